@@ -1,0 +1,17 @@
+confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(confc_cli STATIC ${sources})
+confc_configure(confc_cli)
+confc_expose(confc_cli cli)
+confc_embed(confc_cli "${CMAKE_CURRENT_SOURCE_DIR}/*.html" "${CMAKE_CURRENT_SOURCE_DIR}/*.css"
+            "${CMAKE_CURRENT_SOURCE_DIR}/*.js")
+confc_registry(confc_cli FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/commands" HEADER cli/command.h
+               NAMESPACE confc::cli TYPE Command SUFFIX _command FUNCTION all_commands)
+target_compile_definitions(confc_cli PRIVATE CONFC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(confc_cli PUBLIC confc_rollout nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 TBB::tbb)
+
+add_executable(confc "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
+confc_configure(confc)
+target_link_libraries(confc PRIVATE confc_cli)
+set_target_properties(confc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+install(TARGETS confc)

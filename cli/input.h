@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "compiler/model/cluster.h"
+#include "compiler/model/load.h"
+#include "compiler/model/managed_file.h"
+#include "compiler/source/diagnostic.h"
+
+namespace confc::cli {
+
+// A CONFIG operand, read: a slurm.conf, a folder that holds one, or a spec.
+struct Input {
+  Cluster cluster;
+  Project project;  // with what the spec and the command line set laid over it
+  LoadOptions load_options;
+  std::vector<ManagedFile> extra_files;
+  // For a spec, moves a place in a generated file to the spec's own line.
+  std::function<Location(const Location&)> origin;
+};
+
+// `own` followed by the options of every command that reads a CONFIG: --slurm-version and --config-dir.
+std::vector<Option> with_input_options(std::vector<Option> own);
+
+// `release`, such as the one found on a fleet, outranks every other.
+Result<Input> read_input(const std::string& path, const Arguments& arguments,
+                         std::optional<Release> release = std::nullopt);
+
+// The same, but fails on the first mistake that leaves part of the files unread, such as a syntax error.
+Result<Input> read_whole_input(const std::string& path, const Arguments& arguments);
+
+// Lints with the project's settings.
+std::vector<Diagnostic> lint_input(const Input& input);
+
+}  // namespace confc::cli

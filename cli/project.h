@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/lint/lint.h"
+#include "compiler/schema/release.h"
+#include "compiler/source/file_system.h"
+#include "compiler/spec/fleet.h"
+
+namespace confc::cli {
+
+// The settings of .confc.yaml. Paths are resolved against its folder.
+struct Project {
+  std::optional<Release> release;
+  lint::Options lint;
+  std::vector<std::string> include_paths;
+  std::vector<std::string> extra_files;  // relative to the configuration's folder
+  spec::Fleet fleet;
+};
+
+// Reads the nearest .confc.yaml in or above a folder, up to the top of its git repository.
+Result<Project> find_project(const FileSystem& files, const std::string& folder);
+
+}  // namespace confc::cli

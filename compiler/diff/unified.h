@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace confc::diff {
+
+// A unified diff of two texts with three lines of context, as `patch` reads it. Empty when they are equal.
+std::string unified(std::string_view before, std::string_view after, std::string_view before_name,
+                    std::string_view after_name);
+
+}  // namespace confc::diff

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "compiler/source/diagnostic.h"
+
+namespace confc::lint {
+
+struct Options {
+  bool release_assumed = false;                           // nobody named the release, so findings say so
+  std::map<std::string, std::optional<Severity>> levels;  // by rule; an empty level turns the rule off
+  std::vector<std::string> site_plugins;
+};
+
+// Runs every rule. The result is ordered by file, line and column.
+std::vector<Diagnostic> check(const Cluster& cluster, const Options& options = {});
+
+}  // namespace confc::lint

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/model/config.h"
+#include "compiler/schema/value.h"
+
+// The cluster that slurmctld would build from a configuration. Memory is in MB and time in minutes.
+namespace confc {
+
+// An index into Cluster::nodes.
+using NodeId = std::uint32_t;
+
+// What applies to a record: its own settings over those of the DEFAULT lines before it, each key once.
+struct EffectiveSettings {
+  std::vector<const Setting*> all;
+
+  const Setting* find(std::string_view name) const;
+  std::string_view text(std::string_view name) const;                // empty when unset
+  std::optional<std::uint64_t> number(std::string_view name) const;  // empty when unset or malformed
+  bool flag(std::string_view name) const;                            // false when unset or malformed
+};
+
+// The nodes of one NodeName line, with the hardware that Slurm derives for them.
+struct NodeGroup {
+  const Record* record = nullptr;
+  EffectiveSettings settings;
+  std::vector<NodeId> nodes;
+  std::vector<std::string> duplicates;  // names that were defined before, which are left out of `nodes`
+  std::uint32_t cpus = 1;
+  std::uint32_t boards = 1;
+  std::uint32_t sockets = 1;  // on all boards together
+  std::uint32_t cores_per_socket = 1;
+  std::uint32_t threads_per_core = 1;
+  std::uint64_t real_memory = 1;
+  std::uint64_t weight = 1;
+  std::vector<std::string> features;
+};
+
+struct Node {
+  std::string name;
+  std::string hostname;     // NodeHostname, else the name
+  std::string address;      // NodeAddr, else the host name
+  std::string state;        // upper case, from State= or a DownNodes line; UNKNOWN by default
+  std::uint32_t group = 0;  // an index into Cluster::groups
+};
+
+struct NodeSet {
+  std::string name;
+  const Record* record = nullptr;
+  std::vector<NodeId> nodes;  // ascending
+  std::vector<std::string> undefined_nodes;
+};
+
+struct OverSubscribe {
+  enum class Mode { no, yes, force, exclusive };
+  Mode mode = Mode::no;
+  std::uint32_t count = 1;  // jobs that may share a resource
+};
+
+struct Partition {
+  std::string name;
+  const Record* record = nullptr;
+  EffectiveSettings settings;
+  std::vector<NodeId> nodes;  // ascending
+  std::vector<std::string> undefined_nodes;
+  bool is_default = false;  // true only for the one that wins
+  std::string state = "UP";
+  std::uint64_t max_time = unlimited;
+  std::optional<std::uint64_t> default_time;
+  OverSubscribe over_subscribe;
+  std::uint64_t total_cpus = 0;
+};
+
+struct Controller {
+  std::string name;
+  std::string address;  // the name, unless one is given
+  const Setting* setting = nullptr;
+};
+
+struct Cluster {
+  std::shared_ptr<const Config> config;  // owns what the pointers here refer to
+  std::vector<Controller> controllers;   // the primary first
+  std::vector<NodeGroup> groups;         // in the file's order
+  std::vector<Node> nodes;               // in slurmctld's order, which placement follows
+  std::vector<NodeSet> node_sets;
+  std::vector<Partition> partitions;  // in the file's order
+  std::unordered_map<std::string, NodeId> node_ids;
+
+  Release release() const { return config->release; }
+  const NodeGroup& group_of(NodeId node) const { return groups[nodes[node].group]; }
+  std::optional<NodeId> find_node(std::string_view name) const;
+  const Partition* find_partition(std::string_view name) const;
+  const Partition* default_partition() const;
+  std::string fold(const std::vector<NodeId>& ids) const;  // as a host list
+};
+
+// Never fails: what cannot be resolved is left out, and lint reports it.
+Cluster resolve(Config config);
+
+}  // namespace confc

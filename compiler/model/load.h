@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/model/config.h"
+#include "compiler/source/file_system.h"
+#include "compiler/source/result.h"
+
+namespace confc {
+
+inline constexpr int max_include_depth = 32;
+
+struct LoadOptions {
+  Release release = newest_release;
+  std::string config_dir = "/etc/slurm";   // the install folder on the cluster
+  std::vector<std::string> include_paths;  // further folders that may hold included files
+};
+
+// Reads `path` as slurm.conf, with its includes and the files beside it. Given a folder, gres.conf or
+// another of Slurm's files, it reads the slurm.conf there; without one, Config::slurm has no root.
+// It fails only for input that cannot be read at all. Mistakes in the text are left for lint to report.
+Result<Config> load_config(const FileSystem& files, const std::string& path, const LoadOptions& options);
+
+}  // namespace confc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include <tl/expected.hpp>
+
+namespace confc {
+
+// Why an input could not be used. `file`, `line` and `column` are empty or 0 where they do not apply.
+struct Error {
+  std::string cause;
+  std::string file;
+  int line = 0;
+  int column = 0;
+  std::string remedy;
+};
+
+template <typename T>
+using Result = tl::expected<T, Error>;
+
+tl::unexpected<Error> fail(Error error);
+tl::unexpected<Error> fail(std::string cause);
+
+// "file:line:column: cause. remedy"
+std::string to_string(const Error& error);
+
+}  // namespace confc

@@ -1,0 +1,5 @@
+confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
+add_library(confc_scheduler STATIC ${sources})
+confc_configure(confc_scheduler)
+confc_expose(confc_scheduler scheduler)
+target_link_libraries(confc_scheduler PUBLIC confc_compiler)
