@@ -1,7 +1,12 @@
 #pragma once
 
-#include <map>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
 
 #include "compiler/source/result.h"
 #include "compiler/source/yaml.h"
@@ -9,12 +14,45 @@
 namespace confc::spec {
 
 // The `fleet:` map of a spec or of .confc.yaml: how to reach the hosts and where things are on them.
-// Empty fields are unset.
+// Empty fields are unset. fleet_fields() says what each means.
 struct Fleet {
-  std::string extra_hosts;  // a host list: hosts that hold the files but are no nodes, such as login nodes
+  std::string extra_hosts;
   std::string user;
+  std::optional<bool> sudo;
+  std::optional<std::uint64_t> fanout;
   std::string config_dir;
+  std::string slurm_path;
+  std::string journal_dir;
+  std::string slurmctld_service;
+  std::string slurmd_service;
+  std::string sackd_service;
+  std::string strategy;
+  std::optional<std::uint64_t> keep_backups;
+  std::optional<std::uint64_t> max_unreachable;
+  std::vector<std::string> before;
+  std::vector<std::string> after;
 };
+
+struct FleetField {
+  enum class Type {
+    hosts,     // a host list, or a list of them
+    name,      // text that names a user or a service
+    path,      // text that begins with a slash
+    choice,    // one of `choices`
+    flag,      // true or false
+    number,    // a whole number from 0
+    commands,  // text, or a list of texts
+  };
+  std::string_view name;
+  Type type = Type::name;
+  std::string_view description;
+  std::variant<std::string Fleet::*, std::optional<bool> Fleet::*, std::optional<std::uint64_t> Fleet::*,
+               std::vector<std::string> Fleet::*>
+      member;
+  std::span<const std::string_view> choices;
+};
+
+std::span<const FleetField> fleet_fields();
 
 // Returns `base` with the fields that the map sets.
 Result<Fleet> read_fleet(const Yaml& map, Fleet base = {});

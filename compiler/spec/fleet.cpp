@@ -1,0 +1,135 @@
+#include "compiler/spec/fleet.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+
+namespace confc::spec {
+namespace {
+
+using FleetType = FleetField::Type;
+
+constexpr std::array<std::string_view, 3> fleet_strategies{"stop-start", "reconfigure", "auto"};
+
+constexpr std::array fleet_table{
+    FleetField{"extra_hosts", FleetType::hosts,
+               "Hosts that hold the files but are neither controllers nor nodes, such as login nodes.",
+               &Fleet::extra_hosts},
+    FleetField{"user", FleetType::name, "The user to log in as. By default ssh_config decides.",
+               &Fleet::user},
+    FleetField{"sudo", FleetType::flag, "Become root on the hosts with sudo, which must ask for no password.",
+               &Fleet::sudo},
+    FleetField{"fanout", FleetType::number,
+               "How many SSH handshakes may be under way at once. The default is 64.", &Fleet::fanout},
+    FleetField{"config_dir", FleetType::path,
+               "The folder that holds slurm.conf on the hosts. By default confc looks for it.",
+               &Fleet::config_dir},
+    FleetField{"slurm_path", FleetType::path,
+               "Folders that hold scontrol, squeue and slurmd on the hosts, separated by colons.",
+               &Fleet::slurm_path},
+    FleetField{"journal_dir", FleetType::path,
+               "The folder on the controllers for the lock and the journal. The default is /var/lib/confc.",
+               &Fleet::journal_dir},
+    FleetField{"slurmctld_service", FleetType::name, "The systemd unit of slurmctld.",
+               &Fleet::slurmctld_service},
+    FleetField{"slurmd_service", FleetType::name, "The systemd unit of slurmd.", &Fleet::slurmd_service},
+    FleetField{"sackd_service", FleetType::name, "The systemd unit of sackd.", &Fleet::sackd_service},
+    FleetField{"strategy", FleetType::choice,
+               "How a change is made to take effect. The default is stop-start.", &Fleet::strategy,
+               fleet_strategies},
+    FleetField{"keep_backups", FleetType::number,
+               "How many of confc's backups of each file a host keeps. By default it keeps all.",
+               &Fleet::keep_backups},
+    FleetField{
+        "max_unreachable", FleetType::number,
+        "How many live hosts a rollout may leave out because they cannot be reached. The default is 0.",
+        &Fleet::max_unreachable},
+    FleetField{"before", FleetType::commands,
+               "Shell commands to run on this machine before a rollout. One that fails stops it.",
+               &Fleet::before},
+    FleetField{"after", FleetType::commands,
+               "Shell commands to run on this machine after a rollout succeeded.", &Fleet::after},
+};
+
+bool is_plain_fleet_name(std::string_view text) {
+  return !text.empty() && text.front() != '-' &&
+         std::ranges::none_of(text, [](char c) { return is_space(c) || c == '/' || (c >= 0 && c < ' '); });
+}
+
+Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::string& value) {
+  if (field.type == FleetType::hosts) {
+    const auto lists = as_texts(node);
+    if (!lists) return fail(lists.error());
+    value = join(*lists);
+    if (const auto count = count_hosts(value); !value.empty() && !count) {
+      return fail_at(node, fmt::format("{} is not a host list: {}", field.name, count.error().cause));
+    }
+    return {};
+  }
+  auto text = as_text(node);
+  if (!text) return fail(text.error());
+  const std::string shown = printable(*text);
+  if (field.type == FleetType::name && !is_plain_fleet_name(*text)) {
+    return fail_at(node, fmt::format("'{}' cannot be the {}", shown, field.name),
+                   "Write one name, without spaces or slashes.");
+  }
+  if (field.type == FleetType::path && (!text->starts_with('/') || shown != *text)) {
+    return fail_at(node, fmt::format("{} must be an absolute path, not '{}'", field.name, shown));
+  }
+  if (field.type == FleetType::choice && std::ranges::find(field.choices, *text) == field.choices.end()) {
+    return fail_at(node, fmt::format("'{}' is not a {}", shown, field.name),
+                   fmt::format("Choose from {}.", fmt::join(field.choices, ", ")));
+  }
+  value = std::move(*text);
+  return {};
+}
+
+Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::optional<bool>& value) {
+  const auto text = as_text(node);
+  if (!text) return fail(text.error());
+  value = iequals(*text, "true") || iequals(*text, "yes");
+  if (*value || iequals(*text, "false") || iequals(*text, "no")) return {};
+  return fail_at(node, fmt::format("{} must be true or false, not '{}'", field.name, printable(*text)));
+}
+
+Result<void> read_fleet_value(const FleetField& field, const Yaml& node,
+                              std::optional<std::uint64_t>& value) {
+  const auto text = as_text(node);
+  if (!text) return fail(text.error());
+  value = parse_decimal(*text);
+  if (value) return {};
+  return fail_at(node, fmt::format("{} must be a whole number, not '{}'", field.name, printable(*text)));
+}
+
+Result<void> read_fleet_value(const FleetField& /*field*/, const Yaml& node,
+                              std::vector<std::string>& value) {
+  auto texts = as_texts(node);
+  if (!texts) return fail(texts.error());
+  value = std::move(*texts);
+  return {};
+}
+
+}  // namespace
+
+std::span<const FleetField> fleet_fields() { return fleet_table; }
+
+Result<Fleet> read_fleet(const Yaml& map, Fleet base) {
+  std::vector<std::string_view> names;
+  for (const FleetField& field : fleet_table) names.push_back(field.name);
+  if (const auto known = check_keys(map, names); !known) return fail(known.error());
+  for (const FleetField& field : fleet_table) {
+    const Yaml* node = map.find(field.name);
+    if (node == nullptr) continue;
+    const auto read =
+        std::visit([&](auto member) { return read_fleet_value(field, *node, base.*member); }, field.member);
+    if (!read) return fail(read.error());
+  }
+  return base;
+}
+
+}  // namespace confc::spec
