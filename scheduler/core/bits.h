@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace confc {
+
+// A set of the numbers below a fixed size: nodes, or the cores or devices of one node.
+// Small sets need no heap. Both sides of an operator have the same size.
+class Bits {
+ public:
+  class Iterator {
+   public:
+    Iterator(const Bits& bits, std::uint32_t at) : bits_(&bits), at_(at) {}
+    std::uint32_t operator*() const { return at_; }
+    Iterator& operator++() {
+      at_ = bits_->next(at_ + 1);
+      return *this;
+    }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const Bits* bits_;
+    std::uint32_t at_;
+  };
+
+  Bits() = default;
+  explicit Bits(std::size_t size, bool full = false);
+  static Bits of(std::size_t size, const std::vector<std::uint32_t>& members);
+
+  std::uint32_t size() const { return size_; }
+  bool test(std::uint32_t at) const { return ((words()[at / 64] >> (at % 64)) & 1U) != 0; }
+  void set(std::uint32_t at) { words()[at / 64] |= std::uint64_t{1} << (at % 64); }
+  void reset(std::uint32_t at) { words()[at / 64] &= ~(std::uint64_t{1} << (at % 64)); }
+  void set(std::uint32_t at, bool value) { value ? set(at) : reset(at); }
+  void set_range(std::uint32_t begin, std::uint32_t end, bool value = true);
+  void clear();
+
+  bool any() const { return next(0) < size_; }
+  bool none() const { return !any(); }
+  std::uint32_t count() const;
+  std::uint32_t count(std::uint32_t begin, std::uint32_t end) const;
+  std::uint32_t next(std::uint32_t from) const;      // the first member from there on, or size()
+  std::uint32_t next_gap(std::uint32_t from) const;  // likewise the first that is not a member
+  bool intersects(const Bits& other) const;
+  bool contains(const Bits& other) const;
+  std::uint32_t count_common(const Bits& other) const;
+
+  Bits& operator&=(const Bits& other);
+  Bits& operator|=(const Bits& other);
+  Bits& operator-=(const Bits& other);
+  friend Bits operator&(Bits left, const Bits& right) { return std::move(left &= right); }
+  friend Bits operator|(Bits left, const Bits& right) { return std::move(left |= right); }
+  friend Bits operator-(Bits left, const Bits& right) { return std::move(left -= right); }
+  bool operator==(const Bits&) const = default;
+
+  Iterator begin() const { return {*this, next(0)}; }
+  Iterator end() const { return {*this, size_}; }
+  std::vector<std::uint32_t> members() const;
+  std::string ranges() const;  // "0-3,8"
+  std::size_t hash() const;
+
+ private:
+  static constexpr std::uint32_t small_size = 128;
+
+  std::uint32_t word_count() const { return (size_ + 63) / 64; }
+  std::uint64_t* words() { return size_ <= small_size ? small_.data() : large_.data(); }
+  const std::uint64_t* words() const { return size_ <= small_size ? small_.data() : large_.data(); }
+
+  std::uint32_t size_ = 0;
+  std::array<std::uint64_t, small_size / 64> small_{};
+  std::vector<std::uint64_t> large_;
+};
+
+}  // namespace confc
