@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -9,7 +11,38 @@
 
 namespace confc {
 
-// What is known about one key. The tables are made from schemas/ at build time.
+enum class ValueType {
+  text,
+  path,
+  hosts,    // a host list
+  list,     // names between commas
+  boolean,  // read by parse_boolean
+  number,   // read by parse_number, with Key::bits
+  integer,  // may be negative
+  real,
+  time,     // read by parse_seconds or parse_minutes
+  choice,   // one of Key::choices
+  flags,    // some of Key::choices between commas; Slurm refuses any other
+  options,  // the same, but Slurm passes over those that it does not know
+  plugin,   // one of Key::choices, with or without Key::plugin_kind and a slash before it
+  plugins,  // several of them, between commas
+};
+
+// A word that a value may be or hold.
+struct Choice {
+  std::string_view name;  // ends in = when a value follows
+  ReleaseSet releases;    // those that take it
+  ReleaseSet deprecated;  // of those, the ones that log a complaint
+  std::string_view alias_of;
+  std::string_view replacement;  // what means the same where this is gone
+};
+
+struct KeyDefault {
+  ReleaseSet releases;
+  std::string_view value;
+};
+
+// What is known about one key. The tables are made from schemas/keys at build time.
 struct Key {
   std::string_view name;  // as the manual spells it
   Scope scope = Scope::slurm;
@@ -17,10 +50,28 @@ struct Key {
   std::string_view alias_of;   // the usual name, when this is another name for the same setting
   std::optional<Scope> opens;  // set when the rest of the line belongs to this key, as for NodeName
   std::string_view meaning;
+
+  ValueType type = ValueType::text;
+  int bits = 0;
+  std::uint64_t min = 0;
+  std::uint64_t max = std::numeric_limits<std::uint64_t>::max();
+  std::string_view unit;         // "MB", "seconds" or "minutes"; for a time, the step that Slurm keeps
+  std::string_view plugin_kind;  // "select" for select/cons_tres
+  std::span<const Choice> choices;
+  std::span<const KeyDefault> defaults;
+
+  ReleaseSet deprecated;         // still works, with a complaint in the log
+  ReleaseSet ignored;            // parsed, but without effect
+  ReleaseSet refused;            // parsed, but fatal
+  ReleaseSet repeats;            // each further line adds a value; elsewhere the last one counts
+  std::string_view replacement;  // a key that takes the same value, or a `Key=Value` that says the same
+  std::string_view advice;       // a sentence for those who still use a retired key
+  bool secret = false;           // its value is never printed
 };
 
 // Ignores case, and finds keys of any release.
 const Key* find_key(Scope scope, std::string_view name);
+// In the order of their names, ignoring case.
 std::span<const Key> keys_of(Scope scope);
 
 // What Slurm uses when the key is left out, as it would be written; empty when there is none.

@@ -1,0 +1,198 @@
+// Turns the files in keys/ into constant tables, so that confc parses no schema when it starts.
+// Usage: make_key_tables OUTPUT FILE...   The format is described in keys/README.md.
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <fstream>
+#include <iomanip>
+#include <map>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <yaml-cpp/yaml.h>
+
+namespace {
+
+using Fields = std::map<std::string, YAML::Node>;
+
+std::string literal(const std::string& text) {
+  std::ostringstream out;
+  out << std::quoted(text);
+  return out.str();
+}
+
+std::string lower(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+// A misspelt release becomes a name that the compiler refuses.
+std::string release(std::string name, const char* open_end) {
+  if (name.empty()) return open_end;
+  std::ranges::replace(name, '.', '_');
+  return "Release::v" + name;
+}
+
+// "all", "none", or ranges such as "..22.05", "23.02..24.11" and "25.05.." between spaces.
+std::string releases(const std::string& text) {
+  if (text == "all") return "ReleaseSet::all()";
+  std::string bits = "0U";
+  std::istringstream ranges(text == "none" ? "" : text);
+  for (std::string range; ranges >> range;) {
+    const auto dots = range.find("..");
+    const std::string last = dots == std::string::npos ? range : range.substr(dots + 2);
+    bits += " | ReleaseSet::between(" + release(range.substr(0, dots), "oldest_release") + ", " +
+            release(last, "newest_release") + ").bits";
+  }
+  return "ReleaseSet{" + bits + "}";
+}
+
+// The fields of one map. Each is taken once, and one that is left over is a mistake.
+class Entry {
+ public:
+  Entry(std::string name, const YAML::Node& map) : name_(std::move(name)) {
+    for (const auto& field : map) fields_.emplace(field.first.Scalar(), field.second);
+  }
+
+  YAML::Node take(const std::string& field) {
+    auto found = fields_.extract(field);
+    return found ? found.mapped() : YAML::Node();
+  }
+  std::string text(const std::string& field, const std::string& otherwise = {}) {
+    const YAML::Node value = take(field);
+    return value.IsNull() ? otherwise : value.as<std::string>();
+  }
+  void finish() const {
+    if (!fields_.empty()) throw std::runtime_error(name_ + ": unknown field " + fields_.begin()->first);
+  }
+
+ private:
+  std::string name_;
+  Fields fields_;
+};
+
+// A choice is `NAME`, `NAME RELEASES`, or a map with a name.
+std::string choice_row(const YAML::Node& node) {
+  if (node.IsScalar()) {
+    const std::string& text = node.Scalar();
+    const auto space = text.find(' ');
+    return "{" + literal(text.substr(0, space)) + ", " +
+           releases(space == std::string::npos ? "all" : text.substr(space + 1)) + "}";
+  }
+  Entry entry("a value", node);
+  std::string row = "{" + literal(entry.text("name"));
+  row += ", " + releases(entry.text("releases", "all"));
+  row += ", " + releases(entry.text("deprecated"));
+  row += ", " + literal(entry.text("alias_of"));
+  row += ", " + literal(entry.text("replacement")) + "}";
+  entry.finish();
+  return row;
+}
+
+class Tables {
+ public:
+  void add_file(const std::string& path) {
+    for (const auto& scope : YAML::LoadFile(path)) {
+      for (const auto& key : scope.second) add_key(scope.first.Scalar(), key.first.Scalar(), key.second);
+    }
+  }
+
+  std::string header() const {
+    std::string out = "#pragma once\n#include \"compiler/schema/key.h\"\nnamespace confc::key_tables {\n";
+    out += arrays_;
+    std::string cases;
+    for (const auto& [scope, rows] : scopes_) {
+      out += "inline constexpr Key " + scope + "[] = {\n";
+      for (const auto& [name, row] : rows) out += row + ",\n";
+      out += "};\n";
+      cases += "case Scope::" + scope + ": return " + scope + ";\n";
+    }
+    return out + "constexpr std::span<const Key> of(Scope scope) {\nswitch (scope) {\n" + cases +
+           "}\nreturn {};\n}\n}\n";
+  }
+
+ private:
+  std::string add_array(const std::string& type, const std::vector<std::string>& rows) {
+    if (rows.empty()) return "{}";
+    std::string name = "list_" + std::to_string(array_count_++);
+    arrays_ += "inline constexpr " + type + " " + name + "[] = {\n";
+    for (const std::string& row : rows) arrays_ += row + ",\n";
+    arrays_ += "};\n";
+    return name;
+  }
+
+  std::string add_choices(const YAML::Node& list) {
+    std::vector<std::string> rows;
+    for (const auto& item : list) rows.push_back(choice_row(item));
+    return add_array("Choice", rows);
+  }
+
+  std::string add_defaults(const YAML::Node& node) {
+    std::vector<std::string> rows;
+    if (node.IsScalar()) rows.push_back("{ReleaseSet::all(), " + literal(node.Scalar()) + "}");
+    for (const auto& item : node) {
+      rows.push_back("{" + releases(item.first.Scalar()) + ", " + literal(item.second.Scalar()) + "}");
+    }
+    return add_array("KeyDefault", rows);
+  }
+
+  void add_key(const std::string& scope, const std::string& name, const YAML::Node& map) {
+    static const std::set<std::string> numbers{"u16", "u32", "u64"};
+    Entry entry(name, map);
+    std::string row = "{.name = " + literal(name) + ", .scope = Scope::" + scope;
+    const auto put = [&](const std::string& member, const std::string& code) {
+      row += ", ." + member + " = " + code;
+    };
+
+    put("parsed", releases(entry.text("releases", "all")));
+    put("alias_of", literal(entry.text("alias_of")));
+    if (const std::string opens = entry.text("opens"); !opens.empty()) put("opens", "Scope::" + opens);
+    put("meaning", literal(entry.text("meaning")));
+    const std::string type = entry.text("type", "text");
+    put("type", "ValueType::" + (numbers.contains(type) ? "number" : type));
+    if (numbers.contains(type)) put("bits", type.substr(1));
+    for (const char* bound : {"min", "max"}) {
+      if (const std::string value = entry.text(bound); !value.empty()) put(bound, value + "ULL");
+    }
+    put("unit", literal(entry.text("unit")));
+    put("plugin_kind", literal(entry.text("kind")));
+    put("choices", add_choices(entry.take("values")));
+    put("defaults", add_defaults(entry.take("default")));
+    for (const char* set : {"deprecated", "ignored", "refused", "repeats"})
+      put(set, releases(entry.text(set)));
+    for (const char* field : {"replacement", "advice"}) put(field, literal(entry.text(field)));
+    put("secret", entry.text("secret", "false"));
+    entry.finish();
+    if (!scopes_[scope].emplace(lower(name), row + "}").second)
+      throw std::runtime_error(name + " stands twice");
+  }
+
+  std::map<std::string, std::map<std::string, std::string>> scopes_;
+  std::string arrays_;
+  int array_count_ = 0;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 3) {
+    std::fputs("usage: make_key_tables OUTPUT FILE...\n", stderr);
+    return 2;
+  }
+  Tables tables;
+  for (int i = 2; i < argc; ++i) {
+    try {
+      tables.add_file(argv[i]);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "%s: %s\n", argv[i], error.what());
+      return 1;
+    }
+  }
+  std::ofstream out(argv[1]);
+  out << tables.header() << std::flush;
+  return out ? 0 : 1;
+}
