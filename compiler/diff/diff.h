@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/model/cluster.h"
+#include "compiler/model/managed_file.h"
 
 namespace confc::diff {
 
@@ -14,24 +16,38 @@ enum class Needs { nothing, reconfigure, restart, manual };
 
 std::string_view to_string(Needs needs);
 
+// A whole node or partition that comes or goes has the subject NodeName or PartitionName, and its settings
+// as the value. Nodes that join or leave a partition have the subject Nodes.
 struct Change {
   enum class Kind { added, removed, changed };
   enum class Area { setting, node, partition, gres, topology, cgroup, file };
 
   Kind kind = Kind::changed;
   Area area = Area::setting;
-  std::string subject;             // a key such as RealMemory; NodeName or PartitionName for a whole one
-  std::string partition;           // the partition that it is about, if any
-  std::vector<std::string> nodes;  // the nodes that it is about, if any
-  std::optional<std::string> old_value;
+  std::string subject;                   // a key such as RealMemory, or the name of a file
+  std::string partition;                 // the partition that it is about, if any
+  std::string item;                      // any other named thing that it is about, such as "switch s1"
+  std::vector<std::string> nodes;        // the nodes that it is about, if any
+  std::optional<std::string> old_value;  // the default where none is written; empty when there is neither
   std::optional<std::string> new_value;
+  std::string patch;  // for a file that is compared as it is, a unified diff
   Needs needs = Needs::reconfigure;
-  bool may_lose_jobs = false;
+  bool may_lose_jobs = false;  // those on `nodes` or in `partition`; with neither, any job
   std::string why;
 };
 
-// Compares meaning, not text. Costs are those of the release of `after`.
+std::string_view to_string(Change::Kind kind);
+std::string_view to_string(Change::Area area);
+
+// Compares meaning, not text. Costs are those of the release of `after`. No value holds a password.
 std::vector<Change> compare(const Cluster& before, const Cluster& after);
+
+// Compares extra files, such as prologs, by their bytes and modes.
+std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span<const ManagedFile> after,
+                                  Release release);
+
+// The dearest need among the changes.
+Needs most_needed(std::span<const Change> changes);
 
 // "RealMemory 128000 → 256000 on cpu[01-16]"
 std::string describe(const Change& change);
