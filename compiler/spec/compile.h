@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/schema/release.h"
+#include "compiler/source/file_system.h"
+#include "compiler/source/result.h"
+#include "compiler/source/source.h"
+#include "compiler/spec/fleet.h"
+
+namespace confc::spec {
+
+struct CompileOptions {
+  std::optional<Release> release;             // outranks the spec's own
+  Release fallback_release = newest_release;  // for a spec that names none
+  Fleet fleet;                                // the spec's `fleet` is laid over this
+  std::string config_dir;                     // outranks the fleet's
+};
+
+struct Compiled {
+  std::map<std::string, std::string> files;  // by name: slurm.conf, and the others that the spec needs
+  Release release = newest_release;
+  bool release_named = false;  // false when the fallback was used
+  Fleet fleet;
+  std::vector<std::string> extra_files;  // relative to the spec's folder
+  std::string output;                    // the folder that the files are kept in
+  // Moves a place in a generated file, known by its bare name, to the spec's own line.
+  // Any other place is returned as it is.
+  std::function<Location(const Location&)> origin;
+};
+
+// True for a name that ends in .yaml or .yml, other than topology.yaml.
+bool is_spec_path(std::string_view path);
+
+// Fails for a spec that cannot be read or contradicts itself. What Slurm would object to is left for lint.
+Result<Compiled> compile(const FileSystem& files, const std::string& path,
+                         const CompileOptions& options = {});
+
+// True for the text of a file that `compile` wrote.
+bool is_generated(std::string_view bytes);
+
+}  // namespace confc::spec
