@@ -54,10 +54,12 @@ std::string releases(const std::string& text) {
 // The fields of one map. Each is taken once, and one that is left over is a mistake.
 class Entry {
  public:
-  Entry(std::string name, const YAML::Node& map) : name_(std::move(name)) {
+  Entry(std::string name, const YAML::Node& map) : name_(std::move(name)) { inherit(map); }
+
+  // Fills in the fields that this entry lacks.
+  void inherit(const YAML::Node& map) {
     for (const auto& field : map) fields_.emplace(field.first.Scalar(), field.second);
   }
-
   YAML::Node take(const std::string& field) {
     auto found = fields_.extract(field);
     return found ? found.mapped() : YAML::Node();
@@ -88,16 +90,18 @@ std::string choice_row(const YAML::Node& node) {
   row += ", " + releases(entry.text("releases", "all"));
   row += ", " + releases(entry.text("deprecated"));
   row += ", " + literal(entry.text("alias_of"));
-  row += ", " + literal(entry.text("replacement")) + "}";
+  row += ", " + literal(entry.text("replacement"));
+  row += ", " + entry.text("min", "{}");
+  row += ", " + entry.text("max", "{}");
   entry.finish();
-  return row;
+  return row + "}";
 }
 
 class Tables {
  public:
   void add_file(const std::string& path) {
     for (const auto& scope : YAML::LoadFile(path)) {
-      for (const auto& key : scope.second) add_key(scope.first.Scalar(), key.first.Scalar(), key.second);
+      for (const auto& key : scope.second) add_key(scope.first.Scalar(), key.first.Scalar(), scope.second);
     }
   }
 
@@ -140,16 +144,18 @@ class Tables {
     return add_array("KeyDefault", rows);
   }
 
-  void add_key(const std::string& scope, const std::string& name, const YAML::Node& map) {
+  void add_key(const std::string& scope, const std::string& name, const YAML::Node& keys) {
     static const std::set<std::string> numbers{"u16", "u32", "u64"};
-    Entry entry(name, map);
+    Entry entry(name, keys[name]);
+    const std::string usual_name = entry.text("alias_of");
+    if (!usual_name.empty()) entry.inherit(keys[usual_name]);
     std::string row = "{.name = " + literal(name) + ", .scope = Scope::" + scope;
     const auto put = [&](const std::string& member, const std::string& code) {
       row += ", ." + member + " = " + code;
     };
 
     put("parsed", releases(entry.text("releases", "all")));
-    put("alias_of", literal(entry.text("alias_of")));
+    put("alias_of", literal(usual_name));
     if (const std::string opens = entry.text("opens"); !opens.empty()) put("opens", "Scope::" + opens);
     put("meaning", literal(entry.text("meaning")));
     const std::string type = entry.text("type", "text");
@@ -160,9 +166,11 @@ class Tables {
     }
     put("unit", literal(entry.text("unit")));
     put("plugin_kind", literal(entry.text("kind")));
+    put("loader", "Loader::" + entry.text("loader", "slurmctld"));
+    put("kind_optional", releases(entry.text("kind_optional")));
     put("choices", add_choices(entry.take("values")));
     put("defaults", add_defaults(entry.take("default")));
-    for (const char* set : {"deprecated", "ignored", "refused", "repeats"})
+    for (const char* set : {"deprecated", "ignored", "refused", "repeats", "lenient"})
       put(set, releases(entry.text(set)));
     for (const char* field : {"replacement", "advice"}) put(field, literal(entry.text(field)));
     put("secret", entry.text("secret", "false"));

@@ -22,11 +22,15 @@ enum class ValueType {
   real,
   time,     // read by parse_seconds or parse_minutes
   choice,   // one of Key::choices
-  flags,    // some of Key::choices between commas; Slurm refuses any other
-  options,  // the same, but Slurm passes over those that it does not know
+  level,    // the same, or any number: a log level
+  flags,    // some of Key::choices, between commas
+  options,  // the same, but the list is open: Slurm looks for the words that it knows
   plugin,   // one of Key::choices, with or without Key::plugin_kind and a slash before it
   plugins,  // several of them, between commas
 };
+
+// What loads a plugin, and so fails without it.
+enum class Loader { slurmctld, slurmd, both, commands };
 
 // A word that a value may be or hold.
 struct Choice {
@@ -34,7 +38,9 @@ struct Choice {
   ReleaseSet releases;    // those that take it
   ReleaseSet deprecated;  // of those, the ones that log a complaint
   std::string_view alias_of;
-  std::string_view replacement;  // what means the same where this is gone
+  std::string_view replacement;     // where this is gone: another word, or a `Key=Value` that says the same
+  std::optional<std::int64_t> min;  // of the number after the =
+  std::optional<std::int64_t> max;
 };
 
 struct KeyDefault {
@@ -57,6 +63,8 @@ struct Key {
   std::uint64_t max = std::numeric_limits<std::uint64_t>::max();
   std::string_view unit;         // "MB", "seconds" or "minutes"; for a time, the step that Slurm keeps
   std::string_view plugin_kind;  // "select" for select/cons_tres
+  Loader loader = Loader::slurmctld;
+  ReleaseSet kind_optional;  // releases that also take a plugin's name without its kind
   std::span<const Choice> choices;
   std::span<const KeyDefault> defaults;
 
@@ -64,6 +72,7 @@ struct Key {
   ReleaseSet ignored;            // parsed, but without effect
   ReleaseSet refused;            // parsed, but fatal
   ReleaseSet repeats;            // each further line adds a value; elsewhere the last one counts
+  ReleaseSet lenient;            // starts in spite of a value beyond `choices`, `min` or `max`
   std::string_view replacement;  // a key that takes the same value, or a `Key=Value` that says the same
   std::string_view advice;       // a sentence for those who still use a retired key
   bool secret = false;           // its value is never printed
