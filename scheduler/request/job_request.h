@@ -97,7 +97,7 @@ struct JobArray {
 struct Dependency {
   enum class Kind { after, after_any, after_ok, after_not_ok, singleton };
   Kind kind = Kind::after_any;
-  std::uint64_t job = 0;  // a job id; the jobs that are accepted count from 1
+  std::uint64_t job = 0;  // its number: jobs count from 1, in the order given
 };
 
 // A job as sbatch sends it to the controller: its own checks are made and its counts derived,

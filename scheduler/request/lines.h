@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/source/result.h"
+
+namespace confc {
+
+// Hands out the lines of a text, without a byte-order mark or line ends of any kind.
+class LineReader {
+ public:
+  explicit LineReader(std::string_view text);
+
+  std::optional<std::string_view> next();
+  int number() const { return number_; }  // of the line last handed out
+
+ private:
+  std::string_view rest_;
+  int number_ = 0;
+};
+
+// Refuses UTF-16 and binary files.
+Result<void> check_plain_text(const std::string& path, std::string_view bytes);
+
+// Splits at spaces as a shell does, with quotes and backslashes. An unquoted # begins a comment.
+Result<std::vector<std::string>> split_words(std::string_view line);
+
+}  // namespace confc
