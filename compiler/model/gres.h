@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ struct GresItem {
   bool operator==(const GresItem&) const = default;
 };
 
-// Digits with an optional suffix: K, M, G, T or P, in powers of 1024.
+// Digits with an optional suffix: K, M, G, T or P (or KiB) in powers of 1024, KB in powers of 1000.
 std::optional<std::uint64_t> parse_gres_count(std::string_view text);
 
 // The items in order, with repeats. It fails on a count that Slurm cannot read.
@@ -38,9 +39,11 @@ struct GresLine {
   std::vector<std::uint32_t> cores;  // ascending; empty for every core
   std::vector<int> links;
   std::vector<std::string> flags;  // in lower case
-  std::string auto_detect;         // in lower case; empty when the line has none
+  std::string auto_detect;         // as auto_detector names it; empty when the line has none
 
   const Setting* find(std::string_view key) const;  // the key that begins the line included
+  const Setting* file_setting() const;
+  const Setting* cores_setting() const;
   bool has_flag(std::string_view flag) const;
 };
 
@@ -57,19 +60,27 @@ struct GresDevice {
   std::optional<std::uint32_t> line;  // an index into ClusterGres::lines; empty when no line describes it
 };
 
+// The part of a declared count that one line of gres.conf describes.
+struct GresMatch {
+  std::string type;  // as slurm.conf declares it
+  std::uint64_t count = 0;
+  std::optional<std::uint32_t> line;  // empty for what is left when the lines run out
+};
+
 // All that a node has under one name.
 struct GresResource {
   std::string name;
   std::uint64_t count = 0;  // as slurm.conf declares it, over all types
   bool no_consume = false;
-  std::vector<GresDevice> devices;  // as slurmd would report them, in its order
+  std::vector<GresDevice> devices;  // in slurmd's order; GPUs that no line describes are taken on trust
+  std::vector<GresMatch> matches;
 };
 
 // The generic resources of nodes that share a NodeName line and the same lines of gres.conf.
 struct NodeGres {
   std::uint32_t group = 0;              // an index into Cluster::groups
   std::vector<NodeId> nodes;            // ascending
-  std::vector<GresItem> declared;       // Gres= as written; empty when it is malformed
+  std::vector<GresItem> declared;       // Gres= as written, without the items that are malformed
   std::vector<std::uint32_t> lines;     // those that apply, as indices into ClusterGres::lines
   std::string auto_detect;              // in lower case; empty when it is unset or off
   std::vector<GresResource> resources;  // the declared names that GresTypes lists, in its order
@@ -85,6 +96,17 @@ struct ClusterGres {
 
   const NodeGres& of(NodeId node) const { return kinds[kind_of[node]]; }
 };
+
+// Slurm keeps no more device files of one name on a node.
+inline constexpr std::size_t max_gres_devices = 1024;
+
+// The detector that an AutoDetect value selects: "nvml", "off" and so on. Empty when the release has none.
+std::string_view auto_detector(std::string_view value, Release release);
+
+// The numbers of a Links value. Empty when one is malformed or out of range.
+std::vector<int> parse_gres_links(std::string_view text);
+
+GresLine read_gres_line(const Record& record, Release release);
 
 // MPS and shards, which are shares of a GPU.
 bool is_shared_gres(std::string_view name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,9 @@ struct ClusterTopology {
   // The one that the partition's Topology= names, else the default.
   const Topology& of(const Partition& partition) const;
 };
+
+// The lines of topology.conf that a kind of topology reads; empty when it does not read that file.
+std::optional<Scope> line_scope(Topology::Kind kind);
 
 // Reads topology.yaml where the release knows it and it exists, else TopologyPlugin and topology.conf.
 // Never fails.
