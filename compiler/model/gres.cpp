@@ -87,7 +87,8 @@ std::vector<GresMatch> match_gres_lines(const ClusterGres& gres, const NodeGres&
   return matches;
 }
 
-std::vector<GresDevice> own_devices(const ClusterGres& gres, const GresResource& resource, std::uint64_t cores) {
+std::vector<GresDevice> own_devices(const ClusterGres& gres, const GresResource& resource,
+                                    std::uint64_t cores) {
   std::vector<GresDevice> devices;
   std::uint32_t next_index = 0;
   for (const GresMatch& match : resource.matches) {

@@ -59,7 +59,8 @@ void read_device_files(GresLine& line) {
   const auto count = count_hosts(files->value);
   if (!count || *count == 0) return;
   line.count = *count;
-  if (*count <= max_gres_devices) line.files = expand_hosts(files->value).value_or(std::vector<std::string>());
+  if (*count <= max_gres_devices)
+    line.files = expand_hosts(files->value).value_or(std::vector<std::string>());
 }
 
 }  // namespace

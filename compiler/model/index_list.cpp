@@ -34,14 +34,16 @@ IndexList parse_index_list(std::string_view text) {
     const std::string_view first = ends.size() > 1 ? ends[ends.size() - 2] : last;
     const auto [low, high] = ranges.emplace_back(digits_in(first), digits_in(last));
     list.highest = std::max({list.highest, low, high});
-    if (ends.size() > 2 || !parse_decimal(first) || !parse_decimal(last) || low > high) list.well_formed = false;
+    if (ends.size() > 2 || !parse_decimal(first) || !parse_decimal(last) || low > high)
+      list.well_formed = false;
   }
   if (list.highest >= most_indices) return list;
 
   std::ranges::sort(ranges);
   std::uint64_t next = 0;
   for (const auto& [low, high] : ranges) {
-    for (next = std::max(next, low); next <= high; ++next) list.indices.push_back(static_cast<std::uint32_t>(next));
+    for (next = std::max(next, low); next <= high; ++next)
+      list.indices.push_back(static_cast<std::uint32_t>(next));
   }
   return list;
 }

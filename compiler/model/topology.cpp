@@ -24,8 +24,11 @@ Topology::Kind kind_of_topology_plugin(std::string_view plugin, Release release)
 
 TopologyUnit unit_of_record(const Record& record) {
   const Span span = record.head.value_span;
-  TopologyUnit unit{
-      .name = record.head.value, .span = span, .node_span = span, .child_span = span, .damaged = record.damaged};
+  TopologyUnit unit{.name = record.head.value,
+                    .span = span,
+                    .node_span = span,
+                    .child_span = span,
+                    .damaged = record.damaged};
   if (const Setting* nodes = record.settings.find("Nodes")) {
     unit.node_list = nodes->value;
     unit.node_span = nodes->value_span;
@@ -158,7 +161,8 @@ void place_declared_nodes(const Cluster& cluster, Topology& topology) {
     }
   }
   for (TopologyUnit& unit : topology.units) {
-    std::erase_if(unit.nodes, [&](NodeId node) { return !cluster.group_of(node).settings.text("Topology").empty(); });
+    std::erase_if(unit.nodes,
+                  [&](NodeId node) { return !cluster.group_of(node).settings.text("Topology").empty(); });
   }
   for (const auto& [index, group] : placed) {
     std::vector<NodeId>& nodes = topology.units[index].nodes;

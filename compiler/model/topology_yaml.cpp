@@ -38,7 +38,8 @@ Extent extent_of(const Yaml* map) {
   Extent extent{};
   for (std::size_t axis = 0; map != nullptr && axis < extent.size(); ++axis) {
     const Yaml* length = map->find(std::string_view("xyz").substr(axis, 1));
-    if (length != nullptr) extent[axis] = std::min<std::uint64_t>(parse_decimal(length->text).value_or(0), 65535);
+    if (length != nullptr)
+      extent[axis] = std::min<std::uint64_t>(parse_decimal(length->text).value_or(0), 65535);
   }
   return extent;
 }
@@ -126,7 +127,8 @@ class TopologyYamlReader {
   Topology read_topology(const Yaml& entry) {
     Topology topology{.span = span_of(entry)};
     topology.name = text_of(entry, "topology", topology.span);
-    if (topology.name.empty()) fault(entry, "this topology has no name, so no partition can choose it", false);
+    if (topology.name.empty())
+      fault(entry, "this topology has no name, so no partition can choose it", false);
 
     const Yaml* flat = entry.find("flat");
     int kinds = is_yaml_true(flat) || (flat != nullptr && flat->kind == Yaml::Kind::map) ? 1 : 0;
@@ -136,7 +138,8 @@ class TopologyYamlReader {
       known.push_back(spelling.key);
       const Yaml* body = entry.find(spelling.key);
       if (body == nullptr || (body->kind == Yaml::Kind::map && body->items.empty())) continue;
-      if (++kinds == 1 && is_map(*body, fmt::format("`{}`", spelling.key))) read_body(*body, spelling, topology);
+      if (++kinds == 1 && is_map(*body, fmt::format("`{}`", spelling.key)))
+        read_body(*body, spelling, topology);
     }
     if (kinds == 1) {
       expect_keys(entry, known);
@@ -194,7 +197,8 @@ class TopologyYamlReader {
       fault(box, "`dims` needs x, y and z, each above 0");
     } else if (listed != cells) {
       fault(box, fmt::format("{} do not fill {}", counted(listed, "node"), fmt::join(size, " x ")));
-    } else if (anchor[0] + size[0] > torus[0] || anchor[1] + size[1] > torus[1] || anchor[2] + size[2] > torus[2]) {
+    } else if (anchor[0] + size[0] > torus[0] || anchor[1] + size[1] > torus[1] ||
+               anchor[2] + size[2] > torus[2]) {
       fault(box, fmt::format("this does not fit in a torus of {}", fmt::join(torus, " x ")));
     }
   }
@@ -204,14 +208,16 @@ class TopologyYamlReader {
     check_box(item, {}, torus, unit.node_list);
     if (std::ranges::count(torus, 0) > 0) return;
     const std::span<const Yaml> regions = items_of(item.find("regions"), "`regions`");
-    if (!regions.empty() && !unit.node_list.empty()) fault(item, "a torus takes `nodes` or `regions`, not both");
+    if (!regions.empty() && !unit.node_list.empty())
+      fault(item, "a torus takes `nodes` or `regions`, not both");
     for (const Yaml& region : regions) {
       const std::string nodes = text_of(region, "nodes", unit.node_span);
       if (nodes.empty()) fault(region, "this region has no `nodes`");
       check_box(region, extent_of(region.find("anchor")), torus, nodes);
       unit.node_list += (unit.node_list.empty() ? "" : ",") + nodes;
     }
-    for (const Yaml& shape : items_of(item.find("placements"), "`placements`")) check_box(shape, {}, torus, {});
+    for (const Yaml& shape : items_of(item.find("placements"), "`placements`"))
+      check_box(shape, {}, torus, {});
   }
 
   const SourceFile& source_;
