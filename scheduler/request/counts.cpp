@@ -37,7 +37,8 @@ std::vector<std::string> fit_nodes_to_tasks(Resources& job, std::vector<std::str
   const std::uint32_t tasks = *job.tasks;
   if (job.max_nodes) job.max_nodes = std::min(*job.max_nodes, tasks);
   if (tasks >= *job.min_nodes) return {};
-  std::string warning = fmt::format("-n {0} cannot fill {1} nodes, so sbatch asks for {0}", tasks, *job.min_nodes);
+  std::string warning =
+      fmt::format("-n {0} cannot fill {1} nodes, so sbatch asks for {0}", tasks, *job.min_nodes);
   job.min_nodes = job.max_nodes = tasks;
   if (policy.node_list_sets_minimum && hosts.size() > tasks) {
     hosts.resize(tasks);

@@ -19,8 +19,8 @@ Result<Timing> take_timing(std::vector<std::string>& words) {
   for (; word != words.end() && !word->starts_with('-') && word->find('=') != std::string::npos; ++word) {
     const std::string key = to_lower(word->substr(0, word->find('=')));
     if (key != "at" && key != "runs" && key != "cancel") {
-      return fail({.cause = fmt::format("'{}' is not an option", *word),
-                   .remedy = "A line may begin with at=, runs= and cancel=."});
+      return fail(Error{.cause = fmt::format("'{}' is not an option", *word),
+                        .remedy = "A line may begin with at=, runs= and cancel=."});
     }
     const auto seconds = parse_count(word->substr(key.size() + 1));
     if (!seconds) return fail(fmt::format("'{}' needs a whole number of seconds", *word));
@@ -30,8 +30,8 @@ Result<Timing> take_timing(std::vector<std::string>& words) {
   }
   words.erase(words.begin(), word);
   if (timing.cancel && *timing.cancel < timing.at) {
-    return fail({.cause = "the job is cancelled before it is submitted",
-                 .remedy = "Both at= and cancel= count from the start of the workload."});
+    return fail(Error{.cause = "the job is cancelled before it is submitted",
+                      .remedy = "Both at= and cancel= count from the start of the workload."});
   }
   return timing;
 }
@@ -43,7 +43,10 @@ void name_origin(GivenJob& job) {
 }
 
 Location whole_line(const std::string& file, int number, std::string_view text) {
-  return {.file = file, .line = number, .width = std::max(1, static_cast<int>(text.size())), .text = std::string(text)};
+  return {.file = file,
+          .line = number,
+          .width = std::max(1, static_cast<int>(text.size())),
+          .text = std::string(text)};
 }
 
 }  // namespace
@@ -85,7 +88,8 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
   const Program program = first == "srun" || first == "salloc" ? Program::srun : Program::sbatch;
   const bool names_program = program == Program::srun || first == "sbatch";
   std::vector<Word> words;
-  for (std::size_t at = names_program ? 1 : 0; at < texts.size(); ++at) words.push_back({std::move(texts[at])});
+  for (std::size_t at = names_program ? 1 : 0; at < texts.size(); ++at)
+    words.push_back({std::move(texts[at])});
   const auto given = read_options(words, program, release_);
   if (!given) return fail(given.error());
 
@@ -96,7 +100,8 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
   } else if (!operand.empty() && program == Program::sbatch) {
     const std::string path = join_path(folder, operand);
     if (files_.type(path) == FileType::regular) {
-      auto script = files_.read(path).and_then([&](const std::string& bytes) { return read_script(path, bytes); });
+      auto script =
+          files_.read(path).and_then([&](const std::string& bytes) { return read_script(path, bytes); });
       if (!script) return fail(script.error());
       job.script = std::make_shared<const JobScript>(std::move(*script));
       return submit_script(*job.script, *given);
@@ -113,7 +118,8 @@ Result<Submission> JobReader::submit_script(const JobScript& script, const Given
   auto submission = read_options(script.words, Program::sbatch, release_).and_then([&](GivenOptions given) {
     if (!given.operands.empty()) {
       const Word& stray = given.operands[0];
-      return Result<Submission>(fail({.cause = fmt::format("'{}' is not an option", stray.text), .line = stray.line}));
+      return Result<Submission>(
+          fail(Error{.cause = fmt::format("'{}' is not an option", stray.text), .line = stray.line}));
     }
     given.all.insert(given.all.end(), overrides.all.begin(), overrides.all.end());
     return build_submission(given, release_);

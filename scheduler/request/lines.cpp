@@ -23,10 +23,10 @@ std::optional<std::string_view> LineReader::next() {
 
 Result<void> check_plain_text(const std::string& path, std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    return fail({.cause = "the file is in UTF-16", .file = path, .remedy = "Save it as UTF-8."});
+    return fail(Error{.cause = "the file is in UTF-16", .file = path, .remedy = "Save it as UTF-8."});
   }
   if (bytes.find('\0') != std::string_view::npos) {
-    return fail({.cause = "the file is not text: it holds NUL bytes", .file = path});
+    return fail(Error{.cause = "the file is not text: it holds NUL bytes", .file = path});
   }
   return {};
 }

@@ -104,8 +104,12 @@ bool read_orders(std::string_view text, Distribution& distribution) {
 bool read_dependency(std::string_view text, DependencyList& list) {
   using enum Dependency::Kind;
   static constexpr std::array<std::pair<std::string_view, Dependency::Kind>, 6> kinds{
-      {{"after", after}, {"afterany", after_any}, {"afterok", after_ok}, {"afternotok", after_not_ok},
-       {"aftercorr", after_ok}, {"afterburstbuffer", after_any}}};
+      {{"after", after},
+       {"afterany", after_any},
+       {"afterok", after_ok},
+       {"afternotok", after_not_ok},
+       {"aftercorr", after_ok},
+       {"afterburstbuffer", after_any}}};
   if (text == "singleton") {
     list.all.push_back({singleton});
     return true;

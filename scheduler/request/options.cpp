@@ -49,7 +49,8 @@ class OptionReader {
     std::vector<std::string_view> names;
     for (const JobOption* option : matching([](const JobOption&) { return true; })) {
       if (option->name == name) {
-        error.remedy = fmt::format("It is known to Slurm {}, not {}.", to_string(option->releases), to_string(release_));
+        error.remedy =
+            fmt::format("It is known to Slurm {}, not {}.", to_string(option->releases), to_string(release_));
         return error;
       }
       if (option->releases.contains(release_)) names.push_back(option->name);
@@ -70,8 +71,8 @@ class OptionReader {
     }
     std::vector<std::string> names;
     for (const JobOption* option : found) names.push_back(fmt::format("--{}", option->name));
-    return fail({.cause = fmt::format("option '--{}' is ambiguous", name),
-                 .remedy = fmt::format("It may be {}.", join(names, ", "))});
+    return fail(Error{.cause = fmt::format("option '--{}' is ambiguous", name),
+                      .remedy = fmt::format("It may be {}.", join(names, ", "))});
   }
 
   Result<void> read_long(std::string_view text) {

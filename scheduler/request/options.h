@@ -24,8 +24,8 @@ struct GivenOption {
 };
 
 struct GivenOptions {
-  std::vector<GivenOption> all;   // in order
-  std::vector<Word> operands;     // from the first word that is no option
+  std::vector<GivenOption> all;  // in order
+  std::vector<Word> operands;    // from the first word that is no option
 
   const GivenOption* find(std::string_view name) const;  // the last, which is the one that counts
 };

@@ -42,16 +42,18 @@ constexpr Named<std::optional<std::uint32_t> Resources::*> per_node_counts[] = {
     {"mincpus", &Resources::min_cpus_per_node},
     {"cpus-per-gpu", &Resources::cpus_per_gpu},
     {"thread-spec", &Resources::thread_spec}};
-constexpr Named<std::optional<std::uint64_t> Resources::*> sizes[] = {{"mem", &Resources::memory_per_node},
-                                                                      {"mem-per-cpu", &Resources::memory_per_cpu},
-                                                                      {"mem-per-gpu", &Resources::memory_per_gpu},
-                                                                      {"tmp", &Resources::tmp_disk}};
+constexpr Named<std::optional<std::uint64_t> Resources::*> sizes[] = {
+    {"mem", &Resources::memory_per_node},
+    {"mem-per-cpu", &Resources::memory_per_cpu},
+    {"mem-per-gpu", &Resources::memory_per_gpu},
+    {"tmp", &Resources::tmp_disk}};
 constexpr Named<bool Resources::*> flags[] = {{"overcommit", &Resources::overcommit},
                                               {"contiguous", &Resources::contiguous},
                                               {"spread-job", &Resources::spread},
                                               {"use-min-nodes", &Resources::use_min_nodes}};
-constexpr Named<std::string Resources::*> expressions[] = {
-    {"constraint", &Resources::constraint}, {"prefer", &Resources::prefer}, {"licenses", &Resources::licenses}};
+constexpr Named<std::string Resources::*> expressions[] = {{"constraint", &Resources::constraint},
+                                                           {"prefer", &Resources::prefer},
+                                                           {"licenses", &Resources::licenses}};
 constexpr Named<std::string JobRequest::*> labels[] = {{"job-name", &JobRequest::name},
                                                        {"uid", &JobRequest::user},
                                                        {"account", &JobRequest::account},
@@ -96,20 +98,21 @@ std::optional<std::uint64_t> parse_time_limit(std::string_view text) {
 
 class SubmissionBuilder {
  public:
-  SubmissionBuilder(const GivenOptions& given, Release release) : given_(given), policy_(sbatch_policy(release)) {}
+  SubmissionBuilder(const GivenOptions& given, Release release)
+      : given_(given), policy_(sbatch_policy(release)) {}
 
   Result<Submission> build() {
     for (const GivenOption& given : given_.all) {
       const std::string_view name = given.option->name;
       if (given.option->use == JobOption::Use::no_job) {
-        return fail({.cause = fmt::format("--{} submits no job", name), .line = given.line});
+        return fail(Error{.cause = fmt::format("--{} submits no job", name), .line = given.line});
       }
       if (given_.find(name) != &given) continue;
       if (given.option->use == JobOption::Use::unmodelled) unmodelled(fmt::format("--{}", name));
       if (const Expected expected = read_resource(name, given.value); !expected.empty()) {
-        return fail({.cause = fmt::format("'{}' is not a valid value for --{}", given.value, name),
-                     .line = given.line,
-                     .remedy = fmt::format("Give {}.", expected)});
+        return fail(Error{.cause = fmt::format("'{}' is not a valid value for --{}", given.value, name),
+                          .line = given.line,
+                          .remedy = fmt::format("Give {}.", expected)});
       }
     }
     if (auto clash = find_clash(); !clash.empty()) return fail(std::move(clash));
@@ -133,7 +136,8 @@ class SubmissionBuilder {
     if (const auto* field = field_for(sizes, name)) {
       return store(job_.**field, parse_megabytes(value), "a whole number of megabytes, or a size such as 4G");
     }
-    if (const auto* per = field_for(gpu_options, name)) return add_gres(parse_gpu_request(value, *per), "[TYPE:]COUNT");
+    if (const auto* per = field_for(gpu_options, name))
+      return add_gres(parse_gpu_request(value, *per), "[TYPE:]COUNT");
     if (const auto* field = field_for(flags, name)) job_.** field = true;
     if (const auto* field = field_for(expressions, name)) job_.** field = value;
     if (name == "partition") {
@@ -141,10 +145,13 @@ class SubmissionBuilder {
     }
     if (name == "ntasks") return store(job_.tasks, positive(value), "a whole number from 1 to 2147483647");
     if (name == "core-spec") return store(job_.core_spec, parse_count(value), "a whole number");
-    if (name == "switches") return store(job_.switches, positive(value.substr(0, value.find('@'))), "COUNT[@TIME]");
-    if (name == "gres") return add_gres(parse_gres_request(value, GresRequest::Per::node), "NAME[:TYPE][:COUNT]");
+    if (name == "switches")
+      return store(job_.switches, positive(value.substr(0, value.find('@'))), "COUNT[@TIME]");
+    if (name == "gres")
+      return add_gres(parse_gres_request(value, GresRequest::Per::node), "NAME[:TYPE][:COUNT]");
     if (name == "distribution") {
-      return store(job_.distribution, parse_distribution(value), "block, cyclic, plane=SIZE or a pair such as block:cyclic");
+      return store(job_.distribution, parse_distribution(value),
+                   "block, cyclic, plane=SIZE or a pair such as block:cyclic");
     }
     if (name == "nodes") return read_nodes(value);
     if (name == "nodelist") return read_hosts(job_.required_nodes, value);
@@ -163,7 +170,8 @@ class SubmissionBuilder {
     constexpr Expected a_time = "minutes, or a time such as 1:30:00 or 2-12";
     if (name == "time") return store(request.time_limit, parse_time_limit(value), a_time);
     if (name == "time-min") return store(request.time_min, parse_time_limit(value), a_time);
-    if (name == "array") return store(request.array, parse_array(value), "indices such as 0-15, 1,3,5 or 0-99:2%4");
+    if (name == "array")
+      return store(request.array, parse_array(value), "indices such as 0-15, 1,3,5 or 0-99:2%4");
     if (name == "dependency") return read_dependencies(value);
     if (const auto* field = field_for(labels, name)) request.** field = value;
     if (name == "hold") request.hold = true;
@@ -262,7 +270,8 @@ class SubmissionBuilder {
 
   Expected read_hint(std::string_view value) {
     if (has("ntasks-per-core") || has("threads-per-core") || has("extra-node-info")) {
-      result_.warnings.emplace_back("sbatch ignores --hint beside --ntasks-per-core, --threads-per-core or -B");
+      result_.warnings.emplace_back(
+          "sbatch ignores --hint beside --ntasks-per-core, --threads-per-core or -B");
       return {};
     }
     for (const std::string_view hint : split(value)) {
@@ -303,7 +312,8 @@ class SubmissionBuilder {
         {"mem-per-cpu", "mem-per-gpu", policy_.memory_options_clash},
         {"exclusive", "oversubscribe", policy_.sharing_options_clash},
         {"cpus-per-task", "cpus-per-gpu", policy_.cpu_options_clash},
-        {"gres", "gpus-per-node", policy_.gpu_options_clash && gres != nullptr && icontains(gres->value, "gpu")},
+        {"gres", "gpus-per-node",
+         policy_.gpu_options_clash && gres != nullptr && icontains(gres->value, "gpu")},
         {"nodes", "distribution",
          policy_.arbitrary_refuses_nodes && job_.distribution.nodes == Distribution::Order::arbitrary},
         {"ntasks-per-gpu", "gpus-per-task"},
@@ -313,7 +323,8 @@ class SubmissionBuilder {
         {"quiet", "verbose"},
         {"bb", "bbf"}};
     for (const auto& [one, other, applies] : clashes) {
-      if (applies && has(one) && has(other)) return fmt::format("--{} and --{} exclude each other", one, other);
+      if (applies && has(one) && has(other))
+        return fmt::format("--{} and --{} exclude each other", one, other);
     }
     if (policy_.threads_limit_tasks && job_.threads_per_core && job_.tasks_per_core > job_.threads_per_core) {
       return "--ntasks-per-core is above --threads-per-core";

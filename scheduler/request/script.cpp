@@ -41,7 +41,7 @@ bool looks_like_script(std::string_view bytes) {
 
 Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
   if (auto text = check_plain_text(path, bytes); !text) return fail(text.error());
-  if (trim(bytes).empty()) return fail({.cause = "the script is empty", .file = path});
+  if (trim(bytes).empty()) return fail(Error{.cause = "the script is empty", .file = path});
   JobScript script{.path = path, .warnings = script_file_warnings(bytes)};
   bool later_component = false;
   LineReader reader(bytes);
@@ -53,7 +53,7 @@ Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
     } else if (!script.commands.empty() || !line->starts_with(directive)) {
       script.late_directives.push_back(reader.number());
     } else if (auto words = split_words(content.substr(directive.size())); !words) {
-      return fail({.cause = words.error().cause, .file = path, .line = reader.number()});
+      return fail(Error{.cause = words.error().cause, .file = path, .line = reader.number()});
     } else {
       for (std::string& word : *words) {
         later_component |= iequals(word, "hetjob") || iequals(word, "packjob");
@@ -61,7 +61,8 @@ Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
       }
     }
   }
-  if (later_component) script.warnings.emplace_back("only the first component of a heterogeneous job is placed");
+  if (later_component)
+    script.warnings.emplace_back("only the first component of a heterogeneous job is placed");
   return script;
 }
 
