@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/disk.h"
 #include "cli/project.h"
 #include "compiler/model/cluster.h"
 #include "compiler/model/load.h"
@@ -29,10 +30,11 @@ std::vector<Option> with_input_options(std::vector<Option> own);
 
 // `release`, such as the one found on a fleet, outranks every other.
 Result<Input> read_input(const std::string& path, const Arguments& arguments,
-                         std::optional<Release> release = std::nullopt);
+                         std::optional<Release> release = std::nullopt, const FileSystem& files = disk());
 
 // The same, but fails on the first mistake that leaves part of the files unread, such as a syntax error.
-Result<Input> read_whole_input(const std::string& path, const Arguments& arguments);
+Result<Input> read_whole_input(const std::string& path, const Arguments& arguments,
+                               const FileSystem& files = disk());
 
 // Lints with the project's settings.
 std::vector<Diagnostic> lint_input(const Input& input);

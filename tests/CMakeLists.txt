@@ -8,8 +8,7 @@ confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
 add_library(confc_test_support STATIC ${sources})
 confc_configure(confc_test_support)
 confc_expose(confc_test_support tests)
-target_compile_definitions(confc_test_support PRIVATE CONFC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           CONFC_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(confc_test_support PRIVATE CONFC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(confc_test_support PUBLIC confc_compiler GTest::gmock "${RAPIDCHECK_LIBRARY}")
 
 # One program for each folder of tests, linked to the target that it mirrors.

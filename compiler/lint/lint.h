@@ -19,4 +19,7 @@ struct Options {
 // Runs every rule. The result is ordered by file, line and column.
 std::vector<Diagnostic> check(const Cluster& cluster, const Options& options = {});
 
+// The errors that leave part of the text unread: bad syntax, a missing include, a wrong encoding.
+std::vector<Diagnostic> reading_errors(const Cluster& cluster);
+
 }  // namespace confc::lint

@@ -10,6 +10,11 @@
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
 
+namespace confc {
+struct ClusterGres;
+struct ClusterTopology;
+}  // namespace confc
+
 namespace confc::lint {
 
 // What a rule looks at. Rules run in parallel, and ask nothing of the local machine.
@@ -18,6 +23,8 @@ struct Context {
   const Config& config;
   Release release;
   std::span<const std::string> site_plugins;  // plugins that the site installs itself
+  const ClusterGres& gres;
+  const ClusterTopology& topology;
 };
 
 inline constexpr Stops stops_slurmctld{.slurmctld = true};
@@ -28,6 +35,10 @@ inline constexpr Stops stops_both{.slurmctld = true, .slurmd = true};
 // The daemons that a file with an unreadable line stops.
 Stops readers_of(Scope scope);
 
+// What a finding about the text itself accounts for. The findings there give way to it, and it becomes
+// an error if one of them was: a pasted space is fatal in a number, and only odd in a name.
+enum class Explains { nothing, its_lines, everything };
+
 struct Finding {
   Severity severity = Severity::error;
   Span span;
@@ -36,6 +47,7 @@ struct Finding {
   std::string remedy;   // what to do, as a sentence
   std::optional<Fix> fix;
   std::optional<ReleaseSet> accepting;
+  Explains explains = Explains::nothing;
 
   Finding& with_fix(Fix value);
   // Says that the finding depends on the release, and which releases take the line as it is.

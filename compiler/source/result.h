@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <string>
+#include <string_view>
 
 #include <tl/expected.hpp>
 
@@ -19,7 +21,12 @@ template <typename T>
 using Result = tl::expected<T, Error>;
 
 tl::unexpected<Error> fail(Error error);
-tl::unexpected<Error> fail(std::string cause);
+
+// A template, so that braces always mean an Error.
+template <std::convertible_to<std::string_view> Text>
+tl::unexpected<Error> fail(const Text& cause) {
+  return fail(Error{.cause = std::string(cause)});
+}
 
 // "file:line:column: cause. remedy"
 std::string to_string(const Error& error);

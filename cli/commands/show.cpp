@@ -1,0 +1,127 @@
+#include <map>
+#include <ostream>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/input.h"
+#include "cli/render/json.h"
+#include "cli/render/table.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using TableRows = std::vector<std::vector<std::string>>;
+
+// One row for each kind of node, as sinfo --exact prints.
+void add_partition_rows(TableRows& rows, const Cluster& cluster, const std::vector<std::string>& lead,
+                        const std::vector<NodeId>& nodes) {
+  std::map<std::vector<std::string>, std::size_t> index;
+  std::vector<std::pair<std::vector<std::string>, std::vector<NodeId>>> kinds;
+  for (const NodeId id : nodes) {
+    const NodeGroup& group = cluster.group_of(id);
+    const std::string_view gres = group.settings.text("Gres");
+    std::vector<std::string> cells{
+        std::to_string(group.cpus),
+        fmt::format("{}:{}:{}", group.sockets, group.cores_per_socket, group.threads_per_core),
+        std::to_string(group.real_memory), std::string(gres.empty() ? "(null)" : gres)};
+    const auto [at, fresh] = index.emplace(cells, kinds.size());
+    if (fresh) kinds.push_back({std::move(cells), {}});
+    kinds[at->second].second.push_back(id);
+  }
+  if (kinds.empty()) kinds.push_back({{"-", "-", "-", "-"}, {}});
+  for (const auto& [cells, ids] : kinds) {
+    std::vector<std::string>& row = rows.emplace_back(lead);
+    row.push_back(std::to_string(ids.size()));
+    row.insert(row.end(), cells.begin(), cells.end());
+    row.push_back(cluster.fold(ids));
+  }
+}
+
+TableRows cluster_table(const Cluster& cluster) {
+  TableRows rows{{"PARTITION", "AVAIL", "TIMELIMIT", "NODES", "CPUS", "S:C:T", "MEMORY", "GRES", "NODELIST"}};
+  std::vector<bool> listed(cluster.nodes.size());
+  for (const Partition& partition : cluster.partitions) {
+    const std::string limit =
+        partition.max_time == unlimited ? "infinite" : format_minutes(partition.max_time);
+    add_partition_rows(rows, cluster,
+                       {partition.name + (partition.is_default ? "*" : ""), to_lower(partition.state), limit},
+                       partition.nodes);
+    for (const NodeId id : partition.nodes) listed[id] = true;
+  }
+  std::vector<NodeId> others;
+  for (NodeId id = 0; id < listed.size(); ++id) {
+    if (!listed[id]) others.push_back(id);
+  }
+  if (!others.empty()) add_partition_rows(rows, cluster, {"(none)", "-", "-"}, others);
+  return rows;
+}
+
+Json cluster_json(const Cluster& cluster) {
+  Json controllers = Json::array();
+  for (const Controller& host : cluster.controllers)
+    controllers.push_back({{"name", host.name}, {"address", host.address}});
+  Json nodes = Json::array();
+  for (const Node& node : cluster.nodes) {
+    const NodeGroup& group = cluster.groups[node.group];
+    const std::string_view gres = group.settings.text("Gres");
+    nodes.push_back({{"name", node.name},
+                     {"cpus", group.cpus},
+                     {"sockets", group.sockets},
+                     {"cores_per_socket", group.cores_per_socket},
+                     {"threads_per_core", group.threads_per_core},
+                     {"real_memory", group.real_memory},
+                     {"weight", group.weight},
+                     {"features", group.features},
+                     {"gres", gres.empty() ? Json() : Json(gres)},
+                     {"state", node.state}});
+  }
+  Json partitions = Json::array();
+  for (const Partition& partition : cluster.partitions) {
+    partitions.push_back({{"name", partition.name},
+                          {"default", partition.is_default},
+                          {"max_time", partition.max_time == unlimited ? Json() : Json(partition.max_time)},
+                          {"state", partition.state},
+                          {"total_cpus", partition.total_cpus},
+                          {"total_nodes", partition.nodes.size()},
+                          {"nodes", cluster.fold(partition.nodes)}});
+  }
+  return {{"cluster", cluster.config->value("ClusterName")},
+          {"slurm_version", to_string(cluster.release())},
+          {"controllers", std::move(controllers)},
+          {"nodes", std::move(nodes)},
+          {"partitions", std::move(partitions)}};
+}
+
+Result<Exit> run_show(const Arguments& arguments, Console& console) {
+  const auto input = read_whole_input(arguments.value("CONFIG"), arguments);
+  if (!input) return fail(input.error());
+  if (arguments.value("--format") == "json") {
+    print_json(console.out, cluster_json(input->cluster));
+  } else {
+    print_table(console.out, cluster_table(input->cluster));
+  }
+  if (has_errors(lint_input(*input))) {
+    console.err << "confc: Slurm " << to_string(input->cluster.release())
+                << " would not take this configuration as it is; `confc lint` says why.\n";
+  }
+  return Exit::ok;
+}
+
+}  // namespace
+
+extern const Command show_command{
+    .name = "show",
+    .summary = "Print the cluster that a configuration describes",
+    .description =
+        "Prints the partitions and their nodes as sinfo would, with includes, DEFAULT lines and node "
+        "sets resolved and hardware derived as slurmctld derives it. A star marks the default partition.",
+    .example = "confc show slurm.conf\nconfc show cluster.yaml --format json",
+    .operands =
+        [] { return std::vector<Operand>{{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}}; },
+    .options = [] { return with_input_options({format_option()}); },
+    .run = run_show,
+};
+
+}  // namespace confc::cli

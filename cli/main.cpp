@@ -1,0 +1,24 @@
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include <unistd.h>
+
+#include "cli/command.h"
+
+int main(int argc, char** argv) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value == nullptr ? "" : value);
+  };
+  const bool capable = variable("TERM") != "dumb";
+  confc::cli::Console console{std::cin, std::cout, std::cerr};
+  console.colour = capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty();
+  console.terminal = capable && isatty(STDERR_FILENO) != 0;
+  const confc::cli::Exit status = confc::cli::run({argv + 1, argv + argc}, console);
+  if (!std::cout.flush() && status == confc::cli::Exit::ok) {
+    std::cerr << "confc: error: cannot write to standard output\n";
+    return static_cast<int>(confc::cli::Exit::bad_input);
+  }
+  return static_cast<int>(status);
+}

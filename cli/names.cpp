@@ -1,0 +1,29 @@
+#include "cli/names.h"
+
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+
+Result<Release> release_named(std::string_view name) {
+  if (const auto release = parse_release(name)) return *release;
+  std::vector<std::string_view> names;
+  for (const Release release : all_releases) names.push_back(to_string(release));
+  return fail({.cause = fmt::format("`{}` is not a Slurm release that confc knows", name),
+               .remedy = fmt::format("Use one of {}.", fmt::join(names, ", "))});
+}
+
+Result<const lint::Rule*> rule_named(std::string_view name) {
+  if (const lint::Rule* rule = lint::find_rule(name)) return rule;
+  std::vector<std::string_view> names;
+  for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);
+  const std::string_view meant = nearest(name, names);
+  return fail({.cause = fmt::format("there is no rule `{}`", name),
+               .remedy = meant.empty() ? "`confc explain` lists the rules."
+                                       : fmt::format("Did you mean `{}`?", meant)});
+}
+
+}  // namespace confc::cli

@@ -1,0 +1,87 @@
+#include "cli/project.h"
+
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/names.h"
+#include "compiler/source/yaml.h"
+
+namespace confc::cli {
+namespace {
+
+Result<void> read_rule_levels(const Yaml& rules, lint::Options& options) {
+  if (rules.kind == Yaml::Kind::scalar || rules.kind == Yaml::Kind::list) {
+    return fail_at(rules, "`rules` must be a map of `rule: level`");
+  }
+  for (const Yaml& item : rules.items) {
+    if (const auto rule = rule_named(item.key); !rule)
+      return fail_at(item, rule.error().cause, rule.error().remedy);
+    std::optional<Severity>& level = options.levels[item.key];
+    for (const Severity severity : {Severity::note, Severity::warning, Severity::error}) {
+      if (item.text == to_string(severity)) level = severity;
+    }
+    if (!level && item.text != "off") {
+      return fail_at(item, fmt::format("`{}` is not a level", item.text), "Use off, note, warning or error.");
+    }
+  }
+  return {};
+}
+
+Result<void> read_project_field(const Yaml& field, const std::string& folder, Project& project) {
+  if (field.key == "version") {
+    if (field.text == "1") return {};
+    return fail_at(field, fmt::format("format version `{}` is not known", field.text),
+                   "This confc reads version 1.");
+  }
+  if (field.key == "slurm_version") {
+    const auto release = release_named(field.text);
+    if (!release) return fail_at(field, release.error().cause, release.error().remedy);
+    project.release = *release;
+    return {};
+  }
+  if (field.key == "rules") return read_rule_levels(field, project.lint);
+  if (field.key == "fleet") {
+    return spec::read_fleet(field).map([&](spec::Fleet fleet) { project.fleet = std::move(fleet); });
+  }
+  return as_texts(field).map([&](std::vector<std::string> texts) {
+    if (field.key == "include_paths") {
+      for (const std::string& path : texts) project.include_paths.push_back(join_path(folder, path));
+    } else {
+      (field.key == "plugins" ? project.lint.site_plugins : project.extra_files) = std::move(texts);
+    }
+  });
+}
+
+Result<Project> read_project(const FileSystem& files, const std::string& path) {
+  static constexpr std::array<std::string_view, 7> fields{
+      "version", "slurm_version", "rules", "include_paths", "plugins", "extra_files", "fleet"};
+  const auto yaml =
+      files.read(path).and_then([&](const std::string& text) { return parse_yaml(text, path); });
+  if (!yaml) return fail(yaml.error());
+  Project project;
+  Result<void> done = check_keys(*yaml, fields);
+  for (const Yaml& field : yaml->items) {
+    if (done) done = read_project_field(field, folder_of(path), project);
+  }
+  if (done) return project;
+  done.error().file = path;
+  return fail(done.error());
+}
+
+}  // namespace
+
+Result<Project> find_project(const FileSystem& files, const std::string& folder) {
+  std::error_code error;
+  for (std::string at = join_path(".", folder);; at = join_path(at, "..")) {
+    const std::string path = join_path(at, ".confc.yaml");
+    if (files.type(path) == FileType::regular) return read_project(files, path);
+    const bool is_top = files.type(join_path(at, ".git")) != FileType::missing ||
+                        join_path("/", std::filesystem::absolute(at, error).string()) == "/";
+    if (is_top) return Project{};
+  }
+}
+
+}  // namespace confc::cli

@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+#include "compiler/syntax/grammar.h"
+
+namespace confc {
+namespace {
+
+using syntax::HostPart;
+using syntax::HostRange;
+
+// Far more than DNS allows; it bounds the memory that a list can ask for.
+constexpr std::size_t max_name_bytes = 1024;
+
+tl::unexpected<Error> fail_in_list(std::size_t offset, std::string cause) {
+  return fail({.cause = std::move(cause), .column = static_cast<int>(offset) + 1});
+}
+
+bool is_one_name(std::string_view list) {
+  return !list.empty() && list.size() <= max_name_bytes &&
+         list.find_first_of("[, \t\r\n") == std::string_view::npos;
+}
+
+tl::unexpected<Error> explain_fault(std::string_view list, std::size_t fault) {
+  const std::size_t open = list.rfind('[', fault == 0 ? 0 : fault - 1);
+  if (open == std::string_view::npos) return fail_in_list(fault, "this is not a host list");
+  const std::size_t close = list.find(']', open);
+  if (close == std::string_view::npos) return fail_in_list(open, "`[` is never closed");
+  return fail_in_list(fault, fmt::format("`{}` is not a list of numbers and ranges such as [1-4,7]",
+                                         list.substr(open, std::min<std::size_t>(close + 1 - open, 40))));
+}
+
+// Saturates just above max_hosts, so that products cannot overflow.
+Result<std::size_t> count_part(std::string_view list, const HostPart& part) {
+  std::size_t count = part.ranges.empty() ? 1 : 0;
+  for (const HostRange& range : part.ranges) {
+    const auto low = parse_decimal(range.low.of(list));
+    const auto high = parse_decimal(range.high.of(list));
+    if (!low || !high) return fail_in_list(range.low.begin, "a number in this range is too large");
+    if (*low > *high)
+      return fail_in_list(range.low.begin, fmt::format("the range {}-{} runs backwards", *low, *high));
+    count = std::min(count + std::min<std::uint64_t>(*high - *low, max_hosts) + 1, max_hosts + 1);
+  }
+  return count;
+}
+
+Result<std::size_t> count_patterns(std::string_view list, const syntax::HostPatterns& parsed) {
+  if (parsed.fault) return explain_fault(list, *parsed.fault);
+  std::size_t total = 0;
+  for (const auto& pattern : parsed.patterns) {
+    std::size_t product = 1;
+    std::size_t bytes = 0;
+    for (const HostPart& part : pattern) {
+      const auto count = count_part(list, part);
+      if (!count) return count;
+      product = std::min(product * *count, max_hosts + 1);
+      std::size_t digits = 0;
+      for (const HostRange& range : part.ranges) digits = std::max(digits, range.low.of(list).size());
+      bytes += part.text.of(list).size() + digits;
+    }
+    if (bytes > max_name_bytes) {
+      return fail_in_list(pattern.front().text.begin,
+                          fmt::format("a name is over {} bytes long", max_name_bytes));
+    }
+    total += product;
+    if (total > max_hosts) return fail_in_list(0, "the list names more than 1,000,000 hosts");
+  }
+  return total;
+}
+
+void expand_parts(std::string_view list, std::span<const HostPart> parts, std::string name,
+                  std::vector<std::string>& names) {
+  if (parts.empty()) {
+    names.push_back(std::move(name));
+    return;
+  }
+  name += parts.front().text.of(list);
+  if (parts.front().ranges.empty()) return expand_parts(list, parts.subspan(1), std::move(name), names);
+  for (const HostRange& range : parts.front().ranges) {
+    const std::string_view low = range.low.of(list);
+    const std::uint64_t first = *parse_decimal(low);
+    const std::uint64_t count = *parse_decimal(range.high.of(list)) - first + 1;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      expand_parts(list, parts.subspan(1), fmt::format("{}{:0{}}", name, first + i, low.size()), names);
+    }
+  }
+}
+
+}  // namespace
+
+Result<std::size_t> count_hosts(std::string_view list) {
+  if (is_one_name(list)) return 1;
+  return count_patterns(list, syntax::parse_host_patterns(list));
+}
+
+Result<std::vector<std::string>> expand_hosts(std::string_view list) {
+  if (is_one_name(list)) return std::vector{std::string(list)};
+  const syntax::HostPatterns parsed = syntax::parse_host_patterns(list);
+  const auto count = count_patterns(list, parsed);
+  if (!count) return fail(count.error());
+  std::vector<std::string> names;
+  names.reserve(*count);
+  for (const auto& pattern : parsed.patterns) expand_parts(list, pattern, {}, names);
+  return names;
+}
+
+}  // namespace confc

@@ -1,0 +1,86 @@
+#include "compiler/lint/cascade.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "compiler/model/edits.h"
+
+namespace confc::lint {
+namespace {
+
+// The logical lines that a span touches.
+Span whole_lines(const Config& config, Span span) {
+  const syntax::Line* first = line_at(config, span);
+  if (first == nullptr) return span;
+  const std::uint32_t last_byte = span.end > span.begin ? span.end - 1 : span.begin;
+  return {span.file, first->span.begin, line_at(config, {span.file, last_byte, last_byte})->span.end};
+}
+
+void absorb(Finding& cause, const Finding& effect) {
+  if (effect.severity != Severity::error) return;
+  cause.severity = Severity::error;
+  cause.stops.slurmctld |= effect.stops.slurmctld;
+  cause.stops.slurmd |= effect.stops.slurmd;
+  cause.stops.slurmdbd |= effect.stops.slurmdbd;
+}
+
+std::vector<RuleFinding> keep_causes(const Config& config, std::vector<RuleFinding> findings) {
+  std::vector<RuleFinding> kept;
+  std::map<Span, std::size_t> causes;  // the lines explained, and by which of `kept`
+  std::optional<std::size_t> cause_of_all;
+  for (const RuleFinding& next : findings) {
+    if (next.finding.explains == Explains::nothing) continue;
+    if (next.finding.explains == Explains::everything && !cause_of_all) cause_of_all = kept.size();
+    causes.emplace(whole_lines(config, next.finding.span), kept.size());
+    kept.push_back(next);
+  }
+  for (RuleFinding& next : findings) {
+    const Span at = next.finding.span;
+    if (next.finding.explains != Explains::nothing) continue;
+    auto cause = causes.upper_bound({at.file, at.begin, UINT32_MAX});
+    if (cause != causes.begin() && (--cause)->first.file == at.file && at.begin < cause->first.end) {
+      absorb(kept[cause->second].finding, next.finding);
+    } else if (cause_of_all) {
+      absorb(kept[*cause_of_all].finding, next.finding);
+    } else {
+      kept.push_back(std::move(next));
+    }
+  }
+  return kept;
+}
+
+void keep_earliest_stage(const Config& config, std::vector<RuleFinding>& findings) {
+  const auto line_of = [&](const RuleFinding& f) { return line_at(config, f.finding.span); };
+  std::map<const syntax::Line*, RuleFinding*> earliest;
+  for (RuleFinding& next : findings) {
+    if (next.finding.severity != Severity::error || line_of(next) == nullptr) continue;
+    RuleFinding*& first = earliest[line_of(next)];
+    if (first == nullptr || next.rule->stage < first->rule->stage) first = &next;
+  }
+  for (RuleFinding& next : findings) {
+    const auto first = earliest.find(line_of(next));
+    if (first == earliest.end() || first->second->rule->stage >= next.rule->stage) continue;
+    absorb(first->second->finding, next.finding);
+    next.rule = nullptr;
+  }
+  std::erase_if(findings, [](const RuleFinding& f) { return f.rule == nullptr; });
+}
+
+}  // namespace
+
+std::vector<RuleFinding> drop_consequences(const Config& config, std::vector<RuleFinding> findings) {
+  findings = keep_causes(config, std::move(findings));
+  keep_earliest_stage(config, findings);
+  const auto place = [](const RuleFinding& f) {
+    return std::tie(f.finding.span.file, f.finding.span.begin, f.rule->name, f.finding.message);
+  };
+  std::ranges::stable_sort(findings, {}, place);
+  // A file that is included twice gives each of its findings twice.
+  const auto repeats = std::ranges::unique(findings, {}, place);
+  findings.erase(repeats.begin(), repeats.end());
+  return findings;
+}
+
+}  // namespace confc::lint

@@ -1,0 +1,143 @@
+#include "compiler/lint/lint.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include "compiler/lint/cascade.h"
+#include "compiler/lint/secrets.h"
+#include "compiler/model/edits.h"
+#include "compiler/model/gres.h"
+#include "compiler/model/topology.h"
+#include "compiler/source/text.h"
+
+namespace confc::lint {
+namespace {
+
+// Below this many nodes, starting threads costs more than the rules do.
+constexpr std::size_t nodes_worth_threads = 500;
+
+std::vector<RuleFinding> run_rules(const Context& context, Stage last_stage) {
+  const auto rules = all_rules();
+  std::vector<Report> reports(rules.size());
+  const auto run = [&](std::size_t i) {
+    if (rules[i]->stage <= last_stage) rules[i]->check(context, reports[i]);
+  };
+  if (context.cluster.nodes.size() >= nodes_worth_threads) {
+    tbb::parallel_for(std::size_t{0}, rules.size(), run);
+  } else {
+    for (std::size_t i = 0; i < rules.size(); ++i) run(i);
+  }
+  std::vector<RuleFinding> findings;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    for (Finding& finding : reports[i].findings) findings.push_back({rules[i], std::move(finding)});
+  }
+  return findings;
+}
+
+// What would make Slurm open the files of this scope; empty when it opens them already.
+std::string_view needed_to_read(const Config& config, Scope scope) {
+  if (!config.slurm.root || config.slurm.incomplete) return {};
+  if (scope == Scope::topology && config.topology_yaml && config.release >= Release::v25_05) {
+    return "the removal of topology.yaml";
+  }
+  if (scope == Scope::gres && config.value("GresTypes").empty()) return "GresTypes";
+  const std::string_view plugin = config.value("TopologyPlugin");
+  const bool has_topology =
+      icontains(plugin, "tree") || icontains(plugin, "block") || icontains(plugin, "ring");
+  return scope == Scope::topology && !has_topology ? "TopologyPlugin" : "";
+}
+
+void excuse_unread_file(const Config& config, RuleFinding& found) {
+  Finding& finding = found.finding;
+  if (finding.severity != Severity::error || found.rule->stage == Stage::meaning) return;
+  if (finding.span.file == config.topology_yaml) return;
+  const std::string_view needed = needed_to_read(config, config.files[finding.span.file].scope);
+  if (needed.empty()) return;
+  finding.severity = Severity::warning;
+  finding.stops = {};
+  finding.message += fmt::format(" (fatal once {} makes Slurm read this file)", needed);
+}
+
+// Reads `# confc: ignore rule-a, rule-b`.
+bool comment_ignores(std::string_view comment, std::string_view rule) {
+  const std::size_t at = comment.find("confc:");
+  if (at == std::string_view::npos) return false;
+  const auto words = split(comment.substr(at + 6), " \t\r,");
+  return !words.empty() && words.front() == "ignore" && std::ranges::count(words, rule) > 0;
+}
+
+// The comment may stand on the finding's line, or alone on the line above.
+bool ignored_by_comment(const Config& config, const RuleFinding& found) {
+  const auto ignores = [&](const syntax::Line& line) {
+    return std::ranges::any_of(line.comments,
+                               [&](Span c) { return comment_ignores(config.text(c), found.rule->name); });
+  };
+  const syntax::Line* line = line_at(config, found.finding.span);
+  if (line == nullptr) return false;
+  const syntax::Line* above = line->span.begin == 0 ? nullptr : line - 1;
+  return ignores(*line) ||
+         (above != nullptr && above->pairs.empty() && above->include.empty() && ignores(*above));
+}
+
+// The place of a finding, with no password in its line.
+Location safe_location(const Config& config, Span span) {
+  Location location = config.locate(span);
+  const syntax::Line* line = line_at(config, span);
+  if (line == nullptr && span.file != config.topology_yaml) location.text.clear();  // not readable as text
+  location.text = hide_passwords(location.text);
+  if (line != nullptr && config.files[span.file].source.line_of(line->span.begin) < location.line) {
+    const std::string_view before = config.text({span.file, line->span.begin, span.begin});
+    if (hide_passwords(before) != before) location.text = "********";
+  }
+  return location;
+}
+
+Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options& options) {
+  Finding& finding = found.finding;
+  if (options.release_assumed && finding.accepting && !finding.accepting->empty()) {
+    finding.message += fmt::format(" (assuming Slurm {}; accepted by {})", to_string(config.release),
+                                   to_string(*finding.accepting));
+  }
+  return {std::string(found.rule->name), finding.severity,          safe_location(config, finding.span),
+          std::move(finding.message),    std::move(finding.remedy), finding.stops,
+          std::move(finding.fix)};
+}
+
+std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, const Options& options) {
+  const Config& config = *cluster.config;
+  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterTopology topology = resolve_topology(cluster);
+  std::vector<RuleFinding> findings =
+      run_rules({cluster, config, config.release, options.site_plugins, gres, topology}, last_stage);
+  for (RuleFinding& found : findings) excuse_unread_file(config, found);
+  // Before the cascade, so that an ignored finding hides no other.
+  std::erase_if(findings, [&](const RuleFinding& found) {
+    const auto level = options.levels.find(std::string(found.rule->name));
+    return (level != options.levels.end() && !level->second) || ignored_by_comment(config, found);
+  });
+  std::vector<Diagnostic> diagnostics;
+  for (RuleFinding& found : drop_consequences(config, std::move(findings))) {
+    Diagnostic& diagnostic = diagnostics.emplace_back(diagnostic_of(config, std::move(found), options));
+    if (const auto level = options.levels.find(diagnostic.rule); level != options.levels.end()) {
+      diagnostic.severity = *level->second;
+    }
+  }
+  return diagnostics;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> check(const Cluster& cluster, const Options& options) {
+  return check_up_to(Stage::meaning, cluster, options);
+}
+
+std::vector<Diagnostic> reading_errors(const Cluster& cluster) {
+  std::vector<Diagnostic> errors = check_up_to(Stage::text, cluster, {});
+  std::erase_if(errors, [](const Diagnostic& d) { return d.severity != Severity::error; });
+  return errors;
+}
+
+}  // namespace confc::lint

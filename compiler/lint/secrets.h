@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace confc::lint {
+
+// Overwrites with stars whatever follows a key that looks like a password's, to the end of its line.
+// It goes by the text alone, so that a misspelt key or a broken line leaks nothing either.
+std::string hide_passwords(std::string_view text);
+
+}  // namespace confc::lint

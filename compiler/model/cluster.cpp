@@ -1,0 +1,54 @@
+#include "compiler/model/cluster.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+
+namespace confc {
+
+const Setting* EffectiveSettings::find(std::string_view name) const {
+  for (const Setting* setting : all) {
+    if (iequals(setting->name, name)) return setting;
+  }
+  return nullptr;
+}
+
+std::string_view EffectiveSettings::text(std::string_view name) const {
+  const Setting* setting = find(name);
+  return setting == nullptr ? std::string_view{} : setting->value;
+}
+
+std::optional<std::uint64_t> EffectiveSettings::number(std::string_view name) const {
+  const Setting* setting = find(name);
+  return setting == nullptr ? std::nullopt : parse_number(setting->value);
+}
+
+bool EffectiveSettings::flag(std::string_view name) const {
+  return parse_boolean(text(name)).value_or(false);
+}
+
+std::optional<NodeId> Cluster::find_node(std::string_view name) const {
+  const auto found = node_ids.find(std::string(name));
+  return found == node_ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Partition* Cluster::find_partition(std::string_view name) const {
+  const auto found = std::ranges::find(partitions, name, &Partition::name);
+  return found == partitions.end() ? nullptr : &*found;
+}
+
+const Partition* Cluster::default_partition() const {
+  const auto found = std::ranges::find(partitions, true, &Partition::is_default);
+  return found == partitions.end() ? nullptr : &*found;
+}
+
+std::string Cluster::fold(const std::vector<NodeId>& ids) const {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const NodeId id : ids) names.push_back(nodes[id].name);
+  return fold_host_set(std::move(names));
+}
+
+}  // namespace confc
