@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "compiler/lint/rule.h"
+#include "compiler/model/edits.h"
+#include "compiler/schema/key.h"
+
+namespace confc::lint {
+namespace {
+
+std::string name_earlier(const Config& config, const Setting& earlier, const Setting& later) {
+  const SourceFile& file = config.files[earlier.key_span.file].source;
+  const int line = file.line_of(earlier.key_span.begin);
+  if (earlier.key_span.file != later.key_span.file)
+    return fmt::format("at {}:{}", config.files[earlier.key_span.file].name, line);
+  return line == file.line_of(later.key_span.begin) ? "earlier on this line"
+                                                    : fmt::format("at line {}", line);
+}
+
+void report_repeat(const Config& config, Report& report, const Setting& earlier, const Setting& later) {
+  const Key& key = *later.key;
+  const std::string place = name_earlier(config, earlier, later);
+  if (earlier.value == later.value) {
+    // A file that is included twice repeats its own lines, which must stay.
+    report
+        .warning(later.key_span, fmt::format("`{}` is already set {}", key.name, place),
+                 "Delete one of the two.")
+        .with_fix({"delete the repeat",
+                   {remove_pair(config, later.span())},
+                   earlier.key == later.key && earlier.key_span.file == later.key_span.file &&
+                       earlier.key_span != later.key_span});
+  } else if (earlier.key != later.key) {
+    report.warning(later.key_span,
+                   fmt::format("`{}` and `{}` {} are the same setting", key.name, earlier.key->name, place),
+                   "Keep one of the two.");
+  } else {
+    const bool is_list =
+        key.type == ValueType::list || key.type == ValueType::flags || key.type == ValueType::options;
+    std::string remedy = is_list ? "Slurm uses only the last list. Join the two." : "Delete one of the two.";
+    if (!is_list && !key.secret)
+      remedy = fmt::format("Slurm uses `{}`, not `{}`. {}", later.value.substr(0, 80),
+                           earlier.value.substr(0, 80), remedy);
+    Finding& finding =
+        report.warning(later.key_span, fmt::format("`{}` overrides the value {}", key.name, place), remedy);
+    if (!key.repeats.empty()) finding.accepted_by(key.repeats);
+  }
+}
+
+void check_repeats(const Config& config, Report& report, const Settings& settings) {
+  std::vector<const Setting*> latest;
+  latest.reserve(std::min<std::size_t>(settings.all.size(), 256));
+  for (const Setting& setting : settings.all) {
+    if (setting.key->repeats.contains(config.release) || setting.key->ignored.contains(config.release))
+      continue;
+    const auto earlier = std::ranges::find(latest, setting.name, &Setting::name);
+    if (earlier == latest.end()) {
+      latest.push_back(&setting);
+    } else {
+      report_repeat(config, report, **earlier, setting);
+      *earlier = &setting;
+    }
+  }
+}
+
+void check_repeated_key(const Context& context, Report& report) {
+  for (const Section* section : context.config.sections()) {
+    check_repeats(context.config, report, section->settings);
+    for (const Record& record : section->records) check_repeats(context.config, report, record.settings);
+  }
+}
+
+}  // namespace
+
+extern const Rule repeated_key_rule{
+    .name = "repeated-key",
+    .severity = Severity::warning,
+    .stage = Stage::keys,
+    .summary = "A key is set twice.",
+    .explanation =
+        "Slurm logs an error and uses the last value; it never joins the values of a list. Only a few keys, "
+        "such as SlurmctldHost, may repeat.",
+    .bad =
+        "StateSaveLocation=/var/spool/slurmctld\n"
+        "StateSaveLocation=/shared/slurm/state\n",
+    .good = "StateSaveLocation=/shared/slurm/state\n",
+    .check = check_repeated_key,
+};
+
+}  // namespace confc::lint

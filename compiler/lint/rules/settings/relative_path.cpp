@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "compiler/lint/rule.h"
+#include "compiler/lint/settings.h"
+
+namespace confc::lint {
+namespace {
+
+constexpr std::array<std::string_view, 12> absolute_keys{"Prolog",
+                                                         "Epilog",
+                                                         "PrologSlurmctld",
+                                                         "EpilogSlurmctld",
+                                                         "TaskProlog",
+                                                         "TaskEpilog",
+                                                         "HealthCheckProgram",
+                                                         "SuspendProgram",
+                                                         "ResumeProgram",
+                                                         "ResumeFailProgram",
+                                                         "StateSaveLocation",
+                                                         "SlurmdSpoolDir"};
+
+void check_relative_path(const Context& context, Report& report) {
+  const Section& slurm = context.config.slurm;
+  for_each_used_setting(context, [&](const Setting& setting) {
+    if (setting.key->scope != Scope::slurm || setting.key->type != ValueType::path || setting.value.empty() ||
+        setting.value.starts_with('/'))
+      return;
+    if (std::ranges::count(absolute_keys, setting.name) == 0) return;
+    const auto is_named = [&](const Record& record) {
+      return record.scope == Scope::power_action && record.head.value == setting.value;
+    };
+    if (setting.name.ends_with("Program") && std::ranges::any_of(slurm.records, is_named)) return;
+    report.warning(setting.value_span, fmt::format("`{}` is not an absolute path", setting.name),
+                   "Write the whole path, beginning with `/`.");
+  });
+}
+
+}  // namespace
+
+extern const Rule relative_path_rule{
+    .name = "relative-path",
+    .severity = Severity::warning,
+    .summary = "A daemon's program or folder is not given by an absolute path.",
+    .explanation =
+        "Slurm does not search PATH for these programs, and a daemon's working folder depends on how it was "
+        "started. A prolog that cannot be run drains its node, and a power program that cannot be run turns "
+        "power saving off.",
+    .bad = "Prolog=prolog.sh\n",
+    .good = "Prolog=/etc/slurm/prolog.sh\n",
+    .check = check_relative_path,
+};
+
+}  // namespace confc::lint
