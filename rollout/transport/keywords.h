@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "rollout/transport/ssh_config.h"
+
+// What the keywords of ssh_config mean for a connection through libssh2.
+namespace confc::rollout {
+
+// Why only the system's ssh can honour these settings; empty when libssh2 can.
+std::string needs_system_ssh(const HostSettings& settings);
+
+// The algorithms of `ours` that a value such as "-*-ctr" or "a,b" permits. Both are separated by commas.
+std::string permitted_algorithms(std::string_view ours, std::string_view value);
+
+}  // namespace confc::rollout

@@ -1,0 +1,6 @@
+confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
+add_executable(ssh_tests ${sources})
+confc_configure(ssh_tests)
+target_link_libraries(ssh_tests PRIVATE confc_rollout confc_test_support GTest::gmock)
+add_test(NAME ssh COMMAND ssh_tests --gtest_brief=1)
+set_tests_properties(ssh PROPERTIES LABELS ssh SKIP_RETURN_CODE 77 TIMEOUT 900)
