@@ -1,9 +1,13 @@
 #include "cli/input.h"
 
+#include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "cli/disk.h"
 #include "cli/names.h"
+#include "compiler/lint/secrets.h"
 
 namespace confc::cli {
 namespace {
@@ -23,6 +27,42 @@ Result<std::vector<ManagedFile>> read_extra_files(const std::string& folder,
     files.push_back({join_path(".", name), std::move(*bytes), *mode});
   }
   return files;
+}
+
+LoadOptions load_options_of(const Project& project) {
+  LoadOptions options{.release = project.release.value_or(newest_release),
+                      .include_paths = project.include_paths};
+  if (!project.fleet.config_dir.empty()) options.config_dir = project.fleet.config_dir;
+  return options;
+}
+
+// Compiles a spec, lays what it says over the project's settings, and reads the result back.
+Result<Config> load_spec(const FileSystem& files, const std::string& path, std::optional<Release> release,
+                         const Arguments& arguments, Input& input) {
+  Project& project = input.project;
+  auto compiled = spec::compile(files, path,
+                                {.release = release,
+                                 .fallback_release = input.load_options.release,
+                                 .fleet = project.fleet,
+                                 .config_dir = arguments.value("--config-dir")});
+  if (!compiled) return fail(compiled.error());
+  if (compiled->release_named) project.release = compiled->release;
+  project.fleet = compiled->fleet;
+  project.fleet.config_dir = arguments.value("--config-dir", project.fleet.config_dir);
+  std::erase_if(project.extra_files, [&](const std::string& name) {
+    return std::ranges::count(compiled->extra_files, join_path(".", name)) != 0;
+  });
+  project.extra_files.insert(project.extra_files.end(), compiled->extra_files.begin(),
+                             compiled->extra_files.end());
+  project.lint.release_assumed = !project.release;
+  input.load_options = load_options_of(project);
+  input.origin = compiled->origin;
+
+  std::map<std::string, std::string> generated;
+  for (const auto& [name, text] : compiled->files) generated[join_path(folder_of(path), name)] = text;
+  input.spec = std::move(*compiled);
+  return load_config(MemoryFileSystem(generated), join_path(folder_of(path), "slurm.conf"),
+                     input.load_options);
 }
 
 }  // namespace
@@ -50,10 +90,9 @@ Result<Input> read_input(const std::string& path, const Arguments& arguments, st
   project->fleet.config_dir = arguments.value("--config-dir", project->fleet.config_dir);
 
   Input input{.project = std::move(*project)};
-  input.load_options = {.release = input.project.release.value_or(newest_release),
-                        .include_paths = input.project.include_paths};
-  if (!input.project.fleet.config_dir.empty()) input.load_options.config_dir = input.project.fleet.config_dir;
-  auto config = load_config(files, path, input.load_options);
+  input.load_options = load_options_of(input.project);
+  auto config = spec::is_spec_path(path) ? load_spec(files, path, release, arguments, input)
+                                         : load_config(files, path, input.load_options);
   if (!config) return fail(config.error());
   input.cluster = resolve(std::move(*config));
   auto extra_files = read_extra_files(folder, input.project.extra_files);
@@ -81,8 +120,15 @@ std::vector<Diagnostic> lint_input(const Input& input) {
   if (!input.origin) return diagnostics;
   for (Diagnostic& diagnostic : diagnostics) {
     diagnostic.location = input.origin(diagnostic.location);
+    diagnostic.location.text = lint::hide_passwords(diagnostic.location.text);
     diagnostic.fix.reset();
   }
+  // Several generated lines may come from one of the spec's, as those of a node type do.
+  const auto identity = [](const Diagnostic& d) {
+    return std::tie(d.location.file, d.location.line, d.location.column, d.rule, d.message);
+  };
+  std::ranges::stable_sort(diagnostics, {}, identity);
+  diagnostics.erase(std::ranges::unique(diagnostics, {}, identity).begin(), diagnostics.end());
   return diagnostics;
 }
 

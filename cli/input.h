@@ -12,6 +12,7 @@
 #include "compiler/model/load.h"
 #include "compiler/model/managed_file.h"
 #include "compiler/source/diagnostic.h"
+#include "compiler/spec/compile.h"
 
 namespace confc::cli {
 
@@ -21,6 +22,7 @@ struct Input {
   Project project;  // with what the spec and the command line set laid over it
   LoadOptions load_options;
   std::vector<ManagedFile> extra_files;
+  std::optional<spec::Compiled> spec;
   // For a spec, moves a place in a generated file to the spec's own line.
   std::function<Location(const Location&)> origin;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -15,6 +16,9 @@
 
 namespace confc::spec {
 
+inline constexpr std::array<std::string_view, 5> generated_names{"slurm.conf", "gres.conf", "topology.conf",
+                                                                 "topology.yaml", "cgroup.conf"};
+
 struct CompileOptions {
   std::optional<Release> release;             // outranks the spec's own
   Release fallback_release = newest_release;  // for a spec that names none
@@ -28,6 +32,7 @@ struct Compiled {
   bool release_named = false;  // false when the fallback was used
   Fleet fleet;
   std::vector<std::string> extra_files;  // relative to the spec's folder
+  std::vector<std::string> programs;     // those of them that Slurm runs
   std::string output;                    // the folder that the files are kept in
   // Moves a place in a generated file, known by its bare name, to the spec's own line.
   // Any other place is returned as it is.

@@ -1,0 +1,149 @@
+#include "compiler/spec/compile.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "compiler/source/unicode.h"
+#include "compiler/spec/emit/emit.h"
+#include "compiler/spec/read.h"
+#include "compiler/spec/values.h"
+
+namespace confc::spec {
+namespace {
+
+// Adds a file beside the spec to those that are shipped, and returns its name there.
+Result<std::string> ship(const FileSystem& files, const std::string& folder, const Word& word,
+                         Compiled& compiled) {
+  const std::string name = join_path(".", word.text);
+  const std::string shown = printable(word.text);
+  if (name.starts_with('/') || name == ".." || name.starts_with("../")) {
+    return fail_at(word.place, fmt::format("{} is outside the spec's folder", shown),
+                   "Move it beside the spec, and name it by a relative path.");
+  }
+  if (file_name_of(name) == "slurmdbd.conf") {
+    return fail_at(word.place, "slurmdbd.conf holds a password and is never shipped",
+                   "Remove it from the list.");
+  }
+  if (std::ranges::find(generated_names, name) != generated_names.end()) {
+    return fail_at(word.place, fmt::format("{} is made from the spec, so it cannot be an extra file", shown),
+                   "Move its contents into the spec: `confc import` shows how.");
+  }
+  if (files.type(join_path(folder, name)) != FileType::regular) {
+    const std::vector<std::string> near = files.list(folder_of(join_path(folder, name)));
+    return fail_at(
+        word.place, fmt::format("there is no file '{}' beside the spec", shown),
+        suggestion(file_name_of(name), {near.begin(), near.end()},
+                   "Add the file. A program that is already on the hosts needs its absolute path."));
+  }
+  if (std::ranges::find(compiled.extra_files, name) == compiled.extra_files.end())
+    compiled.extra_files.push_back(name);
+  return name;
+}
+
+// Lists the extra files, and points programs that are among them at the install folder.
+Result<void> ship_files(const FileSystem& files, const std::string& folder, const std::string& config_dir,
+                        Spec& spec, Compiled& compiled) {
+  for (const Word& word : spec.extra_files) {
+    if (const auto name = ship(files, folder, word, compiled); !name) return fail(name.error());
+  }
+  std::vector<Pairs*> groups{&spec.scripts, &spec.health_check};
+  if (spec.power_saving) groups.push_back(&spec.power_saving->settings);
+  for (Pairs* pairs : groups) {
+    for (Pair& pair : *pairs) {
+      if ((pairs != &spec.scripts && !pair.key.ends_with("Program")) || pair.value.starts_with('/')) continue;
+      const auto name = ship(files, folder, {pair.value, pair.place}, compiled);
+      if (!name) return fail(name.error());
+      compiled.programs.push_back(*name);
+      pair.value = join_path(config_dir, *name);
+    }
+  }
+  return {};
+}
+
+class Origins {
+ public:
+  Origins(std::string path, std::string_view text, std::map<std::string, GeneratedFile> files)
+      : path_(std::move(path)), files_(std::move(files)) {
+    for (std::string_view line : split_fields(text, '\n')) {
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      lines_.emplace_back(line);
+    }
+  }
+
+  Location find(const Location& generated) const {
+    const auto file = files_.find(file_name_of(generated.file));
+    if (file == files_.end()) return generated;
+    const auto& lines = file->second.sources;
+    Place place{1, 1};
+    if (generated.line >= 1 && std::cmp_less_equal(generated.line, lines.size())) {
+      for (const Source& source : lines[generated.line - 1]) {
+        if (source.column <= generated.column) place = source.place;
+      }
+    }
+    return at(place);
+  }
+
+ private:
+  // Underlines the word at the place; without a column, the first of the line.
+  Location at(Place place) const {
+    const std::size_t line = std::clamp<std::size_t>(place.line, 1, lines_.size());
+    const std::string& text = lines_[line - 1];
+    const std::size_t begin =
+        std::min(place.column > 0 ? place.column - 1 : text.find_first_not_of(" -"), text.size());
+    const std::size_t end = std::min(text.find_first_of(": ,}", begin), text.size());
+    return {path_, static_cast<int>(line), static_cast<int>(begin) + 1,
+            std::max(static_cast<int>(end - begin), 1), text};
+  }
+
+  std::string path_;
+  std::vector<std::string> lines_;
+  std::map<std::string, GeneratedFile> files_;
+};
+
+Result<Compiled> compile_text(const FileSystem& files, const std::string& path, std::string_view text,
+                              const CompileOptions& options) {
+  auto spec = read_spec(text, options.fleet);
+  if (!spec) return fail(spec.error());
+  const std::string folder = folder_of(path);
+  Compiled compiled{.release = options.release.value_or(spec->release.value_or(options.fallback_release)),
+                    .release_named = options.release || spec->release,
+                    .fleet = spec->fleet,
+                    .output = spec->output.empty() ? folder : join_path(folder, spec->output)};
+  std::string config_dir = options.config_dir.empty() ? spec->fleet.config_dir : options.config_dir;
+  if (config_dir.empty()) config_dir = "/etc/slurm";
+  const auto draft = ship_files(files, folder, config_dir, *spec, compiled).and_then([&] {
+    return emit(*spec, compiled.release);
+  });
+  if (!draft) return fail(draft.error());
+
+  std::map<std::string, GeneratedFile> generated = lay_out(*draft);
+  for (auto& [name, file] : generated) compiled.files[name] = std::move(file.text);
+  const auto origins =
+      std::make_shared<const Origins>(path, plain_text(std::string(text)), std::move(generated));
+  compiled.origin = [origins](const Location& location) { return origins->find(location); };
+  return compiled;
+}
+
+}  // namespace
+
+bool is_spec_path(std::string_view path) {
+  return (path.ends_with(".yaml") || path.ends_with(".yml")) && file_name_of(path) != "topology.yaml";
+}
+
+Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {
+  return files.read(path)
+      .and_then([&](const std::string& text) { return compile_text(files, path, text, options); })
+      .map_error([&](Error error) {
+        error.file = path;
+        return error;
+      });
+}
+
+bool is_generated(std::string_view bytes) { return bytes.starts_with(generated_mark); }
+
+}  // namespace confc::spec

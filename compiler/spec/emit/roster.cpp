@@ -1,0 +1,147 @@
+#include "compiler/spec/emit/roster.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+#include "compiler/spec/values.h"
+
+namespace confc::spec {
+namespace {
+
+Result<std::vector<std::string>> hosts_at(const Word& list) {
+  auto names = expand_hosts(list.text);
+  if (names) return names;
+  return fail_at(list.place,
+                 fmt::format("'{}' is not a host list: {}", printable(list.text), names.error().cause),
+                 names.error().remedy.empty() ? "Write it like gpu[01-08],login1." : names.error().remedy);
+}
+
+Result<std::vector<std::string>> cloud_nodes(const NodeSet& set) {
+  const Cloud& cloud = *set.cloud;
+  if (cloud.static_count > max_hosts || cloud.dynamic_count > max_hosts) {
+    return fail_at(cloud.place, fmt::format("a node set holds at most {} nodes", max_hosts),
+                   "Lower the count.");
+  }
+  const std::uint64_t count = cloud.static_count + cloud.dynamic_count;
+  if (count == 0) {
+    return fail_at(cloud.place, fmt::format("the cloud set {} has no nodes", printable(set.name.text)),
+                   "Give it a static or a dynamic count above 0.");
+  }
+  if (set.nodes.text.empty() && set.name.text.find_first_of("[], ") == std::string::npos) {
+    std::vector<std::string> names;
+    for (std::uint64_t i = 1; i <= count; ++i) names.push_back(fmt::format("{}-{}", set.name.text, i));
+    return names;
+  }
+  const Word& list = set.nodes.text.empty() ? set.name : set.nodes;
+  auto names = hosts_at(list);
+  if (!names || names->size() == count) return names;
+  return fail_at(list.place,
+                 fmt::format("{} names {}, but static and dynamic add up to {}", printable(list.text),
+                             counted(names->size(), "node"), count),
+                 "Make them agree, or leave the names to confc.");
+}
+
+Result<std::vector<std::string>> set_nodes(const NodeSet& set) {
+  if (set.nodes.text.empty() && set.nodes.place.line != 0) {
+    return fail_at(set.nodes.place, "nodes is empty", "Write a host list, such as gpu[01-08].");
+  }
+  if (set.cloud) return cloud_nodes(set);
+  const Word& list = set.nodes.text.empty() ? set.name : set.nodes;
+  if (iequals(list.text, "DEFAULT")) {
+    return fail_at(list.place, "DEFAULT cannot be a node", "Put what nodes have in common in a node type.");
+  }
+  return hosts_at(list);
+}
+
+}  // namespace
+
+Result<void> Roster::add(const std::vector<std::string>& names, Place place) {
+  if (nodes_.size() + names.size() > max_hosts) {
+    return fail_at(place, fmt::format("the spec defines more than {} nodes", max_hosts), "Check the ranges.");
+  }
+  nodes_.insert(nodes_.end(), names.begin(), names.end());
+  known_.insert(names.begin(), names.end());
+  return {};
+}
+
+Result<Roster> Roster::of(const Spec& spec) {
+  Roster roster;
+  for (const NodeSet& set : spec.node_sets) {
+    auto names = set_nodes(set);
+    if (!names) return fail(names.error());
+    if (const auto added = roster.add(*names, set.name.place); !added) return fail(added.error());
+    roster.sets_[set.name.text] = std::move(*names);
+  }
+  for (const Pairs& line : spec.slurm.lines) {
+    const Pair& head = line.front();
+    if (head.key == "NodeSet") roster.known_.insert(head.value);
+    if (head.key != "NodeName" || iequals(head.value, "DEFAULT")) continue;
+    const auto added = hosts_at({head.value, head.place}).and_then([&](const auto& names) {
+      return roster.add(names, head.place);
+    });
+    if (!added) return fail(added.error());
+  }
+  return roster;
+}
+
+Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
+  // A set's name may itself be a host list, so it is looked up before the list is taken apart.
+  const bool is_set = sets_.contains(word.text);
+  auto names = is_set ? std::vector{word.text} : hosts_at(word);
+  if (!names) return names;
+  std::vector<std::string> nodes;
+  for (const std::string& name : *names) {
+    if (const auto set = sets_.find(name); set != sets_.end()) {
+      if (known_.contains(name) && set->second != std::vector{name}) {
+        return fail_at(word.place,
+                       fmt::format("{} names both a node set and something else", printable(name)),
+                       "Rename the node set.");
+      }
+      nodes.insert(nodes.end(), set->second.begin(), set->second.end());
+    } else if (known_.contains(name)) {
+      nodes.push_back(name);
+    } else if (iequals(name, "ALL")) {
+      nodes.insert(nodes.end(), nodes_.begin(), nodes_.end());
+    } else {
+      std::vector<std::string_view> candidates;
+      for (const auto& entry : sets_) candidates.push_back(entry.first);
+      candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
+      return fail_at(word.place, fmt::format("no node set or node is named '{}'", printable(name)),
+                     suggestion(name, candidates, "Define it under node_sets."));
+    }
+    if (nodes.size() > max_hosts)
+      return fail_at(word.place, "this list names too many nodes", "Name each once.");
+  }
+  return nodes;
+}
+
+Result<std::vector<std::string>> Roster::expand(const std::vector<Word>& words) const {
+  std::vector<std::string> all;
+  std::unordered_set<std::string> seen;
+  for (const Word& word : words) {
+    auto nodes = expand_one(word);
+    if (!nodes) return nodes;
+    for (std::string& node : *nodes) {
+      if (seen.insert(node).second) all.push_back(std::move(node));
+    }
+  }
+  return all;
+}
+
+Result<std::string> Roster::host_list(const std::vector<Word>& words) const {
+  return expand(words).map(
+      [&](const auto& nodes) { return shortest_list(nodes, words.size() == 1 ? words.front().text : ""); });
+}
+
+std::string shortest_list(std::span<const std::string> names, const std::string& typed) {
+  std::string folded = fold_hosts(names);
+  if (typed.empty() || typed.size() >= folded.size()) return folded;
+  const auto same = expand_hosts(typed);
+  return same && std::ranges::equal(*same, names) ? typed : folded;
+}
+
+}  // namespace confc::spec

@@ -1,0 +1,221 @@
+#include "compiler/spec/read.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "compiler/spec/check.h"
+#include "compiler/spec/values.h"
+
+// Everything here but read_spec runs after check_shape, so values are known to be of their kind.
+namespace confc::spec {
+namespace {
+
+const Shape& shape_below(const Shape& shape, std::string_view field) { return *shape.field(field)->shape; }
+
+const std::vector<Yaml>& items_under(const Yaml& map, std::string_view name) {
+  static const std::vector<Yaml> none;
+  const Yaml* node = map.find(name);
+  return node == nullptr ? none : node->items;
+}
+
+Word name_of(const Yaml& item) { return {item.key, place_of(item)}; }
+
+Word word_under(const Yaml& map, std::string_view name) {
+  const Yaml* node = map.find(name);
+  return node == nullptr ? Word{} : Word{node->text, place_of(*node)};
+}
+
+std::optional<std::vector<Word>> words_under(const Yaml& map, std::string_view name) {
+  const Yaml* node = map.find(name);
+  if (node == nullptr) return std::nullopt;
+  std::vector<Word> words;
+  for (const Yaml* item : items_of(*node)) words.push_back({item->text, place_of(*item)});
+  return words;
+}
+
+std::vector<Word> list_under(const Yaml& map, std::string_view name) {
+  return words_under(map, name).value_or(std::vector<Word>{});
+}
+
+std::uint64_t number_under(const Yaml& map, std::string_view name) {
+  return parse_decimal(word_under(map, name).text).value_or(0);
+}
+
+// Slurm's keys in a map, and the fields that stand for one.
+Pairs read_settings(const Yaml& map, const Shape& shape) {
+  Pairs pairs;
+  for (const Yaml& item : map.items) {
+    const Field* field = shape.field(item.key);
+    if (field != nullptr && !field->key.empty()) {
+      pairs.push_back({std::string(field->key), *field_value(*field, item), place_of(item)});
+    } else if (const Key* key = shape.key(item.key)) {
+      const Pairs values = *key_values(*key, item);
+      pairs.insert(pairs.end(), values.begin(), values.end());
+    }
+  }
+  return pairs;
+}
+
+std::vector<Pairs> read_lines(const Yaml& map, Scope file) {
+  std::vector<Pairs> lines;
+  for (const Yaml& line : items_under(map, "lines")) {
+    const Yaml& opener = *opener_of(line, file);
+    const Key& head = *find_key(file, opener.key);
+    Pairs pairs{{opener.key, *field_value({.kind = Field::Kind::list}, opener), place_of(opener)}};
+    for (Pair& pair : read_settings(line, {.scope = head.opens})) {
+      if (pair.key != opener.key) pairs.push_back(std::move(pair));
+    }
+    lines.push_back(std::move(pairs));
+  }
+  return lines;
+}
+
+Gpus read_gpus(const Yaml& node) {
+  Gpus gpus{.place = place_of(node)};
+  if (node.kind == Yaml::Kind::scalar) {
+    const std::size_t colon = node.text.find(':');
+    if (colon != std::string::npos) gpus.type = node.text.substr(0, colon);
+    gpus.count = *parse_decimal(std::string_view(node.text).substr(colon + 1));
+    return gpus;
+  }
+  gpus.type = word_under(node, "type").text;
+  gpus.count = number_under(node, "count");
+  gpus.files = word_under(node, "files").text;
+  for (Word& range : list_under(node, "cores")) gpus.cores.push_back(std::move(range.text));
+  gpus.settings = read_settings(node, shape_below(node_type_shape, "gpus"));
+  return gpus;
+}
+
+Hardware read_hardware(const Yaml& map) {
+  Hardware hardware{.machine_type = word_under(map, "machine_type"),
+                    .settings = read_settings(map, node_type_shape)};
+  if (const Yaml* gpus = map.find("gpus")) {
+    hardware.gpus.emplace();
+    for (const Yaml* item : items_of(*gpus)) hardware.gpus->push_back(read_gpus(*item));
+  }
+  return hardware;
+}
+
+NodeSet read_node_set(const Yaml& map) {
+  NodeSet set{name_of(map), word_under(map, "nodes"), word_under(map, "type"), read_hardware(map)};
+  const auto first = std::ranges::find_if(map.items, [](const Yaml& item) {
+    return item.key == "static" || item.key == "dynamic" || item.key == "capacity" ||
+           item.key == "reservation";
+  });
+  if (first == map.items.end()) return set;
+  set.cloud = Cloud{.static_count = number_under(map, "static"),
+                    .dynamic_count = number_under(map, "dynamic"),
+                    .reservation = word_under(map, "reservation").text,
+                    .place = place_of(*first)};
+  if (const Yaml* capacity = map.find("capacity")) {
+    set.cloud->capacity =
+        static_cast<Capacity>(std::ranges::find(capacity_names, capacity->text) - capacity_names.begin());
+  }
+  return set;
+}
+
+Group read_group(const Yaml& map, const Shape& shape) {
+  return {name_of(map), words_under(map, "nodes"), read_settings(map, shape)};
+}
+
+Partition read_partition(const Yaml& map) {
+  Partition partition{read_group(map, partition_shape)};
+  if (const Yaml* sharing = map.find("sharing")) {
+    partition.sharing = sharing->text == "cores" ? Sharing::cores : Sharing::exclusive;
+    partition.sharing_place = place_of(*sharing);
+  }
+  return partition;
+}
+
+Topology read_topology(const Yaml& map) {
+  const Shape& shape = shape_below(spec_shape, "topology");
+  const auto groups = [&](std::string_view field) {
+    std::vector<Group> all;
+    for (const Yaml& item : items_under(map, field))
+      all.push_back(read_group(item, shape_below(shape, field)));
+    return all;
+  };
+  Topology topology{{read_settings(map, shape), read_lines(map, Scope::topology)},
+                    groups("switches"),
+                    groups("blocks"),
+                    groups("rings")};
+  if (map.find("yaml") != nullptr) topology.yaml = word_under(map, "yaml");
+  return topology;
+}
+
+void read_files(const Yaml& root, Spec& spec) {
+  if (const Yaml* map = root.find("settings")) {
+    spec.slurm.settings = read_settings(*map, shape_below(spec_shape, "settings"));
+  }
+  spec.slurm.lines = read_lines(root, Scope::slurm);
+  if (const Yaml* map = root.find("gres")) {
+    spec.gres = Verbatim{read_settings(*map, shape_below(spec_shape, "gres")), read_lines(*map, Scope::gres)};
+  }
+  if (const Yaml* map = root.find("topology")) spec.topology = read_topology(*map);
+  if (const Yaml* map = root.find("cgroups")) {
+    spec.cgroups =
+        Cgroups{list_under(*map, "constrain"), read_settings(*map, shape_below(spec_shape, "cgroups"))};
+  }
+}
+
+void read_programs(const Yaml& root, Spec& spec) {
+  if (const Yaml* map = root.find("power_saving")) {
+    spec.power_saving =
+        PowerSaving{read_settings(*map, power_saving_shape), words_under(*map, "keep_on"), place_of(*map)};
+  }
+  if (const Yaml* map = root.find("health_check"))
+    spec.health_check = read_settings(*map, health_check_shape);
+  for (const Word& word : list_under(root, "prolog"))
+    spec.scripts.push_back({"Prolog", word.text, word.place});
+  for (const Word& word : list_under(root, "epilog"))
+    spec.scripts.push_back({"Epilog", word.text, word.place});
+}
+
+// The version comes first: a newer spec should be called that, not full of unknown keys.
+Result<void> check_root(const Yaml& root) {
+  const Yaml* version = root.find("version");
+  if (version == nullptr) {
+    return fail_at(root,
+                   root.kind == Yaml::Kind::null ? "the spec is empty" : "this is no spec: it has no version",
+                   fmt::format("A spec begins with `version: {}`. `confc import` writes one for a slurm.conf "
+                               "or a slurm-gcp file.",
+                               format_version));
+  }
+  if (const auto known = field_value(*spec_shape.field("version"), *version); !known)
+    return fail(known.error());
+  return check_shape(root, spec_shape);
+}
+
+}  // namespace
+
+Result<Spec> read_spec(std::string_view text, const Fleet& fleet) {
+  const auto root = parse_yaml(text, {});
+  if (!root) return fail(root.error());
+  if (const auto checked = check_root(*root); !checked) return fail(checked.error());
+
+  Spec spec{.release = parse_release(word_under(*root, "slurm_version").text),
+            .name = word_under(*root, "name"),
+            .controllers = list_under(*root, "controllers"),
+            .extra_files = list_under(*root, "extra_files"),
+            .fleet = fleet,
+            .output = word_under(*root, "output").text};
+  for (const Yaml& item : items_under(*root, "node_types")) {
+    spec.node_types.push_back({name_of(item), read_hardware(item)});
+  }
+  for (const Yaml& item : items_under(*root, "node_sets")) spec.node_sets.push_back(read_node_set(item));
+  for (const Yaml& item : items_under(*root, "partitions")) spec.partitions.push_back(read_partition(item));
+  read_files(*root, spec);
+  read_programs(*root, spec);
+  if (const Yaml* map = root->find("fleet")) {
+    auto laid_over = read_fleet(*map, fleet);
+    if (!laid_over) return fail(laid_over.error());
+    spec.fleet = std::move(*laid_over);
+  }
+  return spec;
+}
+
+}  // namespace confc::spec
