@@ -181,6 +181,8 @@ Finding& refuse_or_warn(const Context& context, Report& report, const Key& key, 
                         std::string message, std::string remedy) {
   if (key.lenient.contains(context.release))
     return report.warning(span, std::move(message), std::move(remedy));
+  if (key.loader == Loader::slurmd)
+    return report.error(span, stops_slurmd, std::move(message), std::move(remedy));
   return refuse(context, report, key.scope, span, std::move(message), std::move(remedy));
 }
 

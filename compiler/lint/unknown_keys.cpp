@@ -60,6 +60,9 @@ std::string_view meant_key(const UnknownKey& unknown, Release release) {
     const bool shortened = word.size() >= 3 && (istarts_with(name, word) || ends_alike(name, word));
     if (shortened || ends_alike(word, name)) related.push_back(name);
   }
+  if (related.size() > 1) {
+    std::erase_if(related, [&](std::string_view name) { return name.find(word) == std::string_view::npos; });
+  }
   return related.size() == 1 ? related.front() : std::string_view();
 }
 

@@ -3,6 +3,7 @@ cgroup:
     meaning: The version of control groups to use.
     releases: 21.08..
     type: choice
+    loader: slurmd
     default: {..21.08: cgroup/v1, 22.05..: autodetect}
     values: [autodetect, cgroup/v1, cgroup/v2 22.05.., disabled 24.05..]
   CgroupMountpoint:

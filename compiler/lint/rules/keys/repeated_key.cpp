@@ -23,19 +23,19 @@ std::string name_earlier(const Config& config, const Setting& earlier, const Set
 void report_repeat(const Config& config, Report& report, const Setting& earlier, const Setting& later) {
   const Key& key = *later.key;
   const std::string place = name_earlier(config, earlier, later);
-  if (earlier.value == later.value) {
-    // A file that is included twice repeats its own lines, which must stay.
+  if (earlier.key != later.key) {
+    const std::string message =
+        fmt::format("`{}` and `{}` {} are the same setting", key.name, earlier.key->name, place);
+    Finding& finding = report.warning(later.key_span, message,
+                                      fmt::format("Slurm uses `{}`. Keep one of the two.", later.name));
+    if (earlier.value == later.value) finding.severity = Severity::note;
+  } else if (earlier.value == later.value) {
+    // An included file may be read twice, or by another cluster too, so its lines must stay.
+    const bool is_safe = earlier.key_span.file == later.key_span.file && earlier.key_span != later.key_span;
     report
         .warning(later.key_span, fmt::format("`{}` is already set {}", key.name, place),
                  "Delete one of the two.")
-        .with_fix({"delete the repeat",
-                   {remove_pair(config, later.span())},
-                   earlier.key == later.key && earlier.key_span.file == later.key_span.file &&
-                       earlier.key_span != later.key_span});
-  } else if (earlier.key != later.key) {
-    report.warning(later.key_span,
-                   fmt::format("`{}` and `{}` {} are the same setting", key.name, earlier.key->name, place),
-                   "Keep one of the two.");
+        .with_fix({"delete the repeat", {remove_pair(config, later.span())}, is_safe});
   } else {
     const bool is_list =
         key.type == ValueType::list || key.type == ValueType::flags || key.type == ValueType::options;

@@ -22,8 +22,11 @@ void check_constraints(const TopLevel& top, const TopLevel& cgroup, Report& repo
   for (const std::string_view key :
        {"ConstrainRAMSpace", "ConstrainDevices", "ConstrainCores", "ConstrainSwapSpace"}) {
     if (!cgroup.is_on(key)) continue;
-    report.warning(cgroup.where(key), fmt::format("`{}` confines nothing without task/cgroup", key),
-                   "Add task/cgroup to `TaskPlugin` in slurm.conf.");
+    Finding& finding =
+        report.warning(cgroup.where(key), fmt::format("`{}` confines nothing without task/cgroup", key),
+                       "Add task/cgroup to `TaskPlugin` in slurm.conf.");
+    // Many sites choose another plugin and keep the cgroup.conf that they started from.
+    if (top.find("TaskPlugin") != nullptr) finding.severity = Severity::note;
     return;
   }
 }

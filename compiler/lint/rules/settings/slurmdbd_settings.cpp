@@ -47,7 +47,8 @@ void check_archives(const TopLevel& dbd, Report& report) {
         !dbd.lacks(fmt::format("{}Purge", kind)))
       continue;
     report.note(dbd.where(archive), fmt::format("`{}` archives nothing without `{}`", archive, purge),
-                fmt::format("Set `{}`.", purge));
+                fmt::format("Set `{}`, and likewise for each other kind of record.", purge));
+    return;
   }
 }
 
