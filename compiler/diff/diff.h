@@ -30,6 +30,8 @@ struct Change {
   std::vector<std::string> nodes;        // the nodes that it is about, if any
   std::optional<std::string> old_value;  // the default where none is written; empty when there is neither
   std::optional<std::string> new_value;
+  bool old_is_default = false;  // Slurm's default, or what it derives from other settings
+  bool new_is_default = false;
   std::string patch;  // for a file that is compared as it is, a unified diff
   Needs needs = Needs::reconfigure;
   bool may_lose_jobs = false;  // those on `nodes` or in `partition`; with neither, any job

@@ -1,0 +1,185 @@
+#include "cli/comparison.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "cli/disk.h"
+#include "cli/input.h"
+#include "compiler/lint/lint.h"
+#include "compiler/spec/compile.h"
+
+namespace confc::cli {
+namespace {
+
+constexpr std::string_view no_such_version = "/dev/null";
+constexpr const char* never_compared = "slurmdbd.conf holds a password, and is never compared";
+
+// A CONFIG, with files that stand in for some of those on the disk.
+struct Side {
+  std::string path;
+  std::map<std::string, std::string> stand_ins;
+  bool exists = true;
+};
+
+bool is_at_missing_include(const Config& config, const Location& at) {
+  return std::ranges::any_of(config.sections(), [&](const Section* section) {
+    return std::ranges::any_of(section->includes, [&](const Include& include) {
+      const Location own = config.locate(include.span);
+      return include.outcome == Include::Outcome::unreadable && own.file == at.file && own.line == at.line;
+    });
+  });
+}
+
+// A missing include is only a warning: it is often a file that lives on the cluster alone.
+Result<Input> read_side(const Side& side, const Arguments& arguments, std::optional<Release> release,
+                        std::vector<std::string>& warnings) {
+  if (!side.exists) {
+    Input nothing{.cluster = resolve({.release = release.value_or(newest_release)})};
+    nothing.project.lint.release_assumed = !release;
+    return nothing;
+  }
+  auto input = read_input(side.path, arguments, release, MemoryFileSystem(side.stand_ins, &disk()));
+  if (!input) return input;
+  for (const Diagnostic& found : lint::reading_errors(input->cluster)) {
+    if (found.stops.slurmdbd) continue;
+    const Location at = input->origin ? input->origin(found.location) : found.location;
+    const Error error{found.message, at.file, at.line, at.column, found.remedy};
+    if (!is_at_missing_include(*input->cluster.config, found.location)) return fail(error);
+    const std::string warning = to_string({found.message + ", so it is not compared", at.file, at.line});
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
+  return input;
+}
+
+struct Sides {
+  Input before;
+  Input after;
+  std::vector<std::string> warnings;
+};
+
+// A side that names no release takes that of the other.
+Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Arguments& arguments) {
+  std::vector<std::string> warnings;
+  auto before = read_side(old_side, arguments, std::nullopt, warnings);
+  if (!before) return fail(before.error());
+  auto after = read_side(new_side, arguments, std::nullopt, warnings);
+  if (!after) return fail(after.error());
+  if (before->project.lint.release_assumed && !after->project.lint.release_assumed) {
+    before = read_side(old_side, arguments, after->cluster.release(), warnings);
+  } else if (after->project.lint.release_assumed && !before->project.lint.release_assumed) {
+    after = read_side(new_side, arguments, before->cluster.release(), warnings);
+  }
+  if (!before || !after) return fail(before ? after.error() : before.error());
+  return Sides{std::move(*before), std::move(*after), std::move(warnings)};
+}
+
+Comparison comparison_of(const Sides& sides) {
+  return {sides.after.cluster.release(), sides.after.project.lint.release_assumed,
+          diff::compare(sides.before.cluster, sides.after.cluster), sides.warnings};
+}
+
+// A copy such as gres.conf.bak20250101120000 stands for the file whose name it holds.
+Result<Side> side_of(const std::string& path) {
+  const std::string name = file_name_of(path);
+  if (disk().type(path) != FileType::regular) return Side{path};
+  if (name.find("slurmdbd.conf") != std::string::npos) return fail({.cause = never_compared, .file = path});
+  for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf"}) {
+    if (name == known || name.find(known) == std::string::npos) continue;
+    auto bytes = disk().read(path);
+    if (!bytes) return fail(bytes.error());
+    const std::string place = join_path(folder_of(path), known);
+    return Side{place, {{place, std::move(*bytes)}}};
+  }
+  return Side{path};
+}
+
+// The side's own extra files, and those that only the other side lists but this one has too.
+std::vector<ManagedFile> extra_files_of(const Input& input, const std::string& path, const Input& other) {
+  const std::string folder = disk().type(path) == FileType::folder ? path : folder_of(path);
+  std::vector<ManagedFile> files = input.extra_files;
+  for (const ManagedFile& listed : other.extra_files) {
+    if (std::ranges::count(files, listed.name, &ManagedFile::name) != 0) continue;
+    auto bytes = disk().read(join_path(folder, listed.name));
+    const auto mode = file_mode(join_path(folder, listed.name));
+    if (bytes && mode) files.push_back({listed.name, std::move(*bytes), *mode});
+  }
+  return files;
+}
+
+// The CONFIG that a file of the working tree belongs to: itself, or the nearest slurm.conf in or above its
+// folder.
+std::string config_holding(const std::string& path) {
+  if (file_name_of(path) == "slurm.conf") return path;
+  for (std::string folder = folder_of(path);; folder = folder_of(folder)) {
+    std::string candidate = join_path(folder, "slurm.conf");
+    if (disk().type(candidate) == FileType::regular) return candidate;
+    if (folder == folder_of(folder)) return path;
+  }
+}
+
+bool is_spec_text(const std::string& path, std::string_view bytes) {
+  return spec::is_spec_path(path) &&
+         (bytes.starts_with("version:") || bytes.find("\nversion:") != std::string::npos);
+}
+
+bool reads_file(const Input& input, const std::string& path) {
+  return std::ranges::any_of(input.cluster.config->files, [&](const ConfigFile& file) {
+    return join_path(".", file.source.path()) == join_path(".", path);
+  });
+}
+
+}  // namespace
+
+Result<Comparison> compare_paths(const std::string& before, const std::string& after,
+                                 const Arguments& arguments) {
+  const auto old_side = side_of(before);
+  const auto new_side = side_of(after);
+  if (!old_side || !new_side) return fail(old_side ? new_side.error() : old_side.error());
+  const auto sides = read_sides(*old_side, *new_side, arguments);
+  if (!sides) return fail(sides.error());
+  Comparison comparison = comparison_of(*sides);
+  for (diff::Change& change :
+       diff::compare_files(extra_files_of(sides->before, before, sides->after),
+                           extra_files_of(sides->after, after, sides->before), comparison.release)) {
+    comparison.changes.push_back(std::move(change));
+  }
+  return comparison;
+}
+
+Result<Comparison> compare_versions(const std::string& path, const FileVersion& before,
+                                    const FileVersion& after, const Arguments& arguments) {
+  if (file_name_of(path).find("slurmdbd.conf") != std::string::npos) return fail(never_compared);
+  std::array<std::vector<ManagedFile>, 2> files;
+  std::array<Side, 2> sides;
+  bool is_spec = false;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const FileVersion& version = i == 0 ? before : after;
+    // Where a file that slurm.conf brings along is missing, an empty one says the same.
+    sides[i].stand_ins[path] = "\n";
+    if (version.path == no_such_version) continue;
+    const auto bytes = disk().read(version.path);
+    if (!bytes) return fail(bytes.error());
+    is_spec = is_spec || is_spec_text(path, *bytes);
+    sides[i].stand_ins[path] = *bytes;
+    files[i].push_back(
+        {path, *bytes, static_cast<unsigned>(std::strtoul(version.mode.c_str(), nullptr, 8)) & 07777U});
+  }
+  const std::string config = is_spec ? path : config_holding(path);
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    sides[i].path = config;
+    sides[i].exists = config != path || !files[i].empty();
+  }
+  const auto read = read_sides(sides[0], sides[1], arguments);
+  if (!read) return fail(read.error());
+  Comparison comparison = comparison_of(*read);
+  if (!is_spec && !reads_file(read->before, path) && !reads_file(read->after, path)) {
+    comparison.changes = diff::compare_files(files[0], files[1], comparison.release);
+  }
+  return comparison;
+}
+
+}  // namespace confc::cli

@@ -1,0 +1,149 @@
+#include "cli/render/changes.h"
+
+#include <algorithm>
+#include <array>
+#include <ostream>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cli/render/style.h"
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using diff::Change;
+
+std::string cost_label(const Change& change) {
+  return std::string(to_string(change.needs)) + (change.may_lose_jobs ? ", may lose jobs" : "");
+}
+
+// Changes with the same cost and reason, the most dangerous first.
+std::vector<std::vector<const Change*>> by_reason(std::span<const Change> changes) {
+  std::vector<std::vector<const Change*>> groups;
+  for (const Change& change : changes) {
+    auto group = std::ranges::find_if(groups, [&](const auto& members) {
+      return members.front()->why == change.why && cost_label(*members.front()) == cost_label(change);
+    });
+    if (group == groups.end()) group = groups.emplace(group);
+    group->push_back(&change);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& members) {
+    return std::pair(members.front()->may_lose_jobs, members.front()->needs);
+  });
+  return groups;
+}
+
+std::string change_mark(const Console& console, Change::Kind kind) {
+  if (kind == Change::Kind::added) return styled(console, Style::green, "+");
+  if (kind == Change::Kind::removed) return styled(console, Style::red, "-");
+  return styled(console, Style::yellow, "~");
+}
+
+void print_patch(const Console& console, std::string_view patch) {
+  for (const std::string_view line : split(patch, "\n")) {
+    const Style style = line.starts_with('+')   ? Style::green
+                        : line.starts_with('-') ? Style::red
+                                                : Style::dim;
+    console.out << "      " << styled(console, style, printable(line)) << '\n';
+  }
+}
+
+// A fence of backticks that the text cannot close.
+std::string fence_for(std::string_view text, std::size_t shortest) {
+  std::size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    shortest = std::max(shortest, run + 1);
+  }
+  std::string fence(shortest, '`');
+  return fence;
+}
+
+// Text as code in a table's cell, where no markup, HTML or mention takes effect.
+std::string code_cell(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    // A backslash just before the bar would undo its escape.
+    if (c == '|') escaped += escaped.ends_with('\\') ? " \\" : "\\";
+    escaped += c;
+  }
+  const std::string fence = fence_for(escaped, 1);
+  const char* pad = fence.size() > 1 ? " " : "";
+  return fence + pad + escaped + pad + fence;
+}
+
+Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
+
+}  // namespace
+
+std::string changes_summary(std::span<const Change> changes) {
+  if (changes.empty()) return "No changes";
+  static constexpr std::array needs{"nothing", "a reconfigure", "a restart", "manual steps"};
+  const auto risky = std::ranges::count(changes, true, &Change::may_lose_jobs);
+  return fmt::format("{} {} {}{}", counted(changes.size(), "change"), changes.size() == 1 ? "needs" : "need",
+                     needs.at(static_cast<std::size_t>(diff::most_needed(changes))),
+                     risky == 0 ? "" : fmt::format(", and {} may lose jobs", risky));
+}
+
+void print_changes(const Console& console, std::span<const Change> changes) {
+  for (const auto& group : by_reason(changes)) {
+    const Change& first = *group.front();
+    const Style style = first.may_lose_jobs                   ? Style::red
+                        : first.needs >= diff::Needs::restart ? Style::yellow
+                                                              : Style::bold;
+    console.out << styled(console, style, "needs " + cost_label(first)) << ": " << first.why << '\n';
+    for (const Change* change : group) {
+      console.out << "  " << change_mark(console, change->kind) << ' ' << printable(describe(*change))
+                  << '\n';
+      print_patch(console, change->patch);
+    }
+  }
+}
+
+Json changes_json(std::span<const Change> changes) {
+  Json all = Json::array();
+  for (const Change& change : changes) {
+    Json entry;
+    entry["subject"] = change.subject;
+    entry["old"] = text_or_null(change.old_value);
+    entry["new"] = text_or_null(change.new_value);
+    entry["needs"] = to_string(change.needs);
+    entry["may_lose_jobs"] = change.may_lose_jobs;
+    entry["why"] = change.why;
+    entry["kind"] = to_string(change.kind);
+    entry["area"] = to_string(change.area);
+    if (!change.nodes.empty()) entry["nodes"] = fold_host_set(change.nodes);
+    if (!change.partition.empty()) entry["partition"] = change.partition;
+    if (!change.item.empty()) entry["item"] = change.item;
+    if (!change.patch.empty()) entry["patch"] = change.patch;
+    entry["description"] = describe(change);
+    all.push_back(std::move(entry));
+  }
+  return all;
+}
+
+std::string changes_markdown(std::span<const Change> changes) {
+  std::string text = "**" + changes_summary(changes) + ".**\n";
+  if (changes.empty()) return text;
+  text += "\n| Change | Needs | May lose jobs | Why |\n|---|---|---|---|\n";
+  for (const auto& group : by_reason(changes)) {
+    for (const Change* change : group) {
+      text += fmt::format("| {} | {} | {} | {} |\n", code_cell(describe(*change)), to_string(change->needs),
+                          change->may_lose_jobs ? "**yes**" : "no",
+                          change == group.front() ? change->why : "As above.");
+    }
+  }
+  for (const Change& change : changes) {
+    if (change.patch.empty()) continue;
+    const std::string fence = fence_for(change.patch, 3);
+    text += "\n" + fence + "diff\n";
+    for (const std::string_view line : split(change.patch, "\n")) text += printable(line) + "\n";
+    text += fence + "\n";
+  }
+  return text;
+}
+
+}  // namespace confc::cli

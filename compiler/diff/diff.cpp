@@ -1,0 +1,91 @@
+#include "compiler/diff/diff.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/diff/costs.h"
+#include "compiler/diff/facts.h"
+#include "compiler/hostlist/hostlist.h"
+
+namespace confc::diff {
+namespace {
+
+// The name of the thing that comes or goes as a whole; empty for a change to one setting.
+std::string whole_thing(const Change& change) {
+  if (change.area == Change::Area::file) return "file " + change.subject;
+  if (change.subject == "PartitionName") return "partition " + change.partition;
+  if (change.subject == "NodeName" && change.area == Change::Area::node) {
+    return (change.nodes.size() == 1 ? "node " : "nodes ") + fold_host_set(change.nodes);
+  }
+  const bool names_item = change.subject.ends_with("Name") || change.subject == "PowerAction" ||
+                          change.item.starts_with(change.subject + " ");
+  return names_item ? change.item : "";
+}
+
+std::string shown_value(const std::optional<std::string>& value, bool is_default) {
+  return value.value_or("unset") + (is_default ? " (default)" : "");
+}
+
+}  // namespace
+
+std::string_view to_string(Needs needs) {
+  return std::array{"nothing", "reconfigure", "restart", "manual"}.at(static_cast<std::size_t>(needs));
+}
+
+std::string_view to_string(Change::Kind kind) {
+  return std::array{"added", "removed", "changed"}.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view to_string(Change::Area area) {
+  return std::array{"setting", "node", "partition", "gres", "topology", "cgroup", "file"}.at(
+      static_cast<std::size_t>(area));
+}
+
+std::vector<Change> compare(const Cluster& before, const Cluster& after) {
+  Differences differences;
+  compare_settings(before, after, differences);
+  compare_nodes(before, after, differences);
+  compare_partitions(before, after, differences);
+  compare_gres(before, after, differences);
+  compare_topology(before, after, differences);
+  compare_unread(*before.config, *after.config, differences);
+  std::vector<Change> changes;
+  for (Difference& difference : differences) {
+    assign_cost(difference.change, {after.release(), difference.standing, after.config.get()});
+    changes.push_back(std::move(difference.change));
+  }
+  std::ranges::stable_sort(changes, {}, &Change::area);
+  return changes;
+}
+
+Needs most_needed(std::span<const Change> changes) {
+  Needs most = Needs::nothing;
+  for (const Change& change : changes) most = std::max(most, change.needs);
+  return most;
+}
+
+std::string describe(const Change& change) {
+  const bool added = change.kind == Change::Kind::added;
+  const std::string value = (added ? change.new_value : change.old_value).value_or("");
+  const bool on_nodes = !change.nodes.empty() && change.subject != "NodeName";
+  const std::string nodes = on_nodes ? " on " + fold_host_set(change.nodes) : "";
+  if (const std::string thing = whole_thing(change); !thing.empty() && change.kind != Change::Kind::changed) {
+    return fmt::format("{} {}{}{}{}", thing, to_string(change.kind), nodes, value.empty() ? "" : ": ", value);
+  }
+  if (change.area == Change::Area::partition && change.subject == "Nodes") {
+    return fmt::format("{} {} partition {}", value, added ? "added to" : "removed from", change.partition);
+  }
+  std::string text =
+      fmt::format("{} {} → {}", change.subject, shown_value(change.old_value, change.old_is_default),
+                  shown_value(change.new_value, change.new_is_default));
+  if (change.area == Change::Area::file)
+    text = fmt::format("file {} changed: {} → {}", change.subject, value, *change.new_value);
+  if (!change.partition.empty()) text += " in partition " + change.partition;
+  if (!change.item.empty()) text += " of " + change.item;
+  return text + nodes;
+}
+
+}  // namespace confc::diff

@@ -1,0 +1,81 @@
+#include "compiler/diff/meaning.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/schema/canonical.h"
+#include "compiler/source/text.h"
+
+namespace confc::diff {
+namespace {
+
+// Lists of words that Slurm reads in any case and any order.
+constexpr std::array<std::string_view, 18> caseless_lists{"AccountingStorageTRES",
+                                                          "AllowAccounts",
+                                                          "AllowQos",
+                                                          "CpuBind",
+                                                          "DenyAccounts",
+                                                          "DenyQos",
+                                                          "Exclusive",
+                                                          "JobAcctGatherFrequency",
+                                                          "PreemptMode",
+                                                          "PriorityWeightTRES",
+                                                          "PropagateResourceLimits",
+                                                          "PropagateResourceLimitsExcept",
+                                                          "QOS",
+                                                          "SelectTypeParameters",
+                                                          "State",
+                                                          "SuspendExcStates",
+                                                          "TRESBillingWeights",
+                                                          "TRESWeights"};
+
+// "cpu=1" for CPU=1.0, and "mem=0.25g" for Mem=.250G.
+std::string caseless_item(std::string_view item) {
+  std::string lower = to_lower(trim(item));
+  const std::size_t sign = lower.find('=');
+  if (sign == std::string::npos) return lower;
+  const char* digits = lower.c_str() + sign + 1;
+  char* end = nullptr;
+  const double number = std::strtod(digits, &end);
+  return end == digits ? lower : fmt::format("{}={}{}", lower.substr(0, sign), number, end);
+}
+
+template <typename Spell>
+std::string sorted_items(std::string_view list, Spell spell) {
+  std::vector<std::string> items;
+  for (const std::string_view item : split(list)) items.push_back(spell(item));
+  std::ranges::sort(items);
+  return join(items);
+}
+
+std::string host_set(const std::string& list) {
+  auto names = expand_hosts(list);
+  return names ? fold_host_set(std::move(*names)) : list;
+}
+
+}  // namespace
+
+std::string meaning_of(const Key& key, std::string_view value, Release release) {
+  std::string text = canonical_value(key, value, release);
+  if (key.name == "JobAcctGatherFrequency" && parse_decimal(text)) text = "task=" + text;
+  if (std::ranges::count(caseless_lists, key.name) != 0) return sorted_items(text, caseless_item);
+  if ((key.name == "AllowGroups" || key.name == "AllocNodes") && iequals(text, "ALL")) return "ALL";
+  if (key.name == "AllocNodes") return host_set(text);
+  if (key.name == "CPUSpecList" || key.name == "RequeueExit" || key.name == "RequeueExitHold") {
+    return text.empty() ? text : host_set("[" + text + "]");
+  }
+  if (key.name == "Licenses") {
+    return sorted_items(text, [](std::string_view item) {
+      return std::string(item.ends_with(":1") ? item.substr(0, item.size() - 2) : item);
+    });
+  }
+  return text;
+}
+
+}  // namespace confc::diff

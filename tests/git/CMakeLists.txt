@@ -1,0 +1,2 @@
+add_test(NAME git_diff_driver COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/diff-driver" "$<TARGET_FILE:confc>")
+set_tests_properties(git_diff_driver PROPERTIES LABELS unit)
