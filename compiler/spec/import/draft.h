@@ -1,0 +1,66 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "compiler/spec/spec.h"
+
+namespace confc::spec {
+
+// The ways to say something more briefly than Slurm does. Each implies settings, so each must be checked.
+enum class Idiom {
+  controllers,
+  gpus,
+  sharing,
+  implied_select_parameters,
+  network,
+  constrain,
+  power_saving,
+  health_check,
+  scripts,
+};
+
+using Idioms = std::set<Idiom>;
+
+// A spec for the cluster that uses the idioms wherever they seem to fit.
+Spec draft_spec(const Cluster& cluster, const Idioms& idioms);
+
+// The parts of `draft_spec`. Node sets come first, since the others name them.
+void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec);
+void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec);
+
+// Says host lists in terms of a spec's node sets.
+class SetNames {
+ public:
+  SetNames(const Cluster& cluster, const Spec& spec);
+
+  // The node sets that lie wholly among the nodes, then a host list for the rest.
+  std::vector<Word> words_for(const std::vector<NodeId>& nodes) const;
+
+ private:
+  const Cluster& cluster_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> sizes_;
+  std::vector<std::size_t> set_of_;  // by NodeId
+};
+
+// Settings under their usual names, each once unless Slurm adds up its repeats.
+Pairs pairs_of(std::span<const Setting* const> settings, Release release);
+Pairs pairs_of(const Settings& settings, Release release);
+
+// A whole line, beginning with the key that opens it.
+Pairs line_of(const Config& config, const Record& record);
+
+// The keys that the release does not know, on one line or, with no record, at the top level.
+Pairs unknown_pairs(const Section& section, const Record* record);
+
+// Empty when the key is not there.
+std::string value_in(const Pairs& pairs, std::string_view key);
+// Removes the pairs with these keys, and returns them in the order of the keys.
+Pairs take_pairs(Pairs& pairs, const std::vector<std::string_view>& keys);
+
+}  // namespace confc::spec

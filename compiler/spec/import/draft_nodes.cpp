@@ -1,0 +1,246 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/model/gres.h"
+#include "compiler/model/host_names.h"
+#include "compiler/source/text.h"
+#include "compiler/spec/import/draft.h"
+#include "compiler/spec/import/draft_gpus.h"
+
+namespace confc::spec {
+namespace {
+
+// Nodes that agree in these keys and in their GPUs are of one type.
+const std::vector<std::string_view>& hardware_keys() {
+  static const std::vector<std::string_view> keys{
+      "CPUs",           "Boards",         "SocketsPerBoard", "Sockets",
+      "CoresPerSocket", "ThreadsPerCore", "RealMemory",      "Gres"};
+  return keys;
+}
+
+// Their values are lists with an item for each node.
+constexpr std::array<std::string_view, 3> address_keys{"NodeHostname", "NodeAddr", "BcastAddr"};
+
+// Neighbouring NodeName lines that say the same.
+struct NodeRun {
+  const NodeGroup* group = nullptr;
+  std::vector<std::string> names;
+  std::map<std::string, std::vector<std::string>> addresses;
+  Hardware hardware;
+  Pairs rest;
+};
+
+std::string fingerprint(const Pairs& pairs) {
+  std::vector<std::string> items;
+  for (const Pair& pair : pairs) items.push_back(pair.key + "=" + pair.value);
+  std::ranges::sort(items);
+  return join(items, "\n");
+}
+
+std::string fingerprint(const Hardware& hardware) {
+  std::string text = fingerprint(hardware.settings);
+  for (const Gpus& gpus : hardware.gpus.value_or(std::vector<Gpus>())) {
+    text += fmt::format("\n{}:{}:{}:{}:{}", gpus.type, gpus.count, gpus.files, join(gpus.cores, ";"),
+                        fingerprint(gpus.settings));
+  }
+  return text;
+}
+
+NodeRun run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gpus> gpus) {
+  const std::string& list = group.record->head.value;
+  NodeRun run{.group = &group,
+              .names = host_names(list, cluster.release()),
+              .rest = pairs_of(group.settings.all, cluster.release())};
+  for (const Pair& pair : unknown_pairs(cluster.config->slurm, group.record)) run.rest.push_back(pair);
+  if (!gpus.empty()) {
+    run.hardware.gpus = std::move(gpus);
+    const std::string gres = other_gres(value_in(take_pairs(run.rest, {"Gres"}), "Gres"));
+    if (!gres.empty()) run.rest.push_back({"Gres", gres});
+  }
+  run.hardware.settings = take_pairs(run.rest, hardware_keys());
+  for (const std::string_view key : address_keys) {
+    auto values = expand_hosts(value_in(run.rest, key));
+    if (!values || values->size() != run.names.size()) continue;
+    take_pairs(run.rest, {key});
+    run.addresses[std::string(key)] = std::move(*values);
+  }
+  return run;
+}
+
+// The name without its last number: "gpu" for gpu07.
+std::string stem_of(std::string_view name) {
+  const std::string_view host = name.substr(0, name.find('.'));
+  const std::size_t last = host.find_last_not_of("0123456789-_");
+  return last == std::string_view::npos ? "nodes" : std::string(host.substr(0, last + 1));
+}
+
+bool can_join(const NodeRun& first, const NodeRun& next) {
+  const auto is_list = [](const Pair& pair) {
+    return std::ranges::count(address_keys, pair.key) != 0 ||
+           (pair.key == "Port" && !parse_decimal(pair.value));
+  };
+  const auto same_key = [](const auto& a, const auto& b) { return a.first == b.first; };
+  return fingerprint(first.hardware) == fingerprint(next.hardware) &&
+         fingerprint(first.rest) == fingerprint(next.rest) &&
+         std::ranges::equal(first.addresses, next.addresses, same_key) &&
+         std::ranges::none_of(first.rest, is_list) &&
+         stem_of(first.names.back()) == stem_of(next.names.front());
+}
+
+// Only neighbours are joined, because older releases keep the nodes in the order of their lines.
+std::vector<NodeRun> runs_of(const Cluster& cluster, std::vector<std::vector<Gpus>> gpus) {
+  std::vector<NodeRun> runs;
+  for (std::size_t i = 0; i < cluster.groups.size(); ++i) {
+    NodeRun run = run_of(cluster, cluster.groups[i], std::move(gpus[i]));
+    if (run.names.empty()) run.names = {run.group->record->head.value};
+    if (runs.empty() || !can_join(runs.back(), run)) {
+      runs.push_back(std::move(run));
+      continue;
+    }
+    NodeRun& last = runs.back();
+    last.names.insert(last.names.end(), run.names.begin(), run.names.end());
+    for (const auto& [key, values] : run.addresses) {
+      last.addresses[key].insert(last.addresses[key].end(), values.begin(), values.end());
+    }
+  }
+  return runs;
+}
+
+// Hands out names, numbering those that are asked for again.
+class UniqueNames {
+ public:
+  void reserve(const std::string& name) { taken_.insert(to_lower(name)); }
+
+  std::string take(const std::string& wanted) {
+    std::string name = wanted;
+    int& number = numbers_.try_emplace(wanted, 1).first->second;
+    while (!taken_.insert(to_lower(name)).second) name = fmt::format("{}-{}", wanted, ++number);
+    return name;
+  }
+
+ private:
+  std::set<std::string> taken_;
+  std::map<std::string, int> numbers_;
+};
+
+// "32c-512g-4v100"
+std::string type_name(const NodeGroup& group) {
+  std::string name = fmt::format("{}c", group.cpus);
+  if (group.real_memory >= 1024) name += fmt::format("-{}g", (group.real_memory + 512) / 1024);
+  for (const GresItem& item : parse_gres(group.settings.text("Gres")).value_or(std::vector<GresItem>())) {
+    if (item.name == "gpu")
+      name += fmt::format("-{}x{}", item.count, item.type.empty() ? "gpu" : to_lower(item.type));
+  }
+  return name;
+}
+
+// What all the sets of a type say alike belongs to the type, unless it is about their state or address.
+void move_shared_settings(const std::vector<NodeSet*>& sets, NodeType& type) {
+  const Pairs candidates = sets.front()->hardware.settings;
+  for (const Pair& pair : candidates) {
+    const bool of_the_set = pair.key == "State" || pair.key == "Reason" || pair.key == "Port" ||
+                            std::ranges::count(address_keys, pair.key) != 0;
+    const auto agrees = [&](const NodeSet* set) {
+      return value_in(set->hardware.settings, pair.key) == pair.value;
+    };
+    if (of_the_set || pair.value.empty() || !std::ranges::all_of(sets, agrees)) continue;
+    type.hardware.settings.push_back(pair);
+    for (NodeSet* set : sets) take_pairs(set->hardware.settings, {pair.key});
+  }
+}
+
+void draft_types(const std::vector<NodeRun>& runs, Spec& spec) {
+  UniqueNames names;
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<NodeSet*>> users;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string hardware = fingerprint(runs[i].hardware);
+    if (hardware.empty()) continue;
+    const auto [place, is_new] = places.try_emplace(hardware, users.size());
+    if (is_new) {
+      spec.node_types.push_back({{names.take(type_name(*runs[i].group))}, runs[i].hardware});
+      users.emplace_back();
+    }
+    spec.node_sets[i].type = spec.node_types[place->second].name;
+    users[place->second].push_back(&spec.node_sets[i]);
+  }
+  for (std::size_t i = 0; i < users.size(); ++i) move_shared_settings(users[i], spec.node_types[i]);
+}
+
+// A set is named for the stem of its nodes where that tells it apart, and else by the nodes themselves.
+void name_sets(const Cluster& cluster, const std::vector<NodeRun>& runs, Spec& spec) {
+  UniqueNames names;
+  for (const char* word : {"ALL", "DEFAULT"}) names.reserve(word);
+  for (const Node& node : cluster.nodes) names.reserve(node.name);
+  for (const confc::NodeSet& set : cluster.node_sets) names.reserve(set.name);
+  std::map<std::string, int> uses;
+  for (const NodeRun& run : runs) ++uses[stem_of(run.names.front())];
+  std::set<std::string> lists;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string stem = stem_of(runs[i].names.front());
+    const std::string list = fold_hosts(runs[i].names);
+    const bool own_name = (runs[i].names.size() == 1 || uses[stem] > 1) && list.size() <= 32;
+    if (own_name && lists.insert(list).second) {
+      spec.node_sets[i].name.text = list;
+    } else {
+      spec.node_sets[i].name.text = names.take(stem);
+      spec.node_sets[i].nodes.text = list;
+    }
+  }
+}
+
+}  // namespace
+
+void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
+  const std::vector<NodeRun> runs =
+      runs_of(cluster, idioms.contains(Idiom::gpus) ? draft_gpus(cluster, spec)
+                                                    : std::vector<std::vector<Gpus>>(cluster.groups.size()));
+  for (const NodeRun& run : runs) {
+    NodeSet set{.hardware = {.settings = run.rest}};
+    for (const auto& [key, values] : run.addresses)
+      set.hardware.settings.push_back({key, fold_hosts(values)});
+    spec.node_sets.push_back(std::move(set));
+  }
+  name_sets(cluster, runs, spec);
+  draft_types(runs, spec);
+}
+
+SetNames::SetNames(const Cluster& cluster, const Spec& spec)
+    : cluster_(cluster), set_of_(cluster.nodes.size()) {
+  for (const NodeSet& set : spec.node_sets) {
+    const auto nodes = expand_hosts(set.nodes.text.empty() ? set.name.text : set.nodes.text)
+                           .value_or(std::vector<std::string>());
+    for (const std::string& name : nodes) {
+      if (const auto node = cluster.find_node(name)) set_of_[*node] = names_.size();
+    }
+    // A set that is named by its own nodes reads better folded with the rest.
+    names_.push_back(set.nodes.text.empty() ? "" : set.name.text);
+    sizes_.push_back(nodes.size());
+  }
+}
+
+std::vector<Word> SetNames::words_for(const std::vector<NodeId>& nodes) const {
+  std::map<std::size_t, std::vector<NodeId>> by_set;
+  for (const NodeId node : nodes) by_set[set_of_[node]].push_back(node);
+  std::vector<Word> words;
+  std::vector<std::string> rest;
+  for (const auto& [set, members] : by_set) {
+    if (!names_[set].empty() && members.size() == sizes_[set]) {
+      words.push_back({names_[set]});
+      continue;
+    }
+    for (const NodeId node : members) rest.push_back(cluster_.nodes[node].name);
+  }
+  if (!rest.empty()) words.push_back({fold_host_set(std::move(rest))});
+  return words;
+}
+
+}  // namespace confc::spec

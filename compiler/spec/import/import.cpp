@@ -1,0 +1,80 @@
+#include "compiler/spec/import/import.h"
+
+#include <array>
+#include <utility>
+
+#include "compiler/diff/diff.h"
+#include "compiler/diff/secrets.h"
+#include "compiler/model/load.h"
+#include "compiler/schema/key.h"
+#include "compiler/spec/compile.h"
+#include "compiler/spec/import/compiled.h"
+#include "compiler/spec/import/draft.h"
+#include "compiler/spec/import/write.h"
+
+namespace confc::spec {
+namespace {
+
+constexpr std::array all_idioms{
+    Idiom::controllers, Idiom::gpus,      Idiom::sharing,      Idiom::implied_select_parameters,
+    Idiom::network,     Idiom::constrain, Idiom::power_saving, Idiom::health_check,
+    Idiom::scripts};
+
+// Writes a spec, compiles it, and compares the result with the original.
+Imported attempt(const Cluster& cluster, const ImportOptions& options, const Idioms& idioms) {
+  Spec spec = draft_spec(cluster, idioms);
+  spec.release = options.release;
+  spec.fleet.config_dir = options.config_dir;
+  Imported imported{.text = write_spec(spec)};
+  const auto compiled = compiled_cluster(imported.text, cluster.release());
+  if (!compiled) {
+    imported.faults.push_back(to_string(compiled.error()));
+    return imported;
+  }
+  for (const diff::Change& change : diff::compare(cluster, *compiled))
+    imported.faults.push_back(describe(change));
+  return imported;
+}
+
+Imported best_attempt(const Cluster& cluster, const ImportOptions& options) {
+  Imported best = attempt(cluster, options, {all_idioms.begin(), all_idioms.end()});
+  if (best.faults.empty()) return best;
+  Idioms kept;
+  best = attempt(cluster, options, kept);
+  if (!best.faults.empty()) return best;
+  for (const Idiom idiom : all_idioms) {
+    kept.insert(idiom);
+    if (Imported next = attempt(cluster, options, kept); next.faults.empty()) {
+      best = std::move(next);
+    } else {
+      kept.erase(idiom);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Result<Cluster> compiled_cluster(const std::string& text, Release release) {
+  const auto compiled =
+      compile(MemoryFileSystem({{"cluster.yaml", text}}), "cluster.yaml", {.release = release});
+  if (!compiled) return fail(compiled.error());
+  auto config = load_config(MemoryFileSystem(compiled->files), "slurm.conf", {.release = release});
+  if (!config) return fail(config.error());
+  return resolve(std::move(*config));
+}
+
+Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
+  Imported imported = best_attempt(cluster, options);
+  const Config& config = *cluster.config;
+  for (const Setting& setting : config.slurm.settings.all) {
+    if (setting.key->secret || diff::without_secrets(setting.value) != setting.value) {
+      imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");
+    }
+  }
+  if (config.slurmdbd.root)
+    imported.notes.emplace_back("slurmdbd.conf holds a password, and is never imported");
+  return imported;
+}
+
+}  // namespace confc::spec

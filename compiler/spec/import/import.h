@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "compiler/source/result.h"
+#include "compiler/source/yaml.h"
+
+namespace confc::spec {
+
+struct Imported {
+  std::string text;                 // the spec
+  std::vector<std::string> notes;   // what the user should know, such as fields that were left out
+  std::vector<std::string> faults;  // why the spec does not compile to the original; empty when it does
+};
+
+struct ImportOptions {
+  std::optional<Release> release;  // stated in the spec when it is known
+  std::string config_dir;          // likewise
+};
+
+// Writes the spec of a configuration. A field of the spec's own is used only where compiling it gives back
+// the same cluster; the rest stays under Slurm's names.
+Imported import_cluster(const Cluster& cluster, const ImportOptions& options = {});
+
+// Whether a document is a Deployment Manager file, as slurm-gcp's slurm-cluster.yaml is.
+bool is_gcp_deployment(const Yaml& document);
+
+// Errors have a line, but no file.
+Result<Imported> import_gcp(const Yaml& document, const ImportOptions& options = {});
+
+}  // namespace confc::spec

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "compiler/schema/key.h"
+#include "compiler/spec/import/draft.h"
+
+namespace confc::spec {
+
+Pairs pairs_of(std::span<const Setting* const> settings, Release release) {
+  Pairs pairs;
+  for (const Setting* setting : settings) {
+    const auto known = std::ranges::find(pairs, setting->name, &Pair::key);
+    if (known == pairs.end() || setting->key->repeats.contains(release)) {
+      pairs.push_back({std::string(setting->name), setting->value});
+    } else {
+      known->value = setting->value;
+    }
+  }
+  return pairs;
+}
+
+Pairs pairs_of(const Settings& settings, Release release) {
+  std::vector<const Setting*> all;
+  for (const Setting& setting : settings.all) all.push_back(&setting);
+  return pairs_of(all, release);
+}
+
+Pairs line_of(const Config& config, const Record& record) {
+  Pairs line = pairs_of(record.settings, config.release);
+  line.insert(line.begin(), {std::string(record.head.name), record.head.value});
+  for (const Section* section : {&config.slurm, &config.gres, &config.topology}) {
+    for (const Pair& pair : unknown_pairs(*section, &record)) line.push_back(pair);
+  }
+  return line;
+}
+
+Pairs unknown_pairs(const Section& section, const Record* record) {
+  Pairs pairs;
+  for (const UnknownKey& unknown : section.unknown_keys) {
+    const Span at = unknown.pair.key_span;
+    const bool belongs = record == nullptr ? unknown.scope == section.scope
+                                           : at.file == record->span.file && at.begin >= record->span.begin &&
+                                                 at.begin < record->span.end;
+    if (!belongs) continue;
+    const Key* key = find_key(unknown.scope, unknown.pair.key);
+    const std::string name = key != nullptr ? std::string(key->name) : unknown.pair.key;
+    take_pairs(pairs, {name});
+    pairs.push_back({name, unknown.pair.value});
+  }
+  return pairs;
+}
+
+std::string value_in(const Pairs& pairs, std::string_view key) {
+  const auto found = std::ranges::find(pairs, key, &Pair::key);
+  return found == pairs.end() ? "" : found->value;
+}
+
+Pairs take_pairs(Pairs& pairs, const std::vector<std::string_view>& keys) {
+  Pairs taken;
+  for (const std::string_view key : keys) {
+    const auto wanted = [&](const Pair& pair) { return pair.key == key; };
+    std::ranges::copy_if(pairs, std::back_inserter(taken), wanted);
+    std::erase_if(pairs, wanted);
+  }
+  return taken;
+}
+
+}  // namespace confc::spec
