@@ -30,11 +30,17 @@ enum class NodeSharing : std::uint8_t {
   whole_node,
 };
 
+struct LicenseShare {
+  std::uint32_t license = 0;  // its place in Licenses=
+  std::uint64_t count = 0;
+};
+
 struct Allocation {
   std::uint32_t partition = 0;  // an index into Cluster::partitions
   std::uint32_t layer = 0;      // jobs of one partition overlap only when they are in different layers
   NodeSharing sharing = NodeSharing::own_cores;
   std::vector<NodeShare> nodes;  // ascending
+  std::vector<LicenseShare> licenses;
 
   std::uint64_t cpus() const;
   std::uint64_t memory() const;

@@ -39,6 +39,12 @@ void Bits::set_range(std::uint32_t begin, std::uint32_t end, bool value) {
 
 void Bits::clear() { std::fill_n(words(), word_count(), 0); }
 
+void Bits::keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end) {
+  std::uint32_t surplus = next(begin);
+  for (; count > 0 && surplus < end; --count) surplus = next(surplus + 1);
+  if (surplus < end) set_range(surplus, end, false);
+}
+
 std::uint32_t Bits::count() const { return count_common(*this); }
 
 std::uint32_t Bits::count(std::uint32_t begin, std::uint32_t end) const {
@@ -65,15 +71,19 @@ std::uint32_t Bits::next(std::uint32_t from) const {
 
 std::uint32_t Bits::next_gap(std::uint32_t from) const {
   if (from >= size_) return size_;
+  return test(from) ? alike_until(from, size_) : from;
+}
+
+std::uint32_t Bits::alike_until(std::uint32_t from, std::uint32_t limit) const {
   const std::uint64_t* mine = words();
-  const std::uint32_t last = word_count();
+  const std::uint64_t alike = test(from) ? ~std::uint64_t{0} : 0;
   std::uint32_t word = from / 64;
-  std::uint64_t found = ~mine[word] & (~std::uint64_t{0} << (from % 64));
-  while (found == 0) {
-    if (++word == last) return size_;
-    found = ~mine[word];
+  std::uint64_t unlike = (mine[word] ^ alike) & (~std::uint64_t{0} << (from % 64));
+  while (unlike == 0) {
+    if (++word * 64 >= limit) return limit;
+    unlike = mine[word] ^ alike;
   }
-  return word * 64 + std::countr_zero(found);
+  return std::min(limit, word * 64 + std::countr_zero(unlike));
 }
 
 bool Bits::intersects(const Bits& other) const {
@@ -131,13 +141,13 @@ std::vector<std::uint32_t> Bits::members() const {
   return all;
 }
 
-std::string Bits::ranges() const {
+std::string Bits::ranges(std::uint32_t width) const {
   std::string text;
   for (std::uint32_t first = next(0); first < size_;) {
     const std::uint32_t gap = next_gap(first);
     if (!text.empty()) text += ',';
-    text += std::to_string(first);
-    if (gap > first + 1) text += '-' + std::to_string(gap - 1);
+    text += std::to_string(first * width);
+    if ((gap - first) * width > 1) text += '-' + std::to_string(gap * width - 1);
     first = next(gap);
   }
   return text;

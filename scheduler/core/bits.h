@@ -38,6 +38,7 @@ class Bits {
   void set(std::uint32_t at, bool value) { value ? set(at) : reset(at); }
   void set_range(std::uint32_t begin, std::uint32_t end, bool value = true);
   void clear();
+  void keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end);  // of those in the range
 
   bool any() const { return next(0) < size_; }
   bool none() const { return !any(); }
@@ -45,6 +46,8 @@ class Bits {
   std::uint32_t count(std::uint32_t begin, std::uint32_t end) const;
   std::uint32_t next(std::uint32_t from) const;      // the first member from there on, or size()
   std::uint32_t next_gap(std::uint32_t from) const;  // likewise the first that is not a member
+  // Where the members, or the gap, that `from` is among end; at most `limit`.
+  std::uint32_t alike_until(std::uint32_t from, std::uint32_t limit) const;
   bool intersects(const Bits& other) const;
   bool contains(const Bits& other) const;
   std::uint32_t count_common(const Bits& other) const;
@@ -60,7 +63,8 @@ class Bits {
   Iterator begin() const { return {*this, next(0)}; }
   Iterator end() const { return {*this, size_}; }
   std::vector<std::uint32_t> members() const;
-  std::string ranges() const;  // "0-3,8"
+  // "0-3,8". Each member stands for `width` numbers, as a core does for its threads.
+  std::string ranges(std::uint32_t width = 1) const;
   std::size_t hash() const;
 
  private:

@@ -63,7 +63,8 @@ class Scheduler {
 
   const Cluster& cluster() const;
 
-  // What slurmctld does on submission, whatever runs now; Error::cause is its message. An array is admitted
+  // What slurmctld does on submission, whatever runs now; Error::cause is its message,
+  // and Error::remedy our explanation where one is at hand. An array is admitted
   // once, for all its tasks. Holds, dependencies and begin times are the queue's business.
   Result<AdmittedJob> admit(const JobRequest& request);
 
@@ -100,8 +101,10 @@ class Scheduler {
   const GresName& gres_name(std::uint32_t pool) const;
   std::uint64_t gres_total(NodeId node, std::string_view name) const;
 
- private:
   struct State;
+  State& state() { return *state_; }  // for the rest of the core
+
+ private:
   std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,55 @@
+#include "cli/jobs/job_list.h"
+
+#include "cli/disk.h"
+#include "cli/jobs/stream.h"
+#include "scheduler/request/lines.h"
+
+namespace confc::cli {
+
+Result<JobList> JobList::read(const Arguments& arguments, Console& console) {
+  JobList list;
+  for (const std::string_view source : {"--jobs", "SCRIPT"}) {
+    for (const std::string& path : arguments.values(source)) {
+      if (auto added = list.add_file(path, source == "SCRIPT", console); !added) return fail(added.error());
+    }
+  }
+  list.words_ = arguments.rest;
+  if (list.size() > 0) return list;
+  if (!list.files_.empty()) return fail(Error{.cause = "the file holds no job", .file = list.files_[0]});
+  return fail(Error{.cause = "there is no job to place",
+                    .remedy = "Give --jobs FILE, a job script, or sbatch options after --."});
+}
+
+Result<void> JobList::add_file(const std::string& path, bool is_script, Console& console) {
+  std::string bytes;
+  auto done = stream_text(path, console, [&](std::string_view piece) -> Result<void> {
+    if (bytes.append(piece).size() > max_file_bytes)
+      return fail(Error{.cause = "the file is over 64 MiB", .file = path});
+    return {};
+  });
+  if (!done) return done;
+  files_.push_back(path);
+  if (looks_like_script(bytes)) {
+    entries_.push_back({files_.size() - 1, 0, std::move(bytes)});
+    return {};
+  }
+  if (is_script) {
+    return fail(Error{.cause = "this is no job script: it begins with neither #! nor #SBATCH",
+                      .file = path,
+                      .remedy = "Give a list of jobs with --jobs."});
+  }
+  LineReader lines(bytes);
+  while (const auto line = lines.next()) {
+    if (is_job_line(*line)) entries_.push_back({files_.size() - 1, lines.number(), std::string(*line)});
+  }
+  return {};
+}
+
+GivenJob JobList::job(std::size_t index, Release release) const {
+  const JobReader reader(disk(), release);
+  if (index == entries_.size()) return reader.from_words(words_);
+  const auto& [file, line, text] = entries_[index];
+  return line == 0 ? reader.from_script(files_[file], text) : reader.from_line(files_[file], line, text);
+}
+
+}  // namespace confc::cli

@@ -1,0 +1,29 @@
+#include "cli/jobs/json_list.h"
+
+#include <ostream>
+#include <utility>
+
+namespace confc::cli {
+namespace {
+
+std::string on_one_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+JsonListPrinter::JsonListPrinter(std::ostream& out, std::string_view key) : out_(out) {
+  out_ << "{\n  \"" << key << "\": [";
+}
+
+void JsonListPrinter::add(const Json& item) {
+  out_ << std::exchange(separator_, ",\n    ") << on_one_line(item);
+}
+
+void JsonListPrinter::finish(const Json& rest) {
+  out_ << "\n  ]";
+  for (const auto& [key, value] : rest.items()) out_ << ",\n  \"" << key << "\": " << on_one_line(value);
+  out_ << "\n}\n";
+}
+
+}  // namespace confc::cli

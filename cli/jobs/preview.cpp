@@ -1,0 +1,93 @@
+#include "cli/jobs/preview.h"
+
+#include <limits>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "scheduler/core/why.h"
+#include "scheduler/request/array.h"
+#include "scheduler/request/notes.h"
+
+namespace confc::cli {
+
+Preview::Preview(const Cluster& cluster, const JobList& list) : list_(list), scheduler_(cluster) {
+  ArrayAdviser adviser;
+  std::set<std::string> noted;  // a script that is given many times earns each note once
+  jobs_.reserve(list.size());
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    const GivenJob given = list.job(index, cluster.release());
+    submit(given);
+    if (!given.submission) continue;
+    adviser.add(given);
+    for (Diagnostic& note : script_notes(given)) {
+      if (noted.insert(fmt::format("{}:{}:{}", note.location.file, note.location.line, note.rule)).second) {
+        notes_.push_back(std::move(note));
+      }
+    }
+    // Advice on memory is for a job's author, who gives a script or a command line.
+    if (!given.script && !given.origin.file.empty()) continue;
+    auto note = stranded_cores_note(cluster, given, placements(index).front().allocation);
+    if (note && noted.insert(note->location.file).second) notes_.push_back(std::move(*note));
+  }
+  for (Diagnostic& note : adviser.notes()) notes_.push_back(std::move(note));
+  for (Diagnostic& note : notes_) {
+    if (note.location.file.empty()) note.location.file = "command line";
+  }
+}
+
+void Preview::submit(const GivenJob& given) {
+  const bool is_script = given.script && given.script->path == given.origin.file;
+  PreviewJob job{.file = given.origin.file,
+                 .line = given.origin.line,
+                 .text = is_script ? given.origin.file : std::string(trim(given.origin.text))};
+  if (given.submission) {
+    JobRequest request = given.submission->request;
+    // The queue counts only the jobs that reach it.
+    for (Dependency& dependency : request.dependencies) {
+      if (dependency.kind == Dependency::Kind::singleton) continue;
+      const bool known = dependency.job <= jobs_.size() && jobs_[dependency.job - 1].queued;
+      dependency.job =
+          known ? *jobs_[dependency.job - 1].queued + 1 : std::numeric_limits<std::uint32_t>::max();
+    }
+    job.queued = queue_.submit(request);
+    job.name = std::move(request.name);
+    job.array = std::move(request.array);
+    job.warnings = given.submission->warnings;
+  } else {
+    job.error = to_string(given.submission.error());
+    job.refusal = {{.rejection = given.submission.error().cause}};
+  }
+  jobs_.push_back(std::move(job));
+}
+
+const std::vector<Placement>& Preview::placements(std::size_t job) {
+  return jobs_[job].queued ? queue_.placements(*jobs_[job].queued) : jobs_[job].refusal;
+}
+
+std::vector<std::string> Preview::labels(std::size_t job) {
+  const auto& parts = placements(job);
+  if (!jobs_[job].array || parts.front().state == PlacementState::rejected) return {std::to_string(job + 1)};
+  const auto indices = array_indices(*jobs_[job].array);
+  std::vector<std::string> labels;
+  for (const Placement& part : parts) {
+    if (part.task_count == 1) {
+      labels.push_back(fmt::format("{}_{}", job + 1, indices[part.first_task]));
+      continue;
+    }
+    const auto first = indices.begin() + part.first_task;
+    const Bits tasks = Bits::of(indices.back() + 1, {first, first + part.task_count});
+    labels.push_back(fmt::format("{}_[{}]", job + 1, tasks.ranges()));
+  }
+  return labels;
+}
+
+std::vector<std::string> Preview::why(std::size_t job) {
+  if (!jobs_[job].queued) return {jobs_[job].refusal.front().rejection};
+  const Placement& last = placements(job).back();
+  if (last.state == PlacementState::running) return {};
+  return explain_placement(scheduler_, list_.job(job, cluster().release()).submission->request, last);
+}
+
+}  // namespace confc::cli

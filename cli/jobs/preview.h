@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/jobs/job_list.h"
+#include "compiler/source/diagnostic.h"
+#include "scheduler/core/place.h"
+
+namespace confc::cli {
+
+struct PreviewJob {
+  std::string file;  // empty for a command line
+  int line = 0;
+  std::string text;  // the options as given, or the script's path
+  std::string name;
+  std::optional<JobArray> array;
+  std::optional<std::size_t> queued;  // its number in the queue; empty when sbatch itself refuses it
+  std::string error;                  // then why, with the file and line
+  std::vector<Placement> refusal;
+  std::vector<std::string> warnings;
+};
+
+// A list of jobs, submitted in order to an idle cluster. Both must outlive it.
+class Preview {
+ public:
+  Preview(const Cluster& cluster, const JobList& list);
+
+  const Scheduler& scheduler() const { return scheduler_; }
+  const Cluster& cluster() const { return scheduler_.cluster(); }
+  const std::vector<PreviewJob>& jobs() const { return jobs_; }
+  const std::vector<Diagnostic>& notes() const { return notes_; }
+
+  // One, or for an array those of its running tasks and then the rest. Never empty.
+  const std::vector<Placement>& placements(std::size_t job);
+  // "7", "7_3" or "7_[4-9]", as squeue numbers them.
+  std::vector<std::string> labels(std::size_t job);
+  std::vector<std::string> why(std::size_t job);
+
+ private:
+  void submit(const GivenJob& given);
+
+  const JobList& list_;
+  Scheduler scheduler_;
+  InstantQueue queue_{scheduler_};
+  std::vector<PreviewJob> jobs_;
+  std::vector<Diagnostic> notes_;
+};
+
+}  // namespace confc::cli

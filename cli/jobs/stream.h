@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "cli/command.h"
+
+namespace confc::cli {
+
+// Hands over a text file, a pipe or (for "-") standard input in pieces that end with a line, so that
+// a file of any size can be read. An error from `take` ends the reading.
+Result<void> stream_text(const std::string& path, Console& console,
+                         const std::function<Result<void>(std::string_view)>& take);
+
+}  // namespace confc::cli

@@ -1,0 +1,166 @@
+#include "scheduler/core/choice.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "scheduler/core/strategies.h"
+
+namespace confc::core {
+namespace {
+
+// Above this many nodes, a failed choice drops several at a time, so that repeats stay few.
+constexpr Count most_single_drops = 128;
+
+bool needs_largest_nodes(const Picker& picker, const std::vector<Stretch>& stretches) {
+  if (stretches.empty()) return false;
+  const auto [small, large] = std::ranges::minmax(stretches, {}, &Stretch::cpus);
+  return small.cpus != large.cpus && picker.cpus_missing() > small.cpus * picker.nodes_wanted();
+}
+
+void run_strategy(Picker& picker, const std::vector<Stretch>& stretches) {
+  const Site& site = picker.prospect().site;
+  const Demand& demand = picker.prospect().demand;
+  const SwitchTree* tree = demand.asked->contiguous ? nullptr : demand.rules->tree;
+  if (site.plugin == SelectPlugin::linear) {
+    if (!tree && needs_largest_nodes(picker, stretches)) return pick_largest(picker, stretches);
+  } else if (demand.asked->spread) {
+    return pick_from_start(picker, stretches);
+  } else if (demand.rules->least_loaded) {
+    return pick_least_loaded(picker, stretches);
+  } else if (site.serial_at_end && picker.goal().cpus == 1 && picker.goal().wanted_nodes == 1) {
+    return pick_from_end(picker, stretches);
+  }
+  if (!tree) return pick_runs(picker, stretches);
+  if (site.plugin == SelectPlugin::cons_tres) return pick_near_switches(picker, stretches, *tree);
+  pick_below_lowest_switch(picker, stretches, *tree);
+}
+
+bool take_required(Picker& picker) {
+  if (!picker.goal().required) return true;
+  for (const NodeId node : *picker.goal().required) {
+    if (!picker.take(node)) return false;
+    picker.review();
+  }
+  return true;
+}
+
+// Whether the best nodes, as many as are allowed, would do.
+bool is_within_reach(const Picker& picker, std::vector<Stretch> stretches) {
+  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.cpus == 0; });
+  const auto sum_of_best = [&](Count Stretch::* amount) {
+    std::ranges::sort(stretches, std::greater(), amount);
+    Count room = picker.nodes_allowed();
+    Count sum = 0;
+    for (const Stretch& stretch : stretches) {
+      sum += std::min(room, stretch.size()) * stretch.*amount;
+      room -= std::min(room, stretch.size());
+    }
+    return sum;
+  };
+  Supply all;
+  for (const Stretch& stretch : stretches) all.add(stretch);
+  return picker.would_suffice(all) && picker.would_suffice({all.nodes, sum_of_best(&Stretch::cpus),
+                                                            all.gres == 0 ? 0 : sum_of_best(&Stretch::gres)});
+}
+
+Choice finish(Picker picker, const std::vector<Stretch>& stretches) {
+  if (!picker.has_ended()) run_strategy(picker, stretches);
+  return picker.is_acceptable() ? Choice(std::move(picker).picks()) : std::nullopt;
+}
+
+// Takes the weakest nodes out of the running, but leaves `keep`. False when there are no more to take.
+bool drop_weakest(const Policy& policy, std::vector<Stretch>& stretches, Count keep) {
+  const auto strength = [&](const Stretch& stretch) {
+    return policy.drops_nodes_singly ? stretch.all_cpus * or_else(stretch.gres, 1)
+                                     : stretch.all_cpus + stretch.gres;
+  };
+  Count nodes = 0;
+  for (const Stretch& stretch : stretches) nodes += stretch.size();
+  if (nodes <= std::max<Count>(keep, 1)) return false;
+  const Count weakest = strength(*std::ranges::min_element(stretches, {}, strength));
+  Count quota = policy.drops_nodes_singly && nodes <= most_single_drops ? 1 : nodes - keep;
+  for (Stretch& stretch : stretches) {
+    const Count dropped = strength(stretch) == weakest ? std::min(quota, stretch.size()) : 0;
+    stretch.first += static_cast<NodeId>(dropped);
+    quota -= dropped;
+  }
+  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.size() == 0; });
+  return true;
+}
+
+// A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs.
+Choice choose_again(const Prospect& prospect, const Goal& goal, const Bits& pool,
+                    std::vector<Stretch> stretches) {
+  Picker start(prospect, goal, false);
+  if (!take_required(start)) return std::nullopt;
+  const bool has_gres = !prospect.demand.gres.empty();
+  if (has_gres) stretches = start.survey(pool);
+  if (!is_within_reach(start, stretches)) return std::nullopt;
+  Choice choice = has_gres ? finish(start, stretches) : std::nullopt;
+  const Count keep = goal.min_nodes - (goal.required ? goal.required->count() : 0);
+  while (!choice && drop_weakest(prospect.site.policy, stretches, keep)) choice = finish(start, stretches);
+  return choice;
+}
+
+// Each node is asked in turn. As in Slurm, GPUs on the nodes that were turned down still count as found.
+Choice first_in(Picker& picker, const Bits& nodes) {
+  for (NodeId node = nodes.next(0); node < nodes.size();) {
+    const Stretch stretch = picker.stretch_at(nodes, node);
+    const bool may_do = stretch.gres > 0 || stretch.cpus >= picker.cpus_missing();
+    const bool was_taken = stretch.cpus > 0 && may_do && picker.take(node);
+    if (picker.is_acceptable()) return std::move(picker).picks();
+    if (was_taken) picker.drop_nodes();
+    node = nodes.next(was_taken && stretch.gres > 0 && stretch.cpus >= picker.cpus_missing() ? node + 1
+                                                                                             : stretch.end);
+  }
+  return std::nullopt;
+}
+
+Choice choose_first_fit(const Prospect& prospect, const Goal& goal, const Bits& pool, bool near_only) {
+  const Occupancy& occupancy = prospect.occupancy;
+  Picker picker(prospect, goal, near_only);
+  if (goal.required) return first_in(picker, *goal.required);
+  const auto by_weight = [&](const Bits& nodes) -> Choice {
+    if (prospect.site.by_weight.size() == 1) return first_in(picker, nodes);
+    for (const Bits& tier : prospect.site.by_weight) {
+      if (Choice choice = first_in(picker, nodes & tier)) return choice;
+    }
+    return std::nullopt;
+  };
+  if (occupancy.asleep == 0) return by_weight(pool);
+  Choice choice = by_weight(pool - occupancy.off - occupancy.booting);
+  if (!choice) choice = by_weight(pool & occupancy.booting);
+  return choice ? std::move(choice) : by_weight(pool & occupancy.off);
+}
+
+}  // namespace
+
+Choice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
+  const Demand& demand = prospect.demand;
+  const bool is_linear = prospect.site.plugin == SelectPlugin::linear;
+  if (goal.required && (!pool.contains(*goal.required) || goal.required->count() > goal.max_nodes))
+    return std::nullopt;
+  if (!is_linear && goal.max_nodes == 1 && prospect.site.policy.one_node_first_fit) {
+    Choice choice = choose_first_fit(prospect, goal, pool, true);
+    return choice || demand.gres.empty() ? std::move(choice) : choose_first_fit(prospect, goal, pool, false);
+  }
+  if (!is_linear && demand.tasks != 0) {
+    if (demand.tasks_per_node != 0) {
+      goal.min_nodes = std::max(goal.min_nodes, divide_up(demand.tasks, demand.tasks_per_node));
+    } else {
+      goal.max_nodes = std::min(goal.max_nodes, std::max(demand.tasks, goal.min_nodes));
+    }
+  }
+  const Bits unrequired = goal.required ? pool - *goal.required : Bits();
+  const Bits& others = goal.required ? unrequired : pool;
+
+  Picker picker(prospect, goal, true);
+  std::vector<Stretch> stretches;
+  if (take_required(picker)) {
+    if (!picker.has_ended()) stretches = picker.survey(others);
+    if (Choice choice = finish(std::move(picker), stretches)) return choice;
+  }
+  return is_linear ? std::nullopt : choose_again(prospect, goal, others, std::move(stretches));
+}
+
+}  // namespace confc::core

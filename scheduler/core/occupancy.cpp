@@ -1,0 +1,193 @@
+#include "scheduler/core/occupancy.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace confc::core {
+namespace {
+
+// Exact up to 8, then four steps for each doubling.
+std::uint16_t step_for(Count amount) {
+  if (amount < 8) return static_cast<std::uint16_t>(std::max<Count>(amount, 0));
+  const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(amount))) - 3;
+  return static_cast<std::uint16_t>(shift * 4 + (amount >> shift));
+}
+
+bool starts_unusable(std::string_view state) {
+  return state == "DOWN" || state.starts_with("DRAIN") || state.starts_with("FAIL") || state == "FUTURE";
+}
+
+void count_devices(const Shape& shape, const GresShare& share, Count sign, std::vector<Count>& in_use) {
+  const bool is_plain = share.devices.size() == 0;
+  Count left = bounded(share.count);
+  for (std::size_t at = 0; at < shape.devices.size() && left > 0; ++at) {
+    const Device& device = shape.devices[at];
+    if (device.pool != share.pool || !device.consumed || device.index.has_value() == is_plain) continue;
+    if (!is_plain && !share.devices.test(*device.index)) continue;
+    const Count amount = std::min(left, sign > 0 ? device.count - in_use[at] : in_use[at]);
+    in_use[at] += sign * amount;
+    left -= amount;
+  }
+}
+
+}  // namespace
+
+void Ladder::set(NodeId node, Count amount) {
+  const std::uint16_t step = step_for(amount);
+  if (steps_.size() < step) {
+    steps_.resize(step, none_);
+    counts_.resize(step);
+  }
+  std::uint16_t& current = step_of_[node];
+  for (; current < step; ++current) {
+    steps_[current].set(node);
+    ++counts_[current];
+  }
+  for (; current > step; --current) {
+    steps_[current - 1].reset(node);
+    --counts_[current - 1];
+  }
+}
+
+const Bits& Ladder::at_least(Count amount) const {
+  const std::size_t step = step_for(std::max<Count>(amount, 1));
+  return step <= steps_.size() ? steps_[step - 1] : none_;
+}
+
+Count Ladder::count_at_least(Count amount) const {
+  const std::size_t step = step_for(std::max<Count>(amount, 1));
+  return step <= counts_.size() ? counts_[step - 1] : 0;
+}
+
+Occupancy::Occupancy(const Site& site)
+    : usable(site.node_count()),
+      idle(site.node_count()),
+      running(site.node_count()),
+      closed(site.node_count()),
+      unshared(site.node_count()),
+      layered(site.node_count()),
+      off(site.node_count()),
+      booting(site.node_count()),
+      by_cores(site.node_count()),
+      by_memory(site.node_count()),
+      by_gpus(site.node_count()),
+      free_cpus(site.partitions.size()),
+      layer_cores(site.partitions.size()),
+      site_(site),
+      loads_(site.node_count()),
+      spare_(site.node_count()) {
+  for (const PartitionRules& rules : site.partitions) vacant_nodes.push_back(rules.nodes.count());
+  for (const License& license : site.licenses) free_licenses.push_back(license.count);
+  for (NodeId node = 0; node < site.node_count(); ++node) {
+    const Shape& shape = site.hardware.shape_of(node);
+    usable.set(node, !starts_unusable(site.cluster.nodes[node].state));
+    if (site.cluster.nodes[node].state == "CLOUD") set_power(node, NodePower::off);
+    loads_[node].free_cores = shape.usable_cores();
+    loads_[node].devices.resize(shape.devices.size());
+    spare_[node].memory = shape.memory;
+    index_cores(node);
+    index_rest(node);
+  }
+}
+
+void Occupancy::hold_cores(const Allocation& allocation, bool held) {
+  std::vector<Count>& layers = layer_cores[allocation.partition];
+  if (layers.size() <= allocation.layer) layers.resize(allocation.layer + 1);
+  for (const NodeShare& share : allocation.nodes) {
+    NodeLoad& load = loads_[share.node];
+    if (held) {
+      load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing, share.cores});
+      load.free_cores -= share.cores;
+      load.cpus += share.cpus;
+      layers[allocation.layer] += share.cores.count();
+    } else {
+      const auto mine = std::ranges::find_if(load.tenancies, [&](const Tenancy& tenancy) {
+        return tenancy.partition == allocation.partition && tenancy.layer == allocation.layer &&
+               tenancy.sharing == allocation.sharing && tenancy.cores == share.cores;
+      });
+      if (mine == load.tenancies.end()) continue;
+      std::swap(*mine, load.tenancies.back());
+      load.tenancies.pop_back();
+      load.free_cores |= share.cores;
+      for (const Tenancy& other : load.tenancies) load.free_cores -= other.cores;
+      load.cpus -= share.cpus;
+      layers[allocation.layer] -= share.cores.count();
+    }
+    index_cores(share.node);
+  }
+  if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores) {
+    list_host(allocation, held);
+  }
+}
+
+void Occupancy::hold_rest(const Allocation& allocation, bool held) {
+  const Count sign = held ? 1 : -1;
+  for (const NodeShare& share : allocation.nodes) {
+    NodeLoad& load = loads_[share.node];
+    load.jobs = held ? load.jobs + 1 : load.jobs - 1;
+    spare_[share.node].memory -= sign * bounded(share.memory);
+    for (const GresShare& gres : share.gres) {
+      count_devices(site_.hardware.shape_of(share.node), gres, sign, load.devices);
+    }
+    index_rest(share.node);
+  }
+  for (const LicenseShare& share : allocation.licenses)
+    free_licenses[share.license] -= sign * bounded(share.count);
+}
+
+void Occupancy::set_power(NodeId node, NodePower power) {
+  asleep +=
+      static_cast<Count>(power != NodePower::on) - static_cast<Count>(this->power(node) != NodePower::on);
+  off.set(node, power == NodePower::off);
+  booting.set(node, power == NodePower::booting);
+}
+
+NodePower Occupancy::power(NodeId node) const {
+  if (off.test(node)) return NodePower::off;
+  return booting.test(node) ? NodePower::booting : NodePower::on;
+}
+
+void Occupancy::index_cores(NodeId node) {
+  const NodeLoad& load = loads_[node];
+  const Count cores = load.free_cores.count();
+  const Count vacated = static_cast<Count>(running.test(node)) - static_cast<Count>(!load.tenancies.empty());
+  const Count freed = (cores - spare_[node].cores) * site_.hardware.shape_of(node).cpus_per_core;
+  for (const std::uint32_t partition : site_.partitions_of[node]) {
+    free_cpus[partition] += freed;
+    vacant_nodes[partition] += vacated;
+  }
+  spare_[node].cores = cores;
+  by_cores.set(node, cores);
+  running.set(node, !load.tenancies.empty());
+  closed.reset(node);
+  unshared.reset(node);
+  layered.reset(node);
+  for (const Tenancy& tenancy : load.tenancies) {
+    if (tenancy.sharing == NodeSharing::whole_node) closed.set(node);
+    if (tenancy.sharing == NodeSharing::own_cores) unshared.set(node);
+    if (site_.partitions[tenancy.partition].layers > 1) layered.set(node);
+  }
+}
+
+void Occupancy::index_rest(NodeId node) {
+  const std::vector<Device>& devices = site_.hardware.shape_of(node).devices;
+  Count gpus = 0;
+  for (std::size_t at = 0; at < devices.size(); ++at) {
+    if (devices[at].gpu) gpus += devices[at].count - loads_[node].devices[at];
+  }
+  by_gpus.set(node, gpus);
+  by_memory.set(node, spare_[node].memory);
+  idle.set(node, loads_[node].jobs == 0);
+}
+
+void Occupancy::list_host(const Allocation& allocation, bool held) {
+  std::vector<NodeId> nodes = allocation.node_ids();
+  std::vector<Host>& hosts = loads_[nodes.front()].hosts;
+  if (held) {
+    hosts.push_back({hosts_seen_++, std::move(nodes), bounded(allocation.cpus())});
+  } else if (const auto mine = std::ranges::find(hosts, nodes, &Host::nodes); mine != hosts.end()) {
+    hosts.erase(mine);
+  }
+}
+
+}  // namespace confc::core

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "scheduler/core/allocation.h"
+#include "scheduler/core/bits.h"
+#include "scheduler/core/site.h"
+
+// Who holds what, with indexes that find the nodes with room without visiting the others.
+namespace confc::core {
+
+// Nodes by how much they have of something, in steps that widen as the amount grows.
+class Ladder {
+ public:
+  explicit Ladder(std::size_t node_count) : step_of_(node_count), none_(node_count) {}
+
+  void set(NodeId node, Count amount);
+  // Every node with that much, and some with a little less.
+  const Bits& at_least(Count amount) const;
+  Count count_at_least(Count amount) const;
+
+ private:
+  std::vector<Bits> steps_;  // steps_[n] holds the nodes on step n + 1 or above
+  std::vector<Count> counts_;
+  std::vector<std::uint16_t> step_of_;
+  Bits none_;
+};
+
+// The cores of one running job on a node.
+struct Tenancy {
+  std::uint32_t partition = 0;
+  std::uint32_t layer = 0;
+  NodeSharing sharing = NodeSharing::own_cores;
+  Bits cores;
+};
+
+// Under select/linear, a job whose nodes another may take over as they are.
+struct Host {
+  std::uint64_t order = 0;
+  std::vector<NodeId> nodes;
+  Count cpus = 0;
+};
+
+struct NodeLoad {
+  Bits free_cores;
+  std::vector<Tenancy> tenancies;
+  std::vector<Count> devices;  // in use, for each of the shape's devices
+  std::vector<Host> hosts;     // those whose first node this is
+  std::uint32_t jobs = 0;      // suspended ones too
+  std::uint32_t cpus = 0;
+};
+
+// What most offers depend on, kept apart so that many nodes' worth fits the cache.
+struct Spare {
+  Count memory = 0;
+  Count cores = 0;
+};
+
+class Occupancy {
+ public:
+  explicit Occupancy(const Site& site);
+
+  // A running job holds both; a suspended one only the second.
+  void hold_cores(const Allocation& allocation, bool held);
+  void hold_rest(const Allocation& allocation, bool held);
+  void set_power(NodeId node, NodePower power);
+  NodePower power(NodeId node) const;
+
+  const NodeLoad& load(NodeId node) const { return loads_[node]; }
+  const Spare& spare(NodeId node) const { return spare_[node]; }
+
+  Bits usable;
+  Bits idle;
+  Bits running;   // nodes with a running job
+  Bits closed;    // ... that keeps every other off the node
+  Bits unshared;  // ... that keeps its cores to itself
+  Bits layered;   // ... in a partition that can oversubscribe
+  Bits off;
+  Bits booting;
+  Count asleep = 0;  // how many are off or booting
+  Ladder by_cores;
+  Ladder by_memory;
+  Ladder by_gpus;
+  std::vector<Count> free_cpus;                 // by partition
+  std::vector<Count> vacant_nodes;              // by partition
+  std::vector<std::vector<Count>> layer_cores;  // by partition and layer
+  std::vector<Count> free_licenses;
+
+ private:
+  void index_cores(NodeId node);
+  void index_rest(NodeId node);
+  void list_host(const Allocation& allocation, bool held);
+
+  const Site& site_;
+  std::vector<NodeLoad> loads_;
+  std::vector<Spare> spare_;
+  std::uint64_t hosts_seen_ = 0;
+};
+
+}  // namespace confc::core

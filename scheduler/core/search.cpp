@@ -1,0 +1,183 @@
+#include "scheduler/core/search.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "scheduler/core/choice.h"
+#include "scheduler/core/layout.h"
+
+namespace confc::core {
+namespace {
+
+using Found = std::optional<Allocation>;
+
+class Search {
+ public:
+  Search(const Site& site, const Occupancy& occupancy, const Demand& demand, Moment moment, bool lays_out)
+      : site_(site), occupancy_(occupancy), demand_(demand), moment_(moment), lays_out_(lays_out) {}
+
+  Found run(const Bits& pool) const {
+    const FeatureRule& features = *demand_.features;
+    if (!features.quotas.empty()) return with_quotas(pool);
+    return among_alternatives(demand_.goal, pool);
+  }
+
+ private:
+  // Nodes for each count in the constraint are chosen first, and are then required.
+  Found with_quotas(const Bits& pool) const {
+    Goal goal = demand_.goal;
+    Bits required = goal.required ? *goal.required : Bits(pool.size());
+    Bits spoken_for(pool.size());
+    for (const FeatureRule::Quota& quota : demand_.features->quotas) {
+      const Goal part{quota.count, quota.count, goal.max_nodes, quota.count};
+      const Bits nodes =
+          demand_.features->quotas_disjoint ? (pool & quota.nodes) - spoken_for : pool & quota.nodes;
+      const Found found = Search(site_, occupancy_, demand_, moment_, false).by_lines(part, nodes);
+      if (!found) return std::nullopt;
+      for (const NodeShare& share : found->nodes) spoken_for.set(share.node);
+    }
+    required |= spoken_for;
+    goal.required = &required;
+    goal.wanted_nodes = goal.min_nodes = std::max<Count>(goal.min_nodes, required.count());
+    goal.cpus = std::max<Count>(goal.cpus, required.count());
+    return among_alternatives(goal, pool);
+  }
+
+  Found among_alternatives(const Goal& goal, const Bits& pool) const {
+    if (demand_.features->alternatives.empty()) return by_lines(goal, pool);
+    for (const Bits& alternative : demand_.features->alternatives) {
+      if (Found found = by_lines(goal, pool & alternative)) return found;
+    }
+    return std::nullopt;
+  }
+
+  // The plugins that know no weights are handed more and more NodeName lines: awake before off, light before
+  // heavy.
+  Found by_lines(const Goal& goal, const Bits& pool) const {
+    Found on_all = by_sharing(goal, pool);
+    if (!on_all || site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0)) return on_all;
+    const bool merges = site_.policy.merges_equal_weights &&
+                        (demand_.sharing != NodeSharing::whole_node || demand_.rules->tree || site_.preempts);
+    Bits nodes = goal.required ? *goal.required : Bits(pool.size());
+    for (const Bits& powered : {pool - occupancy_.off, pool & occupancy_.off}) {
+      bool has_grown = false;
+      for (auto line = site_.lines.begin(); line != site_.lines.end(); ++line) {
+        if (line->nodes.intersects(powered)) {
+          nodes |= line->nodes & powered;
+          has_grown = true;
+        }
+        if (!has_grown || (merges && line + 1 != site_.lines.end() && line[1].weight == line->weight))
+          continue;
+        has_grown = false;
+        if (nodes == pool) return on_all;
+        if (nodes.count() < goal.wanted_nodes) continue;
+        if (Found found = by_sharing(goal, nodes)) return found;
+      }
+    }
+    return on_all;
+  }
+
+  Found by_sharing(const Goal& goal, const Bits& pool) const {
+    if (moment_ == Moment::when_idle) return attempt(goal, pool, {View::Kind::idle});
+    if (site_.plugin == SelectPlugin::linear) return by_job_count(goal, pool);
+    const View nothing_taken{View::Kind::layer, UINT32_MAX};
+    if (demand_.rules->unit == Unit::none && site_.policy.memory_alone_shares_cores) {
+      return attempt(goal, pool, nothing_taken);
+    }
+    Found found = attempt(goal, with_room(pool), {View::Kind::every_job});
+    if (found || demand_.sharing != NodeSharing::shared_cores) return found;
+
+    // Cores of other tiers are shared before those of the job's own partition, whose fullest layer comes
+    // first.
+    for (const View::Kind kind : {View::Kind::tier_and_below, View::Kind::tier}) {
+      if (site_.has_tiers && !found) found = attempt(goal, pool, {kind});
+    }
+    const std::vector<Count>& cores = occupancy_.layer_cores[demand_.partition];
+    std::vector<std::uint32_t> layers(std::min<std::size_t>(cores.size(), demand_.rules->layers));
+    std::iota(layers.begin(), layers.end(), 0);
+    std::ranges::stable_sort(layers, {}, [&](std::uint32_t layer) { return -cores[layer]; });
+    for (const std::uint32_t layer : layers) {
+      if (!found) found = attempt(goal, pool, {View::Kind::layer, layer});
+    }
+    return found || layers.size() == demand_.rules->layers ? found : attempt(goal, pool, nothing_taken);
+  }
+
+  // Leaves out, without looking at them, most of the nodes that have too little free.
+  Bits with_room(Bits pool) const {
+    pool &= occupancy_.by_cores.at_least(demand_.least_cores);
+    if (demand_.rules->counts_memory) pool &= occupancy_.by_memory.at_least(demand_.least_memory);
+    if (demand_.least_gpus > 0) pool &= occupancy_.by_gpus.at_least(demand_.least_gpus);
+    return pool;
+  }
+
+  // select/linear prefers the nodes with the fewest jobs, and among shared ones exactly those of another job.
+  Found by_job_count(const Goal& goal, const Bits& pool) const {
+    Bits nodes = pool - occupancy_.running;
+    Found found = attempt(goal, nodes, {});
+    const std::uint32_t most = demand_.sharing == NodeSharing::shared_cores ? demand_.rules->layers : 1;
+    for (std::uint32_t jobs = 1; !found && jobs < most && nodes != pool; ++jobs) {
+      for (const NodeId node : pool - nodes) {
+        if (occupancy_.load(node).tenancies.size() <= jobs) nodes.set(node);
+      }
+      if (const Host* host = oldest_host(goal, nodes)) {
+        const Bits theirs = Bits::of(pool.size(), host->nodes);
+        found = attempt({goal.wanted_nodes, goal.wanted_nodes, goal.wanted_nodes, 1, &theirs}, theirs, {});
+      }
+      if (!found) found = attempt(goal, nodes, {});
+    }
+    return found;
+  }
+
+  const Host* oldest_host(const Goal& goal, const Bits& pool) const {
+    const Prospect prospect{site_, occupancy_, demand_, {}};
+    const auto has_room = [&](NodeId node) { return pool.test(node) && cpus_offered(prospect, node) > 0; };
+    const Host* oldest = nullptr;
+    for (const NodeId first : pool) {
+      for (const Host& host : occupancy_.load(first).hosts) {
+        if ((oldest && oldest->order < host.order) || std::ssize(host.nodes) != goal.wanted_nodes ||
+            host.cpus < goal.cpus)
+          continue;
+        if (goal.required && !Bits::of(pool.size(), host.nodes).contains(*goal.required)) continue;
+        if (std::ranges::all_of(host.nodes, has_room)) oldest = &host;
+      }
+    }
+    return oldest;
+  }
+
+  Found attempt(const Goal& goal, const Bits& pool, View view) const {
+    const Prospect prospect{site_, occupancy_, demand_, view};
+    const Choice choice = choose_nodes(prospect, goal, pool);
+    if (!choice) return std::nullopt;
+    if (lays_out_) return lay_out(prospect, goal, *choice);
+    Allocation outline;
+    for (const Pick& pick : *choice) outline.nodes.push_back({.node = pick.node});
+    return outline;
+  }
+
+  const Site& site_;
+  const Occupancy& occupancy_;
+  const Demand& demand_;
+  Moment moment_;
+  bool lays_out_;
+};
+
+}  // namespace
+
+Bits open_nodes(const Site& site, const Occupancy& occupancy, const Demand& demand, Bits pool) {
+  pool -= demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
+  if (demand.sharing == NodeSharing::shared_cores && site.plugin != SelectPlugin::linear)
+    pool -= occupancy.unshared;
+  return pool;
+}
+
+std::optional<Allocation> find_allocation(const Site& site, const Occupancy& occupancy, const Demand& demand,
+                                          const Bits& pool, Moment moment) {
+  const Search search(site, occupancy, demand, moment, true);
+  return moment == Moment::now ? search.run(open_nodes(site, occupancy, demand, pool)) : search.run(pool);
+}
+
+bool could_choose(const Site& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool) {
+  return Search(site, occupancy, demand, Moment::when_idle, false).run(pool).has_value();
+}
+
+}  // namespace confc::core

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "scheduler/core/picker.h"
+
+// The orders in which nodes are taken. Each begins after the required nodes, which are not among the
+// stretches; the picker then says whether it succeeded.
+namespace confc::core {
+
+// The tightest run of neighbouring nodes that is enough, else the largest and so on. This is the default.
+void pick_runs(Picker& picker, const std::vector<Stretch>& stretches);
+
+// Whole leaf switches, as few and as near one another as may be.
+void pick_near_switches(Picker& picker, const std::vector<Stretch>& stretches, const SwitchTree& tree);
+// The leaves of the lowest switch that is enough, as select/linear and select/cons_res do.
+void pick_below_lowest_switch(Picker& picker, const std::vector<Stretch>& stretches, const SwitchTree& tree);
+
+void pick_least_loaded(Picker& picker, std::vector<Stretch> stretches);  // CR_LLN
+void pick_from_start(Picker& picker, std::vector<Stretch> stretches);    // --spread-job
+void pick_from_end(Picker& picker, std::vector<Stretch> stretches);      // pack_serial_at_end
+void pick_largest(Picker& picker, std::vector<Stretch> stretches);       // select/linear on unequal nodes
+
+}  // namespace confc::core

@@ -1,0 +1,131 @@
+#!/usr/bin/env python3
+"""Place seeded scenarios with confc and with a real slurmctld, and report how often they agree.
+
+Measures, each a share of the jobs that it applies to:
+  outcome  the job runs, waits or is rejected, as in Slurm
+  reason   a waiting job has Slurm's reason
+  nodes    a running job has the same nodes, with the same CPU count and memory on each
+  ids      a running job has the same CPU ids and GRES indices on each node
+"""
+import argparse
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from scenarios import FAMILIES, generate
+
+Json = dict[str, Any]
+Check = tuple[str, str, object, object]  # measure, job, Slurm's answer, confc's answer
+
+ORACLE = Path(__file__).resolve().parent.parent / "oracle" / "slurm-oracle"
+SKIPPED = 77
+
+
+def ask_slurm(args: argparse.Namespace, files: dict[str, str], folder: Path) -> Json:
+    key = hashlib.sha256(json.dumps([args.release, files], sort_keys=True).encode()).hexdigest()
+    saved = args.cache / f"{key}.json" if args.cache else None
+    if saved and saved.exists():
+        return json.loads(saved.read_text())
+    root = os.environ["CONFC_DEBIAN13"] if args.release == "24.11" else ""
+    states = ["--keep-states"] if "State=CLOUD" in files["slurm.conf"] else []
+    text = subprocess.run([args.oracle, "place", *states, folder, folder / "jobs.txt"], check=True, text=True,
+                          stdout=subprocess.PIPE, env=os.environ | {"SLURM_ROOT": root}).stdout
+    if saved:
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        saved.write_text(text)
+    return json.loads(text)
+
+
+def ask_confc(args: argparse.Namespace, folder: Path) -> list[Json]:
+    done = subprocess.run([args.confc, "place", folder, "--jobs", folder / "jobs.txt", "--format", "json",
+                           "--slurm-version", args.release], capture_output=True, text=True, timeout=120)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(f"confc ended with status {done.returncode}: {done.stderr}")
+    return json.loads(done.stdout)["jobs"]
+
+
+def check_job(want: Json, got: Json) -> Iterator[Check]:
+    def held(job: Json, *fields: str) -> Json:
+        return {node["name"]: [node.get(f) for f in fields] for node in job.get("nodes", [])}
+
+    def reason(job: Json) -> str:
+        return re.sub("^Nodes.required.for.job.*", "Resources", str(job.get("reason"))).split(",")[0]
+
+    job = want["options"]
+    if want["state"] == "multiple":  # An array, whose tasks show in what later jobs get.
+        return
+    yield "outcome", job, want["state"], got["state"]
+    if want["state"] == "pending":
+        yield "reason", job, reason(want), reason(got)
+    elif want["state"] == "running":
+        yield "nodes", job, held(want, "cpus", "memory"), held(got, "cpus", "memory")
+        yield "ids", job, held(want, "cpu_ids", "gres"), held(got, "cpu_ids", "gres")
+
+
+def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check]:
+    files = generate(family, seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = args.keep / f"{family}-{seed}" if args.keep else Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        slurm = ask_slurm(args, files, folder)
+        if slurm["verdict"] != "accepted":
+            print(f"{family}-{seed}: left out, as Slurm {args.release} refuses it: {slurm['errors'][-1]}")
+            return []
+        pairs = zip(slurm["jobs"], ask_confc(args, folder), strict=True)
+        return [check for want, got in pairs for check in check_job(want, got)]
+
+
+def parse_arguments() -> argparse.Namespace:
+    def seeds(text: str) -> range:
+        first, _, last = text.partition("-")
+        return range(int(first), int(last or first) + 1)
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--confc", default="build/confc")
+    parser.add_argument("--oracle", default=ORACLE)
+    parser.add_argument("--release", choices=["22.05", "24.11"], default="22.05",
+                        help="24.11 needs a Debian 13 tree in $CONFC_DEBIAN13")
+    parser.add_argument("--family", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME",
+                        help=", ".join(FAMILIES))
+    parser.add_argument("--seeds", type=seeds, default=range(1, 2), metavar="FIRST[-LAST]")
+    parser.add_argument("--parallel", type=int, default=6, help="controllers at once; they mostly sleep")
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="keep Slurm's answers here")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the scenarios here")
+    parser.add_argument("--min", type=float, default=0, metavar="PERCENT", help="fail below this agreement")
+    return parser.parse_args()
+
+
+def main() -> int:
+    args = parse_arguments()
+    lacking = "root" if os.geteuid() else "" if args.release == "22.05" or os.environ.get(
+        "CONFC_DEBIAN13") else "a Debian 13 tree in $CONFC_DEBIAN13"
+    if lacking:
+        print(f"Asking Slurm {args.release} needs {lacking}.")
+        return 1 if os.environ.get("CI") == "true" else SKIPPED
+    names = [(family, seed) for seed in args.seeds for family in args.family]
+    tally: dict[str, list[bool]] = defaultdict(list)
+    with ThreadPoolExecutor(args.parallel) as pool:
+        for (family, seed), checks in zip(names, pool.map(lambda name: check_scenario(args, *name), names)):
+            for measure, _, want, got in checks:
+                tally[measure].append(want == got)
+            # One miss changes what later jobs get, so only the first says something.
+            for measure, job, want, got in [c for c in checks if c[2] != c[3]][:1]:
+                print(f"{family}-{seed}: {measure} of `{job}`: Slurm {want}, confc {got}")
+    print(", ".join(f"{measure} {sum(hits)}/{len(hits)} ({100 * sum(hits) / len(hits):.1f}%)"
+                    for measure, hits in tally.items()))
+    return 0 if tally and all(100 * sum(hits) >= args.min * len(hits) for hits in tally.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,257 @@
+"""Seeded clusters and job lists. A name such as gpus-7 always gives the same files."""
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+JOBS = 24
+HEADER = ["ClusterName=scenario", "SlurmctldHost=head", "SlurmUser=slurm",
+          "StateSaveLocation=/var/spool/slurmctld", "ProctrackType=proctrack/linuxproc"]
+
+
+@dataclass
+class Group:
+    """The nodes of one NodeName line, which are also one partition."""
+    prefix: str
+    count: int
+    sockets: int
+    cores: int
+    threads: int
+    memory: int
+    gpus: int = 0
+    model: str = ""
+    node_keys: list[str] = field(default_factory=list)
+    partition_keys: list[str] = field(default_factory=list)
+
+    @property
+    def cpus(self) -> int:
+        return self.sockets * self.cores * self.threads
+
+    @property
+    def names(self) -> str:
+        return f"{self.prefix}[1-{self.count}]"
+
+
+class Scenario:
+    def __init__(self, name: str) -> None:
+        self.random = random.Random(name)
+        self.settings = {"SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core_Memory",
+                         "DefMemPerCPU": str(self.pick(500, 1000))}
+        self.groups = [self.new_group(prefix) for prefix in self.random.sample("acgnx", self.pick(2, 3))]
+        self.all_keys: list[str] = []
+        self.extra_lines: list[str] = []
+        self.files: dict[str, list[str]] = {}
+        # Each adds options to a job that is meant for the given group.
+        self.options: list[Callable[[Group], str]] = [self.size, self.node_lists]
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def chance(self, share: float) -> bool:
+        return self.random.random() < share
+
+    def sometimes(self, share: float, *choices: str) -> str:
+        return self.pick(*choices) if self.chance(share) else ""
+
+    def new_group(self, prefix: str) -> Group:
+        sockets, cores = self.pick(1, 2, 2, 2, 4), self.pick(4, 6, 8, 12, 16)
+        return Group(prefix, self.random.randint(5, 12), sockets, cores, self.pick(1, 2),
+                     sockets * cores * self.pick(2000, 4000, 8000))
+
+    def size(self, group: Group) -> str:
+        number = self.random.randint
+        if self.chance(0.03):
+            return self.pick("-N 200", f"-c {group.cpus * 8}", f"-N 1 -n {group.cpus + 1}", "-n 5000")
+        nodes = number(2, 3)
+        return self.pick(
+            "-n 1", f"-n {number(2, 9)}", f"-n {number(1, group.cpus * 3 // 2)}", f"-c {number(2, 4)}",
+            f"-N {nodes}", f"-N 1 -n {number(1, max(2, group.cpus // 2))}",
+            f"-N {nodes} -n {number(nodes, 14)}", f"-N 1-{nodes} -n {number(3, 14)}",
+            f"-n {number(2, 3)} -c {number(2, 4)}", f"-N {nodes} --ntasks-per-node={number(1, 4)}")
+
+    def node_lists(self, group: Group) -> str:
+        node = f"{group.prefix}{self.random.randint(1, group.count)}"
+        return self.sometimes(0.13, f"-w {node}", f"-x {node}", f"-x {group.prefix}1")
+
+    def job(self) -> str:
+        index = self.random.randrange(len(self.groups))
+        options = [f"-p p{index}" if self.chance(0.7) else ""]
+        options += [option(self.groups[index]) for option in self.options]
+        return " ".join(filter(None, options))
+
+    def render(self) -> dict[str, str]:
+        lines = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value]
+        for g in self.groups:
+            lines.append(" ".join([f"NodeName={g.names} Sockets={g.sockets} CoresPerSocket={g.cores}",
+                                   f"ThreadsPerCore={g.threads} RealMemory={g.memory}",
+                                   *filter(None, g.node_keys)]))
+        for index, g in enumerate(self.groups):
+            lines.append(" ".join([f"PartitionName=p{index} Nodes={g.names}",
+                                   *filter(None, g.partition_keys)]))
+        lines.append(" ".join(["PartitionName=all Nodes=ALL Default=YES", *filter(None, self.all_keys)]))
+        files = self.files | {"slurm.conf": lines + self.extra_lines,
+                              "jobs.txt": [self.job() for _ in range(JOBS)]}
+        return {name: "\n".join(text) + "\n" for name, text in files.items()}
+
+
+def cores(s: Scenario) -> None:
+    s.settings |= {"DefMemPerCPU": "", "SelectTypeParameters": s.pick(
+        "CR_Core", "CR_CPU", "CR_Socket", "CR_Core,CR_ONE_TASK_PER_CORE",
+        "CR_Core,CR_CORE_DEFAULT_DIST_BLOCK")}
+    s.options.append(lambda _: s.sometimes(
+        0.4, "--hint=nomultithread", "--threads-per-core=1", "--ntasks-per-core=1", "-m block:block",
+        "-m cyclic", "--exclusive"))
+
+
+def memory(s: Scenario) -> None:
+    s.settings |= {"DefMemPerCPU": s.pick("", "500", "2000", "4000"), "SelectTypeParameters": s.pick(
+        "CR_Core_Memory", "CR_Core_Memory", "CR_CPU_Memory", "CR_CPU_Memory", "CR_Socket_Memory",
+        "CR_Memory")}
+    for group in s.groups:
+        group.node_keys += [s.sometimes(0.3, "MemSpecLimit=2000"), s.sometimes(0.2, "CoreSpecCount=2")]
+        group.partition_keys.append(s.sometimes(0.3, "DefMemPerNode=4000", "DefMemPerCPU=1500"))
+    s.options += [lambda g: s.sometimes(0.6, "--mem=4G", f"--mem={g.memory // 3}", f"--mem={g.memory // 2}",
+                                        "--mem=0", "--mem-per-cpu=500M", "--mem-per-cpu=6000"),
+                  lambda _: s.sometimes(0.12, "--exclusive", "--exclusive", "--hint=nomultithread")]
+
+
+def sharing(s: Scenario) -> None:
+    s.settings["SelectTypeParameters"] = s.pick("CR_Core", "CR_Core", "CR_CPU", "CR_Core_Memory")
+    for group in s.groups:
+        group.count = s.random.randint(2, 7)
+        group.partition_keys.append(
+            "OverSubscribe=" + s.pick("NO", "YES", "YES:2", "FORCE", "FORCE:2", "FORCE:1", "EXCLUSIVE"))
+    s.options.append(lambda _: s.sometimes(0.6, *["--oversubscribe"] * 4, "--exclusive"))
+
+
+def linear(s: Scenario) -> None:
+    s.settings |= {"SelectType": "select/linear", "SelectTypeParameters": s.pick("", "CR_Memory"),
+                   "DefMemPerCPU": s.pick("", "", "500")}
+    for group in s.groups:
+        group.count += 10
+        group.node_keys.append(s.sometimes(0.2, "Weight=5", "Weight=10"))
+        group.partition_keys.append("OverSubscribe=" + s.pick("NO", "YES", "FORCE:2", "EXCLUSIVE"))
+    s.options += [lambda _: s.sometimes(0.35, "--oversubscribe", "--oversubscribe", "--exclusive"),
+                  lambda _: s.sometimes(0.25, "--mem=2G", "--mem=2G", "--mem-per-cpu=500")]
+
+
+def features(s: Scenario) -> None:
+    for group in s.groups:
+        group.node_keys += [f"Weight={s.pick(1, 1, 10, 50)}",
+                            f"Features={s.pick('amd', 'intel')},{s.pick('ib', 'eth')}"]
+    s.options.append(lambda _: s.sometimes(
+        0.6, "-C amd", "-C intel", "-C ib", "-C eth", "-C 'amd|ib'", "-C 'intel&ib'", "-C '[ib|eth]'",
+        "-C '[amd|intel]'", "-C 'ib*1'", "-C '[amd*1&intel*1]'", "-C '(amd|intel)&ib'", "--prefer=eth"))
+
+
+def add_gpus(s: Scenario) -> None:
+    s.settings["GresTypes"] = "gpu"
+    s.files["gres.conf"] = []
+    for g in s.groups:
+        g.count, g.gpus, g.model = min(g.count, 8), s.pick(4, 4, 8), s.pick("a100", "v100")
+        g.node_keys.append(f"Gres=gpu:{g.model}:{g.gpus}")
+        g.partition_keys.append(s.sometimes(0.35, "DefCpuPerGPU=2", "DefMemPerGPU=4000"))
+        line, each = f"NodeName={g.names} Name=gpu Type={g.model} File=/dev/nvidia", g.gpus // g.sockets
+        s.files["gres.conf"] += [f"{line}[0-{g.gpus - 1}]"] if s.chance(0.35) else [
+            f"{line}[{n * each}-{n * each + each - 1}] Cores={n * g.cores}-{n * g.cores + g.cores - 1}"
+            for n in range(g.sockets)]
+
+
+def gpus(s: Scenario) -> None:
+    add_gpus(s)
+    s.options += [lambda g: s.sometimes(
+        0.85, "--gres=gpu:1", "--gres=gpu:1", "--gres=gpu:2", "--gres=gpu:4", f"--gres=gpu:{g.model}:1",
+        f"--gres=gpu:{g.model}:2", "--gpus=3", f"--gpus={s.pick(2, 4, 6)}", "--gpus-per-task=1",
+        f"--gpus-per-node={s.pick(1, 2, 4)}"), lambda _: s.sometimes(0.06, "--exclusive")]
+
+
+def bindings(s: Scenario) -> None:
+    add_gpus(s)
+    s.settings["GresTypes"] = "gpu,scratch"
+    s.groups[0].node_keys[0] += ",scratch:100"
+    s.options += [lambda _: s.pick("--gres=gpu:1", "--gres=gpu:2", "--gpus=2", "--gpus-per-task=1",
+                                   "--gres=gpu:1,scratch:30", "--gpus-per-node=2"),
+                  lambda _: s.sometimes(0.6, "--gres-flags=enforce-binding", "--gres-flags=disable-binding",
+                                        "--cpus-per-gpu=2", "--mem-per-gpu=3G", "--hint=nomultithread",
+                                        "--mem=2G", "-m block:block")]
+
+
+def limits(s: Scenario) -> None:
+    s.settings["EnforcePartLimits"] = s.pick("", "NO", "ALL", "ANY")
+    for group in s.groups:
+        group.partition_keys += s.random.sample(
+            ["MaxTime=4:00:00", "DefaultTime=30", "MaxNodes=3", "MinNodes=2", "MaxCPUsPerNode=8",
+             "MaxMemPerCPU=3000", "MaxMemPerNode=7000"], 3)
+    s.options += [lambda _: s.sometimes(0.4, "-t 30", "-t 2:00:00", "-t 1-0"),
+                  lambda _: s.sometimes(0.35, "--mem=8G", "--mem-per-cpu=5000")]
+
+
+def packing(s: Scenario) -> None:
+    s.settings["SelectTypeParameters"] += s.pick("", ",CR_LLN", ",CR_Pack_Nodes")
+    s.settings["SchedulerParameters"] = s.sometimes(0.4, "pack_serial_at_end")
+    for group in s.groups:
+        group.partition_keys.append(s.sometimes(0.3, "LLN=YES"))
+
+
+def add_tree(s: Scenario) -> None:
+    s.settings["TopologyPlugin"] = "topology/tree"
+    width = s.pick(3, 4, 4)
+    leaves = [f"{g.prefix}[{first}-{min(first + width - 1, g.count)}]"
+              for g in s.groups for first in range(1, g.count + 1, width)]
+    lines = [f"SwitchName=s{index} Nodes={nodes}" for index, nodes in enumerate(leaves)]
+    half, last = len(leaves) // 2, len(leaves) - 1
+    s.files["topology.conf"] = lines + ([f"SwitchName=top Switches=s[0-{last}]"] if s.chance(0.6) else [
+        f"SwitchName=m0 Switches=s[0-{half - 1}]", f"SwitchName=m1 Switches=s[{half}-{last}]",
+        "SwitchName=top Switches=m[0-1]"])
+
+
+def topology(s: Scenario) -> None:
+    add_tree(s)
+    for group in s.groups:
+        group.node_keys.append(s.sometimes(0.15, "Weight=5"))
+
+
+def layouts(s: Scenario) -> None:
+    s.settings["SelectTypeParameters"] = s.pick("CR_Core_Memory", "CR_Core", "CR_CPU")
+    s.options.append(lambda _: s.sometimes(
+        0.7, "--ntasks-per-socket=2", "--sockets-per-node=2", "--cores-per-socket=2", "--overcommit",
+        "--contiguous", "--spread-job", "--use-min-nodes", "--mincpus=4", "-m plane=2", "-m cyclic:block",
+        "--ntasks-per-core=2", "--exclusive=user"))
+
+
+def queue(s: Scenario) -> None:
+    for group in s.groups:
+        group.count = s.random.randint(3, 6)
+        group.partition_keys += [s.sometimes(0.5, "PriorityTier=2", "PriorityTier=5"),
+                                 s.sometimes(0.12, "State=DOWN", "State=DRAIN", "MaxTime=10")]
+    s.settings["Licenses"] = "solver:3"
+    s.options.append(lambda _: s.sometimes(0.45, "-p p0,p1", "-p p1,p0", "-p all,p0", "--exclusive", "--hold",
+                                           "-t 20", "-L solver:2", "--array=1-3"))
+
+
+def states(s: Scenario) -> None:
+    s.settings |= {"SuspendTime": "600", "SuspendProgram": "/bin/true", "ResumeProgram": "/bin/true"}
+    s.groups[s.pick(0, 1)].node_keys.append("State=CLOUD")
+    for group in (g for g in s.groups if not g.node_keys):
+        node = f"{group.prefix}{s.random.randint(1, group.count)}"
+        s.extra_lines.append(f"DownNodes={node} State={s.pick('DOWN', 'DRAIN')} Reason=broken")
+        group.node_keys.append(s.sometimes(0.4, "Weight=10"))
+
+
+def plugins(s: Scenario) -> None:
+    """select/cons_res, which newer releases read as cons_tres or refuse, and select/linear on a tree."""
+    if s.chance(0.6):
+        s.settings["SelectType"] = "select/cons_res"
+        s.options.append(lambda _: s.sometimes(0.3, "--exclusive", "--mem=4G", "--hint=nomultithread"))
+    else:
+        linear(s)
+        add_tree(s)
+
+
+FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gpus, bindings, limits, packing,
+                                    topology, layouts, queue, states, plugins)}
+
+
+def generate(family: str, seed: int) -> dict[str, str]:
+    scenario = Scenario(f"{family}-{seed}")
+    FAMILIES[family](scenario)
+    return scenario.render()
