@@ -14,7 +14,7 @@ from typing import Any, Callable, Iterable, Optional, TypeVar, Union
 REPOSITORY = Path(__file__).resolve().parents[3]
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Only a hang should reach this, even on a busy machine.
-PATIENCE = 300
+PATIENCE = int(os.environ.get("CONFC_PATIENCE", 180))
 
 T = TypeVar("T")
 Hosts = Union[str, Iterable[str]]

@@ -19,6 +19,7 @@ LAB_SETTINGS = {
     "TaskPlugin": "task/none",
     "MailProg": "/bin/true",
     "ReturnToService": "1",
+    "DefMemPerCPU": "100",
     "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
 }
 CGROUP_CONF = "CgroupPlugin=cgroup/v1\n"  # without it slurmd does not start in a container
