@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/model/host_names.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -36,7 +37,7 @@ std::vector<LineIndices> lines_naming_nodes(const Cluster& cluster, const std::v
   for (std::uint32_t index = 0; index < lines.size(); ++index) {
     const Setting& head = lines[index].record->head;
     if (head.name != "NodeName") continue;
-    for (const std::string& name : expand_hosts(head.value).value_or(std::vector<std::string>())) {
+    for (const std::string& name : host_names(head.value, cluster.release())) {
       const auto node = cluster.find_node(name);
       if (node && (by_node[*node].empty() || by_node[*node].back() != index)) by_node[*node].push_back(index);
     }

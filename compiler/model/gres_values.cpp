@@ -9,6 +9,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/gres.h"
+#include "compiler/model/host_names.h"
 #include "compiler/model/index_list.h"
 #include "compiler/source/text.h"
 
@@ -49,18 +50,17 @@ Result<GresItem> parse_gres_item(std::string_view text) {
   return item;
 }
 
-void read_device_files(GresLine& line) {
+void read_device_files(GresLine& line, Release release) {
   const Setting* files = line.file_setting();
   if (files == nullptr) return;
   if (files->name == "MultipleFiles") {
     line.files = {files->value};
     return;
   }
-  const auto count = count_hosts(files->value);
+  const auto count = count_hosts(host_list_as_read(files->value, release));
   if (!count || *count == 0) return;
   line.count = *count;
-  if (*count <= max_gres_devices)
-    line.files = expand_hosts(files->value).value_or(std::vector<std::string>());
+  if (*count <= max_gres_devices) line.files = host_names(files->value, release);
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ GresLine read_gres_line(const Record& record, Release release) {
   const Settings& settings = record.settings;
   if (const Setting* name = line.find("Name")) line.name = name->value;
   line.type = settings.text("Type");
-  read_device_files(line);
+  read_device_files(line, release);
   line.count = parse_gres_count(settings.text("Count")).value_or(line.count);
   if (const Setting* cores = line.cores_setting()) line.cores = parse_index_list(cores->value).indices;
   line.links = parse_gres_links(settings.text("Links"));

@@ -1,21 +1,35 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "compiler/model/resolve_steps.h"
+#include "compiler/schema/key.h"
 #include "compiler/source/text.h"
 
 namespace confc {
 namespace {
 
-void overlay(EffectiveSettings& effective, const Settings& own) {
-  effective.all.reserve(effective.all.size() + own.all.size());
-  for (const Setting& setting : own.all) {
+// Slurm keeps the two names of a key apart and asks for one of them first. It finds CPUs and OverSubscribe
+// even on a DEFAULT line before it looks for Procs and Shared.
+bool outranks(const Setting& earlier, const Setting& later, bool from_default) {
+  if (earlier.key == later.key) return false;
+  if (earlier.name == "Features") return earlier.key->name == "Feature" && !from_default;
+  return earlier.key->name == earlier.name;
+}
+
+void overlay(EffectiveSettings& effective, const Record& record) {
+  const bool is_default = record.is_default();
+  effective.all.reserve(effective.all.size() + record.settings.all.size());
+  for (const Setting& setting : record.settings.all) {
+    if (is_default && !is_inherited(record.scope, setting.name)) continue;
     const auto earlier = std::ranges::find(effective.all, setting.name, &Setting::name);
     if (earlier == effective.all.end()) {
       effective.all.push_back(&setting);
-    } else {
-      *earlier = &setting;
+      continue;
     }
+    const bool same_line =
+        (*earlier)->key_span.file == record.span.file && (*earlier)->key_span.begin >= record.span.begin;
+    if (!outranks(**earlier, setting, !is_default && !same_line)) *earlier = &setting;
   }
 }
 
@@ -38,13 +52,23 @@ std::vector<Controller> controllers_of(const Settings& settings) {
 
 }  // namespace
 
+bool is_inherited(Scope scope, std::string_view key) {
+  static constexpr std::array<std::string_view, 6> of_partition_only{
+      "DisableRootJobs", "ExclusiveTopo",        "ExclusiveUser",
+      "PowerDownOnIdle", "SelectTypeParameters", "SuspendTime"};
+  static constexpr std::array<std::string_view, 4> of_node_only{"BcastAddr", "GresConf", "NodeAddr",
+                                                                "NodeHostname"};
+  return scope == Scope::partition ? std::ranges::count(of_partition_only, key) == 0
+                                   : std::ranges::count(of_node_only, key) == 0;
+}
+
 std::vector<EffectiveRecord> effective_records(const Section& section, Scope scope) {
   std::vector<EffectiveRecord> records;
   EffectiveSettings defaults;
   for (const Record& record : section.records) {
     if (record.scope != scope) continue;
     if (!record.is_default()) records.push_back({&record, defaults});
-    overlay(record.is_default() ? defaults : records.back().settings, record.settings);
+    overlay(record.is_default() ? defaults : records.back().settings, record);
   }
   return records;
 }

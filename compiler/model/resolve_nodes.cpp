@@ -30,7 +30,9 @@ void derive_hardware(NodeGroup& group) {
   if (group.sockets < group.boards) group.boards = 1;
   // CPUs may count sockets, cores or threads. Any other number is replaced by the threads.
   const bool counts_larger_units = cpus == group.sockets || cpus == group.sockets * group.cores_per_socket;
-  group.cpus = counts_larger_units ? *cpus : group.sockets * per_socket;
+  const std::uint64_t threads = std::uint64_t{group.sockets} * per_socket;
+  group.cpus =
+      counts_larger_units ? *cpus : static_cast<std::uint32_t>(std::min<std::uint64_t>(threads, 0xFFFF));
   group.real_memory = settings.number("RealMemory").value_or(1);
   group.weight = std::min<std::uint64_t>(settings.number("Weight").value_or(1), 0xFFFFFFFE);
   for (const std::string_view feature : split(settings.text("Features")))
@@ -42,8 +44,8 @@ void add_nodes(Cluster& cluster, std::uint32_t index) {
   const std::vector<std::string> names = host_names(group.record->head.value, cluster.release());
   const auto hostnames = host_names(group.settings.text("NodeHostname"), cluster.release());
   const auto addresses = host_names(group.settings.text("NodeAddr"), cluster.release());
-  const std::string_view written_state = group.settings.text("State");
-  const std::string state = written_state.empty() ? "UNKNOWN" : to_upper(written_state);
+  const std::string_view written_state = node_state_named(group.settings.text("State"), cluster.release());
+  const std::string state(written_state.empty() ? "UNKNOWN" : written_state);
   const auto pick = [](const std::vector<std::string>& list, std::size_t i, const std::string& fallback) {
     return list.empty() ? fallback : list[std::min(i, list.size() - 1)];
   };
@@ -70,15 +72,27 @@ void number_nodes(Cluster& cluster) {
 void apply_down_nodes(Cluster& cluster) {
   for (const Record& record : cluster.config->slurm.records) {
     if (record.scope != Scope::down_nodes) continue;
-    const std::string_view state = record.settings.text("State");
+    const Setting* written = record.settings.find("State");
+    const std::string_view state =
+        written != nullptr ? node_state_named(written->value, cluster.release()) : "DOWN";
+    if (state.empty() || state == "UNKNOWN") continue;
     for (const std::string& name : host_names(record.head.value, cluster.release())) {
-      if (const auto id = cluster.find_node(name))
-        cluster.nodes[*id].state = state.empty() ? "DOWN" : to_upper(state);
+      if (const auto id = cluster.find_node(name)) cluster.nodes[*id].state = state;
     }
   }
 }
 
 }  // namespace
+
+std::string_view node_state_named(std::string_view text, Release release) {
+  for (const std::string_view state : {"UNKNOWN", "DOWN", "IDLE", "ALLOCATED", "MIXED", "FUTURE"}) {
+    if (iequals(text, state)) return state;
+  }
+  for (const std::string_view state : {"CLOUD", "DRAIN", "FAIL"}) {
+    if (istarts_with(text, state)) return state;
+  }
+  return release >= Release::v25_05 && istarts_with(text, "EXTERNAL") ? "EXTERNAL" : "";
+}
 
 void resolve_nodes(Cluster& cluster) {
   if (record_past_host_limit(cluster.config->slurm) != nullptr) return;

@@ -1,9 +1,15 @@
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
+#include <optional>
+#include <set>
+#include <unordered_map>
 #include <utility>
 
+#include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/resolve_steps.h"
+#include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -14,62 +20,126 @@ void sort_ids(std::vector<NodeId>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
-// Reads a Nodes= value, in which a name may also be one of `sets`.
-void add_members(const Cluster& cluster, std::string_view list, const std::vector<NodeSet>& sets,
-                 std::vector<NodeId>& ids, std::vector<std::string>& undefined) {
-  if (iequals(list, "ALL")) {
-    ids.resize(cluster.nodes.size());
-    std::iota(ids.begin(), ids.end(), 0);
-    return;
-  }
-  for (std::string& name : host_names(list, cluster.release())) {
-    if (const auto id = cluster.find_node(name)) {
-      ids.push_back(*id);
-    } else if (const auto set = std::ranges::find(sets, name, &NodeSet::name); set != sets.end()) {
-      ids.insert(ids.end(), set->nodes.begin(), set->nodes.end());
-    } else {
-      undefined.push_back(std::move(name));
-    }
-  }
-  sort_ids(ids);
-}
-
-NodeSet node_set_of(const Cluster& cluster, const Record& record) {
-  NodeSet set{.name = record.head.value, .record = &record};
-  add_members(cluster, record.settings.text("Nodes"), {}, set.nodes, set.undefined_nodes);
-  if (const Setting* feature = record.settings.find("Feature")) {
+// Reads the Nodes= values of partitions and node sets.
+class MemberReader {
+ public:
+  explicit MemberReader(const Cluster& cluster) : cluster_(cluster) {
     for (const NodeGroup& group : cluster.groups) {
-      if (std::ranges::count(group.features, feature->value) == 0) continue;
-      set.nodes.insert(set.nodes.end(), group.nodes.begin(), group.nodes.end());
+      for (const std::string& feature : group.features) with_feature_[feature].push_back(&group);
     }
-    sort_ids(set.nodes);
   }
-  return set;
+
+  // Lists read from now on may name the set. It hides a node or another set of its name.
+  void offer(const NodeSet& set) { sets_[set.name] = &set; }
+
+  void add_feature(std::string_view feature, std::vector<NodeId>& ids) const {
+    const auto found = with_feature_.find(feature);
+    if (found == with_feature_.end()) return;
+    for (const NodeGroup* group : found->second)
+      ids.insert(ids.end(), group->nodes.begin(), group->nodes.end());
+  }
+
+  void add_list(std::string_view list, std::vector<NodeId>& ids, std::vector<std::string>& undefined) {
+    if (iequals(list, "ALL")) {
+      ids.resize(cluster_.nodes.size());
+      std::iota(ids.begin(), ids.end(), 0);
+      return;
+    }
+    std::set<const NodeSet*> used;  // Slurm replaces only the first mention of a set
+    for (std::string& name : host_names(list, cluster_.release())) {
+      if (const auto found = sets_.find(name); found != sets_.end() && used.insert(found->second).second) {
+        const NodeSet& set = *found->second;
+        ids.insert(ids.end(), set.nodes.begin(), set.nodes.end());
+        undefined.insert(undefined.end(), set.undefined_nodes.begin(), set.undefined_nodes.end());
+      } else if (const auto id = cluster_.find_node(name)) {
+        ids.push_back(*id);
+      } else if (cluster_.release() >= Release::v24_11 && name.find('{') != std::string::npos) {
+        add_function(name, ids);
+      } else if (is_lone_localhost()) {
+        ids.push_back(0);
+      } else {
+        undefined.push_back(std::move(name));
+      }
+    }
+    sort_ids(ids);
+    // Sets that name sets would otherwise double these at each level.
+    std::ranges::sort(undefined, host_less);
+    undefined.erase(std::unique(undefined.begin(), undefined.end()), undefined.end());
+  }
+
+ private:
+  // Slurm takes any name for the node of such a cluster.
+  bool is_lone_localhost() const {
+    return cluster_.nodes.size() == 1 && cluster_.nodes.front().name == "localhost" &&
+           cluster_.config->number("MaxNodeCount") <= 1;
+  }
+
+  // feature{ib}, switch{s1}, blockwith{n1} and the like. Slurm skips one that it cannot answer.
+  void add_function(std::string_view call, std::vector<NodeId>& ids) {
+    const std::vector<std::string_view> parts = split(call, "{}");
+    if (parts.size() != 2 || !call.ends_with('}')) return;
+    if (parts[0] == "feature") return add_feature(parts[1], ids);
+    const bool by_node = parts[0].ends_with("with");
+    const std::string_view noun = parts[0].substr(0, parts[0].size() - (by_node ? 4 : 0));
+    if (noun != "switch" && noun != "block" && noun != "ring" && noun != "torus") return;
+    if (!topology_) topology_ = resolve_topology(cluster_);
+    const auto node = cluster_.find_node(parts[1]);
+    for (const TopologyUnit& unit : topology_->all.front().units) {
+      if (by_node ? node && unit.level == 0 && std::ranges::count(unit.nodes, *node) > 0
+                  : unit.name == parts[1]) {
+        ids.insert(ids.end(), unit.nodes.begin(), unit.nodes.end());
+      }
+    }
+  }
+
+  const Cluster& cluster_;
+  std::unordered_map<std::string_view, const NodeSet*> sets_;
+  std::unordered_map<std::string_view, std::vector<const NodeGroup*>> with_feature_;
+  std::optional<ClusterTopology> topology_;
+};
+
+void fill_node_set(NodeSet& set, Release release, MemberReader& reader) {
+  const Settings& settings = set.record->settings;
+  // 22.05.0 to 22.05.8 take ALL for a name here.
+  if (release == Release::v22_05 && iequals(settings.text("Nodes"), "ALL")) {
+    set.undefined_nodes.emplace_back(settings.text("Nodes"));
+  } else {
+    reader.add_list(settings.text("Nodes"), set.nodes, set.undefined_nodes);
+  }
+  reader.add_feature(settings.text("Feature"), set.nodes);
+  sort_ids(set.nodes);
 }
 
-OverSubscribe over_subscribe_of(std::string_view text) {
+OverSubscribe over_subscribe_of(const EffectiveSettings& settings, Release release) {
+  const std::string_view exclusive = settings.text("Exclusive");
+  if (iequals(exclusive, "NODE") || iequals(exclusive, "TOPO")) return {OverSubscribe::Mode::exclusive, 1};
+  const std::string text = to_upper(settings.text("OverSubscribe"));
+  if (text == "EXCLUSIVE" || (text.empty() && release >= Release::v26_05 && settings.flag("ExclusiveTopo"))) {
+    return istarts_with(exclusive, "NO") ? OverSubscribe{} : OverSubscribe{OverSubscribe::Mode::exclusive, 1};
+  }
   const std::size_t colon = text.find(':');
-  const std::string_view mode = text.substr(0, colon);
-  const std::uint64_t count =
-      colon == std::string_view::npos ? 4 : parse_decimal(text.substr(colon + 1)).value_or(4);
-  const auto jobs = static_cast<std::uint32_t>(std::min<std::uint64_t>(count, 0x7FFF));
-  if (iequals(mode, "EXCLUSIVE")) return {OverSubscribe::Mode::exclusive, 1};
-  if (iequals(mode, "FORCE")) return {OverSubscribe::Mode::force, std::max(jobs, 1U)};
-  if (iequals(mode, "YES") && jobs > 1) return {OverSubscribe::Mode::yes, jobs};
+  const std::string_view mode = std::string_view(text).substr(0, colon);
+  const long count = colon == std::string::npos ? 4 : std::strtol(text.c_str() + colon + 1, nullptr, 10);
+  const auto jobs = static_cast<std::uint32_t>(std::clamp(count, 0L, 0x7FFFL));
+  if (mode == "FORCE" && jobs > 0) return {OverSubscribe::Mode::force, jobs};
+  if (mode == "YES" && jobs > 1) return {OverSubscribe::Mode::yes, jobs};
   return {};
 }
 
-Partition partition_of(const Cluster& cluster, EffectiveRecord line) {
+Partition partition_of(const Cluster& cluster, EffectiveRecord line, MemberReader& reader) {
   Partition partition{
       .name = line.record->head.value, .record = line.record, .settings = std::move(line.settings)};
   const EffectiveSettings& settings = partition.settings;
-  add_members(cluster, settings.text("Nodes"), cluster.node_sets, partition.nodes, partition.undefined_nodes);
+  reader.add_list(settings.text("Nodes"), partition.nodes, partition.undefined_nodes);
   for (const NodeId id : partition.nodes) partition.total_cpus += cluster.group_of(id).cpus;
-  if (const std::string_view state = settings.text("State"); !state.empty())
-    partition.state = to_upper(state);
-  partition.max_time = parse_minutes(settings.text("MaxTime")).value_or(unlimited);
-  partition.default_time = parse_minutes(settings.text("DefaultTime"));
-  partition.over_subscribe = over_subscribe_of(settings.text("OverSubscribe"));
+  for (const std::string_view state : {"DOWN", "DRAIN", "INACTIVE"}) {
+    if (istarts_with(settings.text("State"), state)) partition.state = state;
+  }
+  if (const Setting* time = settings.find("MaxTime"))
+    partition.max_time = parse_minutes(time->value).value_or(unlimited);
+  if (const Setting* time = settings.find("DefaultTime")) partition.default_time = parse_minutes(time->value);
+  if (partition.default_time > partition.max_time) partition.default_time.reset();
+  partition.over_subscribe = over_subscribe_of(settings, cluster.release());
   return partition;
 }
 
@@ -78,10 +148,16 @@ Partition partition_of(const Cluster& cluster, EffectiveRecord line) {
 void resolve_partitions(Cluster& cluster) {
   const Section& slurm = cluster.config->slurm;
   for (const Record& record : slurm.records) {
-    if (record.scope == Scope::node_set) cluster.node_sets.push_back(node_set_of(cluster, record));
+    if (record.scope == Scope::node_set) cluster.node_sets.push_back({record.head.value, &record});
+  }
+  // Backwards, because a set may name later sets, and the first of a name is the one that counts.
+  MemberReader reader(cluster);
+  for (auto set = cluster.node_sets.rbegin(); set != cluster.node_sets.rend(); ++set) {
+    fill_node_set(*set, cluster.release(), reader);
+    reader.offer(*set);
   }
   for (EffectiveRecord& line : effective_records(slurm, Scope::partition)) {
-    cluster.partitions.push_back(partition_of(cluster, std::move(line)));
+    cluster.partitions.push_back(partition_of(cluster, std::move(line), reader));
   }
   const auto last_claim =
       std::find_if(cluster.partitions.rbegin(), cluster.partitions.rend(),

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "compiler/hostlist/hostlist.h"
+#include "compiler/model/host_names.h"
 #include "compiler/model/topology_yaml.h"
 #include "compiler/source/text.h"
 
@@ -37,6 +37,7 @@ TopologyUnit unit_of_record(const Record& record) {
     unit.child_list = children->value;
     unit.child_span = children->value_span;
   }
+  unit.lists_nothing = unit.node_span == span && unit.child_span == span;
   return unit;
 }
 
@@ -45,6 +46,11 @@ Topology read_topology_conf(const Config& config) {
   if (const Setting* plugin = config.slurm.settings.find("TopologyPlugin")) {
     topology.kind = kind_of_topology_plugin(plugin->value, config.release);
     topology.span = plugin->value_span;
+  } else if (!config.slurm.root && !config.topology.records.empty()) {
+    // On its own, the file is read as its first line suggests.
+    for (const auto kind : {Topology::Kind::tree, Topology::Kind::block, Topology::Kind::ring}) {
+      if (line_scope(kind) == config.topology.records.front().scope) topology.kind = kind;
+    }
   }
   for (const Record& record : config.topology.records) {
     if (record.scope == line_scope(topology.kind)) topology.units.push_back(unit_of_record(record));
@@ -79,7 +85,7 @@ void find_unit_members(const Cluster& cluster, Topology& topology) {
   }
 
   for (TopologyUnit& unit : topology.units) {
-    for (std::string& name : expand_hosts(unit.node_list).value_or(std::vector<std::string>())) {
+    for (std::string& name : host_names(unit.node_list, cluster.release())) {
       if (const auto node = cluster.find_node(name)) {
         unit.nodes.push_back(*node);
       } else if (const auto host = by_hostname.find(name); host != by_hostname.end()) {
@@ -90,7 +96,7 @@ void find_unit_members(const Cluster& cluster, Topology& topology) {
     }
     if (topology.kind != Topology::Kind::ring) make_node_set(unit.nodes);
     if (!unit.node_list.empty()) continue;
-    for (std::string& name : expand_hosts(unit.child_list).value_or(std::vector<std::string>())) {
+    for (std::string& name : host_names(unit.child_list, cluster.release())) {
       if (const auto child = by_name.find(name); child != by_name.end()) {
         unit.children.push_back(child->second);
       } else {
@@ -184,6 +190,12 @@ std::optional<Scope> line_scope(Topology::Kind kind) {
     default:
       return std::nullopt;
   }
+}
+
+std::string_view unit_noun(Topology::Kind kind) {
+  if (kind == Topology::Kind::tree) return "switch";
+  if (kind == Topology::Kind::block) return "block";
+  return kind == Topology::Kind::ring ? "ring" : "torus";
 }
 
 const Topology* ClusterTopology::find(std::string_view name) const {

@@ -19,7 +19,8 @@ struct TopologyUnit {
   Span span;               // of the name
   Span node_span;
   Span child_span;
-  bool damaged = false;  // part of its line could not be read
+  bool lists_nothing = false;  // it has no key for nodes or children at all
+  bool damaged = false;        // part of its line could not be read
 
   std::vector<NodeId> nodes;  // ascending, with all those below a switch; a ring keeps its written order
   std::vector<std::string> undefined_nodes;
@@ -58,6 +59,9 @@ struct ClusterTopology {
 
 // The lines of topology.conf that a kind of topology reads; empty when it does not read that file.
 std::optional<Scope> line_scope(Topology::Kind kind);
+
+// "switch", "block", "ring" or "torus"
+std::string_view unit_noun(Topology::Kind kind);
 
 // Reads topology.yaml where the release knows it and it exists, else TopologyPlugin and topology.conf.
 // Never fails.

@@ -184,6 +184,7 @@ class TopologyYamlReader {
       read_torus(item, unit);
     }
     expect_keys(item, known);
+    unit.lists_nothing = unit.node_list.empty() && unit.child_list.empty();
     unit.damaged = result_.faults.size() > faults_before;
     return unit;
   }
