@@ -1,0 +1,108 @@
+"""The `place` question: where does Slurm put each of a list of jobs?"""
+import re
+import shlex
+
+from .common import SUBMITTER_UID, Json, Record, project, wait_until
+from .controller import Controller
+from .rewrite import freeze
+from .slurmd import register_gres
+
+JOB_FIELDS = dict(
+    slurm_state="JobState",
+    partition="Partition",
+    time_limit="TimeLimit",
+    num_nodes="NumNodes",
+    num_cpus="NumCPUs",
+    num_tasks="NumTasks",
+    array_task="ArrayTaskId",
+    het_offset="HetJobOffset",
+)
+
+
+def cycles(controller: Controller) -> list[int]:
+    """Passes completed by the main scheduler and by the backfill scheduler."""
+    return [int(n) for n in re.findall(r"Total cycles:\s*(\d+)", controller.run("bin/sdiag").stdout)]
+
+
+def pending(controller: Controller, reasons: str, *job_id: str) -> bool:
+    return any(
+        j["JobState"] == "PENDING" and re.fullmatch(reasons, j["Reason"])
+        for j in controller.show("job", *job_id)
+    )
+
+
+def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
+    """Wait until the main scheduler has considered a job. The first pass counted may predate it."""
+    before = cycles(controller)[0]
+    wait_until(
+        lambda: (passes := cycles(controller)[0] - before) > 1
+        or passes
+        and not pending(controller, "None", job_id),
+        pause=0.1,
+    )
+    wait_until(
+        lambda: not wake_nodes
+        or not any(re.match("(ALLOCATED|MIXED).*POWERED_DOWN", n["State"]) for n in controller.show("node")),
+        pause=0.1,
+    )
+
+
+def describe(controller: Controller, job: Record) -> Json:
+    state = {"PENDING": "pending", "RUNNING": "running", "CONFIGURING": "running"}.get(
+        job["JobState"], "other"
+    )
+    result = {"state": state} | project(job, JOB_FIELDS)
+    if state != "running":
+        return result | {"reason": job["Reason"]}
+    nodes = []
+    for hosts, ids, memory, gres in re.findall(
+        r" Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(\S*)", job["line"]
+    ):
+        cpus = sum(int(b or a) - int(a) + 1 for a, b in re.findall(r"(\d+)(?:-(\d+))?", ids))
+        nodes += [
+            {"name": n, "cpus": cpus, "cpu_ids": ids, "memory": int(memory), "gres": gres or None}
+            for n in controller.expand(hosts)
+        ]
+    return result | {"node_list": job["NodeList"], "nodes": nodes}
+
+
+def place(controller: Controller, jobs: list[str], keep_states: bool, backfill: bool) -> Json:
+    freeze(controller.conf, keep_states, backfill_after := 10 + 2 * len(jobs) if backfill else -1)
+    errors = controller.start()
+    awake = [n for n in controller.nodes if not re.search("CLOUD|FUTURE|DOWN", n["State"])]
+    checks = register_gres(controller, awake, one_per_kind=False)
+    if dead := ",".join(c["node"] for c in checks if not c["slurmd_started"]):
+        controller.run("bin/scontrol", "update", f"NodeName={dead}", "State=DOWN", "Reason=slurmd failed")
+    not_idle = {n["NodeName"]: n["State"] for n in controller.show("node") if n["State"] != "IDLE"}
+    wake_nodes = (
+        keep_states
+        and "power_save module disabled" not in "".join(errors)
+        and any(v.isdigit() for v in controller.conf.values("SuspendTime"))
+    )
+    results: list[Json] = []
+    for options in jobs:
+        reply = controller.run(
+            "bin/sbatch", "--parsable", "--wrap=true", *shlex.split(options, True), uid=SUBMITTER_UID
+        )
+        results.append({"options": options, "messages": reply.stderr.splitlines(), "state": "rejected"})
+        if not reply.returncode and (job_id := re.match(r"\d+", reply.stdout)):
+            results[-1]["id"] = int(job_id[0])
+            settle(controller, job_id[0], wake_nodes)
+    if backfill and controller.settings["SchedulerType"] == "sched/backfill":
+        if cycles(controller)[1]:
+            raise TimeoutError("backfill ran before the last job was submitted")
+        wait_until(
+            lambda: cycles(controller)[1] or not pending(controller, "Priority|Resources|None"),
+            backfill_after + 60,
+            0.2,
+        )
+    for result in (r for r in results if "id" in r):
+        parts = [describe(controller, job) for job in controller.show("job", str(result["id"]))]
+        result.update(parts[0] if len(parts) == 1 else {"state": "multiple", "parts": parts})
+    return {
+        "errors": errors,
+        "nodes_not_idle": not_idle,
+        "gpus_guessed": any(c["gpus_guessed"] for c in checks),
+        "gres_problems": [c for c in checks if c["errors"] or not c["usable"]],
+        "jobs": results,
+    }

@@ -1,0 +1,142 @@
+"""Namespaces and a throw-away root in which every name and address leads to loopback."""
+import codecs
+import ctypes
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from .common import ETC, RUN, STUB, SUBMITTER_UID, put, wait_until
+from .config import Config
+
+LIBC = ctypes.CDLL(None, use_errno=True)
+MS_RDONLY, MS_REMOUNT, MS_BIND, PR_SET_PDEATHSIG = 1, 32, 4096, 1
+
+
+def namespaces() -> list[str]:
+    return [os.readlink(f"/proc/self/ns/{kind}") for kind in ("net", "mnt", "uts")]
+
+
+def is_isolated() -> bool:
+    """Whether this is the copy that run_isolated started."""
+    outer = os.environ.get("SLURM_ORACLE_OUTER", "").split()
+    return os.getpid() == 1 and bool(outer) and not set(outer) & set(namespaces())
+
+
+def run_isolated() -> subprocess.CompletedProcess[bytes]:
+    """Run this program again as PID 1, so that the kernel ends every daemon when it ends, or when we do."""
+    command = ["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--kill-child"]
+    return subprocess.run(
+        [*command, sys.executable, "-B", *sys.argv],
+        stdout=subprocess.PIPE,
+        env=os.environ | {"SLURM_ORACLE_OUTER": " ".join(namespaces())},
+        preexec_fn=lambda: LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL),
+    )
+
+
+def mount(source: str, target: str, kind: str = "", flags: int = 0, data: str = "") -> None:
+    if LIBC.mount(os.fsencode(source), os.fsencode(target), kind.encode(), flags, data.encode()):
+        raise OSError(ctypes.get_errno(), f"cannot mount {source} on {target}")
+
+
+def answer_dns(server: socket.socket) -> None:
+    """Resolve every name to loopback. /etc/hosts would be quadratic in the number of nodes."""
+    while True:
+        query, peer = server.recvfrom(512)
+        question = query[12:query.index(0, 12) + 5]
+        is_a = question[-4:-2] == b"\0\1"
+        answer = bytes.fromhex("c00c 0001 0001 0000003c 0004 7f000001") if is_a else b""
+        server.sendto(query[:2] + bytes([0x85, 0x80, 0, 1, 0, is_a, 0, 0, 0, 0]) + question + answer, peer)
+
+
+def start_loopback() -> None:
+    # The second address is for getaddrinfo(AI_ADDRCONFIG), which does not count 127.0.0.1.
+    subprocess.run(
+        ["ip", "-batch", "-"],
+        check=True,
+        text=True,
+        input="link set lo up\n" "address add 127.0.0.2/8 dev lo\n",
+    )
+
+
+def enter_root(prefix: Path) -> None:
+    """Move into a tmpfs root that holds only libraries and Slurm, and no shell."""
+    root = "/sys"  # Any existing directory that cannot hold an input serves as the mount point.
+    # The size is a mere limit; it satisfies any TmpDisk.
+    mount("tmpfs", root, "tmpfs", data="mode=755,size=1024T")
+    tools = ["sbin/slurmctld", "sbin/slurmd", "sbin/slurmstepd", "bin/scontrol", "bin/sbatch", "bin/sdiag"]
+    shared = [
+        "/lib",
+        "/lib64",
+        "/usr/lib",
+        "/usr/lib64",
+        "/usr/local/lib",
+        "/etc/ld.so.cache",
+        "/dev/null",
+        "/dev/urandom",
+        *(str(prefix / p) for p in ["lib", "lib64", *tools]),
+    ]
+    tree = os.environ.get("SLURM_ROOT", "").rstrip("/")
+    binds = {"/sbin/munged": f"{tree}/usr/sbin/munged"}
+    for suffix in "", "-wlm":  # Debian's plain names are links that lead out of the tree.
+        binds |= {p: tree + p + suffix for p in shared if os.path.exists(tree + p + suffix)}
+    for target, source in (binds | dict.fromkeys((STUB, "/bin/mail", "/usr/bin/mail"), tree + STUB)).items():
+        if os.path.isdir(source):
+            os.makedirs(root + target, exist_ok=True)
+        elif not os.path.lexists(root + target):
+            put(root + target)
+        mount(source, root + target, flags=MS_BIND)
+        mount("", root + target, flags=MS_BIND | MS_REMOUNT | MS_RDONLY)
+    codecs.lookup("latin-1")  # Python cannot import anything after the chroot.
+    os.chroot(root)
+    for directory in ("/proc", "/tmp", "/run/munge", "/var/log", "/var/spool", f"{RUN}/state", f"{RUN}/cwd"):
+        os.makedirs(directory, exist_ok=True)
+    os.symlink("/run", "/var/run")
+    os.chdir(RUN / "cwd")
+    mount("proc", "/proc", "proc")
+
+
+def write_identities(conf: Config) -> None:
+    """Make this host the configuration's controller, with its users and groups."""
+    host = re.split(r"[(,]", [*conf.values("SlurmctldHost|ControlMachine"), ""][0])[0] or "localhost"
+    socket.sethostname(host[:64])
+    users = dict.fromkeys(["root", *conf.values("Slurmd?User")], 0) | {"submitter": SUBMITTER_UID}
+    groups = ["submitter", *sorted(set(",".join(conf.values("AllowGroups")).split(",")) - {"", "root"})]
+    put("/etc/passwd", "".join(f"{name}:x:{uid}:{uid}::/tmp:\n" for name, uid in users.items()))
+    put(
+        "/etc/group",
+        "root:x:0:\n" + "".join(f"{g}:x:{n}:submitter\n" for n, g in enumerate(groups, SUBMITTER_UID)),
+    )
+    put("/etc/hosts", f"127.0.0.1 {host} localhost\n")
+    put("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n")
+    put("/etc/resolv.conf", "nameserver 127.0.0.1\n")
+
+
+def start_services() -> None:
+    put(ETC / "slurm.key", os.urandom(128).hex(), 0o600)
+    server = socket.socket(type=socket.SOCK_DGRAM)
+    server.bind(("127.0.0.1", 53))
+    threading.Thread(target=answer_dns, args=(server,), daemon=True).start()
+    subprocess.Popen(
+        [
+            "/sbin/munged",
+            "--foreground",
+            "--force",
+            f"--key-file={ETC}/slurm.key",
+            f"--pid-file={RUN}/munged.pid",
+            f"--seed-file={RUN}/seed",
+        ],
+        stderr=subprocess.DEVNULL,
+    )
+    wait_until((RUN / "munged.pid").exists, 10)
+
+
+def enter_sandbox(prefix: Path, conf: Config) -> None:
+    start_loopback()
+    enter_root(prefix)
+    write_identities(conf)
+    start_services()
