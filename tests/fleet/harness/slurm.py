@@ -24,9 +24,10 @@ LAB_SETTINGS = {
 }
 CGROUP_CONF = "CgroupPlugin=cgroup/v1\n"  # without it slurmd does not start in a container
 
+# The empty folder is the database: slurmdbd fails with some client libraries when it must create that itself.
 DATABASE_UNIT = """[Service]
 Type=notify
-ExecStartPre=mkdir -p /run/mysqld /tmp/database
+ExecStartPre=mkdir -p /run/mysqld /tmp/database/slurm_acct_db
 ExecStart=/usr/sbin/mariadbd --no-defaults --user=root --datadir=/tmp/database --skip-grant-tables \
 --socket=/run/mysqld/mysqld.sock --bind-address=127.0.0.1 --innodb-log-file-size=8M --innodb-use-native-aio=0
 """
@@ -76,6 +77,15 @@ class SlurmFleet(NamespaceFleet):
                        f"slurmctld answers on {host}")
         self.on_each("systemctl start slurmd", nodes)
         self.await_nodes(nodes, "idle")
+
+    def make_configless(self, hosts: Hosts, options: str = "") -> None:
+        """Their slurmd will fetch its files from the controller. The option -Z makes a dynamic node."""
+        self.write(hosts, "/etc/default/slurmd", f'SLURMD_OPTIONS="--conf-server {self.controller} {options}"')
+        self.override_unit(hosts, "slurmd", "[Unit]\nConditionPathExists=\n")
+
+    def override_unit(self, hosts: Hosts, unit: str, text: str) -> None:
+        self.write(hosts, f"/etc/lab/{unit}.service.d/test.conf", text)
+        self.on_each("systemctl daemon-reload", hosts)
 
     def start_accounting(self, host: str) -> None:
         """Starts MariaDB and slurmdbd. The host must hold a slurm.conf that names it."""
