@@ -16,7 +16,7 @@
 namespace confc::cli {
 namespace {
 
-constexpr std::string_view preview_limits = "QOS, associations, reservations and submit plugins";
+constexpr std::string_view preview_limits = "QOS, associations, reservations or submit plugins";
 
 std::string job_origin(const PreviewJob& job) {
   return job.file.empty() ? "command line" : fmt::format("{}:{}", job.file, job.line);
@@ -55,6 +55,9 @@ void print_preview_limits(const Cluster& cluster, Console& console) {
   if (const auto unseen = unseen_settings(cluster); !unseen.empty()) {
     text += fmt::format(" This cluster has {}.", join(unseen, "; "));
   }
+  if (const auto type = cluster.config->value("PreemptType"); !type.empty() && !icontains(type, "none")) {
+    text += " No job is preempted here; confc simulate does that.";
+  }
   console.out << '\n' << styled(console, Style::dim, printable(text)) << '\n';
 }
 
@@ -65,6 +68,22 @@ Json preview_facts(const Preview& preview) {
           {"unseen_settings", unseen_settings(preview.cluster())}};
 }
 
+// Names get a column when any job has one, as a script does.
+Rows placement_table(Preview& preview) {
+  const bool has_names =
+      std::ranges::any_of(preview.jobs(), [](const PreviewJob& job) { return !job.name.empty(); });
+  Rows rows{placement_header()};
+  if (has_names) rows[0].insert(rows[0].begin() + 2, "NAME");
+  for (std::size_t job = 0; job < preview.jobs().size(); ++job) {
+    const std::string& name = preview.jobs()[job].name;
+    for (auto& row : placement_rows(preview, job)) {
+      if (has_names) row.insert(row.begin() + 2, name.empty() ? "-" : name);
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
 Exit show_placements(Preview& preview, const Arguments& arguments, Console& console) {
   const std::size_t count = preview.jobs().size();
   if (arguments.value("--format") == "json") {
@@ -72,10 +91,7 @@ Exit show_placements(Preview& preview, const Arguments& arguments, Console& cons
     for (std::size_t job = 0; job < count; ++job) printer.add(job_json(preview, job, arguments.has("--why")));
     printer.finish(preview_facts(preview));
   } else {
-    Rows rows{placement_header()};
-    for (std::size_t job = 0; job < count; ++job)
-      std::ranges::move(placement_rows(preview, job), back_inserter(rows));
-    print_table(console.out, rows);
+    print_table(console.out, placement_table(preview));
     if (arguments.has("--map")) print_node_map(console.out << '\n', preview);
     for (std::size_t job = 0; arguments.has("--why") && job < count; ++job) print_why(preview, job, console);
     if (!preview.notes().empty()) {

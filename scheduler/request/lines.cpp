@@ -4,11 +4,12 @@
 #include <utility>
 
 #include "compiler/source/text.h"
+#include "compiler/source/unicode.h"
 
 namespace confc {
 
 LineReader::LineReader(std::string_view text) : rest_(text) {
-  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
 }
 
 std::optional<std::string_view> LineReader::next() {

@@ -183,6 +183,10 @@ std::vector<std::string> unseen_settings(const Cluster& cluster) {
     if (!value.empty() && value != "0" && !iequals(value, "none"))
       unseen.push_back(fmt::format("{}={}", key, value));
   }
+  const std::string_view topology = cluster.config->value("TopologyPlugin");
+  if (icontains(topology, "block") || icontains(topology, "ring") || icontains(topology, "torus")) {
+    unseen.push_back(fmt::format("TopologyPlugin={}", topology));
+  }
   for (const std::string_view key :
        {"QOS", "AllowQos", "DenyQos", "AllowAccounts", "DenyAccounts", "AllowGroups"}) {
     std::vector<std::string> names;

@@ -115,6 +115,7 @@ class SubmissionBuilder {
                           .remedy = fmt::format("Give {}.", expected)});
       }
     }
+    if (job_.distribution.nodes == Distribution::Order::arbitrary) unmodelled("-m arbitrary");
     if (auto clash = find_clash(); !clash.empty()) return fail(std::move(clash));
     auto warnings = derive_counts(job_, has("extra-node-info"), policy_);
     if (!warnings) return fail(warnings.error());
@@ -219,6 +220,7 @@ class SubmissionBuilder {
       return "no value, user or mcs";
     }
     job_.sharing = *sharing;
+    if (*sharing > Sharing::exclusive) unmodelled(fmt::format("--exclusive={}", value));
     return {};
   }
 

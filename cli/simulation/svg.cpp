@@ -1,0 +1,157 @@
+#include "cli/simulation/svg.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "cli/simulation/tables.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using simulation::Charts;
+
+constexpr double plot_left = 84;
+constexpr double plot_top = 8;
+constexpr double plot_width = 2 * Charts::columns;
+constexpr double low_plot = 90;
+constexpr double tall_plot = 200;
+constexpr int use_shades = 5;
+
+std::string svg_frame(double height, std::string_view label, const std::string& body) {
+  return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)",
+                     plot_left + plot_width + 20, plot_top + height + 20, label, body);
+}
+
+std::string svg_label(double x, double y, std::string_view anchor, std::string_view text) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
+                     html_text(text));
+}
+
+std::string time_axis(Seconds end, double height) {
+  constexpr Seconds day = 86400;
+  Seconds step = 7 * day;
+  while (end / step > 7) step *= 2;
+  for (const Seconds round :
+       {2 * day, day, day / 2, day / 4, day / 12, Seconds{3600}, Seconds{1800}, Seconds{600}, Seconds{300},
+        Seconds{120}, Seconds{60}, Seconds{30}, Seconds{10}, Seconds{5}, Seconds{1}}) {
+    if (end / round <= 7) step = round;
+  }
+  std::string body;
+  for (Seconds time = 0; time <= end; time += step) {
+    const double x = plot_left + plot_width * static_cast<double>(time) / static_cast<double>(end);
+    body += fmt::format(R"(<path class="grid" d="M{:.1f} {}v4"/>)", x, plot_top + height);
+    body += svg_label(x, plot_top + height + 15, "middle", time == 0 ? "0" : brief_duration(time));
+  }
+  return body;
+}
+
+// The least round number from `value` on, whose half is whole too.
+double round_top(double value) {
+  for (double power = 1;; power *= 10) {
+    for (const double factor : {2, 4, 6, 8, 10}) {
+      if (factor * power >= value) return factor * power;
+    }
+  }
+}
+
+std::string value_axis(double top, bool is_share) {
+  std::string body;
+  for (const double part : {0.0, 0.5, 1.0}) {
+    const double y = plot_top + low_plot * (1 - part);
+    body += fmt::format(R"(<path class="grid" d="M{} {}h{}"/>)", plot_left, y, plot_width);
+    body +=
+        svg_label(plot_left - 6, y + 3, "end",
+                  is_share ? fmt::format("{:.0f}%", top * part * 100) : fmt::format("{:.0f}", top * part));
+  }
+  return body;
+}
+
+// 0 for idle, 1 to `use_shades` for use, and -1 for powered down.
+int shade_of(double use, double off) {
+  if (off > 0.5 && use < 0.25) return -1;
+  return use < 0.005 ? 0 : std::clamp(static_cast<int>(std::lround(use * use_shades)), 1, use_shades);
+}
+
+}  // namespace
+
+std::string html_text(std::string_view bytes) {
+  std::string text;
+  for (const char c : printable(bytes)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      text += c;
+    } else {
+      text += fmt::format("&#{};", static_cast<int>(c));
+    }
+  }
+  return text;
+}
+
+std::string line_chart(const std::vector<ChartLine>& lines, double top, bool is_share, Seconds end) {
+  top = is_share ? std::ceil(top - 1e-6) : round_top(top);
+  std::string body = value_axis(top, is_share) + time_axis(end, low_plot);
+  for (const ChartLine& line : lines) {
+    std::string points;
+    for (std::size_t column = 0; column < line.values->size(); ++column) {
+      points += fmt::format("{},{:.1f} ", plot_left + 1 + 2 * static_cast<double>(column),
+                            plot_top + low_plot * (1 - (*line.values)[column] / top));
+    }
+    body += fmt::format(R"(<polyline class="{}" points="{}"/>)", line.name, points);
+  }
+  return svg_frame(low_plot, "A chart over time", body);
+}
+
+std::string node_chart(const Cluster& cluster, const Charts& charts, Seconds end) {
+  // One path for each shade, with a stroke for each stretch of a row.
+  std::map<int, std::string> paths;
+  const std::size_t rows = charts.row_use.size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto shade = [&](std::size_t column) {
+      return shade_of(charts.row_use[row][column], charts.row_off[row][column]);
+    };
+    for (std::size_t begin = 0, column = 1; column <= Charts::columns; ++column) {
+      if (column < Charts::columns && shade(column) == shade(begin)) continue;
+      paths[shade(begin)] += fmt::format("M{} {}h{}", begin, row, column - begin);
+      begin = column;
+    }
+  }
+  const double row_height = tall_plot / static_cast<double>(std::max<std::size_t>(rows, 1));
+  std::string body = fmt::format(R"svg(<g class="cells" transform="translate({} {}) scale(2 {})">)svg",
+                                 plot_left, plot_top + row_height / 2, row_height);
+  for (const auto& [shade, path] : paths) {
+    body +=
+        fmt::format(R"(<path class="{}" d="{}"/>)", shade < 0 ? "off" : fmt::format("use{}", shade), path);
+  }
+  body += "</g>" + time_axis(end, tall_plot);
+  for (std::size_t row = 0; row < rows; row += (rows + 11) / 12) {
+    constexpr std::size_t longest = 14;
+    std::string name = cluster.nodes[row * charts.nodes_per_row].name;
+    if (name.size() > longest) name = "…" + name.substr(name.size() - longest + 1);
+    body +=
+        svg_label(plot_left - 6, plot_top + row_height * (static_cast<double>(row) + 0.5) + 3, "end", name);
+  }
+  return svg_frame(tall_plot, "The use of each node over time", body);
+}
+
+std::string wait_chart(const Charts& charts, double top) {
+  top = round_top(top);
+  std::string body = value_axis(top, false);
+  const double width = plot_width / static_cast<double>(charts.waits.size());
+  for (std::size_t at = 0; at < charts.waits.size(); ++at) {
+    const double x = plot_left + width * static_cast<double>(at);
+    const double height = low_plot * static_cast<double>(charts.waits[at]) / top;
+    body += fmt::format(
+        R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}</title></rect>)",
+        x + 4, plot_top + low_plot - height, width - 8, height, counted(charts.waits[at], "job"));
+    body +=
+        svg_label(x + width / 2, plot_top + low_plot + 15, "middle",
+                  at < simulation::wait_classes.size() ? "< " + brief_duration(simulation::wait_classes[at])
+                                                       : "longer");
+  }
+  return svg_frame(low_plot, "How many jobs waited how long", body);
+}
+
+}  // namespace confc::cli

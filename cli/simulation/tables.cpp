@@ -1,0 +1,188 @@
+#include "cli/simulation/tables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using simulation::JobOutcome;
+using simulation::JobState;
+
+constexpr std::size_t rows_at_each_end = 5;
+
+std::string wait_cell(std::optional<Seconds> wait) { return wait ? brief_duration(*wait) : "-"; }
+std::string share_cell(std::optional<double> share) {
+  return share ? fmt::format("{:.0f}%", *share * 100) : "-";
+}
+std::string text_cell(std::string_view text) { return std::string(text.empty() ? "-" : text); }
+
+std::string signed_duration(Seconds change) {
+  return change == 0 ? "0s" : (change < 0 ? "-" : "+") + brief_duration(std::abs(change));
+}
+
+// As squeue prints the time used.
+std::string clock_time(Seconds s) {
+  if (s >= 86400) return fmt::format("{}-{:02}:{:02}:{:02}", s / 86400, s / 3600 % 24, s / 60 % 60, s % 60);
+  if (s >= 3600) return fmt::format("{}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60);
+  return fmt::format("{}:{:02}", s / 60, s % 60);
+}
+
+std::vector<std::string> summary_row(const std::string& name, const simulation::PartitionSummary& of) {
+  return {name,
+          std::to_string(of.jobs),
+          std::to_string(of.completed),
+          std::to_string(of.timed_out + of.cancelled + of.preempted),
+          std::to_string(of.never_ran),
+          wait_cell(of.median_wait),
+          wait_cell(of.p95_wait),
+          share_cell(of.cpu_use),
+          share_cell(of.gpu_use),
+          share_cell(of.memory_use),
+          of.cloud_node_hours > 0 ? fmt::format("{:.1f}", of.cloud_node_hours) : "-"};
+}
+
+std::string_view squeue_state(JobState state) {
+  if (state == JobState::pending) return "PD";
+  if (state == JobState::configuring) return "CF";
+  return state == JobState::suspended ? "S" : "R";
+}
+
+}  // namespace
+
+std::string brief_duration(Seconds s) {
+  const auto two_units = [](Seconds large, char large_unit, Seconds small, char small_unit) {
+    return small == 0 ? fmt::format("{}{}", large, large_unit)
+                      : fmt::format("{}{}{:02}{}", large, large_unit, small, small_unit);
+  };
+  if (s >= 86400) return two_units(s / 86400, 'd', s / 3600 % 24, 'h');
+  if (s >= 3600) return two_units(s / 3600, 'h', s / 60 % 60, 'm');
+  return s >= 60 ? two_units(s / 60, 'm', s % 60, 's') : fmt::format("{}s", s);
+}
+
+std::string workload_sentence(const SimulationReport& report) {
+  const WorkloadReport& read = report.jobs.report;
+  std::string text =
+      fmt::format("{} from {}", counted(report.workload().jobs.size(), "job"), report.jobs_path);
+  if (read.steps > 0) text += fmt::format(", without {}", counted(read.steps, "job step"));
+  if (read.bad_count > 0) text += fmt::format(", {} skipped", counted(read.bad_count, "bad record"));
+  return text;
+}
+
+std::string comparison_sentence(const simulation::WaitChange& total) {
+  return fmt::format(
+      "Of {}, {} start sooner, {} later, {} only now and {} no longer. The mean wait changes by {}.",
+      counted(total.jobs, "job"), total.sooner, total.later, total.newly_run, total.no_longer_run,
+      signed_duration(std::llround(total.mean_change())));
+}
+
+TextTable summary_table(const simulation::Summary& summary) {
+  TextTable rows{{"PARTITION", "JOBS", "DONE", "CUT_SHORT", "NEVER_RAN", "MEDIAN_WAIT", "P95_WAIT", "CPU",
+                  "GPU", "MEMORY", "CLOUD_HOURS"}};
+  for (const auto& partition : summary.partitions) rows.push_back(summary_row(partition.name, partition));
+  if (summary.partitions.size() != 1 || summary.partitions[0].jobs != summary.total.jobs) {
+    rows.push_back(summary_row("(all)", summary.total));
+  }
+  return rows;
+}
+
+TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
+  std::map<std::uint32_t, std::pair<JobIndex, std::size_t>> by_reason;
+  for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
+    const JobOutcome& record = run.outcome.jobs[job];
+    if (record.state != JobState::rejected &&
+        (record.state != JobState::pending || record.first_start != never))
+      continue;
+    ++by_reason.try_emplace(record.reason, job, 0).first->second.second;
+  }
+  TextTable rows{{"NEVER_RAN", "FIRST_JOB", "STATE", "REASON"}};
+  for (const auto& [reason, jobs] : by_reason) {
+    rows.push_back({std::to_string(jobs.second), std::string(workload.texts[workload.jobs[jobs.first].id]),
+                    to_upper(to_string(run.outcome.jobs[jobs.first].state)), run.outcome.reasons[reason]});
+  }
+  return rows;
+}
+
+TextTable change_table(const std::string& heading, const std::vector<simulation::WaitChange>& changes) {
+  TextTable rows{{heading, "JOBS", "SOONER", "LATER", "ONLY_NOW", "NO_LONGER", "MEAN_WAIT_CHANGE"}};
+  for (const auto& change : changes) {
+    if (change.sooner + change.later + change.newly_run + change.no_longer_run == 0) continue;
+    rows.push_back({change.name, std::to_string(change.jobs), std::to_string(change.sooner),
+                    std::to_string(change.later), std::to_string(change.newly_run),
+                    std::to_string(change.no_longer_run),
+                    signed_duration(std::llround(change.mean_change()))});
+  }
+  if (rows.size() > 2 * rows_at_each_end + 2) {
+    const auto gap = rows.erase(rows.begin() + 1 + rows_at_each_end, rows.end() - rows_at_each_end);
+    rows.insert(gap, std::vector<std::string>(rows[0].size(), "..."));
+  }
+  return rows;
+}
+
+TextTable notable_jobs_table(const SimulationReport& report) {
+  const Workload& workload = report.workload();
+  const auto wait = [&](const SimulatedRun& run, JobIndex job) {
+    return wait_of(workload.jobs[job], run.outcome.jobs[job]);
+  };
+  std::vector<std::pair<Seconds, JobIndex>> ranked;
+  for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
+    const Seconds now = wait(report.latest(), job).value_or(report.comparison ? never : 0);
+    const Seconds before = report.comparison ? wait(report.runs[0], job).value_or(never) : 0;
+    if (now != before) ranked.emplace_back(-std::abs(now - before), job);
+  }
+  const auto shown =
+      ranked.begin() + static_cast<std::ptrdiff_t>(std::min(ranked.size(), 2 * rows_at_each_end));
+  std::partial_sort(ranked.begin(), shown, ranked.end());
+  ranked.erase(shown, ranked.end());
+  TextTable rows{{"JOB", "NAME", "USER", "WAIT"}};
+  if (report.comparison) rows[0] = {"JOB", "NAME", "USER", "OLD_WAIT", "NEW_WAIT"};
+  for (const auto& [rank, index] : ranked) {
+    const WorkloadJob& job = workload.jobs[index];
+    rows.push_back({text_cell(workload.texts[job.id]), text_cell(workload.texts[job.name]),
+                    text_cell(workload.texts[job.user])});
+    for (const SimulatedRun& run : report.runs)
+      rows.back().push_back(wait(run, index) ? wait_cell(wait(run, index)) : "never");
+  }
+  return rows;
+}
+
+TextTable sinfo_table(const SimulatedRun& run) {
+  const Cluster& cluster = run.input.cluster;
+  TextTable rows{{"PARTITION", "AVAIL", "TIMELIMIT", "NODES", "STATE", "NODELIST"}};
+  for (const Partition& partition : cluster.partitions) {
+    std::map<std::string_view, std::vector<NodeId>> by_state;
+    for (const NodeId node : partition.nodes) by_state[run.outcome.node_states[node]].push_back(node);
+    if (by_state.empty()) by_state["n/a"];
+    for (const auto& [state, nodes] : by_state) {
+      rows.push_back({partition.name + (partition.is_default ? "*" : ""), to_lower(partition.state),
+                      partition.max_time == unlimited ? "infinite" : format_minutes(partition.max_time),
+                      std::to_string(nodes.size()), std::string(state), cluster.fold(nodes)});
+    }
+  }
+  return rows;
+}
+
+TextTable squeue_table(const Workload& workload, const SimulatedRun& run) {
+  const Cluster& cluster = run.input.cluster;
+  TextTable rows{{"JOBID", "PARTITION", "NAME", "USER", "ST", "TIME", "NODES", "NODELIST(REASON)"}};
+  for (JobIndex index = 0; index < workload.jobs.size(); ++index) {
+    const JobOutcome& record = run.outcome.jobs[index];
+    if (record.state == JobState::unsubmitted || has_ended(record.state)) continue;
+    const WorkloadJob& job = workload.jobs[index];
+    const auto nodes = run.outcome.nodes_of(record);
+    rows.push_back(
+        {text_cell(workload.texts[job.id]), cluster.partitions[record.partition].name,
+         text_cell(workload.texts[job.name]), text_cell(workload.texts[job.user]),
+         std::string(squeue_state(record.state)), clock_time(record.time_used),
+         std::to_string(nodes.empty() ? workload.resources_of(index).min_nodes.value_or(1) : nodes.size()),
+         nodes.empty() ? fmt::format("({})", run.outcome.reasons[record.reason]) : cluster.fold(nodes)});
+  }
+  return rows;
+}
+
+}  // namespace confc::cli

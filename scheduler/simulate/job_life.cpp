@@ -1,0 +1,271 @@
+#include "scheduler/simulate/job_life.h"
+
+#include <algorithm>
+
+namespace confc::simulation {
+
+JobLife::JobLife(const Workload& workload, const ScheduleSettings& settings, Scheduler& scheduler,
+                 Occupancy& occupancy, WaitingQueue& queue, PowerSaving& power, Ledger& ledger)
+    : workload_(workload),
+      settings_(settings),
+      scheduler_(scheduler),
+      occupancy_(occupancy),
+      queue_(queue),
+      power_(power),
+      ledger_(ledger),
+      dependencies_(workload),
+      courses_(workload.jobs.size()) {
+  admissions_.reserve(workload.kinds.size());
+  for (const JobKind& kind : workload.kinds)
+    admissions_.push_back(scheduler.admit(workload.request_of(kind)));
+}
+
+bool JobLife::advance(Seconds now) {
+  now_ = now;
+  bool changed = false;
+  while (next_event() <= now) {
+    const Event event = events_.top();
+    events_.pop();
+    changed |= handle(event);
+  }
+  if (changed) ledger_.outcome().end = now;
+  return changed;
+}
+
+// An event is left in place when a job's course changes, so each is checked against the job as it is now.
+bool JobLife::handle(const Event& event) {
+  const JobIndex job = event.job;
+  const JobState state = ledger_[job].state;
+  if (has_ended(state)) return false;
+  switch (event.kind) {
+    case Event::Kind::end:
+      if (courses_[job].due_end != now_) return false;
+      courses_[job].ending == JobState::preempted ? evict(job) : end(job, courses_[job].ending);
+      break;
+    case Event::Kind::cancel:
+      end(job, JobState::cancelled);
+      break;
+    case Event::Kind::booted:
+      if (state != JobState::configuring || occupancy_.find(job)->start != now_) return false;
+      begin_running(job);
+      break;
+    case Event::Kind::begin:
+      enqueue(job);
+      break;
+  }
+  return true;
+}
+
+void JobLife::reject(const JobGroup& group, std::string_view reason) {
+  const Cluster& cluster = scheduler_.cluster();
+  const auto& names = workload_.resources_of(group.first).partitions;
+  const Partition* partition = names.empty() ? cluster.default_partition() : cluster.find_partition(names[0]);
+  for (JobIndex job = group.first; job < group.first + group.count; ++job) {
+    ledger_[job].state = JobState::rejected;
+    if (partition != nullptr)
+      ledger_[job].partition = static_cast<std::uint32_t>(partition - cluster.partitions.data());
+    ledger_.set_reason(job, reason);
+  }
+}
+
+void JobLife::submit(std::uint32_t index) {
+  const JobGroup& group = workload_.groups[index];
+  ledger_.outcome().end = now_;
+  const Result<AdmittedJob>& admission = admissions_[workload_.jobs[group.first].kind];
+  if (!admission) return reject(group, admission.error().cause);
+  if (!dependencies_.can_submit(index)) return reject(group, "Job dependency problem");
+  const auto verdict = dependencies_.submit(index);
+  for (JobIndex job = group.first; job < group.first + group.count; ++job) {
+    courses_[job].order = submitted_++;
+    ledger_[job].state = JobState::pending;
+    ledger_[job].partition = admission->candidacies.front().partition;
+    ledger_[job].time_limit = limit_seconds(admission->candidacies.front().time_limit);
+    if (verdict == DependencyTracker::Verdict::waits)
+      ledger_.set_reason(job, to_string(PendingReason::dependency));
+    if (workload_.jobs[job].cancel != never)
+      events_.push({workload_.jobs[job].cancel, Event::Kind::cancel, job});
+  }
+  if (verdict != DependencyTracker::Verdict::waits) settle(index, verdict);
+}
+
+void JobLife::settle(std::uint32_t index, DependencyTracker::Verdict verdict) {
+  const JobGroup& group = workload_.groups[index];
+  const bool failed = verdict == DependencyTracker::Verdict::failed;
+  if (!failed && group.max_running != 0)
+    next_task_[index] = group.first + std::min(group.max_running, group.count);
+  for (JobIndex job = group.first; job < group.first + group.count; ++job) {
+    if (has_ended(ledger_[job].state)) continue;
+    if (failed) {
+      if (settings_.cancel_on_failed_dependency) end(job, JobState::cancelled);
+      ledger_.set_reason(job, "DependencyNeverSatisfied");
+    } else if (group.max_running != 0 && job - group.first >= group.max_running) {
+      ledger_.set_reason(job, to_string(PendingReason::array_task_limit));
+    } else {
+      enqueue(job);
+    }
+  }
+}
+
+void JobLife::enqueue(JobIndex job) {
+  const AdmittedJob& admitted = *admissions_[workload_.jobs[job].kind];
+  const bool is_barred =
+      std::ranges::count(admitted.candidacies, PendingReason::none, &Candidacy::barred) == 0;
+  if (kind_of(job).hold) return ledger_.set_reason(job, to_string(PendingReason::held));
+  if (is_barred) return ledger_.set_reason(job, to_string(admitted.candidacies.back().barred));
+  if (workload_.jobs[job].begin > now_) {
+    events_.push({workload_.jobs[job].begin, Event::Kind::begin, job});
+    return ledger_.set_reason(job, to_string(PendingReason::begin_time));
+  }
+  ledger_[job].reason = 0;
+  queue_.add(job, courses_[job].order, admitted, kind_of(job).nice);
+}
+
+bool JobLife::queue_released() {
+  bool any = false;
+  for (auto settled = dependencies_.take_settled(); !settled.empty();
+       settled = dependencies_.take_settled()) {
+    for (const auto& [group, verdict] : settled) settle(group, verdict);
+    any = true;
+  }
+  for (const JobIndex job : std::exchange(released_, {})) {
+    if (!has_ended(ledger_[job].state)) enqueue(job);
+    any = true;
+  }
+  return any;
+}
+
+void JobLife::start(JobIndex job, const Candidacy& candidacy, Allocation allocation) {
+  queue_.remove(job);
+  JobOutcome& record = ledger_[job];
+  record.state = JobState::configuring;
+  record.partition = candidacy.partition;
+  record.time_limit = limit_seconds(candidacy.time_limit);
+  record.reason = 0;
+  ledger_.outcome().end = now_;
+  ledger_.open_tenure(job, allocation, now_);
+  const Seconds ready = power_.wake(allocation, now_);
+  occupancy_.add(
+      {job, courses_[job].order, std::move(allocation), ready, std::min(ready + record.time_limit, never)});
+  // The job may have kept others off its partitions' nodes.
+  for (const Candidacy& other : admissions_[workload_.jobs[job].kind]->candidacies) {
+    if (&other != &candidacy) occupancy_.reconsider(other.partition);
+  }
+  if (ready == now_) return begin_running(job);
+  events_.push({ready, Event::Kind::booted, job});
+}
+
+void JobLife::begin_running(JobIndex job) {
+  JobOutcome& record = ledger_[job];
+  record.state = JobState::running;
+  record.start = now_;
+  record.first_start = std::min(record.first_start, now_);
+  note_begun(job);
+  plan_end(job, now_);
+}
+
+void JobLife::note_begun(JobIndex job) {
+  if (!std::exchange(courses_[job].begun, true)) dependencies_.job_began(workload_.jobs[job].group);
+}
+
+void JobLife::plan_end(JobIndex job, Seconds from) {
+  const JobOutcome& record = ledger_[job];
+  const Seconds allowed = record.time_limit + settings_.partitions[record.partition].over_time;
+  const Seconds wanted = workload_.jobs[job].runs == never ? record.time_limit : workload_.jobs[job].runs;
+  if (wanted == never) return;
+  const Seconds end = from + std::min(wanted, allowed) - record.time_used;
+  // A job that was preempted while its nodes booted may have to go sooner.
+  if (end >= courses_[job].due_end) return;
+  courses_[job].due_end = end;
+  courses_[job].ending = wanted > allowed ? JobState::timeout : JobState::completed;
+  events_.push({end, Event::Kind::end, job});
+}
+
+void JobLife::vacate(JobIndex job) {
+  courses_[job].due_end = never;
+  const RunningJob* running = occupancy_.find(job);
+  if (running == nullptr) return;
+  const auto nodes = running->allocation.node_ids();
+  ledger_.close_tenure(job, now_);
+  occupancy_.remove(job);
+  for (const NodeId node : nodes) power_.left(node, now_);
+}
+
+void JobLife::end(JobIndex job, JobState state) {
+  if (queue_.contains(job)) {
+    queue_.remove(job);
+    for (const Candidacy& candidacy : admissions_[workload_.jobs[job].kind]->candidacies) {
+      occupancy_.reconsider(candidacy.partition);
+    }
+  }
+  vacate(job);
+  ledger_[job].state = state;
+  ledger_[job].end = now_;
+  ledger_[job].reason = 0;
+  note_begun(job);
+  const std::uint32_t index = workload_.jobs[job].group;
+  dependencies_.job_ended(index, state == JobState::completed);
+  const JobGroup& group = workload_.groups[index];
+  if (group.max_running == 0) return;
+  if (const auto next = next_task_.find(index);
+      next != next_task_.end() && next->second < group.first + group.count) {
+    released_.push_back(next->second++);
+  }
+}
+
+void JobLife::evict(JobIndex job) {
+  JobOutcome& record = ledger_[job];
+  ++record.preemptions;
+  const bool requeues = settings_.partitions[record.partition].preempt_mode == PreemptMode::requeue &&
+                        kind_of(job).requeue.value_or(settings_.requeue_by_default);
+  if (!requeues) return end(job, JobState::preempted);
+  vacate(job);
+  record.state = JobState::pending;
+  record.start = never;
+  record.time_used = 0;
+  record.tenure = no_index;
+  ledger_.set_reason(job, to_string(PendingReason::begin_time));
+  events_.push({now_ + settings_.requeue_delay, Event::Kind::begin, job});
+}
+
+bool JobLife::preempt(JobIndex job) {
+  JobOutcome& record = ledger_[job];
+  const PartitionSettings& partition = settings_.partitions[record.partition];
+  if (partition.preempt_mode == PreemptMode::suspend) {
+    ledger_.close_tenure(job, now_);
+    occupancy_.suspend(job);
+    courses_[job].due_end = never;
+    record.state = JobState::suspended;
+    ++record.preemptions;
+    return true;
+  }
+  if (partition.grace_time == 0) {
+    evict(job);
+    return true;
+  }
+  if (const Seconds end = now_ + partition.grace_time; end < courses_[job].due_end) {
+    courses_[job].due_end = end;
+    courses_[job].ending = JobState::preempted;
+    events_.push({end, Event::Kind::end, job});
+  }
+  return false;
+}
+
+void JobLife::resume_suspended() {
+  for (auto next = occupancy_.suspended().begin(); next != occupancy_.suspended().end();) {
+    const RunningJob& running = *(next++)->second;
+    if (!scheduler_.can_resume(running.allocation)) continue;
+    JobOutcome& record = ledger_[running.job];
+    occupancy_.resume(running.job, std::min(now_ + record.time_limit - record.time_used, never));
+    ledger_.open_tenure(running.job, running.allocation, now_);
+    if (record.start != never) {
+      record.state = JobState::running;
+      plan_end(running.job, now_);
+    } else if (running.start > now_) {
+      record.state = JobState::configuring;
+    } else {
+      begin_running(running.job);
+    }
+  }
+}
+
+}  // namespace confc::simulation

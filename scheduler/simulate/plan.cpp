@@ -1,0 +1,263 @@
+#include "scheduler/simulate/plan.h"
+
+#include <algorithm>
+
+namespace confc::simulation {
+namespace {
+
+// What one selection costs, in node visits.
+constexpr std::uint64_t selection_work = 1000;
+
+std::int64_t usable_cpus(const Need& need, const Room& room, const Room& capacity) {
+  if (need.whole_nodes) return room.cpus >= capacity.cpus ? room.cpus : 0;
+  if (room.cpus < need.per_node.cpus || room.gpus < need.per_node.gpus) return 0;
+  if (need.per_node.memory > 0 && room.memory < need.per_node.memory) return 0;
+  return need.memory_per_cpu == 0 ? room.cpus : std::min(room.cpus, room.memory / need.memory_per_cpu);
+}
+
+}  // namespace
+
+std::optional<Need> need_of(Scheduler& scheduler, const Occupancy& occupancy, const Candidacy& job,
+                            const Resources& resources) {
+  const auto example = scheduler.select_on_idle(job);
+  if (!example || example->nodes.empty()) return std::nullopt;
+  Need need{.eligible = &scheduler.eligible_nodes(job),
+            .required = scheduler.required_nodes(job).members(),
+            .nodes = job.least_nodes,
+            .cpus = static_cast<std::int64_t>(std::min(job.least_cpus, example->cpus())),
+            .per_node = {never, never, never},
+            .whole_nodes = example->sharing == NodeSharing::whole_node};
+  for (const NodeShare& share : example->nodes) {
+    const Room held = occupancy.held(*example, share);
+    need.per_node = {std::min(need.per_node.cpus, held.cpus), std::min(need.per_node.memory, held.memory),
+                     std::min(need.per_node.gpus, held.gpus)};
+  }
+  // A job that names no number of nodes takes CPUs wherever they are free.
+  if (resources.max_nodes || need.per_node.gpus > 0) return need;
+  const std::int64_t least =
+      std::max(resources.cpus_per_task.value_or(1) * resources.tasks_per_node.value_or(1),
+               resources.min_cpus_per_node.value_or(1));
+  need.per_node.cpus = std::min(need.per_node.cpus, least);
+  if (!resources.memory_per_node) {
+    need.memory_per_cpu =
+        static_cast<std::int64_t>(example->memory() / std::max<std::uint64_t>(example->cpus(), 1));
+    need.per_node.memory = need.memory_per_cpu * need.per_node.cpus;
+  }
+  return need;
+}
+
+ReservationPlan::ReservationPlan(Scheduler& scheduler, const Occupancy& occupancy,
+                                 const BackfillSettings& settings)
+    : scheduler_(scheduler),
+      occupancy_(occupancy),
+      settings_(settings),
+      nodes_(scheduler.cluster().nodes.size()) {}
+
+void ReservationPlan::begin(const Island& island, Seconds now) {
+  island_ = &island;
+  now_ = now;
+  ++pass_;
+  ++version_;
+  has_timeline_ = false;
+  reservation_ends_.clear();
+  levels_.clear();
+  reserved_open_nodes_ = 0;
+}
+
+void ReservationPlan::job_started() {
+  ++version_;
+  has_timeline_ = false;
+  reserved_open_nodes_ = 0;
+  for (auto& [from, level] : levels_) {
+    work_ += level.nodes.size();
+    std::erase_if(level.nodes, [&](NodeId node) { return !island_->open.test(node); });
+    reserved_open_nodes_ += std::ssize(level.nodes);
+    level.cpus = 0;
+    for (const NodeId node : level.nodes) level.cpus += occupancy_.room(node).cpus;
+  }
+  std::erase_if(levels_, [](const auto& level) { return level.second.nodes.empty(); });
+}
+
+bool ReservationPlan::leaves_room(const Candidacy& job, Seconds end) const {
+  std::int64_t nodes = island_->open_nodes;
+  std::int64_t cpus = island_->open_cpus;
+  for (const auto& [from, level] : levels_) {
+    if (from > end) break;
+    nodes -= std::ssize(level.nodes);
+    cpus -= level.cpus;
+  }
+  return nodes >= job.least_nodes &&
+         (island_->overbooks || cpus >= static_cast<std::int64_t>(job.least_cpus));
+}
+
+Bits ReservationPlan::free_until(Seconds end) const {
+  Bits nodes = island_->open;
+  for (const auto& [from, level] : levels_) {
+    if (from > end) break;
+    for (const NodeId node : level.nodes) nodes.reset(node);
+  }
+  return nodes;
+}
+
+// Once every open node is reserved, nothing that lasts beyond the last such reservation can start now.
+Seconds ReservationPlan::horizon() const {
+  return levels_.empty() || reserved_open_nodes_ < island_->open_nodes ? 4 * never : levels_.rbegin()->first;
+}
+
+void ReservationPlan::add_step(Seconds time, NodeId node, const Room& room) {
+  nodes_[node].timeline = timeline_;
+  nodes_[node].last_step = steps_.size();
+  steps_.push_back({time, room, node});
+  work_ += 2;
+}
+
+void ReservationPlan::restart_timeline() {
+  has_timeline_ = true;
+  ++timeline_;
+  steps_.clear();
+  for (const NodeId node : island_->open) add_step(now_, node, occupancy_.room(node));
+  next_end_ = island_->by_end.begin();
+}
+
+Seconds ReservationPlan::step_time(std::size_t step) {
+  for (; step >= steps_.size() && next_end_ != island_->by_end.end(); ++next_end_) {
+    const RunningJob& running = *next_end_->second;
+    for (const NodeShare& share : running.allocation.nodes) {
+      const PlanNode& node = nodes_[share.node];
+      Room room = node.timeline == timeline_ ? steps_[node.last_step].room : occupancy_.room(share.node);
+      room.add(occupancy_.held(running.allocation, share), +1);
+      add_step(std::max(running.expected_end, now_ + 1), share.node, room);
+    }
+  }
+  return step < steps_.size() ? steps_[step].time : never;
+}
+
+void ReservationPlan::set_offer(PlanNode& node, std::int64_t cpus) {
+  search_.nodes += (cpus > 0 ? 1 : 0) - (node.offered_cpus > 0 ? 1 : 0);
+  search_.cpus += cpus - std::exchange(node.offered_cpus, cpus);
+}
+
+void ReservationPlan::offer(NodeId id, Seconds time) {
+  PlanNode& node = nodes_[id];
+  node.offer_ends = never;
+  if (node.pass == pass_) {
+    const auto next =
+        std::ranges::find_if(node.reserved, [&](const Period& period) { return period.end > time; });
+    if (next != node.reserved.end()) node.offer_ends = next->begin - search_.duration;
+  }
+  if (node.offer_ends <= time) return;
+  const std::int64_t cpus = usable_cpus(*search_.need, steps_[node.step].room, occupancy_.capacity(id));
+  if (cpus <= 0) return;
+  if (node.offered_cpus == 0) search_.seen.push_back(id);
+  set_offer(node, cpus);
+  if (node.offer_ends != never) search_.expiries.emplace(node.offer_ends, id);
+}
+
+bool ReservationPlan::offers_suffice() const {
+  return search_.nodes >= search_.need->nodes && search_.cpus >= search_.need->cpus &&
+         std::ranges::all_of(search_.need->required, [&](NodeId node) {
+           return nodes_[node].search == searches_ && nodes_[node].offered_cpus > 0;
+         });
+}
+
+// Walks forward in time, keeping count of the nodes that could serve the job from then on.
+std::optional<Seconds> ReservationPlan::earliest_start(Seconds latest) {
+  std::size_t step = 0;
+  auto ending = reservation_ends_.begin();
+  while (true) {
+    const Seconds time = std::min(step_time(step), ending == reservation_ends_.end() ? never : ending->first);
+    if (time > latest) return std::nullopt;
+    for (auto& expiries = search_.expiries; !expiries.empty() && expiries.top().first <= time;
+         expiries.pop()) {
+      if (PlanNode& node = nodes_[expiries.top().second]; node.offer_ends <= time) set_offer(node, 0);
+    }
+    for (; step_time(step) == time; ++step, ++work_) {
+      const NodeId id = steps_[step].node;
+      if (!search_.need->eligible->test(id)) continue;
+      PlanNode& node = nodes_[id];
+      if (std::exchange(node.search, searches_) != searches_) node.offered_cpus = 0;
+      node.step = step;
+      offer(id, time);
+    }
+    if (ending != reservation_ends_.end() && ending->first == time) {
+      work_ += ending->second.size();
+      for (const NodeId id : (ending++)->second) {
+        if (nodes_[id].search == searches_) offer(id, time);
+      }
+    }
+    if (time > now_ && offers_suffice()) return time;
+  }
+}
+
+std::vector<NodeId> ReservationPlan::choose(const Candidacy& job) {
+  const Need& need = *search_.need;
+  std::vector<NodeId>& offered = search_.seen;
+  std::erase_if(offered, [&](NodeId node) { return nodes_[node].offered_cpus == 0; });
+  std::vector<NodeId> liked = need.required;
+  // With nodes to spare, which of them Slurm would take decides whether an open one stays free.
+  if (search_.nodes > need.nodes) {
+    const Bits among = Bits::of(nodes_.size(), offered);
+    offered = among.members();
+    if (need.whole_nodes && need.nodes > 1 && among.intersects(island_->open)) {
+      work_ += selection_work;
+      if (const auto allocation = scheduler_.select_on_idle(job, &among)) liked = allocation->node_ids();
+    }
+  }
+  work_ += offered.size();
+  std::vector<NodeId> chosen;
+  std::int64_t cpus = 0;
+  for (const std::vector<NodeId>* list : {&liked, &offered}) {
+    for (const NodeId node : *list) {
+      if (list == &offered && std::ssize(chosen) >= need.nodes && cpus >= need.cpus) break;
+      if (nodes_[node].offered_cpus == 0) continue;
+      cpus += std::exchange(nodes_[node].offered_cpus, 0);
+      chosen.push_back(node);
+    }
+  }
+  return chosen;
+}
+
+void ReservationPlan::book(NodeId id, Period period) {
+  PlanNode& node = nodes_[id];
+  if (std::exchange(node.pass, pass_) != pass_) node.reserved.clear();
+  const auto at = std::ranges::upper_bound(node.reserved, period.begin, {}, &Period::begin);
+  if (at == node.reserved.begin() && island_->open.test(id)) {
+    const std::int64_t cpus = occupancy_.room(id).cpus;
+    if (node.reserved.empty()) {
+      ++reserved_open_nodes_;
+    } else {
+      const auto later = levels_.find(node.reserved.front().begin);
+      std::erase(later->second.nodes, id);
+      later->second.cpus -= cpus;
+      if (later->second.nodes.empty()) levels_.erase(later);
+    }
+    Level& level = levels_[period.begin];
+    level.nodes.push_back(id);
+    level.cpus += cpus;
+    ++version_;
+  }
+  node.reserved.insert(at, period);
+}
+
+void ReservationPlan::reserve(const Candidacy& job, const Need& need, Seconds duration) {
+  const Seconds latest = std::min(now_ + settings_.window, horizon() - duration);
+  if (latest <= now_) return;
+  if (!has_timeline_) restart_timeline();
+  ++searches_;
+  search_.need = &need;
+  search_.duration = duration;
+  search_.nodes = search_.cpus = 0;
+  search_.seen.clear();
+  search_.expiries = {};
+  const auto start = earliest_start(latest);
+  if (!start) return;
+
+  const Seconds slot = settings_.resolution;
+  const Period period{*start / slot * slot, (*start + duration + slot - 1) / slot * slot};
+  const auto chosen = choose(job);
+  for (const NodeId node : chosen) book(node, period);
+  auto& freed = reservation_ends_[period.end];
+  freed.insert(freed.end(), chosen.begin(), chosen.end());
+}
+
+}  // namespace confc::simulation

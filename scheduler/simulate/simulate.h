@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "compiler/model/cluster.h"
+#include "scheduler/simulate/outcome.h"
+#include "scheduler/workload/workload.h"
+
+namespace confc::simulation {
+
+struct SimulationOptions {
+  Seconds boot_time = 120;
+  Seconds until = never;  // stop once everything at this time has happened
+  // Called now and then with the number of jobs submitted so far, less those that wait in the queue.
+  std::function<void(std::size_t)> progress;
+};
+
+// Runs a workload through a cluster that begins idle. The same input always gives the same outcome, and
+// several simulations may run at once.
+SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
+                           const SimulationOptions& options);
+
+}  // namespace confc::simulation

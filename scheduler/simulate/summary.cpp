@@ -1,0 +1,155 @@
+#include "scheduler/simulate/summary.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace confc::simulation {
+namespace {
+
+struct Tally {
+  PartitionSummary summary;
+  std::vector<Seconds> waits;
+  double cpu_seconds = 0;
+  double gpu_seconds = 0;
+  double memory_seconds = 0;
+};
+
+void tally_job(Tally& tally, const WorkloadJob& job, const JobOutcome& outcome) {
+  PartitionSummary& summary = tally.summary;
+  ++summary.jobs;
+  if (const auto wait = wait_of(job, outcome)) tally.waits.push_back(*wait);
+  if (outcome.state == JobState::completed) {
+    ++summary.completed;
+  } else if (outcome.state == JobState::timeout) {
+    ++summary.timed_out;
+  } else if (outcome.state == JobState::cancelled) {
+    ++summary.cancelled;
+  } else if (outcome.state == JobState::preempted) {
+    ++summary.preempted;
+  } else {
+    ++(outcome.first_start == never ? summary.never_ran : summary.unfinished);
+  }
+}
+
+void tally_tenure(Tally& tally, const Tenure& tenure) {
+  const auto length = static_cast<double>(tenure.end - tenure.begin);
+  tally.cpu_seconds += length * tenure.cpus;
+  tally.gpu_seconds += length * tenure.gpus;
+  tally.memory_seconds += length * static_cast<double>(tenure.memory);
+}
+
+// By nearest rank, so it is always a wait that some job had.
+std::optional<Seconds> percentile(std::vector<Seconds>& waits, std::size_t percent) {
+  if (waits.empty()) return std::nullopt;
+  const auto at = waits.begin() + static_cast<std::ptrdiff_t>((waits.size() * percent + 99) / 100 - 1);
+  std::nth_element(waits.begin(), at, waits.end());
+  return *at;
+}
+
+PartitionSummary close_tally(Tally& tally, const Cluster& cluster, const std::vector<NodeId>& nodes,
+                             const SimulationOutcome& outcome, const std::vector<Seconds>& uptime) {
+  PartitionSummary& summary = tally.summary;
+  double cpus = 0;
+  double gpus = 0;
+  double memory = 0;
+  Seconds up = 0;
+  for (const NodeId node : nodes) {
+    cpus += cluster.group_of(node).cpus;
+    gpus += static_cast<double>(outcome.node_gpus[node]);
+    memory += static_cast<double>(cluster.group_of(node).real_memory);
+    up += uptime[node];
+  }
+  const auto length = static_cast<double>(std::max<Seconds>(outcome.end - outcome.begin, 1));
+  if (cpus > 0) summary.cpu_use = tally.cpu_seconds / (cpus * length);
+  if (gpus > 0) summary.gpu_use = tally.gpu_seconds / (gpus * length);
+  if (memory > 0) summary.memory_use = tally.memory_seconds / (memory * length);
+  summary.cloud_node_hours = static_cast<double>(up) / 3600;
+  summary.median_wait = percentile(tally.waits, 50);
+  summary.p95_wait = percentile(tally.waits, 95);
+  return summary;
+}
+
+void count_change(WaitChange& change, std::optional<Seconds> before, std::optional<Seconds> after) {
+  ++change.jobs;
+  if (before && after) {
+    ++change.compared;
+    change.total_change += *after - *before;
+    if (after != before) ++(after < before ? change.sooner : change.later);
+  } else if (before || after) {
+    ++(after ? change.newly_run : change.no_longer_run);
+  }
+}
+
+std::vector<WaitChange> by_gain(std::map<std::string_view, WaitChange>& named) {
+  std::vector<WaitChange> changes;
+  for (auto& [name, change] : named) {
+    change.name = name;
+    changes.push_back(std::move(change));
+  }
+  std::ranges::stable_sort(changes, {}, &WaitChange::mean_change);
+  return changes;
+}
+
+}  // namespace
+
+std::optional<Seconds> wait_of(const WorkloadJob& job, const JobOutcome& outcome) {
+  return outcome.first_start == never ? std::nullopt : std::optional(outcome.first_start - job.submit);
+}
+
+Summary summarise(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome) {
+  std::vector<Tally> tallies(cluster.partitions.size());
+  Tally total;
+  for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
+    const JobOutcome& record = outcome.jobs[job];
+    if (record.state == JobState::unsubmitted) continue;
+    tally_job(total, workload.jobs[job], record);
+    if (record.partition != no_index) tally_job(tallies[record.partition], workload.jobs[job], record);
+  }
+  for (const Tenure& tenure : outcome.tenures) {
+    tally_tenure(total, tenure);
+    tally_tenure(tallies[tenure.partition], tenure);
+  }
+  std::vector<Seconds> uptime(cluster.nodes.size());
+  for (const Uptime& up : outcome.uptimes) uptime[up.node] += up.end - up.begin;
+
+  Summary summary;
+  for (std::size_t index = 0; index < tallies.size(); ++index) {
+    tallies[index].summary.name = cluster.partitions[index].name;
+    summary.partitions.push_back(
+        close_tally(tallies[index], cluster, cluster.partitions[index].nodes, outcome, uptime));
+  }
+  std::vector<NodeId> all(cluster.nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  summary.total = close_tally(total, cluster, all, outcome, uptime);
+  return summary;
+}
+
+double WaitChange::mean_change() const {
+  return compared == 0 ? 0 : static_cast<double>(total_change) / static_cast<double>(compared);
+}
+
+Comparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
+                   const SimulationOutcome& after) {
+  Comparison comparison;
+  std::map<std::string_view, WaitChange> partitions;
+  std::map<std::string_view, WaitChange> users;
+  for (JobIndex index = 0; index < workload.jobs.size(); ++index) {
+    const WorkloadJob& job = workload.jobs[index];
+    const auto old_wait = wait_of(job, before.jobs[index]);
+    const auto new_wait = wait_of(job, after.jobs[index]);
+    count_change(comparison.total, old_wait, new_wait);
+    if (job.user != 0) count_change(users[workload.texts[job.user]], old_wait, new_wait);
+    const auto& asked = workload.resources_of(index).partitions;
+    if (const std::uint32_t partition = after.jobs[index].partition; partition != no_index) {
+      count_change(partitions[cluster.partitions[partition].name], old_wait, new_wait);
+    } else if (!asked.empty()) {
+      count_change(partitions[asked.front()], old_wait, new_wait);
+    }
+  }
+  comparison.partitions = by_gain(partitions);
+  comparison.users = by_gain(users);
+  return comparison;
+}
+
+}  // namespace confc::simulation

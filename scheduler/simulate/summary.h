@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scheduler/simulate/outcome.h"
+
+namespace confc::simulation {
+
+// From a job's submission to its first start; empty when it never started.
+std::optional<Seconds> wait_of(const WorkloadJob& job, const JobOutcome& outcome);
+
+struct PartitionSummary {
+  std::string name;
+  std::size_t jobs = 0;
+  std::size_t completed = 0;
+  std::size_t timed_out = 0;
+  std::size_t cancelled = 0;
+  std::size_t preempted = 0;   // ended by preemption
+  std::size_t never_ran = 0;   // rejected, or left waiting
+  std::size_t unfinished = 0;  // left running
+  std::optional<Seconds> median_wait;
+  std::optional<Seconds> p95_wait;
+  // The share of the partition's nodes that its own jobs held; empty where it has none of the resource.
+  std::optional<double> cpu_use;
+  std::optional<double> gpu_use;
+  std::optional<double> memory_use;
+  double cloud_node_hours = 0;
+};
+
+struct Summary {
+  std::vector<PartitionSummary> partitions;
+  PartitionSummary total;
+};
+
+Summary summarise(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome);
+
+// How the jobs of one user or partition fare under a new configuration.
+struct WaitChange {
+  std::string name;
+  std::size_t jobs = 0;
+  std::size_t sooner = 0;
+  std::size_t later = 0;
+  std::size_t newly_run = 0;
+  std::size_t no_longer_run = 0;
+  std::size_t compared = 0;  // those that start under both
+  Seconds total_change = 0;
+
+  double mean_change() const;
+};
+
+struct Comparison {
+  WaitChange total;
+  std::vector<WaitChange> partitions;  // these two run from the greatest gain to the greatest loss
+  std::vector<WaitChange> users;
+};
+
+// A job counts under its partition in `cluster`, which `after` was simulated on.
+Comparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
+                   const SimulationOutcome& after);
+
+}  // namespace confc::simulation

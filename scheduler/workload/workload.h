@@ -1,0 +1,79 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scheduler/request/job_request.h"
+
+// Jobs over time, stored compactly: a million jobs share a few thousand kinds.
+namespace confc {
+
+using Seconds = std::int64_t;
+// Low enough that adding a few of these cannot overflow.
+inline constexpr Seconds never = std::numeric_limits<Seconds>::max() / 8;
+
+// An index into Workload::jobs.
+using JobIndex = std::uint32_t;
+
+// Many short strings in one block. Index 0 is the empty string.
+class TextPool {
+ public:
+  std::uint32_t add(std::string_view text);
+  std::string_view operator[](std::uint32_t index) const;
+
+ private:
+  std::string bytes_;
+  std::vector<std::size_t> starts_{0, 0};
+};
+
+// What admission and the queue read of a job.
+struct JobKind {
+  std::uint32_t resources = 0;  // an index into Workload::resources
+  std::optional<std::uint64_t> time_limit;
+  std::optional<std::uint32_t> highest_index;  // of an array
+  std::int64_t nice = 0;
+  bool hold = false;
+  std::optional<bool> requeue;
+
+  auto operator<=>(const JobKind&) const = default;
+};
+
+// A job, or one task of an array.
+struct WorkloadJob {
+  Seconds submit = 0;
+  Seconds begin = 0;       // it may not start sooner
+  Seconds runs = never;    // `never` for as long as its time limit allows
+  Seconds cancel = never;  // the time of the scancel
+  std::uint32_t kind = 0;
+  std::uint32_t group = 0;
+  std::uint32_t id = 0;  // this and the next two are in Workload::texts
+  std::uint32_t name = 0;
+  std::uint32_t user = 0;
+};
+
+// What one sbatch call submitted. Dependency::job is the index of a group, plus one.
+struct JobGroup {
+  JobIndex first = 0;
+  std::uint32_t count = 0;  // 0 for a record that was skipped
+  std::uint32_t max_running = 0;
+  bool any_dependency = false;
+  std::vector<Dependency> dependencies;
+};
+
+struct Workload {
+  std::vector<Resources> resources;
+  std::vector<JobKind> kinds;
+  std::vector<WorkloadJob> jobs;
+  std::vector<JobGroup> groups;
+  TextPool texts;
+
+  JobRequest request_of(const JobKind& kind) const;
+  const Resources& resources_of(JobIndex job) const { return resources[kinds[jobs[job].kind].resources]; }
+};
+
+}  // namespace confc
