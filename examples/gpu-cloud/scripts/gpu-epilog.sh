@@ -2,7 +2,7 @@
 # Checks that a job left its GPUs free. If a process still holds one, it drains the node with the reason, so
 # that the next job does not find the memory taken. slurmd runs it as root, without a PATH.
 set -u
-PATH=${GPU_SCRIPTS_PATH:-/usr/local/bin:/usr/bin:/bin}
+export PATH=${GPU_SCRIPTS_PATH:-/usr/local/bin:/usr/bin:/bin}
 
 drain() {
   echo "gpu-epilog: $1" >&2

@@ -2,7 +2,7 @@
 # Checks a job's GPUs before it starts. On a fault it drains the node with the reason and fails, which makes
 # Slurm requeue a batch job. slurmd runs it as root, without a PATH.
 set -u
-PATH=${GPU_SCRIPTS_PATH:-/usr/local/bin:/usr/bin:/bin}
+export PATH=${GPU_SCRIPTS_PATH:-/usr/local/bin:/usr/bin:/bin}
 
 drain() {
   echo "gpu-prolog: $1" >&2
