@@ -22,6 +22,7 @@ slurm:
     meaning: The port on which slurmd listens.
     type: u32
     default: 6818
+    min: 1
     max: 65535
     lenient: all
   SlurmUser:
@@ -177,6 +178,7 @@ slurm:
     type: u16
     unit: seconds
     default: 10
+    min: 1
     max: 100
     lenient: all
   TCPTimeout:

@@ -119,6 +119,7 @@ slurm:
     ignored: 24.05..
     type: plugin
     kind: power
+    kind_optional: all
     default: {..23.11: power/none}
     values: [none, cray_aries]
   RoutePlugin:

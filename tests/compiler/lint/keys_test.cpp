@@ -67,7 +67,7 @@ TEST(KeyRules, SayWhyAKeyIsNotKnown) {
                                     {"SallocDefaultCommand=sh"},
                                     {"ChosLoc=/x"},
                                     {"--- cgroup.conf\nCgroupReleaseAgentDir=/x", v22_05}});
-  expect_only("warning obsolete-key", {{"FastSchedule=1"},
+  expect_only("warning obsolete-key", {{"FastSchedule=1"}, {"FastSchedule=01"},
                                        {"CacheGroups=0", v20_11},
                                        {"GetEnvTimeout=70000"},
                                        {"--- cgroup.conf\nCgroupAutomount=yes", v23_11}});
@@ -102,7 +102,7 @@ TEST(KeyRules, RefuseMalformedValues) {
   expect_only("warning unknown-value", {{"HealthCheckNodeState=DOWN"}, {"DebugFlags=Task"}});
   expect_only("error invalid-port", {{"SlurmctldPort=0"}, {"SlurmctldPort=6817,6819"}});
   expect_only("error invalid-list",
-              {{"Licenses=a:-1"}, {"PropagateResourceLimits=ALL,CORE"}, {"BcastExclude=lib"}});
+              {{"Licenses=a:-1"}, {"Licenses=a:3000000000"}, {"PropagateResourceLimits=ALL,CORE"}, {"BcastExclude=lib"}});
   expect_only("error invalid-option",
               {{"SchedulerParameters=max_script_size=999999999"}, {"SchedulerParameters=max_job_bf=10"}});
   expect_only("warning invalid-option",

@@ -81,6 +81,13 @@ void check_fatal_controller_options(const Context& context, Report& report) {
   }
 }
 
+void check_connection_limit(const Context& context, std::string_view key, Stops stops, Report& report) {
+  constexpr std::string_view option = "conmgr_max_connections";
+  const auto limit = context.config.option(key, option);
+  if (context.release < Release::v24_11 || !limit || limit->empty() || leading_integer(*limit).value_or(0) != 0) return;
+  report.error(TopLevel(context).where(key, option), stops, fmt::format("`{}` allows no connection", option), "Write a whole number of at least 1.");
+}
+
 void check_invalid_option(const Context& context, Report& report) {
   for_each_used_setting(context, [&](const Setting& setting) {
     if (setting.key->type != ValueType::options) return;
@@ -89,6 +96,8 @@ void check_invalid_option(const Context& context, Report& report) {
   });
   check_fatal_scheduler_options(context, report);
   check_fatal_controller_options(context, report);
+  check_connection_limit(context, "SlurmctldParameters", stops_slurmctld, report);
+  check_connection_limit(context, "SlurmdParameters", stops_slurmd, report);
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include "compiler/lint/retired.h"
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
-#include "compiler/schema/choice.h"
 
 namespace confc::lint {
 namespace {
@@ -24,10 +23,7 @@ void check_obsolete_key(const Context& context, Report& report) {
   for (const Section* section : context.config.sections()) {
     for (const Setting& setting : section->settings.all) {
       const Key& key = *setting.key;
-      const Choice* choice =
-          key.refused.contains(context.release) ? find_choice(key, setting.value) : nullptr;
-      if (key.ignored.contains(context.release) ||
-          (choice != nullptr && choice->deprecated.contains(context.release))) {
+      if (key.ignored.contains(context.release) || is_tolerated(setting, context.release)) {
         report_obsolete(context, report, setting, "is obsolete, and Slurm ignores it");
       } else if (key.deprecated.contains(context.release)) {
         report_obsolete(context, report, setting, "is deprecated");

@@ -7,7 +7,6 @@
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
 #include "compiler/lint/unknown_keys.h"
-#include "compiler/schema/choice.h"
 
 namespace confc::lint {
 namespace {
@@ -22,13 +21,6 @@ void report_removed(const Context& context, Report& report, const Key& key, std:
           : fmt::format("`{}` {}", key.name, describe_absence(accepting, context.release));
   Finding& finding = refuse(context, report, key.scope, pair, std::move(message), "");
   mend_retired(context.config, key, value, pair, finding.accepted_by(accepting));
-}
-
-// FastSchedule=1 is what Slurm does anyway, so it only draws a complaint.
-bool is_tolerated(const Setting& setting, Release release) {
-  const auto number = parse_number(setting.value);
-  const Choice* choice = number ? find_choice(*setting.key, std::to_string(*number)) : nullptr;
-  return choice != nullptr && choice->deprecated.contains(release);
 }
 
 void check_removed_key(const Context& context, Report& report) {

@@ -21,7 +21,7 @@ void check_identity(const TopLevel& top, Report& report) {
   }
 }
 
-void check_companions(const TopLevel& top, Report& report) {
+void check_companions(const TopLevel& top, Release release, Report& report) {
   const auto require = [&](bool applies, std::string_view name, std::string_view needed) {
     if (!applies || !top.lacks(needed)) return;
     report.error(top.where(name), stops_both, fmt::format("this `{}` needs `{}`", name, needed),
@@ -30,6 +30,9 @@ void check_companions(const TopLevel& top, Report& report) {
   require(top.number("SlurmSchedLogLevel") > 0U, "SlurmSchedLogLevel", "SlurmSchedLogFile");
   require(top.find("MCSParameters") != nullptr, "MCSParameters", "MCSPlugin");
   require(top.value("MCSPlugin") == "mcs/group", "MCSPlugin", "MCSParameters");
+  if (top.plugin("RoutePlugin") == "topology" && release < Release::v23_11 && top.is_sound("TopologyPlugin") && top.plugin("TopologyPlugin") != "tree") {
+    report.error(top.where("RoutePlugin"), stops_both, "route/topology needs `TopologyPlugin=topology/tree`", "Set that, or delete `RoutePlugin`.");
+  }
   if (top.lacks("SlurmctldHost") && top.find("ControlMachine") != nullptr) {
     require(top.find("BackupAddr") != nullptr, "BackupAddr", "BackupController");
     require(top.mentions("ControlMachine", ","), "ControlMachine", "ControlAddr");
@@ -55,7 +58,7 @@ void check_database_daemon(const TopLevel& dbd, Report& report) {
 
 void check_missing_setting(const Context& context, Report& report) {
   check_identity(TopLevel(context), report);
-  check_companions(TopLevel(context), report);
+  check_companions(TopLevel(context), context.release, report);
   check_database_daemon(TopLevel(context.config, context.config.slurmdbd), report);
 }
 

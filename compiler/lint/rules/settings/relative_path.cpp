@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -10,13 +11,13 @@
 namespace confc::lint {
 namespace {
 
-constexpr std::array<std::string_view, 12> absolute_keys{"Prolog",
+constexpr std::array<std::string_view, 16> absolute_keys{"Prolog",
                                                          "Epilog",
                                                          "PrologSlurmctld",
                                                          "EpilogSlurmctld",
                                                          "TaskProlog",
                                                          "TaskEpilog",
-                                                         "HealthCheckProgram",
+                                                         "ResvProlog", "ResvEpilog", "SlurmctldPrimaryOnProg", "SlurmctldPrimaryOffProg", "HealthCheckProgram",
                                                          "SuspendProgram",
                                                          "ResumeProgram",
                                                          "ResumeFailProgram",
@@ -26,7 +27,7 @@ constexpr std::array<std::string_view, 12> absolute_keys{"Prolog",
 void check_relative_path(const Context& context, Report& report) {
   const Section& slurm = context.config.slurm;
   for_each_used_setting(context, [&](const Setting& setting) {
-    if (setting.key->scope != Scope::slurm || setting.key->type != ValueType::path || setting.value.empty() ||
+    if (setting.key->scope != Scope::slurm || setting.key->type != ValueType::path || 
         setting.value.starts_with('/'))
       return;
     if (std::ranges::count(absolute_keys, setting.name) == 0) return;
@@ -34,8 +35,17 @@ void check_relative_path(const Context& context, Report& report) {
       return record.scope == Scope::power_action && record.head.value == setting.value;
     };
     if (setting.name.ends_with("Program") && std::ranges::any_of(slurm.records, is_named)) return;
-    report.warning(setting.value_span, fmt::format("`{}` is not an absolute path", setting.name),
-                   "Write the whole path, beginning with `/`.");
+    const bool is_state = setting.name == "StateSaveLocation";
+    if (setting.value.empty() && !is_state) return;
+    const std::string message = fmt::format("`{}` is not an absolute path", setting.name);
+    const std::string remedy = "Write the whole path, beginning with `/`.";
+    if (setting.value.empty()) {
+      report.error(setting.value_span, stops_slurmctld, message, remedy);
+    } else if (setting.name.ends_with("logSlurmctld") && context.release >= Release::v23_02) {
+      report.error(setting.value_span, stops_slurmctld, message, remedy).accepted_by(ReleaseSet::before(Release::v23_02));
+    } else {
+      report.warning(setting.value_span, message, remedy);
+    }
   });
 }
 
@@ -43,7 +53,6 @@ void check_relative_path(const Context& context, Report& report) {
 
 extern const Rule relative_path_rule{
     .name = "relative-path",
-    .severity = Severity::warning,
     .summary = "A daemon's program or folder is not given by an absolute path.",
     .explanation =
         "Slurm does not search PATH for these programs, and a daemon's working folder depends on how it was "

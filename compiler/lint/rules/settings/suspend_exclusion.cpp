@@ -36,8 +36,15 @@ void check_excluded_nodes(const Context& context, const Setting& setting, Report
     lists.emplace_back(item.substr(0, item.find(':')));
   auto names = expand_hosts(join(lists));
   if (!names) {
-    report.warning(setting.value_span, "`SuspendExcNodes` is not a host list: " + names.error().cause,
+    Finding& finding = report.warning(setting.value_span, "`SuspendExcNodes` is not a host list: " + names.error().cause,
                    "Write it as `n[1-4]`, or `n[1-4]:2` to keep two of them on.");
+    // From 24.05 the controller crashes on such a list, once it sets power saving up.
+    const Settings& top = context.config.slurm.settings;
+    const bool is_read = context.release >= Release::v26_05 || (top.find("SuspendTime") != nullptr && top.find("SuspendProgram") != nullptr && top.find("ResumeProgram") != nullptr);
+    if (context.release >= Release::v24_05 && is_read && std::ranges::count(setting.value, '[') != std::ranges::count(setting.value, ']')) {
+      finding.severity = Severity::error;
+      finding.stops = stops_slurmctld;
+    }
     return;
   }
   const bool takes_sets = context.release >= Release::v24_05;
@@ -88,7 +95,6 @@ void check_suspend_exclusion(const Context& context, Report& report) {
 
 extern const Rule suspend_exclusion_rule{
     .name = "suspend-exclusion",
-    .severity = Severity::warning,
     .summary = "An exclusion from power saving names something that does not exist.",
     .explanation =
         "Slurm logs an error and passes over it, so the nodes that were meant to stay on may be powered "
