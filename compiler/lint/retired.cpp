@@ -72,7 +72,7 @@ void mend_retired(const Config& config, const Key& key, std::string_view value, 
 
 bool is_tolerated(const Setting& setting, Release release) {
   if (!setting.key->refused.contains(release)) return false;
- const auto number = parse_number(setting.value);
+  const auto number = parse_number(setting.value);
   const Choice* choice = number ? find_choice(*setting.key, std::to_string(*number)) : nullptr;
   return choice != nullptr && choice->deprecated.contains(release);
 }

@@ -67,7 +67,8 @@ TEST(KeyRules, SayWhyAKeyIsNotKnown) {
                                     {"SallocDefaultCommand=sh"},
                                     {"ChosLoc=/x"},
                                     {"--- cgroup.conf\nCgroupReleaseAgentDir=/x", v22_05}});
-  expect_only("warning obsolete-key", {{"FastSchedule=1"}, {"FastSchedule=01"},
+  expect_only("warning obsolete-key", {{"FastSchedule=1"},
+                                       {"FastSchedule=01"},
                                        {"CacheGroups=0", v20_11},
                                        {"GetEnvTimeout=70000"},
                                        {"--- cgroup.conf\nCgroupAutomount=yes", v23_11}});
@@ -101,8 +102,10 @@ TEST(KeyRules, RefuseMalformedValues) {
               {{"SlurmdDebug=warn"}, {"PrologFlags=RunInJob", v23_11}, {"TaskPluginParam=Sched"}});
   expect_only("warning unknown-value", {{"HealthCheckNodeState=DOWN"}, {"DebugFlags=Task"}});
   expect_only("error invalid-port", {{"SlurmctldPort=0"}, {"SlurmctldPort=6817,6819"}});
-  expect_only("error invalid-list",
-              {{"Licenses=a:-1"}, {"Licenses=a:3000000000"}, {"PropagateResourceLimits=ALL,CORE"}, {"BcastExclude=lib"}});
+  expect_only("error invalid-list", {{"Licenses=a:-1"},
+                                     {"Licenses=a:3000000000"},
+                                     {"PropagateResourceLimits=ALL,CORE"},
+                                     {"BcastExclude=lib"}});
   expect_only("error invalid-option",
               {{"SchedulerParameters=max_script_size=999999999"}, {"SchedulerParameters=max_job_bf=10"}});
   expect_only("warning invalid-option",
@@ -142,6 +145,7 @@ TEST(KeyRules, FixWhatIsEvident) {
   EXPECT_EQ(after_safe_fix("AccountingStoreJobComment=YES\nAccountingStoreFlags=job_env"),
             "AccountingStoreFlags=job_env,job_comment\n");
   EXPECT_EQ(after_safe_fix("KeepAliveTime=0x10"), "CommunicationParameters=keepalivetime=16\n");
+  EXPECT_EQ(after_safe_fix("KeepAliveTime=1\nKeepAliveTime=2"), "KeepAliveTime=2\n");
   EXPECT_EQ(after_safe_fix("sbcastparameters = DestDir=/x"), "BcastParameters = DestDir=/x\n");
   EXPECT_EQ(after_safe_fix("RoutePlugin=route/topology"), "TopologyParam=RouteTree\n");
   EXPECT_EQ(after_safe_fix("SelectType=\"select/cons_res\""), "SelectType=\"select/cons_tres\"\n");

@@ -92,7 +92,7 @@ TEST(SettingRules, WarnOfWhatSlurmPassesOver) {
   expect_only("warning suspend-exclusion",
               {{"SuspendExcNodes=n[4-5]:1"}, {"SuspendExcParts=long"}, {"SuspendExcStates=idle"}});
   expect_only("warning relative-path", {{"PrologSlurmctld=start.sh", v22_05}, {"StateSaveLocation=state"}});
-expect_only("warning short-timeout", {{"HealthCheckInterval=60"}});
+  expect_only("warning short-timeout", {{"HealthCheckInterval=60"}});
   expect_only("warning temporary-state",
               {{"StateSaveLocation=/var/run/slurm"}, {"StateSaveLocation=//tmp/"}});
 }

@@ -18,8 +18,8 @@ void check_licenses(const Context& context, Report& report, const Setting& setti
     const std::size_t colon = item.find_first_of(context.release >= Release::v23_11 ? ":=" : ":");
     const std::string_view count = colon == std::string_view::npos ? "" : item.substr(colon + 1);
     const bool has_space = std::ranges::any_of(item.substr(0, colon), is_space);
-    const bool is_count =
-        leading_integer(count) >= 0 && leading_integer(count) <= INT32_MAX && count.find_first_not_of("0123456789", 1) == std::string_view::npos;
+    const bool is_count = leading_integer(count) >= 0 && leading_integer(count) <= INT32_MAX &&
+                          count.find_first_not_of("0123456789", 1) == std::string_view::npos;
     if (!has_space && (count.empty() || is_count)) continue;
     report.error(item_span(context.config, setting, item), stops_slurmctld,
                  fmt::format("`{}` is not a licence", item.substr(0, 80)),

@@ -81,11 +81,20 @@ void check_fatal_controller_options(const Context& context, Report& report) {
   }
 }
 
-void check_connection_limit(const Context& context, std::string_view key, Stops stops, Report& report) {
+void check_connection_options(const Context& context, std::string_view key, Stops stops, Report& report) {
+  const std::int64_t threads =
+      leading_integer(context.config.option(key, "conmgr_threads").value_or("")).value_or(0);
+  if (context.release == Release::v24_11 && (threads == 1 || threads > 1024)) {
+    report.error(TopLevel(context).where(key, "conmgr_threads"), stops, "`conmgr_threads` is out of range",
+                 "Write a whole number from 2 to 1024.");
+  }
   constexpr std::string_view option = "conmgr_max_connections";
   const auto limit = context.config.option(key, option);
-  if (context.release < Release::v24_11 || !limit || limit->empty() || leading_integer(*limit).value_or(0) != 0) return;
-  report.error(TopLevel(context).where(key, option), stops, fmt::format("`{}` allows no connection", option), "Write a whole number of at least 1.");
+  if (context.release < Release::v24_11 || !limit || limit->empty() ||
+      leading_integer(*limit).value_or(0) != 0)
+    return;
+  report.error(TopLevel(context).where(key, option), stops, fmt::format("`{}` allows no connection", option),
+               "Write a whole number of at least 1.");
 }
 
 void check_invalid_option(const Context& context, Report& report) {
@@ -96,8 +105,8 @@ void check_invalid_option(const Context& context, Report& report) {
   });
   check_fatal_scheduler_options(context, report);
   check_fatal_controller_options(context, report);
-  check_connection_limit(context, "SlurmctldParameters", stops_slurmctld, report);
-  check_connection_limit(context, "SlurmdParameters", stops_slurmd, report);
+  check_connection_options(context, "SlurmctldParameters", stops_slurmctld, report);
+  check_connection_options(context, "SlurmdParameters", stops_slurmd, report);
 }
 
 }  // namespace

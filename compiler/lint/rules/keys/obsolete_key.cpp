@@ -1,33 +1,38 @@
-#include <string_view>
+#include <set>
+#include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "compiler/lint/retired.h"
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
+#include "compiler/model/edits.h"
 
 namespace confc::lint {
 namespace {
 
-void report_obsolete(const Context& context, Report& report, const Setting& setting,
-                     std::string_view problem) {
+void report_obsolete(const Context& context, Report& report, const Setting& setting, bool is_overridden) {
   const Key& key = *setting.key;
-  Finding& finding = report.warning(setting.span(), fmt::format("`{}` {}", key.name, problem), "");
-  mend_retired(context.config, key, setting.value, setting.span(),
-               finding.accepted_by(working_releases(key)));
-  // A deprecated key still works, so deleting it changes what Slurm does.
-  if (key.deprecated.contains(context.release) && key.replacement.empty()) finding.fix->safe = false;
+  const bool still_works = key.deprecated.contains(context.release);
+  if (!still_works && !key.ignored.contains(context.release) && !is_tolerated(setting, context.release))
+    return;
+  const std::string message =
+      fmt::format("`{}` is {}", key.name, still_works ? "deprecated" : "obsolete, and Slurm ignores it");
+  Finding& finding = report.warning(setting.span(), message, "Delete it.").accepted_by(working_releases(key));
+  if (is_overridden) {
+    finding.with_fix({"delete it", {remove_pair(context.config, setting.span())}, true});
+  } else if (!still_works || !key.replacement.empty()) {
+    mend_retired(context.config, key, setting.value, setting.span(), finding);
+  }
 }
 
 void check_obsolete_key(const Context& context, Report& report) {
   for (const Section* section : context.config.sections()) {
-    for (const Setting& setting : section->settings.all) {
-      const Key& key = *setting.key;
-      if (key.ignored.contains(context.release) || is_tolerated(setting, context.release)) {
-        report_obsolete(context, report, setting, "is obsolete, and Slurm ignores it");
-      } else if (key.deprecated.contains(context.release)) {
-        report_obsolete(context, report, setting, "is deprecated");
-      }
+    std::set<const Key*> seen;
+    const std::vector<Setting>& settings = section->settings.all;
+    for (std::size_t i = settings.size(); i-- > 0;) {
+      report_obsolete(context, report, settings[i], !seen.insert(settings[i].key).second);
     }
   }
 }

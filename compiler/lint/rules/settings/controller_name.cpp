@@ -41,7 +41,8 @@ void check_controller_name(const Context& context, Report& report) {
                    "the parentheses of `SlurmctldHost` do not enclose a final address",
                    "Write `SlurmctldHost=NAME(ADDRESS)`, one controller on each line.");
     } else if (name.empty()) {
-      report.error(setting->value_span, stops_slurmctld, fmt::format("`{}` names no host", setting->name), "Write the controller's host name.");
+      report.error(setting->value_span, stops_slurmctld, fmt::format("`{}` names no host", setting->name),
+                   "Write the controller's host name.");
     } else if (!names.insert(name).second) {
       report.error(setting->value_span, stops_both, fmt::format("`{}` is named as a controller twice", name),
                    "Delete one of the two, or name the backup here.");

@@ -30,8 +30,10 @@ void check_companions(const TopLevel& top, Release release, Report& report) {
   require(top.number("SlurmSchedLogLevel") > 0U, "SlurmSchedLogLevel", "SlurmSchedLogFile");
   require(top.find("MCSParameters") != nullptr, "MCSParameters", "MCSPlugin");
   require(top.value("MCSPlugin") == "mcs/group", "MCSPlugin", "MCSParameters");
-  if (top.plugin("RoutePlugin") == "topology" && release < Release::v23_11 && top.is_sound("TopologyPlugin") && top.plugin("TopologyPlugin") != "tree") {
-    report.error(top.where("RoutePlugin"), stops_both, "route/topology needs `TopologyPlugin=topology/tree`", "Set that, or delete `RoutePlugin`.");
+  if (top.plugin("RoutePlugin") == "topology" && release < Release::v23_11 &&
+      top.is_sound("TopologyPlugin") && top.plugin("TopologyPlugin") != "tree") {
+    report.error(top.where("RoutePlugin"), stops_both, "route/topology needs `TopologyPlugin=topology/tree`",
+                 "Set that, or delete `RoutePlugin`.");
   }
   if (top.lacks("SlurmctldHost") && top.find("ControlMachine") != nullptr) {
     require(top.find("BackupAddr") != nullptr, "BackupAddr", "BackupController");

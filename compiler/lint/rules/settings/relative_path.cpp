@@ -17,7 +17,11 @@ constexpr std::array<std::string_view, 16> absolute_keys{"Prolog",
                                                          "EpilogSlurmctld",
                                                          "TaskProlog",
                                                          "TaskEpilog",
-                                                         "ResvProlog", "ResvEpilog", "SlurmctldPrimaryOnProg", "SlurmctldPrimaryOffProg", "HealthCheckProgram",
+                                                         "ResvProlog",
+                                                         "ResvEpilog",
+                                                         "SlurmctldPrimaryOnProg",
+                                                         "SlurmctldPrimaryOffProg",
+                                                         "HealthCheckProgram",
                                                          "SuspendProgram",
                                                          "ResumeProgram",
                                                          "ResumeFailProgram",
@@ -27,7 +31,7 @@ constexpr std::array<std::string_view, 16> absolute_keys{"Prolog",
 void check_relative_path(const Context& context, Report& report) {
   const Section& slurm = context.config.slurm;
   for_each_used_setting(context, [&](const Setting& setting) {
-    if (setting.key->scope != Scope::slurm || setting.key->type != ValueType::path || 
+    if (setting.key->scope != Scope::slurm || setting.key->type != ValueType::path ||
         setting.value.starts_with('/'))
       return;
     if (std::ranges::count(absolute_keys, setting.name) == 0) return;
@@ -42,7 +46,8 @@ void check_relative_path(const Context& context, Report& report) {
     if (setting.value.empty()) {
       report.error(setting.value_span, stops_slurmctld, message, remedy);
     } else if (setting.name.ends_with("logSlurmctld") && context.release >= Release::v23_02) {
-      report.error(setting.value_span, stops_slurmctld, message, remedy).accepted_by(ReleaseSet::before(Release::v23_02));
+      report.error(setting.value_span, stops_slurmctld, message, remedy)
+          .accepted_by(ReleaseSet::before(Release::v23_02));
     } else {
       report.warning(setting.value_span, message, remedy);
     }

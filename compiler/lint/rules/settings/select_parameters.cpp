@@ -52,17 +52,20 @@ void check_select_parameters(const Context& context, Report& report) {
   } else if (plugin == "linear" && counts_processors) {
     const bool is_default = top.lacks("SelectType");
     Finding& finding = report.error(top.where(select_key, units.front()), stops_slurmctld,
-                            fmt::format("select/linear{} hands out whole nodes, and cannot use `{}`",
-                                        is_default ? ", the default SelectType," : "", units.front()),
-                            "Set `SelectType=select/cons_tres` to share nodes, or delete it.");
+                                    fmt::format("select/linear{} hands out whole nodes, and cannot use `{}`",
+                                                is_default ? ", the default SelectType," : "", units.front()),
+                                    "Set `SelectType=select/cons_tres` to share nodes, or delete it.");
     if (is_default) finding.accepted_by(ReleaseSet::since(Release::v23_11));
   } else if (plugin == "cray_aries" && counts_processors && !top.mentions(select_key, "OTHER_CONS_")) {
-    report.error(setting->value_span, stops_slurmctld, fmt::format("select/cray_aries hands out whole nodes, and cannot use `{}`", units.front()), "Add `OTHER_CONS_TRES`, or delete it.");
-  } else if (plugin.starts_with("cons_") && !counts_processors && (!setting->value.empty() || context.release >= Release::v24_05)) {
+    report.error(setting->value_span, stops_slurmctld,
+                 fmt::format("select/cray_aries hands out whole nodes, and cannot use `{}`", units.front()),
+                 "Add `OTHER_CONS_TRES`, or delete it.");
+  } else if (plugin.starts_with("cons_") && !counts_processors &&
+             (!setting->value.empty() || context.release >= Release::v24_05)) {
     Finding& finding = report.error(setting->value_span, stops_slurmctld,
-                            fmt::format("select/{} needs a unit of CPUs, cores or sockets", plugin),
-                            units.empty() ? "Add `CR_Core` or `CR_Core_Memory`."
-                                          : "Write `CR_Core_Memory` in place of `CR_Memory`.");
+                                    fmt::format("select/{} needs a unit of CPUs, cores or sockets", plugin),
+                                    units.empty() ? "Add `CR_Core` or `CR_Core_Memory`."
+                                                  : "Write `CR_Core_Memory` in place of `CR_Memory`.");
     if (top.lacks("SelectType")) finding.accepted_by(ReleaseSet::before(Release::v23_11));
   }
 }

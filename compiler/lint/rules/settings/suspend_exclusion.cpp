@@ -36,12 +36,16 @@ void check_excluded_nodes(const Context& context, const Setting& setting, Report
     lists.emplace_back(item.substr(0, item.find(':')));
   auto names = expand_hosts(join(lists));
   if (!names) {
-    Finding& finding = report.warning(setting.value_span, "`SuspendExcNodes` is not a host list: " + names.error().cause,
-                   "Write it as `n[1-4]`, or `n[1-4]:2` to keep two of them on.");
+    Finding& finding =
+        report.warning(setting.value_span, "`SuspendExcNodes` is not a host list: " + names.error().cause,
+                       "Write it as `n[1-4]`, or `n[1-4]:2` to keep two of them on.");
     // From 24.05 the controller crashes on such a list, once it sets power saving up.
     const Settings& top = context.config.slurm.settings;
-    const bool is_read = context.release >= Release::v26_05 || (top.find("SuspendTime") != nullptr && top.find("SuspendProgram") != nullptr && top.find("ResumeProgram") != nullptr);
-    if (context.release >= Release::v24_05 && is_read && std::ranges::count(setting.value, '[') != std::ranges::count(setting.value, ']')) {
+    const bool is_read = context.release >= Release::v26_05 ||
+                         (top.find("SuspendTime") != nullptr && top.find("SuspendProgram") != nullptr &&
+                          top.find("ResumeProgram") != nullptr);
+    if (context.release >= Release::v24_05 && is_read &&
+        std::ranges::count(setting.value, '[') != std::ranges::count(setting.value, ']')) {
       finding.severity = Severity::error;
       finding.stops = stops_slurmctld;
     }
