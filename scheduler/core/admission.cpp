@@ -74,11 +74,34 @@ Result<void> meet_partitions(const Site& site, const std::vector<std::uint32_t>&
   return {};
 }
 
+bool passes_node_test(const Site& site, const Occupancy& occupancy, const Demand& demand) {
+  const Bits& nodes = *demand.eligible;
+  if (nodes.none() || (demand.goal.required && !nodes.contains(*demand.goal.required))) return false;
+  // Node limits that leave no count to try are the partition's objection, not the nodes'.
+  return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes);
+}
+
+// Whether a job that breaks a limit must still have nodes that suit it in order to be queued.
+bool is_tested_despite(const Site& site, PendingReason reason, std::size_t partitions) {
+  const Policy& policy = site.policy;
+  if (reason == PendingReason::partition_config && policy.excuses_cpu_count) return false;
+  if (reason == PendingReason::partition_node_limit && policy.excuses_node_count) return false;
+  return policy.tests_over_any_limit || partitions > 1;
+}
+
 std::uint64_t default_time(const PartitionRules& rules) {
   return rules.partition->default_time.value_or(rules.partition->max_time);
 }
 
 }  // namespace
+
+std::optional<Breach> breach_of(const Application& application, const JobRequest& request) {
+  const bool is_settled = application.breach && application.breach->reason != PendingReason::memory_limit;
+  if (is_settled || !request.time_limit) return application.breach;
+  std::optional<Breach> breach =
+      time_breach(*application.demand->rules, request.time_min.value_or(*request.time_limit));
+  return breach ? breach : application.breach;
+}
 
 std::size_t Admission::Hash::operator()(const Resources& asked) const {
   std::uint64_t mixed = 0;
@@ -128,6 +151,9 @@ Result<Demand> Admission::common_demand(const Resources& asked,
   demand.asked = &asked;
   if (site_.policy.one_node_by_default) size.min_nodes = or_else(size.min_nodes, 1);
 
+  if (site_.policy.counts_tasks_from_nodes)
+    size.tasks = or_else(size.tasks, times(size.min_nodes, size.tasks_per_node));
+
   Result<Bits> required = named_nodes(site_, asked.required_nodes);
   if (!required) return fail(required.error());
   if (required->any()) {
@@ -161,18 +187,19 @@ Application Admission::apply_to(Demand demand, std::uint32_t partition, const Bi
   const PartitionRules& rules = site_.partitions[partition];
   demand.partition = partition;
   demand.rules = &rules;
-  Application application{.breach = size_breach(rules, demand)};
+  Size size = demand;
+  if (site_.policy.tasks_bound_nodes) size.max_nodes = or_else(size.max_nodes, size.tasks);
+  Application application{.breach = size_breach(rules, size)};
   if (!fit_to_partition(site_, demand) && !application.breach) application.breach = memory_breach(rules);
   demand.eligible = eligible_nodes(demand, excluded);
-  application.can_choose = !application.breach && could_choose(site_, occupancy_, demand, *demand.eligible);
+  application.can_choose = passes_node_test(site_, occupancy_, demand);
   if (preferred) {
     Demand& first_try = demands_.emplace_back(demand);
     first_try.features = preferred;
     first_try.eligible = eligible_nodes(first_try, excluded);
     demand.preferred = &first_try;
-    if (!application.breach &&
-        !site_.cluster.config->option("SchedulerParameters", "ignore_prefer_validation")) {
-      application.can_choose = could_choose(site_, occupancy_, first_try, *first_try.eligible);
+    if (!site_.cluster.config->option("SchedulerParameters", "ignore_prefer_validation")) {
+      application.can_choose = passes_node_test(site_, occupancy_, first_try);
     }
   }
   application.demand_id = static_cast<std::uint32_t>(demands_.size());
@@ -219,20 +246,22 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
   std::optional<Breach> first_breach;
   std::size_t broken = 0;
   std::size_t hopeless = 0;
+  bool has_hope = false;
   for (const Application& application : *all) {
     const Demand& demand = *application.demand;
     const std::uint64_t minutes = request.time_limit.value_or(default_time(*demand.rules));
-    std::optional<Breach> breach = application.breach;
-    if (!breach && request.time_limit)
-      breach = time_breach(*demand.rules, request.time_min.value_or(minutes));
+    const std::optional<Breach> breach = breach_of(application, request);
     PendingReason barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
     if (breach) {
       barred = breach->reason;
       if (broken++ == 0) first_breach = breach;
+      if (!application.can_choose && !request.hold && is_tested_despite(site_, barred, all->size()))
+        ++hopeless;
     } else if (!application.can_choose && !request.hold) {
       barred = PendingReason::bad_constraints;
       ++hopeless;
     }
+    if (application.can_choose && (!breach || is_tested_despite(site_, barred, all->size()))) has_hope = true;
     job.candidacies.push_back(
         {demand.partition, breach ? minutes : std::min(minutes, demand.rules->partition->max_time), barred,
          &demand, application.demand_id, static_cast<std::uint32_t>(demand.goal.min_nodes),
@@ -240,7 +269,7 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
   }
   if (is_enforced(site_.enforcement, broken, all->size()))
     return refuse(first_breach->message, first_breach->detail);
-  if (hopeless > 0 && (site_.enforcement == Enforcement::all || hopeless + broken == all->size())) {
+  if (hopeless > 0 && (site_.enforcement == Enforcement::all || !has_hope)) {
     return refuse("Requested node configuration is not available");
   }
   return job;

@@ -25,6 +25,9 @@ struct Application {
   bool can_choose = false;  // whether nodes could be found with none busy
 };
 
+// The first limit that the job breaks there, its time limit included.
+std::optional<Breach> breach_of(const Application& application, const JobRequest& request);
+
 // Judges requests as slurmctld does on submission. Each distinct set of resources is worked out once.
 class Admission {
  public:

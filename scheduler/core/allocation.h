@@ -39,6 +39,7 @@ struct Allocation {
   std::uint32_t partition = 0;  // an index into Cluster::partitions
   std::uint32_t layer = 0;      // jobs of one partition overlap only when they are in different layers
   NodeSharing sharing = NodeSharing::own_cores;
+  bool is_willing = false;       // to share cores, whether or not its partition lets it
   std::vector<NodeShare> nodes;  // ascending
   std::vector<LicenseShare> licenses;
 

@@ -44,6 +44,19 @@ bool take_required(Picker& picker) {
   return true;
 }
 
+// Weighing the nodes for LLN leaves each with no more than it could have given as the first.
+void cap_at_first_share(const Picker& picker, std::vector<Stretch>& stretches) {
+  const Prospect& prospect = picker.prospect();
+  const Demand& demand = prospect.demand;
+  if (!demand.rules->least_loaded || !prospect.site.policy.lln_caps_at_first_share || demand.asked->spread)
+    return;
+  for (Stretch& stretch : stretches) {
+    const Count share =
+        std::max({picker.share_of(stretch.first), demand.cpus_per_node, demand.gres_cpus_per_node});
+    if (share < stretch.cpus) stretch.cpus = stretch.all_cpus = share;
+  }
+}
+
 // Whether the best nodes, as many as are allowed, would do.
 bool is_within_reach(const Picker& picker, std::vector<Stretch> stretches) {
   std::erase_if(stretches, [](const Stretch& stretch) { return stretch.cpus == 0; });
@@ -158,6 +171,7 @@ Choice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   std::vector<Stretch> stretches;
   if (take_required(picker)) {
     if (!picker.has_ended()) stretches = picker.survey(others);
+    cap_at_first_share(picker, stretches);
     if (Choice choice = finish(std::move(picker), stretches)) return choice;
   }
   return is_linear ? std::nullopt : choose_again(prospect, goal, others, std::move(stretches));

@@ -12,8 +12,7 @@ namespace {
 bool packs_sockets(const Site& site, const Demand& demand) {
   using enum Distribution::Order;
   const Distribution& order = demand.asked->distribution;
-  if (demand.rules->unit == Unit::cpu || demand.rules->unit == Unit::none || order.nodes == plane)
-    return true;
+  if (demand.rules->unit == Unit::cpu || order.nodes == plane) return true;
   return order.sockets == unset ? site.block_by_default : order.sockets == block;
 }
 

@@ -137,7 +137,8 @@ Count least_tasks_of(const Demand& demand) {
 
 // Bounds that let most nodes be passed over unseen.
 void set_floors(const Site& site, Demand& demand) {
-  const Count tasks = demand.asked->overcommit ? 1 : demand.least_tasks;
+  const Count tasks =
+      demand.asked->overcommit || site.plugin != SelectPlugin::cons_tres ? 1 : demand.least_tasks;
   const Count cpus = std::max(demand.cpus_per_node, times(tasks, demand.cpus_per_task));
   Count widest = 1;
   for (const Shape& shape : site.hardware.shapes) widest = std::max(widest, demand.cpus_per_core(shape));

@@ -142,18 +142,29 @@ bool take_per_socket(const GresNeed& need, Count sockets, Shelf& shelf) {
   return left == shelf.take_any(need, left);
 }
 
-bool take_per_task(const Demand& demand, const GresNeed& need, Count tasks, Shelf& shelf) {
-  const Count tasks_per_core = or_else(demand.tasks_per_core, shelf.cpus_per_core());
+// Tasks fill the job's cores socket by socket, and each takes devices from its own socket if it can.
+bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, Count cpus, Shelf& shelf) {
+  const Demand& demand = prospect.demand;
+  const bool follows_cores = prospect.site.policy.devices_follow_cores;
+  const Count task_cpus = follows_cores ? std::max<Count>(cpus / tasks, 1) : 1;
+  const Count threads = std::min(shelf.cpus_per_core(),
+                                 follows_cores ? or_else(demand.threads_per_core, boundless) : boundless);
+  const Count tasks_per_core = or_else(demand.tasks_per_core, threads / task_cpus);
+  const Count cores_per_task = std::max<Count>(task_cpus / shelf.cpus_per_core(), 1);
+  Count left = tasks * need.per_task;
   Count owed = 0;
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
-    const Count here = std::min(
-        {tasks, shelf.cores_on(socket) * tasks_per_core, or_else(demand.tasks_per_socket, boundless)});
-    tasks -= here;
-    owed += here * need.per_task;
-    if (here > 0) owed -= shelf.take(need, socket, owed);
+    const Count cores = shelf.cores_on(socket);
+    Count room = tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task);
+ if (!follows_cores) {room = std::min(room, tasks);
+ tasks -= room;}
+    owed = (follows_cores ? 0 : owed) +
+           std::min(room, or_else(demand.tasks_per_socket, boundless)) * need.per_task;
+    const Count got = room > 0 ? shelf.take(need, socket, std::min(owed, left)) : 0;
+    owed -= got;
+    left -= got;
   }
-  owed += tasks * need.per_task;
-  return owed == shelf.take_any(need, owed);
+  return left == shelf.take_any(need, left);
 }
 
 // Each node gives what is near its cores and leaves one for every later node. The rest comes from anywhere.
@@ -168,9 +179,10 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
     Count count = left - static_cast<Count>(shelves.size() - node - 1);
     if (follows_cores) count = std::min(count, picks[node].offer.gres[at].total);
     if (cpus_each != 0) count = std::min(count, shelf.cores() * shelf.cpus_per_core() / cpus_each);
-    count = std::max<Count>(count, 1);
+    count = std::max<Count>(count, follows_cores ? 1 : 0);
     Count got = follows_cores ? shelf.take_in_proportion(need, count) : 0;
     got += shelf.take_near(need, count - got);
+    if (got == 0) got = shelf.take_from_sockets(need, false, 1);
     left -= got > 0 ? got : shelf.take_any(need, 1);
   }
   for (Shelf& shelf : shelves) left -= shelf.take_any(need, std::max<Count>(left, 0));
@@ -199,7 +211,8 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
       const bool found = need.per_node != 0 ? take_per_node(prospect.site.policy, need, shelves[node])
                          : need.per_socket != 0
                              ? take_per_socket(need, demand.sockets_per_node, shelves[node])
-                             : take_per_task(demand, need, portions[node].tasks, shelves[node]);
+                             : take_per_task(prospect, need, std::max<Count>(portions[node].tasks, 1),
+                                             shares[node].cpus, shelves[node]);
       if (!found) return false;
     }
   }

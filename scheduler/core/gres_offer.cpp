@@ -230,12 +230,18 @@ class Narrowing {
       if (fullest == cores.size()) break;
       --cores[fullest];
     }
-    cpus = std::min(cpus, sum_of(cores) * per_core_);
+    fit_cpus_to_cores();
   }
 
   void drop(std::size_t socket, Count count) {
     cores[socket] -= std::clamp<Count>(count, 0, cores[socket]);
-    cpus = std::min(cpus, sum_of(cores) * per_core_);
+    fit_cpus_to_cores();
+  }
+
+  void fit_cpus_to_cores() {
+    const Count surplus = std::max<Count>(cpus - sum_of(cores) * per_core_, 0);
+    cpus = std::max<Count>(
+        cpus - (policy_.sheds_whole_cores ? divide_up(surplus, per_core_) * per_core_ : surplus), 0);
   }
 
   const Demand& demand_;

@@ -60,10 +60,13 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
       demand.takes_whole_nodes ? std::vector<Portion>(picks.size()) : deal_tasks(prospect, goal, picks);
   if (!portions) return std::nullopt;
 
-  Allocation allocation{
-      .partition = demand.partition, .sharing = demand.sharing, .licenses = demand.licenses};
+  Allocation allocation{.partition = demand.partition,
+                        .sharing = demand.sharing,
+                        .is_willing = demand.sharing == NodeSharing::shared_cores ||
+                                      demand.asked->sharing == Sharing::oversubscribe,
+                        .licenses = demand.licenses};
   allocation.nodes.reserve(picks.size());
-  for (std::size_t at = 0; at < picks.size(); ++at) {
+  for (std::size_t at = 0; at < portions->size(); ++at) {
     const Shape& shape = prospect.site.hardware.shape_of(picks[at].node);
     Count cpus = (*portions)[at].cpus;
     std::optional<Bits> cores = demand.takes_whole_nodes

@@ -96,7 +96,8 @@ void Occupancy::hold_cores(const Allocation& allocation, bool held) {
   for (const NodeShare& share : allocation.nodes) {
     NodeLoad& load = loads_[share.node];
     if (held) {
-      load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing, share.cores});
+      load.tenancies.push_back(
+          {allocation.partition, allocation.layer, allocation.sharing, allocation.is_willing, share.cores});
       load.free_cores -= share.cores;
       load.cpus += share.cpus;
       layers[allocation.layer] += share.cores.count();
@@ -147,6 +148,10 @@ NodePower Occupancy::power(NodeId node) const {
   return booting.test(node) ? NodePower::booting : NodePower::on;
 }
 
+bool Occupancy::runs_jobs(std::uint32_t partition) const {
+  return std::ranges::any_of(layer_cores[partition], [](Count cores) { return cores > 0; });
+}
+
 void Occupancy::index_cores(NodeId node) {
   const NodeLoad& load = loads_[node];
   const Count cores = load.free_cores.count();
@@ -165,7 +170,7 @@ void Occupancy::index_cores(NodeId node) {
   for (const Tenancy& tenancy : load.tenancies) {
     if (tenancy.sharing == NodeSharing::whole_node) closed.set(node);
     if (tenancy.sharing == NodeSharing::own_cores) unshared.set(node);
-    if (site_.partitions[tenancy.partition].layers > 1) layered.set(node);
+    if (tenancy.is_willing || site_.partitions[tenancy.partition].layers > 1) layered.set(node);
   }
 }
 

@@ -32,6 +32,7 @@ struct Tenancy {
   std::uint32_t partition = 0;
   std::uint32_t layer = 0;
   NodeSharing sharing = NodeSharing::own_cores;
+  bool is_willing = false;
   Bits cores;
 };
 
@@ -67,6 +68,7 @@ class Occupancy {
   void set_power(NodeId node, NodePower power);
   NodePower power(NodeId node) const;
 
+  bool runs_jobs(std::uint32_t partition) const;
   const NodeLoad& load(NodeId node) const { return loads_[node]; }
   const Spare& spare(NodeId node) const { return spare_[node]; }
 
@@ -75,7 +77,7 @@ class Occupancy {
   Bits running;   // nodes with a running job
   Bits closed;    // ... that keeps every other off the node
   Bits unshared;  // ... that keeps its cores to itself
-  Bits layered;   // ... in a partition that can oversubscribe
+  Bits layered;   // ... that would share its cores, or whose partition could
   Bits off;
   Bits booting;
   Count asleep = 0;  // how many are off or booting

@@ -45,9 +45,11 @@ Bits free_cores_of(const Prospect& prospect, const Shape& shape, NodeId node) {
 
 Count partition_cpus_of(const Prospect& prospect, const Shape& shape, NodeId node) {
   if (prospect.demand.rules->max_cpus_per_node == boundless || prospect.sees_idle(node)) return 0;
+  const bool counts_all = prospect.site.policy.cpu_limit_counts_others &&
+                          !prospect.occupancy.runs_jobs(prospect.demand.partition);
   Bits cores(shape.cores());
   for (const Tenancy& tenancy : prospect.occupancy.load(node).tenancies) {
-    if (tenancy.partition == prospect.demand.partition) cores |= tenancy.cores;
+    if (counts_all || tenancy.partition == prospect.demand.partition) cores |= tenancy.cores;
   }
   return (cores - free_cores_of(prospect, shape, node)).count() * shape.cpus_per_core;
 }
@@ -142,10 +144,18 @@ Count linear_cpus(const Prospect& prospect, const Shape& shape, NodeId node) {
 bool has_bad_company(const Prospect& prospect, NodeId node) {
   if (prospect.demand.sharing != NodeSharing::own_cores || !prospect.occupancy.layered.test(node))
     return false;
-  return std::ranges::any_of(prospect.occupancy.load(node).tenancies, [&](const Tenancy& tenancy) {
-    return tenancy.partition != prospect.demand.partition &&
-           prospect.site.partitions[tenancy.partition].layers > 1;
-  });
+  const Site& site = prospect.site;
+  const std::vector<Tenancy>& tenancies = prospect.occupancy.load(node).tenancies;
+  const auto is_other_sharer = [&](std::uint32_t partition) {
+    return partition != prospect.demand.partition && site.partitions[partition].layers > 1;
+  };
+  if (site.policy.shuns_only_willing_jobs && std::ranges::none_of(tenancies, &Tenancy::is_willing))
+    return false;
+  for (std::uint32_t partition = 0; site.policy.shuns_from_afar && partition < site.partitions.size();
+       ++partition) {
+    if (is_other_sharer(partition) && prospect.occupancy.runs_jobs(partition)) return true;
+  }
+  return std::ranges::any_of(tenancies, is_other_sharer, &Tenancy::partition);
 }
 
 Count finish_offer(const Prospect& prospect, const Shape& shape, NodeId node, const Room& room, Count cpus) {
@@ -156,6 +166,8 @@ Count finish_offer(const Prospect& prospect, const Shape& shape, NodeId node, co
   }
   if (demand.threads_per_core > shape.cpus_per_core && demand.tasks_per_core == 0) return 0;
   cpus = within_partition_limit(demand, shape, room, cpus);
+  if (prospect.site.plugin == SelectPlugin::cons_res)
+    return within_memory(demand, shape, prospect.free_memory(node), cpus);
   const Count job_tasks = demand.max_nodes == 1 && !demand.asked->overcommit ? demand.tasks : 0;
   if (cpus < times(or_else(demand.tasks_per_node, or_else(job_tasks, 1)), demand.cpus_per_task)) return 0;
   cpus = within_memory(demand, shape, prospect.free_memory(node), cpus);

@@ -17,15 +17,22 @@ struct Slack {
   Count cpus = 1;
 };
 
-// The first with the largest share of unused CPUs. Slurm stops looking at one that has as many as the last.
-Slack* least_loaded_of(std::span<Slack> tier, Count last_unused) {
+struct Lightest {
   Slack* best = nullptr;
+  Count last_cpus = 0;  // offered by the last node that was looked at
+};
+
+// The first with the largest share of unused CPUs. Slurm stops looking at one that has as many as the last.
+Lightest least_loaded_of(std::span<Slack> tier, Count last_unused) {
+  Lightest found;
   for (Slack& slack : tier) {
-    if (slack.nodes.size() == 0 || (best && slack.unused * best->cpus <= best->unused * slack.cpus)) continue;
-    best = &slack;
+    if (slack.nodes.size() == 0 || slack.nodes.cpus == 0) continue;
+    found.last_cpus = slack.nodes.cpus;
+    if (found.best && slack.unused * found.best->cpus <= found.best->unused * slack.cpus) continue;
+    found.best = &slack;
     if (slack.unused == last_unused) break;
   }
-  return best;
+  return found;
 }
 
 }  // namespace
@@ -43,10 +50,14 @@ void pick_least_loaded(Picker& picker, std::vector<Stretch> stretches) {
                                   [&](const Slack& slack) { return slack.nodes.rank != begin->nodes.rank; });
     Count last_unused = -1;
     while (!picker.has_ended()) {
-      Slack* best = least_loaded_of({begin, end}, last_unused);
+      const auto [best, last_cpus] = least_loaded_of({begin, end}, last_unused);
       if (!best) break;
       picker.review();
-      if (picker.take(best->nodes.first++)) last_unused = best->unused;
+      const NodeId node = best->nodes.first++;
+      // Later releases credit the node with what the last one they looked at had to offer.
+      const bool caps = picker.prospect().site.policy.lln_caps_at_first_share;
+      if (caps ? picker.take(node, best->nodes.cpus) : picker.take_as(node, last_cpus))
+        last_unused = best->unused;
     }
     begin = end;
   }

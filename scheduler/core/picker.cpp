@@ -97,22 +97,32 @@ std::vector<Stretch> Picker::survey(const Bits& pool) {
   return stretches;
 }
 
-bool Picker::take(NodeId node, Count most_cpus) {
+Count Picker::share_of(NodeId node) const {
   const Demand& demand = prospect_.demand;
+  if (demand.takes_whole_nodes) return boundless;
+  // Each node that is still to come must be left something to do.
+  const Shape& shape = prospect_.site.hardware.shape_of(node);
+  const Count unit =
+      demand.cpus_per_core(shape) * (demand.rules->unit == Unit::socket ? shape.cores_per_socket : 1);
+  return cpu_budget_ - std::max<Count>(nodes_missing_ - 1, 0) * unit;
+}
+
+bool Picker::take(NodeId node, Count most_cpus) { return add(node, narrowed_offer(node), most_cpus); }
+
+bool Picker::take_as(NodeId node, Count cpus) {
   Offer offer = narrowed_offer(node);
+  offer.usable_cpus = std::min(offer.usable_cpus, cpus);
+  return add(node, std::move(offer), boundless);
+}
+
+bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
+  const Demand& demand = prospect_.demand;
   if (offer.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
   const Shape& shape = prospect_.site.hardware.shape_of(node);
   Count cpus = offer.usable_cpus;
-  if (!demand.takes_whole_nodes) {
-    // Each node that is still to come must be left something to do.
-    const Count unit =
-        demand.cpus_per_core(shape) * (demand.rules->unit == Unit::socket ? shape.cores_per_socket : 1);
-    const Count budget = std::min(most_cpus, cpu_budget_ - std::max<Count>(nodes_missing_ - 1, 0) * unit);
-    if (cpus > budget) {
-      const Count for_gres = prospect_.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
-      offer.cpus = cpus =
-          std::max({budget, demand.cpus_per_node, or_else(for_gres, demand.gres_cpus_per_node)});
-    }
+  if (const Count share = std::min(most_cpus, share_of(node)); cpus > share && !demand.takes_whole_nodes) {
+    const Count for_gres = prospect_.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
+    offer.cpus = cpus = std::max({share, demand.cpus_per_node, or_else(for_gres, demand.gres_cpus_per_node)});
   }
   if (per_job_ && !count_gres(offer, cpus)) return false;
   if (!found_.empty()) offer.cpus = std::min(offer.cpus, offer.cores.count() * shape.cpus_per_core);

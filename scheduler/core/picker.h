@@ -55,8 +55,12 @@ class Picker {
   std::vector<Stretch> survey(const Bits& pool);
   Count rank_of(NodeId node, Count near_gpus) const;
 
+  // The most CPUs that the job would have of this node, were it taken next.
+  Count share_of(NodeId node) const;
   // False when the node adds nothing. It takes no more than `most_cpus` there.
   bool take(NodeId node, Count most_cpus = boundless);
+  // Takes a node as if it had offered `cpus`.
+  bool take_as(NodeId node, Count cpus);
   // Takes the stretch's nodes in order, and tells whether the choice has come to an end.
   bool take_all(const Stretch& stretch);
   // Offers that depend on the GRES found so far are judged as of the last call of this.
@@ -74,6 +78,7 @@ class Picker {
 
  private:
   const Offer& narrowed_offer(NodeId node);
+  bool add(NodeId node, Offer offer, Count most_cpus);
   bool count_gres(Offer& offer, Count& cpus);
   bool lacks_gres(Count more) const;
 

@@ -158,6 +158,9 @@ std::size_t InstantQueue::submit(const JobRequest& request) {
     job.may_start = request.array->max_running != 0 ? request.array->max_running : placement.task_count;
   }
   bool is_barred = true;
+  // A limit of the last partition shows until a better reason comes.
+ const PendingReason last_bar = admitted->candidacies.back().barred;
+ if (last_bar != PendingReason::bad_constraints) placement.reason = last_bar;
   for (const Candidacy& candidacy : admitted->candidacies) {
     placement.partitions.push_back(candidacy.partition);
     is_barred = is_barred && candidacy.barred != PendingReason::none;
@@ -166,7 +169,7 @@ std::size_t InstantQueue::submit(const JobRequest& request) {
     }
   }
   if (const PendingReason held = state_->hold_on(request); held != PendingReason::none || is_barred) {
-    placement.reason = held != PendingReason::none ? held : admitted->candidacies.back().barred;
+    placement.reason = held != PendingReason::none ? held : last_bar;
     return number;
   }
   for (const Candidacy& candidacy : admitted->candidacies) {

@@ -9,6 +9,10 @@ namespace confc::core {
 struct Policy {
   // Admission.
   bool one_node_by_default = false;        // a job without -N asks for one node, not for MinNodes
+  bool counts_tasks_from_nodes = false;    // --ntasks-per-node also sets the number of tasks
+  bool tests_over_any_limit = false;       // a job over a limit is refused if no nodes suit it, not queued
+  bool excuses_cpu_count = false;          // ... unless it has more CPUs than the partition
+  bool excuses_node_count = false;         // ... or a number of nodes that the partition forbids
   bool tasks_bound_nodes = false;          // -n alone also sets the most nodes
   bool needs_task_per_node = false;        // fewer tasks than nodes is refused
   bool memory_limit_widens_tasks = false;  // the CPUs that MaxMemPerCPU adds to --mem go to each task
@@ -22,14 +26,18 @@ struct Policy {
   bool sleeping_keeps_weight = false;  // Weight still orders the nodes that are powered down
   bool booting_ranks_apart = false;    // booting nodes come after running ones
   bool merges_equal_weights = false;   // plugins other than cons_tres may try NodeName lines together
-  bool memory_alone_shares_cores = false;  // under CR_Memory jobs overlap on cores
-  bool spreads_evenly = false;             // --spread-job evens out the CPUs too
-  bool linear_follows_tree = false;        // select/linear reads topology.conf
-  bool switch_fit_counts_cpus = false;     // a switch fits only with enough CPUs, not merely enough nodes
-  bool nearest_fitting_switch = false;  // a nearer leaf wins whenever it fits, and used nodes stop counting
+  bool lln_caps_at_first_share = false;  // under LLN no node gives more than the first could
+  bool shuns_only_willing_jobs = false;  // jobs avoid sharing partitions only where a job would share
+  bool shuns_from_afar = false;          // ... even when that partition runs its jobs on other nodes
+  bool cpu_limit_counts_others = false;  // MaxCPUsPerNode counts all jobs while its partition runs none
+  bool spreads_evenly = false;           // --spread-job evens out the CPUs too
+  bool linear_follows_tree = false;      // select/linear reads topology.conf
+  bool switch_fit_counts_cpus = false;   // a switch fits only with enough CPUs, not merely enough nodes
+  bool nearest_fitting_switch = false;   // a nearer leaf wins whenever it fits, and used nodes stop counting
 
   // GRES.
   bool gres_bounds_tasks = false;        // CPUs per GPU, given or implied by the counts, bound a node's tasks
+  bool sheds_whole_cores = false;        // CPUs that are cut for GRES go a whole core at a time
   bool gres_leaves_rest = false;         // a node counts only the GPUs that its tasks use and others leave it
   bool gres_bound_by_job_tasks = false;  // a node sets aside no more than all the job's tasks need
   bool devices_follow_cores = false;  // devices come from each socket in proportion to the job's cores there

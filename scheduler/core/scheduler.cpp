@@ -33,8 +33,7 @@ bool may_fit_now(const core::Site& site, const core::Occupancy& occupancy, const
   if (demand.rules->counts_memory && occupancy.by_memory.count_at_least(demand.least_memory) < goal.min_nodes)
     return false;
   const bool may_overlap = demand.sharing == NodeSharing::shared_cores ||
-                           site.plugin == core::SelectPlugin::linear ||
-                           demand.rules->unit == core::Unit::none || demand.asked->overcommit;
+                           site.plugin == core::SelectPlugin::linear || demand.asked->overcommit;
   return may_overlap || (occupancy.free_cpus[demand.partition] >= goal.cpus &&
                          occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
 }

@@ -11,6 +11,9 @@ namespace {
 
 using Found = std::optional<Allocation>;
 
+// With more NodeName lines than this, it pays to find out first whether all of them together would do.
+constexpr std::size_t many_lines = 16;
+
 class Search {
  public:
   Search(const Site& site, const Occupancy& occupancy, const Demand& demand, Moment moment, bool lays_out)
@@ -32,7 +35,10 @@ class Search {
       const Goal part{quota.count, quota.count, goal.max_nodes, quota.count};
       const Bits nodes =
           demand_.features->quotas_disjoint ? (pool & quota.nodes) - spoken_for : pool & quota.nodes;
-      const Found found = Search(site_, occupancy_, demand_, moment_, false).by_lines(part, nodes);
+      Demand smaller = demand_;
+      smaller.min_nodes = quota.count;
+      if (smaller.tasks_per_node != 0) smaller.tasks = times(quota.count, smaller.tasks_per_node);
+      const Found found = Search(site_, occupancy_, smaller, moment_, lays_out_).by_lines(part, nodes);
       if (!found) return std::nullopt;
       for (const NodeShare& share : found->nodes) spoken_for.set(share.node);
     }
@@ -54,8 +60,9 @@ class Search {
   // The plugins that know no weights are handed more and more NodeName lines: awake before off, light before
   // heavy.
   Found by_lines(const Goal& goal, const Bits& pool) const {
-    Found on_all = by_sharing(goal, pool);
-    if (!on_all || site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0)) return on_all;
+    if (site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0))
+      return by_sharing(goal, pool);
+    if (site_.lines.size() > many_lines && !by_sharing(goal, pool)) return std::nullopt;
     const bool merges = site_.policy.merges_equal_weights &&
                         (demand_.sharing != NodeSharing::whole_node || demand_.rules->tree || site_.preempts);
     Bits nodes = goal.required ? *goal.required : Bits(pool.size());
@@ -69,21 +76,18 @@ class Search {
         if (!has_grown || (merges && line + 1 != site_.lines.end() && line[1].weight == line->weight))
           continue;
         has_grown = false;
-        if (nodes == pool) return on_all;
+        if (nodes == pool) return by_sharing(goal, pool);
         if (nodes.count() < goal.wanted_nodes) continue;
         if (Found found = by_sharing(goal, nodes)) return found;
       }
     }
-    return on_all;
+    return std::nullopt;
   }
 
   Found by_sharing(const Goal& goal, const Bits& pool) const {
     if (moment_ == Moment::when_idle) return attempt(goal, pool, {View::Kind::idle});
-    if (site_.plugin == SelectPlugin::linear) return by_job_count(goal, pool);
-    const View nothing_taken{View::Kind::layer, UINT32_MAX};
-    if (demand_.rules->unit == Unit::none && site_.policy.memory_alone_shares_cores) {
-      return attempt(goal, pool, nothing_taken);
-    }
+    if (site_.plugin == SelectPlugin::linear) return by_job_count(goal, with_memory_of_first(pool));
+
     Found found = attempt(goal, with_room(pool), {View::Kind::every_job});
     if (found || demand_.sharing != NodeSharing::shared_cores) return found;
 
@@ -99,7 +103,8 @@ class Search {
     for (const std::uint32_t layer : layers) {
       if (!found) found = attempt(goal, pool, {View::Kind::layer, layer});
     }
-    return found || layers.size() == demand_.rules->layers ? found : attempt(goal, pool, nothing_taken);
+    if (found || layers.size() == demand_.rules->layers) return found;
+    return attempt(goal, pool, {View::Kind::layer, static_cast<std::uint32_t>(layers.size())});
   }
 
   // Leaves out, without looking at them, most of the nodes that have too little free.
@@ -107,6 +112,17 @@ class Search {
     pool &= occupancy_.by_cores.at_least(demand_.least_cores);
     if (demand_.rules->counts_memory) pool &= occupancy_.by_memory.at_least(demand_.least_memory);
     if (demand_.least_gpus > 0) pool &= occupancy_.by_gpus.at_least(demand_.least_gpus);
+    return pool;
+  }
+
+  // To select/linear, all of a node's memory means as much as the first node that it is shown has.
+  Bits with_memory_of_first(Bits pool) const {
+    if (!demand_.rules->counts_memory || demand_.memory.megabytes != 0 || pool.none()) return pool;
+    const Count memory = site_.hardware.shape_of(pool.next(0)).real_memory;
+    for (const Segment& segment : site_.hardware.segments) {
+      if (site_.hardware.shapes[segment.shape].memory < memory)
+        pool.set_range(segment.first, segment.end, false);
+    }
     return pool;
   }
 

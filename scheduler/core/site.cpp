@@ -19,7 +19,7 @@ std::optional<Consumables> consumables_in(std::string_view parameters) {
       {"cr_cpu", {Unit::cpu, false}},       {"cr_cpu_memory", {Unit::cpu, true}},
       {"cr_core", {Unit::core, false}},     {"cr_core_memory", {Unit::core, true}},
       {"cr_socket", {Unit::socket, false}}, {"cr_socket_memory", {Unit::socket, true}},
-      {"cr_memory", {Unit::none, true}}};
+      {"cr_memory", {Unit::cpu, true}}};
   for (const std::string_view item : split(parameters)) {
     if (const auto found = named.find(to_lower(item)); found != named.end()) return found->second;
   }

@@ -17,8 +17,8 @@
 namespace confc::core {
 
 enum class SelectPlugin : std::uint8_t { linear, cons_res, cons_tres };
-enum class Unit : std::uint8_t { cpu, core, socket, none };  // what is given out; none under CR_Memory
-enum class Enforcement : std::uint8_t { none, any, all };    // EnforcePartLimits
+enum class Unit : std::uint8_t { cpu, core, socket };      // what is given out
+enum class Enforcement : std::uint8_t { none, any, all };  // EnforcePartLimits
 
 // So much for each CPU, or for each node. 0 is no limit, or all of the node.
 struct MemorySize {

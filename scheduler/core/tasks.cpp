@@ -23,7 +23,7 @@ Count tasks_to_deal(const Prospect& prospect, const Goal& goal, const std::vecto
   Count cpus =
       std::max({by_node, goal.cpus, times(nodes, demand.cpus_per_node), demand.gres_cpus(nodes, demand.tasks),
                 demand.asked->tasks_per_gpu ? demand.tasks : 0});
-  if (demand.asked->overcommit) return or_else(demand.tasks, cpus);
+  if (demand.asked->overcommit) return or_else(demand.tasks, cpus / demand.cpus_per_task);
   return demand.cpus_per_task == 1 ? cpus : or_else(by_node, cpus / demand.cpus_per_task);
 }
 
@@ -68,7 +68,8 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   };
 
   // Every node gets a task, and then as many as fill its first core.
-  Count left = tasks_to_deal(prospect, goal, picks) - static_cast<Count>(picks.size());
+  const Count tasks = tasks_to_deal(prospect, goal, picks);
+  Count left = tasks - std::ssize(picks);
   std::vector<Hand> hands;
   hands.reserve(picks.size());
   for (const Pick& pick : picks) {
@@ -84,7 +85,8 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
     left -= dealt;
     hands.push_back(hand);
   }
-  if (!demand.asked->overcommit || counts_gres) {
+  if (!demand.asked->overcommit || counts_gres ||
+      (policy.task_count_is_exact && demand.asked->cpus_per_task)) {
     left = deal_rounds(hands, left);
     for (std::size_t at = 0; at < hands.size(); ++at) hands[at].most_tasks = room_on(picks[at].offer);
     left = deal_rounds(hands, left);
@@ -93,6 +95,8 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
     deal_rounds(hands, left);
   }
 
+  if (!demand.asked->overcommit && demand.gres.empty())
+    hands.resize(std::clamp<Count>(tasks, 1, std::ssize(hands)));
   std::vector<Portion> portions;
   portions.reserve(picks.size());
   for (std::size_t at = 0; at < hands.size(); ++at) {

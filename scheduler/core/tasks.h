@@ -14,6 +14,7 @@ struct Portion {
 };
 
 // Deals the job's tasks out to its nodes. Empty when they do not all fit.
+// Where MinNodes brought more nodes than tasks, the last nodes get no portion.
 std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const Goal& goal,
                                                const std::vector<Pick>& picks);
 

@@ -36,10 +36,7 @@ Sentences obstacles(Scheduler& scheduler, const JobRequest& request, const Resul
   Sentences sentences;
   for (const core::Application& application : *applications) {
     const Demand& demand = *application.demand;
-    std::optional<core::Breach> breach = application.breach;
-    if (!breach && request.time_limit)
-      breach = time_breach(*demand.rules, request.time_min.value_or(*request.time_limit));
-    if (breach) {
+    if (const std::optional<core::Breach> breach = breach_of(application, request)) {
       sentences.push_back(breach->detail);
     } else if (!find_allocation(state.site, state.occupancy, demand, *demand.eligible,
                                 core::Moment::when_idle)) {

@@ -105,7 +105,7 @@ def cores(s: Scenario) -> None:
 def memory(s: Scenario) -> None:
     s.settings |= {"DefMemPerCPU": s.pick("", "500", "2000", "4000"), "SelectTypeParameters": s.pick(
         "CR_Core_Memory", "CR_Core_Memory", "CR_CPU_Memory", "CR_CPU_Memory", "CR_Socket_Memory",
-        "CR_Memory")}
+        "CR_Core_Memory")}
     for group in s.groups:
         group.node_keys += [s.sometimes(0.3, "MemSpecLimit=2000"), s.sometimes(0.2, "CoreSpecCount=2")]
         group.partition_keys.append(s.sometimes(0.3, "DefMemPerNode=4000", "DefMemPerCPU=1500"))
