@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <unordered_set>
 
 #include "scheduler/request/array.h"
 #include "scheduler/request/job_request.h"
@@ -17,7 +18,7 @@ struct Gate {
   Bits stalled;          // partitions
   bool is_clear = true;  // nothing is kept
 
-  bool operator==(const Gate&) const = default;
+  
 };
 
 struct QueueEntry {
@@ -47,6 +48,7 @@ struct InstantQueue::State {
   Scheduler& scheduler;
   std::deque<QueuedJob> jobs;
   Ranks ranks;
+  std::unordered_set<std::string> names;  // of the jobs accepted
   Gate open_gate{scheduler.usable_nodes(), Bits(scheduler.cluster().partitions.size())};
 
   const Gate& gate_before(Ranks::iterator rank) const {
@@ -112,10 +114,26 @@ struct InstantQueue::State {
     return false;
   }
 
-  void enqueue(const QueueEntry& entry, std::int64_t nice) {
-    const auto [rank, is_new] =
-        ranks.try_emplace({scheduler.partition_tier(entry.candidacy.partition), -nice});
+  Ranks::iterator rank_of(const Candidacy& candidacy, std::int64_t nice) {
+    const auto [rank, is_new] = ranks.try_emplace({scheduler.partition_tier(candidacy.partition), -nice});
     if (is_new) rank->second.gate = gate_before(rank);
+    return rank;
+  }
+
+  // A job that starts in a later partition holds nothing back in those where it did not fit.
+  void try_in_turn(std::size_t job, const std::vector<Candidacy>& candidacies, std::int64_t nice) {
+    Bits open_nodes = open_gate.open_nodes;
+    for (const Candidacy& candidacy : candidacies) {
+      Gate gate = rank_of(candidacy, nice)->second.gate;
+      gate.open_nodes &= open_nodes;
+      gate.is_clear = false;
+      consider({job, candidacy}, gate);
+      open_nodes = std::move(gate.open_nodes);
+    }
+  }
+
+  void enqueue(const QueueEntry& entry, std::int64_t nice) {
+    const auto rank = rank_of(entry.candidacy, nice);
     const bool has_changed = consider(entry, rank->second.gate);
     if (jobs[entry.job].may_start > 0) rank->second.entries.push_back(entry);
     for (auto lower = std::next(rank); has_changed && lower != ranks.end(); ++lower) {
@@ -124,17 +142,23 @@ struct InstantQueue::State {
     }
   }
 
+  bool was_accepted(const Dependency& dependency) const {
+    return dependency.kind == Dependency::Kind::singleton ||
+           (dependency.job - 1 < jobs.size() && jobs[dependency.job - 1].placements.back().state != PlacementState::rejected);
+  }
+
+  // As no job ends, only `after` and `singleton` can be met.
+  bool is_met(const Dependency& dependency, const std::string& name) const {
+    if (dependency.kind == Dependency::Kind::singleton) return !names.contains(name);
+    return dependency.kind == Dependency::Kind::after && jobs[dependency.job - 1].placements.back().state == PlacementState::running;
+  }
+
   // Why the job is not even considered; `none` when it is.
   PendingReason hold_on(const JobRequest& request) const {
     if (request.hold) return PendingReason::held;
-    if (request.begin > 0) return PendingReason::begin_time;
-    return std::ranges::any_of(request.dependencies,
-                               [](const Dependency& dependency) {
-                                 return dependency.kind != Dependency::Kind::after &&
-                                        dependency.kind != Dependency::Kind::singleton;
-                               })
-               ? PendingReason::dependency
-               : PendingReason::none;
+    const auto met = std::ranges::count_if(request.dependencies, [&](const Dependency& each) { return is_met(each, request.name); });
+    if (met < std::ssize(request.dependencies) && !(request.any_dependency && met > 0)) return PendingReason::dependency;
+    return request.begin > 0 ? PendingReason::begin_time : PendingReason::none;
   }
 };
 
@@ -146,35 +170,39 @@ std::size_t InstantQueue::submit(const JobRequest& request) {
   const std::size_t number = state_->jobs.size();
   QueuedJob& job = state_->jobs.emplace_back();
   Placement& placement = job.placements.emplace_back();
-  const Result<AdmittedJob> admitted = state_->scheduler.admit(request);
+  Result<AdmittedJob> admitted = state_->scheduler.admit(request);
+  if (admitted && !std::ranges::all_of(request.dependencies, [&](const Dependency& each) { return state_->was_accepted(each); })) {
+    admitted = fail("Job dependency problem");
+  }
   if (!admitted) {
     placement.rejection = admitted.error().cause;
     return number;
   }
+  std::vector<Candidacy>& candidacies = admitted->candidacies;
   placement.state = PlacementState::pending;
-  placement.time_limit = admitted->candidacies.front().time_limit;
+  placement.time_limit = candidacies.front().time_limit;
+  for (const Candidacy& candidacy : candidacies) placement.partitions.push_back(candidacy.partition);
   if (request.array) {
     placement.task_count = static_cast<std::uint32_t>(array_indices(*request.array).size());
     job.may_start = request.array->max_running != 0 ? request.array->max_running : placement.task_count;
   }
-  bool is_barred = true;
+  const PendingReason held = state_->hold_on(request);
+  state_->names.insert(request.name);
+
   // A limit of the last partition shows until a better reason comes.
- const PendingReason last_bar = admitted->candidacies.back().barred;
- if (last_bar != PendingReason::bad_constraints) placement.reason = last_bar;
-  for (const Candidacy& candidacy : admitted->candidacies) {
-    placement.partitions.push_back(candidacy.partition);
-    is_barred = is_barred && candidacy.barred != PendingReason::none;
-    if (!state_->scheduler.usable_nodes().contains(state_->scheduler.required_nodes(candidacy))) {
-      placement.reason = PendingReason::required_node_unavailable;
-    }
-  }
-  if (const PendingReason held = state_->hold_on(request); held != PendingReason::none || is_barred) {
+  const PendingReason last_bar = candidacies.back().barred;
+  std::erase_if(candidacies, [](const Candidacy& each) { return each.barred != PendingReason::none; });
+  if (held != PendingReason::none || candidacies.empty()) {
     placement.reason = held != PendingReason::none ? held : last_bar;
     return number;
   }
-  for (const Candidacy& candidacy : admitted->candidacies) {
-    if (candidacy.barred == PendingReason::none) state_->enqueue({number, candidacy}, request.nice);
+  if (last_bar != PendingReason::bad_constraints) placement.reason = last_bar;
+  if (!request.resources.required_nodes.empty() &&
+      !state_->scheduler.usable_nodes().contains(state_->scheduler.required_nodes(candidacies.front()))) {
+    placement.reason = PendingReason::required_node_unavailable;
   }
+  if (candidacies.size() > 1) state_->try_in_turn(number, candidacies, request.nice);
+  for (const Candidacy& candidacy : candidacies) state_->enqueue({number, candidacy}, request.nice);
   return number;
 }
 
