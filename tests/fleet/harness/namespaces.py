@@ -115,6 +115,16 @@ class NamespaceFleet(Fleet):
     def mend_admin(self) -> None:
         self.admin("ip link set adm-br master br0; ip neigh flush all")
 
+    def delay_admin(self, milliseconds: float) -> None:
+        """Delays the admin host's packets each way, in user space since many kernels lack netem."""
+        self.admin(f"""
+            for tap in near far; do ip tuntap add $tap mode tap; ip link set $tap txqueuelen 10000 up; done
+            ip link add br1 up type bridge
+            ip link set adm-br master br1; ip link set near master br1; ip link set far master br0
+            exec </dev/null >/dev/null 2>&1
+            vde_switch --daemon --hub --tap near --sock /run/vde
+            setsid -f sh -c 'sleep infinity | wirefilter -v /run/vde:tap://far -d {milliseconds}'""")
+
     def forget_host_key(self, host: str) -> None:
         self.admin(f"ssh-keygen -q -R {host}")
 

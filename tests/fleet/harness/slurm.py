@@ -93,8 +93,11 @@ class SlurmFleet(NamespaceFleet):
         self.write(host, "/etc/slurm/slurmdbd.conf",
                    f"DbdHost={host}\nSlurmUser=slurm\nPidFile=/tmp/slurmdbd.pid\nStorageHost=127.0.0.1\n"
                    "StorageType=accounting_storage/mysql\nStorageUser=root\n", "600")
-        self.on(host, "chown slurm /etc/slurm/slurmdbd.conf; systemctl daemon-reload; "
-                      "systemctl start database; systemctl start slurmdbd")
+        self.on(host, "chown slurm /etc/slurm/slurmdbd.conf; systemctl start database")
+        self.restart_slurmdbd(host)
+
+    def restart_slurmdbd(self, host: str) -> None:
+        self.on(host, "systemctl restart slurmdbd")
         wait_until(lambda: self.succeeds(host, "sacctmgr -n show qos"), "slurmdbd answers")
 
     def slurm(self, script: str, check: bool = True) -> str:
