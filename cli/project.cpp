@@ -73,15 +73,22 @@ Result<Project> read_project(const FileSystem& files, const std::string& path) {
 
 }  // namespace
 
-Result<Project> find_project(const FileSystem& files, const std::string& folder) {
+std::vector<std::string> folders_above(const FileSystem& files, const std::string& folder) {
   std::error_code error;
-  for (std::string at = join_path(".", folder);; at = join_path(at, "..")) {
+  std::vector<std::string> folders{join_path(".", folder)};
+  while (files.type(join_path(folders.back(), ".git")) == FileType::missing &&
+         join_path("/", std::filesystem::absolute(folders.back(), error).string()) != "/") {
+    folders.push_back(join_path(folders.back(), ".."));
+  }
+  return folders;
+}
+
+Result<Project> find_project(const FileSystem& files, const std::string& folder) {
+  for (const std::string& at : folders_above(files, folder)) {
     const std::string path = join_path(at, ".confc.yaml");
     if (files.type(path) == FileType::regular) return read_project(files, path);
-    const bool is_top = files.type(join_path(at, ".git")) != FileType::missing ||
-                        join_path("/", std::filesystem::absolute(at, error).string()) == "/";
-    if (is_top) return Project{};
   }
+  return Project{};
 }
 
 }  // namespace confc::cli

@@ -20,7 +20,10 @@ struct Project {
   spec::Fleet fleet;
 };
 
-// Reads the nearest .confc.yaml in or above a folder, up to the top of its git repository.
+// A folder and those above it, up to the top of its git repository or else of the file system.
+std::vector<std::string> folders_above(const FileSystem& files, const std::string& folder);
+
+// Reads the nearest .confc.yaml in or above a folder.
 Result<Project> find_project(const FileSystem& files, const std::string& folder);
 
 }  // namespace confc::cli

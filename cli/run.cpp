@@ -7,6 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/render/diagnostics.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -60,7 +61,7 @@ Result<Exit> dispatch(std::vector<std::string> words, Console& console) {
 Exit run(std::vector<std::string> words, Console& console) {
   const auto status = dispatch(std::move(words), console);
   if (status) return *status;
-  console.err << "confc: error: " << printable(to_string(status.error())) << '\n';
+  print_error(console, status.error());
   return Exit::bad_input;
 }
 

@@ -8,6 +8,8 @@
 
 namespace confc::cli {
 
+void print_error(const Console& console, const Error& error);
+
 // Each finding with its line, a caret and the remedy.
 void print_diagnostics(const Console& console, std::span<const Diagnostic> diagnostics);
 

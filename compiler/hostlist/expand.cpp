@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/inspect.h"
 #include "compiler/source/text.h"
 #include "compiler/syntax/grammar.h"
 
@@ -36,7 +37,7 @@ tl::unexpected<Error> explain_fault(std::string_view list, std::size_t fault) {
 }
 
 // Saturates just above max_hosts, so that products cannot overflow.
-Result<std::size_t> count_part(std::string_view list, const HostPart& part) {
+Result<std::size_t> count_part(std::string_view list, const HostPart& part, HostListTraits& traits) {
   std::size_t count = part.ranges.empty() ? 1 : 0;
   for (const HostRange& range : part.ranges) {
     const auto low = parse_decimal(range.low.of(list));
@@ -44,20 +45,22 @@ Result<std::size_t> count_part(std::string_view list, const HostPart& part) {
     if (!low || !high) return fail_in_list(range.low.begin, "a number in this range is too large");
     if (*low > *high)
       return fail_in_list(range.low.begin, fmt::format("the range {}-{} runs backwards", *low, *high));
-    count = std::min(count + std::min<std::uint64_t>(*high - *low, max_hosts) + 1, max_hosts + 1);
+    const std::uint64_t size = std::min<std::uint64_t>(*high - *low, max_hosts) + 1;
+    traits.longest_range = std::max(traits.longest_range, size);
+    count = std::min(count + size, max_hosts + 1);
   }
   return count;
 }
 
-Result<std::size_t> count_patterns(std::string_view list, const syntax::HostPatterns& parsed) {
+Result<HostListTraits> inspect_patterns(std::string_view list, const syntax::HostPatterns& parsed) {
   if (parsed.fault) return explain_fault(list, *parsed.fault);
-  std::size_t total = 0;
+  HostListTraits traits;
   for (const auto& pattern : parsed.patterns) {
     std::size_t product = 1;
     std::size_t bytes = 0;
     for (const HostPart& part : pattern) {
-      const auto count = count_part(list, part);
-      if (!count) return count;
+      const auto count = count_part(list, part, traits);
+      if (!count) return fail(count.error());
       product = std::min(product * *count, max_hosts + 1);
       std::size_t digits = 0;
       for (const HostRange& range : part.ranges) digits = std::max(digits, range.low.of(list).size());
@@ -67,10 +70,11 @@ Result<std::size_t> count_patterns(std::string_view list, const syntax::HostPatt
       return fail_in_list(pattern.front().text.begin,
                           fmt::format("a name is over {} bytes long", max_name_bytes));
     }
-    total += product;
-    if (total > max_hosts) return fail_in_list(0, "the list names more than 1,000,000 hosts");
+    traits.has_suffix |= pattern.size() > 1 && pattern.back().ranges.empty();
+    traits.count += product;
+    if (traits.count > max_hosts) return fail_in_list(0, "the list names more than 1,000,000 hosts");
   }
-  return total;
+  return traits;
 }
 
 void expand_parts(std::string_view list, std::span<const HostPart> parts, std::string name,
@@ -93,18 +97,22 @@ void expand_parts(std::string_view list, std::span<const HostPart> parts, std::s
 
 }  // namespace
 
+Result<HostListTraits> inspect_hosts(std::string_view list) {
+  if (is_one_name(list)) return HostListTraits{.count = 1};
+  return inspect_patterns(list, syntax::parse_host_patterns(list));
+}
+
 Result<std::size_t> count_hosts(std::string_view list) {
-  if (is_one_name(list)) return 1;
-  return count_patterns(list, syntax::parse_host_patterns(list));
+  return inspect_hosts(list).map([](const HostListTraits& traits) { return traits.count; });
 }
 
 Result<std::vector<std::string>> expand_hosts(std::string_view list) {
   if (is_one_name(list)) return std::vector{std::string(list)};
   const syntax::HostPatterns parsed = syntax::parse_host_patterns(list);
-  const auto count = count_patterns(list, parsed);
-  if (!count) return fail(count.error());
+  const auto traits = inspect_patterns(list, parsed);
+  if (!traits) return fail(traits.error());
   std::vector<std::string> names;
-  names.reserve(*count);
+  names.reserve(traits->count);
   for (const auto& pattern : parsed.patterns) expand_parts(list, pattern, {}, names);
   return names;
 }

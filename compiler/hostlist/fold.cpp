@@ -5,13 +5,11 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/inspect.h"
 #include "compiler/source/text.h"
 
 namespace confc {
 namespace {
-
-// Slurm refuses a longer range.
-constexpr std::uint64_t max_range_size = 65536;
 
 // Only a number at the end of a name is folded: releases before 23.11 refuse text after the last bracket.
 struct NumberedName {

@@ -37,7 +37,7 @@ Stops readers_of(Scope scope);
 
 // What a finding about the text itself accounts for. The findings there give way to it, and it becomes
 // an error if one of them was: a pasted space is fatal in a number, and only odd in a name.
-enum class Explains { nothing, its_lines, everything };
+enum class Explains { nothing, its_lines, its_file, everything };
 
 struct Finding {
   Severity severity = Severity::error;

@@ -10,6 +10,8 @@ namespace {
 
 bool is_word_char(char c) { return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
+}  // namespace
+
 bool names_a_password(std::string_view word) {
   static constexpr std::array<std::string_view, 7> keys{
       "StoragePass", "AccountingStoragePass", "JobCompPass", "DefaultStoragePass",
@@ -20,8 +22,6 @@ bool names_a_password(std::string_view word) {
          (lower.find("pa", word.size() / 2) != std::string::npos && !lower.ends_with("parameters") &&
           !lower.ends_with("params") && nearest(word, keys).ends_with("Pass"));
 }
-
-}  // namespace
 
 std::string hide_passwords(std::string_view text) {
   std::string hidden;

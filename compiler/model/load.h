@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/model/config.h"
@@ -16,6 +17,9 @@ struct LoadOptions {
   std::string config_dir = "/etc/slurm";   // the install folder on the cluster
   std::vector<std::string> include_paths;  // further folders that may hold included files
 };
+
+// slurm.conf, gres.conf and the other names that Slurm looks for.
+bool is_slurm_file_name(std::string_view name);
 
 // Reads `path` as slurm.conf, with its includes and the files beside it. Given a folder, gres.conf or
 // another of Slurm's files, it reads the slurm.conf there; without one, Config::slurm has no root.

@@ -1,0 +1,80 @@
+#include "cli/lint/outcome.h"
+
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include <tbb/parallel_for.h>
+
+#include "cli/input.h"
+#include "compiler/lint/fix.h"
+
+namespace confc::cli {
+namespace {
+
+// One fix can uncover another, as when UTF-16 becomes readable.
+constexpr int max_fix_rounds = 16;
+
+Result<LintOutcome> lint_once(const std::string& target, const LintRequest& request, const Arguments& arguments, const FileSystem& files) {
+  const auto read = [&](std::optional<Release> release) {
+    auto input = read_input(target, arguments, release, files);
+    for (const std::string& rule : request.ignored_rules) {
+      if (input) input->project.lint.levels[rule] = std::nullopt;
+    }
+    return input;
+  };
+  const auto input = read(request.upgrade_to);
+  if (!input) return fail(input.error());
+  LintOutcome outcome{.diagnostics = lint_input(*input)};
+  if (request.upgrade_to) {
+    const auto current = read(std::nullopt);
+    // Without a named release to start from, everything that the new one objects to is listed.
+    if (current && !current->project.lint.release_assumed) {
+      outcome.diagnostics = lint::new_findings(lint_input(*current), std::move(outcome.diagnostics));
+      outcome.changed_defaults = lint::changed_defaults(*input->cluster.config, current->cluster.release());
+    }
+  }
+  if (request.fix) outcome.fixed_files = lint::apply_safe_fixes(*input->cluster.config, outcome.diagnostics);
+  return outcome;
+}
+
+Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request, const Arguments& arguments,
+                                 std::map<std::string, std::string>& fixed) {
+  for (int round = 0;; ++round) {
+    auto outcome = lint_once(target, request, arguments, MemoryFileSystem(fixed, &disk()));
+    if (!outcome || outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;
+    for (auto& [path, bytes] : outcome->fixed_files) fixed[path] = std::move(bytes);
+  }
+}
+
+}  // namespace
+
+LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
+  LintOutcome all;
+  std::vector<Result<LintOutcome>> outcomes(request.targets.size());
+  const auto run = [&](std::size_t i) { outcomes[i] = lint_and_fix(request.targets[i], request, arguments, all.fixed_files); };
+  // Clusters may share a file, so each must see the fixes of those before it.
+  if (request.fix || outcomes.size() == 1) {
+    for (std::size_t i = 0; i < outcomes.size(); ++i) run(i);
+  } else {
+    tbb::parallel_for(std::size_t{0}, outcomes.size(), run);
+  }
+  std::set<std::tuple<std::string, int, int, std::string>> reported;
+  std::set<std::string_view> defaults;
+  for (Result<LintOutcome>& outcome : outcomes) {
+    if (!outcome) {
+      all.failures.push_back(outcome.error());
+      continue;
+    }
+    for (Diagnostic& found : outcome->diagnostics) {
+      const Location& at = found.location;
+      if (reported.emplace(at.file, at.line, at.column, found.message).second) all.diagnostics.push_back(std::move(found));
+    }
+    for (const lint::ChangedDefault& change : outcome->changed_defaults) {
+      if (defaults.insert(change.key).second) all.changed_defaults.push_back(change);
+    }
+  }
+  return all;
+}
+
+}  // namespace confc::cli

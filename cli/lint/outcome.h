@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "compiler/lint/upgrade.h"
+#include "compiler/source/diagnostic.h"
+
+namespace confc::cli {
+
+struct LintRequest {
+  std::vector<std::string> targets;
+  std::vector<std::string> ignored_rules;
+  std::optional<Release> upgrade_to;
+  bool fix = false;
+};
+
+struct LintOutcome {
+  std::vector<Diagnostic> diagnostics;  // those that are left after the fixes
+  std::vector<lint::ChangedDefault> changed_defaults;
+  std::map<std::string, std::string> fixed_files;  // by path; nothing is written
+  std::vector<Error> failures;                     // targets that could not be read
+};
+
+// Lints the targets in parallel. The result is in their order.
+LintOutcome lint_all(const LintRequest& request, const Arguments& arguments);
+
+}  // namespace confc::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+#include "compiler/source/diagnostic.h"
+
+namespace confc::cli {
+
+// Workflow commands that GitHub Actions shows on the lines of a pull request.
+void print_github_annotations(std::ostream& out, std::span<const Diagnostic> diagnostics);
+
+}  // namespace confc::cli

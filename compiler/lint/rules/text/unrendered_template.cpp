@@ -1,0 +1,49 @@
+#include "compiler/lint/rule.h"
+
+namespace confc::lint {
+namespace {
+
+std::optional<Span> first_template_tag(const Config& config, const ConfigFile& file) {
+  const std::string& bytes = file.source.bytes();
+  if (bytes.find('{') == std::string::npos && bytes.find("<%") == std::string::npos) return std::nullopt;
+  for (const syntax::Line& line : file.document.lines) {
+    // A comment is cut after its #, which may be that of Jinja's own `{#`.
+    const std::uint32_t end = line.comments.empty() ? line.span.end : line.comments.back().begin + 1;
+    const std::string_view code = config.text({line.span.file, line.span.begin, end});
+    for (const std::string_view tag : {"{{", "{%", "{#", "<%"}) {
+      const std::size_t at = code.find(tag);
+      if (at == std::string_view::npos) continue;
+      const auto begin = line.span.begin + static_cast<std::uint32_t>(at);
+      return Span{line.span.file, begin, begin + 2};
+    }
+  }
+  return std::nullopt;
+}
+
+void check_unrendered_template(const Context& context, Report& report) {
+  for (const ConfigFile& file : context.config.files) {
+    const auto tag = first_template_tag(context.config, file);
+    // Braces in a password are no template.
+    if (!tag || (file.scope == Scope::slurmdbd && context.config.text(*tag) != "{{")) continue;
+    report
+        .warning(*tag, "this file is a template, which Slurm cannot read",
+                 "Render it first, with Jinja or whatever fills it in, and lint the result.")
+        .explains = file.scope == Scope::slurm ? Explains::everything : Explains::its_file;
+  }
+}
+
+}  // namespace
+
+extern const Rule unrendered_template_rule{
+    .name = "unrendered-template",
+    .stage = Stage::text,
+    .summary = "A file is a Jinja or ERB template.",
+    .explanation = "What a template says depends on values that only Ansible, Puppet or Warewulf has, so this is the "
+                   "only finding for it. Render it, for instance with Ansible's `template` module on localhost, and "
+                   "lint the result.",
+    .bad = "KillWait={{ kill_wait }}\n",
+    .good = "# Rendered from {{ template_path }}\nKillWait=30\n",
+    .check = check_unrendered_template,
+};
+
+}  // namespace confc::lint
