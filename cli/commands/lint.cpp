@@ -47,21 +47,26 @@ void print_lint_text(const LintOutcome& outcome, const Console& console) {
   print_diagnostics(console, outcome.diagnostics);
   const auto shown = [](std::string_view value) { return value.empty() ? "nothing" : value; };
   for (const lint::ChangedDefault& change : outcome.changed_defaults) {
-    console.out << fmt::format("{} is not set, and its default changes from {} to {}.\n", change.key, shown(change.before), shown(change.after));
+    console.out << fmt::format("{} is not set, and its default changes from {} to {}.\n", change.key,
+                               shown(change.before), shown(change.after));
   }
   for (const auto& file : outcome.fixed_files) console.out << "Fixed " << printable(file.first) << ".\n";
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
-    if (const std::size_t count = count_of(outcome, severity)) counts.push_back(counted(count, to_string(severity)));
+    if (const std::size_t count = count_of(outcome, severity))
+      counts.push_back(counted(count, to_string(severity)));
   }
   if (counts.empty() && !outcome.failures.empty()) return;
-  const auto fixable = std::ranges::count_if(outcome.diagnostics, [](const auto& d) { return d.fix && d.fix->safe; });
+  const auto fixable =
+      std::ranges::count_if(outcome.diagnostics, [](const auto& d) { return d.fix && d.fix->safe; });
   console.out << (counts.empty() ? "No problems found" : join(counts, ", "))
               << (fixable > 0 ? fmt::format("; --fix mends {}", fixable) : "") << ".\n";
 }
 
 Json lint_json(const LintOutcome& outcome) {
-  Json json{{"diagnostics", diagnostics_json(outcome.diagnostics)}, {"fixed_files", Json::array()}, {"changed_defaults", Json::array()}};
+  Json json{{"diagnostics", diagnostics_json(outcome.diagnostics)},
+            {"fixed_files", Json::array()},
+            {"changed_defaults", Json::array()}};
   for (const auto& file : outcome.fixed_files) json["fixed_files"].push_back(file.first);
   for (const lint::ChangedDefault& change : outcome.changed_defaults) {
     json["changed_defaults"].push_back({{"key", change.key}, {"old", change.before}, {"new", change.after}});
@@ -113,25 +118,36 @@ extern const Command lint_command{
     .name = "lint",
     .summary = "Predict what Slurm will make of a configuration",
     .description =
-        "Checks slurm.conf and its includes, gres.conf, the topology, cgroup.conf and slurmdbd.conf, each alone and "
+        "Checks slurm.conf and its includes, gres.conf, the topology, cgroup.conf and slurmdbd.conf, each "
+        "alone and "
         "against the others. It asks nothing of this machine, so it works in a repository.\n\n"
-        "An error means that a daemon will not start or a node will register as invalid. A warning means that Slurm "
+        "An error means that a daemon will not start or a node will register as invalid. A warning means "
+        "that Slurm "
         "starts but complains, ignores the line or harms users. A note is advice. Errors give exit status 1.",
     .example = "confc lint slurm.conf --slurm-version 24.11\nconfc lint --upgrade-to 26.05 --fix",
-    .operands = [] {
-      return std::vector<Operand>{{"PATH", "One of Slurm's files, a file that they include, a spec, or a folder with clusters in or below it. Default: the current folder", false, true}};
-    },
-    .options = [] {
-      return with_input_options({
-          format_option({"text", "json", "sarif", "github"}),
-          {"--fix", "", "Apply the safe fixes, and report what is left"},
-          {"--diff", "", "Print the safe fixes as a patch and change nothing; exit 1 if there are any"},
-          {"--upgrade-to", "RELEASE", "Report what an upgrade to this release breaks"},
-          {.name = "--ignore", .value = "RULE", .help = "Turn rules off; part several with commas", .repeats = true},
-          {"--strict", "", "Exit 1 on warnings too"},
-          {"--skip-other-files", "", "Pass over files that are not Slurm's and that no slurm.conf includes"},
-      });
-    },
+    .operands =
+        [] {
+          return std::vector<Operand>{{"PATH",
+                                       "One of Slurm's files, a file that they include, a spec, or a folder "
+                                       "with clusters in or below it. Default: the current folder",
+                                       false, true}};
+        },
+    .options =
+        [] {
+          return with_input_options({
+              format_option({"text", "json", "sarif", "github"}),
+              {"--fix", "", "Apply the safe fixes, and report what is left"},
+              {"--diff", "", "Print the safe fixes as a patch and change nothing; exit 1 if there are any"},
+              {"--upgrade-to", "RELEASE", "Report what an upgrade to this release breaks"},
+              {.name = "--ignore",
+               .value = "RULE",
+               .help = "Turn rules off; part several with commas",
+               .repeats = true},
+              {"--strict", "", "Exit 1 on warnings too"},
+              {"--skip-other-files", "",
+               "Pass over files that are not Slurm's and that no slurm.conf includes"},
+          });
+        },
     .run = run_lint,
 };
 

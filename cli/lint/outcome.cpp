@@ -15,7 +15,8 @@ namespace {
 // One fix can uncover another, as when UTF-16 becomes readable.
 constexpr int max_fix_rounds = 16;
 
-Result<LintOutcome> lint_once(const std::string& target, const LintRequest& request, const Arguments& arguments, const FileSystem& files) {
+Result<LintOutcome> lint_once(const std::string& target, const LintRequest& request,
+                              const Arguments& arguments, const FileSystem& files) {
   const auto read = [&](std::optional<Release> release) {
     auto input = read_input(target, arguments, release, files);
     for (const std::string& rule : request.ignored_rules) {
@@ -38,8 +39,8 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
   return outcome;
 }
 
-Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request, const Arguments& arguments,
-                                 std::map<std::string, std::string>& fixed) {
+Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request,
+                                 const Arguments& arguments, std::map<std::string, std::string>& fixed) {
   for (int round = 0;; ++round) {
     auto outcome = lint_once(target, request, arguments, MemoryFileSystem(fixed, &disk()));
     if (!outcome || outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;
@@ -52,7 +53,9 @@ Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& r
 LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
   LintOutcome all;
   std::vector<Result<LintOutcome>> outcomes(request.targets.size());
-  const auto run = [&](std::size_t i) { outcomes[i] = lint_and_fix(request.targets[i], request, arguments, all.fixed_files); };
+  const auto run = [&](std::size_t i) {
+    outcomes[i] = lint_and_fix(request.targets[i], request, arguments, all.fixed_files);
+  };
   // Clusters may share a file, so each must see the fixes of those before it.
   if (request.fix || outcomes.size() == 1) {
     for (std::size_t i = 0; i < outcomes.size(); ++i) run(i);
@@ -68,7 +71,8 @@ LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
     }
     for (Diagnostic& found : outcome->diagnostics) {
       const Location& at = found.location;
-      if (reported.emplace(at.file, at.line, at.column, found.message).second) all.diagnostics.push_back(std::move(found));
+      if (reported.emplace(at.file, at.line, at.column, found.message).second)
+        all.diagnostics.push_back(std::move(found));
     }
     for (const lint::ChangedDefault& change : outcome->changed_defaults) {
       if (defaults.insert(change.key).second) all.changed_defaults.push_back(change);

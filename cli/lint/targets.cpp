@@ -14,7 +14,8 @@ namespace {
 // Equal for all spellings of one place.
 std::string identity_of(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  const std::filesystem::path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
   return error ? path : real.string();
 }
 
@@ -32,7 +33,8 @@ void find_clusters(const std::string& folder, std::vector<std::string>& found) {
   for (const std::string& name : names) {
     const std::string path = join_path(folder, name);
     std::error_code error;
-    if (!name.starts_with('.') && std::filesystem::is_directory(std::filesystem::symlink_status(path, error))) {
+    if (!name.starts_with('.') &&
+        std::filesystem::is_directory(std::filesystem::symlink_status(path, error))) {
       find_clusters(path, found);
     }
   }
@@ -51,10 +53,12 @@ class Includers {
       if (fresh) find_clusters(above.back(), known->second);
       candidates = known->second;
     } else {
-      std::ranges::copy_if(above, std::back_inserter(candidates), [](const auto& at) { return holds_file(at, "slurm.conf"); });
+      std::ranges::copy_if(above, std::back_inserter(candidates),
+                           [](const auto& at) { return holds_file(at, "slurm.conf"); });
     }
     const std::string wanted = identity_of(fragment);
-    std::erase_if(candidates, [&](const std::string& cluster) { return !files_of(cluster).contains(wanted); });
+    std::erase_if(candidates,
+                  [&](const std::string& cluster) { return !files_of(cluster).contains(wanted); });
     return candidates;
   }
 
@@ -63,7 +67,8 @@ class Includers {
     const auto [known, fresh] = files_.try_emplace(cluster);
     if (!fresh || spec::is_spec_path(cluster)) return known->second;
     if (const auto input = read_input(cluster, arguments_)) {
-      for (const ConfigFile& file : input->cluster.config->files) known->second.insert(identity_of(file.source.path()));
+      for (const ConfigFile& file : input->cluster.config->files)
+        known->second.insert(identity_of(file.source.path()));
     }
     return known->second;
   }
@@ -85,7 +90,8 @@ std::vector<std::string> targets_of(const std::string& path, Includers& includer
     return found;
   }
   if (type != FileType::regular || spec::is_spec_path(path)) return {path};
-  if (is_slurm_file_name(name)) return {name == "slurmdbd.conf" && !disk().read(path) ? path : folder_of(path)};
+  if (is_slurm_file_name(name))
+    return {name == "slurmdbd.conf" && !disk().read(path) ? path : folder_of(path)};
   found = includers.of(path);
   if (found.empty() && !skip_others) found.push_back(path);
   return found;
@@ -93,7 +99,8 @@ std::vector<std::string> targets_of(const std::string& path, Includers& includer
 
 }  // namespace
 
-std::vector<std::string> lint_targets(const std::vector<std::string>& paths, const Arguments& arguments, bool skip_others) {
+std::vector<std::string> lint_targets(const std::vector<std::string>& paths, const Arguments& arguments,
+                                      bool skip_others) {
   Includers includers(arguments);
   std::set<std::string> seen;
   std::vector<std::string> targets;

@@ -42,7 +42,7 @@ std::vector<std::string> stopped_daemons(Stops stops) {
 }  // namespace
 
 void print_error(const Console& console, const Error& error) {
- console.err << "confc: error: " << printable(to_string(error)) << '\n';
+  console.err << "confc: error: " << printable(to_string(error)) << '\n';
 }
 
 void print_diagnostics(const Console& console, std::span<const Diagnostic> diagnostics) {

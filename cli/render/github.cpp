@@ -24,8 +24,8 @@ void print_github_annotations(std::ostream& out, std::span<const Diagnostic> dia
     const Location& at = found.location;
     out << fmt::format("::{} file={},line={},col={},endColumn={},title={}::{}\n",
                        found.severity == Severity::note ? "notice" : to_string(found.severity),
-                       github_escaped(at.file, "%\n:,"), at.line, at.column, at.column + at.width - 1, found.rule,
-                       github_escaped(found.message + ". " + found.remedy, "%\n"));
+                       github_escaped(at.file, "%\n:,"), at.line, at.column, at.column + at.width - 1,
+                       found.rule, github_escaped(found.message + ". " + found.remedy, "%\n"));
   }
 }
 

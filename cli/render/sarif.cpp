@@ -34,7 +34,8 @@ Json sarif_rule(const std::string& name) {
 Json sarif_location(const Location& at) {
   Json json;
   json["physicalLocation"]["artifactLocation"]["uri"] = uri_of(at.file);
-  json["physicalLocation"]["region"] = {{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}};
+  json["physicalLocation"]["region"] = {
+      {"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}};
   return json;
 }
 
@@ -57,7 +58,8 @@ Json sarif_log(std::span<const Diagnostic> diagnostics) {
   run["tool"]["driver"] = {{"name", "confc"}, {"version", CONFC_VERSION}, {"rules", std::move(rules)}};
   run["columnKind"] = "unicodeCodePoints";
   run["results"] = std::move(results);
-  return {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
+  return {{"$schema",
+           "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
           {"version", "2.1.0"},
           {"runs", Json::array({std::move(run)})}};
 }

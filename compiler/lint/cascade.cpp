@@ -34,7 +34,9 @@ std::vector<RuleFinding> keep_causes(const Config& config, std::vector<RuleFindi
     if (next.finding.explains == Explains::nothing) continue;
     if (next.finding.explains == Explains::everything && !cause_of_all) cause_of_all = kept.size();
     const Span span = next.finding.span;
-    causes.emplace(next.finding.explains == Explains::its_lines ? whole_lines(config, span) : Span{span.file, 0, UINT32_MAX}, kept.size());
+    causes.emplace(next.finding.explains == Explains::its_lines ? whole_lines(config, span)
+                                                                : Span{span.file, 0, UINT32_MAX},
+                   kept.size());
     kept.push_back(next);
   }
   for (RuleFinding& next : findings) {

@@ -22,11 +22,16 @@ std::vector<Diagnostic> new_findings(std::span<const Diagnostic> before, std::ve
 std::vector<ChangedDefault> changed_defaults(const Config& config, Release from) {
   std::vector<ChangedDefault> changes;
   for (const Key& key : keys_of(Scope::slurm)) {
-    const auto counts = [&](Release release) { return key.parsed.contains(release) && !key.ignored.contains(release); };
-    if (!counts(from) || !counts(config.release) || !key.alias_of.empty() || config.slurm.settings.find(key.name) != nullptr) continue;
+    const auto counts = [&](Release release) {
+      return key.parsed.contains(release) && !key.ignored.contains(release);
+    };
+    if (!counts(from) || !counts(config.release) || !key.alias_of.empty() ||
+        config.slurm.settings.find(key.name) != nullptr)
+      continue;
     const std::string_view before = default_value(key, from);
     const std::string_view after = default_value(key, config.release);
-    if (canonical_value(key, before, from) != canonical_value(key, after, config.release)) changes.push_back({key.name, before, after});
+    if (canonical_value(key, before, from) != canonical_value(key, after, config.release))
+      changes.push_back({key.name, before, after});
   }
   return changes;
 }

@@ -139,14 +139,14 @@ bool lacks_definitions(const Section& slurm, Release release) {
 }  // namespace
 
 bool is_slurm_file_name(std::string_view name) {
- return name == topology_yaml_name || std::ranges::count(known_files, name, &KnownFile::name) > 0;
+  return name == topology_yaml_name || std::ranges::count(known_files, name, &KnownFile::name) > 0;
 }
 
 Result<Config> load_config(const FileSystem& files, const std::string& path, const LoadOptions& options) {
   const FileType type = files.type(path);
   if (type == FileType::missing) return fail({.cause = "no such file or folder", .file = path});
   const std::string name = file_name_of(path);
-  
+
   const bool stands_for_slurm_conf = type != FileType::folder && !is_slurm_file_name(name);
 
   Config config{.release = options.release, .folder = type == FileType::folder ? path : folder_of(path)};

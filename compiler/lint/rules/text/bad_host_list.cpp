@@ -3,9 +3,9 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/hostlist/inspect.h"
 #include "compiler/lint/rule.h"
+#include "compiler/model/edits.h"
 #include "compiler/model/host_names.h"
 #include "compiler/schema/key.h"
-#include "compiler/model/edits.h"
 
 namespace confc::lint {
 namespace {
@@ -32,14 +32,19 @@ std::optional<ListFault> fault_in_list(std::string_view list, Release release) {
       fault.accepting = ReleaseSet::before(Release::v23_02);
       fault.tolerated = fault.accepting->contains(release);
     }
-    if (fault.tolerated) fault.error.cause += fmt::format(", so Slurm reads `{}`", host_list_as_read(list, release));
+    if (fault.tolerated)
+      fault.error.cause += fmt::format(", so Slurm reads `{}`", host_list_as_read(list, release));
     return fault;
   }
   if (traits->longest_range > max_range_size) {
-    return ListFault{{.cause = "a range holds more than 65,536 numbers", .column = 1, .remedy = "Check its ends for a slip."}};
+    return ListFault{{.cause = "a range holds more than 65,536 numbers",
+                      .column = 1,
+                      .remedy = "Check its ends for a slip."}};
   }
   if (traits->has_suffix && release < Release::v23_11) {
-    return ListFault{{.cause = "text follows the last `]` of a name", .column = 1, .remedy = "Write these names out, with commas between them."},
+    return ListFault{{.cause = "text follows the last `]` of a name",
+                      .column = 1,
+                      .remedy = "Write these names out, with commas between them."},
                      ReleaseSet::since(Release::v23_11)};
   }
   return std::nullopt;
@@ -50,11 +55,14 @@ void check_list(const Context& context, Scope scope, const Setting& setting, Rep
   const auto fault = fault_in_list(setting.value, context.release);
   if (!fault) return;
   Span span = setting.value_span;
-  if (span.end - span.begin == setting.value.size()) span.begin += static_cast<std::uint32_t>(fault->error.column - 1);
+  if (span.end - span.begin == setting.value.size())
+    span.begin += static_cast<std::uint32_t>(fault->error.column - 1);
   const std::string message = fmt::format("bad host list in `{}`: {}", setting.name, fault->error.cause);
-  const std::string remedy = fault->error.remedy.empty() ? "Write it like `gpu[01-08,12],login1`." : fault->error.remedy;
+  const std::string remedy =
+      fault->error.remedy.empty() ? "Write it like `gpu[01-08,12],login1`." : fault->error.remedy;
   const auto stops = fault->tolerated ? std::nullopt : stopped_by_list(scope, setting);
-  Finding& finding = stops ? report.error(span, *stops, message, remedy) : report.warning(span, message, remedy);
+  Finding& finding =
+      stops ? report.error(span, *stops, message, remedy) : report.warning(span, message, remedy);
   if (!fault->tolerated) finding.accepting = fault->accepting;
 }
 
@@ -75,8 +83,9 @@ extern const Rule bad_host_list_rule{
     .name = "bad-host-list",
     .stage = Stage::text,
     .summary = "A host list is malformed.",
-    .explanation = "Brackets hold numbers and rising ranges, parted by commas. Leading zeros set the width, and a name "
-                   "may have several brackets. Text after the last bracket needs 23.11.",
+    .explanation =
+        "Brackets hold numbers and rising ranges, parted by commas. Leading zeros set the width, and a name "
+        "may have several brackets. Text after the last bracket needs 23.11.",
     .bad = "NodeName=gpu[08-01] CPUs=8\n",
     .good = "NodeName=gpu[01-08] CPUs=8\n",
     .check = check_bad_host_list,

@@ -8,9 +8,10 @@ namespace {
 void check_empty_configuration(const Context& context, Report& report) {
   if (!context.config.slurm.root) return;
   const FileId root = *context.config.slurm.root;
-  const bool blank = std::ranges::all_of(context.config.files[root].document.lines, [](const syntax::Line& line) {
-    return line.pairs.empty() && line.strays.empty() && line.include.empty();
-  });
+  const bool blank =
+      std::ranges::all_of(context.config.files[root].document.lines, [](const syntax::Line& line) {
+        return line.pairs.empty() && line.strays.empty() && line.include.empty();
+      });
   if (!blank) return;
   report.error({root, 0, 0}, stops_both, "the file is empty: it holds no settings",
                "slurm.conf needs at least ClusterName, SlurmctldHost and the nodes.");

@@ -21,21 +21,25 @@ void check_file_encoding(const Context& context, Report& report) {
     const Span whole{id, 0, static_cast<std::uint32_t>(bytes.size())};
     const Explains all = file.scope == Scope::slurm ? Explains::everything : Explains::its_file;
     if (const auto text = from_utf16(bytes)) {
-      report.error(start, readers_of(file.scope), "the file is UTF-16, which Slurm cannot read", "Save it as UTF-8; `--fix` does.")
+      report
+          .error(start, readers_of(file.scope), "the file is UTF-16, which Slurm cannot read",
+                 "Save it as UTF-8; `--fix` does.")
           .with_fix({"convert to UTF-8", {{whole, *text}}, true})
           .explains = all;
     } else if (has_only_carriage_returns(bytes)) {
       std::string mended = bytes;
       std::ranges::replace(mended, '\r', '\n');
       report
-          .warning(start, "lines end in a carriage return (U+000D) alone, so Slurm reads the file as one line",
+          .warning(start,
+                   "lines end in a carriage return (U+000D) alone, so Slurm reads the file as one line",
                    "Save it with Unix line endings; `--fix` does.")
           .with_fix({"end lines with a newline", {{whole, mended}}, true})
           .explains = all;
     } else if (bytes.starts_with(byte_order_mark)) {
       const Span mark{id, 0, static_cast<std::uint32_t>(byte_order_mark.size())};
       report
-          .error(mark, readers_of(file.scope), "the file begins with an invisible byte-order mark (U+FEFF), which Slurm refuses",
+          .error(mark, readers_of(file.scope),
+                 "the file begins with an invisible byte-order mark (U+FEFF), which Slurm refuses",
                  "Save it as UTF-8 without the mark; `--fix` does.")
           .with_fix({"remove the byte-order mark", {{mark, ""}}, true});
     }
@@ -48,9 +52,12 @@ extern const Rule file_encoding_rule{
     .name = "file-encoding",
     .stage = Stage::text,
     .summary = "A file was saved in a form that Slurm cannot read.",
-    .explanation = "Slurm reads bytes. It takes Windows line endings, tabs, and any encoding in comments, but not "
-                   "UTF-16, a byte-order mark, or lines that end in a carriage return alone.",
-    .bad = "--- slurm.conf\n\xEF\xBB\xBF" "ClusterName=demo\nSlurmctldHost=ctl1\n",
+    .explanation =
+        "Slurm reads bytes. It takes Windows line endings, tabs, and any encoding in comments, but not "
+        "UTF-16, a byte-order mark, or lines that end in a carriage return alone.",
+    .bad =
+        "--- slurm.conf\n\xEF\xBB\xBF"
+        "ClusterName=demo\nSlurmctldHost=ctl1\n",
     .good = "--- slurm.conf\nClusterName=demo\nSlurmctldHost=ctl1\n",
     .check = check_file_encoding,
 };

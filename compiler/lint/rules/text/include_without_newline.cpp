@@ -25,7 +25,9 @@ void check_include_without_newline(const Context& context, Report& report) {
     if (file.document.lines.empty()) continue;
     const syntax::Line& last = file.document.lines.back();
     const Span path = last.include_span;
-    if (last.include.empty() || path.end != last.span.end || !earlier_text_shows_through(context.config, file)) continue;
+    if (last.include.empty() || path.end != last.span.end ||
+        !earlier_text_shows_through(context.config, file))
+      continue;
     report
         .warning(path, "the file ends in an Include with no newline, which can make Slurm refuse it",
                  "End the line with a newline; `--fix` does.")
@@ -40,9 +42,12 @@ extern const Rule include_without_newline_rule{
     .severity = Severity::warning,
     .stage = Stage::text,
     .summary = "The last line is an Include that no newline ends.",
-    .explanation = "Slurm then reads on into what earlier, longer lines left in memory, and reports a parse error "
-                   "that quotes one of them. Any other last line may lack its newline.",
-    .bad = "--- limits.conf\nMaxJobCount=20000\n--- slurm.conf\nNodeName=gpu[1-4] Sockets=2 CoresPerSocket=4 RealMemory=16000\nInclude limits.conf",
+    .explanation =
+        "Slurm then reads on into what earlier, longer lines left in memory, and reports a parse error "
+        "that quotes one of them. Any other last line may lack its newline.",
+    .bad =
+        "--- limits.conf\nMaxJobCount=20000\n--- slurm.conf\nNodeName=gpu[1-4] Sockets=2 CoresPerSocket=4 "
+        "RealMemory=16000\nInclude limits.conf",
     .good = "Include limits.conf\n--- limits.conf\nMaxJobCount=20000\n",
     .check = check_include_without_newline,
 };

@@ -27,8 +27,9 @@ void check_merge_conflict(const Context& context, Report& report) {
       if (first == nullptr || !text.starts_with(">>>>>>>")) continue;
       report
           .error({line.span.file, first->span.begin, line.span.end}, readers_of(file.scope),
-                 fmt::format("unresolved merge conflict on lines {} to {}{}", file.source.line_of(first->span.begin),
-                             file.source.line_of(line.span.begin), included_from(config, line.span.file)),
+                 fmt::format("unresolved merge conflict on lines {} to {}{}",
+                             file.source.line_of(first->span.begin), file.source.line_of(line.span.begin),
+                             included_from(config, line.span.file)),
                  "Keep one side, and delete the three marker lines.")
           .explains = Explains::its_lines;
       first = nullptr;
@@ -42,8 +43,9 @@ extern const Rule merge_conflict_rule{
     .name = "merge-conflict",
     .stage = Stage::text,
     .summary = "A file holds the markers of an unresolved merge.",
-    .explanation = "The markers are syntax errors for the daemons and for every Slurm command. Nothing else is "
-                   "reported between them, as the two sides were never meant to stand together.",
+    .explanation =
+        "The markers are syntax errors for the daemons and for every Slurm command. Nothing else is "
+        "reported between them, as the two sides were never meant to stand together.",
     .bad = "<<<<<<< ours\nKillWait=30\n=======\nKillWait=60\n>>>>>>> theirs\n",
     .good = "KillWait=60\n",
     .check = check_merge_conflict,

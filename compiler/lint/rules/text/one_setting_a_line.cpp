@@ -33,8 +33,9 @@ void check_one_setting_a_line(const Context& context, Report& report) {
       report
           .error(pair, readers_of(section->scope),
                  fmt::format("nothing may follow the value of `{}` on its line", line->pairs.front().key),
-                 fix.safe ? "Put each setting on a line of its own."
-                          : "Part the items of one value with commas, and put each setting on a line of its own.")
+                 fix.safe
+                     ? "Put each setting on a line of its own."
+                     : "Part the items of one value with commas, and put each setting on a line of its own.")
           .with_fix(fix);
     }
   }
@@ -46,8 +47,9 @@ extern const Rule one_setting_a_line_rule{
     .name = "one-setting-a-line",
     .stage = Stage::text,
     .summary = "Two top-level settings share a line.",
-    .explanation = "Only lines that begin with `NodeName`, `PartitionName` or the like take several settings. "
-                   "After any other key, Slurm refuses the rest of the line.",
+    .explanation =
+        "Only lines that begin with `NodeName`, `PartitionName` or the like take several settings. "
+        "After any other key, Slurm refuses the rest of the line.",
     .bad = "KillWait=30 MinJobAge=300\n",
     .good = "KillWait=30\nMinJobAge=300\n",
     .check = check_one_setting_a_line,

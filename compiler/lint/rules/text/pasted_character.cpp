@@ -41,7 +41,8 @@ std::vector<Span> free_text_of(const Config& config, const syntax::Line& line) {
     if (prose || names_a_password(pair.key)) spans.push_back(pair.value_span);
   }
   // The rule on encodings reports a mark at the start of the file.
-  if (line.span.begin == 0 && config.text(line.span).starts_with(byte_order_mark)) spans.push_back({line.span.file, 0, 3});
+  if (line.span.begin == 0 && config.text(line.span).starts_with(byte_order_mark))
+    spans.push_back({line.span.file, 0, 3});
   return spans;
 }
 
@@ -54,12 +55,20 @@ void check_line_characters(const Config& config, const syntax::Line& line, Repor
     const Character character = first_character(text.substr(at - line.span.begin));
     const Span span{line.span.file, at, at + static_cast<std::uint32_t>(character.size)};
     at = span.end;
-    const auto* odd = std::ranges::find_if(lookalikes, [&](const Lookalike& l) { return character.code >= l.first && character.code <= l.last; });
-    if (odd == lookalikes.end() || std::ranges::any_of(free_text, [&](Span s) { return span.begin >= s.begin && span.begin < s.end; })) continue;
+    const auto* odd = std::ranges::find_if(lookalikes, [&](const Lookalike& l) {
+      return character.code >= l.first && character.code <= l.last;
+    });
+    if (odd == lookalikes.end() ||
+        std::ranges::any_of(free_text, [&](Span s) { return span.begin >= s.begin && span.begin < s.end; }))
+      continue;
     if (finding == nullptr) {
-      finding = &report.warning(span, fmt::format("this is {} (U+{:04X}), which Slurm reads as part of a word", odd->name, static_cast<unsigned>(character.code)),
-                                odd->plain.empty() ? "Delete it; `--fix` does."
-                                                   : fmt::format("Type a plain {} instead; `--fix` does.", odd->plain == " " ? "space" : fmt::format("`{}`", odd->plain)));
+      finding = &report.warning(
+          span,
+          fmt::format("this is {} (U+{:04X}), which Slurm reads as part of a word", odd->name,
+                      static_cast<unsigned>(character.code)),
+          odd->plain.empty() ? "Delete it; `--fix` does."
+                             : fmt::format("Type a plain {} instead; `--fix` does.",
+                                           odd->plain == " " ? "space" : fmt::format("`{}`", odd->plain)));
       finding->with_fix({"use plain characters", {}, true}).explains = Explains::its_lines;
     }
     finding->fix->edits.push_back({span, std::string(odd->plain)});
@@ -78,9 +87,12 @@ extern const Rule pasted_character_rule{
     .name = "pasted-character",
     .stage = Stage::text,
     .summary = "A setting holds a character that only looks like a space, a quote or a dash.",
-    .explanation = "Text pasted from a web page or a document brings non-breaking spaces, curly quotes and long "
-                   "dashes. Slurm reads them as letters. The finding is an error when that makes the line invalid.",
-    .bad = "NodeName=gpu[1\xE2\x80\x93" "4] CPUs=8\n",
+    .explanation =
+        "Text pasted from a web page or a document brings non-breaking spaces, curly quotes and long "
+        "dashes. Slurm reads them as letters. The finding is an error when that makes the line invalid.",
+    .bad =
+        "NodeName=gpu[1\xE2\x80\x93"
+        "4] CPUs=8\n",
     .good = "NodeName=gpu[1-4] CPUs=8\n",
     .check = check_pasted_character,
 };

@@ -38,9 +38,10 @@ extern const Rule unrendered_template_rule{
     .name = "unrendered-template",
     .stage = Stage::text,
     .summary = "A file is a Jinja or ERB template.",
-    .explanation = "What a template says depends on values that only Ansible, Puppet or Warewulf has, so this is the "
-                   "only finding for it. Render it, for instance with Ansible's `template` module on localhost, and "
-                   "lint the result.",
+    .explanation =
+        "What a template says depends on values that only Ansible, Puppet or Warewulf has, so this is the "
+        "only finding for it. Render it, for instance with Ansible's `template` module on localhost, and "
+        "lint the result.",
     .bad = "KillWait={{ kill_wait }}\n",
     .good = "# Rendered from {{ template_path }}\nKillWait=30\n",
     .check = check_unrendered_template,

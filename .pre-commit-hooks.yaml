@@ -1,0 +1,23 @@
+- id: confc-lint
+  name: confc lint
+  description: Predicts what Slurm will make of the changed configurations.
+  entry: tools/confc-hook lint --skip-other-files
+  language: script
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|\.confc\.yaml|[^/]+\.conf)$
+  require_serial: true
+
+- id: confc-compile
+  name: confc compile --check
+  description: Fails when the files kept beside a spec are stale.
+  entry: tools/confc-hook compile --check
+  language: script
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.conf)$
+  require_serial: true
+
+- id: confc-place
+  name: confc place
+  description: "Fails when a typical job no longer starts. Give `args: [CONFIG, --jobs, FILE, --against, OLD]`."
+  entry: tools/confc-hook place
+  language: script
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.conf)$
+  pass_filenames: false

@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "compiler/lint/rule.h"
+#include "compiler/source/text.h"
+#include "tests/support/cluster.h"
+#include "tests/support/folder.h"
+
+namespace confc::lint {
+namespace {
+
+TEST(Rules, EachIsDocumented) {
+  for (const Rule* rule : all_rules()) {
+    EXPECT_THAT(std::string(rule->name), ::testing::MatchesRegex("[a-z0-9]+(-[a-z0-9]+)*"));
+    EXPECT_EQ(find_rule(rule->name), rule) << rule->name << " names two rules";
+    EXPECT_TRUE(rule->summary.ends_with('.')) << rule->name;
+    EXPECT_FALSE(rule->explanation.empty() || rule->bad.empty() || rule->good.empty()) << rule->name;
+  }
+}
+
+TEST(Rules, EachFindsItsBadExample) {
+  for (const Rule* rule : all_rules()) {
+    const auto found = test::lint_of(rule->bad, rule->example_release);
+    EXPECT_GT(std::ranges::count(found, rule->name, &Diagnostic::rule), 0) << rule->name;
+    for (const Diagnostic& d : found) {
+      EXPECT_FALSE(d.message.empty() || d.remedy.empty()) << d.rule;
+      EXPECT_EQ(d.severity == Severity::error, d.stops.slurmctld || d.stops.slurmd || d.stops.slurmdbd)
+          << d.rule;
+      EXPECT_LE(d.severity, find_rule(d.rule)->severity) << d.rule;
+    }
+  }
+}
+
+TEST(Rules, EachPassesItsGoodExample) {
+  for (const Rule* rule : all_rules()) {
+    for (const Diagnostic& found : test::lint_of(rule->good, rule->example_release)) {
+      EXPECT_TRUE(found.rule != rule->name && found.severity != Severity::error)
+          << rule->name << "'s good example gives " << found.rule << ": " << found.message;
+    }
+  }
+}
+
+std::string example_block(std::string_view text) { return fmt::format("```\n{}\n```\n", trim(text)); }
+
+TEST(Rules, TheReferenceIsCurrent) {
+  std::string index;
+  std::string entries;
+  for (const Rule* rule : all_rules()) {
+    index +=
+        fmt::format("| [{0}](#{0}) | {1} | {2} |\n", rule->name, to_string(rule->severity), rule->summary);
+    const std::string release = rule->example_release == newest_release
+                                    ? ""
+                                    : fmt::format(", on {}", to_string(rule->example_release));
+    entries +=
+        fmt::format("\n## {}\n\n{} {}\n\nBad{}:\n\n{}\nGood:\n\n{}", rule->name, rule->summary,
+                    trim(rule->explanation), release, example_block(rule->bad), example_block(rule->good));
+  }
+  test::expect_generated("docs/rules.md",
+                         "# Rules\n\nThis page is generated from the rules, whose examples run as tests. "
+                         "`confc explain RULE` prints an entry.\n"
+                         "An example follows `ClusterName=demo` and `SlurmctldHost=ctl1`, and a line such as "
+                         "`--- gres.conf` begins\n"
+                         "another file. [lint.md](lint.md) says what the severities promise.\n\n"
+                         "| Rule | At worst | Finds |\n|---|---|---|\n" +
+                             index + entries);
+}
+
+}  // namespace
+}  // namespace confc::lint
