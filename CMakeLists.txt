@@ -25,6 +25,7 @@ add_subdirectory(compiler)
 add_subdirectory(scheduler)
 add_subdirectory(rollout)
 add_subdirectory(cli)
+include(cmake/Packaging.cmake)
 
 if(CONFC_TESTS)
   enable_testing()

@@ -14,4 +14,7 @@ add_executable(confc "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 confc_configure(confc)
 target_link_libraries(confc PRIVATE confc_cli)
 set_target_properties(confc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-install(TARGETS confc)
+# The tarball keeps its libraries there. The old kind of search path also serves the libraries' own needs.
+set_target_properties(confc PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/confc" INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(confc PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS confc RUNTIME_DEPENDENCY_SET confc_libraries)

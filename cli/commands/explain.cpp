@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "cli/help.h"
+#include "cli/input.h"
+#include "cli/names.h"
+#include "cli/render/json.h"
+#include "cli/render/style.h"
+#include "cli/render/table.h"
+#include "compiler/diff/costs.h"
+#include "compiler/schema/describe.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+Json rule_json(const lint::Rule& rule) {
+  return {{"rule", rule.name}, {"severity", to_string(rule.severity)}, {"summary", rule.summary},
+          {"explanation", trim(rule.explanation)}, {"bad", rule.bad}, {"good", rule.good}};
+}
+
+void list_rules(bool as_json, const Console& console) {
+  Json json = Json::array();
+  std::vector<std::vector<std::string>> rows{{"RULE", "WORST", "FINDS"}};
+  for (const lint::Rule* rule : lint::all_rules()) {
+    json.push_back(rule_json(*rule));
+    rows.push_back({std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
+  }
+  if (as_json) return print_json(console.out, {{"rules", json}});
+  print_table(console.out, rows);
+}
+
+void explain_rule(const lint::Rule& rule, bool as_json, const Console& console) {
+  if (as_json) return print_json(console.out, {{"rules", Json::array({rule_json(rule)})}});
+  console.out << fmt::format("{} ({})\n{}\n{}", styled(console, Style::bold, rule.name), to_string(rule.severity),
+                             wrapped(rule.summary), wrapped(rule.explanation));
+  for (const auto& [title, example] : {std::pair{"Bad", rule.bad}, {"Good", rule.good}}) {
+    console.out << '\n' << title << ":\n";
+    for (const std::string_view line : split(example, "\n")) console.out << "    " << line << '\n';
+  }
+}
+
+void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_json, const Console& console) {
+  Json json = Json::array();
+  std::string text;
+  for (const Key* key : keys) {
+    std::vector<KeyFact> facts = describe(*key, release);
+    if (std::string cost = diff::explain_cost(*key, release); !cost.empty()) facts.push_back({"Change", std::move(cost)});
+    json.push_back({{"key", key->name}, {"meaning", key->meaning}});
+    text += fmt::format("{}{} (Slurm {})\n{}\n", text.empty() ? "" : "\n", styled(console, Style::bold, key->name), to_string(release), wrapped(key->meaning));
+    for (const KeyFact& fact : facts) {
+      json.back()[to_lower(fact.label)] = fact.text;
+      std::string lines;
+      for (const std::string_view line : split(fact.text, "\n")) lines += wrapped(line, 16);
+      if (!lines.empty()) text += lines.replace(2, std::min<std::size_t>(fact.label.size(), 13), fact.label);
+    }
+  }
+  if (as_json) return print_json(console.out, {{"slurm_version", to_string(release)}, {"keys", json}});
+  console.out << text;
+}
+
+Result<Release> release_to_explain(const Arguments& arguments) {
+  if (arguments.has("--slurm-version")) return release_named(arguments.value("--slurm-version"));
+  return find_project(disk(), ".").map([](const Project& project) { return project.release.value_or(newest_release); });
+}
+
+Result<Exit> run_explain(const Arguments& arguments, Console& console) {
+  const bool as_json = arguments.value("--format") == "json";
+  const std::string name = arguments.value("RULE|KEY");
+  const auto release = release_to_explain(arguments);
+  if (!release) return fail(release.error());
+  if (name.empty()) {
+    list_rules(as_json, console);
+  } else if (const lint::Rule* rule = lint::find_rule(name)) {
+    explain_rule(*rule, as_json, console);
+  } else if (const auto keys = find_keys(name); !keys.empty()) {
+    explain_keys(keys, *release, as_json, console);
+  } else {
+    std::vector<std::string_view> names = key_names();
+    for (const lint::Rule* known : lint::all_rules()) names.push_back(known->name);
+    const std::string_view meant = nearest(name, names);
+    return fail({.cause = fmt::format("`{}` is neither a rule nor a key", name),
+                 .remedy = meant.empty() ? "`confc explain` lists the rules." : fmt::format("Did you mean `{}`?", meant)});
+  }
+  return Exit::ok;
+}
+
+}  // namespace
+
+extern const Command explain_command{
+    .name = "explain",
+    .summary = "Describe a lint rule or one of Slurm's keys",
+    .description = "For a rule, prints why it matters, with a bad and a good example. For a key, prints its meaning, "
+                   "values, default and releases, and what a change to it needs.",
+    .example = "confc explain undefined-node\nconfc explain SelectType --slurm-version 22.05",
+    .operands = [] { return std::vector<Operand>{{"RULE|KEY", "Without one, the rules are listed", false}}; },
+    .options = [] {
+      return std::vector<Option>{format_option(), {"--slurm-version", "RELEASE", "The Slurm release, such as 24.11. Default: that of .confc.yaml, else the newest"}};
+    },
+    .run = run_explain,
+};
+
+}  // namespace confc::cli

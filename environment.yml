@@ -1,0 +1,21 @@
+# Builds confc without root, on any Linux: see docs/install.md.
+name: confc
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64 >=12
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - python >=3.11
+  - antlr =4.13.1
+  - antlr-cpp-runtime =4.13.1
+  - cli11
+  - cpp-expected
+  - fmt
+  - libssh2
+  - nlohmann_json
+  - openssl
+  - tbb-devel
+  - yaml-cpp
+  - zlib
