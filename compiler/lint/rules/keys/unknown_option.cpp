@@ -33,6 +33,7 @@ void check_option_name(const Context& context, Report& report, const Setting& se
   const std::string_view name = word.substr(0, std::min<std::size_t>(word.find('='), 80));
   const Choice* choice = find_choice(key, word);
   if (choice != nullptr && choice->releases.contains(context.release)) return;
+  if (iequals(name, "max_job_bf")) return;  // not ignored but fatal: see invalid-option
   const Span span = item_span(context.config, setting, word);
   if (choice != nullptr) {
     const std::string message = fmt::format("the option `{}` of `{}` {}", name, key.name,

@@ -45,7 +45,7 @@ void check_excluded_nodes(const Context& context, const Setting& setting, Report
                          (top.find("SuspendTime") != nullptr && top.find("SuspendProgram") != nullptr &&
                           top.find("ResumeProgram") != nullptr);
     if (context.release >= Release::v24_05 && is_read &&
-        std::ranges::count(setting.value, '[') != std::ranges::count(setting.value, ']')) {
+        setting.value.find('[') != std::string::npos) {
       finding.severity = Severity::error;
       finding.stops = stops_slurmctld;
     }
