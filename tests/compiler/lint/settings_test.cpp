@@ -73,7 +73,7 @@ TEST(SettingRules, RefuseWhatStopsTheController) {
   expect_only("error relative-path", {{"PrologSlurmctld=start.sh", v23_02}, {"StateSaveLocation=\"\""}});
   expect_only("error missing-setting", {{"RoutePlugin=route/topology", v22_05}});
   expect_only("error suspend-exclusion", {{"SuspendExcNodes=n[4-1]"}});
-expect_only("error power-action", {{"PowerAction=up Location=slurmd"}});
+  expect_only("error power-action", {{"PowerAction=up Location=slurmd"}});
   expect_only("error cgroup-settings", {{"--- cgroup.conf\nCgroupPlugin=disabled"}});
   expect_only(
       "error job-measurement",

@@ -44,8 +44,7 @@ void check_excluded_nodes(const Context& context, const Setting& setting, Report
     const bool is_read = context.release >= Release::v26_05 ||
                          (top.find("SuspendTime") != nullptr && top.find("SuspendProgram") != nullptr &&
                           top.find("ResumeProgram") != nullptr);
-    if (context.release >= Release::v24_05 && is_read &&
-        setting.value.find('[') != std::string::npos) {
+    if (context.release >= Release::v24_05 && is_read && setting.value.find('[') != std::string::npos) {
       finding.severity = Severity::error;
       finding.stops = stops_slurmctld;
     }
