@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "cli/disk.h"
 #include "cli/names.h"
-#include "compiler/lint/secrets.h"
+#include "compiler/spec/findings.h"
 
 namespace confc::cli {
 namespace {
@@ -117,19 +116,8 @@ Result<Input> read_whole_input(const std::string& path, const Arguments& argumen
 
 std::vector<Diagnostic> lint_input(const Input& input) {
   std::vector<Diagnostic> diagnostics = lint::check(input.cluster, input.project.lint);
-  if (!input.origin) return diagnostics;
-  for (Diagnostic& diagnostic : diagnostics) {
-    diagnostic.location = input.origin(diagnostic.location);
-    diagnostic.location.text = lint::hide_passwords(diagnostic.location.text);
-    diagnostic.fix.reset();
-  }
-  // Several generated lines may come from one of the spec's, as those of a node type do.
-  const auto identity = [](const Diagnostic& d) {
-    return std::tie(d.location.file, d.location.line, d.location.column, d.rule, d.message);
-  };
-  std::ranges::stable_sort(diagnostics, {}, identity);
-  diagnostics.erase(std::ranges::unique(diagnostics, {}, identity).begin(), diagnostics.end());
-  return diagnostics;
+  if (!input.spec) return diagnostics;
+  return spec::findings_in_spec(std::move(diagnostics), *input.spec);
 }
 
 }  // namespace confc::cli

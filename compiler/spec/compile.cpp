@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 #include "compiler/spec/emit/emit.h"
+#include "compiler/spec/origins.h"
 #include "compiler/spec/read.h"
 #include "compiler/spec/values.h"
 
@@ -65,46 +65,6 @@ Result<void> ship_files(const FileSystem& files, const std::string& folder, cons
   return {};
 }
 
-class Origins {
- public:
-  Origins(std::string path, std::string_view text, std::map<std::string, GeneratedFile> files)
-      : path_(std::move(path)), files_(std::move(files)) {
-    for (std::string_view line : split_fields(text, '\n')) {
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      lines_.emplace_back(line);
-    }
-  }
-
-  Location find(const Location& generated) const {
-    const auto file = files_.find(file_name_of(generated.file));
-    if (file == files_.end()) return generated;
-    const auto& lines = file->second.sources;
-    Place place{1, 1};
-    if (generated.line >= 1 && std::cmp_less_equal(generated.line, lines.size())) {
-      for (const Source& source : lines[generated.line - 1]) {
-        if (source.column <= generated.column) place = source.place;
-      }
-    }
-    return at(place);
-  }
-
- private:
-  // Underlines the word at the place; without a column, the first of the line.
-  Location at(Place place) const {
-    const std::size_t line = std::clamp<std::size_t>(place.line, 1, lines_.size());
-    const std::string& text = lines_[line - 1];
-    const std::size_t begin =
-        std::min(place.column > 0 ? place.column - 1 : text.find_first_not_of(" -"), text.size());
-    const std::size_t end = std::min(text.find_first_of(": ,}", begin), text.size());
-    return {path_, static_cast<int>(line), static_cast<int>(begin) + 1,
-            std::max(static_cast<int>(end - begin), 1), text};
-  }
-
-  std::string path_;
-  std::vector<std::string> lines_;
-  std::map<std::string, GeneratedFile> files_;
-};
-
 Result<Compiled> compile_text(const FileSystem& files, const std::string& path, std::string_view text,
                               const CompileOptions& options) {
   auto spec = read_spec(text, options.fleet);
@@ -121,11 +81,13 @@ Result<Compiled> compile_text(const FileSystem& files, const std::string& path, 
   });
   if (!draft) return fail(draft.error());
 
-  std::map<std::string, GeneratedFile> generated = lay_out(*draft);
-  for (auto& [name, file] : generated) compiled.files[name] = std::move(file.text);
-  const auto origins =
-      std::make_shared<const Origins>(path, plain_text(std::string(text)), std::move(generated));
-  compiled.origin = [origins](const Location& location) { return origins->find(location); };
+  const auto lines = std::make_shared<const SpecText>(path, std::string(text));
+  const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>(
+      lay_out(*draft, [&](Place place) { return lines->ignored_rules(place); }));
+  for (auto& [name, file] : *generated) compiled.files[name] = std::move(file.text);
+  compiled.origin = [generated, lines](const Location& place) {
+    return origin_of(place, *generated, *lines);
+  };
   return compiled;
 }
 

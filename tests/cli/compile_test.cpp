@@ -60,6 +60,20 @@ TEST_F(CompileCommand, ASpecThatCannotBeReadIsBadInputEvenWhenForced) {
   EXPECT_EQ(run_confc({"compile", folder.write("slurm.conf", "ClusterName=a\n")}).status, 2);
 }
 
+TEST_F(CompileCommand, ASecondPlaceIsAlsoALineOfTheSpec) {
+  EXPECT_THAT(compile(base + "  n2:\n").out,
+              testing::AllOf(testing::HasSubstr("cluster.yaml:9:"), testing::HasSubstr("line 7")));
+}
+
+TEST_F(CompileCommand, AnIgnoreCommentHoldsForTheSpecAndItsOutput) {
+  const auto advice = testing::HasSubstr("[missing-memory]");
+  EXPECT_THAT(compile(base).out, advice);
+  std::string ignoring = base;
+  ignoring.insert(base.find("  n[1-2]"), "  # confc: ignore missing-memory\n");
+  EXPECT_THAT(compile(ignoring).out, testing::AllOf(testing::HasSubstr("wrote"), testing::Not(advice)));
+  EXPECT_THAT(run_confc({"lint", folder.path("out")}).out, testing::Not(advice));
+}
+
 TEST_F(CompileCommand, FindingsHidePasswords) {
   const Outcome outcome = compile(base + "settings: {AccountingStoragePass: hunter2, KillWait: soon}\n");
   EXPECT_EQ(outcome.status, 1);

@@ -68,7 +68,7 @@ std::pair<std::ptrdiff_t, std::string_view> rank_in_line(const Pair& pair) {
 
 class Page {
  public:
-  Page() {
+  explicit Page(const IgnoredRules& ignored) : ignored_(ignored) {
     plain(fmt::format("{} Edit the spec and run `confc compile`: changes here are lost.", generated_mark));
   }
 
@@ -81,11 +81,14 @@ class Page {
     std::ranges::stable_sort(pairs.begin() + 1, pairs.end(), {}, rank_in_line);
     std::string text;
     std::vector<Source> sources;
+    std::set<std::string> rules;
     for (const Pair& pair : pairs) {
       if (!text.empty()) text += ' ';
       sources.push_back({static_cast<int>(count_characters(text)) + 1, pair.place});
       text += pair.key + '=' + syntax::spell_value(pair.value);
+      rules.merge(ignored_(pair.place));
     }
+    if (!rules.empty()) text += fmt::format("  # confc: ignore {}", fmt::join(rules, " "));
     plain(text);
     file_.sources.back() = std::move(sources);
   }
@@ -103,16 +106,17 @@ class Page {
     file_.sources.emplace_back();
   }
 
+  const IgnoredRules& ignored_;
   GeneratedFile file_;
 };
 
-GeneratedFile slurm_conf(const Draft& draft) {
+GeneratedFile slurm_conf(const Draft& draft, const IgnoredRules& ignored) {
   std::map<std::size_t, std::multimap<std::pair<std::size_t, std::string_view>, const Pair*>> by_topic;
   for (const Pair& pair : draft.settings) {
     const auto [topic, rank] = topic_of(pair.key);
     by_topic[topic].insert({{rank, pair.key}, &pair});
   }
-  Page page;
+  Page page(ignored);
   for (const auto& [topic, pairs] : by_topic) {
     page.heading(topics.at(topic).title);
     for (const auto& entry : pairs) page.line({*entry.second});
@@ -123,9 +127,9 @@ GeneratedFile slurm_conf(const Draft& draft) {
   return page.take();
 }
 
-GeneratedFile small_file(Verbatim content) {
+GeneratedFile small_file(Verbatim content, const IgnoredRules& ignored) {
   std::ranges::stable_sort(content.settings, {}, &Pair::key);
-  Page page;
+  Page page(ignored);
   if (!content.settings.empty()) page.heading("");
   for (const Pair& pair : content.settings) page.line({pair});
   page.lines("", content.lines);
@@ -144,12 +148,12 @@ GeneratedFile copied_file(const Word& block) {
 
 }  // namespace
 
-std::map<std::string, GeneratedFile> lay_out(const Draft& draft) {
-  std::map<std::string, GeneratedFile> files{{"slurm.conf", slurm_conf(draft)}};
-  if (draft.gres) files["gres.conf"] = small_file(*draft.gres);
-  if (draft.topology) files["topology.conf"] = small_file(*draft.topology);
+std::map<std::string, GeneratedFile> lay_out(const Draft& draft, const IgnoredRules& ignored) {
+  std::map<std::string, GeneratedFile> files{{"slurm.conf", slurm_conf(draft, ignored)}};
+  if (draft.gres) files["gres.conf"] = small_file(*draft.gres, ignored);
+  if (draft.topology) files["topology.conf"] = small_file(*draft.topology, ignored);
   if (draft.topology_yaml) files["topology.yaml"] = copied_file(*draft.topology_yaml);
-  if (draft.cgroup) files["cgroup.conf"] = small_file(*draft.cgroup);
+  if (draft.cgroup) files["cgroup.conf"] = small_file(*draft.cgroup, ignored);
   return files;
 }
 

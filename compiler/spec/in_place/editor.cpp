@@ -45,7 +45,8 @@ void Editor::set(const Record& record, const Want& want) {
   if (!want.value) {
     for (const Setting* setting : own) remove(*setting);
   } else if (!own.empty()) {
-    replace(*own.back(), *want.value);
+    // Which of CPUs and Procs counts does not depend on their order, so every spelling is changed.
+    for (const Setting* setting : own) replace(*setting, *want.value);
   } else {
     const Span last = (record.settings.all.empty() ? record.head : record.settings.all.back()).value_span;
     edits_[last.file].push_back({{last.file, last.end, last.end}, ' ' + spell_line({want})});

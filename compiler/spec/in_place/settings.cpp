@@ -81,6 +81,22 @@ void mend_single(const Section& have, const Section& want, std::string_view name
   }
 }
 
+// Keys that the release does not know have no meaning to compare, only their text.
+void mend_unknown(const Section& have, const Section& want, Editor& editor) {
+  const auto holds = [](const Section& section, const syntax::Pair& pair) {
+    return std::ranges::any_of(section.unknown_keys, [&](const UnknownKey& other) {
+      return iequals(other.pair.key, pair.key) && other.pair.value == pair.value;
+    });
+  };
+  for (const UnknownKey& unknown : have.unknown_keys) {
+    if (!holds(want, unknown.pair)) editor.remove(unknown);
+  }
+  for (const UnknownKey& unknown : want.unknown_keys) {
+    if (unknown.scope != want.scope || holds(have, unknown.pair)) continue;
+    add_setting(have, {unknown.pair.key, unknown.pair.value}, editor);
+  }
+}
+
 }  // namespace
 
 void mend_settings(const Gap& gap, Editor& editor) {
@@ -89,10 +105,7 @@ void mend_settings(const Gap& gap, Editor& editor) {
     const Section& have = *gap.have.config.*section;
     const Section& want = *gap.want.config.*section;
     if (!have.root) continue;
-    for (const UnknownKey& unknown : have.unknown_keys) {
-      const auto same = [&](const UnknownKey& other) { return iequals(other.pair.key, unknown.pair.key); };
-      if (std::ranges::none_of(want.unknown_keys, same)) editor.remove(unknown);
-    }
+    mend_unknown(have, want, editor);
     std::set<std::string_view> names;
     for (const Section* side : {&have, &want}) {
       for (const Setting& setting : side->settings.all) names.insert(setting.name);

@@ -77,6 +77,11 @@ TEST(InPlace, KeepsTheKeysThatALineUsesForProcessors) {
             "NodeName=n CPUs=16 SocketsPerBoard=2 CoresPerSocket=8\n");
 }
 
+TEST(InPlace, ChangesEverySpellingOfAKey) {
+  EXPECT_EQ(edited_conf("NodeName=n CPUs=2 Procs=1\n", "node_sets: {n: {cpus: 1}}"),
+            "NodeName=n CPUs=1 Procs=1\n");
+}
+
 TEST(InPlace, FollowsPartitions) {
   EXPECT_EQ(
       edited_conf(

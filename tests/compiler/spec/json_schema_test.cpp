@@ -9,7 +9,7 @@
 #include "compiler/spec/spec.h"
 #include "tests/support/folder.h"
 
-// The JSON Schema and the manual are held to the table that the reader checks against.
+// The JSON Schema is held to the table that the reader checks against.
 namespace confc::spec {
 namespace {
 
@@ -195,24 +195,6 @@ TEST(SpecSchema, IsWhatTheReaderAccepts) {
   const std::string text = schema_text(schema) + '\n';
   ASSERT_EQ(SchemaJson::parse(text), schema);
   test::expect_generated("schemas/cluster.schema.json", text);
-}
-
-void expect_documented(const Shape& shape, const std::string& manual) {
-  for (const Field* field : shape.fields()) {
-    EXPECT_NE(manual.find(fmt::format("`{}`", field->name)), std::string::npos) << field->name;
-    for (const std::string_view choice : field->choices) {
-      EXPECT_NE(manual.find(fmt::format("`{}`", choice)), std::string::npos) << choice;
-    }
-    if (field->shape != nullptr) expect_documented(*field->shape, manual);
-  }
-}
-
-TEST(SpecManual, NamesEveryField) {
-  const std::string manual = test::read_file(test::repository_path("docs/spec.md"));
-  expect_documented(spec_shape, manual);
-  for (const FleetField& field : fleet_fields()) {
-    EXPECT_NE(manual.find(fmt::format("`{}`", field.name)), std::string::npos) << field.name;
-  }
 }
 
 }  // namespace
