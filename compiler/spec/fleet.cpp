@@ -33,7 +33,7 @@ constexpr std::array fleet_table{
                "Folders that hold scontrol, squeue and slurmd on the hosts, separated by colons.",
                &Fleet::slurm_path},
     FleetField{"journal_dir", FleetType::path,
-               "The folder on the controllers for the lock and the journal. The default is /var/lib/confc.",
+               "The folder on the controllers for the journal. The default is /var/lib/confc.",
                &Fleet::journal_dir},
     FleetField{"slurmctld_service", FleetType::name, "The systemd unit of slurmctld.",
                &Fleet::slurmctld_service},

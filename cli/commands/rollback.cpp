@@ -1,0 +1,54 @@
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/fleet/options.h"
+#include "cli/fleet/roll_out.h"
+#include "cli/input.h"
+#include "compiler/source/text.h"
+#include "rollout/journal/journal.h"
+
+namespace confc::cli {
+namespace {
+
+Result<Exit> run_rollback(const Arguments& arguments, Console& console) {
+  const std::string id = arguments.value("RUN");
+  if (arguments.has("RUN") && !rollout::is_run_id(id)) {
+    return fail({.cause = fmt::format("`{}` is not a run", printable(id)),
+                 .remedy = "A run is named by 14 digits, as confc history lists them."});
+  }
+  Display display(console, arguments.value("--format") == "json");
+  auto visit = visit_journal(arguments, display);
+  if (!visit) return fail(visit.error());
+  auto intent = rollout::rollback_intent(*visit->hosts, visit->site, id);
+  if (!intent) return report_refusal(display, intent.error());
+  visit->hosts.reset();
+  return roll_out(survey_earlier(std::move(*intent), visit->project, arguments, display), arguments, display);
+}
+
+}  // namespace
+
+extern const Command rollback_command{
+    .name = "rollback",
+    .summary = "Put back the files that a rollout replaced",
+    .description =
+        "Takes from the controller's journal the files that it had before a run, and rolls them out as confc "
+        "apply "
+        "would, through the same guards. Files that the run added are removed. A rollback is a run like any "
+        "other, "
+        "so a second one undoes the first.",
+    .example = "confc rollback --controller ctl1\nconfc rollback 20260301120005 --controller ctl1 --yes",
+    .operands =
+        [] {
+          return std::vector<Operand>{
+              {"RUN", "The run to undo. Default: the last that changed the files", false}};
+        },
+    .options =
+        [] {
+          return with_input_options(
+              with_running_options({{"--controller", "HOST", "The host that has the journal"}}));
+        },
+    .run = run_rollback,
+};
+
+}  // namespace confc::cli

@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "cli/fleet/options.h"
+#include "cli/fleet/plan_view.h"
+#include "cli/fleet/survey.h"
+#include "cli/input.h"
+#include "cli/render/style.h"
+#include "compiler/source/text.h"
+#include "rollout/slurm/mismatch.h"
+
+namespace confc::cli {
+namespace {
+
+struct FleetStatus {
+  std::vector<rollout::HostGroup> groups;
+  rollout::Tally absent;
+  std::vector<std::string> live;  // how the running cluster departs from the controller's files
+  bool drifted = false;
+};
+
+FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
+  FleetStatus status{.groups = rollout::group_hosts(facts, plan.intent.files), .absent = absent_hosts(plan)};
+  if (facts.versions.pending_on_disk) {
+    status.live.emplace_back("slurmctld has not read the files that are on its disk");
+  } else if (facts.slurm && facts.versions.before) {
+    status.live = rollout::live_mismatches(*facts.versions.before, *facts.slurm);
+  } else if (plan.intent.options.ask_slurm && !facts.slurm) {
+    status.live.push_back("no controller answers: " + facts.site.silence);
+  }
+  if (const auto& last = facts.site.last_run; last && !last->unsettled.empty()) {
+    status.live.push_back(
+        fmt::format("run {} is under way or unfinished on {}", last->id, shown_hosts(last->unsettled)));
+  }
+  status.drifted = !status.live.empty() || std::ranges::any_of(status.groups, [](const auto& group) {
+    return !group.files.empty();
+  }) || std::ranges::any_of(plan.hosts, [](const auto& host) { return !host.reached() && !host.excused; });
+  return status;
+}
+
+void print_status(const Console& console, const FleetStatus& status, const std::string& config) {
+  for (const rollout::HostGroup& group : status.groups) {
+    const bool current = group.files.empty();
+    console.out << styled(console, current ? Style::green : Style::red, current ? "current" : "drifted")
+                << fmt::format("  {} ({}{})\n", shown_hosts(group.hosts), counted(group.hosts.size(), "host"),
+                               group.served ? ", configless" : "");
+    print_drift(console, group);
+  }
+  for (const std::string& line : status.absent.lines())
+    console.out << styled(console, Style::yellow, "unknown") << indented(line, "  ");
+  for (const std::string& line : status.live)
+    console.out << styled(console, Style::red, "running") << indented(line, "  ");
+  console.out << printable(
+                     status.drifted
+                         ? fmt::format(
+                               "The fleet does not match {0}. To see what would mend it: confc plan {0}",
+                               config)
+                         : fmt::format("The fleet matches {}.", config))
+              << '\n';
+}
+
+Result<Exit> run_status(const Arguments& arguments, Console& console) {
+  Display display(console, arguments.value("--format") == "json");
+  const auto survey = survey_config(arguments.value("CONFIG"), arguments, display);
+  if (!survey) return fail(survey.error());
+  if (!*survey) return Exit::no;
+  const FleetStatus status = status_of((*survey)->facts, (*survey)->plan);
+  if (display.json()) {
+    print_json(console.out, {{"drift", status.drifted},
+                             {"groups", groups_json(status.groups)},
+                             {"skipped", tally_json(status.absent)},
+                             {"running", status.live}});
+  } else {
+    print_status(console, status, arguments.value("CONFIG"));
+  }
+  return status.drifted ? Exit::no : Exit::ok;
+}
+
+}  // namespace
+
+extern const Command status_command{
+    .name = "status",
+    .summary = "Show which hosts hold other files than a configuration",
+    .description =
+        "Groups the hosts by the files that they hold, and shows how each group differs from CONFIG. It also "
+        "shows "
+        "what scontrol update has changed in the running controller. It changes nothing.\n\n"
+        "The exit status is 1 when anything has drifted, or a host that should be up cannot be reached.",
+    .example = "confc status slurm.conf\nconfc status cluster.yaml --format json",
+    .operands =
+        [] { return std::vector<Operand>{{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}}; },
+    .options = [] { return with_input_options(with_reading_options({format_option()})); },
+    .run = run_status,
+};
+
+}  // namespace confc::cli

@@ -1,0 +1,126 @@
+#include "cli/fleet/display.h"
+
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/render/style.h"
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using DisplayClock = std::chrono::steady_clock;
+
+constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+std::array<struct sigaction, caught_signals.size()> former_actions;
+volatile std::sig_atomic_t signalled = 0;
+
+void note_signal(int number) {
+  // A reader that has gone away is no reason to undo a rollout.
+  if (number != SIGPIPE) signalled = 1;
+}
+
+}  // namespace
+
+Interruptible::Interruptible() {
+  signalled = 0;
+  struct sigaction action{};
+  action.sa_handler = note_signal;
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < caught_signals.size(); ++i) {
+    sigaction(caught_signals[i], nullptr, &former_actions[i]);
+    // Under nohup a hang-up must pass unnoticed.
+    if (caught_signals[i] != SIGHUP || former_actions[i].sa_handler != SIG_IGN)
+      sigaction(caught_signals[i], &action, nullptr);
+  }
+}
+
+Interruptible::~Interruptible() {
+  for (std::size_t i = 0; i < caught_signals.size(); ++i)
+    sigaction(caught_signals[i], &former_actions[i], nullptr);
+}
+
+bool Display::interrupted() { return signalled != 0; }
+
+void Display::doing(std::string what) {
+  doing_ = std::move(what);
+  count_.clear();
+  awaited_.clear();
+  last_drawn_ = {};
+  last_told_ = DisplayClock::now();
+  draw();
+}
+
+void Display::counted(std::size_t done, std::size_t total) {
+  count_ = total > 1 ? fmt::format(" {}/{}", done, total) : "";
+  draw();
+}
+
+void Display::draw() {
+  if (!console_.terminal || doing_.empty() ||
+      DisplayClock::now() - last_drawn_ < std::chrono::milliseconds{80})
+    return;
+  const std::string line = "  ...  " + doing_ + (awaited_.empty() ? count_ : ": waiting for " + awaited_);
+  if (line == drawn_) return;
+  // Wrapping is off while it is written, so that a long line can be drawn over.
+  console_.err << "\r\033[K\033[?7l" << line << "\033[?7h" << std::flush;
+  drawn_ = line;
+  last_drawn_ = DisplayClock::now();
+}
+
+void Display::settle() {
+  if (!drawn_.empty()) console_.err << "\r\033[K" << std::flush;
+  drawn_.clear();
+  doing_.clear();
+  for (const std::string& line : std::exchange(notices_, {}).lines())
+    console_.err << "note: " << line << '\n';
+}
+
+void Display::began(const rollout::Step& step, bool undoing) {
+  if (undoing && !std::exchange(undoing_, true)) text() << "Rolling back.\n";
+  text().flush();
+  steps_.push_back({{"action", to_string(step.action)},
+                    {"description", step.label},
+                    {"hosts", fold_host_set(step.hosts())},
+                    {"undoing", undoing}});
+  doing(step.label);
+}
+
+void Display::waiting(const std::string& what) {
+  awaited_ = what;
+  draw();
+  if (console_.terminal || DisplayClock::now() - last_told_ < std::chrono::seconds{10}) return;
+  if (what == told_ && DisplayClock::now() - last_told_ < std::chrono::minutes{5}) return;
+  text() << "  ...  waiting for " << what << '\n' << std::flush;
+  told_ = what;
+  last_told_ = DisplayClock::now();
+}
+
+void Display::ended(const std::vector<std::string>& problems, rollout::Milliseconds time) {
+  settle();
+  Json& step = steps_.back();
+  const double seconds = static_cast<double>(time.count()) / 1000;
+  step["seconds"] = seconds;
+  step["problems"] = problems;
+  std::string mark = problems.empty() ? "ok  " : "FAIL";
+  if (!json_) mark = styled(console_, problems.empty() ? Style::green : Style::red, mark);
+  text() << fmt::format("  {} {}: {} ({:.1f} s)\n", mark, step["description"].get<std::string>(),
+                        printable(step["hosts"].get<std::string>()), seconds);
+  for (const std::string& problem : problems) text() << indented(problem, "       ");
+  text().flush();
+}
+
+std::string shown_hosts(std::vector<std::string> names) { return printable(fold_host_set(std::move(names))); }
+
+std::string indented(std::string_view text, std::string_view margin) {
+  std::string lines;
+  for (const std::string_view line : split(text, "\n"))
+    lines += fmt::format("{}{}\n", margin, printable(line));
+  return lines;
+}
+
+}  // namespace confc::cli

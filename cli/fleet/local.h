@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/source/result.h"
+
+// What a rollout needs of the machine on which confc runs.
+namespace confc::cli {
+
+// "alice@admin1", with the user behind sudo where there is one.
+std::string who_am_i();
+
+// Runs a site's command with /bin/sh. It reads nothing, and all its output goes to standard error.
+Result<void> run_locally(const std::string& command, std::vector<std::string> variables);
+
+}  // namespace confc::cli

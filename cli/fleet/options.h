@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "rollout/facts/intent.h"
+#include "rollout/transport/ssh.h"
+
+// The options of the commands that reach the fleet.
+namespace confc::cli {
+
+// Each returns `own` and more. Those for reading a fleet include those for connecting, and so on.
+std::vector<Option> with_connection_options(std::vector<Option> own);
+std::vector<Option> with_reading_options(std::vector<Option> own);
+std::vector<Option> with_planning_options(std::vector<Option> own);
+std::vector<Option> with_running_options(std::vector<Option> own);
+
+// Lays the command line over `options`.
+Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Options options);
+Result<rollout::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet);
+
+// The options given that a later command needs to reach the same journal, ready to be typed.
+std::string connection_words(const Arguments& arguments, const spec::Fleet& fleet);
+
+}  // namespace confc::cli

@@ -1,0 +1,239 @@
+#include "cli/fleet/plan_view.h"
+
+#include <algorithm>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "cli/fleet/display.h"
+#include "cli/render/changes.h"
+#include "cli/render/diagnostics.h"
+#include "cli/render/style.h"
+#include "cli/render/table.h"
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/lint/secrets.h"
+#include "compiler/source/text.h"
+
+namespace confc::cli {
+namespace {
+
+using rollout::Finding;
+using rollout::HostPlan;
+using rollout::Method;
+using rollout::Plan;
+
+constexpr std::size_t max_listed_jobs = 200;
+
+void heading(const Console& console, std::string_view text) {
+  console.out << '\n' << styled(console, Style::bold, text) << '\n';
+}
+
+std::string patch_without_passwords(std::string_view patch) {
+  std::string text;
+  for (const std::string_view line : split(patch, "\n"))
+    text += lint::hide_passwords(std::string(line)) + "\n";
+  return text;
+}
+
+rollout::Tally host_parts(const Plan& plan) {
+  rollout::Tally parts;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.reached()) continue;
+    std::vector<std::string> files;
+    for (const auto& [name, old_sum] : host.writes) files.push_back(name);
+    std::string part = host.served     ? "configless, served by the controller"
+                       : files.empty() ? "has the files"
+                                       : "gets " + join(files, ", ");
+    if (!host.removals.empty()) part += "; loses " + join(host.removals, ", ");
+    if (host.unsettled) part += "; left in doubt by an earlier run";
+    parts.add(host.name, fmt::format("{}, {}", to_string(host.role), part));
+  }
+  return parts;
+}
+
+void print_jobs(const Console& console, std::string_view title, const std::vector<rollout::JobRisk>& risks) {
+  if (risks.empty()) return;
+  heading(console, title);
+  std::vector<std::vector<std::string>> rows{{"  JOBID", "USER", "NAME", "STATE", "WHY"}};
+  for (const auto& [job, why, can_drain] : std::span(risks).first(std::min(risks.size(), max_listed_jobs))) {
+    rows.push_back({"  " + job.shown_id, job.user, job.name, job.state, why});
+  }
+  print_table(console.out, rows);
+  if (risks.size() > max_listed_jobs) {
+    console.out << fmt::format("  and {} more, which --format json lists\n", risks.size() - max_listed_jobs);
+  }
+}
+
+void print_steps(const Console& console, const Plan& plan) {
+  if (plan.steps.empty()) return;
+  heading(console, fmt::format("Steps ({})", to_string(plan.method)));
+  const spec::Fleet& fleet = plan.intent.options.fleet;
+  int number = 0;
+  const auto line = [&](const std::string& text) {
+    console.out << fmt::format("{:4}. {}\n", ++number, printable(text));
+  };
+  for (const std::string& command : fleet.before) line("run on this machine: " + command);
+  for (const rollout::Step& step : plan.steps) line(step.label + ": " + fold_host_set(step.hosts()));
+  for (const std::string& command : fleet.after) line("run on this machine: " + command);
+  if (plan.method == Method::stop_start && plan.needs == diff::Needs::reconfigure &&
+      plan.intent.options.ask_slurm) {
+    console.out << "  A reconfigure would do for this change: --strategy auto restarts less.\n";
+  }
+}
+
+void print_findings(const Console& console, const Plan& plan) {
+  if (!plan.skipped_guards.empty()) {
+    console.out << "\nGuards skipped by --no-health-check: " << join(plan.skipped_guards, ", ") << '\n';
+  }
+  for (const Finding& finding : plan.findings) {
+    const bool refusal = finding.level == Finding::Level::refusal;
+    const std::string label = refusal ? "refused"
+                              : finding.level == Finding::Level::warning
+                                  ? "warning"
+                                  : "allowed by " + finding.override_flag;
+    console.out << '\n'
+                << styled(console, refusal ? Style::red : Style::yellow,
+                          fmt::format("{} [{}]:", label, finding.guard))
+                << indented(finding.message, "  ").substr(1);
+    if (finding.level != Finding::Level::overridden) console.out << indented(finding.remedy, "  ");
+    if (refusal && !finding.override_flag.empty())
+      console.out << "  To go ahead anyway: " << finding.override_flag << '\n';
+  }
+}
+
+Json jobs_json(const std::vector<rollout::JobRisk>& risks) {
+  Json jobs = Json::array();
+  for (const auto& [job, why, can_drain] : risks) {
+    jobs.push_back(
+        {{"id", job.shown_id}, {"user", job.user}, {"name", job.name}, {"state", job.state}, {"why", why}});
+  }
+  return jobs;
+}
+
+Json hosts_json(const Plan& plan) {
+  std::map<std::string, std::pair<Json, std::vector<std::string>>> alike;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.reached()) continue;
+    Json files = Json::array();
+    for (const auto& [name, old_sum] : host.writes) files.push_back(name);
+    Json part{{"hosts", ""},     {"role", to_string(host.role)}, {"configless", host.served},
+              {"writes", files}, {"removes", host.removals},     {"left_alone", host.left_alone}};
+    auto& [shared, names] = alike[part.dump(-1, ' ', false, Json::error_handler_t::replace)];
+    shared = std::move(part);
+    names.push_back(host.name);
+  }
+  Json list = Json::array();
+  for (auto& [key, group] : alike) {
+    group.first["hosts"] = fold_host_set(group.second);
+    list.push_back(std::move(group.first));
+  }
+  return list;
+}
+
+}  // namespace
+
+rollout::Tally absent_hosts(const Plan& plan) {
+  rollout::Tally absent;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.reached()) absent.add(host.name, host.absence);
+  }
+  return absent;
+}
+
+Json tally_json(const rollout::Tally& tally) {
+  Json list = Json::array();
+  for (const auto& [why, hosts] : tally.hosts)
+    list.push_back({{"hosts", fold_host_set(hosts)}, {"why", why}});
+  return list;
+}
+
+void print_drift(const Console& console, const rollout::HostGroup& group) {
+  for (const rollout::FileDrift& file : group.files) {
+    console.out << indented(fmt::format("{}: {} {}", fold_host_set(group.hosts), file.name, file.what), "  ")
+                << indented(patch_without_passwords(file.patch), "    ");
+  }
+  for (const diff::Change& change : group.changes)
+    console.out << indented("in effect: " + diff::describe(change), "    ");
+}
+
+Json groups_json(std::span<const rollout::HostGroup> groups) {
+  Json list = Json::array();
+  for (const rollout::HostGroup& group : groups) {
+    Json files = Json::array();
+    for (const rollout::FileDrift& file : group.files) {
+      files.push_back(
+          {{"name", file.name}, {"problem", file.what}, {"diff", patch_without_passwords(file.patch)}});
+    }
+    list.push_back({{"hosts", fold_host_set(group.hosts)},
+                    {"configless", group.served},
+                    {"files", std::move(files)},
+                    {"changes", changes_json(group.changes)}});
+  }
+  return list;
+}
+
+void print_plan(const Console& console, const Plan& plan) {
+  std::vector<Diagnostic> diagnostics = plan.diagnostics;
+  std::erase_if(diagnostics, [](const Diagnostic& each) { return each.severity == Severity::note; });
+  if (!diagnostics.empty()) print_diagnostics(console, diagnostics);
+  console.out << printable(fmt::format(
+                     "Cluster {}, Slurm {}{}, controller {}, files in {}",
+                     plan.after.config->value("ClusterName"), to_string(plan.after.release()),
+                     plan.site.release ? "" : " (not asked)", plan.site.head, plan.site.config_dir))
+              << '\n';
+  if (!plan.changes.empty()) {
+    heading(console, "Changes");
+    print_changes(console, plan.changes);
+  }
+  heading(console, "Hosts");
+  for (const std::string& line : host_parts(plan).lines()) console.out << indented(line, "  ");
+  for (const auto& [why, hosts] : absent_hosts(plan).hosts) {
+    console.out << indented(fmt::format("{}: skipped, {}", fold_host_set(hosts), why), "  ");
+  }
+  if (!plan.drift.empty()) heading(console, "Drift from " + printable(plan.site.head));
+  for (const rollout::HostGroup& group : plan.drift) print_drift(console, group);
+  print_jobs(console, plan.intent.options.drain ? "Jobs to wait for" : "Jobs that the change would end",
+             plan.at_risk);
+  print_jobs(console, "Pending jobs that could no longer start", plan.stranded);
+  print_steps(console, plan);
+  print_findings(console, plan);
+  console.out << '\n';
+}
+
+Json plan_json(const Plan& plan) {
+  Json steps = Json::array();
+  for (const rollout::Step& step : plan.steps) {
+    steps.push_back({{"action", to_string(step.action)},
+                     {"description", step.label},
+                     {"hosts", fold_host_set(step.hosts())}});
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : plan.findings) {
+    constexpr std::array<std::string_view, 3> levels{"refusal", "overridden", "warning"};
+    findings.push_back({{"guard", finding.guard},
+                        {"level", levels[static_cast<std::size_t>(finding.level)]},
+                        {"message", finding.message},
+                        {"remedy", finding.remedy},
+                        {"override", finding.override_flag.empty() ? Json() : Json(finding.override_flag)}});
+  }
+  return {{"cluster", plan.after.config->value("ClusterName")},
+          {"slurm_version", to_string(plan.after.release())},
+          {"controller", plan.site.head},
+          {"config_dir", plan.site.config_dir},
+          {"method", to_string(plan.method)},
+          {"needs", diff::to_string(plan.needs)},
+          {"diagnostics", diagnostics_json(plan.diagnostics)},
+          {"changes", changes_json(plan.changes)},
+          {"hosts", hosts_json(plan)},
+          {"skipped", tally_json(absent_hosts(plan))},
+          {"drift", groups_json(plan.drift)},
+          {"jobs_at_risk", jobs_json(plan.at_risk)},
+          {"jobs_stranded", jobs_json(plan.stranded)},
+          {"before", plan.intent.options.fleet.before},
+          {"steps", std::move(steps)},
+          {"after", plan.intent.options.fleet.after},
+          {"findings", std::move(findings)},
+          {"skipped_guards", plan.skipped_guards}};
+}
+
+}  // namespace confc::cli

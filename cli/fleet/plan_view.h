@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "cli/command.h"
+#include "cli/render/json.h"
+#include "rollout/hosts/tally.h"
+#include "rollout/plan/plan.h"
+
+namespace confc::cli {
+
+void print_plan(const Console& console, const rollout::Plan& plan);
+Json plan_json(const rollout::Plan& plan);
+
+// What sets one group of hosts apart, with its diffs.
+void print_drift(const Console& console, const rollout::HostGroup& group);
+Json groups_json(std::span<const rollout::HostGroup> groups);
+
+// The hosts that take no part, by the reason.
+rollout::Tally absent_hosts(const rollout::Plan& plan);
+Json tally_json(const rollout::Tally& tally);
+
+}  // namespace confc::cli

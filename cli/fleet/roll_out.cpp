@@ -1,0 +1,180 @@
+#include "cli/fleet/roll_out.h"
+
+#include <ctime>
+#include <istream>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "cli/fleet/local.h"
+#include "cli/fleet/options.h"
+#include "cli/fleet/plan_view.h"
+#include "cli/render/style.h"
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+#include "rollout/run/executor.h"
+
+namespace confc::cli {
+namespace {
+
+using rollout::Outcome;
+using rollout::Plan;
+using RunStatus = rollout::Run::Status;
+
+Json result_json(std::string_view result, const Plan& plan) {
+  Json json{{"result", result}};
+  json.update(plan_json(plan));
+  return json;
+}
+
+std::string later_run(const Plan& plan) {
+  const std::vector<std::string> skipped = plan.skipped_hosts();
+  return skipped.empty()
+             ? ""
+             : fmt::format("Not reached: {}. When they are back, apply again: only they will be touched.\n",
+                           shown_hosts(skipped));
+}
+
+bool confirmed(const Plan& plan, Display& display) {
+  Console& console = display.console();
+  console.out.flush();
+  console.err << fmt::format("Go ahead on {}? Type yes: ", printable(plan.after.config->value("ClusterName")))
+              << std::flush;
+  std::string answer;
+  if (!std::getline(console.in, answer)) console.err << '\n';
+  return iequals(trim(answer), "yes") || iequals(trim(answer), "y");
+}
+
+std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
+  switch (outcome.status) {
+    case RunStatus::applied: {
+      std::string text =
+          fmt::format("Done: run {}. The fleet runs on {}", outcome.run_id,
+                      plan.intent.command == "rollback" ? "the earlier files" : "the new files");
+      if (!plan.intent.options.ask_slurm) text += ", though Slurm was not asked";
+      if (outcome.controller_down.count() == 0) return text + ".";
+      return fmt::format("{}. The controller was down for {:.1f} s.", text,
+                         static_cast<double>(outcome.controller_down.count()) / 1000);
+    }
+    case RunStatus::rolled_back:
+      return fmt::format(
+          "Rolled back: run {}. Every host is on its old files, with its daemons as they were.",
+          outcome.run_id);
+    case RunStatus::needs_person:
+      return fmt::format("Run {} is unfinished. The fleet is on the {} files, but these hosts are in doubt:",
+                         outcome.run_id, outcome.on_new_files ? "new" : "old");
+    default:
+      return "Stopped. Nothing was changed.";
+  }
+}
+
+std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome, const Arguments& arguments) {
+  const std::string where = fmt::format("--controller {}{}", plan.site.head,
+                                        connection_words(arguments, plan.intent.options.fleet));
+  const std::string back = fmt::format("confc rollback {} {}", outcome.run_id, where);
+  if (outcome.status == RunStatus::needs_person) return {"confc apply --resume " + where, back};
+  if (outcome.status == RunStatus::applied && plan.method != rollout::Method::catch_up) return {back};
+  return {};
+}
+
+void print_outcome(const Console& console, const Plan& plan, const Outcome& outcome,
+                   const std::vector<std::string>& next) {
+  console.out << '\n';
+  for (const std::string& warning : outcome.warnings) console.out << indented("warning: " + warning, "");
+  for (const std::string& problem : outcome.problems) console.out << indented("failed: " + problem, "");
+  const bool good = outcome.status == RunStatus::applied;
+  console.out << styled(console, good ? Style::green : Style::red, state_of_fleet(plan, outcome)) << '\n';
+  for (const std::string& line : outcome.unsettled.lines()) console.out << indented(line, "  ");
+  if (outcome.on_new_files) console.out << later_run(plan);
+  if (next.size() == 2) console.out << "To finish it:  " << printable(next.front()) << '\n';
+  if (!next.empty()) console.out << "To go back:    " << printable(next.back()) << '\n';
+  if (next.empty() && !good) console.out << "Mend the cause above, then give the same command again.\n";
+}
+
+Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments, Display& display) {
+  const std::vector<std::string> next = next_commands(plan, outcome, arguments);
+  if (display.json()) {
+    Json json = result_json(to_string(outcome.status), plan);
+    json.update(Json{{"run", outcome.run_id},
+                     {"files", outcome.on_new_files ? "new" : "old"},
+                     {"steps_taken", display.steps()},
+                     {"problems", outcome.problems},
+                     {"warnings", outcome.warnings},
+                     {"unsettled", tally_json(outcome.unsettled)},
+                     {"controller_down_seconds", static_cast<double>(outcome.controller_down.count()) / 1000},
+                     {"next", next}});
+    print_json(display.console().out, json);
+  } else {
+    print_outcome(display.console(), plan, outcome, next);
+  }
+  return outcome.status == RunStatus::applied        ? Exit::ok
+         : outcome.status == RunStatus::needs_person ? Exit::needs_person
+                                                     : Exit::no;
+}
+
+// Returns why one failed; empty when all succeeded.
+std::string run_site_commands(const std::vector<std::string>& commands, const Plan& plan,
+                              const std::string& run, Display& display) {
+  for (const std::string& command : commands) {
+    display.text() << "  run  " << printable(command) << '\n' << std::flush;
+    const auto done = run_locally(command, {"CONFC_CONTROLLER=" + plan.site.head, "CONFC_RUN=" + run});
+    if (!done) return printable(fmt::format("`{}` {}", command, done.error().cause));
+  }
+  return {};
+}
+
+}  // namespace
+
+Exit show_plan(const Plan& plan, Display& display, std::string_view next) {
+  const Console& console = display.console();
+  if (display.json()) {
+    print_json(console.out, result_json(plan.refused()       ? "refused"
+                                        : plan.steps.empty() ? "up-to-date"
+                                                             : "planned",
+                                        plan));
+  } else {
+    print_plan(console, plan);
+    if (plan.refused()) {
+      console.out << styled(console, Style::red, "Refused. Nothing was changed.") << '\n';
+    } else if (plan.steps.empty()) {
+      console.out << "Nothing to do: every host that was reached has these files.\n" << later_run(plan);
+    } else {
+      console.out << "Nothing was changed. " << printable(next) << '\n';
+    }
+  }
+  return plan.refused() ? Exit::no : Exit::ok;
+}
+
+Result<Exit> roll_out(Surveyed survey, const Arguments& arguments, Display& display) {
+  if (!survey) return fail(survey.error());
+  if (!*survey) return Exit::no;
+  const Plan& plan = (*survey)->plan;
+  if (plan.refused() || plan.steps.empty() || arguments.has("--dry-run")) {
+    return show_plan(plan, display, "To go ahead, leave out --dry-run.");
+  }
+  Console& console = display.console();
+  if (!display.json()) print_plan(console, plan);
+  if (!arguments.has("--yes")) {
+    if (display.json()) print_plan({console.in, console.err, console.err}, plan);
+    if (!confirmed(plan, display))
+      return report_refusal(display, {.cause = "not confirmed", .remedy = "--yes does not ask."});
+  }
+  const spec::Fleet& fleet = plan.intent.options.fleet;
+  if (const std::string failure = run_site_commands(fleet.before, plan, "", display); !failure.empty()) {
+    return report_refusal(display, {"the command " + failure});
+  }
+  Outcome outcome;
+  {
+    const Interruptible interruptible;
+    outcome = rollout::execute(plan, *(*survey)->hosts, display, {who_am_i(), std::time(nullptr)});
+  }
+  (*survey)->hosts.reset();
+  const std::string failure = outcome.status == RunStatus::applied
+                                  ? run_site_commands(fleet.after, plan, outcome.run_id, display)
+                                  : "";
+  if (!failure.empty()) outcome.problems.push_back("after the rollout, the command " + failure);
+  const Exit exit = report(plan, outcome, arguments, display);
+  return failure.empty() ? exit : Exit::needs_person;
+}
+
+}  // namespace confc::cli

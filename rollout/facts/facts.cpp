@@ -1,0 +1,174 @@
+#include "rollout/facts/facts.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/file_system.h"
+#include "compiler/source/text.h"
+#include "rollout/facts/probe.h"
+#include "rollout/facts/roster.h"
+#include "rollout/facts/versions.h"
+#include "rollout/guards/guard.h"
+#include "rollout/hosts/digest.h"
+#include "rollout/slurm/query.h"
+
+namespace confc::rollout {
+namespace {
+
+// A fleet on which every host differs needs no copy of each to show that.
+constexpr std::size_t max_variants = 50;
+
+Result<void> check_file_names(const Intent& intent) {
+  std::vector<std::string> names = intent.removals;
+  for (const ManagedFile& file : intent.files) names.push_back(file.name);
+  for (const std::string& name : names) {
+    if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+      return fail(fmt::format("'{}' cannot be the name of a file on the hosts", printable(name)));
+    }
+  }
+  if (find_file(intent.files, "slurm.conf") == nullptr) return fail("there is no slurm.conf to roll out");
+  return {};
+}
+
+// Handshakes take longest, so they run while the controller is being read.
+void connect_early(Hosts& hosts, const Intent& intent, const Site& site) {
+  const auto cluster = load_installed(intent.files, site.config_dir, site.release.value_or(intent.release));
+  // With power saving, only the controller knows which nodes are on and where.
+  if (!cluster || !cluster->config->value("SuspendProgram").empty()) return;
+  const auto roster = make_roster(nullptr, *cluster, nullptr, intent.options);
+  if (!roster) return;
+  for (const HostFacts& host : *roster) {
+    if (!host.reached() || host.nodes.empty()) continue;
+    const std::string& state = cluster->nodes[*cluster->find_node(host.nodes.front())].state;
+    if (state != "CLOUD" && state != "FUTURE") hosts.connect({host.name, host.address});
+  }
+}
+
+void fetch_variants(Hosts& hosts, const Intent& intent, Facts& facts) {
+  for (const auto* files : {&intent.files, &std::as_const(facts.versions.on_disk)}) {
+    for (const ManagedFile& file : *files) facts.contents.emplace(sha256(file.bytes), file.bytes);
+  }
+  std::set<std::string> wanted;
+  std::vector<Order> orders;
+  for (const HostFacts& host : facts.hosts) {
+    Order order{host.name};
+    for (const auto& [name, file] : host.files) {
+      if (file.sum.empty() || file.sum == not_a_file || facts.contents.contains(file.sum)) continue;
+      if (wanted.size() < max_variants && wanted.insert(file.sum).second) {
+        order.ops.push_back(
+            {.verb = Verb::fetch, .words = {join_path(host.config_dir, name)}, .may_fail = true});
+      }
+    }
+    if (!order.ops.empty()) orders.push_back(std::move(order));
+  }
+  for (const Reply& reply : hosts.exchange(orders, reading_limit)) {
+    for (const Answer& answer : reply.answers) facts.contents.emplace(sha256(answer.text), answer.text);
+  }
+}
+
+// squeue shows only the partition in which a job runs, but the saved state has the list as it was typed.
+void find_unshared_partitions(Hosts& hosts, Facts& facts) {
+  if (!facts.slurm || !facts.versions.before) return;
+  const std::string state_file = fmt::format("{}/job_state", facts.slurm->setting("StateSaveLocation"));
+  for (const Partition& partition : facts.versions.before->partitions) {
+    if (facts.versions.after.find_partition(partition.name) != nullptr) continue;
+    std::string name = partition.name;
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '.');
+    // A string there has its length before it and a NUL after it.
+    const Op search = attempt({"grep", "-aczE", fmt::format("(^..?|,){0},|,{0}$", name), "--", state_file});
+    const Reply reply = hosts.ask(facts.site.head, {search}, reading_limit);
+    if (reply.ok() && trim(reply.answers[0].text) == "0") facts.unshared_partitions.insert(partition.name);
+  }
+}
+
+void probe_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
+  std::vector<Order> orders;
+  std::vector<std::pair<HostFacts*, std::vector<std::string_view>>> askers;
+  for (HostFacts& host : facts.hosts) {
+    if (!host.reached()) continue;
+    Order order{host.name};
+    std::vector<std::string_view> guards;
+    for (const Guard* guard : all_guards()) {
+      if (guard->probe == nullptr || (guard->asks_slurm && !intent.options.ask_slurm)) continue;
+      for (Op& op : guard->probe(facts, intent, host)) {
+        op.may_fail = true;
+        order.ops.push_back(std::move(op));
+        guards.push_back(guard->name);
+      }
+    }
+    if (order.ops.empty()) continue;
+    orders.push_back(std::move(order));
+    askers.emplace_back(&host, std::move(guards));
+  }
+  std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    auto& [host, guards] = askers[i];
+    if (!replies[i].ok()) {
+      host->presence = Presence::unreachable;
+      host->problem = replies[i].problem;
+      continue;
+    }
+    for (std::size_t k = 0; k < guards.size(); ++k) {
+      host->probes[std::string(guards[k])].push_back(std::move(replies[i].answers[k]));
+    }
+  }
+}
+
+}  // namespace
+
+const HostFacts* Facts::host(std::string_view name) const {
+  const auto found = std::ranges::find(hosts, name, &HostFacts::name);
+  return found == hosts.end() ? nullptr : &*found;
+}
+
+std::string cache_dir(const HostFacts& host, const Cluster& cluster) {
+  if (host.nodes.empty()) return "/run/slurm/conf";
+  std::string folder(cluster.config->value("SlurmdSpoolDir"));
+  if (folder.empty()) folder = "/var/spool/slurmd";
+  for (const auto& [pattern, text] : {std::pair{"%n", host.nodes.front()}, std::pair{"%h", host.name}}) {
+    if (const std::size_t at = folder.find(pattern); at != std::string::npos) folder.replace(at, 2, text);
+  }
+  return folder + "/conf-cache";
+}
+
+bool serves_configs(const Cluster& cluster) {
+  return cluster.config->option("SlurmctldParameters", "enable_configless").has_value();
+}
+
+Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
+  if (auto named = check_file_names(intent); !named) return fail(named.error());
+  connect_early(hosts, intent, site);
+  auto versions = read_versions(hosts, intent, site);
+  if (!versions) return fail(versions.error());
+  Facts facts{.site = std::move(site), .versions = std::move(*versions)};
+  if (!facts.site.active.empty()) {
+    auto state = read_slurm(hosts, facts.site.head, Query::everything, reading_limit);
+    if (state) {
+      facts.slurm = std::move(*state);
+    } else {
+      facts.site.silence = state.error().cause;
+    }
+  }
+  auto roster = make_roster(facts.versions.before ? &*facts.versions.before : nullptr, facts.versions.after,
+                            facts.slurm ? &*facts.slurm : nullptr, intent.options);
+  if (!roster) return fail(roster.error());
+  facts.hosts = std::move(*roster);
+  probe_hosts(hosts, intent, facts);
+  const HostFacts* head = facts.host(facts.site.head);
+  if (head == nullptr || !head->reached()) {
+    return fail(fmt::format("cannot read the controller {}: {}", facts.site.head,
+                            head == nullptr ? "the files do not name it" : head->problem));
+  }
+  for (ManagedFile& file : facts.versions.old_files) file.mode = head->files.at(file.name).mode;
+  facts.versions.on_disk = facts.versions.old_files;
+  fetch_variants(hosts, intent, facts);
+  settle_baseline(hosts, intent, facts);
+  find_unshared_partitions(hosts, facts);
+  probe_for_guards(hosts, intent, facts);
+  return facts;
+}
+
+}  // namespace confc::rollout

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/source/result.h"
+#include "rollout/facts/facts.h"
+
+namespace confc::rollout {
+
+// The hosts of the old files, the new files, the live node list and the options, with only their names,
+// roles and presence filled in. `before` and `live` may be null.
+Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster& after,
+                                           const SlurmState* live, const Options& options);
+
+}  // namespace confc::rollout

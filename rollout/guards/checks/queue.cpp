@@ -1,0 +1,36 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "rollout/guards/guard.h"
+
+namespace confc::rollout {
+namespace {
+
+void check_queue(const Facts& facts, const Plan& plan, Objections& objections) {
+  if (!plan.stranded.empty()) {
+    objections.warn(counted(plan.stranded.size(), "pending job") + " could never start under the new files",
+                    "Change them with scontrol update, or tell their owners.");
+  }
+  if (!facts.slurm) return;
+  for (const std::string& partition : plan.hazards.removed_partitions) {
+    const auto names_it = [&](const Job& job) {
+      return !job.running() && !job.pending() && std::ranges::count(job.partitions, partition) != 0;
+    };
+    if (std::ranges::any_of(facts.slurm->jobs, names_it)) {
+      objections.warn(fmt::format("the controller still remembers ended jobs of partition {}", partition),
+                      "Some releases crash on those when it is gone. They are forgotten after MinJobAge.");
+    }
+  }
+}
+
+}  // namespace
+
+extern const Guard queue_guard{
+    .name = "queue",
+    .asks_slurm = true,
+    .check = check_queue,
+};
+
+}  // namespace confc::rollout

@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "rollout/guards/guard.h"
+#include "rollout/hosts/tally.h"
+
+namespace confc::rollout {
+namespace {
+
+void check_services(const Facts& facts, const Plan& plan, Objections& objections) {
+  if (plan.method == Method::none) return;
+  Tally stray;
+  for (const HostFacts& host : facts.hosts) {
+    for (const Daemon daemon : all_daemons) {
+      const Service& service = host.services[daemon];
+      const bool hidden =
+          daemon == slurmctld && host.name == facts.site.active && host.reached() && !service.running;
+      if (service.stray || hidden) {
+        stray.add(host.name,
+                  fmt::format("{0} runs, but not as the unit {1}, so confc cannot stop it. Start it through "
+                              "systemd, or name its unit with --{0}-service",
+                              daemon_names[daemon], service.unit));
+      }
+    }
+  }
+  for (const std::string& line : stray.lines()) objections.refuse(line);
+}
+
+}  // namespace
+
+extern const Guard services_guard{
+    .name = "services",
+    .asks_slurm = true,
+    .check = check_services,
+};
+
+}  // namespace confc::rollout

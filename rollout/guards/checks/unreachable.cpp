@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "rollout/guards/guard.h"
+#include "rollout/hosts/tally.h"
+
+namespace confc::rollout {
+namespace {
+
+void check_unreachable(const Facts& facts, const Plan& plan, Objections& objections) {
+  Tally missing;
+  for (const HostPlan& host : plan.hosts) {
+    if (host.reached() || host.excused) continue;
+    missing.add(host.name, host.absence);
+    if (host.name == facts.site.active) {
+      objections.refuse(fmt::format("{} is the controller in charge, and cannot be left out", host.name));
+    } else if (host.role == Role::backup) {
+      objections.warn(fmt::format("the controller {} would come back with its old files", host.name),
+                      "Keep its slurmctld from starting until a later run has reached it.");
+    }
+  }
+  const std::size_t count = missing.names().size();
+  if (count <= plan.intent.options.fleet.max_unreachable.value_or(0)) return;
+  objections.refuse(
+      fmt::format("cannot reach {}:\n{}", counted(count, "host"), join(missing.lines(), "\n")),
+      fmt::format("Mend that, or pass --max-unreachable {} to leave them for a later run.", count));
+}
+
+}  // namespace
+
+extern const Guard unreachable_guard{
+    .name = "unreachable",
+    .check = check_unreachable,
+};
+
+}  // namespace confc::rollout

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rollout/facts/facts.h"
+#include "rollout/plan/plan.h"
+
+namespace confc::rollout {
+
+// What a guard has to say about one plan.
+class Objections {
+ public:
+  // A refusal's remedy need not name the guard's override: that is added.
+  void refuse(std::string message, std::string remedy = {});
+  void warn(std::string message, std::string remedy = {});
+
+  std::vector<Finding> findings;
+};
+
+// A guard is one file in checks/: disk_space.cpp defines `extern const Guard disk_space_guard`.
+struct Guard {
+  std::string_view name;
+  std::string_view override_flag;  // such as --allow-low-disk; empty when it only warns or has no flag
+  std::string_view override_help;
+  bool asks_slurm = false;  // --no-health-check skips it
+  // The plan is complete but for its findings.
+  void (*check)(const Facts&, const Plan&, Objections&) = nullptr;
+  // Further questions for a host. They must change nothing. The answers go to HostFacts::probes.
+  std::vector<Op> (*probe)(const Facts&, const Intent&, const HostFacts&) = nullptr;
+};
+
+std::span<const Guard* const> all_guards();
+
+// Fills in the plan's findings and skipped guards.
+void run_guards(const Facts& facts, Plan& plan);
+
+}  // namespace confc::rollout

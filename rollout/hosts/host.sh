@@ -1,0 +1,379 @@
+# shellcheck shell=sh
+# The side of a rollout that runs on each host. confc feeds this text to `sh -s`, then one line for each
+# request: calls of the functions below with quoted words, in braces so that a line cut short runs nothing.
+#
+# Whatever a run does to a host is first noted in its lock file. A watchdog reads those notes to finish or
+# undo the run when confc falls silent. Builtins are used where they will do: processes are the main cost.
+
+set -u
+umask 077
+export LC_ALL=C SLURM_TIME_FORMAT=%s SYSTEMD_PAGER=
+unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_USERS SQUEUE_NAMES SQUEUE_QOS SLURM_CLUSTERS
+mark='' journal='' locks='' notes='' stamp='' nonce='' watchdog='' job='' request='' failed=''
+own_conf=${SLURM_CONF:-}
+trap '' HUP PIPE USR1 USR2
+trap hang_up EXIT
+
+# setup MARK JOURNAL_DIR SLURM_PATH
+setup() {
+  mark=$1 journal=$2 locks=${CONFC_LOCK_DIR:-/run}
+  [ -w "$locks" ] || locks=$journal
+  PATH=${3:+$3:}$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/slurm/bin:/opt/slurm/sbin
+}
+
+# Requests. Each step's output ends in a line with MARK, which no file or command can know.
+
+frame() { printf '\n%s %s %s\n' "$mark" "$request" "$1"; }
+
+begin() {
+  [ -z "$job" ] || wait "$job"
+  request=$1 failed='' job=''
+  frame begin
+}
+
+may() {
+  [ -z "$failed" ] && kill -0 $$ 2>/dev/null || return 0
+  "$@" </dev/null 2>&1
+  set -- $?
+  frame "$1"
+  return "$1"
+}
+
+must() { may "$@" || failed=1; }
+
+# The rest of a request runs in the background, so that this shell goes on hearing confc.
+detached() { job=$!; }
+
+abandon() { [ -z "$job" ] || kill -s KILL "$job" 2>/dev/null; }
+
+beat() {
+  [ ! -e "$notes" ] || kill -s USR1 "$watchdog"
+  echo >&2
+}
+
+hang_up() {
+  [ -z "$job" ] || wait "$job"
+  [ ! -e "$notes" ] || kill -s USR2 "$watchdog"
+}
+
+# Reading.
+
+# locate given|any FOLDER...: prints the first that holds a slurm.conf, and points Slurm's commands at it.
+# With `any`, the host's own SLURM_CONF comes first, unless it leads to files that a controller served.
+locate() {
+  case $1:$own_conf in
+  any:/run/slurm*/conf/* | any:*/conf-cache/*) ;;
+  any:/*/slurm.conf) printf %s "${own_conf%/*}" && return ;;
+  esac
+  shift
+  for folder; do
+    [ -f "$folder/slurm.conf" ] || continue
+    export SLURM_CONF="$folder/slurm.conf"
+    printf %s "$folder"
+    return
+  done
+  return 1
+}
+
+# inspect PATH...: prints a letter for each (file, missing, other), then the checksums of the files.
+inspect() {
+  for path; do
+    shift
+    if [ -f "$path" ]; then
+      printf f
+      set -- "$@" "$path"
+    elif [ -e "$path" ]; then printf o; else printf m; fi
+  done
+  echo
+  [ $# = 0 ] || sha256sum -- "$@"
+}
+
+fetch() {
+  [ -e "$1" ] || return 3
+  [ -f "$1" ] && cat -- "$1"
+}
+
+run() { command "$@"; }
+
+# daemon PROGRAM [UNIT]: describes its unit and its process. Without a name, the process tells the unit.
+daemon() {
+  facts=$(describe_unit "${2:-$1}") || return
+  case $facts in *MainPID=[1-9]*) ;; *)
+    if pid=$(pgrep -o -x "$1" 2>/dev/null); then
+      unit=${2:-}
+      [ -n "$unit" ] || while IFS= read -r line; do
+        case $line in */*.service | */*.service/*) unit=${line%.service*}.service unit=${unit##*/} ;; esac
+      done <"/proc/$pid/cgroup"
+      other=$(describe_unit "${unit:-$1}")
+      case $other$newline in *"MainPID=$pid$newline"*) facts=$other ;; *) echo "Stray=$pid" ;; esac
+    fi
+    ;;
+  esac
+  printf '%s\n' "$facts"
+  pid=${facts#*MainPID=} pid=${pid%%[!0-9]*}
+  [ "${pid:-0}" = 0 ] || { printf Command= && tr '\0\n' '  ' <"/proc/$pid/cmdline"; }
+}
+
+newline='
+'
+
+describe_unit() { systemctl show -p Id,LoadState,ActiveState,MainPID,KillMode "$1"; }
+
+# The lock.
+
+note() { printf '%s\n' "$*" >>"$notes"; }
+
+# holder: prints who else holds this host. A lock dies with its processes, and /run is emptied at boot.
+holder() {
+  for file in "$locks"/confc.lock.*; do
+    if [ ! -f "$file" ] || [ "$file" = "$notes" ]; then continue; fi
+    alive='' owner=''
+    [ ! -d "/proc/${file##*.}" ] || alive=1
+    while read -r key first rest; do
+      case $key in
+      run) owner=$rest && [ "$first" = "$nonce" ] && continue 2 ;;
+      watchdog) [ ! -d "/proc/$first" ] || alive=1 ;;
+      esac
+    done <"$file"
+    [ -z "$alive" ] || { printf '%s (%s)' "${owner:-another run}" "$file" && return; }
+  done
+  return 1
+}
+
+# lock STAMP NONCE TICK WHO. Each contender shows itself before it looks for others, so two never both win.
+lock() {
+  stamp=$1 nonce=$2 notes=$locks/confc.lock.$$
+  [ -d "$locks" ] || mkdir -p -- "$locks" || return
+  if ! printf '%s\n' "run $2 run $1 by $4" >"$notes" || holder; then
+    rm -f -- "$notes"
+    notes=''
+    return 4
+  fi
+  watch "$3" </dev/null >/dev/null 2>&1 &
+  watchdog=$!
+  note watchdog "$watchdog"
+}
+
+release() {
+  [ -e "$notes" ] || return 0
+  rm -f -- "$notes" && kill -s KILL "$watchdog"
+}
+
+# The journal.
+
+last_run() {
+  last=''
+  for file in "$journal"/*.run; do [ ! -f "$file" ] || last=$file; done
+}
+
+# runs: prints every run's name on one line, then the record of the last.
+runs() {
+  [ ! -d "$journal" ] || [ -r "$journal" ] || { echo "$journal: Permission denied" && return 1; }
+  for file in "$journal"/*.run; do [ ! -f "$file" ] || printf '%s ' "${file##*/}"; done
+  echo
+  last_run
+  [ -z "$last" ] || cat -- "$last"
+}
+
+records() {
+  last_run
+  [ -z "$last" ] || cat -- "$journal"/*.run
+}
+
+expect_last() {
+  last_run
+  [ "${last##*/}" = "$1" ] || { echo "another rollout has run since this one was planned" && return 1; }
+}
+
+# record NAME BYTES
+record() {
+  [ -d "$journal" ] || mkdir -p -- "$journal" || return
+  printf %b "$2" >"$journal/.$1" && sync "$journal/.$1" && mv -f -- "$journal/.$1" "$journal/$1" && return
+  rm -f -- "$journal/.$1"
+  return 1
+}
+
+# Changing files.
+
+name_files() {
+  target=$1 staged=${1%/*}/.${1##*/}.confc-$nonce backup=$1.bak$stamp
+}
+
+follow() {
+  if [ -L "$1" ]; then target=$(readlink -f -- "$1") || return; else target=$1; fi
+  name_files "$target"
+}
+
+# Of the hosts that share a folder, the one that creates the staging file does the work. Status 2 for the others.
+claim() {
+  if [ ! -e "$staged" ] && [ ! -L "$staged" ]; then
+    set -C
+    true >"$staged"
+    set +C -- $?
+    [ "$1" != 0 ] || return 0
+    [ -e "$staged" ] || return 1
+  fi
+  echo shared
+  return 2
+}
+
+# A hard link needs no space and keeps owner, mode and label.
+back_up() {
+  note "$1" "$target" && { ln -- "$target" "$backup" 2>/dev/null || cp -a -- "$target" "$backup"; }
+}
+
+backup_is_free() {
+  [ ! -e "$backup" ] && [ ! -L "$backup" ] && return
+  rm -f -- "$staged"
+  echo "$backup exists already"
+  return 1
+}
+
+# stage PATH OLD_SUM NEW_SUM MODE BYTES. OLD_SUM is empty for a new file, and MODE to keep the mode.
+stage() {
+  follow "$1" || return
+  [ -d "${target%/*}/" ] || (umask 022 && mkdir -p -- "${target%/*}") || return
+  claim || return $(($? % 2))
+  backup_is_free || return
+  if [ -e "$target" ]; then
+    back_up replace && cp -a -- "$target" "$staged" || return
+    set -- "$1" "${2:-absent}" "$3" "$4" "$5" "$backup"
+  else
+    note create "$target" || return
+    set -- "$1" "$2" "$3" "${4:-644}" "$5"
+  fi
+  printf %b "$5" >"$staged" || { echo "cannot write $1: the disk may be full" && return 1; }
+  [ -z "$4" ] || chmod "$4" "$staged" || return
+  sync "$staged" && sums=$(sha256sum -- ${6:+"$6"} "$staged") || return
+  case $sums in
+  *"$2"*"$3"*) return 0 ;;
+  *"$3"*) echo "$1 has changed since the plan was made" ;;
+  *) echo "the copy of $1 has the wrong checksum: the disk may be full" ;;
+  esac
+  return 1
+}
+
+# retire PATH: marks a file for removal. Of a symlink, only the link goes.
+retire() {
+  name_files "$1"
+  claim || return $(($? % 2))
+  backup_is_free && back_up remove
+}
+
+switch() {
+  while IFS= read -r line; do
+    name_files "${line#* }"
+    case ${line%% *} in
+    replace | create) mv -f -- "$staged" "$target" || return ;;
+    remove) rm -f -- "$target" && rm -f -- "$staged" || return ;;
+    esac
+  done <"$notes"
+}
+
+# Undoes stage, retire and switch, however far they came. A staging file that is still there was not switched.
+restore() {
+  [ -e "$notes" ] || return 0
+  status=0
+  while IFS= read -r line; do
+    name_files "${line#* }"
+    case ${line%% *} in replace | create | remove) ;; *) continue ;; esac
+    if [ -e "$staged" ] && { [ -e "$target" ] || [ "${line%% *}" != remove ]; }; then
+      rm -f -- "$backup" && rm -f -- "$staged"
+    elif [ "${line%% *}" = create ]; then
+      rm -f -- "$target"
+    elif [ -e "$backup" ] || [ -L "$backup" ]; then
+      mv -f -- "$backup" "$target"
+    fi || status=1
+  done <"$notes"
+  return $status
+}
+
+# prune PATH KEEP STAMP...: removes the backups of those runs, given newest first, but for KEEP of them.
+prune() {
+  follow "$1" || return
+  keep=$2
+  shift 2
+  for old; do
+    shift
+    [ -e "$target.bak$old" ] || continue
+    if [ "$keep" -gt 0 ]; then keep=$((keep - 1)); else set -- "$@" "$target.bak$old"; fi
+  done
+  [ $# = 0 ] || [ ! -w "${target%/*}/" ] || rm -f -- "$@"
+}
+
+# Daemons.
+
+stop() { systemctl stop "$1"; }
+
+# After a few quick failures systemd refuses even a good start.
+start() { systemctl start "$1" 2>/dev/null || { systemctl reset-failed "$1"; systemctl start "$1"; }; }
+
+# Self-recovery.
+
+# arm back|keep DELAY UNIT...: which files to end on if confc falls silent, and the units to have running.
+arm() { note arm "$@"; }
+
+# owe ARGUMENTS...: the scontrol commands to run then, in place of any earlier ones.
+owe() {
+  note settled || return
+  for line; do note owe "$line" || return; done
+}
+
+watch() {
+  quiet=0
+  trap 'quiet=0' USR1
+  trap 'quiet=8' USR2 TERM
+  while [ "$quiet" -lt 8 ] && kill -0 $$; do
+    sleep "$1" &
+    wait $! && quiet=$((quiet + 1))
+  done
+  [ -e "$notes" ] || return 0
+  # No late order may cross the recovery.
+  kill -s KILL $$
+  recover
+  rm -f -- "$notes"
+}
+
+recover() {
+  set -f -- back 0
+  debts=''
+  while read -r key rest; do
+    # shellcheck disable=SC2086
+    case $key in
+    arm) set -- $rest ;;
+    settled) debts='' ;;
+    owe) debts=$debts$rest$newline ;;
+    esac
+  done <"$notes"
+  ending=$1 delay=$2
+  shift 2
+  [ "$ending" = keep ] || restore
+  sleep "$delay"
+  if [ "$ending" = keep ] && [ $# != 0 ] && ! revive start "$1"; then
+    restore
+    ending=back
+  fi
+  for unit; do
+    if [ "$ending" = keep ]; then revive start "$unit"; else revive restart "$unit"; fi
+  done
+  [ -z "$debts" ] || repay
+}
+
+revive() {
+  for _ in 1 2 3; do
+    systemctl reset-failed "$2"
+    timeout 10 systemctl "$1" "$2"
+    sleep 2
+    case $(systemctl is-active "$2") in failed | inactive) ;; *) return 0 ;; esac
+  done
+  return 1
+}
+
+repay() {
+  # The nodes recover at the same moment, and should be back before they are given jobs.
+  for _ in 1 2 3 4; do sleep 4 && timeout 15 scontrol show partition && break; done
+  printf %s "$debts" | while read -r line; do
+    # shellcheck disable=SC2086
+    timeout 60 scontrol $line </dev/null
+  done
+}

@@ -1,0 +1,115 @@
+#include "rollout/journal/journal.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+
+namespace confc::rollout {
+namespace {
+
+Error in_journal(Error error, const Site& site, std::string_view name) {
+  error.file = fmt::format("{}:{}/{}", site.journal_host, site.journal_dir, name);
+  return error;
+}
+
+tl::unexpected<Error> empty_journal(const Site& site) {
+  return fail(fmt::format("the journal in {} on {} holds no run", site.journal_dir, site.head));
+}
+
+// Where things are carries over from a run. What the administrator allowed that once does not.
+Options options_from(const Run& run) {
+  Options options{.fleet = run.options.fleet, .nodes = run.options.nodes, .ask_slurm = run.options.ask_slurm};
+  options.fleet.max_unreachable.reset();
+  options.fleet.strategy.clear();
+  // Commands for this machine are never taken from another.
+  options.fleet.before.clear();
+  options.fleet.after.clear();
+  return options;
+}
+
+bool may_stand(const Run& run) {
+  if (run.old_digest == run.new_digest || run.status == Run::Status::unchanged) return false;
+  return run.status != Run::Status::rolled_back;
+}
+
+}  // namespace
+
+Result<std::vector<Run>> read_runs(Hosts& hosts, const Site& site) {
+  std::vector<Run> runs;
+  if (!site.last_run) return runs;
+  const Reply reply = hosts.ask(site.journal_host, {{.verb = Verb::records}}, reading_limit);
+  if (!reply.ok()) return fail(in_journal({reply.problem}, site, "*.run"));
+  for (const std::string_view line : split(reply.answers[0].text, "\n")) {
+    auto run = decode_run(line);
+    const std::string id = runs.size() < site.run_ids.size() ? site.run_ids[runs.size()] : "*";
+    if (!run) return fail(in_journal(run.error(), site, id + ".run"));
+    runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+Result<RunFiles> read_run_files(Hosts& hosts, const Site& site, const std::string& id) {
+  const std::string name = id + ".files";
+  const Reply reply =
+      hosts.ask(site.journal_host, {{Verb::fetch, {site.journal_dir + "/" + name}}}, reading_limit);
+  if (!reply.ok()) return fail(in_journal({"cannot read it: " + reply.problem}, site, name));
+  auto files = decode_run_files(reply.answers[0].text);
+  if (!files) return fail(in_journal(files.error(), site, name));
+  return files;
+}
+
+Result<Intent> resume_intent(Hosts& hosts, const Site& site) {
+  const auto runs = read_runs(hosts, site);
+  if (!runs) return fail(runs.error());
+  if (runs->empty()) return empty_journal(site);
+  // A run that stopped before it changed anything left nothing to finish.
+  const auto last = std::find_if(runs->rbegin(), runs->rend(), [](const Run& run) {
+    return run.status != Run::Status::unchanged && run.status != Run::Status::rolled_back;
+  });
+  if (last == runs->rend()) {
+    return fail({.cause = "no run in the journal is unfinished", .remedy = "Run confc apply CONFIG."});
+  }
+  auto files = read_run_files(hosts, site, last->id);
+  if (!files) return fail(files.error());
+  return Intent{.command = last->command == "rollback" ? "rollback" : "resume",
+                .source = "the files of run " + last->id,
+                .files = std::move(files->after),
+                .removals = std::move(files->removed),
+                .options = options_from(*last)};
+}
+
+Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string& id) {
+  if (!site.last_run) return empty_journal(site);
+  // Typing rollback again after one that was cut short means to finish it, not to undo it.
+  if (id.empty() && site.last_run->command == "rollback" && !site.last_run->unsettled.empty() &&
+      site.last_run->status != Run::Status::unchanged) {
+    return resume_intent(hosts, site);
+  }
+  const auto runs = read_runs(hosts, site);
+  if (!runs) return fail(runs.error());
+  const auto run = std::find_if(runs->rbegin(), runs->rend(), [&](const Run& each) {
+    return id.empty() ? may_stand(each) : each.id == id;
+  });
+  if (run == runs->rend()) {
+    return fail({.cause = id.empty() ? "no run in the journal has changed the files"
+                                     : fmt::format("the journal holds no run {}", printable(id)),
+                 .remedy = "confc history lists the runs."});
+  }
+  auto files = read_run_files(hosts, site, run->id);
+  if (!files) return fail(files.error());
+  if (find_file(files->before, "slurm.conf") == nullptr) {
+    return fail(fmt::format("before run {} there was no slurm.conf to go back to", run->id));
+  }
+  Intent intent{
+      .command = "rollback", .source = "the files from before run " + run->id, .options = options_from(*run)};
+  for (const ManagedFile& file : files->after) {
+    if (find_file(files->before, file.name) == nullptr) intent.removals.push_back(file.name);
+  }
+  intent.files = std::move(files->before);
+  return intent;
+}
+
+}  // namespace confc::rollout

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "compiler/model/managed_file.h"
+#include "compiler/source/result.h"
+#include "rollout/facts/intent.h"
+
+// The parts that journals and saved plans share. Readers throw; read_stored turns that into an Error.
+namespace confc::rollout {
+
+using Stored = nlohmann::ordered_json;
+
+// A document that names its format and version.
+Stored new_stored(std::string_view format);
+std::string dump_stored(const Stored& document, int indent = -1);
+Result<void> read_stored(std::string_view text, std::string_view format,
+                         const std::function<void(const Stored&)>& read);
+
+Stored store_files(const std::vector<ManagedFile>& files);
+std::vector<ManagedFile> stored_files(const Stored& list);
+
+Stored store_options(const Options& options);
+Options stored_options(const Stored& map);
+
+}  // namespace confc::rollout

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "rollout/plan/plan.h"
+
+namespace confc::rollout {
+
+// What each host is, which of its files must change, and which daemons it should run afterwards.
+std::vector<HostPlan> plan_hosts(const Facts& facts, const Intent& intent);
+
+}  // namespace confc::rollout

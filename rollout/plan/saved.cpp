@@ -1,0 +1,120 @@
+#include "rollout/plan/saved.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "rollout/hosts/digest.h"
+#include "rollout/journal/stored.h"
+
+namespace confc::rollout {
+namespace {
+
+constexpr std::string_view plan_format = "confc plan";
+
+std::string premise_of(const HostFacts& facts, const HostPlan& host) {
+  std::string text = fmt::format("{} {} {} {}", to_string(host.role), host.served, fmt::join(host.runs, ""),
+                                 fmt::join(host.should_run, ""));
+  for (const auto& [name, file] : facts.files)
+    text += fmt::format("\n{} {} {}", name, file.sum, file.mode.value_or(0));
+  return sha256(text).substr(0, 16);
+}
+
+Stored store_lint(const lint::Options& options) {
+  Stored levels = Stored::object();
+  for (const auto& [rule, level] : options.levels) levels[rule] = level ? to_string(*level) : "off";
+  return {{"release_assumed", options.release_assumed},
+          {"levels", levels},
+          {"site_plugins", options.site_plugins}};
+}
+
+lint::Options stored_lint(const Stored& map) {
+  lint::Options options;
+  map.at("release_assumed").get_to(options.release_assumed);
+  map.at("site_plugins").get_to(options.site_plugins);
+  for (const auto& item : map.at("levels").items()) {
+    std::optional<Severity>& level = options.levels[item.key()];
+    for (const Severity severity : {Severity::note, Severity::warning, Severity::error}) {
+      if (item.value().get<std::string>() == to_string(severity)) level = severity;
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+SavedPlan save_plan(const Facts& facts, const Plan& plan) {
+  SavedPlan saved{.intent = plan.intent, .last_run = plan.site.last_run ? plan.site.last_run->id : ""};
+
+  saved.intent.release = plan.after.release();
+  for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
+    if (plan.hosts[i].reached())
+      saved.premises[plan.hosts[i].name] = premise_of(facts.hosts[i], plan.hosts[i]);
+  }
+  for (const JobRisk& risk : plan.at_risk) saved.jobs_at_risk.insert(risk.job.id);
+  return saved;
+}
+
+std::string encode_plan(const SavedPlan& plan) {
+  std::map<std::string, std::vector<std::string>> alike;
+  for (const auto& [host, premise] : plan.premises) alike[premise].push_back(host);
+  Stored document = new_stored(plan_format);
+  document["source"] = plan.intent.source;
+  document["release"] = to_string(plan.intent.release);
+  document["options"] = store_options(plan.intent.options);
+  document["lint"] = store_lint(plan.intent.lint);
+  document["last_run"] = plan.last_run;
+  document["jobs_at_risk"] = plan.jobs_at_risk;
+  document["hosts"] = Stored::object();
+  for (const auto& [premise, hosts] : alike) document["hosts"][premise] = fold_host_set(hosts);
+  document["files"] = store_files(plan.intent.files);
+  return dump_stored(document, 2);
+}
+
+bool looks_like_plan(std::string_view text) {
+  return text.starts_with('{') &&
+         text.substr(0, 80).find(fmt::format("\"{}\"", plan_format)) != std::string_view::npos;
+}
+
+Result<SavedPlan> decode_plan(std::string_view text) {
+  SavedPlan plan;
+  const auto read = read_stored(text, plan_format, [&](const Stored& document) {
+    const auto release = parse_release(document.at("release").get<std::string>());
+    if (!release) throw std::runtime_error("its release is unknown");
+    plan.intent = {.source = document.at("source").get<std::string>(),
+                   .files = stored_files(document.at("files")),
+                   .release = *release,
+                   .lint = stored_lint(document.at("lint")),
+                   .options = stored_options(document.at("options"))};
+    document.at("last_run").get_to(plan.last_run);
+    document.at("jobs_at_risk").get_to(plan.jobs_at_risk);
+    for (const auto& item : document.at("hosts").items()) {
+      for (const std::string& host : names_in(item.value().get<std::string>()))
+        plan.premises[host] = item.key();
+    }
+  });
+  if (!read) return fail(read.error());
+  return plan;
+}
+
+std::string staleness(const SavedPlan& saved, const SavedPlan& now) {
+  if (saved.last_run != now.last_run) return fmt::format("run {} has happened since", now.last_run);
+  if (saved.intent.release != now.intent.release) {
+    return fmt::format("the fleet now runs Slurm {}", to_string(now.intent.release));
+  }
+  std::vector<std::string> changed;
+  for (const auto& [one, other] : {std::pair{&saved, &now}, std::pair{&now, &saved}}) {
+    for (const auto& [host, premise] : one->premises) {
+      const auto found = other->premises.find(host);
+      if (found == other->premises.end() || found->second != premise) changed.push_back(host);
+    }
+  }
+  if (!changed.empty()) return "files, daemons or reachability have changed on " + fold_host_set(changed);
+  // Leave to lose the jobs that the plan listed is no leave to lose others. A drain waits for them all.
+  if (now.intent.options.drain || std::ranges::includes(saved.jobs_at_risk, now.jobs_at_risk)) return {};
+  return "jobs that it did not list are now at risk";
+}
+
+}  // namespace confc::rollout

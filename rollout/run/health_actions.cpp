@@ -1,0 +1,212 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
+#include "rollout/run/actions.h"
+#include "rollout/slurm/health.h"
+#include "rollout/slurm/mismatch.h"
+#include "rollout/slurm/query.h"
+
+namespace confc::rollout {
+namespace {
+
+// A node that was up all along shows nothing new when it registers again, so it is given time to be rejected.
+constexpr Milliseconds settling_time{2500};
+constexpr std::size_t max_listed_problems = 10;
+
+// `systemctl start` succeeds for a daemon that dies a moment later. Returns whether all still run.
+bool still_running(Progress& progress, const std::set<Task>& daemons) {
+  std::vector<Order> orders;
+  for (const Task& task : daemons) {
+    if (orders.empty() || orders.back().host != task.host) orders.push_back({task.host});
+    orders.back().ops.push_back(attempt({"systemctl", "is-active", task.unit}));
+  }
+  const std::vector<Reply> replies = progress.exchange(orders, progress.plan.barrier);
+  std::vector<Task> dead;
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    for (std::size_t k = 0; k < replies[i].answers.size(); ++k) {
+      const std::string_view state = trim(replies[i].answers[k].text);
+      if (state == "failed" || state == "inactive")
+        dead.push_back({orders[i].host, orders[i].ops[k].words.back()});
+    }
+  }
+  explain_dead(progress, dead);
+  return dead.empty();
+}
+
+bool controller_answers(Progress& progress) {
+  const Reply ping =
+      progress.exchange({{progress.plan.site.head, {ping_op()}}}, progress.plan.barrier).front();
+  return ping.ok() && !parse_ping(ping.answers[0].text).empty();
+}
+
+class HealthCheck {
+ public:
+  explicit HealthCheck(Progress& progress) : progress_(progress), began_(progress.hosts.now()) {
+    for (const HostPlan& host : progress.plan.hosts) {
+      for (const std::string& node : host.nodes) hosts_.emplace(node, &host);
+    }
+    watched_ = progress.started;
+    if (!progress.undoing) watched_.insert(progress.exposed.begin(), progress.exposed.end());
+  }
+
+  Problems run() {
+    const std::string awaited = progress_.poll(progress_.plan.patience, [&] { return look(); });
+    if (!awaited.empty() && !progress_.interrupted()) {
+      problems_.push_back(
+          fmt::format("gave up after {} s of waiting for {}", progress_.plan.patience.count(), awaited));
+      for (const std::string& node : awaited_)
+        progress_.failures.add(hosts_.at(node)->name, "its node did not come back");
+    }
+    return problems_;
+  }
+
+ private:
+  // Returns what is still awaited; nothing when the verdict is in.
+  std::string look() {
+    if (!still_running(progress_, suspects()) || progress_.head_lost()) return {};
+    if (!controller_answers(progress_)) return "the controller";
+    const auto nodes =
+        read_slurm(progress_.hosts, progress_.plan.site.head, Query::nodes, progress_.plan.barrier);
+    if (!nodes) return "the controller: " + nodes.error().cause;
+    judge_nodes(*nodes);
+    if (!progress_.failures.empty()) return {};
+    if (!awaited_.empty()) return fold_host_set(awaited_) + " to register";
+    if (progress_.reconfigured && progress_.hosts.now() - began_ < settling_time)
+      return "the nodes to read the files";
+    if (!still_running(progress_, watched_)) return {};
+    const auto state =
+        read_slurm(progress_.hosts, progress_.plan.site.head, Query::state, progress_.plan.barrier);
+    if (!state) return "the controller: " + state.error().cause;
+    judge_rest(*state);
+    return {};
+  }
+
+  // Asking every host at every look would cost more than the rollout.
+  std::set<Task> suspects() const {
+    std::set<Task> tasks;
+    const auto add = [&](const HostPlan& host, Daemon daemon) {
+      if (const Task task{host.name, host.units[daemon]}; watched_.contains(task)) tasks.insert(task);
+    };
+    add(*progress_.host_plans.at(progress_.plan.site.head), slurmctld);
+    for (const std::string& node : awaited_) add(*hosts_.at(node), slurmd);
+    return tasks;
+  }
+
+  // Whether the controller still shows the registration from before a restart.
+  bool is_outdated(const LiveNode& live, const HostPlan& host) const {
+    const LiveNode* old = progress_.snapshot ? progress_.snapshot->node(live.name) : nullptr;
+    return old != nullptr && progress_.started.contains({host.name, host.units[slurmd]}) &&
+           old->field("SlurmdStartTime") == live.field("SlurmdStartTime") &&
+           progress_.hosts.now() - began_ < settling_time;
+  }
+
+  void judge_nodes(const SlurmState& state) {
+    const Ending& ending = progress_.ending();
+    std::vector<std::string> healable;
+    awaited_.clear();
+    for (const std::string& name : ending.up_nodes) {
+      const HostPlan& host = *hosts_.at(name);
+      const LiveNode* old = progress_.snapshot ? progress_.snapshot->node(name) : nullptr;
+      // What went wrong before we stopped anything is not this change's doing.
+      const bool was_out =
+          old != nullptr && (old->down() || old->rejected()) && !progress_.plan.new_ending.heals;
+      if (was_out || progress_.lost.contains(host.name)) continue;
+      const LiveNode* live = state.node(name);
+      // Slurm does not list a cloud node that has been powered down meanwhile, up to some release.
+      if (live == nullptr && old != nullptr && old->has("CLOUD")) continue;
+      const NodeHealth health = health_of(live, ending.heals);
+      if (health == NodeHealth::rejected) {
+        progress_.failures.add(host.name,
+                               printable(fmt::format("the controller rejects it: {}", live->reason())));
+      } else if (health != NodeHealth::well || is_outdated(*live, host)) {
+        awaited_.push_back(name);
+        if (health == NodeHealth::healable) healable.push_back(name);
+      }
+    }
+    std::vector<Op> ops;
+    for (const std::string& batch : in_batches(healable))
+      ops.push_back(attempt({"scontrol", "update", "NodeName=" + batch, "State=RESUME"}));
+    if (!ops.empty())
+      progress_.exchange({{progress_.plan.site.head, std::move(ops)}}, progress_.plan.barrier);
+  }
+
+  void judge_rest(const SlurmState& state) {
+    if (progress_.undoing) return;
+    if (progress_.snapshot) {
+      const auto memory = progress_.plan.after.config->number("MinJobAge");
+      const bool forgetful =
+          memory != 0 && progress_.hosts.now() - progress_.snapshot_time >= Seconds{memory};
+      problems_ = lost_jobs(*progress_.snapshot, state, progress_.forfeited, forgetful);
+    }
+    if (progress_.plan.method != Method::catch_up) {
+      if (state.setting("HASH_VAL").starts_with("Different"))
+        problems_.emplace_back("slurmctld has not taken the new files");
+      const bool keeps =
+          progress_.plan.after.config->option("ReconfigFlags", "KeepPartInfo") && progress_.reconfigured;
+      for (const std::string& line : live_mismatches(progress_.plan.after, state)) {
+        problems_.push_back(fmt::format(
+            "the change did not take effect: {}{}", line,
+            keeps ? " (ReconfigFlags=KeepPartInfo keeps the old values; pass --strategy stop-start)" : ""));
+      }
+    }
+    if (problems_.size() <= max_listed_problems) return;
+    const std::size_t more = problems_.size() - max_listed_problems;
+    problems_.resize(max_listed_problems);
+    problems_.push_back(fmt::format("and {} more", more));
+  }
+
+  Progress& progress_;
+  Milliseconds began_;
+  std::unordered_map<std::string, const HostPlan*> hosts_;  // by node
+  std::set<Task> watched_;
+  std::vector<std::string> awaited_;
+  Problems problems_;
+};
+
+}  // namespace
+
+Problems await_controller(Progress& progress, const Step& step) {
+  const Plan& plan = progress.plan;
+  const std::string& takeover = progress.ending().takeover;
+  const Seconds standby{takeover.empty() ? 0 : plan.after.config->number("SlurmctldTimeout")};
+  const std::string awaited = progress.poll(plan.patience + standby, [&]() -> std::string {
+    if (!still_running(progress, {step.tasks.front()}) || progress.head_lost()) return {};
+    if (!controller_answers(progress)) return "slurmctld to answer";
+    std::vector<Op> ops{{Verb::run, {"scontrol", "show", "partitions"}}};
+    if (!takeover.empty()) ops.insert(ops.begin(), attempt({"scontrol", "takeover", takeover}));
+    return progress.exchange({{plan.site.head, std::move(ops)}}, plan.barrier).front().ok()
+               ? ""
+               : "slurmctld to take charge";
+  });
+  if (!awaited.empty() && !progress.interrupted()) {
+    progress.failures.add(step.tasks.front().host, "gave up waiting for " + awaited);
+  }
+  return {};
+}
+
+Problems reconfigure(Progress& progress) {
+  if (!progress.undoing) {
+    for (const Step& step : progress.plan.undo) {
+      if (step.action != Step::Action::start) continue;
+      for (const Task& task : step.tasks) {
+        // One that is stopped now is either on its way out or not started yet.
+        if (progress.disturbed.insert(task).second) progress.exposed.insert(task);
+      }
+    }
+  }
+  progress.reconfigured = true;
+  const std::string& head = progress.plan.site.head;
+  const Reply reply =
+      progress.exchange({{head, {{Verb::run, {"scontrol", "reconfigure"}}}}}, progress.plan.barrier).front();
+  // It can time out and still take effect, which the health check will show.
+  if (reply.state != Reply::State::failed || icontains(reply.problem, "timed out")) return {};
+  still_running(progress, {{head, progress.host_plans.at(head)->units[slurmctld]}});
+  return {"scontrol reconfigure failed: " + reply.problem};
+}
+
+Problems check_health(Progress& progress) { return HealthCheck(progress).run(); }
+
+}  // namespace confc::rollout

@@ -1,0 +1,53 @@
+#include "rollout/slurm/health.h"
+
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+
+namespace confc::rollout {
+namespace {
+
+// What Slurm did to a job that no longer runs; empty when the job or its owner ended it.
+std::string fate_of(const Job& job, bool preempts) {
+  if (job.state == "NODE_FAIL") return "ended as NODE_FAIL";
+  if (job.pending()) return preempts ? "" : "was requeued";
+  const bool own_fault = job.reason == "NonZeroExitCode" || job.reason.starts_with("RaisedSignal") ||
+                         job.reason == "JobLaunchFailure" || job.reason == "OutOfMemory";
+  return job.state == "FAILED" && !own_fault ? fmt::format("failed ({})", job.reason) : "";
+}
+
+}  // namespace
+
+NodeHealth health_of(const LiveNode* live, bool heals) {
+  if (live == nullptr) return NodeHealth::awaited;
+  if (live->powered_down()) return NodeHealth::well;
+  if (live->rejected() && !heals) return NodeHealth::rejected;
+  if (!live->responding() || live->field("SlurmdStartTime") == "None" || live->has("INVALID_REG"))
+    return NodeHealth::awaited;
+  if (live->rejected() || (heals && live->down() && live->reason() == "Not responding"))
+    return NodeHealth::healable;
+  return live->down() ? NodeHealth::awaited : NodeHealth::well;
+}
+
+std::vector<std::string> lost_jobs(const SlurmState& before, const SlurmState& after,
+                                   const std::set<std::string>& forfeited, bool forgetful) {
+  const std::string_view preemption = after.setting("PreemptType");
+  const bool preempts = !preemption.empty() && preemption != "preempt/none";
+  std::unordered_map<std::string_view, const Job*> now;
+  for (const Job& job : after.jobs) now.emplace(job.id, &job);
+  std::vector<std::string> lost;
+  for (const Job& job : before.jobs) {
+    if (!job.running() || forfeited.contains(job.id)) continue;
+    const auto found = now.find(job.id);
+    const std::string fate = found != now.end() ? fate_of(*found->second, preempts)
+                             : forgetful        ? ""
+                                                : "is gone from the queue";
+    if (!fate.empty())
+      lost.push_back(printable(fmt::format("job {} ({}, {}) {}", job.shown_id, job.user, job.name, fate)));
+  }
+  return lost;
+}
+
+}  // namespace confc::rollout
