@@ -159,6 +159,16 @@ Edit replace_item(const Config& config, const Setting& setting, std::string_view
   return replace_value(setting, value.replace(item.data() - setting.value.data(), item.size(), text));
 }
 
+Edit remove_item(const Config& config, const Setting& setting, std::string_view item) {
+  const std::string_view value = setting.value;
+  const auto at = static_cast<std::size_t>(item.data() - value.data());
+  if (value.find_first_not_of(", ") == at &&
+      value.find_first_not_of(", ", at + item.size()) == std::string_view::npos) {
+    return remove_pair(config, setting.span());
+  }
+  return replace_item(config, setting, value.substr(at == 0 ? 0 : at - 1, item.size() + 1), "");
+}
+
 Finding& refuse(const Context& context, Report& report, Scope scope, Span span, std::string message,
                 std::string remedy) {
   const bool read_by_controller = scope == Scope::cgroup && context.release >= Release::v21_08;

@@ -54,6 +54,8 @@ void for_each_used_setting(const Context& context, const SettingVisitor& visit);
 // The place of `item`, which is a view into the setting's value. With escapes in it, that of the whole value.
 Span item_span(const Config& config, const Setting& setting, std::string_view item);
 Edit replace_item(const Config& config, const Setting& setting, std::string_view item, std::string_view text);
+// Takes an item out of a list, or the whole setting when it was the only one.
+Edit remove_item(const Config& config, const Setting& setting, std::string_view item);
 
 // Reports what makes a file unreadable to its daemons.
 Finding& refuse(const Context& context, Report& report, Scope scope, Span span, std::string message,
@@ -64,6 +66,10 @@ Finding& refuse_malformed(const Context& context, Report& report, const Setting&
 Finding& refuse_or_warn(const Context& context, Report& report, const Key& key, Span span,
                         std::string message, std::string remedy);
 
+// Whether something that `release` lacks is yet to come, rather than gone.
+inline bool comes_later(ReleaseSet releases, Release release) {
+  return (releases.bits & ReleaseSet::since(release).bits) != 0;
+}
 // "was removed in 23.11" or "was added in 24.05", of something that `release` lacks.
 std::string describe_absence(ReleaseSet releases, Release release);
 

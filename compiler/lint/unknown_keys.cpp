@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "compiler/lint/settings.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 
@@ -27,8 +28,7 @@ const Key* key_elsewhere(const UnknownKey& unknown, Release release) {
 
 std::pair<KeyFault, const Key*> classify_key(const UnknownKey& unknown, Release release) {
   if (const Key* key = find_key(unknown.scope, unknown.pair.key)) {
-    const bool comes_later = (key->parsed.bits & ReleaseSet::since(release).bits) != 0;
-    return {comes_later ? KeyFault::newer : KeyFault::removed, key};
+    return {comes_later(key->parsed, release) ? KeyFault::newer : KeyFault::removed, key};
   }
   const Key* key = key_elsewhere(unknown, release);
   return {key != nullptr ? KeyFault::misplaced : KeyFault::misspelt, key};

@@ -20,7 +20,7 @@ slurm:
     type: flags
     values: [
       None, Sockets, Cores, Threads, Boards ..21.08, Verbose, Autobind=, SlurmdOffSpec, OOMKillStep 24.11..,
-      SlurmdSpecOverride 25.05.., Sched ..20.11, Cpusets none]
+      SlurmdSpecOverride 25.05.., {name: Sched, releases: ..20.11, deprecated: ..20.11}, Cpusets none]
   JobContainerType:
     meaning: The plugin that gives each job private folders.
     type: plugins

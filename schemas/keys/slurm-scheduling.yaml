@@ -66,7 +66,9 @@ slurm:
     values: [
       CR_CPU, CR_CPU_Memory, CR_Core, CR_Core_Memory, CR_Socket, CR_Socket_Memory, CR_Memory,
       CR_ONE_TASK_PER_CORE, CR_CORE_DEFAULT_DIST_BLOCK, CR_LLN, CR_Pack_Nodes, CR_NO_DIST_TOPO_BLOCK 26.05..,
-      CR_ALLOCATE_FULL_SOCKET ..22.05, LL_SHARED_GRES 23.11.., MULTIPLE_SHARING_GRES_PJ 23.11..,
+      
+      {name: CR_ALLOCATE_FULL_SOCKET, releases: ..22.05, deprecated: ..22.05},
+      LL_SHARED_GRES 23.11.., MULTIPLE_SHARING_GRES_PJ 23.11..,
       ENFORCE_BINDING_GRES 23.11.., ONE_TASK_PER_SHARING_GRES 23.11.., OTHER_CONS_RES ..23.02,
       OTHER_CONS_TRES ..23.11]
   GresTypes:

@@ -146,6 +146,12 @@ TEST(KeyRules, FixWhatIsEvident) {
             "AccountingStoreFlags=job_env,job_comment\n");
   EXPECT_EQ(after_safe_fix("KeepAliveTime=0x10"), "CommunicationParameters=keepalivetime=16\n");
   EXPECT_EQ(after_safe_fix("KeepAliveTime=1\nKeepAliveTime=2"), "KeepAliveTime=2\n");
+  EXPECT_EQ(after_safe_fix("TaskPluginParam=Sched"), "");
+  EXPECT_EQ(after_safe_fix("TaskPluginParam=Sched,Cores"), "TaskPluginParam=Cores\n");
+  EXPECT_EQ(after_safe_fix("DebugFlags=Gres,TimeCray,Steps"), "DebugFlags=Gres,Steps\n");
+  EXPECT_EQ(after_safe_fix("SlurmctldParameters=cloud_dns,cloud_reg_addrs"),
+            "SlurmctldParameters=cloud_dns\n");
+  EXPECT_EQ(after_safe_fix("DebugFlags=ConMgr", v22_05), "no safe fix");
   EXPECT_EQ(after_safe_fix("sbcastparameters = DestDir=/x"), "BcastParameters = DestDir=/x\n");
   EXPECT_EQ(after_safe_fix("RoutePlugin=route/topology"), "TopologyParam=RouteTree\n");
   EXPECT_EQ(after_safe_fix("SelectType=\"select/cons_res\""), "SelectType=\"select/cons_tres\"\n");

@@ -26,7 +26,10 @@ extern const Rule newer_key_rule{
         "Slurm refuses the whole file when it meets a key that it does not know yet. Name the cluster's "
         "release with `--slurm-version` or in `.confc.yaml`.",
     .bad = "PreemptParameters=youngest_first\n",
-    .good = "SchedulerParameters=preempt_youngest_first\n",
+    .good =
+        "SchedulerParameters=preempt_youngest_first\n"
+        "NodeName=n1\n"
+        "PartitionName=batch Nodes=n1\n",
     .example_release = Release::v22_05,
     .check = check_newer_key,
 };

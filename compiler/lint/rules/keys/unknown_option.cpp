@@ -42,7 +42,10 @@ void check_option_name(const Context& context, Report& report, const Setting& se
         choice->replacement.empty()
             ? "Delete it."
             : fmt::format("Move it to `{}`.", choice->replacement.substr(0, choice->replacement.find('=')));
-    report.warning(span, message, remedy).accepted_by(choice->releases);
+    const bool can_go = choice->replacement.empty() && !comes_later(choice->releases, context.release);
+    report.warning(span, message, remedy)
+        .accepted_by(choice->releases)
+        .with_fix({"delete it", {remove_item(context.config, setting, word)}, can_go});
     return;
   }
   std::vector<std::string_view> names = choice_names(key, context.release);

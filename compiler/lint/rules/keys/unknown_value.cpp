@@ -28,8 +28,13 @@ void check_word(const Context& context, Report& report, const Setting& setting, 
   const Choice* choice = find_choice(key, word);
   const Span span = item_span(context.config, setting, word);
   if (choice != nullptr && choice->deprecated.contains(context.release)) {
-    report.warning(span, fmt::format("`{}` no longer has an effect in `{}`", word, key.name),
-                   fmt::format("Write `{}`.", choice->replacement));
+    Finding& finding = report.warning(
+        span, fmt::format("`{}` no longer has an effect in `{}`", word, key.name), "Delete it.");
+    if (choice->replacement.empty()) {
+      finding.with_fix({"delete it", {remove_item(context.config, setting, word)}, true});
+    } else {
+      finding.remedy = fmt::format("Write `{}`.", choice->replacement);
+    }
   }
   if (choice != nullptr && choice->releases.contains(context.release)) return;
   const auto names = choice_names(key, context.release);
@@ -43,8 +48,15 @@ void check_word(const Context& context, Report& report, const Setting& setting, 
   }
   const std::string message =
       fmt::format("`{}={}` {}", key.name, word, describe_absence(choice->releases, context.release));
-  refuse_or_warn(context, report, key, span, message, key.type == ValueType::flags ? "Delete it." : remedy)
-      .accepted_by(choice->releases);
+  Finding& finding =
+      refuse_or_warn(context, report, key, span, message, remedy).accepted_by(choice->releases);
+  if (key.type != ValueType::flags) return;
+  // A flag can go if it did nothing before it was removed, or only added to the log.
+  const bool was_idle = !choice->deprecated.empty() || key.name == "DebugFlags";
+  finding.remedy = "Delete it.";
+  finding.with_fix({"delete it",
+                    {remove_item(context.config, setting, word)},
+                    was_idle && !comes_later(choice->releases, context.release)});
 }
 
 void check_unknown_value(const Context& context, Report& report) {
