@@ -61,6 +61,17 @@ void excuse_unread_file(const Config& config, RuleFinding& found) {
   finding.message += fmt::format(" (fatal once {} makes Slurm read this file)", needed);
 }
 
+// slurmctld reads gres.conf in the place of cloud nodes, so a line that cannot be parsed stops it too.
+void extend_to_cloud_controller(const Cluster& cluster, std::vector<RuleFinding>& findings) {
+  if (std::ranges::find(cluster.nodes, "CLOUD", &Node::state) == cluster.nodes.end()) return;
+  for (auto& [rule, finding] : findings) {
+    if (finding.stops.slurmd && rule->stage < Stage::values &&
+        cluster.config->files[finding.span.file].scope == Scope::gres) {
+      finding.stops.slurmctld = true;
+    }
+  }
+}
+
 // Reads `# confc: ignore rule-a, rule-b`.
 bool comment_ignores(std::string_view comment, std::string_view rule) {
   const std::size_t at = comment.find("confc:");
@@ -113,6 +124,7 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
   std::vector<RuleFinding> findings =
       run_rules({cluster, config, config.release, options.site_plugins, gres, topology}, last_stage);
   for (RuleFinding& found : findings) excuse_unread_file(config, found);
+  extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.
   std::erase_if(findings, [&](const RuleFinding& found) {
     const auto level = options.levels.find(std::string(found.rule->name));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -23,10 +24,17 @@ std::vector<std::string> listed_gres_types(const Config& config) {
   return types;
 }
 
+// Slurm stops reading a name at a malformed item, and at a bare one, which means 1 in all.
 std::vector<GresItem> readable_gres_items(std::string_view text) {
   std::vector<GresItem> items;
+  std::set<std::string_view> finished;
   for (const std::string_view piece : split(text)) {
-    if (auto item = parse_gres(piece)) items.insert(items.end(), item->begin(), item->end());
+    const std::string_view name = piece.substr(0, piece.find(':'));
+    if (finished.contains(name)) continue;
+    if (name == piece) std::erase_if(items, [&](const GresItem& item) { return item.name == name; });
+    const auto item = parse_gres(piece);
+    if (item) items.push_back(item->front());
+    if (!item || name == piece) finished.insert(name);
   }
   return items;
 }

@@ -80,7 +80,7 @@ struct GresResource {
 struct NodeGres {
   std::uint32_t group = 0;              // an index into Cluster::groups
   std::vector<NodeId> nodes;            // ascending
-  std::vector<GresItem> declared;       // Gres= as written, without the items that are malformed
+  std::vector<GresItem> declared;       // the items of Gres= that Slurm reads
   std::vector<std::uint32_t> lines;     // those that apply, as indices into ClusterGres::lines
   std::string auto_detect;              // in lower case; empty when it is unset or off
   std::vector<GresResource> resources;  // the declared names that GresTypes lists, in its order

@@ -13,6 +13,22 @@
 namespace confc::lint {
 namespace {
 
+// Shares take the type of their GPU, whatever Gres= calls them.
+std::optional<Finding> shared_type_fault(const Context& context, const NodeGres& kind,
+                                         const GresResource& shares) {
+  const std::vector<GresDevice>& devices = shares.devices;
+  for (const GresMatch& match : shares.matches) {
+    if (match.type.empty() || devices.empty() || devices.front().type.empty() ||
+        std::ranges::count(devices, match.type, &GresDevice::type) > 0)
+      continue;
+    return gres_finding(declared_gres_span(context, kind),
+                        {.slurmd = devices.size() > 1 || context.release >= Release::v23_11},
+                        fmt::format("`{}:{}` has a type that no GPU has", shares.name, match.type),
+                        "Use the type of the GPU, or none.");
+  }
+  return std::nullopt;
+}
+
 std::optional<Finding> shared_gres_fault(const Context& context, const NodeGres& kind,
                                          const GresResource& shares) {
   Span span = declared_gres_span(context, kind);
@@ -51,7 +67,7 @@ std::optional<Finding> shared_gres_fault(const Context& context, const NodeGres&
     return std::nullopt;
   std::uint64_t placed = 0;
   for (const GresDevice& device : shares.devices) placed += device.count;
-  if (placed >= shares.count) return std::nullopt;
+  if (placed >= shares.count) return shared_type_fault(context, kind, shares);
   return gres_finding(
       span, stops_slurmd, fmt::format("only {} of {} {} belong to a GPU", placed, shares.count, shares.name),
       "Name only files of the node's GPUs, each once, with a Count that divides evenly among them.");

@@ -24,10 +24,10 @@ void check_surplus(const Context& context, const NodeGres& kind, const std::stri
   // A line for all nodes is meant for those that have the resource.
   if (last.record->head.name != "NodeName" && std::ranges::count(kind.declared, name, &GresItem::name) == 0)
     return;
-  const bool names_are_listed = std::ranges::all_of(kind.declared, [&](const GresItem& item) {
-    return std::ranges::count(context.gres.types, item.name) > 0;
+  const bool items_are_sound = std::ranges::all_of(kind.declared, [&](const GresItem& item) {
+    return std::ranges::count(context.gres.types, item.name) > 0 && item.type.find(':') == std::string::npos;
   });
-  if (group.record->damaged || !names_are_listed || !parse_gres(group.settings.text("Gres"))) return;
+  if (group.record->damaged || !items_are_sound || !parse_gres(group.settings.text("Gres"))) return;
 
   std::uint64_t described = 0;
   for (const GresLine* line : lines) described += line->count;

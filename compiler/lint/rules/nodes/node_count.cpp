@@ -16,8 +16,9 @@ void check_node_count(const Context& context, Report& report) {
   const std::size_t count = cluster.nodes.size();
   const Setting* limit = slurm.settings.find("MaxNodeCount");
   constexpr std::size_t most_nodes = 65536;
-  if (const auto most = limit != nullptr ? parse_number(limit->value, 32) : std::nullopt;
-      most && count > *most) {
+  const auto most = limit != nullptr ? parse_number(limit->value, 32) : std::nullopt;
+  const bool is_limited = most && (*most > 0 || context.release > Release::v22_05);
+  if (is_limited && count > *most) {
     report.error(limit->value_span, stops_both,
                  fmt::format("MaxNodeCount is {}, but the files define {}", *most, counted(count, "node")),
                  "It counts all nodes, not only dynamic ones. Raise it or leave it out.");

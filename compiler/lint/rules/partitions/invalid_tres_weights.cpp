@@ -56,6 +56,9 @@ void check_invalid_tres_weights(const Context& context, Report& report) {
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "TRESBillingWeights")) {
     check_tres_weights(context, *setting, report);
   }
+  const Setting* priority = context.config.slurm.settings.find("PriorityWeightTRES");
+  if (priority != nullptr && uses_plugin(context, "PriorityType", "multifactor"))
+    check_tres_weights(context, *priority, report);
   for (const Setting* setting : settings_in_use(context.cluster.groups, "TRESWeights")) {
     check_tres_weights(context, *setting, report);
   }
@@ -67,7 +70,7 @@ extern const Rule invalid_tres_weights_rule{
     .name = "invalid-tres-weights",
     .severity = Severity::error,
     .stage = Stage::values,
-    .summary = "TRESBillingWeights or a node's TRESWeights cannot be read.",
+    .summary = "TRESBillingWeights, PriorityWeightTRES or a node's TRESWeights cannot be read.",
     .explanation =
         "Each item is a resource, `=` and a number with an optional K, M, G, T or P. Resources other than "
         "the built-in ones must be in AccountingStorageTRES. With slurmdbd the database may know more of "
