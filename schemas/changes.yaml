@@ -5,7 +5,7 @@
 #   area      setting, node, partition, gres, topology, cgroup or file
 #   keys      the subjects of the change: usual names of keys, or names of files
 #   releases  22.05, ..23.02, 23.11.. or 21.08..23.02; both ends are included
-#   when      added, removed, raised or lowered; or unused, ignored or unknown, of the setting itself
+#   when      added, removed, raised, lowered or `first replaced` (of a list); or unused, ignored or unknown
 #   from, to  the old or new value; of a plugin, the part after the slash
 #   option    an item that joins or leaves a comma-separated value
 #   with      KEY=ITEM: an item of the new configuration
@@ -17,7 +17,7 @@ version: 1
 rules:
   - when: unknown
     needs: manual
-    why: This release does not know the key, and a daemon that reads it will not start.
+    why: This release does not take the key, and a daemon that reads it will not start.
   - when: ignored
     needs: nothing
     why: &ignored This release reads the key and ignores it.
@@ -49,14 +49,21 @@ rules:
     why: The state, spool and log files must be handed to the new user while the daemons are stopped.
   - area: setting
     keys: [SlurmctldHost]
+    when: first replaced
     releases: ..23.02
     needs: restart
     may_lose_jobs: true
     why: A new controller needs the saved state, and running jobs go on calling the old one, so drain first.
   - area: setting
     keys: [SlurmctldHost]
+    when: first replaced
     needs: restart
-    why: The controllers must be started where they now belong, each with the saved state at hand.
+    why: &controllers The controllers must be started where they now belong, each with the saved state at hand.
+  - {area: setting, keys: [SlurmctldHost], releases: ..23.02, needs: restart, why: *controllers}
+  - area: setting
+    keys: [SlurmctldHost]
+    needs: reconfigure
+    why: The daemons reread it on a reconfigure. A new backup must then be started, with the saved state at hand.
   - area: setting
     keys: [Include]
     needs: restart

@@ -37,10 +37,13 @@ bool is_less(const std::optional<std::string>& a, const std::optional<std::strin
   return size(a) && size(b) && *size(a) < *size(b);
 }
 
+std::string first_item(const std::optional<std::string>& list) { return list ? list->substr(0, list->find(',')) : ""; }
+
 bool case_holds(std::string_view when, const Change& change, Standing standing) {
   if (when == "unused") return standing == Standing::unused;
   if (when == "ignored") return standing == Standing::ignored;
   if (when == "unknown") return standing == Standing::unknown && change.new_value;
+  if (when == "first replaced") return first_item(change.old_value) != first_item(change.new_value);
   if (when == "raised") return is_less(change.old_value, change.new_value);
   if (when == "lowered") return is_less(change.new_value, change.old_value);
   return when.empty() || when == to_string(change.kind);

@@ -16,7 +16,7 @@ enum class Standing {
   live,
   unused,   // nothing in this configuration makes use of it
   ignored,  // the release reads the key and drops it
-  unknown,  // the release does not know the key
+  unknown,  // the release does not know the key, or refuses it
 };
 
 struct Circumstances {

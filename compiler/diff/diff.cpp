@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 #include "compiler/diff/costs.h"
 #include "compiler/diff/facts.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
 
 namespace confc::diff {
 namespace {
@@ -25,8 +27,24 @@ std::string whole_thing(const Change& change) {
   return names_item ? change.item : "";
 }
 
-std::string shown_value(const std::optional<std::string>& value, bool is_default) {
-  return value.value_or("unset") + (is_default ? " (default)" : "");
+// A long list without the items that the other one has too: "…,bf_window=60".
+std::string without_common_items(const std::string& list, const std::string& other) {
+  constexpr std::size_t long_list = 48;
+  const bool has_ranges = (list + other).find_first_of("[ ") != std::string::npos;
+  if (has_ranges || std::min(list.size(), other.size()) < long_list) return list;
+  const std::vector<std::string_view> items = split(list);
+  const std::vector<std::string_view> others = split(other);
+  const std::set<std::string_view> common(others.begin(), others.end());
+  if (std::set(items.begin(), items.end()) == common) return list;
+  std::vector<std::string> own{"…"};
+  for (const std::string_view item : items) {
+    if (!common.contains(item)) own.emplace_back(item);
+  }
+  return own.size() > items.size() ? list : join(own);
+}
+
+std::string shown_value(const std::optional<std::string>& value, const std::optional<std::string>& other, bool is_default) {
+  return (value ? without_common_items(*value, other.value_or("")) : "unset") + (is_default ? " (default)" : "");
 }
 
 }  // namespace
@@ -79,8 +97,8 @@ std::string describe(const Change& change) {
     return fmt::format("{} {} partition {}", value, added ? "added to" : "removed from", change.partition);
   }
   std::string text =
-      fmt::format("{} {} → {}", change.subject, shown_value(change.old_value, change.old_is_default),
-                  shown_value(change.new_value, change.new_is_default));
+      fmt::format("{} {} → {}", change.subject, shown_value(change.old_value, change.new_value, change.old_is_default),
+                  shown_value(change.new_value, change.old_value, change.new_is_default));
   if (change.area == Change::Area::file)
     text = fmt::format("file {} changed: {} → {}", change.subject, value, *change.new_value);
   if (!change.partition.empty()) text += " in partition " + change.partition;

@@ -50,14 +50,12 @@ Fact host_set_fact(std::string_view list) {
 
 Facts facts_of(std::span<const Setting* const> settings, Scope scope, Release release) {
   Facts facts;
-  for (const Setting* setting : settings) {
-    const Key* usual = find_key(scope, setting->name);
-    const Key& key = usual != nullptr ? *usual : *setting->key;
-    Fact fact{key.secret ? std::string(hidden_value) : without_secrets(setting->value),
-              meaning_of(key, setting->value, release)};
-    if (key.ignored.contains(release)) fact.standing = Standing::ignored;
-    Fact& known = facts[std::string(setting->name)];
-    if (key.repeats.contains(release) && !known.meaning.empty()) {
+  for (const auto& [key, value] : usual_settings(settings, release)) {
+    Fact fact{key->secret ? std::string(hidden_value) : without_secrets(value), meaning_of(*key, value, release)};
+    if (key->ignored.contains(release)) fact.standing = Standing::ignored;
+    if (key->refused.contains(release) && key->choices.empty()) fact.standing = Standing::unknown;
+    Fact& known = facts[std::string(key->name)];
+    if (!known.meaning.empty()) {
       known.shown += ", " + fact.shown;
       known.meaning += '\n' + fact.meaning;
     } else {
@@ -73,9 +71,7 @@ Facts facts_of(std::span<const Setting* const> settings, Scope scope, Release re
 }
 
 Facts facts_of(const Settings& settings, Scope scope, Release release) {
-  std::vector<const Setting*> all;
-  for (const Setting& setting : settings.all) all.push_back(&setting);
-  return facts_of(all, scope, release);
+  return facts_of(pointers_to(settings), scope, release);
 }
 
 void compare_facts(const Facts& before, const Facts& after, const Change& about, Differences& out) {

@@ -61,6 +61,34 @@ std::string host_set(const std::string& list) {
 
 }  // namespace
 
+std::vector<UsualSetting> usual_settings(std::span<const Setting* const> settings, Release release) {
+  std::vector<UsualSetting> usual;
+  for (const Setting* setting : settings) {
+    const Key* key = setting->key;
+    std::string value = setting->value;
+    if (!key->alias_of.empty()) {
+      const auto outranks = [&](const Setting* other) { return other->key->name == key->alias_of; };
+      if (std::ranges::any_of(settings, outranks)) continue;
+      // The plugins were renamed together with the key.
+      if (key->name == "CryptoType" && value.starts_with("crypto/")) value = "cred" + value.substr(value.find('/'));
+      key = find_key(key->scope, key->alias_of);
+    }
+    const auto known = key->repeats.contains(release) ? usual.end() : std::ranges::find(usual, key, &UsualSetting::key);
+    if (known == usual.end()) {
+      usual.push_back({key, std::move(value)});
+    } else {
+      known->value = std::move(value);
+    }
+  }
+  return usual;
+}
+
+std::vector<const Setting*> pointers_to(const Settings& settings) {
+  std::vector<const Setting*> all;
+  for (const Setting& setting : settings.all) all.push_back(&setting);
+  return all;
+}
+
 std::string meaning_of(const Key& key, std::string_view value, Release release) {
   std::string text = canonical_value(key, value, release);
   if (key.name == "JobAcctGatherFrequency" && parse_decimal(text)) text = "task=" + text;

@@ -50,6 +50,7 @@ Facts group_facts(const NodeGroup& group, Release release) {
   derived("CPUs", group.cpus);
   derived("Boards", group.boards);
   derived("Sockets", group.sockets);
+  if (group.settings.find("SocketsPerBoard") != nullptr) facts["Sockets"].is_default = false;
   derived("CoresPerSocket", group.cores_per_socket);
   derived("ThreadsPerCore", group.threads_per_core);
   derived("RealMemory", group.real_memory);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/diff/meaning.h"
 #include "compiler/schema/key.h"
 #include "compiler/spec/import/draft.h"
 
@@ -10,21 +11,12 @@ namespace confc::spec {
 
 Pairs pairs_of(std::span<const Setting* const> settings, Release release) {
   Pairs pairs;
-  for (const Setting* setting : settings) {
-    const auto known = std::ranges::find(pairs, setting->name, &Pair::key);
-    if (known == pairs.end() || setting->key->repeats.contains(release)) {
-      pairs.push_back({std::string(setting->name), setting->value});
-    } else {
-      known->value = setting->value;
-    }
-  }
+  for (const auto& [key, value] : diff::usual_settings(settings, release)) pairs.push_back({std::string(key->name), value});
   return pairs;
 }
 
 Pairs pairs_of(const Settings& settings, Release release) {
-  std::vector<const Setting*> all;
-  for (const Setting& setting : settings.all) all.push_back(&setting);
-  return pairs_of(all, release);
+  return pairs_of(diff::pointers_to(settings), release);
 }
 
 Pairs line_of(const Config& config, const Record& record) {

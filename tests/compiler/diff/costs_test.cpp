@@ -48,6 +48,8 @@ TEST(Costs, DependOnTheRelease) {
       {"SelectType=select/linear\n", "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n",
        "restart!", "reconfigure!"},
       {"SelectTypeParameters=CR_Core\n", "SelectTypeParameters=CR_CPU\n", "restart", "reconfigure"},
+      {"\n", "SlurmctldHost=backup\n", "restart", "reconfigure"},
+      {"--- slurm.conf\nSlurmctldHost=a\n", "--- slurm.conf\nSlurmctldHost=b\n", "restart!", "restart"},
       {"MaxJobCount=5\n", "MaxJobCount=6\n", "restart", "reconfigure"},
       {"SlurmctldPort=1\n", "SlurmctldPort=2\n", "restart!", "restart!"},
       {"ClusterName=a\n", "ClusterName=b\n", "manual!", "manual!"},

@@ -27,6 +27,7 @@ std::vector<std::string> changes_between(const std::string& before, const std::s
 TEST(Diff, IgnoresSpelling) {
   const std::vector<std::pair<std::string, std::string>> equals{
       {"SlurmdTimeout=300\nSchedulerType=sched/backfill\n", "# defaults\n"},
+      {"CryptoType=crypto/munge\n", "CredType=cred/munge\nCryptoType=crypto/none\n"},
       {"KillWait=5\nKillWait=10\n", "killwait=10\n"},
       {"PrologFlags=Alloc,Contain\n", "PrologFlags=contain,alloc\n"},
       {"SuspendExcNodes=n[1-2],m1\n", "SuspendExcNodes=m1,n2,n1\n"},
@@ -92,6 +93,12 @@ TEST(Diff, GroupsByNodeRange) {
   EXPECT_THAT(changes_between("NodeName=n[1-3] NodeAddr=10.0.0.[1-3]\n",
                               "NodeName=n[1-3] NodeAddr=10.0.0.1,10.1.0.[2-3]\n"),
               ElementsAre("NodeAddr 10.0.0.[2-3] → 10.1.0.[2-3] on n[2-3]"));
+}
+
+TEST(Diff, ShortensLongLists) {
+  const std::string start = "SchedulerParameters=bf_continue,bf_max_job_test=2000,max_rpc_cnt=150,";
+  EXPECT_THAT(changes_between(start + "bf_window=60\n", start + "bf_window=90,defer\n"),
+              ElementsAre("SchedulerParameters …,bf_window=60 → …,bf_window=90,defer"));
 }
 
 TEST(Diff, ReportsWhatComesAndGoes) {
