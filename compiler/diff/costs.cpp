@@ -37,7 +37,9 @@ bool is_less(const std::optional<std::string>& a, const std::optional<std::strin
   return size(a) && size(b) && *size(a) < *size(b);
 }
 
-std::string first_item(const std::optional<std::string>& list) { return list ? list->substr(0, list->find(',')) : ""; }
+std::string first_item(const std::optional<std::string>& list) {
+  return list ? list->substr(0, list->find(',')) : "";
+}
 
 bool case_holds(std::string_view when, const Change& change, Standing standing) {
   if (when == "unused") return standing == Standing::unused;

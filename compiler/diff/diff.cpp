@@ -43,8 +43,10 @@ std::string without_common_items(const std::string& list, const std::string& oth
   return own.size() > items.size() ? list : join(own);
 }
 
-std::string shown_value(const std::optional<std::string>& value, const std::optional<std::string>& other, bool is_default) {
-  return (value ? without_common_items(*value, other.value_or("")) : "unset") + (is_default ? " (default)" : "");
+std::string shown_value(const std::optional<std::string>& value, const std::optional<std::string>& other,
+                        bool is_default) {
+  return (value ? without_common_items(*value, other.value_or("")) : "unset") +
+         (is_default ? " (default)" : "");
 }
 
 }  // namespace
@@ -96,9 +98,9 @@ std::string describe(const Change& change) {
   if (change.area == Change::Area::partition && change.subject == "Nodes") {
     return fmt::format("{} {} partition {}", value, added ? "added to" : "removed from", change.partition);
   }
-  std::string text =
-      fmt::format("{} {} → {}", change.subject, shown_value(change.old_value, change.new_value, change.old_is_default),
-                  shown_value(change.new_value, change.old_value, change.new_is_default));
+  std::string text = fmt::format("{} {} → {}", change.subject,
+                                 shown_value(change.old_value, change.new_value, change.old_is_default),
+                                 shown_value(change.new_value, change.old_value, change.new_is_default));
   if (change.area == Change::Area::file)
     text = fmt::format("file {} changed: {} → {}", change.subject, value, *change.new_value);
   if (!change.partition.empty()) text += " in partition " + change.partition;

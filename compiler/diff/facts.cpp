@@ -51,7 +51,8 @@ Fact host_set_fact(std::string_view list) {
 Facts facts_of(std::span<const Setting* const> settings, Scope scope, Release release) {
   Facts facts;
   for (const auto& [key, value] : usual_settings(settings, release)) {
-    Fact fact{key->secret ? std::string(hidden_value) : without_secrets(value), meaning_of(*key, value, release)};
+    Fact fact{key->secret ? std::string(hidden_value) : without_secrets(value),
+              meaning_of(*key, value, release)};
     if (key->ignored.contains(release)) fact.standing = Standing::ignored;
     if (key->refused.contains(release) && key->choices.empty()) fact.standing = Standing::unknown;
     Fact& known = facts[std::string(key->name)];

@@ -70,10 +70,12 @@ std::vector<UsualSetting> usual_settings(std::span<const Setting* const> setting
       const auto outranks = [&](const Setting* other) { return other->key->name == key->alias_of; };
       if (std::ranges::any_of(settings, outranks)) continue;
       // The plugins were renamed together with the key.
-      if (key->name == "CryptoType" && value.starts_with("crypto/")) value = "cred" + value.substr(value.find('/'));
+      if (key->name == "CryptoType" && value.starts_with("crypto/"))
+        value = "cred" + value.substr(value.find('/'));
       key = find_key(key->scope, key->alias_of);
     }
-    const auto known = key->repeats.contains(release) ? usual.end() : std::ranges::find(usual, key, &UsualSetting::key);
+    const auto known =
+        key->repeats.contains(release) ? usual.end() : std::ranges::find(usual, key, &UsualSetting::key);
     if (known == usual.end()) {
       usual.push_back({key, std::move(value)});
     } else {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
-#include <span>
 #include <vector>
 
 #include "compiler/model/config.h"
@@ -15,8 +15,8 @@ struct UsualSetting {
   std::string value;
 };
 
-// The settings that count, in the order in which their keys first appear, and under their usual names. The last of
-// a key counts unless the release adds its repeats up, and the usual name outranks an alias.
+// The settings that count, in the order in which their keys first appear, and under their usual names. The
+// last of a key counts unless the release adds its repeats up, and the usual name outranks an alias.
 std::vector<UsualSetting> usual_settings(std::span<const Setting* const> settings, Release release);
 std::vector<const Setting*> pointers_to(const Settings& settings);
 

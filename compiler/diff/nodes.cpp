@@ -53,7 +53,8 @@ void report_whole_nodes(const NodeSide& side, const Cluster& other, Change::Kind
     batches[place->second].push_back(id);
   }
   for (std::vector<NodeId>& batch : batches) {
-    std::ranges::sort(batch, host_less, [&](NodeId id) -> const std::string& { return side.cluster.nodes[id].name; });
+    std::ranges::sort(batch, host_less,
+                      [&](NodeId id) -> const std::string& { return side.cluster.nodes[id].name; });
     Change change{.kind = kind, .area = Change::Area::node, .subject = "NodeName"};
     Facts facts = side.groups[side.cluster.nodes[batch.front()].group];
     for (std::size_t key = 0; key < per_node_keys.size(); ++key) {
@@ -128,7 +129,8 @@ void compare_nodes(const Cluster& before, const Cluster& after, Differences& out
   for (NodeId id = 0; id < after.nodes.size(); ++id) {
     if (const auto was = before.find_node(after.nodes[id].name)) kept.emplace_back(*was, id);
   }
-  std::ranges::sort(kept, host_less, [&](const auto& pair) -> const std::string& { return after.nodes[pair.second].name; });
+  std::ranges::sort(kept, host_less,
+                    [&](const auto& pair) -> const std::string& { return after.nodes[pair.second].name; });
   Differences found;
   report_whole_nodes(old_side, after, Change::Kind::removed, found);
   report_whole_nodes(new_side, before, Change::Kind::added, found);

@@ -33,7 +33,7 @@ std::vector<GpuDevice> gpu_devices(const ClusterGres& gres, const NodeGres& kind
     const auto text = [&](std::string_view key) {
       return line.find(key) == nullptr ? "" : line.find(key)->value;
     };
-    const bool plain = !text("NodeName").empty() && !text("File").empty() &&
+    const bool plain = !text("File").empty() &&
                        line.count == line.files.size() &&
                        (text("Links") + text("CPUs") + text("AutoDetect")).empty();
     if (!plain) return {};
@@ -87,10 +87,15 @@ std::vector<Gpus> gpus_of(const std::vector<GpuDevice>& devices) {
 }
 
 // Takes the nodes that now have `gpus` out of the lines for GPUs, and drops a line that has no others.
+// A line for all hosts goes too: whether any other host needed it shows when the draft is compiled.
 void drop_gpu_lines(const Cluster& cluster, const std::vector<std::vector<Gpus>>& by_group, Verbatim& gres) {
   for (Pairs& line : gres.lines) {
     const auto hosts = std::ranges::find(line, "NodeName", &Pair::key);
-    if (hosts == line.end() || value_in(line, "Name") != "gpu") continue;
+    if (value_in(line, "Name") != "gpu") continue;
+    if (hosts == line.end()) {
+      line.clear();
+      continue;
+    }
     auto names = expand_hosts(hosts->value).value_or(std::vector{hosts->value});
     const auto covered = std::erase_if(names, [&](const std::string& name) {
       const auto node = cluster.find_node(name);

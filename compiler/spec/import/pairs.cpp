@@ -11,7 +11,8 @@ namespace confc::spec {
 
 Pairs pairs_of(std::span<const Setting* const> settings, Release release) {
   Pairs pairs;
-  for (const auto& [key, value] : diff::usual_settings(settings, release)) pairs.push_back({std::string(key->name), value});
+  for (const auto& [key, value] : diff::usual_settings(settings, release))
+    pairs.push_back({std::string(key->name), value});
   return pairs;
 }
 
