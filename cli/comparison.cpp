@@ -25,12 +25,20 @@ struct Side {
   bool exists = true;
 };
 
+std::vector<const Include*> missing_includes(const Config& config) {
+  std::vector<const Include*> missing;
+  for (const Section* section : {&config.slurm, &config.gres, &config.topology, &config.cgroup}) {
+    for (const Include& include : section->includes) {
+      if (include.outcome == Include::Outcome::unreadable) missing.push_back(&include);
+    }
+  }
+  return missing;
+}
+
 bool is_at_missing_include(const Config& config, const Location& at) {
-  return std::ranges::any_of(config.sections(), [&](const Section* section) {
-    return std::ranges::any_of(section->includes, [&](const Include& include) {
-      const Location own = config.locate(include.span);
-      return include.outcome == Include::Outcome::unreadable && own.file == at.file && own.line == at.line;
-    });
+  return std::ranges::any_of(missing_includes(config), [&](const Include* include) {
+    const Location own = config.locate(include->span);
+    return own.file == at.file && own.line == at.line;
   });
 }
 
@@ -44,12 +52,15 @@ Result<Input> read_side(const Side& side, const Arguments& arguments, std::optio
   }
   auto input = read_input(side.path, arguments, release, MemoryFileSystem(side.stand_ins, &disk()));
   if (!input) return input;
+  const Config& config = *input->cluster.config;
   for (const Diagnostic& found : lint::reading_errors(input->cluster)) {
-    if (found.stops.slurmdbd) continue;
+    if (found.stops.slurmdbd || is_at_missing_include(config, found.location)) continue;
     const Location at = input->origin ? input->origin(found.location) : found.location;
-    const Error error{found.message, at.file, at.line, at.column, found.remedy};
-    if (!is_at_missing_include(*input->cluster.config, found.location)) return fail(error);
-    const std::string warning = to_string({found.message + ", so it is not compared", at.file, at.line});
+    return fail({found.message, at.file, at.line, at.column, found.remedy});
+  }
+  for (const Include* include : missing_includes(config)) {
+    const Location at = config.locate(include->span);
+    const std::string warning = to_string({include->path + " cannot be read, so it is not compared", at.file, at.line});
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   }
   return input;

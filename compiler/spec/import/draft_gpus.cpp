@@ -33,8 +33,7 @@ std::vector<GpuDevice> gpu_devices(const ClusterGres& gres, const NodeGres& kind
     const auto text = [&](std::string_view key) {
       return line.find(key) == nullptr ? "" : line.find(key)->value;
     };
-    const bool plain = !text("File").empty() &&
-                       line.count == line.files.size() &&
+    const bool plain = !text("File").empty() && line.count == line.files.size() &&
                        (text("Links") + text("CPUs") + text("AutoDetect")).empty();
     if (!plain) return {};
     for (const std::string& file : line.files)

@@ -13,7 +13,8 @@ namespace {
 
 // `properties` is the inside of a flow map, which begins on line 4.
 Result<Imported> import_properties(const std::string& properties) {
-  return import_gcp(parse_yaml("resources:\n- name: x\n  properties: {\n" + properties + "}\n", "gcp.yaml").value());
+  return import_gcp(
+      parse_yaml("resources:\n- name: x\n  properties: {\n" + properties + "}\n", "gcp.yaml").value());
 }
 
 std::string cloud_nodes(const Cluster& cluster) {
@@ -25,8 +26,10 @@ std::string cloud_nodes(const Cluster& cluster) {
 }
 
 TEST(ImportGcp, ReadsTheFlatForm) {
-  const Imported imported = import_properties("cluster_name: g1, static_node_count: 2, max_node_count: 10, zone: z, "
-                                              "compute_machine_type: n1-standard-2, munge_key: secret, suspend_time: 900").value();
+  const Imported imported = import_properties(
+                                "cluster_name: g1, static_node_count: 2, max_node_count: 10, zone: z, "
+                                "compute_machine_type: n1-standard-2, munge_key: secret, suspend_time: 900")
+                                .value();
   EXPECT_THAT(imported.notes, testing::ElementsAre("left out: zone, munge_key"));
   const Cluster cluster = compiled_cluster(imported.text, Release::v22_05).value();
   EXPECT_THAT(lint::check(cluster), testing::IsEmpty());
@@ -41,10 +44,12 @@ TEST(ImportGcp, ReadsTheFlatForm) {
 
 TEST(ImportGcp, ReadsPartitions) {
   const Imported imported = import_properties(
-      "cluster_name: g1, slurm_version: 20.11-latest, partitions: ["
-      "{name: cpu, machine_type: n1-standard-2, max_node_count: 2, zone: z},"
-      "{name: gpu, machine_type: n1-standard-8, max_node_count: 4, static_node_count: 1, preemptible_bursting: True,"
-      " gpu_type: nvidia-tesla-v100, gpu_count: 2}]").value();
+                                "cluster_name: g1, slurm_version: 20.11-latest, partitions: ["
+                                "{name: cpu, machine_type: n1-standard-2, max_node_count: 2, zone: z},"
+                                "{name: gpu, machine_type: n1-standard-8, max_node_count: 4, "
+                                "static_node_count: 1, preemptible_bursting: True,"
+                                " gpu_type: nvidia-tesla-v100, gpu_count: 2}]")
+                                .value();
   EXPECT_THAT(imported.notes, testing::ElementsAre("left out: partitions.cpu.zone"));
   EXPECT_THAT(imported.text, testing::HasSubstr("slurm_version: 20.11\n"));
   const Cluster cluster = compiled_cluster(imported.text, Release::v20_11).value();
@@ -53,7 +58,8 @@ TEST(ImportGcp, ReadsPartitions) {
   const NodeGroup& always_on = cluster.group_of(cluster.find_node("g1-compute-1-0").value());
   EXPECT_EQ(always_on.settings.text("Gres"), "gpu:v100:2");
   EXPECT_THAT(always_on.features, testing::Not(testing::Contains("spot")));
-  EXPECT_THAT(cluster.group_of(cluster.find_node("g1-compute-1-1").value()).features, testing::Contains("spot"));
+  EXPECT_THAT(cluster.group_of(cluster.find_node("g1-compute-1-1").value()).features,
+              testing::Contains("spot"));
 }
 
 TEST(ImportGcp, NamesTheLineOfAFault) {
@@ -67,7 +73,8 @@ TEST(ImportGcp, NamesTheLineOfAFault) {
 }
 
 TEST(ImportGcp, WritesASpecToFinishForAnUnknownMachine) {
-  const Imported imported = import_properties("cluster_name: g1, compute_machine_type: z9-huge, max_node_count: 1").value();
+  const Imported imported =
+      import_properties("cluster_name: g1, compute_machine_type: z9-huge, max_node_count: 1").value();
   EXPECT_THAT(imported.faults, testing::ElementsAre(testing::HasSubstr("z9-huge")));
 }
 
