@@ -60,7 +60,8 @@ Result<Input> read_side(const Side& side, const Arguments& arguments, std::optio
   }
   for (const Include* include : missing_includes(config)) {
     const Location at = config.locate(include->span);
-    const std::string warning = to_string({include->path + " cannot be read, so it is not compared", at.file, at.line});
+    const std::string warning =
+        to_string({include->path + " cannot be read, so it is not compared", at.file, at.line});
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   }
   return input;

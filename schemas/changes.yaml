@@ -184,12 +184,12 @@ rules:
   - {area: node, keys: [NodeName], when: removed, needs: reconfigure, may_lose_jobs: true,
      why: Jobs that run on these nodes or name them fail.}
   - area: node
-    keys: [NodeName, Node order]
+    keys: [NodeName]
     releases: ..23.02
     needs: restart
     why: The table of nodes is fixed while the daemons run, and a reconfigure would kill slurmctld.
   - area: node
-    keys: [NodeName, Node order]
+    keys: [NodeName]
     releases: ..24.05
     needs: restart
     why: This release's manual asks for a restart of all daemons when the set of nodes changes.

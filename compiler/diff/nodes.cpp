@@ -52,9 +52,7 @@ void report_whole_nodes(const NodeSide& side, const Cluster& other, Change::Kind
     if (is_new) batches.emplace_back();
     batches[place->second].push_back(id);
   }
-  for (std::vector<NodeId>& batch : batches) {
-    std::ranges::sort(batch, host_less,
-                      [&](NodeId id) -> const std::string& { return side.cluster.nodes[id].name; });
+  for (const std::vector<NodeId>& batch : batches) {
     Change change{.kind = kind, .area = Change::Area::node, .subject = "NodeName"};
     Facts facts = side.groups[side.cluster.nodes[batch.front()].group];
     for (std::size_t key = 0; key < per_node_keys.size(); ++key) {
@@ -114,12 +112,6 @@ void compare_node_key(const NodeSide& before, const NodeSide& after, const NodeP
   }
 }
 
-std::vector<std::string> node_order(const Cluster& cluster) {
-  std::vector<std::string> names;
-  for (const Node& node : cluster.nodes) names.push_back(node.name);
-  return names;
-}
-
 }  // namespace
 
 void compare_nodes(const Cluster& before, const Cluster& after, Differences& out) {
@@ -129,16 +121,12 @@ void compare_nodes(const Cluster& before, const Cluster& after, Differences& out
   for (NodeId id = 0; id < after.nodes.size(); ++id) {
     if (const auto was = before.find_node(after.nodes[id].name)) kept.emplace_back(*was, id);
   }
-  std::ranges::sort(kept, host_less,
-                    [&](const auto& pair) -> const std::string& { return after.nodes[pair.second].name; });
   Differences found;
   report_whole_nodes(old_side, after, Change::Kind::removed, found);
   report_whole_nodes(new_side, before, Change::Kind::added, found);
   compare_groups(old_side, new_side, kept, found);
   for (std::size_t key = 0; key < per_node_keys.size(); ++key)
     compare_node_key(old_side, new_side, kept, key, found);
-  compare_order(node_order(before), node_order(after), {.area = Change::Area::node, .subject = "Node order"},
-                found);
   for (Difference& difference : merge_by_nodes(std::move(found))) out.push_back(std::move(difference));
 }
 

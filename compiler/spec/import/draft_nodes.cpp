@@ -29,7 +29,7 @@ const std::vector<std::string_view>& hardware_keys() {
 // Their values are lists with an item for each node.
 constexpr std::array<std::string_view, 3> address_keys{"NodeHostname", "NodeAddr", "BcastAddr"};
 
-// Neighbouring NodeName lines that say the same.
+// NodeName lines that say the same.
 struct NodeRun {
   const NodeGroup* group = nullptr;
   std::vector<std::string> names;
@@ -82,34 +82,40 @@ std::string stem_of(std::string_view name) {
   return last == std::string_view::npos ? "nodes" : std::string(host.substr(0, last + 1));
 }
 
-bool can_join(const NodeRun& first, const NodeRun& next) {
+// Equal for runs that can become one; empty for a run with a list that cannot be extended.
+std::string likeness_of(const NodeRun& run) {
   const auto is_list = [](const Pair& pair) {
     return std::ranges::count(address_keys, pair.key) != 0 ||
            (pair.key == "Port" && !parse_decimal(pair.value));
   };
-  const auto same_key = [](const auto& a, const auto& b) { return a.first == b.first; };
-  return fingerprint(first.hardware) == fingerprint(next.hardware) &&
-         fingerprint(first.rest) == fingerprint(next.rest) &&
-         std::ranges::equal(first.addresses, next.addresses, same_key) &&
-         std::ranges::none_of(first.rest, is_list) &&
-         stem_of(first.names.back()) == stem_of(next.names.front());
+  if (std::ranges::any_of(run.rest, is_list)) return {};
+  std::string text =
+      fmt::format("{}\n{}\n{}", stem_of(run.names.front()), fingerprint(run.hardware), fingerprint(run.rest));
+  for (const auto& entry : run.addresses) text += "\n" + entry.first;
+  return text;
 }
 
-// Only neighbours are joined, because older releases keep the nodes in the order of their lines.
+// Slurm sorts its nodes by name, so lines can be joined wherever they stand.
 std::vector<NodeRun> runs_of(const Cluster& cluster, std::vector<std::vector<Gpus>> gpus) {
   std::vector<NodeRun> runs;
+  std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < cluster.groups.size(); ++i) {
     NodeRun run = run_of(cluster, cluster.groups[i], std::move(gpus[i]));
     if (run.names.empty()) run.names = {run.group->record->head.value};
-    if (runs.empty() || !can_join(runs.back(), run)) {
+    const auto [like, is_new] = places.try_emplace(likeness_of(run));
+    if (is_new || like->first.empty()) {
+      like->second = runs.size();
       runs.push_back(std::move(run));
       continue;
     }
-    NodeRun& last = runs.back();
+    NodeRun& last = runs[like->second];
     last.names.insert(last.names.end(), run.names.begin(), run.names.end());
     for (const auto& [key, values] : run.addresses) {
       last.addresses[key].insert(last.addresses[key].end(), values.begin(), values.end());
     }
+  }
+  for (const auto& [likeness, place] : places) {
+    if (!likeness.empty() && runs[place].addresses.empty()) std::ranges::sort(runs[place].names, host_less);
   }
   return runs;
 }
@@ -200,9 +206,9 @@ void name_sets(const Cluster& cluster, const std::vector<NodeRun>& runs, Spec& s
 }  // namespace
 
 void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
-  const std::vector<NodeRun> runs =
-      runs_of(cluster, idioms.contains(Idiom::gpus) ? draft_gpus(cluster, spec)
-                                                    : std::vector<std::vector<Gpus>>(cluster.groups.size()));
+  std::vector<std::vector<Gpus>> gpus(cluster.groups.size());
+  if (idioms.contains(Idiom::gpus)) gpus = draft_gpus(cluster, spec);
+  const std::vector<NodeRun> runs = runs_of(cluster, std::move(gpus));
   for (const NodeRun& run : runs) {
     NodeSet set{.hardware = {.settings = run.rest}};
     for (const auto& [key, values] : run.addresses)

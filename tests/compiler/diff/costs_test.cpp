@@ -75,7 +75,7 @@ TEST(Costs, KeepJobsFromConsResToConsTres) {
 }
 
 TEST(Costs, NameOnlyKeysThatExist) {
-  const std::set<std::string> subjects{"Slurm release", "Node order", "Include"};
+  const std::set<std::string> subjects{"Slurm release", "Include"};
   for (const CostRule& rule : cost_rules()) {
     if (rule.area == "file") continue;
     for (const std::string& name : rule.keys) {

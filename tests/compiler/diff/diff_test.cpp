@@ -28,6 +28,7 @@ TEST(Diff, IgnoresSpelling) {
   const std::vector<std::pair<std::string, std::string>> equals{
       {"SlurmdTimeout=300\nSchedulerType=sched/backfill\n", "# defaults\n"},
       {"CryptoType=crypto/munge\n", "CredType=cred/munge\nCryptoType=crypto/none\n"},
+      {"NodeName=b1\nNodeName=a1\n", "NodeName=a1\nNodeName=b1\n"},
       {"KillWait=5\nKillWait=10\n", "killwait=10\n"},
       {"PrologFlags=Alloc,Contain\n", "PrologFlags=contain,alloc\n"},
       {"SuspendExcNodes=n[1-2],m1\n", "SuspendExcNodes=m1,n2,n1\n"},

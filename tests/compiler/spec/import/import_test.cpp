@@ -93,6 +93,11 @@ TEST(Import, KeepsSlurmsNamesWhereAFieldWouldSayMore) {
   }
 }
 
+TEST(Import, JoinsLinesWhereverTheyStand) {
+  EXPECT_THAT(imported_text("NodeName=n2\nNodeName=m1 CPUs=2\nNodeName=n1\n"),
+              testing::HasSubstr("n: {nodes: \"n[1-2]\"}"));
+}
+
 TEST(Import, DropsNothing) {
   for (const char* config : {
            "NodeName=n[1-2] Features=a\nNodeSet=s Feature=a\nDownNodes=n1 Reason=\"x: [y], "
