@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "scheduler/core/shortlist.h"
 #include "scheduler/core/strategies.h"
 
 namespace confc::core {
@@ -115,6 +116,14 @@ Choice choose_again(const Prospect& prospect, const Goal& goal, const Bits& pool
   return choice;
 }
 
+Choice choose_from_shortlist(const Prospect& prospect, const Goal& goal, const Bits& pool) {
+  if (!has_shortlist(prospect, goal)) return std::nullopt;
+  Picker picker(prospect, goal, true);
+  std::vector<Stretch> stretches = shortlist(picker, pool);
+  cap_at_first_share(picker, stretches);
+  return finish(std::move(picker), stretches);
+}
+
 // Each node is asked in turn. As in Slurm, GPUs on the nodes that were turned down still count as found.
 Choice first_in(Picker& picker, const Bits& nodes) {
   for (NodeId node = nodes.next(0); node < nodes.size();) {
@@ -167,6 +176,7 @@ Choice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   const Bits unrequired = goal.required ? pool - *goal.required : Bits();
   const Bits& others = goal.required ? unrequired : pool;
 
+  if (Choice choice = choose_from_shortlist(prospect, goal, pool)) return choice;
   Picker picker(prospect, goal, true);
   std::vector<Stretch> stretches;
   if (take_required(picker)) {

@@ -81,8 +81,11 @@ Shape shape_of_kind(const Cluster& cluster, const NodeGres& kind, Hardware& hard
   shape.memory = shape.real_memory - (reserved < shape.real_memory ? reserved : 0);
   shape.tmp_disk = bounded(group.settings.number("TmpDisk").value_or(0));
   shape.weight = static_cast<Count>(std::min<std::uint64_t>(group.weight, UINT32_MAX));
-  shape.reserved_cores = reserved_cores_of(
-      group, shape, cluster.config->option("SchedulerParameters", "spec_cores_first").has_value());
+  const Config& config = *cluster.config;
+  if (!icontains(config.value("SelectType"), "linear")) {  // That plugin gives jobs the reserved cores too.
+    shape.reserved_cores =
+        reserved_cores_of(group, shape, config.option("SchedulerParameters", "spec_cores_first").has_value());
+  }
   for (const GresResource& resource : kind.resources) add_devices(resource, shape, hardware);
   return shape;
 }

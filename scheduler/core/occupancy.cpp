@@ -6,12 +6,8 @@
 namespace confc::core {
 namespace {
 
-// Exact up to 8, then four steps for each doubling.
-std::uint16_t step_for(Count amount) {
-  if (amount < 8) return static_cast<std::uint16_t>(std::max<Count>(amount, 0));
-  const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(amount))) - 3;
-  return static_cast<std::uint16_t>(shift * 4 + (amount >> shift));
-}
+// An exact ladder has no steps beyond this, so that a node with a huge core count costs little.
+constexpr Count most_exact_steps = 1024;
 
 bool starts_unusable(std::string_view state) {
   return state == "DOWN" || state.starts_with("DRAIN") || state.starts_with("FAIL") || state == "FUTURE";
@@ -31,6 +27,14 @@ void count_devices(const Shape& shape, const GresShare& share, Count sign, std::
 }
 
 }  // namespace
+
+// One by one up to 8, then four steps for each doubling.
+std::uint16_t Ladder::step_for(Count amount) const {
+  if (amount < 8 || is_exact_)
+    return static_cast<std::uint16_t>(std::clamp<Count>(amount, 0, most_exact_steps));
+  const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(amount))) - 3;
+  return static_cast<std::uint16_t>(shift * 4 + (amount >> shift));
+}
 
 void Ladder::set(NodeId node, Count amount) {
   const std::uint16_t step = step_for(amount);
@@ -68,7 +72,7 @@ Occupancy::Occupancy(const Site& site)
       layered(site.node_count()),
       off(site.node_count()),
       booting(site.node_count()),
-      by_cores(site.node_count()),
+      by_cores(site.node_count(), std::ranges::any_of(site.partitions, &PartitionRules::least_loaded)),
       by_memory(site.node_count()),
       by_gpus(site.node_count()),
       free_cpus(site.partitions.size()),

@@ -10,10 +10,11 @@
 // Who holds what, with indexes that find the nodes with room without visiting the others.
 namespace confc::core {
 
-// Nodes by how much they have of something, in steps that widen as the amount grows.
+// Nodes by how much they have of something, in steps that widen as the amount grows unless it is exact.
 class Ladder {
  public:
-  explicit Ladder(std::size_t node_count) : step_of_(node_count), none_(node_count) {}
+  explicit Ladder(std::size_t node_count, bool is_exact = false)
+      : is_exact_(is_exact), step_of_(node_count), none_(node_count) {}
 
   void set(NodeId node, Count amount);
   // Every node with that much, and some with a little less.
@@ -21,6 +22,9 @@ class Ladder {
   Count count_at_least(Count amount) const;
 
  private:
+  std::uint16_t step_for(Count amount) const;
+
+  bool is_exact_;
   std::vector<Bits> steps_;  // steps_[n] holds the nodes on step n + 1 or above
   std::vector<Count> counts_;
   std::vector<std::uint16_t> step_of_;

@@ -21,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from scenarios import FAMILIES, generate
+from scenarios import FAMILIES, JOBS, generate
 
 Json = dict[str, Any]
 Check = tuple[str, str, object, object]  # measure, job, Slurm's answer, confc's answer
@@ -72,7 +72,7 @@ def check_job(want: Json, got: Json) -> Iterator[Check]:
 
 
 def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check]:
-    files = generate(family, seed)
+    files = generate(family, seed, args.jobs)
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep / f"{family}-{seed}" if args.keep else Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -99,6 +99,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--family", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME",
                         help=", ".join(FAMILIES))
     parser.add_argument("--seeds", type=seeds, default=range(1, 2), metavar="FIRST[-LAST]")
+    parser.add_argument("--jobs", type=int, default=JOBS, help="in each scenario")
     parser.add_argument("--parallel", type=int, default=6, help="controllers at once; they mostly sleep")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keep Slurm's answers here")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the scenarios here")

@@ -78,7 +78,7 @@ class Scenario:
         options += [option(self.groups[index]) for option in self.options]
         return " ".join(filter(None, options))
 
-    def render(self) -> dict[str, str]:
+    def render(self, jobs: int) -> dict[str, str]:
         lines = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value]
         for g in self.groups:
             lines.append(" ".join([f"NodeName={g.names} Sockets={g.sockets} CoresPerSocket={g.cores}",
@@ -89,7 +89,7 @@ class Scenario:
                                    *filter(None, g.partition_keys)]))
         lines.append(" ".join(["PartitionName=all Nodes=ALL Default=YES", *filter(None, self.all_keys)]))
         files = self.files | {"slurm.conf": lines + self.extra_lines,
-                              "jobs.txt": [self.job() for _ in range(JOBS)]}
+                              "jobs.txt": [self.job() for _ in range(jobs)]}
         return {name: "\n".join(text) + "\n" for name, text in files.items()}
 
 
@@ -238,7 +238,7 @@ def states(s: Scenario) -> None:
 
 
 def plugins(s: Scenario) -> None:
-    """select/cons_res, which newer releases read as cons_tres or refuse, and select/linear on a tree."""
+    """select/cons_res, and select/linear on a tree. Newer releases refuse both."""
     if s.chance(0.6):
         s.settings["SelectType"] = "select/cons_res"
         s.options.append(lambda _: s.sometimes(0.3, "--exclusive", "--mem=4G", "--hint=nomultithread"))
@@ -251,7 +251,7 @@ FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gp
                                     topology, layouts, queue, states, plugins)}
 
 
-def generate(family: str, seed: int) -> dict[str, str]:
+def generate(family: str, seed: int, jobs: int = JOBS) -> dict[str, str]:
     scenario = Scenario(f"{family}-{seed}")
     FAMILIES[family](scenario)
-    return scenario.render()
+    return scenario.render(jobs)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "scheduler/core/picker.h"
+
+// On a large, busy cluster most of the nodes with some room cannot change a choice, and need not be surveyed.
+namespace confc::core {
+
+bool has_shortlist(const Prospect& prospect, const Goal& goal);
+
+// The part of a survey on which the job's strategy takes the same nodes as on all of it, if it succeeds.
+std::vector<Stretch> shortlist(Picker& picker, const Bits& pool);
+
+}  // namespace confc::core

@@ -1,0 +1,54 @@
+#include "scheduler/core/why.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/scheduler/core/desk.h"
+
+namespace confc {
+namespace {
+
+using testing::ElementsAre;
+
+struct Why : testing::Test {
+  test::Desk desk{
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\nGresTypes=gpu\n"
+      "NodeName=a[1-2] CPUs=64 RealMemory=64000 Features=old\n"
+      "NodeName=b1 CPUs=128 RealMemory=256000 Features=ib Gres=gpu:v100:2\n"
+      "PartitionName=intel Nodes=a[1-2] Default=YES MaxTime=60\nPartitionName=intel-ib Nodes=b1\n"
+      "--- gres.conf\nNodeName=b1 Name=gpu Type=v100 File=/dev/nvidia[0-1]\n"};
+};
+
+TEST_F(Why, NamesWhatIsShortAndWhereItWouldFit) {
+  EXPECT_THAT(desk.why("-c 96"),
+              ElementsAre("needs 96 CPUs on one node; the largest in `intel` has 64", "`intel-ib` fits"));
+  EXPECT_THAT(desk.why("-p intel-ib --gres=gpu:a100:1"),
+              ElementsAre("needs 1 gpu:a100 on one node; the largest in `intel-ib` has 0"));
+}
+
+TEST_F(Why, NamesTheConstraintThatRemovedNodes) {
+  EXPECT_THAT(desk.why("-C ib"),
+              ElementsAre("the constraint `ib` rules out every node of `intel`", "`intel-ib` fits"));
+  EXPECT_THAT(desk.why("-N 2 -x a1"), ElementsAre("-x rules out a1", "needs 2 nodes; `intel` has 1 for it"));
+}
+
+TEST_F(Why, NamesALimitOrAMistake) {
+  EXPECT_THAT(desk.why("-t 90"),
+              ElementsAre("has a time limit of 1:30:00; `intel` has MaxTime=1:00:00", "`intel-ib` fits"));
+  EXPECT_EQ(desk.why("-p intle").at(0), "there is no partition `intle`; did you mean `intel`?");
+}
+
+TEST_F(Why, SaysWhatIsFreeNow) {
+  EXPECT_THAT(desk.why("-N 2 --ntasks-per-node=60"), testing::IsEmpty());
+  EXPECT_THAT(desk.why("-c 8"), ElementsAre("needs 8 CPUs on one node; the most free in `intel` is 4",
+                                            "`intel-ib` has room now"));
+  EXPECT_THAT(desk.why("-c 2").at(0), testing::HasSubstr("kept for a job that waits ahead of it"));
+}
+
+TEST_F(Why, NeverIgnoresWhatRunsNow) {
+  desk.submit("-N 2 --exclusive");
+  EXPECT_EQ(why_never(desk.scheduler, desk.request("-N 2")), std::nullopt);
+  EXPECT_EQ(why_never(desk.scheduler, desk.request("-N 3")), "asks for 3 nodes; `intel` has 2");
+}
+
+}  // namespace
+}  // namespace confc
