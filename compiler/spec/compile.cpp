@@ -19,7 +19,7 @@ namespace {
 // Adds a file beside the spec to those that are shipped, and returns its name there.
 Result<std::string> ship(const FileSystem& files, const std::string& folder, const Word& word,
                          Compiled& compiled) {
-  const std::string name = join_path(".", word.text);
+  std::string name = join_path(".", word.text);
   const std::string shown = printable(word.text);
   if (name.starts_with('/') || name == ".." || name.starts_with("../")) {
     return fail_at(word.place, fmt::format("{} is outside the spec's folder", shown),
@@ -94,7 +94,8 @@ Result<Compiled> compile_text(const FileSystem& files, const std::string& path, 
 }  // namespace
 
 bool is_spec_path(std::string_view path) {
-  return (path.ends_with(".yaml") || path.ends_with(".yml")) && file_name_of(path) != "topology.yaml";
+  const std::string name = to_lower(file_name_of(path));
+  return (name.ends_with(".yaml") || name.ends_with(".yml")) && name != "topology.yaml";
 }
 
 Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {

@@ -53,11 +53,13 @@ class EpilogTest(unittest.TestCase):
 
     def test_a_process_that_stays_drains_the_node(self):
         self.assertEqual(
-            run("gpu-epilog.sh", "echo 41; echo 42"), drained("gpu-epilog: job 7 left processes 41,42 on GPUs 0,1")
+            run("gpu-epilog.sh", "echo 41; echo 42"),
+            drained("gpu-epilog: job 7 left processes 41,42 on GPUs 0,1"),
         )
 
     def test_a_failing_driver_drains_the_node(self):
-        self.assertEqual(run("gpu-epilog.sh", "exit 9"), drained("gpu-epilog: nvidia-smi failed for GPUs 0,1"))
+        reason = "gpu-epilog: nvidia-smi failed for GPUs 0,1"
+        self.assertEqual(run("gpu-epilog.sh", "exit 9"), drained(reason))
 
 
 if __name__ == "__main__":

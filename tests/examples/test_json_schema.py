@@ -15,12 +15,14 @@ except ImportError as error:
 
 SCHEMA = json.loads((REPOSITORY / "schemas/cluster.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
-VALUES = [4, True, None, "1.5GiB", "1h30m", "1:00:00", "cores", "v100:4", "22.05", "a\nb", ["cores"], {"count": 1}]
-PATHS = [
-    "name", "slurm_version", "settings.MailProg", "settings.mailprog", "settings.NodeName", "cgroups.constrain",
-    "node_sets.n.cpus", "node_sets.n.memory", "node_sets.n.gpus", "node_sets.n.features", "node_sets.n.MaxTime",
-    "partitions.p.default", "partitions.p.max_time", "partitions.p.sharing", "fleet.sudo",
+VALUES = [
+    4, True, None, "1.5GiB", "1h30m", "1:00:00", "cores", "v100:4", "22.05", "a\nb", ["cores"], {"count": 1},
 ]
+PATHS = """
+    name slurm_version settings.MailProg settings.mailprog settings.NodeName cgroups.constrain fleet.sudo
+    node_sets.n.cpus node_sets.n.memory node_sets.n.gpus node_sets.n.features node_sets.n.MaxTime
+    partitions.p.default partitions.p.max_time partitions.p.sharing
+""".split()
 
 
 def confc_reads(spec):

@@ -13,6 +13,12 @@ using testing::IsEmpty;
 using testing::IsSupersetOf;
 using testing::UnorderedElementsAre;
 
+TEST(Compile, KnowsASpecByItsName) {
+  EXPECT_TRUE(is_spec_path("a/CLUSTER.YML"));
+  EXPECT_FALSE(is_spec_path("a/topology.yaml"));
+  EXPECT_FALSE(is_spec_path("a.yaml/slurm.conf"));
+}
+
 TEST(Compile, AddsNothingUnasked) {
   EXPECT_THAT(compiled_lines(""), IsEmpty());
   EXPECT_EQ(compile_body("")->files.size(), 1U);
