@@ -26,7 +26,7 @@ FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
   if (facts.versions.pending_on_disk) {
     status.live.emplace_back("slurmctld has not read the files that are on its disk");
   } else if (facts.slurm && facts.versions.before) {
-    status.live = rollout::live_mismatches(*facts.versions.before, *facts.slurm);
+    status.live = rollout::describe_mismatches(rollout::live_changes(*facts.versions.before, *facts.slurm));
   } else if (plan.intent.options.ask_slurm && !facts.slurm) {
     status.live.push_back("no controller answers: " + facts.site.silence);
   }

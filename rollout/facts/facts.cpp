@@ -119,6 +119,11 @@ void probe_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
 
 }  // namespace
 
+std::span<const Answer> HostFacts::answers(std::string_view guard) const {
+  const auto found = probes.find(guard);
+  return found == probes.end() ? std::span<const Answer>() : found->second;
+}
+
 const HostFacts* Facts::host(std::string_view name) const {
   const auto found = std::ranges::find(hosts, name, &HostFacts::name);
   return found == hosts.end() ? nullptr : &*found;
@@ -167,6 +172,8 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   fetch_variants(hosts, intent, facts);
   settle_baseline(hosts, intent, facts);
   find_unshared_partitions(hosts, facts);
+  facts.versions.after_gres = resolve_gres(facts.versions.after);
+  if (facts.versions.before) facts.versions.before_gres = resolve_gres(*facts.versions.before);
   probe_for_guards(hosts, intent, facts);
   return facts;
 }

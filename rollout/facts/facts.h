@@ -5,11 +5,13 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/model/cluster.h"
+#include "compiler/model/gres.h"
 #include "compiler/model/managed_file.h"
 #include "rollout/facts/site.h"
 #include "rollout/hosts/hosts.h"
@@ -66,12 +68,12 @@ struct HostFacts {
   std::string holder;  // who holds its lock
   std::optional<std::uint64_t> free_kb;
   std::array<Service, 3> services;
-  std::string version;                                             // of the slurmd on its disk
   Shown hardware;                                                  // as `slurmd -C` prints it
   std::map<std::string, std::vector<Answer>, std::less<>> probes;  // by guard
 
   bool reached() const { return presence == Presence::reached; }
   bool controller() const { return old_controller || new_controller; }
+  std::span<const Answer> answers(std::string_view guard) const;  // none where it asked nothing
 };
 
 // The configurations on either side of the change.
@@ -80,6 +82,8 @@ struct Versions {
   std::vector<ManagedFile> old_files;  // what the controller runs, as far as that can be told
   std::optional<Cluster> before;
   Cluster after;  // the new files, with those on the hosts that are left alone
+  ClusterGres before_gres;
+  ClusterGres after_gres;
   std::set<std::string> removals;
   std::set<std::string> names;  // every file that is looked at
   // The head's files were replaced or edited by other means, and slurmctld has not read them yet.

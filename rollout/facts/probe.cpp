@@ -70,11 +70,6 @@ void note_hardware(HostFacts& host, const Answer& answer) {
   }
 }
 
-void note_version(HostFacts& host, const Answer& answer) {
-  const auto words = split(answer.text, " \n");
-  if (answer.status == 0 && !words.empty()) host.version = words.back();
-}
-
 const std::string& chosen_unit(const spec::Fleet& fleet, Daemon daemon) {
   return daemon == slurmctld ? fleet.slurmctld_service
          : daemon == slurmd  ? fleet.slurmd_service
@@ -112,7 +107,6 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
          [daemon](HostFacts& each, const Answer& answer) { note_service(each.services[daemon], answer); }});
   }
   if (!host.nodes.empty()) {
-    questions.push_back({attempt({"slurmd", "-V"}), note_version});
     questions.push_back({attempt({"slurmd", "-C"}), note_hardware});
   }
   return questions;

@@ -121,6 +121,14 @@ bool Plan::has_step(Step::Action action) const {
   return std::ranges::count(steps, action, &Step::action) != 0;
 }
 
+std::set<Task> Plan::stopped() const {
+  std::set<Task> tasks;
+  for (const Step& step : steps) {
+    if (step.action == Step::Action::stop) tasks.insert(step.tasks.begin(), step.tasks.end());
+  }
+  return tasks;
+}
+
 std::vector<std::string> Plan::skipped_hosts() const {
   std::vector<std::string> names;
   for (const HostPlan& host : hosts) {

@@ -155,6 +155,8 @@ struct Plan {
   bool refused() const;
   bool allows(std::string_view flag) const { return intent.options.overrides.contains(flag); }
   bool has_step(Step::Action action) const;
+  bool reloads_controller() const { return method == Method::stop_start || method == Method::reconfigure; }
+  std::set<Task> stopped() const;
   // Hosts that will still need the files afterwards.
   std::vector<std::string> skipped_hosts() const;
 };

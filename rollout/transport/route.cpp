@@ -52,8 +52,8 @@ std::optional<std::string> expand_path(std::string_view path, const LocalUser& u
   for (std::size_t at = 0; at < path.size(); ++at) {
     if (path[at] != '%') {
       expanded += path[at];
-    } else if (++at < path.size() && tokens.contains(path[at])) {
-      expanded += tokens.at(path[at]);
+    } else if (at + 1 < path.size() && tokens.contains(path[at + 1])) {
+      expanded += tokens.at(path[++at]);
     } else {
       return std::nullopt;
     }

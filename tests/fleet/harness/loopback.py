@@ -68,7 +68,7 @@ class LoopbackFleet(Fleet):
         (folder / "slurm").mkdir(parents=True)
         (folder / "enter").write_text(
             f"cd {quote(str(folder))} || exit\n"
-            f"export FLEET_HOST={host} SLURM_CONF=$PWD/slurm/slurm.conf\n"
+            f"export FLEET_HOST={host} SLURM_CONF=$PWD/slurm/slurm.conf CONFC_LOCK_DIR=$PWD\n"
             f"export PATH={quote(str(self.state / 'bin'))}:/usr/bin:/bin\n"
             'exec sh -c "$SSH_ORIGINAL_COMMAND"\n')
         # Another program may take a port between the asking and the binding.

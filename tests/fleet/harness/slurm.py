@@ -80,12 +80,13 @@ class SlurmFleet(NamespaceFleet):
 
     def make_configless(self, hosts: Hosts, options: str = "") -> None:
         """Their slurmd will fetch its files from the controller. The option -Z makes a dynamic node."""
-        self.write(hosts, "/etc/default/slurmd", f'SLURMD_OPTIONS="--conf-server {self.controller} {options}"')
+        options = f"--conf-server {self.controller} {options}"
+        self.write(hosts, "/etc/default/slurmd", f'SLURMD_OPTIONS="{options}"')
         self.override_unit(hosts, "slurmd", "[Unit]\nConditionPathExists=\n")
 
     def override_unit(self, hosts: Hosts, unit: str, text: str) -> None:
-        self.write(hosts, f"/etc/lab/{unit}.service.d/test.conf", text)
-        self.on_each("systemctl daemon-reload", hosts)
+        folder = f"/etc/lab/{unit}.service.d"
+        self.on_each(f"mkdir -p {folder}; cat >>{folder}/test.conf; systemctl daemon-reload", hosts, text)
 
     def start_accounting(self, host: str) -> None:
         """Starts MariaDB and slurmdbd. The host must hold a slurm.conf that names it."""

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "compiler/model/gres.h"
+#include "compiler/source/text.h"
+#include "rollout/guards/guard.h"
+#include "rollout/guards/trial.h"
+#include "rollout/hosts/tally.h"
+
+namespace confc::rollout {
+namespace {
+
+// slurmd would wait for a missing device, so those are looked for first. `--` ends them.
+constexpr std::string_view device_script = R"(missing=
+while [ "$1" != -- ]; do [ -e "$1" ] || missing="$missing $1"; shift; done
+shift
+[ -z "$missing" ] || { echo "missing:$missing"; exit 1; }
+"$@")";
+
+constexpr std::array<std::string_view, 4> gres_settings{"GresTypes", "PluginDir", "SelectType",
+                                                        "SlurmdParameters"};
+
+// A slurm.conf and a gres.conf that describe one node's generic resources and nothing else.
+std::pair<std::string, std::string> gres_excerpt(const Cluster& cluster, const ClusterGres& gres,
+                                                 NodeId node) {
+  const Config& config = *cluster.config;
+  std::string conf = excerpt_of(cluster, gres_settings) + "NodeName=" + cluster.nodes[node].name;
+  for (const std::string_view key :
+       {"CPUs", "Boards", "Sockets", "SocketsPerBoard", "CoresPerSocket", "ThreadsPerCore", "Gres"}) {
+    if (const Setting* setting = cluster.group_of(node).settings.find(key)) {
+      conf += fmt::format(" {}", config.text(setting->span()));
+    }
+  }
+  std::string lines;
+  for (const Setting& setting : config.gres.settings.all)
+    lines += fmt::format("{}\n", config.text(setting.span()));
+  for (const std::uint32_t line : gres.of(node).lines)
+    lines += fmt::format("{}\n", config.text(gres.lines[line].record->span));
+  return {conf + "\n", lines};
+}
+
+// The first of the host's nodes that has generic resources.
+std::optional<NodeId> node_with_gres(const Versions& versions, const HostFacts& host) {
+  for (const std::string& name : host.nodes) {
+    const auto node = versions.after.find_node(name);
+    if (node && !versions.after_gres.of(*node).resources.empty()) return node;
+  }
+  return std::nullopt;
+}
+
+std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+  const Versions& versions = facts.versions;
+  const auto node = node_with_gres(versions, host);
+  if (!node) return {};
+  const NodeGres& gres = versions.after_gres.of(*node);
+  std::vector<std::string> words{"sh", "-c", std::string(device_script), "sh"};
+  for (const GresResource& resource : gres.resources) {
+    for (const GresDevice& device : resource.devices) {
+      if (device.file.starts_with('/') && std::ranges::count(words, device.file) == 0)
+        words.push_back(device.file);
+    }
+  }
+  const std::size_t devices = words.size() - 4;
+  words.emplace_back("--");
+  // Waking the GPU driver takes seconds, so slurmd is asked only about a description that changes.
+  const std::string& name = versions.after.nodes[*node].name;
+  const auto old_node = versions.before ? versions.before->find_node(name) : std::nullopt;
+  const auto files = gres_excerpt(versions.after, versions.after_gres, *node);
+  const bool changes = !old_node || files != gres_excerpt(*versions.before, versions.before_gres, *old_node);
+  if (changes && gres.find("gpu") != nullptr) {
+    const Op question = trial(files.first, files.second, {"slurmd", "-G", "-N", name});
+    words.insert(words.end(), question.words.begin(), question.words.end());
+    return {attempt(std::move(words))};
+  }
+  if (devices == 0) return {};
+  words.insert(words.end(), {"echo", "unchanged"});
+  return {attempt(std::move(words))};
+}
+
+// What is wrong by the answer to ask_gpus; empty for nothing.
+std::string gpu_shortfall(const Cluster& cluster, const NodeGres& gres, const Answer& answer) {
+  constexpr std::string_view missing = "missing: ";
+  if (answer.text.starts_with(missing)) {
+    return printable(
+        fmt::format("gres.conf names {}, which the host lacks", trim(answer.text.substr(missing.size()))));
+  }
+  if (answer.status != 0) return "`slurmd -G` fails on the new GPU settings: " + gist(answer);
+  if (answer.text.starts_with("unchanged") || cluster.config->option("SlurmdParameters", "config_overrides"))
+    return {};
+  std::uint64_t found = 0;
+  for (const std::string_view line : split(answer.text, "\n")) {
+    const Shown shown{.line = std::string(line)};
+    if (line.find("Gres Name=gpu ") != std::string_view::npos)
+      found += parse_gres_count(shown.field("Count")).value_or(0);
+  }
+  const std::uint64_t declared = gres.find("gpu")->count;
+  if (found >= declared) return {};
+  return fmt::format("Gres declares {}, but `slurmd -G` finds {}", counted(declared, "GPU"), found);
+}
+
+void check_gpus(const Facts& facts, const Plan& plan, Objections& objections) {
+  if (plan.method == Method::none) return;
+  Tally worse;
+  Tally already;
+  for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
+    const std::span<const Answer> answers = facts.hosts[i].answers("gpus");
+    if (answers.empty() || !plan.hosts[i].should_run[slurmd]) continue;
+    const NodeId node = *node_with_gres(facts.versions, facts.hosts[i]);
+    const std::string lack = gpu_shortfall(plan.after, facts.versions.after_gres.of(node), answers[0]);
+    const std::string& name = plan.after.nodes[node].name;
+    const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
+    if (!lack.empty())
+      (live != nullptr && (live->rejected() || live->down()) ? already : worse).add(name, lack);
+  }
+  for (const std::string& line : worse.lines()) {
+    objections.refuse(
+        line, "slurmd would not start, or Slurm would drain these nodes. Check the GPU driver there.");
+  }
+  for (const std::string& line : already.lines()) objections.warn(line + ", so it stays out of use");
+}
+
+}  // namespace
+
+extern const Guard gpus_guard{
+    .name = "gpus",
+    .override_flag = "--allow-missing-gpus",
+    .override_help = "Configure GPUs or other devices that a host lacks",
+    .asks_slurm = true,
+    .check = check_gpus,
+    .probe = ask_gpus,
+};
+
+}  // namespace confc::rollout

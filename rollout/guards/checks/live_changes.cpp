@@ -1,0 +1,35 @@
+#include "rollout/guards/guard.h"
+#include "rollout/slurm/mismatch.h"
+
+namespace confc::rollout {
+namespace {
+
+void check_live_changes(const Facts& facts, const Plan& plan, Objections& objections) {
+  const Versions& versions = facts.versions;
+  if (!facts.slurm || !versions.before || versions.before_is_guess || !plan.reloads_controller()) return;
+  const bool keeps_partitions =
+      plan.method != Method::stop_start && plan.after.config->option("ReconfigFlags", "KeepPartInfo");
+  const bool keeps_states = keeps_partitions || (plan.method != Method::stop_start &&
+                                                 plan.after.config->option("ReconfigFlags", "KeepPartState"));
+  std::vector<Mismatch> undone = undone_changes(*versions.before, plan.after, *facts.slurm);
+  std::erase_if(undone, [&](const Mismatch& change) {
+    if (change.about != Mismatch::About::partition) return false;
+    if (change.key != "State") return keeps_partitions;
+    const auto& restored = plan.new_ending.partition_states;
+    return keeps_states || (restored.contains(change.name) && restored.at(change.name) == change.shown);
+  });
+  for (const std::string& line : describe_mismatches(undone)) {
+    objections.warn("the rollout undoes a change made with scontrol: " + line,
+                    "To keep it, write it into the new files.");
+  }
+}
+
+}  // namespace
+
+extern const Guard live_changes_guard{
+    .name = "live-changes",
+    .asks_slurm = true,
+    .check = check_live_changes,
+};
+
+}  // namespace confc::rollout

@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "rollout/guards/guard.h"
+#include "rollout/guards/trial.h"
+
+namespace confc::rollout {
+namespace {
+
+// For each QOS, the partitions that name it.
+std::map<std::string, std::set<std::string>> named_qos(const Cluster& cluster) {
+  std::map<std::string, std::set<std::string>> named;
+  for (const Partition& partition : cluster.partitions) {
+    for (const std::string_view key : {"QOS", "AllowQos", "DenyQos"}) {
+      for (const std::string_view name : split(partition.settings.text(key))) {
+        if (key != "AllowQos" || !iequals(name, "ALL")) named[to_lower(name)].insert(partition.name);
+      }
+    }
+  }
+  return named;
+}
+
+std::vector<Op> ask_qos(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+  const Cluster& after = facts.versions.after;
+  if (host.name != facts.site.head || !uses_slurmdbd(after) || named_qos(after).empty()) return {};
+  return {list_in_database(facts, "qos", "name")};
+}
+
+void check_qos(const Facts& facts, const Plan& plan, Objections& objections) {
+  const std::span<const Answer> answers = facts.host(facts.site.head)->answers("qos");
+  // The guard `accounting` reports a slurmdbd that does not answer.
+  if (answers.empty() || answers[0].status != 0 || !plan.reloads_controller()) return;
+  const std::string listed = to_lower(answers[0].text);
+  const std::vector<std::string_view> known = split(listed, "\n");
+  for (const auto& [name, partitions] : named_qos(plan.after)) {
+    if (std::ranges::count(known, name) != 0) continue;
+    const std::string_view meant = nearest(name, known);
+    objections.refuse(
+        printable(fmt::format("the database has no QOS {}, which partition {} names", name,
+                              fmt::join(partitions, " and "))),
+        printable(fmt::format("slurmctld would stop, or ignore the limit. {} it with `sacctmgr add qos {}`.",
+                              meant.empty() ? "Create" : fmt::format("If you did not mean {}, create", meant),
+                              name)));
+  }
+}
+
+}  // namespace
+
+extern const Guard qos_guard{
+    .name = "qos",
+    .override_flag = "--allow-missing-qos",
+    .override_help = "Name a QOS that the accounting database lacks",
+    .asks_slurm = true,
+    .check = check_qos,
+    .probe = ask_qos,
+};
+
+}  // namespace confc::rollout

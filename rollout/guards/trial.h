@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "rollout/facts/facts.h"
+#include "rollout/hosts/hosts.h"
+
+// Asks one of Slurm's programs what it makes of settings that are not installed yet.
+namespace confc::rollout {
+
+// A slurm.conf with only the cluster's name, a controller, and the settings whose names have such a start.
+std::string excerpt_of(const Cluster& cluster, std::span<const std::string_view> starts);
+
+// Runs `command` with SLURM_CONF naming these files, in a private folder that is removed afterwards.
+Op trial(const std::string& slurm_conf, const std::string& gres_conf,
+         const std::vector<std::string>& command);
+
+bool uses_slurmdbd(const Cluster& cluster);
+
+// Whether the new files reach slurmdbd in another way than the old, or are the first to use it.
+bool accounting_moves(const Facts& facts);
+
+// Lists columns of an entity, such as "qos", from the slurmdbd that the new files name.
+Op list_in_database(const Facts& facts, const std::string& entity, const std::string& columns);
+
+}  // namespace confc::rollout
