@@ -10,15 +10,13 @@
 #include "scheduler/request/job_request.h"
 
 namespace confc {
-namespace {
+namespace core {
 
 // What the jobs that wait keep from those behind them.
 struct Gate {
   Bits open_nodes;
   Bits stalled;          // partitions
   bool is_clear = true;  // nothing is kept
-
-  
 };
 
 struct QueueEntry {
@@ -37,7 +35,12 @@ struct QueuedJob {
   std::uint32_t may_start = 1;        // more tasks, under an array's limit
 };
 
-}  // namespace
+}  // namespace core
+
+using core::Gate;
+using core::QueuedJob;
+using core::QueueEntry;
+using core::Rank;
 
 // As no job ends, one that waits is looked at again only when a job of higher priority comes to wait ahead of
 // it.
@@ -144,20 +147,24 @@ struct InstantQueue::State {
 
   bool was_accepted(const Dependency& dependency) const {
     return dependency.kind == Dependency::Kind::singleton ||
-           (dependency.job - 1 < jobs.size() && jobs[dependency.job - 1].placements.back().state != PlacementState::rejected);
+           (dependency.job - 1 < jobs.size() &&
+            jobs[dependency.job - 1].placements.back().state != PlacementState::rejected);
   }
 
   // As no job ends, only `after` and `singleton` can be met.
   bool is_met(const Dependency& dependency, const std::string& name) const {
     if (dependency.kind == Dependency::Kind::singleton) return !names.contains(name);
-    return dependency.kind == Dependency::Kind::after && jobs[dependency.job - 1].placements.back().state == PlacementState::running;
+    return dependency.kind == Dependency::Kind::after &&
+           jobs[dependency.job - 1].placements.back().state == PlacementState::running;
   }
 
   // Why the job is not even considered; `none` when it is.
   PendingReason hold_on(const JobRequest& request) const {
     if (request.hold) return PendingReason::held;
-    const auto met = std::ranges::count_if(request.dependencies, [&](const Dependency& each) { return is_met(each, request.name); });
-    if (met < std::ssize(request.dependencies) && !(request.any_dependency && met > 0)) return PendingReason::dependency;
+    const auto met = std::ranges::count_if(
+        request.dependencies, [&](const Dependency& each) { return is_met(each, request.name); });
+    if (met < std::ssize(request.dependencies) && !(request.any_dependency && met > 0))
+      return PendingReason::dependency;
     return request.begin > 0 ? PendingReason::begin_time : PendingReason::none;
   }
 };
@@ -171,7 +178,8 @@ std::size_t InstantQueue::submit(const JobRequest& request) {
   QueuedJob& job = state_->jobs.emplace_back();
   Placement& placement = job.placements.emplace_back();
   Result<AdmittedJob> admitted = state_->scheduler.admit(request);
-  if (admitted && !std::ranges::all_of(request.dependencies, [&](const Dependency& each) { return state_->was_accepted(each); })) {
+  if (admitted && !std::ranges::all_of(request.dependencies,
+                                       [&](const Dependency& each) { return state_->was_accepted(each); })) {
     admitted = fail("Job dependency problem");
   }
   if (!admitted) {

@@ -65,7 +65,7 @@ class Search {
     if (site_.lines.size() > many_lines && !by_sharing(goal, pool)) return std::nullopt;
     const bool merges = site_.policy.merges_equal_weights &&
                         (demand_.sharing != NodeSharing::whole_node || demand_.rules->tree || site_.preempts);
-    Bits nodes = goal.required ? *goal.required : Bits(pool.size());
+    Bits nodes = goal.required ? *goal.required & pool : Bits(pool.size());
     for (const Bits& powered : {pool - occupancy_.off, pool & occupancy_.off}) {
       bool has_grown = false;
       for (auto line = site_.lines.begin(); line != site_.lines.end(); ++line) {

@@ -63,7 +63,8 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   const Count plane = order.nodes == Distribution::Order::plane ? std::max(order.plane_size, 1U) : 0;
   const bool counts_gres = std::ranges::any_of(demand.gres, &GresNeed::per_task);
   const auto room_on = [&](const Offer& offer) {
-    return std::min({offer.cpus / demand.cpus_per_task, or_else(demand.tasks_per_node, boundless),
+    return std::min({offer.cpus / demand.cpus_per_task,
+                     plane != 0 ? boundless : or_else(demand.tasks_per_node, boundless),
                      tasks_that_gres_allows(demand, offer)});
   };
 

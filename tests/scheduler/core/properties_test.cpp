@@ -88,13 +88,15 @@ void check_request_is_met(const test::Desk& desk, const Resources& asked, const 
     RC_ASSERT(share.cpus >= asked.tasks_per_node.value_or(1) * asked.cpus_per_task.value_or(1));
     RC_ASSERT(share.cpus <= desk.scheduler.describe(share).cpus);
     RC_ASSERT(share.memory >= asked.memory_per_node.value_or(0));
+    RC_ASSERT(share.memory >=
+              asked.memory_per_cpu.value_or(0) * (asked.threads_per_core ? share.cores.count() : share.cpus));
     const std::uint64_t gpus = share.gres.empty() ? 0 : share.gres.front().devices.count();
     all_gpus += gpus;
     if (!asked.gres.empty() && asked.gres.front().per == GresRequest::Per::node)
       RC_ASSERT(gpus >= asked.gres.front().count);
   }
   RC_ASSERT(has_required);
-  RC_ASSERT(!is_exact || allocation.memory() >= asked.memory_per_cpu.value_or(0) * asked.min_cpus);
+
   if (!asked.gres.empty()) RC_ASSERT(all_gpus >= asked.gres.front().count);
 }
 
