@@ -6,6 +6,7 @@
 #include "rollout/guards/guard.h"
 #include "rollout/plan/roles.h"
 #include "rollout/plan/steps.h"
+#include "rollout/slurm/mismatch.h"
 
 namespace confc::rollout {
 namespace {
@@ -159,6 +160,9 @@ Plan make_plan(const Facts& facts, const Intent& intent) {
   find_harm(facts, plan);
   set_deadlines(facts, plan);
   if (plan.method != Method::none) plan_steps(facts, plan);
+  if (facts.slurm && facts.versions.before && !facts.versions.before_is_guess) {
+    plan.old_mismatches = live_mismatches(*facts.versions.before, *facts.slurm);
+  }
   run_guards(facts, plan);
   return plan;
 }

@@ -140,6 +140,8 @@ struct Plan {
   Hazards undo_hazards;
   std::vector<JobRisk> at_risk;
   std::vector<JobRisk> stranded;
+  // Where Slurm differs from the old files already. That it still does is no fault of this change.
+  std::vector<std::string> old_mismatches;
   std::vector<Finding> findings;
   std::vector<std::string> skipped_guards;
 

@@ -144,12 +144,14 @@ class HealthCheck {
     if (progress_.plan.method != Method::catch_up) {
       if (state.setting("HASH_VAL").starts_with("Different"))
         problems_.emplace_back("slurmctld has not taken the new files");
-      const bool keeps =
-          progress_.plan.after.config->option("ReconfigFlags", "KeepPartInfo") && progress_.reconfigured;
+      const bool keeps = progress_.plan.after.config->option("ReconfigFlags", "KeepPartInfo").has_value();
       for (const std::string& line : live_mismatches(progress_.plan.after, state)) {
-        problems_.push_back(fmt::format(
-            "the change did not take effect: {}{}", line,
-            keeps ? " (ReconfigFlags=KeepPartInfo keeps the old values; pass --strategy stop-start)" : ""));
+        if (std::ranges::count(progress_.plan.old_mismatches, line) != 0) continue;
+        problems_.push_back(
+            fmt::format("the change did not take effect: {}{}", line,
+                        keeps && line.starts_with("partition ")
+                            ? " (ReconfigFlags=KeepPartInfo keeps the old value; set it with scontrol too)"
+                            : ""));
       }
     }
     if (problems_.size() <= max_listed_problems) return;
@@ -176,7 +178,12 @@ Problems await_controller(Progress& progress, const Step& step) {
     if (!still_running(progress, {step.tasks.front()}) || progress.head_lost()) return {};
     if (!controller_answers(progress)) return "slurmctld to answer";
     std::vector<Op> ops{{Verb::run, {"scontrol", "show", "partitions"}}};
-    if (!takeover.empty()) ops.insert(ops.begin(), attempt({"scontrol", "takeover", takeover}));
+    // A command that meets a backup still on standby sleeps for half of SlurmctldTimeout before it asks
+    // again.
+    if (!takeover.empty()) {
+      ops = {attempt({"scontrol", "takeover", takeover}),
+             {Verb::run, {"timeout", "3", "scontrol", "show", "partitions"}}};
+    }
     return progress.exchange({{plan.site.head, std::move(ops)}}, plan.barrier).front().ok()
                ? ""
                : "slurmctld to take charge";

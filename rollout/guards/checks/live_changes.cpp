@@ -7,10 +7,11 @@ namespace {
 void check_live_changes(const Facts& facts, const Plan& plan, Objections& objections) {
   const Versions& versions = facts.versions;
   if (!facts.slurm || !versions.before || versions.before_is_guess || !plan.reloads_controller()) return;
-  const bool keeps_partitions =
-      plan.method != Method::stop_start && plan.after.config->option("ReconfigFlags", "KeepPartInfo");
-  const bool keeps_states = keeps_partitions || (plan.method != Method::stop_start &&
-                                                 plan.after.config->option("ReconfigFlags", "KeepPartState"));
+  // From 23.11 these flags hold for a restart too.
+  const bool flags_hold = plan.method == Method::reconfigure || plan.after.release() >= Release::v23_11;
+  const bool keeps_partitions = flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartInfo");
+  const bool keeps_states =
+      keeps_partitions || (flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartState"));
   std::vector<Mismatch> undone = undone_changes(*versions.before, plan.after, *facts.slurm);
   std::erase_if(undone, [&](const Mismatch& change) {
     if (change.about != Mismatch::About::partition) return false;
