@@ -27,6 +27,11 @@ std::optional<Finding> gres_file_fault(const Context& context, const GresLine& l
                         fmt::format("`{}` is not a list of files: {}", files->value, count.error().cause),
                         "Write it like a host list: `/dev/nvidia[0-3]`.");
   }
+  if (*count == 0) {
+    return gres_finding(files->span(), {.slurmd = stops.slurmd && line.name == "gpu"},
+                        fmt::format("{} names no file", files->name),
+                        "Name the device, as in `/dev/nvidia0`.");
+  }
   if (several != nullptr && several != files) {
     return gres_finding(several->span(), stops, "a line cannot have both File and MultipleFiles",
                         "Use File for one file a device, and MultipleFiles for one device with several.");
@@ -43,7 +48,7 @@ std::optional<Finding> gres_file_fault(const Context& context, const GresLine& l
   }
   const std::uint64_t devices = several != nullptr ? 1 : *count;
   const Setting* stated = line.find("Count");
-  if (stated != nullptr && devices > 0 && line.count != devices && !is_shared_gres(line.name)) {
+  if (stated != nullptr && line.count != devices && !is_shared_gres(line.name)) {
     return gres_finding(
         stated->span(), stops,
         fmt::format("Count is {}, but {} names {}", line.count, files->name, counted(devices, "device")),

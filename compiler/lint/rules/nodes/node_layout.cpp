@@ -26,6 +26,15 @@ void check_node_layout(const Context& context, Report& report) {
 
   NodeFindings findings;
   for (const NodeGroup& group : groups) {
+    if (const std::uint64_t threads =
+            std::uint64_t{group.sockets} * group.cores_per_socket * group.threads_per_core;
+        threads > 0xFFFF) {
+      findings.add(group.nodes, {.severity = Severity::warning,
+                                 .span = group.record->head.value_span,
+                                 .message = fmt::format(
+                                     "the layout gives {} threads, and Slurm counts only to 65535", threads),
+                                 .remedy = "CoresPerSocket and ThreadsPerCore are not totals for the node."});
+    }
     const Setting* sockets = group.settings.find("Sockets");
     if (sockets != nullptr && group.settings.find("SocketsPerBoard") != nullptr) {
       Finding finding{.severity = Severity::warning,

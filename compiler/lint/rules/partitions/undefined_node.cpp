@@ -10,6 +10,8 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/nodes.h"
+#include "compiler/model/host_names.h"
+#include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -65,6 +67,26 @@ void check_down_node_names(const Context& context, NodeNameAdvice& advice, Repor
   }
 }
 
+// From 24.11 a list may ask for the nodes of a feature or of part of the topology.
+void check_node_functions(const Context& context, Report& report) {
+  if (context.release < Release::v24_11) return;
+  const std::vector<TopologyUnit>& units = context.topology.all.front().units;
+  for (const Setting* setting : settings_in_use(context.cluster.partitions, "Nodes")) {
+    if (setting->value.find('{') == std::string::npos) continue;
+    for (const std::string& call : host_names(setting->value, context.release)) {
+      const std::vector<std::string_view> parts = split(call, "{}");
+      if (call.find('{') == std::string::npos) continue;
+      if (parts.size() == 2 && (parts[0] == "feature" || context.cluster.find_node(parts[1]) ||
+                                std::ranges::count(units, parts[1], &TopologyUnit::name) > 0))
+        continue;
+      report.warning(
+          setting->value_span, fmt::format("Slurm cannot tell which nodes `{}` means, and skips it", call),
+          "Write `feature{NAME}`, or name a switch or block of the topology, as in `switch{leaf1}`.");
+      break;
+    }
+  }
+}
+
 void check_undefined_node(const Context& context, Report& report) {
   if (!nodes_are_known(context)) return;
   const Cluster& cluster = context.cluster;
@@ -101,6 +123,7 @@ void check_undefined_node(const Context& context, Report& report) {
     }
   }
   check_down_node_names(context, advice, report);
+  check_node_functions(context, report);
 }
 
 }  // namespace

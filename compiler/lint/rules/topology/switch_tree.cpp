@@ -26,6 +26,11 @@ void check_switch(const Context& context, const TopologyUnit& unit, bool names_a
         .error(unit.span, stops, fmt::format("switch `{}` has neither nodes nor child switches", unit.name),
                "Give it Nodes or Switches, or remove it.")
         .accepted_by(ReleaseSet::since(Release::v25_05));
+  } else if (unit.child_span != unit.span && unit.node_span == unit.span && unit.child_list.empty() &&
+             !from_yaml) {
+    report.error(unit.child_span, stops,
+                 fmt::format("switch `{}` has an empty list of child switches", unit.name),
+                 "Name them, or remove the switch.");
   } else if (!unit.undefined_children.empty() && names_are_known) {
     const bool is_node = context.cluster.find_node(unit.undefined_children.front()).has_value();
     report.error(unit.child_span, stops,

@@ -51,6 +51,7 @@ TEST(GresRules, Lines) {
           {"Name=gpu File=/dev/nvidia[0-1] Count=1", "invalid-gres-line stops slurmd"},
           {"Name=gpu File=/dev/nvidia[0-1] Count=two", "invalid-gres-line stops slurmd"},
           {"Name=gpu File=/dev/nvidia[1-0]", "invalid-gres-line stops slurmd"},
+          {"Name=gpu File=\"\"", "invalid-gres-line stops slurmd"},
           {"Name=gpu\nName=gpu", "conflicting-gres-lines stops slurmd"},
           {"Name=gpu File=/dev/nvidia0\nName=gpu File=/dev/nvidia0", "conflicting-gres-lines stops slurmd"},
           {"Name=gpu File=/dev/nvidia0\nName=gpu Count=1", "conflicting-gres-lines stops slurmd"},
@@ -76,25 +77,31 @@ TEST(GresRules, Counts) {
                                 {"Name=gpu File=/dev/nvidia[0-3]", "unused-gres"},
                                 {"Name=gpu Type=a100 File=/dev/nvidia[0-1]", "unused-gres"},
                             });
-  expect_verdicts(gres_node, {
-                                 {"gpu:b:2\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]",
-                                  "gres-count stops slurmd"},
-                                 {"gpu:a:1,gpu:1", "gres-count stops slurmd"},
-                                 {"gpu:A:2\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]",
-                                  "gres-type-case stops slurmd", v23_11},
-                                 {"gpu:2:a100", "invalid-gres"},
-                                 {"disk:10X", "invalid-gres"},
-                                 {"gpu=2", "unlisted-gres"},
-                                 {"shard:8", "shared-gres stops slurmd"},
-                                 {"gpu:a:2,shard:b:8\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]",
-                                  "shared-gres stops slurmd"},
-                                 {"gpu:2,shard:7\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1]\nName=shard "
-                                  "Count=7 File=/dev/nvidia[0-1]",
-                                  "shared-gres stops slurmd"},
-                                 {"gpu:2,shard:8\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1]\nName=shard "
-                                  "Count=8 File=/dev/nvidia2",
-                                  "shared-gres stops slurmd"},
-                             });
+  expect_verdicts(
+      gres_node,
+      {
+          {"gpu:b:2\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]", "gres-count stops slurmd"},
+          {"gpu:a:1,gpu:1", "gres-count stops slurmd"},
+          {"gpu:A:2\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]", "gres-type-case stops slurmd",
+           v23_11},
+          {"gpu:2 RestrictedCoresPerGPU=1\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1] Cores=0-1", ""},
+          {"gpu:2 RestrictedCoresPerGPU=2\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1] Cores=0-1",
+           "restricted-cores stops slurmd"},
+          {"gpu:2 RestrictedCoresPerGPU=1\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1]",
+           "restricted-cores stops slurmd"},
+          {"gpu:2:a100", "invalid-gres"},
+          {"disk:10X", "invalid-gres"},
+          {"gpu=2", "unlisted-gres"},
+          {"shard:8", "shared-gres stops slurmd"},
+          {"gpu:a:2,shard:b:8\n--- gres.conf\nName=gpu Type=a File=/dev/nvidia[0-1]",
+           "shared-gres stops slurmd"},
+          {"gpu:2,shard:7\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1]\nName=shard "
+           "Count=7 File=/dev/nvidia[0-1]",
+           "shared-gres stops slurmd"},
+          {"gpu:2,shard:8\n--- gres.conf\nName=gpu File=/dev/nvidia[0-1]\nName=shard "
+           "Count=8 File=/dev/nvidia2",
+           "shared-gres stops slurmd"},
+      });
 }
 
 TEST(GresRules, CoresAndLinksFollowTheRelease) {

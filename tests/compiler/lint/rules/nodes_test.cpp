@@ -89,6 +89,8 @@ TEST(NodeRules, Hardware) {
           {"NodeName=x CPUs=8 Sockets=2 CorePerSocket=4", "unknown-key stops both"},
           {"NodeName=x ThreadsPerCore=0", "node-layout"},
           {"NodeName=x Boards=4 Sockets=2", "node-layout"},
+          {"NodeName=x Sockets=300 CoresPerSocket=300", "node-layout"},
+          {"NodeName=x Features=a&b", "unusable-feature"},
           {"NodeName=x RealMemory=0", "missing-memory"},
           {"NodeName=x CPUs=4 CpuSpecList=4", "reserved-resources"},
           {"NodeName=x CPUs=4 CpuSpecList=0 CoreSpecCount=1", "reserved-resources"},

@@ -51,6 +51,7 @@ TEST(PartitionRules, Members) {
            "undefined-node stops slurmctld"},
           {"NodeSet=s Nodes=ALL\nPartitionName=p Nodes=s", "undefined-node stops slurmctld", v22_05},
           {"NodeSet=s Nodes=n9", "undefined-node"},
+          {"PartitionName=p Nodes=switch{gone}", "undefined-node"},
           {"DownNodes=n9", "undefined-node"},
           {"NodName=x1 CPUs=2\nPartitionName=p Nodes=x1", "unknown-key stops both"},
           {"PartitionName=p", "unusable-partition"},

@@ -27,6 +27,7 @@ TEST(TopologyRules, Trees) {
                        "switch-tree stops both"},
                       {"SwitchName=a Nodes=n[1-2]\nSwitchName=a Nodes=n[3-4]\nSwitchName=t Switches=a,b",
                        "duplicate-topology-name stops both"},
+                      {"SwitchName=a Nodes=n[1-4]\nSwitchName=b Switches=\"\"", "switch-tree stops both"},
                       {"SwitchName=a Nodes=n[1-3]", "topology-nodes"},
                       {"SwitchName=a Nodes=n[1-5]", "topology-nodes"},
                       {"SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n[3-4]", "topology-nodes"},
