@@ -47,7 +47,7 @@ Background::Background(std::vector<std::string> arguments) {
   process_ = fork();
   if (process_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), stream);
   execvp(pointers[0], pointers.data());
   _exit(127);
 }
