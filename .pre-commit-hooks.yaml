@@ -11,7 +11,7 @@
   description: Fails when the files kept beside a spec are stale.
   entry: tools/confc-hook compile --check
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.conf)$
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.(conf|sh|lua))$
   require_serial: true
 
 - id: confc-place

@@ -4,6 +4,7 @@ project(confc VERSION 0.1.0 LANGUAGES CXX
 
 option(CONFC_TESTS "Build the tests" OFF)
 option(CONFC_WERROR "Treat compiler warnings as errors" OFF)
+option(CONFC_FUZZ "Build the fuzzer, with clang's libFuzzer and sanitizers" OFF)
 option(CONFC_UNITY "Compile each folder as one unit: much faster from cold, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,6 +15,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+if(CONFC_FUZZ)
+  add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
@@ -30,4 +36,6 @@ include(cmake/Packaging.cmake)
 if(CONFC_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(CONFC_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -100,17 +100,23 @@ Result<Input> read_input(const std::string& path, const Arguments& arguments, st
   return input;
 }
 
+Result<void> require_readable(const Input& input, Stops daemons) {
+  const Config& config = *input.cluster.config;
+  if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
+  
+  for (const Diagnostic& error : lint::reading_errors(input.cluster)) {
+    if (!(error.stops.slurmctld && daemons.slurmctld) && !(error.stops.slurmd && daemons.slurmd)) continue;
+    const Location at = input.origin ? input.origin(error.location) : error.location;
+    return fail({error.message, at.file, at.line, at.column, error.remedy});
+  }
+  return {};
+}
+
 Result<Input> read_whole_input(const std::string& path, const Arguments& arguments, const FileSystem& files) {
   auto input = read_input(path, arguments, std::nullopt, files);
   if (!input) return input;
-  const Config& config = *input->cluster.config;
-  if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
   // gres.conf and cgroup.conf count too: a line that is not read would be dropped without a word.
-  for (const Diagnostic& error : lint::reading_errors(input->cluster)) {
-    if (error.stops.slurmdbd) continue;
-    const Location at = input->origin ? input->origin(error.location) : error.location;
-    return fail({error.message, at.file, at.line, at.column, error.remedy});
-  }
+  if (const auto read = require_readable(*input, {.slurmctld = true, .slurmd = true}); !read) return fail(read.error());
   return input;
 }
 

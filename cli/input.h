@@ -34,7 +34,10 @@ std::vector<Option> with_input_options(std::vector<Option> own);
 Result<Input> read_input(const std::string& path, const Arguments& arguments,
                          std::optional<Release> release = std::nullopt, const FileSystem& files = disk());
 
-// The same, but fails on the first mistake that leaves part of the files unread, such as a syntax error.
+// Fails on the first mistake, such as a syntax error, that leaves part of those daemons' files unread.
+Result<void> require_readable(const Input& input, Stops daemons);
+
+// Reads, and requires that slurmctld and slurmd could.
 Result<Input> read_whole_input(const std::string& path, const Arguments& arguments,
                                const FileSystem& files = disk());
 

@@ -95,8 +95,9 @@ Json cluster_json(const Cluster& cluster) {
 }
 
 Result<Exit> run_show(const Arguments& arguments, Console& console) {
-  const auto input = read_whole_input(arguments.value("CONFIG"), arguments);
+  const auto input = read_input(arguments.value("CONFIG"), arguments);
   if (!input) return fail(input.error());
+  if (const auto read = require_readable(*input, {.slurmctld = true}); !read) return fail(read.error());
   if (arguments.value("--format") == "json") {
     print_json(console.out, cluster_json(input->cluster));
   } else {

@@ -32,9 +32,9 @@ constexpr std::array known_files{KnownFile{"slurm.conf", Scope::slurm, &Config::
                                  KnownFile{"cgroup.conf", Scope::cgroup, &Config::cgroup},
                                  KnownFile{"slurmdbd.conf", Scope::slurmdbd, &Config::slurmdbd}};
 
-class Loader {
+class ConfigLoader {
  public:
-  Loader(const FileSystem& files, const LoadOptions& options, Config& config)
+  ConfigLoader(const FileSystem& files, const LoadOptions& options, Config& config)
       : files_(files), options_(options), config_(config) {}
 
   Result<FileId> add_file(const std::string& path, std::string name, Scope scope) {
@@ -150,7 +150,7 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
   const bool stands_for_slurm_conf = type != FileType::folder && !is_slurm_file_name(name);
 
   Config config{.release = options.release, .folder = type == FileType::folder ? path : folder_of(path)};
-  Loader loader(files, options, config);
+  ConfigLoader loader(files, options, config);
   for (const KnownFile& known : known_files) {
     Section& section = config.*known.section;
     section.scope = known.scope;

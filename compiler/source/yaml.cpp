@@ -173,6 +173,20 @@ class YamlBuilder : public YAML::EventHandler {
   std::map<YAML::anchor_t, Yaml> anchors_;
 };
 
+// yaml-cpp reports these as an "illegal map value".
+std::optional<Error> odd_indentation(std::string_view text, const std::string& file, int last_line) {
+  int number = 0;
+  for (const std::string_view line : split_fields(text, '\n')) {
+    if (++number > last_line) break;
+    const std::size_t at = std::min(line.find_first_not_of(' '), line.size());
+    const std::string_view rest = line.substr(at);
+    if (trim(rest).empty() || !(rest.starts_with('\t') || rest.starts_with("\xC2\xA0"))) continue;
+    return Error{fmt::format("this line is indented with {}", rest.starts_with('\t') ? "a tab" : "a non-breaking space (U+00A0)"),
+                 file, number, static_cast<int>(at) + 1, "YAML is indented with plain spaces."};
+  }
+  return std::nullopt;
+}
+
 std::string yaml_subject(const Yaml& node) { return node.key.empty() ? "this" : "`" + node.key + "`"; }
 
 }  // namespace
@@ -184,7 +198,8 @@ const Yaml* Yaml::find(std::string_view name) const {
 }
 
 Result<Yaml> parse_yaml(std::string_view text, const std::string& file) {
-  const std::string plain = plain_text(std::string(text));
+  std::string plain = plain_text(std::string(text));
+  if (plain.find('\n') == std::string::npos) std::ranges::replace(plain, '\r', '\n');
   if (plain.find('\0') != std::string::npos) return fail({.cause = "not a text file", .file = file});
   std::istringstream stream(plain);
   try {
@@ -198,7 +213,8 @@ Result<Yaml> parse_yaml(std::string_view text, const std::string& file) {
     }
     return std::move(first.root);
   } catch (const YAML::Exception& error) {
-    return fail({error.msg, file, error.mark.line + 1, error.mark.column + 1});
+    const Error reported{error.msg, file, error.mark.line + 1, error.mark.column + 1};
+    return fail(odd_indentation(plain, file, reported.line).value_or(reported));
   }
 }
 

@@ -141,6 +141,15 @@ TEST_F(LintCommand, ExplainKnowsRulesAndKeys) {
   EXPECT_THAT(run_confc({"explain", "SelectTipe"}).err, HasSubstr("Did you mean `SelectType`?"));
 }
 
+TEST_F(LintCommand, ShowGoesOnWhenOnlySlurmdCannotReadAFile) {
+  const std::string path = write_conf("GresTypes=gpu\n");
+  folder.write("gres.conf", "Name gpu\n");
+  const Outcome run = run_confc({"show", path});
+  EXPECT_THAT(run.out, HasSubstr("n[1-4]"));
+  EXPECT_THAT(run.err, HasSubstr("would not take this configuration"));
+  EXPECT_EQ(run_confc({"show", write_conf("KillWait 3\n")}).status, 2);
+}
+
 TEST(ShowCommand, PrintsTheClusterAsSinfoDoes) {
   EXPECT_EQ(run_confc({"show", repository_path("examples/two-queues/slurm.conf")}).out,
             "PARTITION   AVAIL  TIMELIMIT  NODES  CPUS  S:C:T  MEMORY  GRES    NODELIST\n"

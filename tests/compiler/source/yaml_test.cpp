@@ -29,6 +29,11 @@ TEST(Yaml, OwnKeysOutrankMergedOnes) {
   EXPECT_EQ(yaml.find("b")->find("y")->text, "3");
 }
 
+TEST(Yaml, NamesOddIndentation) {
+  EXPECT_THAT(yaml_error("a:\n\tb: 1\n"), HasSubstr("a.yaml:2:1: this line is indented with a tab"));
+  EXPECT_EQ(parse_yaml("# old Mac\ra: 1\r", "")->find("a")->text, "1");
+}
+
 TEST(Yaml, RefusesRepeatsBombsAndDepth) {
   EXPECT_EQ(yaml_error("a: 1\na: 2\n"), "a.yaml:2:1: `a` is already set on line 1");
   EXPECT_THAT(yaml_error(std::string(5000, '[')), HasSubstr("a.yaml:1"));

@@ -1,0 +1,85 @@
+#include "tests/fuzz/targets.h"
+
+#include <array>
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/lint/example.h"
+#include "compiler/lint/fix.h"
+#include "compiler/lint/lint.h"
+#include "compiler/model/load.h"
+#include "compiler/spec/compile.h"
+#include "rollout/journal/run.h"
+#include "rollout/plan/saved.h"
+#include "rollout/transport/known_hosts.h"
+#include "scheduler/request/sbatch.h"
+#include "scheduler/workload/reader.h"
+
+namespace confc::fuzz {
+namespace {
+
+void require(bool property) {
+  if (!property) std::abort();
+}
+
+Release release_for(std::string_view input) { return all_releases[input.size() % all_releases.size()]; }
+
+// The input is written like a rule's example, so that it can hold several files.
+void configuration(std::string_view input) {
+  std::uint32_t end = 0;
+  for (const syntax::Line& line : syntax::parse(input).lines) require(std::exchange(end, line.span.end) == line.span.begin);
+  require(end == input.size());
+  auto config = load_config(MemoryFileSystem(lint::example_files(input)), ".", {.release = release_for(input)});
+  if (!config) return;
+  const Cluster cluster = resolve(std::move(*config));
+  lint::apply_safe_fixes(*cluster.config, lint::check(cluster));
+}
+
+void host_list(std::string_view input) {
+  const auto count = count_hosts(input);
+  if (count.value_or(0) > 2000) return;
+  const auto names = expand_hosts(input);
+  require(names.has_value() == count.has_value());
+  if (!names || input.find("[[") != std::string_view::npos) return;
+  require(names->size() == *count && expand_hosts(fold_hosts(*names)).value() == *names);
+}
+
+void spec_file(std::string_view input) {
+  static_cast<void>(spec::compile(MemoryFileSystem({{"cluster.yaml", std::string(input)}}), "cluster.yaml"));
+}
+
+void sbatch_options(std::string_view input) { static_cast<void>(parse_sbatch(input, release_for(input))); }
+
+void workload(std::string_view input) {
+  const MemoryFileSystem files({});
+  WorkloadReader reader(files, "jobs", {.skip_bad = true});
+  if (reader.add(input)) static_cast<void>(reader.finish());
+}
+
+void known_hosts(std::string_view input) {
+  rollout::KnownHosts hosts;
+  hosts.add(input);
+  require(hosts.check("n1", "no key") != rollout::KnownHosts::Verdict::trusted);
+}
+
+void plan(std::string_view input) {
+  if (const auto saved = rollout::decode_plan(input)) require(rollout::decode_plan(rollout::encode_plan(*saved)).has_value());
+}
+
+void journal(std::string_view input) {
+  if (const auto run = rollout::decode_run(input)) require(rollout::decode_run(rollout::encode_run(*run)).has_value());
+  static_cast<void>(rollout::decode_run_files(input));
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  static constexpr std::array all{Target{"configuration", configuration}, Target{"host-list", host_list}, Target{"spec", spec_file},
+                                  Target{"sbatch", sbatch_options}, Target{"workload", workload}, Target{"known-hosts", known_hosts},
+                                  Target{"plan", plan}, Target{"journal", journal}};
+  return all;
+}
+
+}  // namespace confc::fuzz
