@@ -103,7 +103,7 @@ Result<Input> read_input(const std::string& path, const Arguments& arguments, st
 Result<void> require_readable(const Input& input, Stops daemons) {
   const Config& config = *input.cluster.config;
   if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
-  
+
   for (const Diagnostic& error : lint::reading_errors(input.cluster)) {
     if (!(error.stops.slurmctld && daemons.slurmctld) && !(error.stops.slurmd && daemons.slurmd)) continue;
     const Location at = input.origin ? input.origin(error.location) : error.location;
@@ -116,7 +116,8 @@ Result<Input> read_whole_input(const std::string& path, const Arguments& argumen
   auto input = read_input(path, arguments, std::nullopt, files);
   if (!input) return input;
   // gres.conf and cgroup.conf count too: a line that is not read would be dropped without a word.
-  if (const auto read = require_readable(*input, {.slurmctld = true, .slurmd = true}); !read) return fail(read.error());
+  if (const auto read = require_readable(*input, {.slurmctld = true, .slurmd = true}); !read)
+    return fail(read.error());
   return input;
 }
 

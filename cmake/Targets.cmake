@@ -13,6 +13,10 @@ function(confc_configure target)
   # GCC 12 reports these falsely inside std::string and std::optional once it inlines them.
   target_compile_options(${target} PRIVATE
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # In a unity build GCC takes each source for a header, and so objects to its file-local types.
+  if(CONFC_UNITY)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CONFC_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

@@ -181,7 +181,8 @@ std::optional<Error> odd_indentation(std::string_view text, const std::string& f
     const std::size_t at = std::min(line.find_first_not_of(' '), line.size());
     const std::string_view rest = line.substr(at);
     if (trim(rest).empty() || !(rest.starts_with('\t') || rest.starts_with("\xC2\xA0"))) continue;
-    return Error{fmt::format("this line is indented with {}", rest.starts_with('\t') ? "a tab" : "a non-breaking space (U+00A0)"),
+    return Error{fmt::format("this line is indented with {}",
+                             rest.starts_with('\t') ? "a tab" : "a non-breaking space (U+00A0)"),
                  file, number, static_cast<int>(at) + 1, "YAML is indented with plain spaces."};
   }
   return std::nullopt;

@@ -9,7 +9,8 @@
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   for (const confc::fuzz::Target& target : confc::fuzz::targets()) {
-    for (const auto& file : std::filesystem::directory_iterator(std::filesystem::path(argv[1]) / target.name)) {
+    for (const auto& file :
+         std::filesystem::directory_iterator(std::filesystem::path(argv[1]) / target.name)) {
       std::cerr << file.path().string() << '\n';
       std::ostringstream bytes;
       bytes << std::ifstream(file.path(), std::ios::binary).rdbuf();

@@ -29,9 +29,11 @@ Release release_for(std::string_view input) { return all_releases[input.size() %
 // The input is written like a rule's example, so that it can hold several files.
 void configuration(std::string_view input) {
   std::uint32_t end = 0;
-  for (const syntax::Line& line : syntax::parse(input).lines) require(std::exchange(end, line.span.end) == line.span.begin);
+  for (const syntax::Line& line : syntax::parse(input).lines)
+    require(std::exchange(end, line.span.end) == line.span.begin);
   require(end == input.size());
-  auto config = load_config(MemoryFileSystem(lint::example_files(input)), ".", {.release = release_for(input)});
+  auto config =
+      load_config(MemoryFileSystem(lint::example_files(input)), ".", {.release = release_for(input)});
   if (!config) return;
   const Cluster cluster = resolve(std::move(*config));
   lint::apply_safe_fixes(*cluster.config, lint::check(cluster));
@@ -65,20 +67,27 @@ void known_hosts(std::string_view input) {
 }
 
 void plan(std::string_view input) {
-  if (const auto saved = rollout::decode_plan(input)) require(rollout::decode_plan(rollout::encode_plan(*saved)).has_value());
+  if (const auto saved = rollout::decode_plan(input))
+    require(rollout::decode_plan(rollout::encode_plan(*saved)).has_value());
 }
 
 void journal(std::string_view input) {
-  if (const auto run = rollout::decode_run(input)) require(rollout::decode_run(rollout::encode_run(*run)).has_value());
+  if (const auto run = rollout::decode_run(input))
+    require(rollout::decode_run(rollout::encode_run(*run)).has_value());
   static_cast<void>(rollout::decode_run_files(input));
 }
 
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr std::array all{Target{"configuration", configuration}, Target{"host-list", host_list}, Target{"spec", spec_file},
-                                  Target{"sbatch", sbatch_options}, Target{"workload", workload}, Target{"known-hosts", known_hosts},
-                                  Target{"plan", plan}, Target{"journal", journal}};
+  static constexpr std::array all{Target{"configuration", configuration},
+                                  Target{"host-list", host_list},
+                                  Target{"spec", spec_file},
+                                  Target{"sbatch", sbatch_options},
+                                  Target{"workload", workload},
+                                  Target{"known-hosts", known_hosts},
+                                  Target{"plan", plan},
+                                  Target{"journal", journal}};
   return all;
 }
 
