@@ -46,6 +46,7 @@ bool is_at_missing_include(const Config& config, const Location& at) {
 Result<Input> read_side(const Side& side, const Arguments& arguments, std::optional<Release> release,
                         std::vector<std::string>& warnings) {
   if (!side.exists) {
+    if (!release) release = parse_release(arguments.value("--slurm-version"));
     Input nothing{.cluster = resolve({.release = release.value_or(newest_release)})};
     nothing.project.lint.release_assumed = !release;
     return nothing;
@@ -181,9 +182,11 @@ Result<Comparison> compare_versions(const std::string& path, const FileVersion& 
         {path, *bytes, static_cast<unsigned>(std::strtoul(version.mode.c_str(), nullptr, 8)) & 07777U});
   }
   const std::string config = is_spec ? path : config_holding(path);
+  // A script beside a spec has no slurm.conf to belong to, and is none itself.
+  const bool is_config = is_spec || path.ends_with(".conf") || file_name_of(path) == "topology.yaml";
   for (std::size_t i = 0; i < sides.size(); ++i) {
     sides[i].path = config;
-    sides[i].exists = config != path || !files[i].empty();
+    sides[i].exists = config != path || (is_config && !files[i].empty());
   }
   const auto read = read_sides(sides[0], sides[1], arguments);
   if (!read) return fail(read.error());

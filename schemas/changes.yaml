@@ -63,7 +63,7 @@ rules:
   - area: setting
     keys: [SlurmctldHost]
     needs: reconfigure
-    why: The daemons reread it on a reconfigure. A new backup must then be started, with the saved state at hand.
+    why: The daemons reread it on a reconfigure. Start a new backup with the saved state at hand.
   - area: setting
     keys: [Include]
     needs: restart
@@ -233,7 +233,7 @@ rules:
   - area: node
     keys: [State, Reason]
     needs: reconfigure
-    why: The state that slurmctld has saved outranks the file, so a drained or down node also needs scontrol update.
+    why: The saved state outranks the file, so a node that is drained or down also needs scontrol update.
   - area: node
     keys: [RealMemory, TmpDisk]
     when: raised

@@ -150,6 +150,16 @@ TEST(Diff, NoticesWhichDynamicNodesMayJoin) {
               ElementsAre("Dynamic nodes a → b in partition p"));
 }
 
+TEST(Diff, ReportsTheDefaultsThatAnUpgradeChanges) {
+  std::vector<std::string> subjects;
+  for (const Change& change :
+       compare(test::cluster_of("\n", Release::v23_02), test::cluster_of("\n", Release::v23_11))) {
+    subjects.push_back(change.subject);
+  }
+  EXPECT_THAT(subjects, testing::IsSupersetOf({"SelectType", "Slurm release", "TreeWidth"}));
+  EXPECT_THAT(subjects, testing::Not(testing::Contains("RoutePlugin")));
+}
+
 TEST(Diff, HidesPasswords) {
   EXPECT_THAT(
       changes_between(
