@@ -94,7 +94,7 @@ extern const Command simulate_command{
         "file in "
         "the Standard Workload Format, or the output of sacct as in the example.",
     .example =
-        "SLURM_TIME_FORMAT=%s sacct -a -X --parsable2 -S now-30days -o "
+        "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X --parsable2 -S now-30days -o "
         "JobID,JobName,User,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,ReqTRES "
         ">month.txt\n"
         "confc simulate slurm.conf --jobs month.txt\n"

@@ -4,25 +4,20 @@
 #include <utility>
 
 namespace confc::cli {
-namespace {
 
-std::string on_one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-}  // namespace
+std::string json_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 JsonListPrinter::JsonListPrinter(std::ostream& out, std::string_view key) : out_(out) {
   out_ << "{\n  \"" << key << "\": [";
 }
 
-void JsonListPrinter::add(const Json& item) {
-  out_ << std::exchange(separator_, ",\n    ") << on_one_line(item);
+void JsonListPrinter::add_line(std::string_view item) {
+  out_ << std::exchange(separator_, ",\n    ") << item;
 }
 
 void JsonListPrinter::finish(const Json& rest) {
   out_ << "\n  ]";
-  for (const auto& [key, value] : rest.items()) out_ << ",\n  \"" << key << "\": " << on_one_line(value);
+  for (const auto& [key, value] : rest.items()) out_ << ",\n  \"" << key << "\": " << json_line(value);
   out_ << "\n}\n";
 }
 

@@ -1,7 +1,6 @@
 #include "cli/simulation/records.h"
 
 #include <ostream>
-#include <utility>
 
 #include "cli/jobs/json_list.h"
 #include "compiler/source/text.h"
@@ -13,40 +12,85 @@ template <typename Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
-Json time_or_null(Seconds time) { return time >= never ? Json() : Json(time); }
 Json name_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
-void add_fate(Json& json, const Workload& workload, const SimulatedRun& run, JobIndex job) {
+// Records are written without a JSON tree, which for a million jobs would take as long as the simulation.
+struct RecordField {
+  std::string_view key;
+  std::string value;  // empty for none
+  bool is_text = false;
+};
+using RecordFields = std::vector<RecordField>;
+
+RecordField text_field(std::string_view key, std::string_view text) { return {key, std::string(text), true}; }
+RecordField time_field(std::string_view key, Seconds time) {
+  return {key, time >= never ? "" : std::to_string(time)};
+}
+
+RecordFields job_fields(const Workload& workload, JobIndex index) {
+  const WorkloadJob& job = workload.jobs[index];
+  return {text_field("job", workload.texts[job.id]), text_field("name", workload.texts[job.name]),
+          text_field("user", workload.texts[job.user]), time_field("submit", job.submit)};
+}
+
+RecordFields fate_fields(const Workload& workload, const SimulatedRun& run, JobIndex job) {
   const Cluster& cluster = run.input.cluster;
   const simulation::JobOutcome& record = run.outcome.jobs[job];
   const auto held =
       record.tenure == simulation::no_index ? simulation::Tenure() : run.outcome.tenures[record.tenure];
-  json["state"] = to_string(record.state);
-  json["reason"] = name_or_null(run.outcome.reasons[record.reason]);
-  json["partition"] =
-      record.partition == simulation::no_index ? Json() : Json(cluster.partitions[record.partition].name);
-  json["start"] = time_or_null(record.start);
-  json["end"] = time_or_null(record.end);
-  json["wait"] = or_null(wait_of(workload.jobs[job], record));
-  json["nodes"] = name_or_null(cluster.fold(run.outcome.nodes_of(record)));
-  json["cpus"] = held.cpus;
-  json["gpus"] = held.gpus;
-  json["memory"] = held.memory;
-  json["backfilled"] = record.backfilled;
-  json["preemptions"] = record.preemptions;
+  return {
+      text_field("state", to_string(record.state)),
+      text_field("reason", run.outcome.reasons[record.reason]),
+      text_field("partition",
+                 record.partition == simulation::no_index ? "" : cluster.partitions[record.partition].name),
+      time_field("start", record.start),
+      time_field("end", record.end),
+      time_field("wait", wait_of(workload.jobs[job], record).value_or(never)),
+      text_field("nodes", cluster.fold(run.outcome.nodes_of(record))),
+      {"cpus", std::to_string(held.cpus)},
+      {"gpus", std::to_string(held.gpus)},
+      {"memory", std::to_string(held.memory)},
+      {"backfilled", record.backfilled ? "true" : "false"},
+      {"preemptions", std::to_string(record.preemptions)}};
 }
 
-Json job_record(const SimulationReport& report, JobIndex index) {
-  const Workload& workload = report.workload();
-  const WorkloadJob& job = workload.jobs[index];
-  Json json;
-  json["job"] = workload.texts[job.id];
-  json["name"] = name_or_null(workload.texts[job.name]);
-  json["user"] = name_or_null(workload.texts[job.user]);
-  json["submit"] = job.submit;
-  add_fate(json, workload, report.latest(), index);
-  if (report.comparison) add_fate(json["old"], workload, report.runs[0], index);
-  return json;
+// The three append functions end with a comma.
+void append_json(std::string& line, const RecordFields& fields) {
+  for (const auto& [key, value, is_text] : fields) {
+    line.append("\"").append(key).append("\":");
+    line.append(value.empty() ? "null" : is_text ? json_line(value) : value).append(",");
+  }
+}
+
+void append_csv_header(std::string& line, const RecordFields& fields, std::string_view prefix = {}) {
+  for (const RecordField& field : fields) line.append(prefix).append(field.key).append(",");
+}
+
+std::string csv_text(std::string_view bytes) {
+  std::string text = printable(bytes);
+  // A spreadsheet would run these as formulas.
+  if (trim(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of("\",; \t") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+void append_csv(std::string& line, const RecordFields& fields) {
+  for (const RecordField& field : fields)
+    line.append(field.is_text ? csv_text(field.value) : field.value).append(",");
+}
+
+std::string job_record_json(const SimulationReport& report, JobIndex job) {
+  std::string line = "{";
+  append_json(line, job_fields(report.workload(), job));
+  append_json(line, fate_fields(report.workload(), report.latest(), job));
+  if (report.comparison) {
+    append_json(line += "\"old\":{", fate_fields(report.workload(), report.runs[0], job));
+    line.insert(line.size() - 1, "}");
+  }
+  line.back() = '}';
+  return line;
 }
 
 Json summary_json(const simulation::PartitionSummary& of) {
@@ -95,37 +139,12 @@ Json comparison_json(const simulation::Comparison& comparison) {
   return json;
 }
 
-std::string csv_cell(const Json& value) {
-  if (!value.is_string()) return value.is_null() ? "" : value.dump();
-  std::string text = printable(value.get_ref<const std::string&>());
-  // A spreadsheet would run these as formulas.
-  if (trim(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of("\",; \t") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-// The fields under "old" become further columns.
-std::string csv_line(const Json& record, bool is_header, const std::string& prefix = "") {
-  std::string line;
-  const char* separator = "";
-  for (const auto& [key, value] : record.items()) {
-    line += std::exchange(separator, ",");
-    if (value.is_object()) {
-      line += csv_line(value, is_header, key + "_");
-    } else {
-      line += is_header ? prefix + key : csv_cell(value);
-    }
-  }
-  return line;
-}
-
 }  // namespace
 
 void print_simulation_json(std::ostream& out, const SimulationReport& report) {
   JsonListPrinter printer(out, "jobs");
-  for (JobIndex job = 0; job < report.workload().jobs.size(); ++job) printer.add(job_record(report, job));
+  for (JobIndex job = 0; job < report.workload().jobs.size(); ++job)
+    printer.add_line(job_record_json(report, job));
   Json rest = run_json(report.latest(), report.at.has_value());
   if (report.comparison) {
     rest["old"] = run_json(report.runs[0], report.at.has_value());
@@ -138,9 +157,23 @@ void print_simulation_json(std::ostream& out, const SimulationReport& report) {
 }
 
 void print_simulation_csv(std::ostream& out, const SimulationReport& report) {
-  out << csv_line(job_record(report, 0), true) << '\n';
-  for (JobIndex job = 0; job < report.workload().jobs.size(); ++job)
-    out << csv_line(job_record(report, job), false) << '\n';
+  const Workload& workload = report.workload();
+  std::string line;
+  const auto end_line = [&] {
+    line.back() = '\n';
+    out << line;
+    line.clear();
+  };
+  append_csv_header(line, job_fields(workload, 0));
+  append_csv_header(line, fate_fields(workload, report.latest(), 0));
+  if (report.comparison) append_csv_header(line, fate_fields(workload, report.runs[0], 0), "old_");
+  end_line();
+  for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
+    append_csv(line, job_fields(workload, job));
+    append_csv(line, fate_fields(workload, report.latest(), job));
+    if (report.comparison) append_csv(line, fate_fields(workload, report.runs[0], job));
+    end_line();
+  }
 }
 
 }  // namespace confc::cli

@@ -75,10 +75,13 @@ std::string workload_sentence(const SimulationReport& report) {
 }
 
 std::string comparison_sentence(const simulation::WaitChange& total) {
-  return fmt::format(
-      "Of {}, {} start sooner, {} later, {} only now and {} no longer. The mean wait changes by {}.",
-      counted(total.jobs, "job"), total.sooner, total.later, total.newly_run, total.no_longer_run,
-      signed_duration(std::llround(total.mean_change())));
+  std::string text = fmt::format("Of {}, {} start sooner and {} later. The mean wait changes by {}.",
+                                 counted(total.jobs, "job"), total.sooner, total.later,
+                                 signed_duration(std::llround(total.mean_change())));
+  if (total.newly_run > 0) text += fmt::format(" {} can start only now.", counted(total.newly_run, "job"));
+  if (total.no_longer_run > 0)
+    text += fmt::format(" {} can no longer start.", counted(total.no_longer_run, "job"));
+  return text;
 }
 
 TextTable summary_table(const simulation::Summary& summary) {

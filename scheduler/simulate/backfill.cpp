@@ -6,7 +6,7 @@ namespace confc::simulation {
 namespace {
 
 constexpr std::uint64_t first_allowance = 20'000'000;
-constexpr std::uint64_t allowance_per_job = 1000;
+constexpr std::uint64_t allowance_per_job = 500;
 // However little allowance is left, this many jobs of an island are planned.
 constexpr std::size_t always_planned = 3;
 
@@ -79,7 +79,7 @@ void Backfill::run_island(const std::vector<Waiting>& jobs, const WaitingQueue& 
     if (plan_.version() != version) allocation = fits_now(job);
     if (!allocation) continue;
     start(jobs[at], std::move(*allocation));
-    plan_.job_started();
+    plan_.job_started(*occupancy_.find(jobs[at].job));
     ++started_;
   }
 }

@@ -146,10 +146,6 @@ void JobLife::start(JobIndex job, const Candidacy& candidacy, Allocation allocat
   const Seconds ready = power_.wake(allocation, now_);
   occupancy_.add(
       {job, courses_[job].order, std::move(allocation), ready, std::min(ready + record.time_limit, never)});
-  // The job may have kept others off its partitions' nodes.
-  for (const Candidacy& other : admissions_[workload_.jobs[job].kind]->candidacies) {
-    if (&other != &candidacy) occupancy_.reconsider(other.partition);
-  }
   if (ready == now_) return begin_running(job);
   events_.push({ready, Event::Kind::booted, job});
 }
@@ -191,12 +187,7 @@ void JobLife::vacate(JobIndex job) {
 }
 
 void JobLife::end(JobIndex job, JobState state) {
-  if (queue_.contains(job)) {
-    queue_.remove(job);
-    for (const Candidacy& candidacy : admissions_[workload_.jobs[job].kind]->candidacies) {
-      occupancy_.reconsider(candidacy.partition);
-    }
-  }
+  queue_.remove(job);
   vacate(job);
   ledger_[job].state = state;
   ledger_[job].end = now_;

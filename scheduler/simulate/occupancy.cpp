@@ -143,7 +143,7 @@ void Occupancy::resume(JobIndex job, Seconds expected_end) {
   running.expected_end = expected_end;
   scheduler_.resume(running.allocation);
   index(running, +1);
-  reconsider(running.allocation.partition);
+  ++islands_[island_index(running.allocation.partition)].epoch;
 }
 
 void Occupancy::set_usable(NodeId node, bool usable) {

@@ -19,6 +19,7 @@ struct Room {
   std::int64_t gpus = 0;
 
   void add(const Room& other, int sign);
+  auto operator<=>(const Room&) const = default;
 };
 
 struct RunningJob {
@@ -54,7 +55,6 @@ class Occupancy {
   void suspend(JobIndex job);
   void resume(JobIndex job, Seconds expected_end);
   void set_usable(NodeId node, bool usable);
-  void reconsider(std::uint32_t partition) { ++islands_[island_of_partition_[partition]].epoch; }
 
   const RunningJob* find(JobIndex job) const;
   const Preemptable& preemptable(std::uint32_t partition) const { return preemptable_[partition]; }

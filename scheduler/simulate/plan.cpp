@@ -6,12 +6,14 @@ namespace confc::simulation {
 namespace {
 
 // What one selection costs, in node visits.
-constexpr std::uint64_t selection_work = 1000;
+constexpr std::uint64_t selection_work = 500;
+// Among more nodes than this, a reservation takes the first ones, as a selection would cost too much.
+constexpr std::size_t most_nodes_selected_among = 64;
 
-std::int64_t usable_cpus(const Need& need, const Room& room, const Room& capacity) {
-  if (need.whole_nodes) return room.cpus >= capacity.cpus ? room.cpus : 0;
-  if (room.cpus < need.per_node.cpus || room.gpus < need.per_node.gpus) return 0;
-  if (need.per_node.memory > 0 && room.memory < need.per_node.memory) return 0;
+std::int64_t usable_cpus(const NodeNeed& need, const Room& room, const Room& capacity) {
+  if (need.whole) return room.cpus >= capacity.cpus ? room.cpus : 0;
+  if (room.cpus < need.least.cpus || room.gpus < need.least.gpus) return 0;
+  if (need.least.memory > 0 && room.memory < need.least.memory) return 0;
   return need.memory_per_cpu == 0 ? room.cpus : std::min(room.cpus, room.memory / need.memory_per_cpu);
 }
 
@@ -21,27 +23,29 @@ std::optional<Need> need_of(Scheduler& scheduler, const Occupancy& occupancy, co
                             const Resources& resources) {
   const auto example = scheduler.select_on_idle(job);
   if (!example || example->nodes.empty()) return std::nullopt;
-  Need need{.eligible = &scheduler.eligible_nodes(job),
-            .required = scheduler.required_nodes(job).members(),
-            .nodes = job.least_nodes,
-            .cpus = static_cast<std::int64_t>(std::min(job.least_cpus, example->cpus())),
-            .per_node = {never, never, never},
-            .whole_nodes = example->sharing == NodeSharing::whole_node};
+  const Bits& eligible = scheduler.eligible_nodes(job);
+  Need need{
+      .eligible = &eligible,
+      .required = scheduler.required_nodes(job).members(),
+      .nodes = job.least_nodes,
+      .cpus = static_cast<std::int64_t>(std::min(job.least_cpus, example->cpus())),
+      .per_node = {.eligible_hash = eligible.hash(), .whole = example->sharing == NodeSharing::whole_node}};
+  if (need.per_node.whole) return need;
+  Room& least = need.per_node.least = {never, never, never};
   for (const NodeShare& share : example->nodes) {
     const Room held = occupancy.held(*example, share);
-    need.per_node = {std::min(need.per_node.cpus, held.cpus), std::min(need.per_node.memory, held.memory),
-                     std::min(need.per_node.gpus, held.gpus)};
+    least = {std::min(least.cpus, held.cpus), std::min(least.memory, held.memory),
+             std::min(least.gpus, held.gpus)};
   }
+  if (resources.max_nodes || least.gpus > 0) return need;
   // A job that names no number of nodes takes CPUs wherever they are free.
-  if (resources.max_nodes || need.per_node.gpus > 0) return need;
-  const std::int64_t least =
-      std::max(resources.cpus_per_task.value_or(1) * resources.tasks_per_node.value_or(1),
-               resources.min_cpus_per_node.value_or(1));
-  need.per_node.cpus = std::min(need.per_node.cpus, least);
+  least.cpus = std::min<std::int64_t>(
+      least.cpus, std::max(resources.cpus_per_task.value_or(1) * resources.tasks_per_node.value_or(1),
+                           resources.min_cpus_per_node.value_or(1)));
   if (!resources.memory_per_node) {
-    need.memory_per_cpu =
+    need.per_node.memory_per_cpu =
         static_cast<std::int64_t>(example->memory() / std::max<std::uint64_t>(example->cpus(), 1));
-    need.per_node.memory = need.memory_per_cpu * need.per_node.cpus;
+    least.memory = need.per_node.memory_per_cpu * least.cpus;
   }
   return need;
 }
@@ -64,12 +68,30 @@ void ReservationPlan::begin(const Island& island, Seconds now) {
   reserved_open_nodes_ = 0;
 }
 
-void ReservationPlan::job_started() {
+ReservationPlan::PlanNode& ReservationPlan::in_this_pass(NodeId id) {
+  PlanNode& node = nodes_[id];
+  if (std::exchange(node.pass, pass_) != pass_) {
+    node.reserved.clear();
+    node.taken = {};
+    node.taken_until = 0;
+  }
+  return node;
+}
+
+void ReservationPlan::job_started(const RunningJob& running) {
   ++version_;
-  has_timeline_ = false;
+  if (has_timeline_) {
+    // The timeline goes on as if the job had not started, and offers leave out what it holds.
+    late_starters_.push_back(running.job);
+    for (const NodeShare& share : running.allocation.nodes) {
+      PlanNode& node = in_this_pass(share.node);
+      node.taken.add(occupancy_.held(running.allocation, share), +1);
+      node.taken_until = std::max(node.taken_until, running.expected_end);
+      reservation_ends_[node.taken_until].push_back(share.node);
+    }
+  }
   reserved_open_nodes_ = 0;
   for (auto& [from, level] : levels_) {
-    work_ += level.nodes.size();
     std::erase_if(level.nodes, [&](NodeId node) { return !island_->open.test(node); });
     reserved_open_nodes_ += std::ssize(level.nodes);
     level.cpus = 0;
@@ -105,16 +127,17 @@ Seconds ReservationPlan::horizon() const {
 }
 
 void ReservationPlan::add_step(Seconds time, NodeId node, const Room& room) {
-  nodes_[node].timeline = timeline_;
+  nodes_[node].stepped_in = pass_;
   nodes_[node].last_step = steps_.size();
   steps_.push_back({time, room, node});
   work_ += 2;
 }
 
-void ReservationPlan::restart_timeline() {
+void ReservationPlan::begin_timeline() {
   has_timeline_ = true;
-  ++timeline_;
   steps_.clear();
+  sieves_.clear();
+  late_starters_.clear();
   for (const NodeId node : island_->open) add_step(now_, node, occupancy_.room(node));
   next_end_ = island_->by_end.begin();
 }
@@ -122,14 +145,28 @@ void ReservationPlan::restart_timeline() {
 Seconds ReservationPlan::step_time(std::size_t step) {
   for (; step >= steps_.size() && next_end_ != island_->by_end.end(); ++next_end_) {
     const RunningJob& running = *next_end_->second;
+    if (std::ranges::find(late_starters_, running.job) != late_starters_.end()) continue;
     for (const NodeShare& share : running.allocation.nodes) {
       const PlanNode& node = nodes_[share.node];
-      Room room = node.timeline == timeline_ ? steps_[node.last_step].room : occupancy_.room(share.node);
+      Room room = node.stepped_in == pass_ ? steps_[node.last_step].room : occupancy_.room(share.node);
       room.add(occupancy_.held(running.allocation, share), +1);
       add_step(std::max(running.expected_end, now_ + 1), share.node, room);
     }
   }
   return step < steps_.size() ? steps_[step].time : never;
+}
+
+// The time of the sieve's step number `at`, or a time after `latest` when it is not before then.
+Seconds ReservationPlan::sifted_time(Sieve& sieve, std::size_t at, Seconds latest) {
+  for (; at >= sieve.steps.size(); ++sieve.sifted, ++work_) {
+    if (step_time(sieve.sifted) > latest) return never;
+    const Step& step = steps_[sieve.sifted];
+    if (search_.need->eligible->test(step.node) &&
+        usable_cpus(search_.need->per_node, step.room, occupancy_.capacity(step.node)) > 0) {
+      sieve.steps.push_back(sieve.sifted);
+    }
+  }
+  return steps_[sieve.steps[at]].time;
 }
 
 void ReservationPlan::set_offer(PlanNode& node, std::int64_t cpus) {
@@ -139,14 +176,16 @@ void ReservationPlan::set_offer(PlanNode& node, std::int64_t cpus) {
 
 void ReservationPlan::offer(NodeId id, Seconds time) {
   PlanNode& node = nodes_[id];
+  Room room = steps_[node.step].room;
   node.offer_ends = never;
   if (node.pass == pass_) {
+    if (time < node.taken_until) room.add(node.taken, -1);
     const auto next =
         std::ranges::find_if(node.reserved, [&](const Period& period) { return period.end > time; });
     if (next != node.reserved.end()) node.offer_ends = next->begin - search_.duration;
   }
   if (node.offer_ends <= time) return;
-  const std::int64_t cpus = usable_cpus(*search_.need, steps_[node.step].room, occupancy_.capacity(id));
+  const std::int64_t cpus = usable_cpus(search_.need->per_node, room, occupancy_.capacity(id));
   if (cpus <= 0) return;
   if (node.offered_cpus == 0) search_.seen.push_back(id);
   set_offer(node, cpus);
@@ -162,24 +201,26 @@ bool ReservationPlan::offers_suffice() const {
 
 // Walks forward in time, keeping count of the nodes that could serve the job from then on.
 std::optional<Seconds> ReservationPlan::earliest_start(Seconds latest) {
-  std::size_t step = 0;
+  Sieve& sieve = sieves_[search_.need->per_node];
+  std::size_t at = 0;
   auto ending = reservation_ends_.begin();
   while (true) {
-    const Seconds time = std::min(step_time(step), ending == reservation_ends_.end() ? never : ending->first);
+    const Seconds next_ending = ending == reservation_ends_.end() ? never : ending->first;
+    const Seconds time = std::min(sifted_time(sieve, at, std::min(next_ending, latest)), next_ending);
     if (time > latest) return std::nullopt;
     for (auto& expiries = search_.expiries; !expiries.empty() && expiries.top().first <= time;
          expiries.pop()) {
       if (PlanNode& node = nodes_[expiries.top().second]; node.offer_ends <= time) set_offer(node, 0);
     }
-    for (; step_time(step) == time; ++step, ++work_) {
+    for (; sifted_time(sieve, at, time) == time; ++at, work_ += 2) {
+      const std::size_t step = sieve.steps[at];
       const NodeId id = steps_[step].node;
-      if (!search_.need->eligible->test(id)) continue;
       PlanNode& node = nodes_[id];
       if (std::exchange(node.search, searches_) != searches_) node.offered_cpus = 0;
       node.step = step;
       offer(id, time);
     }
-    if (ending != reservation_ends_.end() && ending->first == time) {
+    if (next_ending == time) {
       work_ += ending->second.size();
       for (const NodeId id : (ending++)->second) {
         if (nodes_[id].search == searches_) offer(id, time);
@@ -198,7 +239,8 @@ std::vector<NodeId> ReservationPlan::choose(const Candidacy& job) {
   if (search_.nodes > need.nodes) {
     const Bits among = Bits::of(nodes_.size(), offered);
     offered = among.members();
-    if (need.whole_nodes && need.nodes > 1 && among.intersects(island_->open)) {
+    if (need.per_node.whole && need.nodes > 1 && offered.size() <= most_nodes_selected_among &&
+        among.intersects(island_->open)) {
       work_ += selection_work;
       if (const auto allocation = scheduler_.select_on_idle(job, &among)) liked = allocation->node_ids();
     }
@@ -218,8 +260,7 @@ std::vector<NodeId> ReservationPlan::choose(const Candidacy& job) {
 }
 
 void ReservationPlan::book(NodeId id, Period period) {
-  PlanNode& node = nodes_[id];
-  if (std::exchange(node.pass, pass_) != pass_) node.reserved.clear();
+  PlanNode& node = in_this_pass(id);
   const auto at = std::ranges::upper_bound(node.reserved, period.begin, {}, &Period::begin);
   if (at == node.reserved.begin() && island_->open.test(id)) {
     const std::int64_t cpus = occupancy_.room(id).cpus;
@@ -242,7 +283,7 @@ void ReservationPlan::book(NodeId id, Period period) {
 void ReservationPlan::reserve(const Candidacy& job, const Need& need, Seconds duration) {
   const Seconds latest = std::min(now_ + settings_.window, horizon() - duration);
   if (latest <= now_) return;
-  if (!has_timeline_) restart_timeline();
+  if (!has_timeline_) begin_timeline();
   ++searches_;
   search_.need = &need;
   search_.duration = duration;

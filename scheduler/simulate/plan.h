@@ -11,15 +11,23 @@
 
 namespace confc::simulation {
 
+// What a node must have free to be of any use to a job.
+struct NodeNeed {
+  std::size_t eligible_hash = 0;
+  Room least;
+  std::int64_t memory_per_cpu = 0;
+  bool whole = false;
+
+  auto operator<=>(const NodeNeed&) const = default;
+};
+
 // What planning knows of a job: counts, where selection knows every core.
 struct Need {
   const Bits* eligible = nullptr;
   std::vector<NodeId> required;
   std::int64_t nodes = 1;
   std::int64_t cpus = 1;
-  Room per_node;
-  std::int64_t memory_per_cpu = 0;
-  bool whole_nodes = false;
+  NodeNeed per_node;
 };
 
 // Empty when the job would not fit even if no other ran.
@@ -35,7 +43,7 @@ class ReservationPlan {
   void begin(const Island& island, Seconds now);
   // Reserves nodes from the earliest time after now at which the job fits, if that is soon enough to matter.
   void reserve(const Candidacy& job, const Need& need, Seconds duration);
-  void job_started();
+  void job_started(const RunningJob& running);
 
   // Whether the open nodes that are not reserved before `end` could add up to the job.
   bool leaves_room(const Candidacy& job, Seconds end) const;
@@ -54,11 +62,13 @@ class ReservationPlan {
     Seconds begin = 0;
     Seconds end = 0;
   };
-  // Each stamp tells whether the field after it belongs to this pass, timeline or search.
+  // Each stamp tells whether the fields after it belong to this pass or search.
   struct PlanNode {
     std::uint64_t pass = 0;
     std::vector<Period> reserved;  // ascending
-    std::uint64_t timeline = 0;
+    Room taken;                    // by the jobs that this pass started after it began its timeline
+    Seconds taken_until = 0;
+    std::uint64_t stepped_in = 0;
     std::size_t last_step = 0;
     std::uint64_t search = 0;
     std::size_t step = 0;
@@ -69,6 +79,11 @@ class ReservationPlan {
   struct Level {
     std::vector<NodeId> nodes;
     std::int64_t cpus = 0;
+  };
+  // The steps that leave enough for one NodeNeed. Jobs that are alike need not look at the others again.
+  struct Sieve {
+    std::vector<std::size_t> steps;
+    std::size_t sifted = 0;
   };
   struct Search {
     const Need* need = nullptr;
@@ -83,7 +98,9 @@ class ReservationPlan {
   Seconds horizon() const;
   Seconds step_time(std::size_t step);
   void add_step(Seconds time, NodeId node, const Room& room);
-  void restart_timeline();
+  void begin_timeline();
+  Seconds sifted_time(Sieve& sieve, std::size_t at, Seconds latest);
+  PlanNode& in_this_pass(NodeId node);
   std::optional<Seconds> earliest_start(Seconds latest);
   void offer(NodeId node, Seconds time);
   void set_offer(PlanNode& node, std::int64_t cpus);
@@ -97,7 +114,6 @@ class ReservationPlan {
   const Island* island_ = nullptr;
   Seconds now_ = 0;
   std::uint64_t pass_ = 0;
-  std::uint64_t timeline_ = 0;
   std::uint64_t searches_ = 0;
   std::uint64_t version_ = 0;
   std::uint64_t work_ = 0;
@@ -106,6 +122,8 @@ class ReservationPlan {
   std::vector<Step> steps_;  // built only as far as a search has looked
   decltype(Island::by_end)::const_iterator next_end_;
   std::map<Seconds, std::vector<NodeId>> reservation_ends_;
+  std::vector<JobIndex> late_starters_;
+  std::map<NodeNeed, Sieve> sieves_;
   std::map<Seconds, Level> levels_;
   std::int64_t reserved_open_nodes_ = 0;
   Search search_;

@@ -39,10 +39,11 @@ class Simulation {
   }
 
  private:
-  // The last job of a partition that did not fit. Until its island changes, it will not.
+  // The last job of a partition that did not fit. It will not until its island or the jobs ahead change.
   struct Failure {
     JobIndex job = no_index;
     std::uint64_t epoch = 0;
+    std::uint64_t ahead = 0;
     PendingReason reason = PendingReason::none;
   };
 
@@ -100,17 +101,21 @@ class Simulation {
         backfill_.run(queue_, now_, [&](const Waiting& waiting, Allocation allocation) {
           ledger_[waiting.job].backfilled = true;
           life_.start(waiting.job, *waiting.candidacy, std::move(allocation));
-          occupancy_.reconsider(waiting.candidacy->partition);
         });
     if (started > 0) schedule(settings_.queue_depth);
+  }
+
+  void begin_walk() {
+    available_ = scheduler_.usable_nodes();
+    ahead_ = 0;
+    queue_.begin_walk();
   }
 
   // Starts jobs in the queue's order. One that must wait keeps later jobs off its partition's nodes.
   // `depth` limits the jobs that are passed over without doing so.
   void start_in_order(std::size_t depth) {
     if (queue_.empty()) return;
-    available_ = scheduler_.usable_nodes();
-    queue_.begin_walk();
+    begin_walk();
     while (const Waiting* waiting = queue_.next()) {
       const PendingReason reason = try_to_start(*waiting);
       if (reason == PendingReason::none || hold_back(*waiting, reason)) continue;
@@ -124,6 +129,7 @@ class Simulation {
   bool hold_back(const Waiting& waiting, PendingReason reason) {
     const Candidacy& job = *waiting.candidacy;
     if (!holds_back_queue(reason)) return false;
+    ahead_ = (ahead_ * 1'000'003 + waiting.job + 1) * 1'000'003 + job.partition;
     // A job that names all its nodes waits for those alone.
     const Bits& required = scheduler_.required_nodes(job);
     if (reason != PendingReason::nodes_unavailable && required.any() && required.count() >= job.least_nodes) {
@@ -136,7 +142,7 @@ class Simulation {
   }
 
   PendingReason reason_to_wait(const Candidacy& job, PendingReason refusal) const {
-    if (refusal == PendingReason::required_node_unavailable) return refusal;
+    if (!scheduler_.usable_nodes().contains(scheduler_.required_nodes(job))) return refusal;
     const bool has_too_few =
         available_.count_common(scheduler_.partition_nodes(job.partition)) < job.least_nodes;
     return has_too_few ? PendingReason::nodes_unavailable : refusal;
@@ -152,14 +158,15 @@ class Simulation {
   PendingReason try_to_start(const Waiting& waiting) {
     const Candidacy& job = *waiting.candidacy;
     Failure& failure = failures_[job.partition];
-    if (failure.job == waiting.job && failure.epoch == occupancy_.island_of(job.partition).epoch)
+    if (failure.job == waiting.job && failure.ahead == ahead_ &&
+        failure.epoch == occupancy_.island_of(job.partition).epoch)
       return failure.reason;
     const Bits& nodes = nodes_for(job);
     Selection selection = scheduler_.select(job, &nodes);
     if (!selection && holds_back_queue(selection.error()))
       selection = make_room(job, nodes, selection.error());
     if (!selection) {
-      failure = {waiting.job, occupancy_.island_of(job.partition).epoch,
+      failure = {waiting.job, occupancy_.island_of(job.partition).epoch, ahead_,
                  reason_to_wait(job, selection.error())};
       return failure.reason;
     }
@@ -188,8 +195,7 @@ class Simulation {
     for (JobIndex job = 0; job < workload_.jobs.size(); ++job) {
       if (queue_.contains(job)) ledger_.set_reason(job, to_string(PendingReason::priority));
     }
-    available_ = scheduler_.usable_nodes();
-    queue_.begin_walk();
+    begin_walk();
     while (const Waiting* waiting = queue_.next()) {
       const Selection selection = scheduler_.select(*waiting->candidacy, &nodes_for(*waiting->candidacy));
       if (selection) continue;
@@ -253,6 +259,7 @@ class Simulation {
   std::size_t submitted_ = 0;
   std::size_t submitted_jobs_ = 0;
   Bits available_;
+  std::uint64_t ahead_ = 0;  // a hash of the jobs that have taken nodes out of `available_`
   Bits narrowed_;
   std::vector<Failure> failures_{settings_.partitions.size()};
   Seconds now_ = 0;

@@ -248,9 +248,15 @@ Result<std::optional<WorkloadRecord>> SacctFormat::read(std::string_view line) c
   if (id.find('.') != std::string_view::npos && id.find('[') == std::string_view::npos) return std::nullopt;
 
   WorkloadRecord record{.id = std::string(id.substr(0, id.find("_[")))};
-  if (record.id.size() < id.size())
-    record.request.array =
-        row.checked("jobid", id.substr(record.id.size() + 2, id.size() - record.id.size() - 3), parse_array);
+  if (record.id.size() < id.size()) {
+    const auto tasks = id.substr(record.id.size() + 1);
+    // sacct cuts a long list of tasks short, unless SLURM_BITSTR_LEN is 0.
+    if (!tasks.ends_with(']') || tasks.find("...") != std::string_view::npos) {
+      return fail(Error{.cause = fmt::format("the list of tasks in '{}' is cut short", id),
+                        .remedy = "Run sacct with SLURM_BITSTR_LEN=0."});
+    }
+    record.request.array = row.checked("jobid", tasks.substr(0, tasks.size() - 1), parse_array);
+  }
   record.request.name = row.text({"jobname"});
   record.request.user = row.text({"user", "uid"});
   const bool started = read_sacct_times(row, record);

@@ -31,8 +31,8 @@ struct Swf {
 }  // namespace
 
 bool SwfFormat::is_record(std::string_view line) {
-  return !line.empty() && is_digit(line[0]) &&
-         line.find_first_not_of("0123456789-. \t") == std::string_view::npos;
+  const auto words = split(line, " \t");
+  return !words.empty() && parse_decimal(words[0]).has_value();
 }
 
 Result<WorkloadRecord> SwfFormat::read(std::string_view line, std::uint32_t number) {

@@ -1,0 +1,90 @@
+#include <gmock/gmock.h>
+
+#include "cli/render/json.h"
+#include "tests/cli/run.h"
+#include "tests/support/folder.h"
+
+namespace confc::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class PlaceCommand : public testing::Test {
+ protected:
+  static std::string conf_with(int cpus) {
+    return "ClusterName=c\nSlurmctldHost=h\nSelectType=select/"
+           "cons_tres\nSelectTypeParameters=CR_Core_Memory\n"
+           "DefMemPerCPU=100\nGresTypes=gpu\nNodeName=n[1-2] Sockets=1 ThreadsPerCore=1 RealMemory=8000 "
+           "Gres=gpu:2 "
+           "CoresPerSocket=" +
+           std::to_string(cpus) + "\nPartitionName=p Nodes=ALL Default=YES\n";
+  }
+
+  Outcome place(const std::string& jobs, std::vector<std::string> options = {}) const {
+    options.insert(options.begin(), {"place", conf, "--jobs", folder.write("jobs", jobs)});
+    return run_confc(options);
+  }
+
+  Folder folder;
+  std::string conf = folder.write("slurm.conf", conf_with(4));
+};
+
+TEST_F(PlaceCommand, PrintsATableAMapAndItsLimits) {
+  const Outcome outcome = place("-c2 --gres=gpu:1 -t 30\n-n1 -a 1-9\n", {"--map"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, ContainsRegex("1 +p +RUNNING +2 +gpu:1 +30:00 +n1\n"));
+  EXPECT_THAT(outcome.out, ContainsRegex("2_\\[7-9\\] +p +PENDING .*\\(Resources\\)"));
+  EXPECT_THAT(outcome.out, ContainsRegex("n1 +1123 +1\\. +400/8000 +1 2=2_1 3=2_2"));
+  EXPECT_THAT(outcome.out, HasSubstr("cannot see QOS"));
+}
+
+TEST_F(PlaceCommand, NamesABadLineAndPlacesTheRest) {
+  const Outcome outcome =
+      place("\xEF\xBB\xBF# jobs\r\n--bogus\r\n-a 0-2000000000\r\n-n 2\r\n", {"--format", "json"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("jobs:2: unrecognized option '--bogus'"));
+  const auto jobs = cli::Json::parse(outcome.out)["jobs"];
+  ASSERT_EQ(jobs.size(), 3U);
+  EXPECT_EQ(jobs[0]["state"], "rejected");
+  EXPECT_EQ(jobs[1]["state"], "rejected");
+  EXPECT_EQ(jobs[2]["nodes"].dump(), R"([{"name":"n1","cpus":2,"cpu_ids":"0-1","memory":200,"gres":null}])");
+}
+
+TEST_F(PlaceCommand, TakesAJobFromTheCommandLineOrStandardInput) {
+  EXPECT_THAT(run_confc({"place", conf, "--", "sbatch", "-N2"}).out, HasSubstr("n[1-2]"));
+  EXPECT_THAT(run_confc({"place", conf, "--jobs", "-"}, "-N2\n").out, HasSubstr("n[1-2]"));
+  const Outcome outcome = run_confc({"place", conf, "--why", "--", "-N1", "-c96"});
+  EXPECT_THAT(outcome.out, ContainsRegex("Job 1: -N1 -c96\n  .*96 CPUs"));
+}
+
+TEST_F(PlaceCommand, NotesMemoryThatStrandsCores) {
+  const auto output_for = [&](const std::string& options) {
+    return run_confc(
+               {"place", conf, folder.write("job.sh", "#!/bin/sh\n#SBATCH -t 5\n#SBATCH " + options + "\n")})
+        .out;
+  };
+  EXPECT_THAT(output_for("--mem=7900"), ContainsRegex("job.sh:3:.*stranded-cores"));
+  EXPECT_THAT(output_for("--mem=7900 -c 4"), Not(HasSubstr("stranded")));
+  EXPECT_THAT(output_for("--mem=2000"), Not(HasSubstr("stranded")));
+}
+
+TEST_F(PlaceCommand, AgainstShowsOnlyWhatChangesAndFailsWhenAJobStopsRunning) {
+  const Outcome lost = place("-n1\n-c6\n", {"--against", folder.write("old/slurm.conf", conf_with(8))});
+  EXPECT_EQ(lost.status, 1);
+  EXPECT_THAT(lost.out, ContainsRegex("2 +old +p +RUNNING"));
+  EXPECT_THAT(lost.out, Not(ContainsRegex("1 +old")));
+  EXPECT_EQ(place("-c4\n--bogus\n", {"--against", folder.write("old/slurm.conf", conf_with(2))}).status, 0);
+}
+
+TEST_F(PlaceCommand, RefusesInputWithoutJobs) {
+  EXPECT_EQ(run_confc({"place", conf}).status, 2);
+  EXPECT_EQ(run_confc({"place", conf, "--jobs", folder.path("missing")}).status, 2);
+  EXPECT_EQ(run_confc({"place", conf, "--jobs", folder.path()}).status, 2);
+  EXPECT_EQ(place("# none\n").status, 2);
+  EXPECT_THAT(place(std::string("-n1\n\0\0\0\x01", 8)).err, HasSubstr("not text"));
+}
+
+}  // namespace
+}  // namespace confc::test

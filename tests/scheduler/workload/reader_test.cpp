@@ -1,0 +1,128 @@
+#include "scheduler/workload/reader.h"
+
+#include <gmock/gmock.h>
+
+namespace confc {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Result<ReadWorkload> try_workload(std::string_view text, bool skip_bad = false) {
+  const MemoryFileSystem files({});
+  WorkloadReader reader(files, "w", {.skip_bad = skip_bad});
+  return reader.add(text).and_then([&] { return reader.finish(); });
+}
+
+Workload workload_in(std::string_view text) {
+  auto read = try_workload(text);
+  EXPECT_TRUE(read) << to_string(read.error());
+  return std::move(read.value().workload);
+}
+
+std::string workload_error(std::string_view text) {
+  const auto read = try_workload(text);
+  return read ? "" : to_string(read.error());
+}
+
+std::vector<std::string_view> job_ids(const Workload& workload) {
+  std::vector<std::string_view> ids;
+  for (const WorkloadJob& job : workload.jobs) ids.push_back(workload.texts[job.id]);
+  return ids;
+}
+
+TEST(JobsFile, NumbersJobsExpandsArraysAndSharesKinds) {
+  const Workload workload =
+      workload_in("\xEF\xBB\xBF# note\r\nat=5 runs=9 -n2\r\n\r\n-n 2\r\n-n2 -a 3,7%1\r\n-a 0-99999999");
+  EXPECT_THAT(job_ids(workload), ElementsAre("1", "2", "3_3", "3_7", "4"));
+  EXPECT_EQ(workload.jobs[0].submit, 5);
+  EXPECT_EQ(workload.jobs[0].runs, 9);
+  EXPECT_EQ(workload.jobs[0].kind, workload.jobs[1].kind);
+  EXPECT_EQ(workload.groups[2].max_running, 1U);
+}
+
+TEST(JobsFile, SkipsBadRecordsOnlyWhenAskedAndCountsThem) {
+  constexpr std::string_view text = "-n 1\nruns=x -n 1\n-n 3\n";
+  EXPECT_THAT(workload_error(text), testing::StartsWith("w:2:"));
+  const auto read = try_workload(text, true);
+  EXPECT_THAT(job_ids(read->workload), ElementsAre("1", "3"));
+  EXPECT_EQ(read->report.bad_count, 1U);
+  EXPECT_EQ(read->report.first_bad.at(0).line, 2);
+  EXPECT_FALSE(try_workload("nothing good\n", true));
+}
+
+TEST(Sacct, ReadsColumnsInAnyOrderAndCase) {
+  const auto read = try_workload(
+      "STATE|jobname|JobID|End|start|Submit|Timelimit|NNodes|ReqTRES|User|Partition\n"
+      "COMPLETED|a|b|7|2024-03-01T01:00:00|2024-03-01T00:00:00|2024-02-29T23:00:00|1-00:00:00|2|"
+      "cpu=8,gres/gpu=4,gres/gpu:v100=4,mem=1.50G,node=1|ann|gpu\n"
+      "COMPLETED|batch|7.batch|2024-03-01T01:00:00|2024-03-01T00:00:00|2024-03-01T00:00:00||1|||\n");
+  ASSERT_TRUE(read) << to_string(read.error());
+  const Workload& workload = read->workload;
+  ASSERT_THAT(job_ids(workload), ElementsAre("7"));
+  EXPECT_EQ(read->report.steps, 1U);
+  EXPECT_EQ(workload.jobs[0].submit, 0);
+  EXPECT_EQ(workload.jobs[0].runs, 3600);
+  EXPECT_EQ(workload.texts[workload.jobs[0].name], "a|b");
+  EXPECT_EQ(workload.texts[workload.jobs[0].user], "ann");
+  EXPECT_EQ(workload.kinds[0].time_limit, 1440U);
+  const Resources& asked = workload.resources_of(0);
+  EXPECT_EQ(asked.max_nodes, 2U);
+  EXPECT_EQ(asked.tasks, 8U);
+  EXPECT_EQ(asked.memory_per_node, 768U);
+  EXPECT_THAT(asked.gres, ElementsAre(GresRequest{GresRequest::Per::node, "gpu", "v100", 2}));
+}
+
+TEST(Sacct, ReadsJobsThatNeverStartedOrEnded) {
+  const Workload workload = workload_in(
+      "JobID|State|Submit|Eligible|Start|End|Elapsed|Timelimit|ReqCPUS|ReqMem|\n"
+      "1|CANCELLED by 5|1000|1000|None|1060|00:00:00|10:00|1|2Gc|\n"
+      "2|CANCELLED by 5|1000|1000|1090|1090|00:00:00|10:00|1|0n|\n"
+      "3_[1-2%1]|PENDING|1010|Unknown|Unknown|Unknown|00:00:00|Partition_Limit|1|0?|\n"
+      "4_9|RUNNING|1020|1025|1030|Unknown|1-00:00:05|UNLIMITED|1||\n");
+  ASSERT_THAT(job_ids(workload), ElementsAre("1", "2", "3_1", "3_2", "4_9"));
+  EXPECT_EQ(workload.jobs[0].cancel, 60);
+  EXPECT_EQ(workload.resources_of(0).memory_per_cpu, 2048U);
+  EXPECT_EQ(workload.jobs[1].cancel, 90);
+  EXPECT_EQ(workload.jobs[2].runs, never);
+  EXPECT_EQ(workload.jobs[4].begin, 25);
+  EXPECT_EQ(workload.jobs[4].runs, 86405);
+}
+
+TEST(Sacct, NamesWhatIsWrong) {
+  const std::string header = "JobID|Submit|Start|End\n";
+  EXPECT_THAT(workload_error(header + "1|2024-02-30T00:00:00|1|2\n"),
+              HasSubstr("w:2: cannot read '2024-02-30"));
+  EXPECT_THAT(workload_error(header + "1|1|5|2\n"), HasSubstr("ends before it starts"));
+  EXPECT_THAT(workload_error(header + "1|Unknown|1|2\n"), HasSubstr("no submit time"));
+  EXPECT_THAT(workload_error(header + "1|1\n"), HasSubstr("2 fields"));
+  EXPECT_THAT(workload_error(header + "1_[x]|1|1|2\n"), HasSubstr("w:2:"));
+  EXPECT_THAT(workload_error("JobID|Start|End\n"), HasSubstr("no Submit column"));
+  EXPECT_THAT(workload_error("1|1|1|2\n"), HasSubstr("--noheader"));
+}
+
+TEST(Swf, ReadsRecords) {
+  const Workload workload = workload_in(
+      "; Version: 2.2\n"
+      "  10 5 3 100 4 -1 -1 8 90 2048 1 7 1 1 1 1 -1 -1\n"
+      "12\t9 20 -1 2 -1 -1 -1 -1 -1 5 7 1 1 1 1 10 0\n");
+  ASSERT_THAT(job_ids(workload), ElementsAre("10", "12"));
+  EXPECT_EQ(workload.jobs[0].submit, 5);
+  EXPECT_EQ(workload.jobs[0].runs, 100);
+  EXPECT_EQ(workload.kinds[0].time_limit, 2U);
+  EXPECT_EQ(workload.resources_of(0).tasks, 8U);
+  EXPECT_EQ(workload.resources_of(0).memory_per_cpu, 2U);
+  EXPECT_EQ(workload.resources_of(1).tasks, 2U);
+  EXPECT_EQ(workload.jobs[1].cancel, 29);
+  EXPECT_EQ(workload.groups[1].dependencies.at(0).job, 1U);
+}
+
+TEST(Swf, NamesWhatIsWrong) {
+  EXPECT_THAT(workload_error("1 0 0 5\n"), HasSubstr("w:1: the record has 4 fields"));
+  EXPECT_THAT(workload_error("1 0 0 5 -1 -1 -1 -1 -1 -1 1 1 1 1 1 1 -1 -1\n"), HasSubstr("processors"));
+  EXPECT_THAT(workload_error("; x\n1 0 0 abc 1 -1 -1 -1 -1 -1 1 1 1 1 1 1 -1 -1\n"),
+              HasSubstr("w:2: field 4"));
+}
+
+}  // namespace
+}  // namespace confc
