@@ -213,6 +213,11 @@ class Executor {
       outcome_.unsettled.add(
           host, fmt::format("out of reach ({}); it starts its daemons by itself within a minute", problem));
     }
+    if (progress_.head_lost() && progress_.touched.contains(plan_.site.head)) {
+      for (const HostPlan& host : plan_.hosts) {
+        if (host.served) outcome_.unsettled.add(host.name, "it has whatever the controller serves it");
+      }
+    }
     if (progress_.held) {
       progress_.stuck.insert(plan_.site.head);
       outcome_.unsettled.add(plan_.site.head,

@@ -145,6 +145,9 @@ std::string last_line_with(std::string_view text, std::string_view word) {
 
 // The cause is often in the error before the fatal line.
 std::string last_words(std::string_view log) {
+  // What systemd says of an earlier stop ends that daemon's part of the journal.
+  if (const std::size_t stop = log.rfind("\nStopped "); stop != std::string_view::npos)
+    log.remove_prefix(stop);
   const std::string fatal = last_line_with(log, "fatal: ");
   std::string_view before = log.substr(0, log.rfind("fatal: "));
   if (!fatal.empty()) {
@@ -282,9 +285,13 @@ void explain_dead(Progress& progress, const std::vector<Task>& daemons) {
       const std::string found = last_words(answer.text);
       if (words.empty() || (!icontains(words, "fatal: ") && icontains(found, "fatal: "))) words = found;
     }
-    progress.failures.add(orders[i].host, words.empty()
-                                              ? units[i] + " is not running, and its log does not say why"
-                                              : fmt::format("{} is not running: {}", units[i], words));
+    if (!icontains(words, "fatal: ")) {
+      // Slurm 22.05 drops most of what it writes to systemd's journal.
+      words = fmt::format("no fatal line was logged{}{}",
+                          orders[i].ops.size() == 1 ? " (a log file in slurm.conf would keep it)" : "",
+                          words.empty() ? "" : "; the last " + words);
+    }
+    progress.failures.add(orders[i].host, fmt::format("{} is not running: {}", units[i], words));
   }
 }
 

@@ -1,0 +1,344 @@
+#include "tests/rollout/fake/fleet.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "rollout/hosts/digest.h"
+
+namespace confc::test {
+
+using rollout::Answer;
+using rollout::Op;
+using rollout::Reply;
+using rollout::Verb;
+
+FakeFleet::FakeFleet(const std::string& conf, const std::vector<std::string>& logins) {
+  const Cluster& cluster = parsed(conf);
+  const auto add = [&](const std::string& name) {
+    hosts[name].disk = name;
+    files(name)[conf_path] = conf;
+  };
+  for (const std::string& name : logins) add(name);
+  for (const Controller& controller : cluster.controllers) {
+    add(controller.name);
+    start(controller.name, "slurmctld");
+  }
+  for (const Node& node : cluster.nodes) {
+    if (node.state == "CLOUD") continue;
+    add(node.name);
+    start(node.name, "slurmd");
+  }
+  events.clear();
+}
+
+std::string FakeFleet::in_charge() const {
+  std::vector<std::string> order;
+  if (!slurm.conf.empty()) {
+    for (const Controller& controller : parsed(slurm.conf).controllers) order.push_back(controller.name);
+  }
+  for (const auto& [name, host] : hosts) order.push_back(name);
+  for (const std::string& name : order) {
+    const auto host = hosts.find(name);
+    if (host != hosts.end() && host->second.units.contains("slurmctld") &&
+        host->second.units.at("slurmctld").running)
+      return name;
+  }
+  return {};
+}
+
+void FakeFleet::register_nodes() {
+  if (in_charge().empty()) return;
+  for (auto& [name, host] : hosts) {
+    if (host.units["slurmd"].running) slurm.register_node(name, host.memory, host.units["slurmd"].started);
+  }
+}
+
+void FakeFleet::start(const std::string& name, const std::string& unit) {
+  Host& host = hosts.at(name);
+  Unit& daemon = host.units[unit];
+  if (daemon.running) return;
+  events.push_back(fmt::format("start {} {}", unit, name));
+  if (host.configless) host.cache = slurm.conf;
+  daemon.conf = host.configless ? host.cache : files(name)[conf_path];
+  daemon.started = ++starts_;
+  ++daemon.starts;
+  daemon.failed = daemon.conf.find(fmt::format("# kills {}\n", unit)) != std::string::npos ||
+                  daemon.conf.find(fmt::format("# kills {} on {}\n", unit, name)) != std::string::npos;
+  daemon.running = !daemon.failed;
+  if (unit == "slurmctld" && in_charge() == name) slurm.load(daemon.conf);
+  register_nodes();
+}
+
+void FakeFleet::stop(const std::string& name, const std::string& unit) {
+  const bool led = unit == "slurmctld" && in_charge() == name;
+  if (std::exchange(hosts.at(name).units[unit].running, false))
+    events.push_back(fmt::format("stop {} {}", unit, name));
+  if (!led || in_charge().empty()) return;
+  events.push_back("takeover " + in_charge());
+  slurm.load(files(in_charge())[conf_path]);
+  register_nodes();
+}
+
+void FakeFleet::reconfigure() {
+  events.emplace_back("reconfigure");
+  const std::string head = in_charge();
+  Unit& controller = hosts[head].units["slurmctld"];
+  controller.conf = files(head)[conf_path];
+  if (controller.conf.find("# kills slurmctld\n") != std::string::npos) {
+    controller.running = false;
+    controller.failed = true;
+    return;
+  }
+  slurm.load(controller.conf);
+  for (auto& [name, host] : hosts) {
+    if (!host.units["slurmd"].running) continue;
+    if (host.configless) host.cache = slurm.conf;
+    host.units["slurmd"].conf = host.configless ? host.cache : files(name)[conf_path];
+  }
+  register_nodes();
+}
+
+void FakeFleet::make_configless(const std::string& host) {
+  hosts.at(host).configless = true;
+  hosts.at(host).cache = slurm.conf;
+  files(host).clear();
+}
+
+void FakeFleet::add_dynamic(const std::string& host) {
+  hosts[host].disk = host;
+  files(host)[conf_path] = slurm.conf;
+  slurm.nodes[host].dynamic = true;
+  start(host, "slurmd");
+  events.clear();
+}
+
+rollout::Job& FakeFleet::submit(const std::string& partition, const std::string& nodes) {
+  const std::string id = std::to_string(slurm.jobs.size() + 1);
+  return slurm.jobs.emplace_back(rollout::Job{
+      id, id, "alice", "job" + id, nodes.empty() ? "PENDING" : "RUNNING", "None", {partition}, nodes});
+}
+
+Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& words) {
+  Host& host = hosts.at(name);
+  const std::string& program = words[0];
+  programs.push_back(program);
+  if (program == "df") return {0, fmt::format("Filesystem Available Capacity\nsda1 {} 5% /\n", host.free_kb)};
+  if (program == "stat") return {0, "644\n"};
+  if (program == "grep") return {1, "0\n"};
+  if (program == "journalctl") return {0, "slurmd: fatal: the file kills it\n"};
+  if (program == "systemctl") return {0, host.units[words.back()].running ? "active\n" : "failed\n"};
+  if (words.back() == "-V") return {0, "slurm " + version + "\n"};
+  if (words.back() == "-C") return {0, fmt::format("NodeName={} CPUs=2 RealMemory={}\n", name, host.memory)};
+  if (program != "scontrol" && program != "squeue") return {127, program + ": not found\n"};
+  const std::string head = in_charge();
+  if (words.back() == "ping")
+    return {0, fmt::format("Slurmctld(primary) at {} is {}\n", head.empty() ? name : head,
+                           head.empty() ? "DOWN" : "UP")};
+  if (head.empty()) return {1, "Unable to contact slurm controller (connect failure)\n"};
+  if (words.back() == "reconfigure") reconfigure();
+  return slurm.command(words, files(name)[conf_path]);
+}
+
+Answer FakeFleet::read(const std::string& name, const Op& op) {
+  Host& host = hosts.at(name);
+  const auto content = [&](const std::string& path) -> const std::string* {
+    if (path.ends_with("/conf-cache/slurm.conf")) return host.configless ? &host.cache : nullptr;
+    const auto& folder = path.starts_with("/var/lib/confc/") ? host.journal : files(name);
+    const auto found = folder.find(&folder == &host.journal ? path.substr(path.rfind('/') + 1) : path);
+    return found == folder.end() ? nullptr : &found->second;
+  };
+  std::string head;
+  std::string rest;
+  if (op.verb == Verb::fetch)
+    return content(op.words[0]) != nullptr ? Answer{0, *content(op.words[0])} : Answer{3};
+  if (op.verb == Verb::inspect) {
+    for (const std::string& path : op.words) {
+      head += content(path) != nullptr ? 'f' : 'm';
+      if (content(path) != nullptr) rest += rollout::sha256(*content(path)) + "  " + path + "\n";
+    }
+    return {0, head + "\n" + rest};
+  }
+  std::string last;
+  for (const auto& [file, text] : host.journal) {
+    if (!file.ends_with(".run")) continue;
+    head += file + " ";
+    rest += text;
+    last = file;
+  }
+  if (op.verb == Verb::expect_last) return {last == op.words[0] ? 0 : 1, "another rollout has run"};
+  return {0, op.verb == Verb::records ? rest : head + "\n" + (last.empty() ? "" : host.journal[last])};
+}
+
+void FakeFleet::restore(const std::string& name) {
+  if (!hosts.at(name).session) return;
+  const Session& session = *hosts.at(name).session;
+  auto& disk = files(name);
+  for (const auto& [path, kind] : session.notes) {
+    const std::string backup = path + ".bak" + session.stamp;
+    if (disk.erase(path + ".staged" + session.nonce) == 0) {
+      if (kind == "create") disk.erase(path);
+      if (disk.contains(backup)) disk[path] = disk[backup];
+    }
+    disk.erase(backup);
+  }
+}
+
+Answer FakeFleet::change_files(const std::string& name, const Op& op) {
+  Session& session = hosts.at(name).session.value();
+  auto& disk = files(name);
+  if (op.verb == Verb::switch_files) {
+    events.push_back("switch " + name);
+    for (const auto& [path, kind] : session.notes) {
+      disk[path] = disk.extract(path + ".staged" + session.nonce).mapped();
+      if (kind == "remove") disk.erase(path);
+    }
+    return {};
+  }
+  const std::string& path = op.words[0];
+  if (!disk.emplace(path + ".staged" + session.nonce, op.bytes ? *op.bytes : "").second)
+    return {0, "shared\n"};
+  session.notes.emplace_back(path, op.verb == Verb::retire ? "remove"
+                                   : disk.contains(path)   ? "replace"
+                                                           : "create");
+  if (disk.contains(path)) disk[path + ".bak" + session.stamp] = disk[path];
+  if (op.verb == Verb::stage && (disk.contains(path) ? rollout::sha256(disk[path]) : "") != op.words[1]) {
+    return {1, path + " has changed since the plan was made\n"};
+  }
+  return {};
+}
+
+Answer FakeFleet::perform(const std::string& name, const Op& op) {
+  Host& host = hosts.at(name);
+  switch (op.verb) {
+    case Verb::locate:
+      return {files(name).contains(conf_path) ? 0 : 1, "/etc/slurm"};
+    case Verb::run:
+      return run(name, op.words);
+    case Verb::daemon: {
+      const Unit& unit = host.units[op.words[0]];
+      return {0,
+              fmt::format("Id={0}.service\nActiveState={1}\nKillMode=process\nCommand={0}{2}\n", op.words[0],
+                          unit.running  ? "active"
+                          : unit.failed ? "failed"
+                                        : "inactive",
+                          host.configless && unit.running ? " --conf-server ctl" : "")};
+    }
+    case Verb::holder:
+      return {host.session ? 0 : 1, "another run"};
+    case Verb::lock:
+      if (host.session) return {4, "another run"};
+      host.session = Session{op.words[0], op.words[1]};
+      break;
+    case Verb::release:
+      host.session.reset();
+      break;
+    case Verb::record:
+      host.journal[op.words[0]] = *op.bytes;
+      break;
+    case Verb::stage:
+    case Verb::retire:
+    case Verb::switch_files:
+      return change_files(name, op);
+    case Verb::restore:
+      restore(name);
+      break;
+    case Verb::prune:
+      events.push_back("prune " + name + " " + join(op.words, " "));
+      break;
+    case Verb::stop:
+      stop(name, op.words[0]);
+      break;
+    case Verb::start:
+      start(name, op.words[0]);
+      break;
+    case Verb::arm:
+      host.session.value().arm = op.words;
+      break;
+    case Verb::owe:
+      host.session.value().debts = op.words;
+      break;
+    default:
+      return read(name, op);
+  }
+  return {};
+}
+
+Reply FakeFleet::serve(const rollout::Order& order, rollout::Seconds limit) {
+  if (!hosts.contains(order.host) || !hosts[order.host].reachable)
+    return {Reply::State::unreachable, {}, "no route to host"};
+  Host& host = hosts[order.host];
+  Reply reply;
+  for (const Op& op : order.ops) {
+    if (host.cut_at) break;
+    const Fault fault = saboteur ? saboteur(order.host, op) : Fault::none;
+    if (fault == Fault::crash) throw Crash{};
+    if (fault == Fault::hang) {
+      pause(limit);
+      return {Reply::State::timed_out, {}, "no answer"};
+    }
+    interrupted = interrupted || fault == Fault::interrupt;
+    Answer answer = fault == Fault::fail || fault == Fault::cut ? Answer{} : perform(order.host, op);
+    if (fault == Fault::cut || fault == Fault::cut_after) host.cut_at = clock_;
+    if (fault == Fault::fail || fault == Fault::fail_after) answer = {1, "injected failure"};
+    reply.answers.push_back(answer);
+    if (answer.status != 0 && !op.may_fail)
+      return {Reply::State::failed, reply.answers, rollout::gist(answer)};
+  }
+  return host.cut_at ? Reply{Reply::State::lost, {}, "it fell silent"} : reply;
+}
+
+std::vector<Reply> FakeFleet::exchange(const std::vector<rollout::Order>& orders, rollout::Seconds limit) {
+  std::vector<std::size_t> turn(orders.size());
+  std::iota(turn.begin(), turn.end(), 0);
+  std::ranges::shuffle(turn, random);
+  std::vector<Reply> replies(orders.size());
+  for (const std::size_t i : turn) replies[i] = serve(orders[i], limit);
+  pause(rollout::Milliseconds{30});
+  return replies;
+}
+
+void FakeFleet::pause(rollout::Milliseconds time) {
+  clock_ += time;
+  for (auto& [name, host] : hosts) {
+    if (host.session && host.cut_at && clock_ - *host.cut_at >= rollout::Seconds{45}) recover(name);
+  }
+}
+
+void FakeFleet::recover(const std::string& name) {
+  Host& host = hosts.at(name);
+  const Session session = *host.session;
+  const std::vector<std::string> units(session.arm.begin() + 2, session.arm.end());
+  bool keep = session.arm[0] == "keep";
+  if (keep && !units.empty()) {
+    start(name, units[0]);
+    keep = host.units[units[0]].running;
+  }
+  if (!keep) restore(name);
+  for (const std::string& unit : units) {
+    if (!keep) stop(name, unit);
+    start(name, unit);
+  }
+  for (const std::string& debt : session.debts) {
+    const auto words = split(debt, " ");
+    std::vector<std::string> command{"scontrol"};
+    command.insert(command.end(), words.begin(), words.end());
+    run(name, command);
+  }
+  host.session.reset();
+}
+
+void FakeFleet::hang_up() {
+  saboteur = nullptr;
+  interrupted = false;
+  std::multimap<int, std::string> by_delay;
+  for (auto& [name, host] : hosts) {
+    host.cut_at.reset();
+    if (host.session) by_delay.emplace(std::stoi(host.session->arm[1]), name);
+  }
+  for (const auto& [delay, name] : by_delay) recover(name);
+}
+
+}  // namespace confc::test

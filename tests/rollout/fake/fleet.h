@@ -1,0 +1,103 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "rollout/hosts/hosts.h"
+#include "tests/rollout/fake/slurm.h"
+
+namespace confc::test {
+
+inline const std::string conf_path = "/etc/slurm/slurm.conf";
+
+// Thrown through the executor, it stands for `kill -9`.
+struct Crash {};
+
+enum class Fault { none, fail, fail_after, hang, cut, cut_after, crash, interrupt };
+
+// A fleet in memory: it does for each verb what host.sh does, watchdog included. It can be copied.
+class FakeFleet : public rollout::Hosts {
+ public:
+  struct Unit {
+    bool running = false;
+    bool failed = false;
+    std::string conf;  // the slurm.conf that it has read
+    int started = 0;
+    int starts = 0;
+  };
+
+  struct Session {
+    std::string stamp;
+    std::string nonce;
+    std::vector<std::pair<std::string, std::string>> notes;  // a path, and what becomes of it
+    std::vector<std::string> arm{"back", "0"};
+    std::vector<std::string> debts;
+  };
+
+  struct Host {
+    std::string disk;  // hosts with the same one share /etc/slurm
+    std::map<std::string, Unit> units;
+    std::map<std::string, std::string> journal;
+    std::string cache;  // the slurm.conf that it was served
+    bool configless = false;
+    bool reachable = true;
+    std::uint64_t memory = 1000;
+    std::uint64_t free_kb = 1'000'000;
+    std::optional<Session> session;
+    std::optional<rollout::Milliseconds> cut_at;
+  };
+
+  // Starts the controllers and nodes of `conf`. A file with the comment "# kills PROGRAM" does that.
+  explicit FakeFleet(const std::string& conf, const std::vector<std::string>& logins = {});
+
+  void connect(const rollout::Endpoint& endpoint) override { contacted.insert(endpoint.host); }
+  std::vector<rollout::Reply> exchange(const std::vector<rollout::Order>& orders,
+                                       rollout::Seconds limit) override;
+  void pause(rollout::Milliseconds time) override;
+  rollout::Milliseconds now() const override { return clock_; }
+
+  // confc has ended: watchdogs act, and cables are mended.
+  void hang_up();
+
+  std::map<std::string, std::string>& files(const std::string& host) { return disks[hosts.at(host).disk]; }
+  void start(const std::string& host, const std::string& unit);
+  void stop(const std::string& host, const std::string& unit);
+  void make_configless(const std::string& host);
+  void add_dynamic(const std::string& host);
+  rollout::Job& submit(const std::string& partition, const std::string& nodes = {});
+
+  std::map<std::string, Host> hosts;
+  std::map<std::string, std::map<std::string, std::string>> disks;
+  FakeSlurm slurm;
+  std::string version = "22.05.8";
+
+  std::set<std::string> contacted;
+  std::vector<std::string> events;    // "stop slurmd n1", in order
+  std::vector<std::string> programs;  // every program that was run
+  // Asked before each op.
+  std::function<Fault(const std::string& host, const rollout::Op&)> saboteur;
+  std::mt19937 random;  // orders the hosts within an exchange
+  bool interrupted = false;
+
+ private:
+  rollout::Reply serve(const rollout::Order& order, rollout::Seconds limit);
+  rollout::Answer perform(const std::string& name, const rollout::Op& op);
+  rollout::Answer read(const std::string& name, const rollout::Op& op);
+  rollout::Answer change_files(const std::string& name, const rollout::Op& op);
+  rollout::Answer run(const std::string& name, const std::vector<std::string>& words);
+  void restore(const std::string& name);
+  void recover(const std::string& name);
+  void reconfigure();
+  void register_nodes();
+  std::string in_charge() const;
+
+  rollout::Milliseconds clock_{0};
+  int starts_ = 0;
+};
+
+}  // namespace confc::test

@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+
+#include "rollout/guards/guard.h"
+#include "tests/rollout/fake/drive.h"
+#include "tests/support/folder.h"
+
+namespace confc::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+const std::string usual = fleet_conf();
+const std::string harmless = usual + "MaxJobCount=5000\n";
+
+// The guard refuses, names its flag, and yields to it.
+void expect_overridable(FakeFleet& fleet, const std::string& conf, const std::string& guard,
+                        const std::string& flag) {
+  const auto plan = plan_for(fleet, conf);
+  EXPECT_THAT(refusals(plan), Contains(guard)) << findings_text(plan);
+  EXPECT_THAT(findings_text(plan), HasSubstr(flag));
+  EXPECT_THAT(refusals(plan_for(fleet, conf, {.overrides = {flag}})), Not(Contains(guard)));
+}
+
+TEST(Guards, EachRefusalHasItsOwnOverride) {
+  FakeFleet fleet(usual, {"ctl2"});
+  expect_overridable(fleet, usual + "NoSuchKey=1\n", "lint", "--allow-lint-errors");
+  expect_overridable(fleet, edited(usual, "=lab", "=other"), "cluster-name", "--allow-cluster-rename");
+  expect_overridable(fleet, edited(usual, "/var/lib/slurm", "/srv"), "state-location", "--allow-state-move");
+  expect_overridable(fleet, edited(usual, "=1000", "=1001"), "hardware", "--allow-missing-hardware");
+  expect_overridable(fleet, edited(usual, "CPUs=2", "CPUs=4"), "hardware", "--allow-missing-hardware");
+  expect_overridable(fleet, edited(usual, "Host=ctl", "Host=ctl2"), "controller-move",
+                     "--allow-controller-move");
+  fleet.hosts["n2"].free_kb = 8;
+  expect_overridable(fleet, harmless, "disk-space", "--allow-low-disk");
+  fleet.files("n1")[conf_path] = edited(usual, "=lab", "=elsewhere");
+  expect_overridable(fleet, harmless, "foreign-hosts", "--allow-foreign-hosts");
+  fleet.stop("ctl", "slurmctld");
+  expect_overridable(fleet, harmless, "controller-down", "--allow-controller-down");
+}
+
+TEST(Guards, LintIsForTheFleetsOwnRelease) {
+  FakeFleet fleet(usual);
+  const std::string conf = usual + "HashPlugin=hash/k12\n";
+  EXPECT_THAT(refusals(plan_for(fleet, conf)), Contains("lint"));
+  fleet.version = "24.11.5";
+  EXPECT_THAT(refusals(plan_for(fleet, conf)), Not(Contains("lint")));
+}
+
+TEST(Guards, HardwareIsNotHeldAgainstOverridesOrNodesAlreadyOut) {
+  FakeFleet fleet(usual);
+  EXPECT_THAT(
+      refusals(plan_for(fleet, edited(usual, "=1000", "=4000") + "SlurmdParameters=config_overrides\n")),
+      IsEmpty());
+  fleet.hosts["n2"].memory = 900;
+  fleet.slurm.register_node("n2", 900, 1);
+  const auto plan = plan_for(fleet, harmless);
+  EXPECT_THAT(warnings(plan), ElementsAre("hardware"));
+  EXPECT_EQ(carry_out(fleet, plan).status, rollout::Run::Status::applied);
+}
+
+TEST(Guards, AnUnreachableHostBlocksUnlessExcusedOrAllowed) {
+  FakeFleet fleet(usual);
+  EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-4]"))), IsEmpty());
+  EXPECT_THAT(refusals(plan_for(fleet, harmless, {.nodes = "n[1-3],typo"})), ElementsAre("unreachable"));
+  fleet.hosts["n3"].reachable = false;
+  EXPECT_THAT(findings_text(plan_for(fleet, harmless)), HasSubstr("--max-unreachable 1"));
+  EXPECT_THAT(refusals(plan_for(fleet, harmless, {.fleet = {.max_unreachable = 1}})), IsEmpty());
+  EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-2]"))), IsEmpty());
+}
+
+TEST(Guards, LiveNodesLeftOutAreARisk) {
+  FakeFleet fleet(usual);
+  fleet.slurm.nodes["n3"].down = true;
+  EXPECT_THAT(findings_text(plan_for(fleet, harmless, {.nodes = "n1"})),
+              HasSubstr("the live nodes n2 on the old files"));
+}
+
+TEST(Guards, ALockedHostRefuses) {
+  FakeFleet fleet(usual);
+  fleet.hosts["ctl"].session = FakeFleet::Session{};
+  EXPECT_THAT(refusals(plan_for(fleet, harmless)), ElementsAre("locked"));
+}
+
+TEST(Guards, AreAllDocumented) {
+  const std::string manual = read_file(repository_path("docs/rollout.md"));
+  for (const rollout::Guard* guard : rollout::all_guards()) {
+    EXPECT_THAT(manual, HasSubstr("`" + std::string(guard->name) + "`"));
+    EXPECT_THAT(manual, HasSubstr(std::string(guard->override_flag)));
+  }
+}
+
+std::vector<std::string> ids_at_risk(const rollout::Plan& plan) {
+  std::vector<std::string> ids;
+  for (const rollout::JobRisk& risk : plan.at_risk) ids.push_back(risk.job.id);
+  return ids;
+}
+
+TEST(JobLoss, ARemovedNodeEndsJobsThatUseRequireOrExcludeIt) {
+  FakeFleet fleet(usual);
+  fleet.submit("main", "n1");
+  fleet.submit("main", "n[2-3]");
+  fleet.submit("main").required_nodes = "n3";
+  fleet.submit("main").excluded_nodes = "n3";
+  fleet.submit("main", "n3").state = "COMPLETED";
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3", "4"));
+  expect_overridable(fleet, fleet_conf("n[1-2]"), "job-loss", "--allow-job-loss");
+  EXPECT_THAT(findings_text(plan_for(fleet, fleet_conf("n[1-2]"), {.drain = true})),
+              HasSubstr("would end 1 job: 3 Draining is not enough"));
+  fleet.version = "24.11.5";
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3"));
+}
+
+TEST(JobLoss, ChangedCoresOrADownStateEndJobsOnThoseNodesOnly) {
+  FakeFleet fleet(usual);
+  fleet.submit("main", "n1");
+  fleet.submit("main", "n3");
+  const auto with_n3 = [](const std::string& settings) {
+    return edited(usual, "NodeName=n[1-3] ",
+                  "NodeName=n3 RealMemory=1000 " + settings + "\nNodeName=n[1-2] ");
+  };
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, with_n3("CPUs=1"))), ElementsAre("2"));
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, with_n3("CPUs=2 State=DOWN"))), ElementsAre("2"));
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, edited(usual, "cons_tres", "linear"))), ElementsAre("1", "2"));
+}
+
+TEST(JobLoss, AnyRunningJobMayNameARemovedPartitionUntilItIsClosed) {
+  FakeFleet fleet(usual + "PartitionName=short Nodes=n3\n");
+  fleet.submit("main", "n1");
+  fleet.submit("main");
+  fleet.submit("main").partitions.emplace_back("short");
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, usual)), ElementsAre("1", "3"));
+  EXPECT_THAT(findings_text(plan_for(fleet, usual)), HasSubstr("State=INACTIVE Hidden=YES"));
+  fleet.slurm.partitions["short"] = "INACTIVE";
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, usual)), ElementsAre("3"));
+}
+
+TEST(JobLoss, APartitionMadeByScontrolWouldVanish) {
+  FakeFleet fleet(usual);
+  fleet.slurm.partitions["adhoc"] = "UP";
+  fleet.submit("adhoc");
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, harmless)), ElementsAre("1"));
+}
+
+TEST(JobLoss, AnUnreadQueueNeedsLeave) {
+  FakeFleet fleet(usual);
+  EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-2]"), {.ask_slurm = false})), ElementsAre("job-loss"));
+  EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-2]"))), IsEmpty());
+}
+
+TEST(JobLoss, StrandedJobsAreThoseThatOnlyTheChangeKeepsFromStarting) {
+  rollout::SlurmState live;
+  for (const char* option : {"--mem=900M", "--mem=100M", "--mem=2000M"}) {
+    live.jobs.push_back({.id = option, .state = "PENDING", .partitions = {"main"}, .options = {option}});
+  }
+  const auto stranded = rollout::stranded_jobs(parsed(usual), parsed(edited(usual, "=1000", "=500")), live);
+  ASSERT_EQ(stranded.size(), 1U);
+  EXPECT_EQ(stranded[0].job.id, "--mem=900M");
+}
+
+}  // namespace
+}  // namespace confc::test
