@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "cli/disk.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
@@ -30,6 +32,16 @@ Result<Exit> apply_saved(const std::string& path, const std::string& text, const
 Result<Exit> resume_last_run(const Arguments& arguments, Display& display) {
   auto visit = visit_journal(arguments, display);
   if (!visit) return fail(visit.error());
+  if (const auto& last = visit->site.last_run; last && last->unsettled.empty() && last->skipped.empty()) {
+    const std::string state = fmt::format("the last run, {}, ended as {}", last->id, to_string(last->status));
+    if (last->status != rollout::Run::Status::applied) {
+      return report_refusal(display,
+                            {.cause = "nothing to resume: " + state, .remedy = "Run confc apply CONFIG."});
+    }
+    display.text() << "Nothing to resume: " << state << ".\n";
+    if (display.json()) print_json(display.console().out, {{"result", "up-to-date"}});
+    return Exit::ok;
+  }
   auto intent = rollout::resume_intent(*visit->hosts, visit->site);
   if (!intent) return report_refusal(display, intent.error());
   visit->hosts.reset();

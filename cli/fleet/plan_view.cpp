@@ -181,6 +181,7 @@ void print_plan(const Console& console, const Plan& plan) {
                      plan.after.config->value("ClusterName"), to_string(plan.after.release()),
                      plan.site.release ? "" : " (not asked)", plan.site.head, plan.site.config_dir))
               << '\n';
+  console.out << "Rolling out " << printable(plan.intent.source) << '\n';
   if (!plan.changes.empty()) {
     heading(console, "Changes");
     print_changes(console, plan.changes);
@@ -220,6 +221,7 @@ Json plan_json(const Plan& plan) {
           {"slurm_version", to_string(plan.after.release())},
           {"controller", plan.site.head},
           {"config_dir", plan.site.config_dir},
+          {"source", plan.intent.source},
           {"method", to_string(plan.method)},
           {"needs", diff::to_string(plan.needs)},
           {"diagnostics", diagnostics_json(plan.diagnostics)},

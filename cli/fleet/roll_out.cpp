@@ -71,10 +71,14 @@ std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
 std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome, const Arguments& arguments) {
   const std::string where = fmt::format("--controller {}{}", plan.site.head,
                                         connection_words(arguments, plan.intent.options.fleet));
-  const std::string back = fmt::format("confc rollback {} {}", outcome.run_id, where);
-  if (outcome.status == RunStatus::needs_person) return {"confc apply --resume " + where, back};
-  if (outcome.status == RunStatus::applied && plan.method != rollout::Method::catch_up) return {back};
-  return {};
+
+  std::vector<std::string> next;
+  if (outcome.status == RunStatus::needs_person) next.push_back("confc apply --resume " + where);
+  if (outcome.can_go_back &&
+      (outcome.status == RunStatus::needs_person || outcome.status == RunStatus::applied)) {
+    next.push_back(fmt::format("confc rollback {} {}", outcome.run_id, where));
+  }
+  return next;
 }
 
 void print_outcome(const Console& console, const Plan& plan, const Outcome& outcome,
@@ -86,8 +90,10 @@ void print_outcome(const Console& console, const Plan& plan, const Outcome& outc
   console.out << styled(console, good ? Style::green : Style::red, state_of_fleet(plan, outcome)) << '\n';
   for (const std::string& line : outcome.unsettled.lines()) console.out << indented(line, "  ");
   if (outcome.on_new_files) console.out << later_run(plan);
-  if (next.size() == 2) console.out << "To finish it:  " << printable(next.front()) << '\n';
-  if (!next.empty()) console.out << "To go back:    " << printable(next.back()) << '\n';
+  for (const std::string& command : next) {
+    console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
+                << printable(command) << '\n';
+  }
   if (next.empty() && !good) console.out << "Mend the cause above, then give the same command again.\n";
 }
 

@@ -32,6 +32,7 @@ struct Service {
   bool stray = false;  // the daemon runs, but its unit does not own it
   std::string pid;
   std::string kill_mode;
+  std::string problem;  // why systemd could not be asked
   std::string command;  // of the running process
 };
 

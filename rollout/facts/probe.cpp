@@ -49,6 +49,8 @@ void note_space(HostFacts& host, const Answer& answer) {
 }
 
 void note_service(Service& service, const Answer& answer) {
+  if (answer.status != 0 && answer.text.find("ActiveState=") == std::string::npos)
+    service.problem = gist(answer);
   for (const std::string_view line : split(answer.text, "\n")) {
     const std::string_view key = line.substr(0, line.find('='));
     const std::string value(trim(line.substr(std::min(line.size(), key.size() + 1))));

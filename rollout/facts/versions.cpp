@@ -131,9 +131,12 @@ std::string digest_on_disk(const Versions& versions, const std::vector<ManagedFi
 bool edited_since_loaded(Hosts& hosts, const Facts& facts) {
   std::vector<std::string> command{"stat", "-L", "-c", "%Y", "--"};
   if (!facts.versions.before) return false;
-  for (const ManagedFile& file : managed_files(*facts.versions.before->config)) {
-    command.push_back(facts.site.path(file.name));
+  for (const ConfigFile& file : facts.versions.before->config->files) {
+    // The hash speaks for slurm.conf and its includes, where Slurm shows one.
+    if (file.scope != Scope::slurm || facts.slurm->setting("HASH_VAL").empty())
+      command.push_back(facts.site.path(file.name));
   }
+  if (command.back() == "--") return false;
   const Reply reply = hosts.ask(facts.site.head, {attempt(command)}, reading_limit);
   if (!reply.ok() || facts.slurm->loaded_at == 0) return false;
   return std::ranges::any_of(split(reply.answers[0].text, "\n"), [&](std::string_view line) {

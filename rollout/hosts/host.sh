@@ -288,13 +288,12 @@ restore() {
   return $status
 }
 
-# prune PATH KEEP STAMP...: removes the backups of those runs, given newest first, but for KEEP of them.
+# prune PATH KEEP STAMPS: removes the backups of those runs, given newest first, but for KEEP of them.
 prune() {
   follow "$1" || return
-  keep=$2
-  shift 2
-  for old; do
-    shift
+  keep=$2 stamps=$3
+  set --
+  for old in $stamps; do
     [ -e "$target.bak$old" ] || continue
     if [ "$keep" -gt 0 ]; then keep=$((keep - 1)); else set -- "$@" "$target.bak$old"; fi
   done

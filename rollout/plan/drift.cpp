@@ -16,8 +16,9 @@ constexpr std::size_t max_explained_groups = 8;
 
 // The ClusterName of a slurm.conf's own text. Parsing it whole for each host would cost too much.
 std::string cluster_named_in(std::string_view text) {
-  for (std::string_view line : split(text, "\n")) {
-    line = trim(line);
+  for (std::size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = std::min(text.find('\n'), text.size());
+    const std::string_view line = trim(text.substr(0, end));
     if (!istarts_with(line, "ClusterName")) continue;
     const auto words = split(line, "= \t\"#");
     if (words.size() > 1) return to_lower(words[1]);
@@ -68,8 +69,10 @@ std::vector<diff::Change> meaning_of(const Facts& facts, const Holding& held,
 
 bool is_foreign(const HostFacts& host, const Facts& facts) {
   if (!host.reached() || !facts.versions.before) return false;
-  const auto bytes = facts.contents.find(host.files.at("slurm.conf").sum);
-  if (bytes == facts.contents.end()) return false;
+  const std::string& sum = host.files.at("slurm.conf").sum;
+  const auto bytes = facts.contents.find(sum);
+  if (bytes == facts.contents.end() || sum == facts.host(facts.site.head)->files.at("slurm.conf").sum)
+    return false;
   const std::string name = cluster_named_in(bytes->second);
   return !name.empty() && !iequals(name, facts.versions.before->config->value("ClusterName")) &&
          !iequals(name, facts.versions.after.config->value("ClusterName"));

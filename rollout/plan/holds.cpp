@@ -59,6 +59,7 @@ void end_nodes(const Facts& facts, Plan& plan, bool mending) {
       const bool up = usable && (host.reached() ? host.runs[slurmd] : live->responding());
       const bool joins = host.should_run[slurmd] && (live == nullptr || usable || up_before.contains(name));
       if (up) plan.old_ending.up_nodes.push_back(name);
+      if (up && live->drained_by_hand()) plan.drained_by_others.insert(name);
       if (gone || takes_out_of_use(state)) plan.new_ending.stay_drained.insert(name);
       if (!gone && state != "DOWN" && state != "FUTURE" && (up || joins))
         plan.new_ending.up_nodes.push_back(name);

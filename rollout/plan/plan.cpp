@@ -47,7 +47,9 @@ void choose_method(const Facts& facts, Plan& plan) {
              })) {
     plan.method = Method::catch_up;
   }
-  plan.reversible = !facts.versions.pending_on_disk;
+  // Going back to a slurm.conf that the controller never ran could do harm of its own.
+  const bool runs_its_file = facts.slurm && facts.slurm->setting("HASH_VAL") == "Match";
+  plan.reversible = !facts.versions.pending_on_disk || (runs_its_file && head.changes_files());
 }
 
 void find_harm(const Facts& facts, Plan& plan) {

@@ -147,6 +147,7 @@ struct Plan {
 
   std::vector<Step> steps;
   std::vector<Step> undo;
+  std::set<std::string> drained_by_others;
   Hold drain;
   Hold hold;
   Ending new_ending;

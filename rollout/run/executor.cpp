@@ -74,6 +74,8 @@ class Executor {
     } else {
       undo();
     }
+    outcome_.warnings.insert(outcome_.warnings.end(), progress_.casualties.begin(),
+                             progress_.casualties.end());
     conclude();
     return outcome_;
   }
@@ -208,6 +210,8 @@ class Executor {
   }
 
   void judge() {
+    outcome_.can_go_back = progress_.run.old_digest != progress_.run.new_digest &&
+                           find_file(plan_.old_files, "slurm.conf") != nullptr;
     for (const auto& [host, problem] : progress_.lost) {
       if (!progress_.touched.contains(host)) continue;
       outcome_.unsettled.add(
@@ -230,16 +234,15 @@ class Executor {
                                                   : rolled_back;
   }
 
-  std::vector<Op> pruning(const HostPlan& host) const {
+  std::vector<Op> pruning(const HostPlan& host, const std::shared_ptr<const std::string>& stamps) const {
     const auto& keep = plan_.intent.options.fleet.keep_backups;
-    if (!keep || outcome_.status != Run::Status::applied) return {};
-    // Only a backup whose stamp is a run in the journal is ours.
-    std::vector<std::string> words{"", std::to_string(*keep), progress_.run.id};
-    words.insert(words.end(), plan_.site.run_ids.rbegin(), plan_.site.run_ids.rend());
     std::vector<Op> ops;
+    if (!keep || outcome_.status != Run::Status::applied || host.served) return ops;
     for (const ManagedFile& file : plan_.intent.files) {
-      words.front() = host.path(file.name);
-      if (!host.served) ops.push_back({.verb = Verb::prune, .words = words, .may_fail = true});
+      ops.push_back({Verb::prune,
+                     {host.path(file.name), std::to_string(std::min<std::uint64_t>(*keep, 1'000'000))},
+                     stamps,
+                     true});
     }
     return ops;
   }
@@ -248,10 +251,13 @@ class Executor {
     judge();
     Op entry = record_run(close_run(progress_.run, plan_, outcome_, progress_.hosts.now() - progress_.began));
     entry.may_fail = true;
+    // Only a backup whose stamp is a run in the journal is ours.
+    const auto stamps = std::make_shared<const std::string>(fmt::format(
+        "{} {}", progress_.run.id, fmt::join(plan_.site.run_ids.rbegin(), plan_.site.run_ids.rend(), " ")));
     std::vector<Order> orders;
     for (const std::string& host : progress_.locked) {
       if (progress_.lost.contains(host)) continue;
-      Order order{host, pruning(*progress_.host_plans.at(host))};
+      Order order{host, pruning(*progress_.host_plans.at(host), stamps)};
       if (progress_.journals.contains(host)) order.ops.insert(order.ops.begin(), entry);
       // The watchdog of a host that is stuck tries once more when the connection closes.
       if (!progress_.stuck.contains(host)) order.ops.push_back({Verb::release});

@@ -33,6 +33,7 @@ struct Outcome {
   // says.
   Run::Status status = Run::Status::unchanged;
   bool on_new_files = false;
+  bool can_go_back = false;           // the journal has other files from before this run
   std::vector<std::string> problems;  // why the change did not go through
   std::vector<std::string> warnings;
   Tally unsettled;

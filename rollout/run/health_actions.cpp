@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -106,13 +107,15 @@ class HealthCheck {
   void judge_nodes(const SlurmState& state) {
     const Ending& ending = progress_.ending();
     std::vector<std::string> healable;
+    std::vector<Op> ops;
     awaited_.clear();
     for (const std::string& name : ending.up_nodes) {
       const HostPlan& host = *hosts_.at(name);
       const LiveNode* old = progress_.snapshot ? progress_.snapshot->node(name) : nullptr;
       // What went wrong before we stopped anything is not this change's doing.
       const bool was_out =
-          old != nullptr && (old->down() || old->rejected()) && !progress_.plan.new_ending.heals;
+          old != nullptr && (old->down() || old->rejected()) &&
+          !(progress_.plan.new_ending.heals && (old->rejected() || old->reason() == "Not responding"));
       if (was_out || progress_.lost.contains(host.name)) continue;
       const LiveNode* live = state.node(name);
       // Slurm does not list a cloud node that has been powered down meanwhile, up to some release.
@@ -123,10 +126,15 @@ class HealthCheck {
                                printable(fmt::format("the controller rejects it: {}", live->reason())));
       } else if (health != NodeHealth::well || is_outdated(*live, host)) {
         awaited_.push_back(name);
-        if (health == NodeHealth::healable) healable.push_back(name);
+        if (health != NodeHealth::healable) continue;
+        if (old != nullptr && old->drained_by_hand()) {
+          ops.push_back(attempt({"scontrol", "update", "NodeName=" + name, "State=DRAIN",
+                                 fmt::format("Reason={}", old->reason())}));
+        } else {
+          healable.push_back(name);
+        }
       }
     }
-    std::vector<Op> ops;
     for (const std::string& batch : in_batches(healable))
       ops.push_back(attempt({"scontrol", "update", "NodeName=" + batch, "State=RESUME"}));
     if (!ops.empty())
@@ -134,12 +142,15 @@ class HealthCheck {
   }
 
   void judge_rest(const SlurmState& state) {
-    if (progress_.undoing) return;
     if (progress_.snapshot) {
       const auto memory = progress_.plan.after.config->number("MinJobAge");
       const bool forgetful =
           memory != 0 && progress_.hosts.now() - progress_.snapshot_time >= Seconds{memory};
       problems_ = lost_jobs(*progress_.snapshot, state, progress_.forfeited, forgetful);
+    }
+    if (progress_.undoing) {
+      progress_.casualties = std::exchange(problems_, {});
+      return;
     }
     if (progress_.plan.method != Method::catch_up) {
       if (state.setting("HASH_VAL").starts_with("Different"))

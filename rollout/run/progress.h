@@ -44,8 +44,9 @@ struct Progress {
   std::set<std::string> drained;
   std::optional<SlurmState> snapshot;  // the last look at the queue before anything was stopped
   Milliseconds snapshot_time{0};
-  std::set<std::string> forfeited;  // jobs that the administrator agreed to lose
-  Tally failures;                   // of the step under way
+  std::set<std::string> forfeited;      // jobs that the administrator agreed to lose
+  std::vector<std::string> casualties;  // jobs that are lost although the run was undone
+  Tally failures;                       // of the step under way
 
   const Ending& ending() const { return undoing ? plan.old_ending : plan.new_ending; }
   bool head_lost() const { return lost.contains(plan.site.head); }

@@ -10,9 +10,6 @@
 namespace confc::rollout {
 namespace {
 
-// By this a later run knows our drains from an administrator's.
-constexpr std::string_view drain_reason = "confc: run ";
-
 Op scontrol_update(std::string subject, std::string_view state) {
   return {Verb::run, {"scontrol", "update", std::move(subject), fmt::format("State={}", state)}};
 }
@@ -96,8 +93,7 @@ Problems release_holds(Progress& progress) {
   const Ending& ending = progress.ending();
   std::vector<std::string> nodes;
   for (const auto& [name, node] : live->nodes) {
-    if (node.drained() && node.reason().starts_with(drain_reason) && !ending.stay_drained.contains(name))
-      nodes.push_back(name);
+    if (node.drained_by_us() && !ending.stay_drained.contains(name)) nodes.push_back(name);
   }
   std::vector<Op> ops;
   for (const std::string& batch : in_batches(nodes))

@@ -45,6 +45,7 @@ Run open_run(const Plan& plan, const Operator& who) {
           .up_nodes = plan.old_ending.up_nodes,
           .partition_states = plan.old_ending.partition_states};
 
+  std::erase_if(run.up_nodes, [&](const std::string& node) { return plan.drained_by_others.contains(node); });
   for (const diff::Change& change : plan.changes) {
     if (run.changes.size() == max_recorded_changes) {
       run.changes.push_back(fmt::format("and {} more", plan.changes.size() - max_recorded_changes));

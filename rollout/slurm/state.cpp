@@ -44,6 +44,10 @@ bool LiveNode::responding() const {
 
 bool LiveNode::drained() const { return has("DRAIN") || has("FAIL"); }
 
+bool LiveNode::drained_by_us() const { return drained() && reason().starts_with(drain_reason); }
+
+bool LiveNode::drained_by_hand() const { return drained() && !drained_by_us() && !rejected(); }
+
 bool LiveNode::rejected() const {
   if (has("INVALID_REG")) return true;
   const std::string_view why = reason();

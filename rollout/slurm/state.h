@@ -18,6 +18,9 @@ struct Shown {
   std::string_view field(std::string_view key) const;
 };
 
+// How the reason of a node that a rollout has drained begins.
+inline constexpr std::string_view drain_reason = "confc: run ";
+
 struct LiveNode : Shown {
   bool has(std::string_view state) const;  // a word of State=IDLE+DRAIN
   std::string_view reason() const;
@@ -27,6 +30,8 @@ struct LiveNode : Shown {
   bool down() const;  // DOWN or FUTURE: nothing is expected of it
   bool responding() const;
   bool drained() const;
+  bool drained_by_us() const;
+  bool drained_by_hand() const;  // neither by a rollout nor by the controller
   // Whether the controller took the node out of use because it has less than the files promise.
   bool rejected() const;
 };

@@ -20,7 +20,8 @@ class FailureTest(FleetTest):
 
     def assert_undone(self):
         self.assert_holds(self.conf)
-        self.assertEqual(set(self.fleet.on_each("ls -A /etc/slurm | grep -c 'bak\\|confc' || :").values()), {"0\n"})
+        self.assertEqual(set(self.fleet.on_each("ls -A /etc/slurm | grep -c 'bak\\|confc' || :").values()),
+                         {"0\n"})
 
     def start_and_hold_after_the_stop(self):
         gate = Gate(self.fleet, "n2", "stop slurmd")
@@ -30,35 +31,41 @@ class FailureTest(FleetTest):
         return gate, run
 
     def daemons(self):
-        return [self.fleet.main_pid(host, "slurmctld" if host == "ctl" else "slurmd") for host in self.fleet.hosts]
+        units = {"ctl": "slurmctld", "n1": "slurmd", "n2": "slurmd"}
+        return [self.fleet.main_pid(host, unit) for host, unit in units.items()]
 
     def test_too_much_memory_is_refused_and_when_forced_is_rolled_back(self):
         conf = self.conf.replace("RealMemory=1000", "RealMemory=90000000")
         self.assert_says(self.apply(conf, status=1), r"n\[1-2\]: RealMemory=90000000 is more than")
-        self.assert_says(self.apply(conf, "--allow-missing-hardware", status=1), "Low RealMemory", "Rolled back")
+        self.assert_says(self.apply(conf, "--allow-missing-hardware", status=1), "Low RealMemory",
+                         "Rolled back")
         self.assert_undone()
         self.assertEqual(self.fleet.nodes(), {"n1": "mixed", "n2": "mixed"})
 
     def test_a_controller_that_dies_on_a_file_that_lint_passes(self):
         conf = self.conf + "JobSubmitPlugins=lua\nSlurmctldLogFile=/tmp/slurmctld.log\n"
         self.confc("lint", self.fleet.save("slurm.conf", conf), "--slurm-version", self.release)
-        self.assert_says(self.apply(conf, status=1), "ctl: slurmctld is not running: .*fatal: .*job_submit", "Rolled back")
+        self.assert_says(self.apply(conf, status=1), "ctl: slurmctld is not running: .*fatal: .*job_submit",
+                         "Rolled back")
         self.assert_undone()
 
     @usually_on("24.11")
     def test_a_slurmd_that_will_not_start(self):
         self.fleet.write("n2", "/etc/spank.conf", "required /missing.so\n")
-        output = self.apply(self.conf + "PlugStackConfig=/etc/spank.conf\nSlurmdLogFile=/tmp/slurmd.log\n", status=1)
+        output = self.apply(self.conf + "PlugStackConfig=/etc/spank.conf\nSlurmdLogFile=/tmp/slurmd.log\n",
+                            status=1)
         self.assert_says(output, "n2: slurmd is not running: .*(error|fatal): ", "Rolled back")
         self.assert_undone()
 
     @usually_on("22.05")
     def test_a_full_disk(self):
-        self.fleet.on("n2", "cp -a /etc/slurm /tmp/kept; mount -t tmpfs -o size=64k,mode=755 small /etc/slurm; "
-                            "cp -a /tmp/kept/. /etc/slurm; cat /dev/zero >/etc/slurm/filler || :")
+        self.fleet.on("n2",
+                      "cp -a /etc/slurm /tmp/kept; mount -t tmpfs -o size=64k,mode=755 small /etc/slurm; "
+                      "cp -a /tmp/kept/. /etc/slurm; cat /dev/zero >/etc/slurm/filler || :")
         pids = self.daemons()
         self.assert_says(self.apply(NEW, status=1), "n2: the disk .* has less than", "--allow-low-disk")
-        self.assert_says(self.apply(NEW, "--allow-low-disk", status=1), "n2: .*(No space|full)", "Nothing was changed")
+        self.assert_says(self.apply(NEW, "--allow-low-disk", status=1), "n2: .*(No space|full)",
+                         "Nothing was changed")
         self.assert_undone()
         self.assertEqual(self.daemons(), pids)
 

@@ -18,10 +18,12 @@ class FileSetTest(FleetTest):
         fleet.save("it's here/more $(x).conf", "MaxJobCount=5000 # '\\ \u00e9 %s\n")
         fleet.save("prolog", "#!/bin/sh\n")
         (fleet.work / "prolog").chmod(0o750)
-        fleet.save(".confc.yaml", "extra_files: [prolog, \"it's here/more $(x).conf\"]\nfleet: {extra_hosts: login}\n")
+        fleet.save(".confc.yaml",
+                   "extra_files: [prolog, \"it's here/more $(x).conf\"]\nfleet: {extra_hosts: login}\n")
         fleet.save("parts/limits.conf", "MaxJobCount=5000\n")
         conf = OLD + "Include parts/limits.conf\n"
-        self.assert_says(self.apply(conf, *BLIND), "n1: gres.conf is not among the new files", "Guards skipped.*hardware")
+        self.assert_says(self.apply(conf, *BLIND), "n1: gres.conf is not among the new files",
+                         "Guards skipped.*hardware")
         self.assert_holds(conf)
         for name in ("parts/limits.conf", "it's here/more $(x).conf"):
             self.assertEqual(fleet.read("login", f"/etc/slurm/{name}"), (fleet.work / name).read_text())
@@ -41,7 +43,8 @@ class FileSetTest(FleetTest):
         self.fleet.on("n2", "mount -o remount,bind,ro /shared")
         self.apply(NEW, *BLIND)
         self.assert_holds(NEW)
-        self.assertEqual(set(self.fleet.on_each("readlink /etc/slurm/slurm.conf").values()), {"/shared/site.conf\n"})
+        self.assertEqual(set(self.fleet.on_each("readlink /etc/slurm/slurm.conf").values()),
+                         {"/shared/site.conf\n"})
         self.assertRegex(self.fleet.on("ctl", "cd /shared; stat -c '%n %U %a' $(ls -A)"),
                          r"\Asite.conf deploy 640\nsite.conf.bak\d{14} deploy 640\n\Z")
 
@@ -49,7 +52,8 @@ class FileSetTest(FleetTest):
         self.fleet.write("n1", "/etc/slurm/slurm.conf.bak20200101000000", "by hand\n")
         for count in (1, 2, 3):
             self.apply(OLD + f"MaxArraySize={count}\n", *BLIND, "--keep-backups", "1")
-        self.assertEqual(self.fleet.on("n1", "cat /etc/slurm/slurm.conf.bak*"), "by hand\n" + OLD + "MaxArraySize=2\n")
+        self.assertEqual(self.fleet.on("n1", "cat /etc/slurm/slurm.conf.bak*"),
+                         "by hand\n" + OLD + "MaxArraySize=2\n")
 
     def test_an_unreachable_host_stops_it_unless_allowed(self):
         self.fleet.forget_host_key("n2")
@@ -59,7 +63,8 @@ class FileSetTest(FleetTest):
         self.assert_holds(NEW, "ctl,n1")
 
     def test_a_change_that_may_lose_jobs_needs_leave_when_the_queue_is_not_read(self):
-        self.assert_says(self.apply(slurm_conf("ctl", "n1"), *BLIND, status=1), "queue was not read", "--allow-job-loss")
+        self.assert_says(self.apply(slurm_conf("ctl", "n1"), *BLIND, status=1), "queue was not read",
+                         "--allow-job-loss")
         self.assert_holds(OLD)
 
 

@@ -43,8 +43,10 @@ class JobSafetyTest(FleetTest):
         fleet = self.cluster(slurm_conf("ctl", "n[1-2]", MAIN, "PartitionName=short Nodes=n2"))
         job = fleet.submit("-p short")
         without = slurm_conf("ctl", "n[1-2]", MAIN)
-        self.assert_says(self.apply(without, status=1), f"{job} root wrap RUNNING its partition short is removed")
-        self.assert_says(self.apply(without, "--drain", "--drain-timeout", "1", status=1), "--drain-timeout ran out")
+        self.assert_says(self.apply(without, status=1),
+                         f"{job} root wrap RUNNING its partition short is removed")
+        self.assert_says(self.apply(without, "--drain", "--drain-timeout", "1", status=1),
+                         "--drain-timeout ran out")
         self.assertEqual(fleet.slurm("sinfo -h -o '%R %a'"), "main up\nshort up\n")
         self.assert_holds(self.conf)
         self.assert_running([job])

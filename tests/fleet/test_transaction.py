@@ -35,14 +35,15 @@ class TransactionTest(FleetTest):
         self.assert_holds(self.conf)
         self.assertEqual([(run["command"], run["result"], run["who"]) for run in self.history()],
                          [("apply", "applied", "root@admin"), ("rollback", "applied", "root@admin")])
-        self.assertEqual(set(self.fleet.on_each("ls -A /run /etc/slurm | grep -c 'confc' || :").values()), {"0\n"})
+        self.assertEqual(set(self.fleet.on_each("ls -A /run /etc/slurm | grep -c 'confc' || :").values()),
+                         {"0\n"})
 
     def test_auto_reconfigures_and_reconfigure_is_refused_where_it_will_not_do(self):
         conf = slurm_conf("ctl", "n[1-2]", "PartitionName=main Nodes=ALL Default=YES MaxTime=9-0")
         self.assert_says(self.apply(conf, "--dry-run"), "A reconfigure would do")
         stops = self.fleet.unit_events("ctl", "slurmctld")
-        self.assertEqual(json.loads(self.fleet.confc(
-            "apply", "slurm.conf", "--yes", "--strategy", "auto", "--format", "json").stdout)["result"], "applied")
+        done = self.fleet.confc("apply", "slurm.conf", "--yes", "--strategy", "auto", "--format", "json")
+        self.assertEqual(json.loads(done.stdout)["result"], "applied")
         self.assertEqual(self.fleet.unit_events("ctl", "slurmctld"), stops)
         self.assertIn("MaxTime=9-00:00:00", self.fleet.slurm("scontrol show partition"))
         refusal = self.apply(conf + "SlurmdPort=7000\n", "--strategy", "reconfigure", status=1)
@@ -73,7 +74,8 @@ class TransactionTest(FleetTest):
         gate = Gate(self.fleet, "n2", "start slurmd")
         first = self.fleet.start_confc("apply", self.fleet.save("new.conf", NEW), "--yes")
         gate.await_arrival()
-        self.assert_says(self.apply(self.conf + "MaxArraySize=9\n", status=1), r"locked by run \d+ by root@admin")
+        self.assert_says(self.apply(self.conf + "MaxArraySize=9\n", status=1),
+                         r"locked by run \d+ by root@admin")
         first.signal(signal.SIGINT)
         gate.open()
         self.assertEqual(first.wait(), 1, first.output())
@@ -94,12 +96,14 @@ class TransactionTest(FleetTest):
 
     @usually_on("24.11")
     def test_a_changed_host_key_stops_it_and_a_sudoer_can_roll_out(self):
-        self.assert_says(self.apply(NEW, "--user", "deploy", status=1), "Permission denied")
+        self.assert_says(self.apply(NEW, "--user", "deploy", status=1), "--sudo", "Nothing was changed")
         self.apply(NEW, "--user", "deploy", "--sudo")
         self.assert_holds(NEW)
         self.assertEqual(self.fleet.on("n1", "stat -c '%U %a' /etc/slurm/slurm.conf"), "root 644\n")
 
         self.fleet.change_host_key("n2")
+        self.fleet.on("n2", "systemctl restart ssh")  # a recent sshd reads its key only when it starts
+        self.assertIn("HOST IDENTIFICATION HAS CHANGED", self.fleet.admin("ssh n2 true 2>&1", check=False))
         pids = self.pids()
         self.assert_says(self.apply(self.conf, status=1), "n2: .*key", "Nothing was changed")
         self.assert_holds(NEW)

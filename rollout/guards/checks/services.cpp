@@ -14,7 +14,11 @@ void check_services(const Facts& facts, const Plan& plan, Objections& objections
       const Service& service = host.services[daemon];
       const bool hidden =
           daemon == slurmctld && host.name == facts.site.active && host.reached() && !service.running;
-      if (service.stray || hidden) {
+      if (!service.problem.empty()) {
+        stray.add(host.name,
+                  fmt::format("cannot ask systemd which daemons run: {}. Log in as root, or pass --sudo",
+                              service.problem));
+      } else if (service.stray || hidden) {
         stray.add(host.name,
                   fmt::format("{0} runs, but not as the unit {1}, so confc cannot stop it. Start it through "
                               "systemd, or name its unit with --{0}-service",

@@ -246,7 +246,7 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
       restore(name);
       break;
     case Verb::prune:
-      events.push_back("prune " + name + " " + join(op.words, " "));
+      events.push_back("prune " + name + " " + join(op.words, " ") + " " + *op.bytes);
       break;
     case Verb::stop:
       stop(name, op.words[0]);

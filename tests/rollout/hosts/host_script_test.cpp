@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/xattr.h>
 
 #include "rollout/hosts/digest.h"
 #include "rollout/hosts/protocol.h"
@@ -116,6 +117,16 @@ TEST_P(HostScript, SwitchesThroughASymlinkAndKeepsTheMode) {
   EXPECT_EQ(folder_.read("etc/slurm.conf.bak20270101000000"), "old\n");
 }
 
+// An SELinux label is such an attribute.
+TEST_P(HostScript, KeepsExtendedAttributes) {
+  const std::string path = folder_.path("etc/slurm.conf");
+  if (setxattr(path.c_str(), "user.label", "kept", 4, 0) != 0) GTEST_SKIP() << "this file system has none";
+  must({lock(), stage("slurm.conf", "old\n", "new\n"), {Verb::switch_files}, {Verb::release}});
+  std::string label(4, ' ');
+  getxattr(path.c_str(), "user.label", label.data(), label.size());
+  EXPECT_EQ(label, "kept");
+}
+
 TEST_P(HostScript, RestoresHoweverFarItCameAndHoweverOften) {
   folder_.write("etc/gres.conf", "gres\n");
   for (const bool switched : {false, true}) {
@@ -183,7 +194,7 @@ TEST_P(HostScript, KeepsAJournal) {
 
 TEST_P(HostScript, PrunesOnlyTheBackupsOfTheRunsNamed) {
   for (const char* stamp : {"1", "2", "4", "5"}) folder_.write(std::string("etc/slurm.conf.bak") + stamp, "");
-  must({{Verb::prune, {folder_.path("etc/slurm.conf"), "1", "6", "5", "3", "2", "1"}}});
+  must({{Verb::prune, {folder_.path("etc/slurm.conf"), "1", "6 5 3 2 1"}}});
   EXPECT_THAT(listing(), ElementsAre("slurm.conf", "slurm.conf.bak4", "slurm.conf.bak5"));
 }
 

@@ -85,6 +85,23 @@ TEST(Guards, ALockedHostRefuses) {
   EXPECT_THAT(refusals(plan_for(fleet, harmless)), ElementsAre("locked"));
 }
 
+TEST(Guards, AHostWhoseSystemdDoesNotAnswerIsNotTakenForOneWithoutDaemons) {
+  FakeFleet fleet(usual);
+  fleet.saboteur = [](const std::string& host, const rollout::Op& op) {
+    return host == "n2" && op.verb == rollout::Verb::daemon ? Fault::fail : Fault::none;
+  };
+  EXPECT_THAT(refusals(plan_for(fleet, harmless)), ElementsAre("services"));
+}
+
+TEST(JobLoss, FewerGpusEndTheJobsOnThoseNodes) {
+  const auto with_gpus = [](const char* count) {
+    return edited(usual, "CPUs=2", std::string("CPUs=2 Gres=gpu:") + count) + "GresTypes=gpu\n";
+  };
+  FakeFleet fleet(with_gpus("3"));
+  fleet.submit("main", "n1");
+  EXPECT_THAT(refusals(plan_for(fleet, with_gpus("2"))), Contains("job-loss"));
+}
+
 TEST(Guards, AreAllDocumented) {
   const std::string manual = read_file(repository_path("docs/rollout.md"));
   for (const rollout::Guard* guard : rollout::all_guards()) {

@@ -58,6 +58,14 @@ TEST(Plan, StartsAddedNodesAndOnlyStopsRemovedOnes) {
               testing::IsSupersetOf({"stop slurmd n[1-3]", "start slurmd n[2-4]"}));
 }
 
+TEST(Plan, ChangesReservedCpusOnBothSidesBeforeANodeRegisters) {
+  FakeFleet fleet(serving);
+  fleet.make_configless("n3");
+  EXPECT_THAT(main_steps(plan_for(fleet, edited(serving, "CPUs=2", "CPUs=2 CpuSpecList=1"), least).steps),
+              ElementsAre("stop slurmctld ctl", "stop slurmd n[1-3]", "switch ctl,n[1-2]",
+                          "start slurmctld ctl", "start slurmd n[1-3]"));
+}
+
 TEST(Plan, LeavesAStoppedSlurmdStopped) {
   FakeFleet fleet(base);
   fleet.stop("n2", "slurmd");

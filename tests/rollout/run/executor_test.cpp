@@ -97,6 +97,16 @@ TEST(Executor, ShowsTheFatalLineOfADaemonThatDied) {
   EXPECT_THAT(outcome.problems, ElementsAre("n2: slurmd is not running: fatal: the file kills it"));
 }
 
+TEST(Executor, ResumesTheNodesThatTheChangeDrainedButNotAnAdministratorsOwn) {
+  FakeFleet fleet(first);
+  fleet.slurm.nodes["n2"].drain_reason = "bad fan";
+  const auto plan =
+      plan_for(fleet, edited(first, "=1000", "=4000"), {.overrides = {"--allow-missing-hardware"}});
+  EXPECT_EQ(carry_out(fleet, plan).status, RunStatus::rolled_back);
+  EXPECT_EQ(fleet.slurm.nodes["n1"].drain_reason, "");
+  EXPECT_EQ(fleet.slurm.nodes["n2"].drain_reason, "bad fan");
+}
+
 TEST(Executor, ALostJobIsAFailureButOneThatEndsIsNot) {
   for (const auto& [state, status] :
        {std::pair{"NODE_FAIL", RunStatus::rolled_back}, std::pair{"PENDING", RunStatus::rolled_back},

@@ -128,9 +128,7 @@ class Faults : public testing::TestWithParam<Scenario> {
     EXPECT_THAT(astray(fleet, on_new_files), testing::IsEmpty());
     EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
     for (const auto& [name, node] : fleet.slurm.nodes) {
-      // A node with too little memory is drained for that, whatever it was drained for before.
-      if (name != "n2" || GetParam().sound)
-        EXPECT_EQ(name + node.drain_reason, name == "n2" ? "n2bad fan" : name);
+      EXPECT_EQ(node.drain_reason.empty(), name != "n2") << name << ": " << node.drain_reason;
     }
   }
 
