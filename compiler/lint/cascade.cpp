@@ -1,6 +1,7 @@
 #include "compiler/lint/cascade.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -42,8 +43,9 @@ std::vector<RuleFinding> keep_causes(const Config& config, std::vector<RuleFindi
   for (RuleFinding& next : findings) {
     const Span at = next.finding.span;
     if (next.finding.explains != Explains::nothing) continue;
-    auto cause = causes.upper_bound({at.file, at.begin, UINT32_MAX});
-    if (cause != causes.begin() && (--cause)->first.file == at.file && at.begin < cause->first.end) {
+    const auto after = causes.upper_bound({at.file, at.begin, UINT32_MAX});
+    const auto cause = after == causes.begin() ? causes.end() : std::prev(after);
+    if (cause != causes.end() && cause->first.file == at.file && at.begin < cause->first.end) {
       absorb(kept[cause->second].finding, next.finding);
     } else if (cause_of_all) {
       absorb(kept[*cause_of_all].finding, next.finding);

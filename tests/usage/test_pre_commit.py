@@ -59,13 +59,13 @@ class PreCommitTest(unittest.TestCase):
     def test_compile_fails_on_stale_files(self):
         spec = (ROOT / "examples/two-queues/cluster.yaml").read_text()
         self.write("north/cluster.yaml", spec)
-        subprocess.run([self.env["CONFC"], "compile", "north/cluster.yaml", "-o", "north"], cwd=self.site,
-                       check=True, capture_output=True)
+        subprocess.run([self.env["CONFC"], "compile", "north/cluster.yaml", "-o", "north/output"],
+                       cwd=self.site, check=True, capture_output=True)
         self.use("id: confc-compile")
         self.write("north/cluster.yaml", spec.replace("cpu[01-16]", "cpu[01-17]"))
         done = self.run_hooks()
         self.assertEqual(done.returncode, 1)
-        self.assertIn("north/slurm.conf", done.stdout)
+        self.assertIn("north/output/slurm.conf", done.stdout)
 
     def test_place_fails_when_a_job_no_longer_fits(self):
         self.write("jobs.txt", "-N2\n")

@@ -1,0 +1,16 @@
+add_library(confc_fuzz_targets STATIC "${CMAKE_CURRENT_SOURCE_DIR}/targets.cpp")
+confc_configure(confc_fuzz_targets)
+confc_expose(confc_fuzz_targets tests)
+target_link_libraries(confc_fuzz_targets PUBLIC confc_rollout)
+
+# With libFuzzer this fuzzes one target. Without, replay.cpp runs each over its kept inputs, as a test.
+add_executable(fuzzer "${CMAKE_CURRENT_SOURCE_DIR}/fuzzer.cpp")
+confc_configure(fuzzer)
+target_link_libraries(fuzzer PRIVATE confc_fuzz_targets)
+if(CONFC_FUZZ)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(fuzzer PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/replay.cpp")
+  add_test(NAME fuzz_inputs COMMAND fuzzer "${CMAKE_CURRENT_SOURCE_DIR}/inputs")
+  set_tests_properties(fuzz_inputs PROPERTIES LABELS unit)
+endif()
