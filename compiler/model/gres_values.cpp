@@ -89,9 +89,9 @@ std::vector<int> parse_gres_links(std::string_view text) {
   std::vector<int> links;
   for (const std::string_view piece : split(text)) {
     int link = 0;
-    const char* const end = piece.data() + piece.size();
-    const auto read = std::from_chars(piece.data(), end, link);
-    if (read.ec != std::errc() || read.ptr != end || link < -2 || link > 1023) return {};
+    const auto read = std::from_chars(piece.data(), piece.data() + piece.size(), link);
+    if (read.ec != std::errc() || read.ptr != piece.data() + piece.size() || link < -2 || link > 1023)
+      return {};
     links.push_back(link);
   }
   return links;
