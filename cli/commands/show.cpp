@@ -22,12 +22,12 @@ void add_partition_rows(TableRows& rows, const Cluster& cluster, const std::vect
   for (const NodeId id : nodes) {
     const NodeGroup& group = cluster.group_of(id);
     const std::string_view gres = group.settings.text("Gres");
-    std::vector<std::string> cells{
+    const std::vector<std::string> cells{
         std::to_string(group.cpus),
         fmt::format("{}:{}:{}", group.sockets, group.cores_per_socket, group.threads_per_core),
         std::to_string(group.real_memory), std::string(gres.empty() ? "(null)" : gres)};
     const auto [at, fresh] = index.emplace(cells, kinds.size());
-    if (fresh) kinds.push_back({std::move(cells), {}});
+    if (fresh) kinds.push_back({cells, {}});
     kinds[at->second].second.push_back(id);
   }
   if (kinds.empty()) kinds.push_back({{"-", "-", "-", "-"}, {}});

@@ -8,7 +8,7 @@
 
 #include "compiler/diff/costs.h"
 #include "compiler/diff/diff.h"
-#include "compiler/diff/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/diff/unified.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"

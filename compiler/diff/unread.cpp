@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "compiler/diff/facts.h"
-#include "compiler/diff/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/schema/key.h"
 
 // What the model has no place for is compared as text, so that no edit goes unreported: keys that the

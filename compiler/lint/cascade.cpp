@@ -73,6 +73,16 @@ void keep_earliest_stage(const Config& config, std::vector<RuleFinding>& finding
   std::erase_if(findings, [](const RuleFinding& f) { return f.rule == nullptr; });
 }
 
+// Each finding carries its line, so thousands on one long line would cost the square of its length.
+void limit_repeats(const Config& config, std::vector<RuleFinding>& findings) {
+  constexpr int most_on_a_line = 20;
+  std::map<std::tuple<FileId, int, const Rule*, Severity>, int> counts;
+  std::erase_if(findings, [&](const RuleFinding& f) {
+    const Span at = f.finding.span;
+    return ++counts[{at.file, config.files[at.file].source.line_of(at.begin), f.rule, f.finding.severity}] > most_on_a_line;
+  });
+}
+
 }  // namespace
 
 std::vector<RuleFinding> drop_consequences(const Config& config, std::vector<RuleFinding> findings) {
@@ -85,6 +95,7 @@ std::vector<RuleFinding> drop_consequences(const Config& config, std::vector<Rul
   // A file that is included twice gives each of its findings twice.
   const auto repeats = std::ranges::unique(findings, {}, place);
   findings.erase(repeats.begin(), repeats.end());
+  limit_repeats(config, findings);
   return findings;
 }
 

@@ -11,6 +11,7 @@
 #include "compiler/model/edits.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/topology.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -101,7 +102,7 @@ Location safe_location(const Config& config, Span span) {
   location.text = hide_passwords(location.text);
   if (line != nullptr && config.files[span.file].source.line_of(line->span.begin) < location.line) {
     const std::string_view before = config.text({span.file, line->span.begin, span.begin});
-    if (hide_passwords(before) != before) location.text = "********";
+    if (hide_passwords(before) != before) location.text = hidden_value;
   }
   return location;
 }

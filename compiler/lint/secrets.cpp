@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -18,7 +19,7 @@ bool names_a_password(std::string_view word) {
       "StoragePort", "AccountingStoragePort", "JobCompPort"};
   if (word.size() > 40) return false;
   const std::string lower = to_lower(word);
-  return lower.ends_with("pass") || lower.ends_with("passwd") || lower.ends_with("password") ||
+  return names_a_secret(word) ||
          (lower.find("pa", word.size() / 2) != std::string::npos && !lower.ends_with("parameters") &&
           !lower.ends_with("params") && nearest(word, keys).ends_with("Pass"));
 }
@@ -34,10 +35,10 @@ std::string hide_passwords(std::string_view text) {
     hidden += text.substr(at, end - at);
     at = end;
     if (!secret || at == text.size() || text[at] == '\n' || text[at] == '\r') continue;
-    hidden += "********";
+    hidden += hidden_value;
     at = std::min(text.find('\n', at), text.size());
   }
-  return hidden;
+  return without_secrets(hidden);
 }
 
 }  // namespace confc::lint

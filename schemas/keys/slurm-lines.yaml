@@ -130,6 +130,7 @@ node:
 
 partition:
   Nodes:
+    type: hosts
     meaning: The partition's nodes and node sets, or ALL.
   Default:
     meaning: Takes the jobs that name no partition.
@@ -301,6 +302,7 @@ partition:
 
 node_set:
   Nodes:
+    type: hosts
     meaning: The nodes in the set.
   Feature:
     meaning: Adds every node that has this feature.

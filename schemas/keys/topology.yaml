@@ -23,8 +23,10 @@ topology:
 
 switch_line:
   Nodes:
+    type: hosts
     meaning: The nodes on a leaf switch.
   Switches:
+    type: hosts
     meaning: The switches below this one.
   LinkSpeed:
     meaning: The speed of the link, which Slurm only displays.
@@ -32,10 +34,12 @@ switch_line:
 
 block:
   Nodes:
+    type: hosts
     meaning: The nodes in the block.
     releases: 23.11..
 
 ring:
   Nodes:
+    type: hosts
     meaning: The nodes in the ring, in order.
     releases: 26.05..

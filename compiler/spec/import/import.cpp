@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "compiler/diff/diff.h"
-#include "compiler/diff/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/model/load.h"
 #include "compiler/schema/key.h"
 #include "compiler/spec/compile.h"
@@ -68,7 +68,7 @@ Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
   Imported imported = best_attempt(cluster, options);
   const Config& config = *cluster.config;
   for (const Setting& setting : config.slurm.settings.all) {
-    if (setting.key->secret || diff::without_secrets(setting.value) != setting.value) {
+    if (setting.key->secret || without_secrets(setting.value) != setting.value) {
       imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");
     }
   }

@@ -12,6 +12,7 @@
 namespace confc::lint {
 namespace {
 
+using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -102,6 +103,18 @@ TEST(LintText, HostListsFollowTheRelease) {
   EXPECT_THAT(findings_in(suffix, Release::v23_11), IsEmpty());
 }
 
+TEST(LintText, EveryListOfNodesIsChecked) {
+  EXPECT_THAT(findings_in(quiet_conf + "PartitionName=b Nodes=n[3-1]\n"), ElementsAre("error bad-host-list"));
+  EXPECT_THAT(findings_in(quiet_conf + "NodeSet=s Nodes=n[3-1]\n"), Contains("warning bad-host-list"));
+  EXPECT_THAT(findings_in(quiet_conf + "TopologyPlugin=topology/tree\n--- topology.conf\nSwitchName=s Nodes=n[4-1]\n"), Contains("error bad-host-list"));
+}
+
+TEST(LintText, ALineGetsABoundedNumberOfFindings) {
+  std::string line = "PartitionName=b Nodes=n1";
+  for (int i = 0; i < 100; ++i) line += " Colour=red";
+  EXPECT_EQ(findings_in(quiet_conf + line).size(), 20U);
+}
+
 TEST(LintText, ACommentTurnsARuleOffForOneLine) {
   const std::string second = "PartitionName=b Nodes=n9";
   EXPECT_THAT(findings_in(quiet_conf + second + " # confc: ignore syntax, undefined-node\n"), IsEmpty());
@@ -114,7 +127,7 @@ TEST(LintText, APasswordIsNeverPrinted) {
   for (const char* line :
        {"StoragePass=hunter2 hunter2", "StoragePass: hunter2", "StoragePas=hunter2", "storagepass hunter2",
         "StoragePass=\"hunter2 x", "StoragePass=hunter2\nStoragePass=hunter2", "StoragePass=a \\\n hunter2",
-        "StoragePass=a hunter2=1", "StoragePass=hunter2#x\nDbdHost"}) {
+        "StoragePass=a hunter2=1", "JobCompLoc=http://u:hunter2@host x", "StoragePass=hunter2#x\nDbdHost"}) {
     for (const char* file : {"", "--- slurmdbd.conf\n"}) {
       const auto found = test::lint_of(std::string(file) + line + "\n");
       EXPECT_THAT(found, Not(IsEmpty()));

@@ -1,4 +1,4 @@
-#include "compiler/diff/secrets.h"
+#include "compiler/source/secrets.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "compiler/source/text.h"
 
-namespace confc::diff {
+namespace confc {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
@@ -56,4 +56,4 @@ std::string without_secrets(std::string_view text) {
   return result;
 }
 
-}  // namespace confc::diff
+}  // namespace confc
