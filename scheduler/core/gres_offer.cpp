@@ -117,7 +117,11 @@ class Narrowing {
     if (policy_.gres_leaves_rest) reach = std::min({reach, *wanted, or_else(need.per_node, boundless)});
     if (reach < std::max({Count{1}, need.per_node, need.per_task}) || !bound_tasks(need, each, reach))
       return false;
-    if (stays_near_) shed(false, 0);
+    for (std::size_t socket = 0; stays_near_ && socket < cores.size(); ++socket) {
+      const bool stays =
+          policy_.keeps_least_cores && !demand_.asked->enforce_binding && gres.by_socket[socket] == 0;
+      if (!anchors_[socket] && !stays) drop(socket, cores[socket]);
+    }
     if (tasks != boundless && !keep_enough_cores(need, each, reach)) return false;
 
     if (each != 0) gres.total = std::min(gres.total, cpus / each);
@@ -127,6 +131,8 @@ class Narrowing {
   }
 
  private:
+  Count core_floor() const { return divide_up(times(demand_.least_tasks, demand_.cpus_per_task), per_core_); }
+
   // How many this node should supply; empty when that cannot suit the job.
   std::optional<Count> wanted_here(const GresNeed& need, Count found, const GresOffer& gres) const {
     Count rest = need.per_job - found;
@@ -152,14 +158,13 @@ class Narrowing {
     std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
       return std::pair(-cores[a], a) < std::pair(-cores[b], b);
     });
-    const Count floor = divide_up(times(demand_.least_tasks, demand_.cpus_per_task), per_core_);
     const Count enough = std::min(wanted, or_else(need.per_node, boundless));
     Count reach = gres.anywhere;
     for (const std::size_t socket : order) {
       Count near = gres.by_socket[socket];
       if (stays_near_ && each != 0) near = std::min(near, cores[socket] * per_core_ / each);
       if (progress_.near_only && gres.anywhere + near < std::max<Count>(need.per_socket, 1)) {
-        drop(socket, sum_of(cores) - floor);
+        drop(socket, sum_of(cores) - core_floor());
       }
       if (stays_near_ && cores[socket] == 0) continue;
       if (gres.anywhere > 0 || (near > 0 && reach < enough)) anchors_[socket] = true;

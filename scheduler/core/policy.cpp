@@ -33,6 +33,7 @@ Policy policy_of(Release release) {
       .nearest_fitting_switch = release >= v24_05,
 
       .gres_bounds_tasks = release >= v23_11,
+      .keeps_least_cores = release < v23_02,
       .sheds_whole_cores = release < v23_02,
       .gres_leaves_rest = release >= v24_05,
       .gres_bound_by_job_tasks = release >= v25_11,

@@ -37,6 +37,7 @@ struct Policy {
 
   // GRES.
   bool gres_bounds_tasks = false;        // CPUs per GPU, given or implied by the counts, bound a node's tasks
+  bool keeps_least_cores = false;        // cores on sockets without devices stay on offer if tasks need them
   bool sheds_whole_cores = false;        // CPUs that are cut for GRES go a whole core at a time
   bool gres_leaves_rest = false;         // a node counts only the GPUs that its tasks use and others leave it
   bool gres_bound_by_job_tasks = false;  // a node sets aside no more than all the job's tasks need
