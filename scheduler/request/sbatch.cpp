@@ -79,11 +79,16 @@ const Field* field_for(const Named<Field> (&table)[size], std::string_view optio
 // Empty when the value is good, else what it should have been.
 using Expected = std::string_view;
 
-template <typename Field, typename Value>
-Expected store(Field& field, const std::optional<Value>& value, Expected expected) {
-  if (!value) return expected;
-  field = *value;
-  return {};
+template <typename Value>
+Expected store(std::optional<Value>& field, const std::optional<Value>& value, Expected expected) {
+  field = value;
+  return value ? Expected() : expected;
+}
+
+template <typename Value>
+Expected store(Value& field, const std::optional<Value>& value, Expected expected) {
+  if (value) field = *value;
+  return value ? Expected() : expected;
 }
 
 std::optional<std::uint32_t> positive(std::string_view text, std::uint32_t most = ~0U) {
@@ -116,7 +121,7 @@ class SubmissionBuilder {
       }
     }
     if (job_.distribution.nodes == Distribution::Order::arbitrary) unmodelled("-m arbitrary");
-    if (auto clash = find_clash(); !clash.empty()) return fail(std::move(clash));
+    if (auto clash = find_clash(); !clash.empty()) return fail(Error{std::move(clash)});
     auto warnings = derive_counts(job_, has("extra-node-info"), policy_);
     if (!warnings) return fail(warnings.error());
     result_.warnings.insert(result_.warnings.end(), warnings->begin(), warnings->end());

@@ -152,8 +152,8 @@ void read_sacct_gres(SacctRow& row, std::uint32_t nodes, Resources& job) {
   job.gres = row.value({"reqgres"}, per_node).value_or(job.gres);
 }
 
-Resources read_sacct_resources(SacctRow& row, bool started) {
-  Resources job;
+void read_sacct_resources(SacctRow& row, bool started, WorkloadRecord& record) {
+  Resources& job = record.request.resources;
   for (const std::string_view name : split(row.text({"partition"}))) job.partitions.emplace_back(name);
   job.constraint = row.text({"constraints"});
   const auto least = [](std::string_view text) { return parse_quantity(text.substr(0, text.find('-'))); };
@@ -164,13 +164,13 @@ Resources read_sacct_resources(SacctRow& row, bool started) {
   const std::uint32_t cpus = first_positive(
       {row.value({"reqcpus"}, least), row.tres("reqtres", "cpu=", least), row.value({"ncpus"}, least),
        row.value({"alloccpus"}, least), row.tres("alloctres", "cpu=", least)});
+  if (cpus == 0) record.warnings.emplace_back("a job without a number of CPUs is given one on each node");
   job.min_nodes = nodes;
   // Until a job has started, sacct gives only the least number of nodes.
   if (started && used > 0) job.max_nodes = nodes;
   job.tasks = job.min_cpus = std::max(cpus, nodes);
   read_sacct_memory(row, nodes, job);
   read_sacct_gres(row, nodes, job);
-  return job;
 }
 
 std::optional<Seconds> parse_elapsed(std::string_view text) {
@@ -235,7 +235,7 @@ Result<std::optional<WorkloadRecord>> SacctFormat::read(std::string_view line) c
   if (fields.size() > columns_.size() && name < std::ssize(columns_)) {
     const auto first = fields.begin() + name;
     const auto last = first + (std::ssize(fields) - std::ssize(columns_));
-    *first = std::string_view(first->data(), last->data() + last->size());
+    *first = std::string_view(first->begin(), last->end());
     fields.erase(first + 1, last + 1);
   }
   if (fields.size() != columns_.size()) {
@@ -260,7 +260,7 @@ Result<std::optional<WorkloadRecord>> SacctFormat::read(std::string_view line) c
   record.request.name = row.text({"jobname"});
   record.request.user = row.text({"user", "uid"});
   const bool started = read_sacct_times(row, record);
-  record.request.resources = read_sacct_resources(row, started);
+  read_sacct_resources(row, started, record);
   if (!row.problem.empty()) return fail(row.problem);
   return record;
 }

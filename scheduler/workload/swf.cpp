@@ -43,9 +43,9 @@ Result<WorkloadRecord> SwfFormat::read(std::string_view line, std::uint32_t numb
   std::array<std::int64_t, Swf::field_count> field{};
   for (std::size_t at = 0; at < field.size(); ++at) {
     double value = 0;
-    const char* end = texts[at].data() + texts[at].size();
-    const auto [rest, problem] = std::from_chars(texts[at].data(), end, value);
-    if (problem != std::errc() || rest != end || !(value >= -1 && value < 1e12)) {
+    const std::string_view text = texts[at];
+    const auto [rest, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (problem != std::errc() || rest != text.data() + text.size() || !(value >= -1 && value < 1e12)) {
       return fail(fmt::format("field {} is '{}', which is neither an amount nor -1", at + 1, texts[at]));
     }
     field[at] = static_cast<std::int64_t>(std::ceil(value));

@@ -17,6 +17,7 @@ JOB = """#!/bin/sh
 echo "$SLURM_JOB_ID $(date +%s.%N)" >>/shared/starts
 for _ in $(seq "$1"); do sleep 1; done
 """
+HOPELESS = {"DependencyNeverSatisfied", "PartitionTimeLimit"}
 ENDED = {"COMPLETED", "CANCELLED", "PREEMPTED", "TIMEOUT", "FAILED", "NODE_FAIL"}
 
 
@@ -52,7 +53,7 @@ def fates(fleet: SlurmFleet) -> dict[int, Fate]:
         lines = fleet.slurm("SLURM_TIME_FORMAT=%s scontrol -o show job").splitlines()
         found = [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines]
         live = [job for job in found if job["JobState"] not in ENDED]
-        return found if all(job["Reason"] == "DependencyNeverSatisfied" for job in live) else []
+        return found if all(job["Reason"] in HOPELESS for job in live) else []
 
     jobs = wait_until(records, "every job has ended")
     zero = int(fleet.read(fleet.controller, "/shared/zero")) / 1000

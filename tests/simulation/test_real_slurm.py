@@ -7,6 +7,8 @@ preemptions must be the same.
 import itertools
 import json
 import os
+import re
+from pathlib import Path
 
 from real_run import Fate, fates, play  # also puts the fleet's harness on the path
 
@@ -14,6 +16,7 @@ from harness import FleetTest, main, slurm_conf, wait_until
 from harness.case import slow, usually_on
 
 QUICK = "batch_sched_delay=0,sched_interval=1,bf_interval=1,bf_resolution=1"
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "simulation.md"
 SAME_MOMENT = 2  # seconds
 
 RESUME = """#!/bin/sh
@@ -234,6 +237,27 @@ class RealSlurmTest(FleetTest):
     def test_a_time_limit_ends_the_job(self):
         ours = self.check(conf("n1"), "n1", ["at=0 runs=200 --exclusive -t 1", "at=1 runs=1 --exclusive"])
         self.assertEqual((ours[1].state, ours[2].start), ("timeout", 60))
+
+    @slow
+    def test_the_documented_sacct_command_replays_what_happened(self):
+        self.conf = conf("n[1-2]", "PartitionName=main Nodes=ALL Default=YES MaxTime=10",
+                         AccountingStorageType="accounting_storage/slurmdbd", AccountingStorageHost="db")
+        fleet = self.boot("ctl,n[1-2],db")
+        fleet.install(self.conf, "db")
+        fleet.start_accounting("db")
+        fleet.start(self.conf, "n[1-2]")
+        play(fleet, ["at=0 runs=8 -N2 -n4 -t 5 -J 'a|b'",
+                     "at=1 runs=1 cancel=3 -N2 -n4 -t 5",
+                     "at=2 runs=2 -N1 -n2 --mem=300 -t 5",
+                     "at=3 runs=1 -n1 -t 60 -a 1-3"])
+        real = fates(fleet)
+        command = re.search(r"(?s)```sh\n(SLURM_TIME_FORMAT.*?) >month.txt", MANUAL.read_text())[1]
+        wait_until(lambda: fleet.slurm(command).count("COMPLETED") == 2, "sacct has the jobs")
+        ours = {job["job"]: job for job in self.simulate(fleet.slurm(command).splitlines())["jobs"]}
+        self.assertEqual(list(ours), ["1", "2", "3", "4_1", "4_2", "4_3"])
+        self.assertEqual(ours["1"]["name"], "a|b")
+        for job in 1, 2, 3:
+            self.assertEqual((ours[str(job)]["state"], ours[str(job)]["nodes"] or ""), real[job][:2])
 
 
 if __name__ == "__main__":

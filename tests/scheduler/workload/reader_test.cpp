@@ -89,6 +89,12 @@ TEST(Sacct, ReadsJobsThatNeverStartedOrEnded) {
   EXPECT_EQ(workload.jobs[4].runs, 86405);
 }
 
+TEST(Sacct, WarnsWhenItMustGuessTheCpus) {
+  EXPECT_THAT(try_workload("JobID|Submit|Elapsed|NCPUS\n1|5|1:00|\n")->report.warnings.at(0).text,
+              HasSubstr("CPUs"));
+  EXPECT_THAT(try_workload("JobID|Submit|Elapsed|NCPUS\n1|5|1:00|2\n")->report.warnings, testing::IsEmpty());
+}
+
 TEST(Sacct, NamesWhatIsWrong) {
   const std::string header = "JobID|Submit|Start|End\n";
   EXPECT_THAT(workload_error(header + "1|2024-02-30T00:00:00|1|2\n"),
