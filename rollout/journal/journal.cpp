@@ -78,6 +78,7 @@ Result<Intent> resume_intent(Hosts& hosts, const Site& site) {
                 .source = "the files of run " + last->id,
                 .files = std::move(files->after),
                 .removals = std::move(files->removed),
+                .release = last->release,
                 .options = options_from(*last)};
 }
 
@@ -103,8 +104,10 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
   if (find_file(files->before, "slurm.conf") == nullptr) {
     return fail(fmt::format("before run {} there was no slurm.conf to go back to", run->id));
   }
-  Intent intent{
-      .command = "rollback", .source = "the files from before run " + run->id, .options = options_from(*run)};
+  Intent intent{.command = "rollback",
+                .source = "the files from before run " + run->id,
+                .release = run->release,
+                .options = options_from(*run)};
   for (const ManagedFile& file : files->after) {
     if (find_file(files->before, file.name) == nullptr) intent.removals.push_back(file.name);
   }

@@ -41,6 +41,7 @@ Run stored_run(const Stored& entry) {
   entry.at("changes").get_to(run.changes);
   entry.at("old_digest").get_to(run.old_digest);
   entry.at("new_digest").get_to(run.new_digest);
+  run.release = parse_release(entry.at("release").get<std::string>()).value_or(newest_release);
   run.options = stored_options(entry.at("options"));
   run.hosts = stored_hosts(entry.at("hosts"));
   run.skipped = stored_hosts(entry.at("skipped"));
@@ -69,6 +70,7 @@ std::string encode_run(const Run& run) {
                       {"changes", run.changes},
                       {"old_digest", run.old_digest},
                       {"new_digest", run.new_digest},
+                      {"release", to_string(run.release)},
                       {"options", store_options(run.options)},
                       {"hosts", fold_host_set(run.hosts)},
                       {"skipped", fold_host_set(run.skipped)},

@@ -32,6 +32,7 @@ struct Run {
   std::vector<std::string> changes;
   std::string old_digest;
   std::string new_digest;
+  Release release = newest_release;
   Options options;
 
   std::vector<std::string> hosts;

@@ -40,6 +40,7 @@ Run open_run(const Plan& plan, const Operator& who) {
           .source = plan.intent.source,
           .old_digest = digest_of(files_of(plan).before),
           .new_digest = digest_of(plan.intent.files),
+          .release = plan.after.release(),
           .options = plan.intent.options,
           .skipped = plan.skipped_hosts(),
           .up_nodes = plan.old_ending.up_nodes,

@@ -162,6 +162,7 @@ TEST(Resume, TakesNeitherOverridesNorCommandsFromTheJournal) {
       plan_for(fleet, second,
                {.fleet = {.before = {"make image"}}, .nodes = "n[1-3]", .overrides = {"--allow-job-loss"}}));
   const auto intent = intent_to_resume(fleet);
+  EXPECT_EQ(intent->release, Release::v22_05);
   EXPECT_EQ(intent->options.nodes, "n[1-3]");
   EXPECT_THAT(intent->options.overrides, IsEmpty());
   EXPECT_THAT(intent->options.fleet.before, IsEmpty());

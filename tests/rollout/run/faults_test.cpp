@@ -238,10 +238,10 @@ TEST_P(Faults, ASecondFaultWhileTheFirstIsUndone) {
   std::mt19937 random(seed());
   const auto below = [&](int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); };
   for (int round = 0; round < 40 && !HasFailure(); ++round) {
-    const int first = below(ops_);
-    try_faults({{first, static_cast<Fault>(1 + below(5))},
-                {first + 1 + below(25), static_cast<Fault>(1 + below(6))}},
-               random());
+    const int at = below(ops_);
+    try_faults(
+        {{at, static_cast<Fault>(1 + below(5))}, {at + 1 + below(25), static_cast<Fault>(1 + below(6))}},
+        random());
   }
   EXPECT_GT(endings_.size(), 1U);
 }
