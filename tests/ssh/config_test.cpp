@@ -19,12 +19,12 @@ TEST(SshConfigFile, MeansWhatItMeansToSsh) {
       "Host n1\nPort 1\nHost n*\nPort 2\nUser a\nHost *\nUser b\nHostName %h.Lab",
       "Host n* !n2\nPort 1\nHost !n1\nPort 2\nHost n1,n2\nUser comma\nHost N1\nUser capital",
       "  pOrT = 5\r\n\tuser=\"a\" # why\r\nHOSTNAME\t'b'\n#Port 6",
-      "IdentityFile a\nHost n?\nIdentityFile \"b c\"\nIdentityFile d\\ e\nHost *\nIdentityFile "
-      "a\nIdentityFile f#g",
+      ("IdentityFile a\nHost n?\nIdentityFile \"b c\"\nIdentityFile d\\ e\nHost *\nIdentityFile "
+       "a\nIdentityFile f#g"),
       include + "HostName after",
       "Host n*\n" + include + "HostName after\nHost *\nPort 30",
-      "Host n1\nHostName real\nMatch host real\nPort 1\nMatch originalhost N2,ctl !host ctl\nPort 2\nMatch "
-      "all\nPort 3",
+      ("Host n1\nHostName real\nMatch host real\nPort 1\nMatch originalhost N2,ctl !host ctl\nPort 2\nMatch "
+       "all\nPort 3"),
       "Host ctl\nUser admin\nMatch user admin\nPort 1\nMatch localuser *\nPort 2",
       "Match final host real\nPort 1\nHost real\nUser second\nHost n1\nHostName real",
       "Match final all\nHostName late\nPort 4\nHost n1\nPort 5\nMatch canonical\nUser c",

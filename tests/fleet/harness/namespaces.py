@@ -129,5 +129,5 @@ class NamespaceFleet(Fleet):
         self.admin(f"ssh-keygen -q -R {host}")
 
     def change_host_key(self, host: str) -> None:
-        """sshd reads its key again for each connection."""
+        """A recent sshd shows the new key only after a restart."""
         self.on(host, "rm /etc/ssh/hostkey*; ssh-keygen -qN '' -t ed25519 -f /etc/ssh/hostkey")
