@@ -11,6 +11,7 @@
 #include "compiler/model/gres.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/index_list.h"
+#include "compiler/schema/key.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -120,7 +121,11 @@ const Setting* GresLine::find(std::string_view key) const {
 }
 
 const Setting* GresLine::file_setting() const {
-  const Setting* file = find("File");
+  const Setting* file = nullptr;
+  for (const Setting* written : record->settings.find_all("File")) {
+    // File outranks its other name, Files, wherever that stands.
+    if (file == nullptr || file->key->name != "File" || written->key == file->key) file = written;
+  }
   return file != nullptr ? file : find("MultipleFiles");
 }
 
