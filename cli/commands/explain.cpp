@@ -17,8 +17,9 @@ namespace confc::cli {
 namespace {
 
 Json rule_json(const lint::Rule& rule) {
-  return {{"rule", rule.name}, {"severity", to_string(rule.severity)}, {"summary", rule.summary},
-          {"explanation", trim(rule.explanation)}, {"bad", rule.bad}, {"good", rule.good}};
+  return {{"rule", rule.name},       {"severity", to_string(rule.severity)},
+          {"summary", rule.summary}, {"explanation", trim(rule.explanation)},
+          {"bad", rule.bad},         {"good", rule.good}};
 }
 
 void list_rules(bool as_json, const Console& console) {
@@ -26,7 +27,8 @@ void list_rules(bool as_json, const Console& console) {
   std::vector<std::vector<std::string>> rows{{"RULE", "WORST", "FINDS"}};
   for (const lint::Rule* rule : lint::all_rules()) {
     json.push_back(rule_json(*rule));
-    rows.push_back({std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
+    rows.push_back(
+        {std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
   }
   if (as_json) return print_json(console.out, {{"rules", json}});
   print_table(console.out, rows);
@@ -34,22 +36,25 @@ void list_rules(bool as_json, const Console& console) {
 
 void explain_rule(const lint::Rule& rule, bool as_json, const Console& console) {
   if (as_json) return print_json(console.out, {{"rules", Json::array({rule_json(rule)})}});
-  console.out << fmt::format("{} ({})\n{}\n{}", styled(console, Style::bold, rule.name), to_string(rule.severity),
-                             wrapped(rule.summary), wrapped(rule.explanation));
+  console.out << fmt::format("{} ({})\n{}\n{}", styled(console, Style::bold, rule.name),
+                             to_string(rule.severity), wrapped(rule.summary), wrapped(rule.explanation));
   for (const auto& [title, example] : {std::pair{"Bad", rule.bad}, {"Good", rule.good}}) {
     console.out << '\n' << title << ":\n";
     for (const std::string_view line : split(example, "\n")) console.out << "    " << line << '\n';
   }
 }
 
-void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_json, const Console& console) {
+void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_json,
+                  const Console& console) {
   Json json = Json::array();
   std::string text;
   for (const Key* key : keys) {
     std::vector<KeyFact> facts = describe(*key, release);
-    if (std::string cost = diff::explain_cost(*key, release); !cost.empty()) facts.push_back({"Change", std::move(cost)});
+    if (std::string cost = diff::explain_cost(*key, release); !cost.empty())
+      facts.push_back({"Change", std::move(cost)});
     json.push_back({{"key", key->name}, {"meaning", key->meaning}});
-    text += fmt::format("{}{} (Slurm {})\n{}\n", text.empty() ? "" : "\n", styled(console, Style::bold, key->name), to_string(release), wrapped(key->meaning));
+    text += fmt::format("{}{} (Slurm {})\n{}\n", text.empty() ? "" : "\n",
+                        styled(console, Style::bold, key->name), to_string(release), wrapped(key->meaning));
     for (const KeyFact& fact : facts) {
       json.back()[to_lower(fact.label)] = fact.text;
       std::string lines;
@@ -63,7 +68,9 @@ void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_
 
 Result<Release> release_to_explain(const Arguments& arguments) {
   if (arguments.has("--slurm-version")) return release_named(arguments.value("--slurm-version"));
-  return find_project(disk(), ".").map([](const Project& project) { return project.release.value_or(newest_release); });
+  return find_project(disk(), ".").map([](const Project& project) {
+    return project.release.value_or(newest_release);
+  });
 }
 
 Result<Exit> run_explain(const Arguments& arguments, Console& console) {
@@ -82,7 +89,8 @@ Result<Exit> run_explain(const Arguments& arguments, Console& console) {
     for (const lint::Rule* known : lint::all_rules()) names.push_back(known->name);
     const std::string_view meant = nearest(name, names);
     return fail({.cause = fmt::format("`{}` is neither a rule nor a key", name),
-                 .remedy = meant.empty() ? "`confc explain` lists the rules." : fmt::format("Did you mean `{}`?", meant)});
+                 .remedy = meant.empty() ? "`confc explain` lists the rules."
+                                         : fmt::format("Did you mean `{}`?", meant)});
   }
   return Exit::ok;
 }
@@ -92,13 +100,18 @@ Result<Exit> run_explain(const Arguments& arguments, Console& console) {
 extern const Command explain_command{
     .name = "explain",
     .summary = "Describe a lint rule or one of Slurm's keys",
-    .description = "For a rule, prints why it matters, with a bad and a good example. For a key, prints its meaning, "
-                   "values, default and releases, and what a change to it needs.",
+    .description =
+        "For a rule, prints why it matters, with a bad and a good example. For a key, prints its meaning, "
+        "values, default and releases, and what a change to it needs.",
     .example = "confc explain undefined-node\nconfc explain SelectType --slurm-version 22.05",
     .operands = [] { return std::vector<Operand>{{"RULE|KEY", "Without one, the rules are listed", false}}; },
-    .options = [] {
-      return std::vector<Option>{format_option(), {"--slurm-version", "RELEASE", "The Slurm release, such as 24.11. Default: that of .confc.yaml, else the newest"}};
-    },
+    .options =
+        [] {
+          return std::vector<Option>{
+              format_option(),
+              {"--slurm-version", "RELEASE",
+               "The Slurm release, such as 24.11. Default: that of .confc.yaml, else the newest"}};
+        },
     .run = run_explain,
 };
 

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "compiler/diff/meaning.h"
-#include "compiler/source/secrets.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/schema/key.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::diff {

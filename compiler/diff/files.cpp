@@ -8,9 +8,9 @@
 
 #include "compiler/diff/costs.h"
 #include "compiler/diff/diff.h"
-#include "compiler/source/secrets.h"
 #include "compiler/diff/unified.h"
 #include "compiler/source/file_system.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::diff {

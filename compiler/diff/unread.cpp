@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "compiler/diff/facts.h"
-#include "compiler/source/secrets.h"
 #include "compiler/schema/key.h"
+#include "compiler/source/secrets.h"
 
 // What the model has no place for is compared as text, so that no edit goes unreported: keys that the
 // release does not know, and includes that could not be read.

@@ -79,7 +79,8 @@ void limit_repeats(const Config& config, std::vector<RuleFinding>& findings) {
   std::map<std::tuple<FileId, int, const Rule*, Severity>, int> counts;
   std::erase_if(findings, [&](const RuleFinding& f) {
     const Span at = f.finding.span;
-    return ++counts[{at.file, config.files[at.file].source.line_of(at.begin), f.rule, f.finding.severity}] > most_on_a_line;
+    return ++counts[{at.file, config.files[at.file].source.line_of(at.begin), f.rule, f.finding.severity}] >
+           most_on_a_line;
   });
 }
 

@@ -156,8 +156,10 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
     const Count cores = shelf.cores_on(socket);
     Count room = tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task);
- if (!follows_cores) {room = std::min(room, tasks);
- tasks -= room;}
+    if (!follows_cores) {
+      room = std::min(room, tasks);
+      tasks -= room;
+    }
     owed = (follows_cores ? 0 : owed) +
            std::min(room, or_else(demand.tasks_per_socket, boundless)) * need.per_task;
     const Count got = room > 0 ? shelf.take(need, socket, std::min(owed, left)) : 0;

@@ -124,8 +124,9 @@ std::vector<std::string> explain_placement(Scheduler& scheduler, const JobReques
   if (placement.state == PlacementState::running) return {};
   if (std::optional<std::string> hold = hold_sentence(placement.reason)) return {std::move(*hold)};
   const Result<AdmittedJob> admitted = scheduler.admit(request);
- if (admitted && placement.state == PlacementState::rejected) return {"--dependency names a job that was not accepted before it"};
- Sentences sentences = obstacles(scheduler, request, admitted);
+  if (admitted && placement.state == PlacementState::rejected)
+    return {"--dependency names a job that was not accepted before it"};
+  Sentences sentences = obstacles(scheduler, request, admitted);
   const bool only_waits = !why_never(scheduler, request);
   if (only_waits) {
     for (const Candidacy& job : admitted->candidacies)

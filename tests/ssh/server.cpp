@@ -47,7 +47,8 @@ Background::Background(std::vector<std::string> arguments) {
   process_ = fork();
   if (process_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), stream);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+    dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), stream);
   execvp(pointers[0], pointers.data());
   _exit(127);
 }
@@ -106,7 +107,7 @@ void SshTest::start_server(const std::string& lines) {
       "{1}/pid\n"
       "StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
       "KexAlgorithms curve25519-sha256\n"
-"SetEnv HOME={1}\nPermitUserRC no\n",  // the user's own start-up files stay out of the output
+      "SetEnv HOME={1}\nPermitUserRC no\n",  // the user's own start-up files stay out of the output
       lines, folder.path(), port.number);
   server.emplace(std::vector<std::string>{find_sshd(), "-D", "-f", folder.write("sshd_config", config), "-E",
                                           folder.path("sshd.log")});

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "compiler/diff/diff.h"
-#include "compiler/source/secrets.h"
 #include "compiler/model/load.h"
 #include "compiler/schema/key.h"
+#include "compiler/source/secrets.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/import/compiled.h"
 #include "compiler/spec/import/draft.h"

@@ -106,7 +106,9 @@ TEST(LintText, HostListsFollowTheRelease) {
 TEST(LintText, EveryListOfNodesIsChecked) {
   EXPECT_THAT(findings_in(quiet_conf + "PartitionName=b Nodes=n[3-1]\n"), ElementsAre("error bad-host-list"));
   EXPECT_THAT(findings_in(quiet_conf + "NodeSet=s Nodes=n[3-1]\n"), Contains("warning bad-host-list"));
-  EXPECT_THAT(findings_in(quiet_conf + "TopologyPlugin=topology/tree\n--- topology.conf\nSwitchName=s Nodes=n[4-1]\n"), Contains("error bad-host-list"));
+  EXPECT_THAT(findings_in(quiet_conf +
+                          "TopologyPlugin=topology/tree\n--- topology.conf\nSwitchName=s Nodes=n[4-1]\n"),
+              Contains("error bad-host-list"));
 }
 
 TEST(LintText, ALineGetsABoundedNumberOfFindings) {

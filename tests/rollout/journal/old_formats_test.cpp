@@ -8,7 +8,9 @@
 namespace confc::rollout {
 namespace {
 
-std::string stored_file(const std::string& name) { return test::read_file(test::repository_path("tests/fuzz/inputs/" + name)); }
+std::string stored_file(const std::string& name) {
+  return test::read_file(test::repository_path("tests/fuzz/inputs/" + name));
+}
 
 TEST(OldFormats, APlanOfVersion1Opens) {
   const SavedPlan plan = decode_plan(stored_file("plan/version-1")).value();
