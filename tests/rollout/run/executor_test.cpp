@@ -17,8 +17,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using RunStatus = rollout::Run::Status;
 
-const std::string first = fleet_conf();
-const std::string second = first + "MaxJobCount=5000\n";
+const std::string first_conf = fleet_conf();
+const std::string second_conf = first_conf + "MaxJobCount=5000\n";
 const std::string smaller = fleet_conf("n[1-2]");
 
 // Calls `action` once, just before a host is given that verb.
@@ -30,18 +30,18 @@ void before(FakeFleet& fleet, const std::string& host, Verb verb, const std::fun
 }
 
 TEST(Executor, KeepsOneBackupWithOneStampOnEveryHost) {
-  FakeFleet fleet(first);
-  const auto outcome = carry_out(fleet, plan_for(fleet, second));
+  FakeFleet fleet(first_conf);
+  const auto outcome = carry_out(fleet, plan_for(fleet, second_conf));
   EXPECT_EQ(outcome.run_id, "20270115080000");
   for (const auto& [host, files] : fleet.disks) {
-    EXPECT_THAT(files, ElementsAre(testing::Pair(conf_path, second),
-                                   testing::Pair(conf_path + ".bak20270115080000", first)));
+    EXPECT_THAT(files, ElementsAre(testing::Pair(conf_path, second_conf),
+                                   testing::Pair(conf_path + ".bak20270115080000", first_conf)));
   }
 }
 
 TEST(Executor, ClosesPartitionsAroundTheStopAndRestoresEachState) {
   const std::string more = "PartitionName=other Nodes=n1\n";
-  FakeFleet fleet(first + more);
+  FakeFleet fleet(first_conf + more);
   fleet.slurm.partitions["other"] = "DOWN";
   const auto plan = plan_for(fleet, smaller + more);
   std::map<std::string, std::string> at_stop;
@@ -53,7 +53,7 @@ TEST(Executor, ClosesPartitionsAroundTheStopAndRestoresEachState) {
 }
 
 TEST(Executor, StopsForAJobThatArrivedAfterThePlan) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   const auto plan = plan_for(fleet, smaller);
   fleet.submit("main", "n3").name = "a|b\nc";
   const auto outcome = carry_out(fleet, plan);
@@ -64,10 +64,10 @@ TEST(Executor, StopsForAJobThatArrivedAfterThePlan) {
 }
 
 TEST(Executor, DrainsWaitsAndResumesOnlyWhatItDrained) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   fleet.submit("main", "n1");
   fleet.slurm.nodes["n2"].drain_reason = "bad fan";
-  const auto plan = plan_for(fleet, edited(first, "CPUs=2", "CPUs=1"), {.drain = true});
+  const auto plan = plan_for(fleet, edited(first_conf, "CPUs=2", "CPUs=1"), {.drain = true});
   fleet.saboteur = [&](const std::string&, const Op& op) {
     if (fleet.now() > rollout::Seconds{600}) fleet.slurm.jobs[0].state = "COMPLETED";
     EXPECT_TRUE(op.verb != Verb::stop || !fleet.slurm.jobs[0].running());
@@ -80,28 +80,28 @@ TEST(Executor, DrainsWaitsAndResumesOnlyWhatItDrained) {
 }
 
 TEST(Executor, RefusesAFileThatChangedOrARunThatHappenedSinceThePlan) {
-  FakeFleet fleet(first);
-  const auto plan = plan_for(fleet, second);
+  FakeFleet fleet(first_conf);
+  const auto plan = plan_for(fleet, second_conf);
   fleet.files("n2")[conf_path] += "# by hand\n";
   EXPECT_THAT(carry_out(fleet, plan).problems,
               ElementsAre(HasSubstr("n2: /etc/slurm/slurm.conf has changed")));
-  fleet.files("n2")[conf_path] = first;
+  fleet.files("n2")[conf_path] = first_conf;
   EXPECT_THAT(carry_out(fleet, plan).problems, ElementsAre(HasSubstr("another rollout")));
   EXPECT_THAT(fleet.events, IsEmpty());
 }
 
 TEST(Executor, ShowsTheFatalLineOfADaemonThatDied) {
-  FakeFleet fleet(first);
-  const auto outcome = carry_out(fleet, plan_for(fleet, first + "# kills slurmd on n2\n"));
+  FakeFleet fleet(first_conf);
+  const auto outcome = carry_out(fleet, plan_for(fleet, first_conf + "# kills slurmd on n2\n"));
   EXPECT_EQ(outcome.status, RunStatus::rolled_back);
   EXPECT_THAT(outcome.problems, ElementsAre("n2: slurmd is not running: fatal: the file kills it"));
 }
 
 TEST(Executor, ResumesTheNodesThatTheChangeDrainedButNotAnAdministratorsOwn) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   fleet.slurm.nodes["n2"].drain_reason = "bad fan";
   const auto plan =
-      plan_for(fleet, edited(first, "=1000", "=4000"), {.overrides = {"--allow-missing-hardware"}});
+      plan_for(fleet, edited(first_conf, "=1000", "=4000"), {.overrides = {"--allow-missing-hardware"}});
   EXPECT_EQ(carry_out(fleet, plan).status, RunStatus::rolled_back);
   EXPECT_EQ(fleet.slurm.nodes["n1"].drain_reason, "");
   EXPECT_EQ(fleet.slurm.nodes["n2"].drain_reason, "bad fan");
@@ -111,16 +111,16 @@ TEST(Executor, ALostJobIsAFailureButOneThatEndsIsNot) {
   for (const auto& [state, status] :
        {std::pair{"NODE_FAIL", RunStatus::rolled_back}, std::pair{"PENDING", RunStatus::rolled_back},
         std::pair{"COMPLETED", RunStatus::applied}, std::pair{"CANCELLED", RunStatus::applied}}) {
-    FakeFleet fleet(first);
+    FakeFleet fleet(first_conf);
     fleet.submit("main", "n1");
-    const auto plan = plan_for(fleet, second);
+    const auto plan = plan_for(fleet, second_conf);
     before(fleet, "ctl", Verb::start, [&fleet, ended = state] { fleet.slurm.jobs[0].state = ended; });
     EXPECT_EQ(carry_out(fleet, plan).status, status) << state;
   }
 }
 
 TEST(Executor, DoesNotRollBackOverAJobThatBeganOnAnAddedNode) {
-  FakeFleet fleet(first, {"n4"});
+  FakeFleet fleet(first_conf, {"n4"});
   const auto plan = plan_for(fleet, fleet_conf("n[1-4]", "# kills slurmd on n2\n"));
   before(fleet, "n4", Verb::start, [&] { fleet.submit("main", "n4"); });
   const auto outcome = carry_out(fleet, plan);
@@ -131,35 +131,35 @@ TEST(Executor, DoesNotRollBackOverAJobThatBeganOnAnAddedNode) {
 }
 
 TEST(Executor, PrunesByTheJournalsRunsNewestFirst) {
-  FakeFleet fleet(first);
-  carry_out(fleet, plan_for(fleet, second));
-  carry_out(fleet, plan_for(fleet, first, {.fleet = {.keep_backups = 1}}));
+  FakeFleet fleet(first_conf);
+  carry_out(fleet, plan_for(fleet, second_conf));
+  carry_out(fleet, plan_for(fleet, first_conf, {.fleet = {.keep_backups = 1}}));
   EXPECT_THAT(fleet.events, Contains("prune n1 /etc/slurm/slurm.conf 1 20270115080001 20270115080000"));
 }
 
 TEST(Rollback, UndoesTheLastChangeOrANamedOneAndRemovesWhatItAdded) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   EXPECT_FALSE(intent_to_roll_back(fleet));
-  const std::string id = carry_out(fleet, plan_for(fleet, second)).run_id;
-  rollout::Intent intent = intent_for(first + "Include more.conf\n");
+  const std::string id = carry_out(fleet, plan_for(fleet, second_conf)).run_id;
+  rollout::Intent intent = intent_for(first_conf + "Include more.conf\n");
   intent.files.push_back({"more.conf", "MaxArraySize=9\n"});
   fleet.stop("n1", "slurmd");
   carry_out(fleet, plan_for(fleet, intent));
-  carry_out(fleet, plan_for(fleet, first + "# kills slurmctld\n"));
+  carry_out(fleet, plan_for(fleet, first_conf + "# kills slurmctld\n"));
 
   const auto last = intent_to_roll_back(fleet);
-  EXPECT_EQ(last->files.at(0).bytes, second);
+  EXPECT_EQ(last->files.at(0).bytes, second_conf);
   EXPECT_THAT(last->removals, ElementsAre("more.conf"));
-  EXPECT_EQ(intent_to_roll_back(fleet, id)->files.at(0).bytes, first);
+  EXPECT_EQ(intent_to_roll_back(fleet, id)->files.at(0).bytes, first_conf);
   EXPECT_THAT(to_string(intent_to_roll_back(fleet, "20200101000000").error()),
               HasSubstr("no run 20200101000000"));
 }
 
 TEST(Resume, TakesNeitherOverridesNorCommandsFromTheJournal) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   carry_out(
       fleet,
-      plan_for(fleet, second,
+      plan_for(fleet, second_conf,
                {.fleet = {.before = {"make image"}}, .nodes = "n[1-3]", .overrides = {"--allow-job-loss"}}));
   const auto intent = intent_to_resume(fleet);
   EXPECT_EQ(intent->release, Release::v22_05);
@@ -169,7 +169,7 @@ TEST(Resume, TakesNeitherOverridesNorCommandsFromTheJournal) {
 }
 
 TEST(SavedPlan, GoesStaleWithTheFleet) {
-  FakeFleet fleet(first);
+  FakeFleet fleet(first_conf);
   const rollout::Intent intent =
       intent_for(smaller + "# caf\xe9\n", {.fleet = {.sudo = true}, .overrides = {"--allow-job-loss"}});
   const auto save = [&](FakeFleet now) {
