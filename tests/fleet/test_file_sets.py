@@ -1,13 +1,12 @@
 """What becomes of the files, on hosts that have sshd and no Slurm."""
 
-from harness import FleetTest, main, slurm_conf, usually_on
+from harness import FleetTest, main, slurm_conf
 
 OLD = slurm_conf("ctl", "n[1-2]")
 NEW = slurm_conf("ctl", "n[1-2]", MaxJobCount="5000")
 BLIND = ("--no-health-check", "--slurm-version", "22.05")
 
 
-@usually_on("22.05")
 class FileSetTest(FleetTest):
     def setUp(self):
         self.stubs("ctl,n[1-2],login").write("ctl,n[1-2],login", "/etc/slurm/slurm.conf", OLD)

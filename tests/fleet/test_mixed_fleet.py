@@ -84,7 +84,8 @@ class MixedFleetTest(FleetTest):
         self.assert_holds(conf(MaxArraySize="500"), "ctl,c1")
         self.assertEqual(fleet.on("c2", "journalctl -qu ssh"), logins, "nobody tried to log in")
         self.assert_running([job])
-        self.assertEqual(fleet.nodes()["c1"], "mixed")
+        # Slurm may mark it as not responding until its next ping.
+        fleet.await_nodes("c1", "mixed")
 
     @usually_on("22.05")
     def test_a_dead_node_returns(self):

@@ -53,11 +53,12 @@ def compare(seed: int) -> list[tuple[bool, bool]]:
 
 
 def main() -> int:
-    if os.environ.get("CONFC_ALL") != "1" or os.geteuid() != 0:
-        print("Left out the backfill comparison, which needs root and CONFC_ALL=1", file=sys.stderr)
-        return 77
+    if os.geteuid() != 0:
+        print("Left out the backfill comparison, which needs root", file=sys.stderr)
+        return 1 if os.environ.get("CI") == "true" else 77
+    seeds = SEEDS if os.environ.get("CONFC_ALL") == "1" else SEEDS[:2]
     with ThreadPoolExecutor(2) as pool:
-        results = [job for jobs in pool.map(compare, SEEDS) for job in jobs]
+        results = [job for jobs in pool.map(compare, seeds) for job in jobs]
     agreed, backfilled = map(sum, zip(*results))
     print(f"{agreed} of {len(results)} jobs agree; backfill started {backfilled}")
     return 0 if agreed >= LEAST_AGREEMENT * len(results) and backfilled > 0 else 1

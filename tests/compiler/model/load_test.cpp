@@ -75,7 +75,7 @@ TEST(Load, NeverManagesSlurmdbdConfOrWhatItIncludes) {
 TEST(Load, ResolvesDefaultsSetsAndTheLastDefaultPartition) {
   const Cluster cluster = test::cluster_of(
       "NodeName=DEFAULT Sockets=2 CoresPerSocket=4 Feature=ib\nnodename=n[10,9] "
-      "ThreadsPerCore=2\nNodeName=DEFAULT Features=eth\n"
+      "ThreadsPerCore=2\nNodeName=DEFAULT Feature=eth\n"
       "NodeName=m1 Procs=8\nNodeSet=fast Feature=ib\nPartitionName=DEFAULT MaxTime=1-0\n"
       "PartitionName=a Nodes=fast Default=YES\nPartitionName=b Nodes=ALL Default=YES MaxTime=INFINITE\n");
   EXPECT_EQ(cluster.fold(cluster.partitions.at(0).nodes), "n[9-10]");
