@@ -10,7 +10,8 @@ namespace confc {
 
 const Setting* EffectiveSettings::find(std::string_view name) const {
   for (const Setting* setting : all) {
-    if (iequals(setting->name, name)) return setting;
+    // Rules ask this of every node line, and the length settles most names without a call.
+    if (setting->name.size() == name.size() && iequals(setting->name, name)) return setting;
   }
   return nullptr;
 }

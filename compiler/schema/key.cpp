@@ -15,6 +15,7 @@ int compare_names(std::string_view a, std::string_view b) {
   };
   const std::size_t common = std::min(a.size(), b.size());
   for (std::size_t i = 0; i < common; ++i) {
+    if (a[i] == b[i]) continue;
     if (const int order = lower(a[i]) - lower(b[i]); order != 0) return order;
   }
   return static_cast<int>(a.size() > common) - static_cast<int>(b.size() > common);

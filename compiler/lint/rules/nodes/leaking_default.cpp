@@ -37,6 +37,7 @@ void check_leaking_default(const Context& context, Report& report) {
   for (const Partition& partition : cluster.partitions) {
     for (const NodeId node : partition.nodes) takes_jobs[cluster.nodes[node].group] = true;
   }
+  if (std::ranges::count(takes_jobs, false) == 0) return;
   std::set<const Setting*> compute_settings;
   std::set<std::string_view> compute_stems;  // a node named like the compute nodes is a spare one
   for (std::size_t index = 0; index < cluster.groups.size(); ++index) {
