@@ -13,6 +13,7 @@
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/lint/secrets.h"
+#include "rollout/facts/roster.h"
 #include "rollout/facts/versions.h"
 #include "rollout/hosts/shell_hosts.h"
 
@@ -142,6 +143,7 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   if (input->cluster.controllers.empty()) return without_controller(*input, path, display);
   auto hosts = open_hosts(arguments, options->fleet, hosts_to_expect(input->cluster, *options), display);
   if (!hosts) return fail(hosts.error());
+  rollout::connect_ahead(**hosts, input->cluster, *options);
   auto site = call_on(**hosts, rollout::controllers_of(input->cluster), *options, display);
   if (!site) return refused(display, site.error());
 
@@ -171,6 +173,7 @@ Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Displ
   auto hosts =
       open_hosts(arguments, intent.options.fleet, hosts_to_expect(*cluster, intent.options), display);
   if (!hosts) return fail(hosts.error());
+  rollout::connect_ahead(**hosts, *cluster, intent.options);
   auto site = call_on(**hosts, rollout::controllers_of(*cluster), intent.options, display);
   if (!site) return refused(display, site.error());
   return finish_survey(std::move(*hosts), intent, std::move(*site), display);

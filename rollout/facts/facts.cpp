@@ -33,20 +33,6 @@ Result<void> check_file_names(const Intent& intent) {
   return {};
 }
 
-// Handshakes take longest, so they run while the controller is being read.
-void connect_early(Hosts& hosts, const Intent& intent, const Site& site) {
-  const auto cluster = load_installed(intent.files, site.config_dir, site.release.value_or(intent.release));
-  // With power saving, only the controller knows which nodes are on and where.
-  if (!cluster || !cluster->config->value("SuspendProgram").empty()) return;
-  const auto roster = make_roster(nullptr, *cluster, nullptr, intent.options);
-  if (!roster) return;
-  for (const HostFacts& host : *roster) {
-    if (!host.reached() || host.nodes.empty()) continue;
-    const std::string& state = cluster->nodes[*cluster->find_node(host.nodes.front())].state;
-    if (state != "CLOUD" && state != "FUTURE") hosts.connect({host.name, host.address});
-  }
-}
-
 void fetch_variants(Hosts& hosts, const Intent& intent, Facts& facts) {
   for (const auto* files : {&intent.files, &std::as_const(facts.versions.on_disk)}) {
     for (const ManagedFile& file : *files) facts.contents.emplace(sha256(file.bytes), file.bytes);
@@ -145,7 +131,6 @@ bool serves_configs(const Cluster& cluster) {
 
 Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   if (auto named = check_file_names(intent); !named) return fail(named.error());
-  connect_early(hosts, intent, site);
   auto versions = read_versions(hosts, intent, site);
   if (!versions) return fail(versions.error());
   Facts facts{.site = std::move(site), .versions = std::move(*versions)};

@@ -110,4 +110,19 @@ Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster&
   return hosts;
 }
 
+void connect_ahead(Hosts& hosts, const Cluster& cluster, const Options& options) {
+  // With power saving, only the controller knows which nodes are on and where.
+  if (!cluster.config->value("SuspendProgram").empty()) return;
+  const auto roster = make_roster(nullptr, cluster, nullptr, options);
+  if (!roster) return;
+  const auto is_fixed = [&](const std::string& node) {
+    const std::string& state = cluster.nodes[*cluster.find_node(node)].state;
+    return state != "CLOUD" && state != "FUTURE";
+  };
+  for (const HostFacts& host : *roster) {
+    if (host.controller() || (host.reached() && !host.nodes.empty() && is_fixed(host.nodes.front())))
+      hosts.connect({host.name, host.address});
+  }
+}
+
 }  // namespace confc::rollout

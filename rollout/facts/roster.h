@@ -12,4 +12,8 @@ namespace confc::rollout {
 Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster& after,
                                            const SlurmState* live, const Options& options);
 
+// Begins to connect to the hosts that are sure to be needed, the controllers first. Handshakes take longest,
+// so they run while the controller is being read.
+void connect_ahead(Hosts& hosts, const Cluster& cluster, const Options& options);
+
 }  // namespace confc::rollout

@@ -9,7 +9,7 @@ set -u
 umask 077
 export LC_ALL=C SLURM_TIME_FORMAT=%s SYSTEMD_PAGER=
 unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_USERS SQUEUE_NAMES SQUEUE_QOS SLURM_CLUSTERS
-mark='' journal='' locks='' notes='' stamp='' nonce='' watchdog='' job='' request='' failed=''
+mark='' journal='' locks='' notes='' stamp='' nonce='' watchdog='' job='' request='' statuses='' failed=''
 own_conf=${SLURM_CONF:-}
 trap '' HUP PIPE USR1 USR2
 trap hang_up EXIT
@@ -21,21 +21,25 @@ setup() {
   PATH=${3:+$3:}$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/slurm/bin:/opt/slurm/sbin
 }
 
-# Requests. Each step's output ends in a line with MARK, which no file or command can know.
+# Requests. Output is cut by lines with MARK, which no file or command can know.
 
-frame() { printf '\n%s %s %s\n' "$mark" "$request" "$1"; }
+# frame [begin|end]: reports the steps since the last frame. What was printed meanwhile belongs to the last.
+frame() {
+  printf '\n%s %s %s\n' "$mark" "$request" "$statuses${1:-}"
+  statuses=''
+}
 
 begin() {
   [ -z "$job" ] || wait "$job"
-  request=$1 failed='' job=''
-  frame begin
+  request=$1 statuses='' failed='' job=''
 }
 
 may() {
   [ -z "$failed" ] && kill -0 $$ 2>/dev/null || return 0
   "$@" </dev/null 2>&1
   set -- $?
-  frame "$1"
+  statuses="$statuses$1 "
+  [ "$1" = 0 ] || frame
   return "$1"
 }
 
@@ -77,14 +81,15 @@ locate() {
 
 # inspect PATH...: prints a letter for each (file, missing, other), then the checksums of the files.
 inspect() {
+  kinds=''
   for path; do
     shift
     if [ -f "$path" ]; then
-      printf f
+      kinds=${kinds}f
       set -- "$@" "$path"
-    elif [ -e "$path" ]; then printf o; else printf m; fi
+    elif [ -e "$path" ]; then kinds=${kinds}o; else kinds=${kinds}m; fi
   done
-  echo
+  echo "$kinds"
   [ $# = 0 ] || sha256sum -- "$@"
 }
 

@@ -22,6 +22,14 @@ bool needs_main_shell(const Op& op) {
   return op.verb == Verb::locate || op.verb == Verb::lock || op.verb == Verb::arm || op.verb == Verb::owe;
 }
 
+// Whether it prints something when it succeeds.
+bool tells(const Op& op) {
+  using enum Verb;
+  constexpr std::array silent{lock,  release, expect_last, record, switch_files, restore,
+                              prune, stop,    start,       arm,    owe};
+  return std::ranges::count(silent, op.verb) == 0;
+}
+
 // A word for `printf %b`, in ASCII.
 void append_bytes(std::string& line, std::string_view bytes) {
   line += '\'';
@@ -67,14 +75,18 @@ std::string opening(std::string_view mark, std::string_view journal_dir, std::st
                             shell_word(slurm_path));
 }
 
-std::string encode_request(std::uint64_t number, const std::vector<Op>& ops) {
-  const auto detached = std::find_if(ops.rbegin(), ops.rend(), needs_main_shell).base();
-  std::string line = fmt::format("{{ begin {}; ", number);
-  for (auto op = ops.begin(); op != detached; ++op) append_op(line, *op);
-  if (detached == ops.end()) return line + "frame end; }\n";
-  line += "{ ";
-  for (auto op = detached; op != ops.end(); ++op) append_op(line, *op);
-  return line + "frame end; } & detached; }\n";
+std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise) {
+  // Releasing the lock waits for nothing, so alone it is not worth a process.
+  const bool brief = ops.size() == 1 && ops.front().verb == Verb::release;
+  const auto detached = brief ? ops.end() : std::find_if(ops.rbegin(), ops.rend(), needs_main_shell).base();
+  std::string line = fmt::format("{{ begin {}; {}", number, after_noise ? "frame begin; " : "");
+  for (auto op = ops.begin(); op != ops.end(); ++op) {
+    // Each frame is a packet, and wakes sshd and confc, so silent steps share one.
+    if (op != ops.begin() && (tells(*op) || tells(*(op - 1)))) line += "frame; ";
+    if (op == detached) line += "{ ";
+    append_op(line, *op);
+  }
+  return line + (detached == ops.end() ? "frame end; }\n" : "frame end; } & detached; }\n");
 }
 
 AnswerReader::AnswerReader(std::string_view mark, std::uint64_t number)
@@ -92,11 +104,13 @@ bool AnswerReader::feed(std::string_view output) {
     const std::size_t begin = frame + frame_.size();
     const std::size_t end = buffer_.find('\n', begin);
     if (end == std::string::npos) return false;
-    const std::string word = buffer_.substr(begin, end - begin);
-    if (word == "end") return true;
-    if (word != "begin") {
-      answers_.push_back({static_cast<int>(parse_decimal(word).value_or(255)), buffer_.substr(0, frame)});
+    const auto words = split(std::string_view(buffer_).substr(begin, end - begin), " ");
+    const std::size_t earlier = answers_.size();
+    for (const std::string_view word : words) {
+      if (const auto status = parse_decimal(word)) answers_.push_back({static_cast<int>(*status)});
     }
+    if (answers_.size() > earlier) answers_.back().text = buffer_.substr(0, frame);
+    if (!words.empty() && words.back() == "end") return true;
     buffer_.erase(0, end + 1);
     searched_ = 0;
   }

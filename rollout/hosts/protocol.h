@@ -16,9 +16,10 @@ std::string shell_word(std::string_view text);
 // host.sh without its comments, and the call that sets it up.
 std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view slurm_path);
 
-std::string encode_request(std::uint64_t number, const std::vector<Op>& ops);
+// `after_noise` says that other output may come first: a login banner, or that of an abandoned request.
+std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise = true);
 
-// Collects the answers to one request. What precedes them, such as a login banner, is ignored.
+// Collects the answers to one request.
 class AnswerReader {
  public:
   AnswerReader() = default;

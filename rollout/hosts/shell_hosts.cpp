@@ -91,7 +91,7 @@ class ShellHosts : public Hosts {
     Link& link = links_[id];
     link.order = index;
     if (link.end) return conclude(link, *link.end);
-    std::string line = encode_request(++requests_, order.ops);
+    std::string line = encode_request(++requests_, order.ops, !link.spoke || link.overdue);
     if (std::exchange(link.overdue, false)) line.insert(0, "{ abandon; }\n");
     link.reader = AnswerReader(mark_, requests_);
     link.asked = clock();

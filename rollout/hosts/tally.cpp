@@ -7,6 +7,11 @@
 
 namespace confc::rollout {
 
+void Tally::remove(const std::string& host) {
+  for (auto& [text, names] : hosts) std::erase(names, host);
+  std::erase_if(hosts, [](const auto& entry) { return entry.second.empty(); });
+}
+
 std::vector<std::string> Tally::names() const {
   std::set<std::string> all;
   for (const auto& [text, names] : hosts) all.insert(names.begin(), names.end());

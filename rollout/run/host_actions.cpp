@@ -285,7 +285,10 @@ void explain_dead(Progress& progress, const std::vector<Task>& daemons) {
       const std::string found = last_words(answer.text);
       if (words.empty() || (!icontains(words, "fatal: ") && icontains(found, "fatal: "))) words = found;
     }
-    if (!icontains(words, "fatal: ")) {
+    if (icontains(words, "fatal: ")) {
+      // Beside the cause, systemctl's advice to look for it is noise.
+      progress.failures.remove(orders[i].host);
+    } else {
       // Slurm 22.05 drops most of what it writes to systemd's journal.
       words = fmt::format("no fatal line was logged{}{}",
                           orders[i].ops.size() == 1 ? " (a log file in slurm.conf would keep it)" : "",

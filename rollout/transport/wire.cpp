@@ -100,6 +100,8 @@ void Wire::receive() {
   const ssize_t count = recv(socket_.number(), buffer.data(), buffer.size(), 0);
   if (count > 0) {
     received_.append(buffer.data(), static_cast<std::size_t>(count));
+    // Until a command runs, sshd holds back a packet while an earlier one is unacknowledged: 40 ms each time.
+    if (!command_.started) set_socket_option(socket_, IPPROTO_TCP, TCP_QUICKACK, 1);
   } else if (count == 0) {
     broken_ = "the host closed the connection";
   } else if (errno != EAGAIN && errno != EINTR) {

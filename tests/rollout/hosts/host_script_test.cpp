@@ -258,5 +258,12 @@ TEST(AnswerReader, TakesOutputCutAnywhereAndIgnoresOtherRequests) {
   EXPECT_THAT(reader.take(), ElementsAre(testing::FieldsAre(0, "one\n"), testing::FieldsAre(3, "")));
 }
 
+TEST(AnswerReader, GivesTheTextOfASharedFrameToItsLastStep) {
+  AnswerReader reader("M", 7);
+  EXPECT_TRUE(reader.feed("why\nM 7 0 4 \n\nM 7 \nlast\nM 7 0 end\n"));
+  EXPECT_THAT(reader.take(), ElementsAre(testing::FieldsAre(0, ""), testing::FieldsAre(4, "why"),
+                                         testing::FieldsAre(0, "last")));
+}
+
 }  // namespace
 }  // namespace confc::rollout
