@@ -1,6 +1,7 @@
 #include "rollout/journal/journal.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -28,6 +29,22 @@ Options options_from(const Run& run) {
   options.fleet.before.clear();
   options.fleet.after.clear();
   return options;
+}
+
+// Later runs, such as the one after a trial on a few nodes, have taken the change to further hosts.
+void widen(Options& options, std::span<const Run> later_runs) {
+  const auto add = [](std::string& list, const std::string& more) {
+    if (!more.empty() && more != list) list += (list.empty() ? "" : ",") + more;
+  };
+  bool whole_fleet = options.nodes.empty();
+  for (const Run& run : later_runs) {
+    if (run.status == Run::Status::unchanged || run.status == Run::Status::rolled_back) continue;
+    whole_fleet = whole_fleet || run.options.nodes.empty();
+    add(options.nodes, run.options.nodes);
+    add(options.fleet.extra_hosts, run.options.fleet.extra_hosts);
+  }
+  // --nodes may have named hosts that are in no file.
+  if (whole_fleet) add(options.fleet.extra_hosts, std::exchange(options.nodes, {}));
 }
 
 bool may_stand(const Run& run) {
@@ -108,6 +125,7 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
                 .source = "the files from before run " + run->id,
                 .release = run->release,
                 .options = options_from(*run)};
+  widen(intent.options, {run.base(), runs->end()});
   for (const ManagedFile& file : files->after) {
     if (find_file(files->before, file.name) == nullptr) intent.removals.push_back(file.name);
   }
