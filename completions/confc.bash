@@ -41,7 +41,7 @@ _confc() {
   compile:*:-*) words='--output --force --check --in-place --format --slurm-version --config-dir --help' ;;
   diff:*:-*) words='--format --slurm-version --config-dir --help' ;;
   explain:*:-*) words='--format --slurm-version --help' ;;
-  history:*:-*) words='--controller --format --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
+  history:*:-*) words='--controller --format --no-health-check --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
   import:*:-*) words='--slurm-version --config-dir --help' ;;
   lint:*:-*) words='--format --fix --diff --upgrade-to --ignore --strict --skip-other-files --slurm-version --config-dir --help' ;;
   place:*:-*) words='--jobs --why --map --against --format --slurm-version --config-dir --help' ;;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/disk.h"
+#include "cli/fleet/earlier.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/input.h"
@@ -43,9 +44,7 @@ Result<Exit> resume_last_run(const Arguments& arguments, Display& display) {
     return Exit::ok;
   }
   auto intent = rollout::resume_intent(*visit->hosts, visit->site);
-  if (!intent) return report_refusal(display, intent.error());
-  visit->hosts.reset();
-  return roll_out(survey_earlier(std::move(*intent), visit->project, arguments, display), arguments, display);
+  return roll_out_earlier(std::move(*visit), std::move(intent), arguments, display);
 }
 
 Result<Exit> run_apply(const Arguments& arguments, Console& console) {
@@ -67,18 +66,15 @@ extern const Command apply_command{
     .name = "apply",
     .summary = "Roll a configuration out to the fleet",
     .description =
-        "Makes the plan that confc plan would, shows it and asks. It then backs up, stages and verifies the "
-        "files "
-        "on every host, stops slurmctld and every slurmd, switches the files, starts slurmctld and every "
-        "slurmd, and "
-        "asks Slurm whether the nodes and the jobs are back. When a step fails, or on Ctrl-C, it rolls "
-        "back.\n\n"
-        "The exit status is 0 when the fleet is on the new files, 1 when the rollout was refused or rolled "
-        "back, and "
-        "3 when some hosts are in doubt. --resume or confc rollback then mends them.",
+        "Makes the plan that confc plan would, shows it and asks. It then backs up, stages and verifies "
+        "the files on every host, stops slurmctld and every slurmd, switches the files, starts slurmctld "
+        "and every slurmd, and asks Slurm whether the nodes and the jobs are back. When a step fails, or "
+        "on Ctrl-C, it rolls back.\n\n"
+        "The exit status is 0 when the fleet is on the new files, 1 when the rollout was refused or "
+        "rolled back, and 3 when some hosts are in doubt. --resume or confc rollback then mends them.",
     .example =
         "confc apply slurm.conf\nconfc apply cluster.yaml --nodes 'gpu[01-08]' --user deploy --sudo --yes\n"
-        "confc apply --resume --controller ctl1",
+        "confc apply --resume --controller head",
     .operands =
         [] {
           return std::vector<Operand>{

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cli/fleet/earlier.h"
 #include "cli/fleet/options.h"
-#include "cli/fleet/survey.h"
 #include "cli/input.h"
 #include "cli/render/table.h"
 #include "compiler/hostlist/hostlist.h"
@@ -83,13 +83,15 @@ extern const Command history_command{
     .summary = "List the rollouts in the controller's journal",
     .description =
         "Prints who rolled out what and when, oldest first, and which hosts the last run left in doubt.",
-    .example = "confc history --controller ctl1\nconfc history slurm.conf --format json",
+    .example = "confc history --controller head\nconfc history slurm.conf --format json",
     .operands =
         [] { return std::vector<Operand>{{"CONFIG", "A configuration that names the controller", false}}; },
     .options =
         [] {
           return with_input_options(with_connection_options(
-              {{"--controller", "HOST", "The host that has the journal"}, format_option()}));
+              {{"--controller", "HOST", "The host that has the journal"},
+               format_option(),
+               {"--no-health-check", "", "No effect here, since history runs no Slurm program"}}));
         },
     .run = run_history,
 };

@@ -202,7 +202,7 @@ extern const Command place_command{
     .example =
         "confc place slurm.conf --jobs jobs.txt --map\n"
         "confc place slurm.conf train.sbatch --why\n"
-        "confc place slurm.conf -- -p intel -N2 --gres=gpu:v100:4\n"
+        "confc place slurm.conf -- -p cpu_queue -N2 --mem=8G\n"
         "confc place slurm.conf --jobs jobs.txt --against old/slurm.conf",
     .operands = place_operands,
     .options = place_options,

@@ -9,11 +9,15 @@
 namespace confc::cli {
 namespace {
 
+bool may_overwrite(const std::string& path) {
+  if (disk().type(path) != FileType::regular) return true;
+  const auto text = disk().read(path);
+  return text && (text->empty() || rollout::looks_like_plan(*text));
+}
+
 Result<Exit> run_plan(const Arguments& arguments, Console& console) {
   const std::string output = arguments.value("--output");
-  if (disk().type(output) == FileType::regular &&
-      !rollout::looks_like_plan(disk().read(output).value_or("-")) &&
-      !disk().read(output).value_or("-").empty()) {
+  if (!may_overwrite(output)) {
     return fail({.cause = "it exists and is no plan, so it is not overwritten", .file = output});
   }
   Display display(console, arguments.value("--format") == "json");
@@ -35,11 +39,9 @@ extern const Command plan_command{
     .name = "plan",
     .summary = "Show what a rollout would do to the fleet and its jobs",
     .description =
-        "Reads each host's files, Slurm release, hardware and services, and the controller's queue. Prints "
-        "the "
-        "changes, the steps, the hosts that have drifted, the jobs that the change would end or leave unable "
-        "to "
-        "start, and what the guards object to. It changes nothing.\n\n"
+        "Reads each host's files, Slurm release, hardware and services, and the controller's queue. "
+        "Prints the changes, the steps, the hosts that have drifted, the jobs that the change would end "
+        "or leave unable to start, and what the guards object to. It changes nothing.\n\n"
         "The exit status is 1 when apply would refuse.",
     .example = "confc plan slurm.conf\nconfc plan cluster.yaml --strategy auto -o change.plan",
     .operands =

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "cli/disk.h"
+#include "cli/fleet/earlier.h"
 #include "cli/fleet/options.h"
-#include "cli/fleet/roll_out.h"
 #include "cli/input.h"
 #include "compiler/source/text.h"
 #include "rollout/journal/journal.h"
@@ -11,19 +12,21 @@
 namespace confc::cli {
 namespace {
 
-Result<Exit> run_rollback(const Arguments& arguments, Console& console) {
-  const std::string id = arguments.value("RUN");
+Result<Exit> run_rollback(const Arguments& given, Console& console) {
+  Arguments arguments = given;
+  std::string id = arguments.value("RUN");
   if (arguments.has("RUN") && !rollout::is_run_id(id)) {
-    return fail({.cause = fmt::format("`{}` is not a run", printable(id)),
-                 .remedy = "A run is named by 14 digits, as confc history lists them."});
+    if (arguments.has("CONFIG") || id.empty() || disk().type(id) == FileType::missing) {
+      return fail({.cause = fmt::format("`{}` is not a run", printable(id)),
+                   .remedy = "A run is named by 14 digits, as confc history lists them."});
+    }
+    arguments.given["CONFIG"] = {std::exchange(id, {})};
   }
   Display display(console, arguments.value("--format") == "json");
   auto visit = visit_journal(arguments, display);
   if (!visit) return fail(visit.error());
   auto intent = rollout::rollback_intent(*visit->hosts, visit->site, id);
-  if (!intent) return report_refusal(display, intent.error());
-  visit->hosts.reset();
-  return roll_out(survey_earlier(std::move(*intent), visit->project, arguments, display), arguments, display);
+  return roll_out_earlier(std::move(*visit), std::move(intent), arguments, display);
 }
 
 }  // namespace
@@ -32,16 +35,15 @@ extern const Command rollback_command{
     .name = "rollback",
     .summary = "Put back the files that a rollout replaced",
     .description =
-        "Takes from the controller's journal the files that it had before a run, and rolls them out as confc "
-        "apply "
-        "would, through the same guards. Files that the run added are removed. A rollback is a run like any "
-        "other, "
-        "so a second one undoes the first.",
-    .example = "confc rollback --controller ctl1\nconfc rollback 20260301120005 --controller ctl1 --yes",
+        "Takes from the controller's journal the files that it had before a run, and rolls them out as "
+        "confc apply would, through the same guards. Files that the run added are removed. A rollback is "
+        "a run like any other, so a second one undoes the first.",
+    .example = "confc rollback slurm.conf\nconfc rollback 20260301120005 --controller head --yes",
     .operands =
         [] {
           return std::vector<Operand>{
-              {"RUN", "The run to undo. Default: the last that changed the files", false}};
+              {"RUN", "The run to undo. Default: the last that changed the files", false},
+              {"CONFIG", "A configuration that names the controller. Its files are not rolled out", false}};
         },
     .options =
         [] {

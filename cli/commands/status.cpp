@@ -18,7 +18,10 @@ struct FleetStatus {
   std::vector<rollout::HostGroup> groups;
   rollout::Tally absent;
   std::vector<std::string> live;  // how the running cluster departs from the controller's files
-  bool drifted = false;
+  bool files_differ = false;
+  bool hosts_missing = false;  // some that should be up
+
+  bool drifted() const { return files_differ || hosts_missing || !live.empty(); }
 };
 
 FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
@@ -34,10 +37,18 @@ FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
     status.live.push_back(
         fmt::format("run {} is under way or unfinished on {}", last->id, shown_hosts(last->unsettled)));
   }
-  status.drifted = !status.live.empty() || std::ranges::any_of(status.groups, [](const auto& group) {
-    return !group.files.empty();
-  }) || std::ranges::any_of(plan.hosts, [](const auto& host) { return !host.reached() && !host.excused; });
+  status.files_differ =
+      std::ranges::any_of(status.groups, [](const auto& group) { return !group.files.empty(); });
+  status.hosts_missing =
+      std::ranges::any_of(plan.hosts, [](const auto& host) { return !host.reached() && !host.excused; });
   return status;
+}
+
+std::string status_summary(const FleetStatus& status, const std::string& config) {
+  if (status.files_differ)
+    return fmt::format("The fleet does not match {0}. To see what would mend it: confc plan {0}", config);
+  const std::string_view hosts = status.absent.empty() ? "Every host" : "Every host that was read";
+  return fmt::format("{} matches {}{}.", hosts, config, status.live.empty() ? "" : ", but Slurm does not");
 }
 
 void print_status(const Console& console, const FleetStatus& status, const std::string& config) {
@@ -46,36 +57,30 @@ void print_status(const Console& console, const FleetStatus& status, const std::
     console.out << styled(console, current ? Style::green : Style::red, current ? "current" : "drifted")
                 << fmt::format("  {} ({}{})\n", shown_hosts(group.hosts), counted(group.hosts.size(), "host"),
                                group.served ? ", configless" : "");
-    print_drift(console, group);
+    print_drift(console, group, "");
   }
   for (const std::string& line : status.absent.lines())
     console.out << styled(console, Style::yellow, "unknown") << indented(line, "  ");
   for (const std::string& line : status.live)
-    console.out << styled(console, Style::red, "running") << indented(line, "  ");
-  console.out << printable(
-                     status.drifted
-                         ? fmt::format(
-                               "The fleet does not match {0}. To see what would mend it: confc plan {0}",
-                               config)
-                         : fmt::format("The fleet matches {}.", config))
-              << '\n';
+    console.out << styled(console, Style::red, "slurm  ") << indented(line, "  ");
+  console.out << printable(status_summary(status, config)) << '\n';
 }
 
 Result<Exit> run_status(const Arguments& arguments, Console& console) {
   Display display(console, arguments.value("--format") == "json");
-  const auto survey = survey_config(arguments.value("CONFIG"), arguments, display);
+  const auto survey = survey_config(arguments.value("CONFIG"), arguments, display, Depth::files);
   if (!survey) return fail(survey.error());
   if (!*survey) return Exit::no;
   const FleetStatus status = status_of((*survey)->facts, (*survey)->plan);
   if (display.json()) {
-    print_json(console.out, {{"drift", status.drifted},
+    print_json(console.out, {{"drift", status.drifted()},
                              {"groups", groups_json(status.groups)},
                              {"skipped", tally_json(status.absent)},
                              {"running", status.live}});
   } else {
     print_status(console, status, arguments.value("CONFIG"));
   }
-  return status.drifted ? Exit::no : Exit::ok;
+  return status.drifted() ? Exit::no : Exit::ok;
 }
 
 }  // namespace
@@ -84,11 +89,10 @@ extern const Command status_command{
     .name = "status",
     .summary = "Show which hosts hold other files than a configuration",
     .description =
-        "Groups the hosts by the files that they hold, and shows how each group differs from CONFIG. It also "
-        "shows "
-        "what scontrol update has changed in the running controller. It changes nothing.\n\n"
+        "Groups the hosts by the files that they hold, and shows how each group differs from CONFIG. It "
+        "also shows what scontrol update has changed in the running controller. It changes nothing.\n\n"
         "The exit status is 1 when anything has drifted, or a host that should be up cannot be reached.",
-    .example = "confc status slurm.conf\nconfc status cluster.yaml --format json",
+    .example = "confc status slurm.conf\nconfc status slurm.conf --format json",
     .operands =
         [] { return std::vector<Operand>{{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}}; },
     .options = [] { return with_input_options(with_reading_options({format_option()})); },

@@ -87,6 +87,7 @@ void Display::began(const rollout::Step& step, bool undoing) {
                     {"description", step.label},
                     {"hosts", fold_host_set(step.hosts())},
                     {"undoing", undoing}});
+  step_ = step_line(step);
   doing(step.label);
 }
 
@@ -108,13 +109,20 @@ void Display::ended(const std::vector<std::string>& problems, rollout::Milliseco
   step["problems"] = problems;
   std::string mark = problems.empty() ? "ok  " : "FAIL";
   if (!json_) mark = styled(console_, problems.empty() ? Style::green : Style::red, mark);
-  text() << fmt::format("  {} {}: {} ({:.1f} s)\n", mark, step["description"].get<std::string>(),
-                        printable(step["hosts"].get<std::string>()), seconds);
+  text() << fmt::format("  {} {} ({:.1f} s)\n", mark, step_, seconds);
   for (const std::string& problem : problems) text() << indented(problem, "       ");
   text().flush();
 }
 
 std::string shown_hosts(std::vector<std::string> names) { return printable(fold_host_set(std::move(names))); }
+
+std::string step_line(const rollout::Step& step) {
+  constexpr std::size_t longest_list = 60;
+  const std::vector<std::string> hosts = step.hosts();
+  const std::string list = shown_hosts(hosts);
+  const bool too_long = list.size() > longest_list && hosts.size() > 1;
+  return printable(step.label) + ": " + (too_long ? counted(hosts.size(), "host") : list);
+}
 
 std::string indented(std::string_view text, std::string_view margin) {
   std::string lines;

@@ -41,6 +41,7 @@ class Display : public rollout::Observer {
   Console& console_;
   bool json_;
   bool undoing_ = false;
+  std::string step_;
   std::string doing_;
   std::string count_;
   std::string awaited_;
@@ -63,6 +64,9 @@ class Interruptible {
 
 // A host list that is safe to print.
 std::string shown_hosts(std::vector<std::string> names);
+
+// "stop slurmd: n[1-4]", with a count in place of a long list.
+std::string step_line(const rollout::Step& step);
 
 // The text with each line indented and made printable.
 std::string indented(std::string_view text, std::string_view margin);

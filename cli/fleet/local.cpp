@@ -24,6 +24,8 @@ std::string who_am_i() {
   return user + "@" + host.data();
 }
 
+bool input_is_typed() { return isatty(STDIN_FILENO) == 1; }
+
 Result<void> run_locally(const std::string& command, std::vector<std::string> variables) {
   variables.insert(variables.begin(), "env");
   variables.insert(variables.end(), {"/bin/sh", "-c", command});

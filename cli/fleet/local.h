@@ -11,6 +11,9 @@ namespace confc::cli {
 // "alice@admin1", with the user behind sudo where there is one.
 std::string who_am_i();
 
+// Whether standard input is a terminal, which echoes what it is given.
+bool input_is_typed();
+
 // Runs a site's command with /bin/sh. It reads nothing, and all its output goes to standard error.
 Result<void> run_locally(const std::string& command, std::vector<std::string> variables);
 

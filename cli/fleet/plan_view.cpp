@@ -65,7 +65,8 @@ void print_jobs(const Console& console, std::string_view title, const std::vecto
 }
 
 void print_steps(const Console& console, const Plan& plan) {
-  if (plan.steps.empty()) return;
+  // The steps of a refused plan would bury the reason, and may rest on hosts that could not be read.
+  if (plan.steps.empty() || plan.refused()) return;
   heading(console, fmt::format("Steps ({})", to_string(plan.method)));
   const spec::Fleet& fleet = plan.intent.options.fleet;
   int number = 0;
@@ -73,7 +74,7 @@ void print_steps(const Console& console, const Plan& plan) {
     console.out << fmt::format("{:4}. {}\n", ++number, printable(text));
   };
   for (const std::string& command : fleet.before) line("run on this machine: " + command);
-  for (const rollout::Step& step : plan.steps) line(step.label + ": " + fold_host_set(step.hosts()));
+  for (const rollout::Step& step : plan.steps) line(step_line(step));
   for (const std::string& command : fleet.after) line("run on this machine: " + command);
   if (plan.method == Method::stop_start && plan.needs == diff::Needs::reconfigure &&
       plan.intent.options.ask_slurm) {
@@ -147,9 +148,9 @@ Json tally_json(const rollout::Tally& tally) {
   return list;
 }
 
-void print_drift(const Console& console, const rollout::HostGroup& group) {
+void print_drift(const Console& console, const rollout::HostGroup& group, std::string_view prefix) {
   for (const rollout::FileDrift& file : group.files) {
-    console.out << indented(fmt::format("{}: {} {}", fold_host_set(group.hosts), file.name, file.what), "  ")
+    console.out << indented(fmt::format("{}{} {}", prefix, file.name, file.what), "  ")
                 << indented(patch_without_passwords(file.patch), "    ");
   }
   for (const diff::Change& change : group.changes)
@@ -181,7 +182,7 @@ void print_plan(const Console& console, const Plan& plan) {
                      plan.after.config->value("ClusterName"), to_string(plan.after.release()),
                      plan.site.release ? "" : " (not asked)", plan.site.head, plan.site.config_dir))
               << '\n';
-  console.out << "Rolling out " << printable(plan.intent.source) << '\n';
+  console.out << "Plan for " << printable(plan.intent.source) << '\n';
   if (!plan.changes.empty()) {
     heading(console, "Changes");
     print_changes(console, plan.changes);
@@ -192,7 +193,8 @@ void print_plan(const Console& console, const Plan& plan) {
     console.out << indented(fmt::format("{}: skipped, {}", fold_host_set(hosts), why), "  ");
   }
   if (!plan.drift.empty()) heading(console, "Drift from " + printable(plan.site.head));
-  for (const rollout::HostGroup& group : plan.drift) print_drift(console, group);
+  for (const rollout::HostGroup& group : plan.drift)
+    print_drift(console, group, fold_host_set(group.hosts) + ": ");
   print_jobs(console, plan.intent.options.drain ? "Jobs to wait for" : "Jobs that the change would end",
              plan.at_risk);
   print_jobs(console, "Pending jobs that could no longer start", plan.stranded);

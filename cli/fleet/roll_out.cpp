@@ -27,29 +27,47 @@ Json result_json(std::string_view result, const Plan& plan) {
   return json;
 }
 
-std::string later_run(const Plan& plan) {
-  const std::vector<std::string> skipped = plan.skipped_hosts();
-  return skipped.empty()
-             ? ""
-             : fmt::format("Not reached: {}. When they are back, apply again: only they will be touched.\n",
-                           shown_hosts(skipped));
+std::vector<std::string> left_out_hosts(const Plan& plan) {
+  std::vector<std::string> names;
+  for (const rollout::HostPlan& host : plan.hosts) {
+    if (host.presence == rollout::Presence::left_out) names.push_back(host.name);
+  }
+  return names;
 }
 
-bool confirmed(const Plan& plan, Display& display) {
-  Console& console = display.console();
+// A line for each kind of host that may still need the files.
+std::string later_run(const Plan& plan) {
+  std::string text;
+  if (const auto names = left_out_hosts(plan); !names.empty())
+    text += fmt::format("Left out by --nodes: {}.\n", shown_hosts(names));
+  if (const auto names = plan.skipped_hosts(); !names.empty()) {
+    text += fmt::format("Not reached: {}. When they are back, apply again: only they will be touched.\n",
+                        shown_hosts(names));
+  }
+  return text;
+}
+
+Result<void> confirm(const Plan& plan, Console& console) {
   console.out.flush();
   console.err << fmt::format("Go ahead on {}? Type yes: ", printable(plan.after.config->value("ClusterName")))
               << std::flush;
   std::string answer;
-  if (!std::getline(console.in, answer)) console.err << '\n';
-  return iequals(trim(answer), "yes") || iequals(trim(answer), "y");
+  const bool answered = !std::getline(console.in, answer).fail();
+  if (!answered || !input_is_typed()) console.err << printable(answer) << '\n';
+  if (!answered) {
+    return fail(
+        {.cause = "not confirmed: standard input gave no answer", .remedy = "In a script, pass --yes."});
+  }
+  if (!iequals(trim(answer), "yes") && !iequals(trim(answer), "y")) return fail("not confirmed");
+  return {};
 }
 
 std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
   switch (outcome.status) {
     case RunStatus::applied: {
       std::string text =
-          fmt::format("Done: run {}. The fleet runs on {}", outcome.run_id,
+          fmt::format("Done: run {}. {} on {}", outcome.run_id,
+                      later_run(plan).empty() ? "The fleet runs" : "The hosts that took part run",
                       plan.intent.command == "rollback" ? "the earlier files" : "the new files");
       if (!plan.intent.options.ask_slurm) text += ", though Slurm was not asked";
       if (outcome.controller_down.count() == 0) return text + ".";
@@ -162,8 +180,8 @@ Result<Exit> roll_out(Surveyed survey, const Arguments& arguments, Display& disp
   if (!display.json()) print_plan(console, plan);
   if (!arguments.has("--yes")) {
     if (display.json()) print_plan({console.in, console.err, console.err}, plan);
-    if (!confirmed(plan, display))
-      return report_refusal(display, {.cause = "not confirmed", .remedy = "--yes does not ask."});
+    if (const auto confirmed = confirm(plan, console); !confirmed)
+      return report_refusal(display, confirmed.error());
   }
   const spec::Fleet& fleet = plan.intent.options.fleet;
   if (const std::string failure = run_site_commands(fleet.before, plan, "", display); !failure.empty()) {

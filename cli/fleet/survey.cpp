@@ -3,25 +3,21 @@
 #include <algorithm>
 #include <filesystem>
 #include <utility>
-#include <variant>
 
-#include <fmt/format.h>
-
+#include "cli/disk.h"
 #include "cli/fleet/options.h"
 #include "cli/input.h"
-#include "cli/names.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/lint/secrets.h"
 #include "rollout/facts/roster.h"
 #include "rollout/facts/versions.h"
+#include "rollout/guards/guard.h"
 #include "rollout/hosts/shell_hosts.h"
+#include "rollout/plan/saved.h"
 
 namespace confc::cli {
 namespace {
-
-// A watchdog acts within a minute of last hearing from its confc.
-constexpr rollout::Seconds recovery_wait{75};
 
 std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& options) {
   const auto count = [](const std::string& list) { return list.empty() ? 0 : count_hosts(list).value_or(0); };
@@ -29,23 +25,6 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& opti
       std::ranges::count_if(cluster.nodes, [](const Node& node) { return node.state != "CLOUD"; });
   return cluster.controllers.size() + count(options.fleet.extra_hosts) +
          (options.nodes.empty() ? static_cast<std::size_t>(fixed) : count(options.nodes));
-}
-
-Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
-                                                   std::size_t count, Display& display) {
-  const auto ssh = ssh_options(arguments, fleet);
-  if (!ssh) return fail(ssh.error());
-  auto transport = rollout::make_ssh_transport(*ssh, count);
-  if (!transport) return fail(transport.error());
-  return rollout::make_shell_hosts(
-      std::move(*transport),
-      {.sudo = fleet.sudo.value_or(false),
-       .journal_dir =
-           fleet.journal_dir.empty() ? std::string(rollout::default_journal_dir) : fleet.journal_dir,
-       .slurm_path = fleet.slurm_path,
-       .on_progress = [&display](std::size_t done, std::size_t total) { display.counted(done, total); },
-       .on_notice = [&display](const std::string& host,
-                               const std::string& text) { display.notice(host, text); }});
 }
 
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::Options options) {
@@ -67,21 +46,14 @@ Surveyed refused(Display& display, const Error& error) {
 }
 
 Surveyed finish_survey(std::unique_ptr<rollout::Hosts> hosts, const rollout::Intent& intent,
-                       rollout::Site site, Display& display) {
+                       rollout::Site site, Depth depth, Display& display) {
   display.doing("read the fleet");
   auto facts = rollout::gather(*hosts, intent, std::move(site));
+  if (facts && depth == Depth::guards) rollout::ask_for_guards(*hosts, intent, *facts);
   display.settle();
   if (!facts) return refused(display, facts.error());
   rollout::Plan plan = rollout::make_plan(*facts, intent);
   return Survey{std::move(hosts), std::move(*facts), std::move(plan)};
-}
-
-Result<rollout::Site> call_on(rollout::Hosts& hosts, const std::vector<rollout::Endpoint>& controllers,
-                              const rollout::Options& options, Display& display) {
-  display.doing("reach the controller");
-  auto site = rollout::contact(hosts, controllers, options);
-  display.settle();
-  return site;
 }
 
 // Without a controller there is no fleet to ask, and lint says best what is wrong.
@@ -89,6 +61,9 @@ Surveyed without_controller(const Input& input, const std::string& path, Display
   const Section& slurm = input.cluster.config->slurm;
   if (!slurm.root)
     return fail({.cause = "this folder holds no slurm.conf", .file = input.cluster.config->folder});
+  if (rollout::looks_like_plan(disk().read(path).value_or(""))) {
+    return fail({.cause = "this is a saved plan", .file = path, .remedy = "confc apply --dry-run shows it."});
+  }
   if (slurm.settings.all.empty() && slurm.records.empty())
     return fail({.cause = "it holds no settings", .file = path});
   if (!display.json()) print_diagnostics(display.console(), lint_input(input));
@@ -113,20 +88,32 @@ void relocate(rollout::Plan& plan, const Input& input) {
   }
 }
 
-// What this project sets outranks what an earlier run was told.
-spec::Fleet overlaid(spec::Fleet below, const spec::Fleet& above) {
-  const spec::Fleet unset;
-  for (const spec::FleetField& field : spec::fleet_fields()) {
-    std::visit(
-        [&](auto member) {
-          if (above.*member != unset.*member) below.*member = above.*member;
-        },
-        field.member);
-  }
-  return below;
+}  // namespace
+
+Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
+                                                   std::size_t count, Display& display) {
+  const auto ssh = ssh_options(arguments, fleet);
+  if (!ssh) return fail(ssh.error());
+  auto transport = rollout::make_ssh_transport(*ssh, count);
+  if (!transport) return fail(transport.error());
+  return rollout::make_shell_hosts(
+      std::move(*transport),
+      {.sudo = fleet.sudo.value_or(false),
+       .journal_dir =
+           fleet.journal_dir.empty() ? std::string(rollout::default_journal_dir) : fleet.journal_dir,
+       .slurm_path = fleet.slurm_path,
+       .on_progress = [&display](std::size_t done, std::size_t total) { display.counted(done, total); },
+       .on_notice = [&display](const std::string& host,
+                               const std::string& text) { display.notice(host, text); }});
 }
 
-}  // namespace
+Result<rollout::Site> call_on(rollout::Hosts& hosts, const std::vector<rollout::Endpoint>& controllers,
+                              const rollout::Options& options, Display& display) {
+  display.doing("reach the controller");
+  auto site = rollout::contact(hosts, controllers, options);
+  display.settle();
+  return site;
+}
 
 Exit report_refusal(Display& display, const Error& error) {
   display.settle();
@@ -135,7 +122,7 @@ Exit report_refusal(Display& display, const Error& error) {
   return Exit::no;
 }
 
-Surveyed survey_config(const std::string& path, const Arguments& arguments, Display& display) {
+Surveyed survey_config(const std::string& path, const Arguments& arguments, Display& display, Depth depth) {
   auto input = read_input(path, arguments);
   if (!input) return fail(input.error());
   const auto options = fleet_options(arguments, {.fleet = input->project.fleet});
@@ -156,7 +143,7 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
     if (!input) return fail(input.error());
   }
   auto survey =
-      finish_survey(std::move(*hosts), intent_of(*input, path, *options), std::move(*site), display);
+      finish_survey(std::move(*hosts), intent_of(*input, path, *options), std::move(*site), depth, display);
   if (!survey || !*survey) return survey;
   relocate((*survey)->plan, *input);
   return survey;
@@ -176,61 +163,7 @@ Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Displ
   rollout::connect_ahead(**hosts, *cluster, intent.options);
   auto site = call_on(**hosts, rollout::controllers_of(*cluster), intent.options, display);
   if (!site) return refused(display, site.error());
-  return finish_survey(std::move(*hosts), intent, std::move(*site), display);
-}
-
-Result<JournalVisit> visit_journal(const Arguments& arguments, Display& display) {
-  JournalVisit visit;
-  std::vector<rollout::Endpoint> controllers;
-  if (arguments.has("CONFIG")) {
-    auto input = read_input(arguments.value("CONFIG"), arguments);
-    if (!input) return fail(input.error());
-    controllers = rollout::controllers_of(input->cluster);
-    visit.project = std::move(input->project);
-  } else if (arguments.has("--controller")) {
-    auto project = find_project(disk(), ".");
-    if (!project) return fail(project.error());
-    visit.project = std::move(*project);
-  } else {
-    return fail({.cause = "the journal is on the controller", .remedy = "Name it with --controller HOST."});
-  }
-  if (arguments.has("--controller")) controllers = {{arguments.value("--controller"), {}}};
-  auto options = fleet_options(arguments, {.fleet = visit.project.fleet});
-  if (!options) return fail(options.error());
-  options->ask_slurm = false;
-  auto hosts = open_hosts(arguments, options->fleet, controllers.size(), display);
-  if (!hosts) return fail(hosts.error());
-  visit.hosts = std::move(*hosts);
-  auto site = call_on(*visit.hosts, controllers, *options, display);
-  if (!site) return fail(site.error());
-  visit.site = std::move(*site);
-  return visit;
-}
-
-Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Arguments& arguments,
-                        Display& display) {
-  // How to log in is each administrator's own affair.
-  intent.options.fleet.user.clear();
-  intent.options.fleet.sudo.reset();
-  intent.options.fleet = overlaid(std::move(intent.options.fleet), project.fleet);
-  intent.lint = project.lint;
-  intent.release = project.release.value_or(intent.release);
-  if (arguments.has("--slurm-version")) {
-    const auto named = release_named(arguments.value("--slurm-version"));
-    if (!named) return fail(named.error());
-    intent.release = *named;
-  }
-  const auto give_up = std::chrono::steady_clock::now() + recovery_wait;
-  for (bool told = false;; told = true) {
-    auto survey = survey_intent(intent, arguments, display);
-    if (!survey || !*survey || std::chrono::steady_clock::now() > give_up) return survey;
-    const auto& hosts = (*survey)->facts.hosts;
-    if (std::ranges::all_of(hosts, [](const rollout::HostFacts& host) { return host.holder.empty(); }))
-      return survey;
-    if (!told)
-      display.console().err << "Some hosts are still locked by the last run. Waiting for them to recover.\n";
-    (*survey)->hosts->pause(rollout::Seconds{3});
-  }
+  return finish_survey(std::move(*hosts), intent, std::move(*site), Depth::guards, display);
 }
 
 }  // namespace confc::cli

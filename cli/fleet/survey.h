@@ -7,7 +7,6 @@
 
 #include "cli/command.h"
 #include "cli/fleet/display.h"
-#include "cli/project.h"
 #include "rollout/facts/facts.h"
 #include "rollout/hosts/hosts.h"
 #include "rollout/plan/plan.h"
@@ -24,21 +23,20 @@ struct Survey {
 // Bad input is an error. A fleet that cannot be read is reported, and leaves the survey empty.
 using Surveyed = Result<std::optional<Survey>>;
 
-Surveyed survey_config(const std::string& path, const Arguments& arguments, Display& display);
-Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Display& display);
-
-// A connection to the journal of --controller, or else of the controllers of CONFIG.
-struct JournalVisit {
-  std::unique_ptr<rollout::Hosts> hosts;
-  rollout::Site site;
-  Project project;
+enum class Depth {
+  files,  // the hosts are spared the guards' further questions, so the plan must not be run
+  guards,
 };
 
-Result<JournalVisit> visit_journal(const Arguments& arguments, Display& display);
+Surveyed survey_config(const std::string& path, const Arguments& arguments, Display& display,
+                       Depth depth = Depth::guards);
+Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Display& display);
 
-// Surveys for an intent from the journal, once the hosts have finished recovering from a confc that died.
-Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Arguments& arguments,
-                        Display& display);
+// The first steps of a survey. `count` is how many hosts may be connected to.
+Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
+                                                   std::size_t count, Display& display);
+Result<rollout::Site> call_on(rollout::Hosts& hosts, const std::vector<rollout::Endpoint>& controllers,
+                              const rollout::Options& options, Display& display);
 
 // Says why a command cannot go on, as JSON too where that was asked for.
 Exit report_refusal(Display& display, const Error& error);

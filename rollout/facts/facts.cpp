@@ -11,7 +11,6 @@
 #include "rollout/facts/probe.h"
 #include "rollout/facts/roster.h"
 #include "rollout/facts/versions.h"
-#include "rollout/guards/guard.h"
 #include "rollout/hosts/digest.h"
 #include "rollout/slurm/query.h"
 
@@ -67,39 +66,6 @@ void find_unshared_partitions(Hosts& hosts, Facts& facts) {
     const Op search = attempt({"grep", "-aczE", fmt::format("(^..?|,){0},|,{0}$", name), "--", state_file});
     const Reply reply = hosts.ask(facts.site.head, {search}, reading_limit);
     if (reply.ok() && trim(reply.answers[0].text) == "0") facts.unshared_partitions.insert(partition.name);
-  }
-}
-
-void probe_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
-  std::vector<Order> orders;
-  std::vector<std::pair<HostFacts*, std::vector<std::string_view>>> askers;
-  for (HostFacts& host : facts.hosts) {
-    if (!host.reached()) continue;
-    Order order{host.name};
-    std::vector<std::string_view> guards;
-    for (const Guard* guard : all_guards()) {
-      if (guard->probe == nullptr || (guard->asks_slurm && !intent.options.ask_slurm)) continue;
-      for (Op& op : guard->probe(facts, intent, host)) {
-        op.may_fail = true;
-        order.ops.push_back(std::move(op));
-        guards.push_back(guard->name);
-      }
-    }
-    if (order.ops.empty()) continue;
-    orders.push_back(std::move(order));
-    askers.emplace_back(&host, std::move(guards));
-  }
-  std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
-  for (std::size_t i = 0; i < replies.size(); ++i) {
-    auto& [host, guards] = askers[i];
-    if (!replies[i].ok()) {
-      host->presence = Presence::unreachable;
-      host->problem = replies[i].problem;
-      continue;
-    }
-    for (std::size_t k = 0; k < guards.size(); ++k) {
-      host->probes[std::string(guards[k])].push_back(std::move(replies[i].answers[k]));
-    }
   }
 }
 
@@ -159,7 +125,6 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   find_unshared_partitions(hosts, facts);
   facts.versions.after_gres = resolve_gres(facts.versions.after);
   if (facts.versions.before) facts.versions.before_gres = resolve_gres(*facts.versions.before);
-  probe_for_guards(hosts, intent, facts);
   return facts;
 }
 

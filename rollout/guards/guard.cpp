@@ -15,6 +15,39 @@ void Objections::warn(std::string message, std::string remedy) {
       {.level = Finding::Level::warning, .message = std::move(message), .remedy = std::move(remedy)});
 }
 
+void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
+  std::vector<Order> orders;
+  std::vector<std::pair<HostFacts*, std::vector<std::string_view>>> askers;
+  for (HostFacts& host : facts.hosts) {
+    if (!host.reached()) continue;
+    Order order{host.name};
+    std::vector<std::string_view> guards;
+    for (const Guard* guard : all_guards()) {
+      if (guard->probe == nullptr || (guard->asks_slurm && !intent.options.ask_slurm)) continue;
+      for (Op& op : guard->probe(facts, intent, host)) {
+        op.may_fail = true;
+        order.ops.push_back(std::move(op));
+        guards.push_back(guard->name);
+      }
+    }
+    if (order.ops.empty()) continue;
+    orders.push_back(std::move(order));
+    askers.emplace_back(&host, std::move(guards));
+  }
+  std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    auto& [host, guards] = askers[i];
+    if (!replies[i].ok()) {
+      host->presence = Presence::unreachable;
+      host->problem = replies[i].problem;
+      continue;
+    }
+    for (std::size_t k = 0; k < guards.size(); ++k) {
+      host->probes[std::string(guards[k])].push_back(std::move(replies[i].answers[k]));
+    }
+  }
+}
+
 void run_guards(const Facts& facts, Plan& plan) {
   std::vector<Finding> findings;
   for (const Guard* guard : all_guards()) {

@@ -35,6 +35,9 @@ struct Guard {
 
 std::span<const Guard* const> all_guards();
 
+// Puts each guard's further questions to the hosts. Without this, those guards find nothing.
+void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts);
+
 // Fills in the plan's findings and skipped guards.
 void run_guards(const Facts& facts, Plan& plan);
 

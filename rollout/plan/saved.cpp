@@ -47,7 +47,6 @@ lint::Options stored_lint(const Stored& map) {
 
 SavedPlan save_plan(const Facts& facts, const Plan& plan) {
   SavedPlan saved{.intent = plan.intent, .last_run = plan.site.last_run ? plan.site.last_run->id : ""};
-
   saved.intent.release = plan.after.release();
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
     if (plan.hosts[i].reached())
@@ -100,7 +99,8 @@ Result<SavedPlan> decode_plan(std::string_view text) {
 }
 
 std::string staleness(const SavedPlan& saved, const SavedPlan& now) {
-  if (saved.last_run != now.last_run) return fmt::format("run {} has happened since", now.last_run);
+  if (now.last_run < saved.last_run) return fmt::format("the journal no longer holds run {}", saved.last_run);
+  if (now.last_run > saved.last_run) return fmt::format("run {} has happened since", now.last_run);
   if (saved.intent.release != now.intent.release) {
     return fmt::format("the fleet now runs Slurm {}", to_string(now.intent.release));
   }

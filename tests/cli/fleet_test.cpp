@@ -30,7 +30,9 @@ TEST(FleetCommands, RefuseBadInputBeforeConnecting) {
       {{"plan", conf, "-o", conf}, "not overwritten"},
       {{"status", conf, "--port", "70000"}, "--port"},
       {{"rollback", "yesterday", "--controller", "localhost"}, "not a run"},
-      {{"history"}, "--controller HOST"},
+      {{"rollback", conf, conf}, "not a run"},
+      {{"status", folder.path("cut.plan")}, "this is a saved plan"},
+      {{"history", "--no-health-check"}, "--controller HOST"},
   };
   for (const auto& [words, message] : cases) {
     const Outcome outcome = run_confc(words);

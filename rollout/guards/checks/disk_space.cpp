@@ -19,7 +19,7 @@ void check_disk_space(const Facts& facts, const Plan& plan, Objections& objectio
     }
     if (*facts.hosts[i].free_kb < needed_kb) {
       full.add(plan.hosts[i].name,
-               fmt::format("the disk of {} has less than {} KB free", facts.site.config_dir, needed_kb));
+               fmt::format("the disk of {} has less than {} KB free", plan.hosts[i].config_dir, needed_kb));
     }
   }
   for (const std::string& line : full.lines()) objections.refuse(line, "Free some space.");

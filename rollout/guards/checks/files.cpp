@@ -23,8 +23,12 @@ void check_files(const Facts& facts, const Plan& plan, Objections& objections) {
   for (const std::string& line : odd.lines()) objections.refuse(line, "Move it out of the way.");
   for (const std::string& line : unplaced.lines())
     objections.refuse(line, "Place the files first, or leave out --no-copy.");
-  for (const std::string& line : left.lines())
-    objections.warn(line, "--prune removes it, unless it is still included.");
+  for (const std::string& line : left.lines()) {
+    objections.warn(
+        line, plan.intent.options.prune
+                  ? "It is still included, so --prune keeps it."
+                  : "Add it to them to roll it out too. If Slurm can do without it, --prune removes it.");
+  }
   if (!plan.reversible) {
     objections.warn(
         fmt::format("the files on {} were changed by other means, and slurmctld has not read them yet",

@@ -34,12 +34,12 @@ void check_job_loss(const Facts& facts, const Plan& plan, Objections& objections
     if (!plan.intent.options.drain || !risk.can_drain) ids.push_back(risk.job.shown_id);
   }
   if (ids.empty()) return;
-  const std::string count = counted(ids.size(), "job");
+  const std::string count = ids.size() == 1 ? "job" : counted(ids.size(), "job") + ":";
   if (ids.size() > 10) {
     ids.resize(10);
     ids.emplace_back("...");
   }
-  objections.refuse(fmt::format("the change would end {}: {}", count, join(ids, ", ")), way_out(plan));
+  objections.refuse(fmt::format("the change would end {} {}", count, join(ids, ", ")), way_out(plan));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
 #include "rollout/hosts/tally.h"
@@ -9,9 +10,11 @@ namespace {
 
 void check_unreachable(const Facts& facts, const Plan& plan, Objections& objections) {
   Tally missing;
+  std::vector<std::string> strangers;
   for (const HostPlan& host : plan.hosts) {
     if (host.reached() || host.excused) continue;
     missing.add(host.name, host.absence);
+    if (host.role == Role::login) strangers.push_back(host.name);
     if (host.name == facts.site.active) {
       objections.refuse(fmt::format("{} is the controller in charge, and cannot be left out", host.name));
     } else if (host.role == Role::backup) {
@@ -21,9 +24,14 @@ void check_unreachable(const Facts& facts, const Plan& plan, Objections& objecti
   }
   const std::size_t count = missing.names().size();
   if (count <= plan.intent.options.fleet.max_unreachable.value_or(0)) return;
-  objections.refuse(
-      fmt::format("cannot reach {}:\n{}", counted(count, "host"), join(missing.lines(), "\n")),
-      fmt::format("Mend that, or pass --max-unreachable {} to leave them for a later run.", count));
+  std::string remedy = fmt::format("Mend that, or pass --max-unreachable {} to leave {} for a later run.",
+                                   count, count == 1 ? "it" : "them");
+  if (!strangers.empty()) {
+    remedy = fmt::format("The cluster has no node {}: check --nodes and extra_hosts for a misspelling.\n{}",
+                         fold_host_set(strangers), remedy);
+  }
+  objections.refuse(fmt::format("cannot reach {}:\n{}", counted(count, "host"), join(missing.lines(), "\n")),
+                    remedy);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "rollout/facts/versions.h"
+#include "rollout/guards/guard.h"
 #include "rollout/journal/journal.h"
 
 namespace confc::test {
@@ -63,8 +64,10 @@ rollout::Intent intent_for(const std::string& conf, rollout::Options options) {
 
 rollout::Facts facts_for(FakeFleet& fleet, const rollout::Intent& intent) {
   const Cluster cluster = or_throw(rollout::load_installed(intent.files, "/etc/slurm", intent.release));
-  return or_throw(rollout::gather(
+  rollout::Facts facts = or_throw(rollout::gather(
       fleet, intent, or_throw(rollout::contact(fleet, rollout::controllers_of(cluster), intent.options))));
+  rollout::ask_for_guards(fleet, intent, facts);
+  return facts;
 }
 
 rollout::Plan plan_for(FakeFleet& fleet, const rollout::Intent& intent) {

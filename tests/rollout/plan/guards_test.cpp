@@ -66,6 +66,8 @@ TEST(Guards, AnUnreachableHostBlocksUnlessExcusedOrAllowed) {
   FakeFleet fleet(usual);
   EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-4]"))), IsEmpty());
   EXPECT_THAT(refusals(plan_for(fleet, harmless, {.nodes = "n[1-3],typo"})), ElementsAre("unreachable"));
+  EXPECT_THAT(findings_text(plan_for(fleet, harmless, {.nodes = "n[1-3],typo"})),
+              HasSubstr("has no node typo"));
   fleet.hosts["n3"].reachable = false;
   EXPECT_THAT(findings_text(plan_for(fleet, harmless)), HasSubstr("--max-unreachable 1"));
   EXPECT_THAT(refusals(plan_for(fleet, harmless, {.fleet = {.max_unreachable = 1}})), IsEmpty());
@@ -126,7 +128,7 @@ TEST(JobLoss, ARemovedNodeEndsJobsThatUseRequireOrExcludeIt) {
   EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3", "4"));
   expect_overridable(fleet, fleet_conf("n[1-2]"), "job-loss", "--allow-job-loss");
   EXPECT_THAT(findings_text(plan_for(fleet, fleet_conf("n[1-2]"), {.drain = true})),
-              HasSubstr("would end 1 job: 3 Draining is not enough"));
+              HasSubstr("would end job 3 Draining is not enough"));
   fleet.version = "24.11.5";
   EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3"));
 }
