@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - gxx_linux-64 >=12
+  - sysroot_linux-64 <=2.28  # so that the result also runs on Red Hat 8
   - cmake >=3.25
   - ninja
   - pkg-config

@@ -15,6 +15,8 @@ confc_configure(confc)
 target_link_libraries(confc PRIVATE confc_cli)
 set_target_properties(confc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # The tarball keeps its libraries there. The old kind of search path also serves the libraries' own needs.
-set_target_properties(confc PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/confc" INSTALL_RPATH_USE_LINK_PATH ON)
+# The build's binary gets the same path: CMake would pad another with empty entries, which mean the current folder.
+set_target_properties(confc PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/confc" INSTALL_RPATH_USE_LINK_PATH ON
+                      BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(confc PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS confc RUNTIME_DEPENDENCY_SET confc_libraries)

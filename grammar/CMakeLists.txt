@@ -11,6 +11,6 @@ endforeach()
 
 add_library(confc_grammar STATIC ${generated})
 target_include_directories(confc_grammar SYSTEM PUBLIC "${ANTLR4_INCLUDE_DIR}" "${CONFC_GENERATED}/antlr")
-target_link_libraries(confc_grammar PUBLIC "${ANTLR4_LIBRARY}")
+target_link_libraries(confc_grammar PUBLIC "${CONFC_ANTLR4_LIBRARY}")
 # Generators before 4.10 write u8"" literals where the runtime takes std::string.
 target_compile_options(confc_grammar PRIVATE -fno-char8_t -w)

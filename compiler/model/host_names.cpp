@@ -17,6 +17,7 @@ std::string host_list_as_read(std::string_view list, Release release) {
 }
 
 std::vector<std::string> host_names(std::string_view list, Release release) {
+  if (list.empty()) return {};
   auto names = expand_hosts(host_list_as_read(list, release));
   return names ? std::move(*names) : std::vector<std::string>{};
 }

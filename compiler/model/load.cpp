@@ -59,6 +59,7 @@ class ConfigLoader {
     // Includes add to config_.files, which moves a file but not its lines.
     const std::span<const syntax::Line> lines = config_.files[id].document.lines;
     if (lines.empty() && !config_.files[id].source.bytes().empty()) section.incomplete = true;
+    if (section.records.empty()) section.records.reserve(lines.size());
     for (const syntax::Line& line : lines) {
       if (line.include.empty()) {
         sort_line(line, options_.release, section);

@@ -50,7 +50,7 @@ void add_nodes(Cluster& cluster, std::uint32_t index) {
     return list.empty() ? fallback : list[std::min(i, list.size() - 1)];
   };
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!cluster.node_ids.emplace(names[i], 0).second) {
+    if (!cluster.node_ids.emplace(names[i], static_cast<NodeId>(cluster.nodes.size())).second) {
       group.duplicates.push_back(names[i]);
       continue;
     }
@@ -62,9 +62,9 @@ void add_nodes(Cluster& cluster, std::uint32_t index) {
 void number_nodes(Cluster& cluster) {
   if (!std::ranges::is_sorted(cluster.nodes, host_less, &Node::name)) {
     std::ranges::sort(cluster.nodes, host_less, &Node::name);
+    for (NodeId id = 0; id < cluster.nodes.size(); ++id) cluster.node_ids[cluster.nodes[id].name] = id;
   }
   for (NodeId id = 0; id < cluster.nodes.size(); ++id) {
-    cluster.node_ids[cluster.nodes[id].name] = id;
     cluster.groups[cluster.nodes[id].group].nodes.push_back(id);
   }
 }
@@ -96,7 +96,11 @@ std::string_view node_state_named(std::string_view text, Release release) {
 
 void resolve_nodes(Cluster& cluster) {
   if (record_past_host_limit(cluster.config->slurm) != nullptr) return;
-  for (EffectiveRecord& line : effective_records(cluster.config->slurm, Scope::node)) {
+  std::vector<EffectiveRecord> lines = effective_records(cluster.config->slurm, Scope::node);
+  cluster.groups.reserve(lines.size());
+  cluster.nodes.reserve(lines.size());
+  cluster.node_ids.reserve(lines.size());
+  for (EffectiveRecord& line : lines) {
     cluster.groups.push_back({.record = line.record, .settings = std::move(line.settings)});
     derive_hardware(cluster.groups.back());
     add_nodes(cluster, static_cast<std::uint32_t>(cluster.groups.size() - 1));

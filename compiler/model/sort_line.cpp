@@ -30,12 +30,22 @@ bool may_define_something(std::string_view text) {
   return !words.empty() && !nearest(words.front(), relied_on).empty();
 }
 
+// Node lines by the thousand have the same keys in the same order, which spares most searches.
+const Key* key_as_above(const Section& section, const Record& record, const syntax::Pair& pair) {
+  if (section.records.empty() || section.records.back().scope != record.scope) return nullptr;
+  const std::vector<Setting>& above = section.records.back().settings.all;
+  const std::size_t column = record.settings.all.size();
+  return column < above.size() && above[column].key->name == pair.key ? above[column].key : nullptr;
+}
+
 void add_record(const Key& head, const syntax::Line& line, Release release, Section& section) {
   Record record{.scope = *head.opens, .head = setting_of(head, line.pairs.front()), .span = line.span};
   record.damaged = !line.strays.empty();
   record.settings.all.reserve(line.pairs.size() - 1);
   for (const syntax::Pair& pair : std::span(line.pairs).subspan(1)) {
-    if (const Key* key = parsed_key(record.scope, pair, release)) {
+    const Key* key = key_as_above(section, record, pair);
+    if (key == nullptr) key = parsed_key(record.scope, pair, release);
+    if (key != nullptr) {
       record.settings.all.push_back(setting_of(*key, pair));
       continue;
     }

@@ -80,6 +80,7 @@ Document parse(std::string_view bytes, FileId file) {
     return Span{file, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
   };
   Document document;
+  document.lines.reserve(static_cast<std::size_t>(std::ranges::count(bytes, '\n')) + 1);
   for (std::size_t at = 0; at < bytes.size();) {
     Line& line = document.lines.emplace_back();
     const std::size_t begin = at;

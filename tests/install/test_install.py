@@ -40,6 +40,10 @@ class InstallTest(FleetTest):
         self.apply(conf, "--slurm-version", "22.05", *fleet.options())
         self.assert_holds(conf)
 
+    def test_no_library_comes_from_the_current_folder(self):
+        (self.scratch / "libssh2.so.1").write_text("not a library")
+        self.assertIn("confc", self.shell(BUILD / "confc", "--version"))
+
     def test_cmake_install(self):
         self.shell("cmake", "--install", BUILD, "--prefix", self.scratch / "prefix")
         self.assert_works(self.scratch / "prefix")

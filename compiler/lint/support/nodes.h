@@ -13,6 +13,9 @@
 // What the rules about nodes, partitions, GRES and topology have in common.
 namespace confc::lint {
 
+// Whether a setting stands on the record's own line, not on a DEFAULT line.
+bool is_own(const Record& record, const Setting* setting);
+
 // The settings of a key that reach some node group or partition, each once. Slurm never looks at a value
 // on a DEFAULT line that every later line overrides.
 template <typename Owner>
@@ -21,13 +24,11 @@ std::vector<const Setting*> settings_in_use(const std::vector<Owner>& owners, st
   std::unordered_set<const Setting*> seen;
   for (const Owner& owner : owners) {
     const Setting* setting = owner.settings.find(key);
-    if (setting != nullptr && seen.insert(setting).second) used.push_back(setting);
+    if (setting != nullptr && (is_own(*owner.record, setting) || seen.insert(setting).second))
+      used.push_back(setting);
   }
   return used;
 }
-
-// Whether a setting stands on the record's own line, not on a DEFAULT line.
-bool is_own(const Record& record, const Setting* setting);
 
 // False when a node may be defined on a line that could not be read, so that an unknown name proves nothing.
 bool nodes_are_known(const Context& context);
