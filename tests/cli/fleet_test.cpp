@@ -1,6 +1,7 @@
 // Bad input to the commands that reach the fleet. Each case ends before any connection is made.
 #include <gmock/gmock.h>
 
+#include "cli/fleet/display.h"
 #include "tests/cli/run.h"
 #include "tests/support/folder.h"
 
@@ -39,6 +40,13 @@ TEST(FleetCommands, RefuseBadInputBeforeConnecting) {
     EXPECT_EQ(outcome.status, 2) << message;
     EXPECT_THAT(outcome.err, testing::HasSubstr(message));
   }
+}
+
+TEST(FleetCommands, AStepCountsHostsThatWouldFillTheScreen) {
+  rollout::Step step{.label = "stop slurmd", .tasks = {{"n1"}, {"n2"}}};
+  EXPECT_EQ(cli::step_line(step), "stop slurmd: n[1-2]");
+  for (int number = 4; number < 100; number += 2) step.tasks.push_back({"n" + std::to_string(number)});
+  EXPECT_EQ(cli::step_line(step), "stop slurmd: 50 hosts");
 }
 
 }  // namespace confc::test

@@ -61,6 +61,20 @@ class FileSetTest(FleetTest):
         self.assert_says(self.apply(NEW, *BLIND, "--max-unreachable", "1"), "Not reached: n2")
         self.assert_holds(NEW, "ctl,n1")
 
+    def test_a_trial_on_one_node_says_so_and_is_rolled_back_wherever_it_has_spread(self):
+        self.assert_says(self.apply(NEW, *BLIND, "--nodes", "n1"), "took part run", "Left out by --nodes: n2")
+        self.assert_says(self.confc("status", "slurm.conf", *BLIND, "--nodes", "n1"), "that was read matches")
+        self.assert_says(self.apply(NEW, *BLIND, "--extra-hosts", "login"), "The fleet runs on the new")
+        self.assert_says(self.confc("rollback", "slurm.conf", status=1), "no answer. In a script, pass --yes")
+        self.assert_holds(NEW)
+        self.confc("rollback", "slurm.conf", input="yes\n")
+        self.assert_holds(OLD)
+
+    def test_a_misspelt_host_is_refused_without_a_list_of_steps(self):
+        output = self.apply(NEW, *BLIND, "--nodes", "m[1-2]", status=1)
+        self.assert_says(output, r"no node m\[1-2\]: check --nodes")
+        self.assertNotIn("Steps", output)
+
     def test_a_change_that_may_lose_jobs_needs_leave_when_the_queue_is_not_read(self):
         self.assert_says(self.apply(slurm_conf("ctl", "n1"), *BLIND, status=1), "queue was not read",
                          "--allow-job-loss")

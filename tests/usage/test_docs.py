@@ -193,7 +193,7 @@ class CommandsTest(unittest.TestCase):
     def test_output_shown_without_its_command(self):
         for (name, start), (files, line) in EXCERPTS.items():
             with self.subTest(name, start=start):
-                [(language, shown)] = [block for block in blocks_of(PAGES[name]) if block[1].startswith(start)]
+                [(language, shown)] = [each for each in blocks_of(PAGES[name]) if each[1].startswith(start)]
                 self.lay_out(files)
                 output = self.run_line(line)
                 if language == "json":
@@ -207,9 +207,9 @@ class CommandsTest(unittest.TestCase):
         self.assertTrue(found)
         for name, body in found:
             with self.subTest(name):
-                is_spec = "\nname:" in body
-                self.lay_out(SITE | {"job_submit.lua": "", "cluster.yaml" if is_spec else ".confc.yaml": body})
-                self.run_line("confc lint cluster.yaml" if is_spec else "confc show slurm.conf")
+                file = "cluster.yaml" if "\nname:" in body else ".confc.yaml"
+                self.lay_out(SITE | {"job_submit.lua": "", file: body})
+                self.run_line("confc lint cluster.yaml" if file == "cluster.yaml" else "confc show .")
 
 
 class ReferencesTest(unittest.TestCase):
