@@ -11,6 +11,17 @@ install(RUNTIME_DEPENDENCY_SET confc_libraries
         PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
         LIBRARY DESTINATION lib/confc COMPONENT libraries EXCLUDE_FROM_ALL)
 
+# The notices of what is compiled in, and of what the tarball carries, where the system has them.
+function(confc_notices component)
+  foreach(package IN LISTS ARGN)
+    install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices"
+            RENAME ${package} OPTIONAL COMPONENT ${component})
+  endforeach()
+endfunction()
+confc_notices(Unspecified libantlr4-runtime-dev libcli11-dev libexpected-dev libfmt-dev libyaml-cpp-dev
+              nlohmann-json3-dev)
+confc_notices(libraries libssh2-1-dev libssl-dev libstdc++6 libtbb-dev zlib1g-dev)
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The confc maintainers")
 set(CPACK_STRIP_FILES ON)

@@ -36,7 +36,7 @@ Run stored_run(const Stored& entry) {
   entry.at("command").get_to(run.command);
   entry.at("who").get_to(run.who);
   entry.at("source").get_to(run.source);
-  entry.at("seconds").get_to(run.seconds);
+  run.seconds = stored_number(entry.at("seconds"));
   entry.at("problem").get_to(run.problem);
   entry.at("changes").get_to(run.changes);
   entry.at("old_digest").get_to(run.old_digest);

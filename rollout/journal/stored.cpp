@@ -1,6 +1,7 @@
 #include "rollout/journal/stored.h"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 #include <variant>
 
@@ -12,7 +13,7 @@
 namespace confc::rollout {
 namespace {
 
-constexpr int stored_version = 1;
+constexpr std::uint64_t stored_version = 1;
 constexpr int max_stored_depth = 16;
 
 // JSON holds only Unicode, so each byte is stored as the character of that number. ASCII stays readable.
@@ -46,9 +47,11 @@ void store_field(Stored& map, std::string_view name, const T& value) {
   if (!value.empty()) map[std::string(name)] = value;
 }
 
+void restore_field(const Stored& stored, std::optional<bool>& value) { value = stored.get<bool>(); }
+
 template <typename T>
 void restore_field(const Stored& stored, std::optional<T>& value) {
-  value = stored.get<T>();
+  value = static_cast<T>(stored_number(stored, std::numeric_limits<T>::max()));
 }
 
 template <typename T>
@@ -72,7 +75,7 @@ Result<void> read_stored(std::string_view text, std::string_view format,
       return true;
     });
     if (document.at("format").get<std::string>() != format) return fail(fmt::format("this is no {}", format));
-    if (const int version = document.at("version").get<int>(); version != stored_version) {
+    if (const auto version = stored_number(document.at("version")); version != stored_version) {
       return fail({.cause = fmt::format("this {} has version {}, and this confc reads version {}", format,
                                         version, stored_version),
                    .remedy = "Use the confc that wrote it."});
@@ -82,6 +85,11 @@ Result<void> read_stored(std::string_view text, std::string_view format,
   } catch (const std::exception& error) {
     return fail(fmt::format("this {} is damaged: {}", format, printable(error.what())));
   }
+}
+
+std::uint64_t stored_number(const Stored& number, std::uint64_t most) {
+  if (number.is_number_unsigned() && number.get<std::uint64_t>() <= most) return number.get<std::uint64_t>();
+  throw std::runtime_error(fmt::format("{:.40} is not a whole number from 0 to {}", number.dump(), most));
 }
 
 Stored store_files(const std::vector<ManagedFile>& files) {
@@ -131,8 +139,8 @@ Options stored_options(const Stored& map) {
                   .copy = map.at("copy").get<bool>(),
                   .prune = map.at("prune").get<bool>(),
                   .drain = map.at("drain").get<bool>(),
-                  .drain_timeout = Seconds{map.at("drain_timeout").get<std::uint32_t>()},
-                  .timeout = Seconds{map.at("timeout").get<std::uint32_t>()}};
+                  .drain_timeout = Seconds{stored_number(map.at("drain_timeout"), UINT32_MAX)},
+                  .timeout = Seconds{stored_number(map.at("timeout"), UINT32_MAX)}};
   for (const Stored& flag : map.at("overrides")) options.overrides.insert(flag.get<std::string>());
   const Stored& fleet = map.at("fleet");
   for (const spec::FleetField& field : spec::fleet_fields()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ Stored new_stored(std::string_view format);
 std::string dump_stored(const Stored& document, int indent = -1);
 Result<void> read_stored(std::string_view text, std::string_view format,
                          const std::function<void(const Stored&)>& read);
+
+// The library would cast a fraction, a negative number or one that is too large without a word.
+std::uint64_t stored_number(const Stored& number, std::uint64_t most = UINT64_MAX);
 
 Stored store_files(const std::vector<ManagedFile>& files);
 std::vector<ManagedFile> stored_files(const Stored& list);

@@ -29,6 +29,20 @@ TEST(Journal, KeepsEveryByteOfAFile) {
   EXPECT_THAT(files->before.at(0), testing::FieldsAre("caf\xe9", bytes, 0750));
 }
 
+TEST(Journal, RefusesANumberThatItWouldHaveToCast) {
+  const std::string text = encode_run({.id = "20270115080000", .options = {.fleet = {.keep_backups = 3}}});
+  for (const std::string key : {"version", "seconds", "timeout", "drain_timeout", "keep_backups"}) {
+    for (const std::string number : {"-1", "1.5", "8888888888888888886400", "true"}) {
+      std::string damaged = text;
+      const std::size_t at = text.find('"' + key + "\":") + key.size() + 3;
+      damaged.replace(at, text.find_first_of(",}", at) - at, number);
+      const auto run = decode_run(damaged);
+      ASSERT_FALSE(run) << key << " " << number;
+      EXPECT_THAT(run.error().cause, HasSubstr("is not a whole number"));
+    }
+  }
+}
+
 TEST(Journal, RefusesWhatItCannotRead) {
   EXPECT_THAT(decode_run(R"({"format":"confc journal entry","version":9})").error().cause,
               HasSubstr("version 9"));
