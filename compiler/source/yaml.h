@@ -23,7 +23,8 @@ struct Yaml {
   const Yaml* find(std::string_view name) const;
 };
 
-// Reads one document. Aliases and `<<` are expanded; repeated keys, alias bombs and deep nesting are errors.
+// Reads one document. Aliases and `<<` are expanded; repeated keys, alias bombs, deep nesting and
+// tags other than the plain ones of YAML itself are errors.
 Result<Yaml> parse_yaml(std::string_view text, const std::string& file);
 
 // An error at a node. The caller that knows the file's name fills it in.
