@@ -11,11 +11,19 @@ namespace {
 
 // What Slurm did to a job that no longer runs; empty when the job or its owner ended it.
 std::string fate_of(const Job& job, bool preempts) {
-  if (job.state == "NODE_FAIL") return "ended as NODE_FAIL";
+  // Until its nodes have cleaned up, only the reason tells.
+  const bool ending =
+      job.state == "COMPLETING" && (job.reason == "NodeDown" || job.reason == "PartitionDown");
+  if (job.state == "NODE_FAIL" || ending) return "ended as NODE_FAIL";
   if (job.pending()) return preempts ? "" : "was requeued";
   const bool own_fault = job.reason == "NonZeroExitCode" || job.reason.starts_with("RaisedSignal") ||
                          job.reason == "JobLaunchFailure" || job.reason == "OutOfMemory";
   return job.state == "FAILED" && !own_fault ? fmt::format("failed ({})", job.reason) : "";
+}
+
+// "41_" for a task or the tasks of array 41; empty for another job.
+std::string_view array_of(const Job& job) {
+  return std::string_view(job.shown_id).substr(0, job.shown_id.find('_') + 1);
 }
 
 }  // namespace
@@ -36,11 +44,16 @@ std::vector<std::string> lost_jobs(const SlurmState& before, const SlurmState& a
   const std::string_view preemption = after.setting("PreemptType");
   const bool preempts = !preemption.empty() && preemption != "preempt/none";
   std::unordered_map<std::string_view, const Job*> now;
-  for (const Job& job : after.jobs) now.emplace(job.id, &job);
+  for (const Job& job : after.jobs) {
+    now.emplace(job.id, &job);
+    // squeue folds a task that is requeued into the row of its array's waiting tasks.
+    if (!forgetful && job.pending() && job.shown_id.find("_[") != std::string::npos)
+      now.emplace(array_of(job), &job);
+  }
   std::vector<std::string> lost;
   for (const Job& job : before.jobs) {
     if (!job.running() || forfeited.contains(job.id)) continue;
-    const auto found = now.find(job.id);
+    const auto found = now.find(now.contains(job.id) ? std::string_view(job.id) : array_of(job));
     const std::string fate = found != now.end() ? fate_of(*found->second, preempts)
                              : forgetful        ? ""
                                                 : "is gone from the queue";

@@ -73,7 +73,7 @@ void compare_settings(const Cluster& cluster, const SlurmState& live, std::vecto
 void compare_node(const Cluster& cluster, const Node& node, const LiveNode& live,
                   std::vector<Mismatch>& found) {
   // Such a node takes its hardware from the machine that stands in for it.
-  if (live.dynamic() || live.has("DYNAMIC_FUTURE") || live.has("DYNAMIC")) return;
+  if (live.dynamic() || live.stands_in()) return;
   const Comparer compare{found, About::node, node.name};
   const NodeGroup& group = cluster.groups[node.group];
   compare.number("RealMemory", live.field("RealMemory"), group.real_memory, below_32_bits);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <initializer_list>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -32,12 +33,13 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> request_c
     {"Feature", "--constraint="},
 }};
 
+// A name may hold spaces, so it ends where the next key begins.
 std::vector<Shown> parse_shown(std::string_view text, std::string_view key) {
   std::vector<Shown> records;
   for (const std::string_view line : split(text, "\n")) {
     if (!line.starts_with(key)) continue;
     const std::string_view name = line.substr(key.size());
-    records.push_back({std::string(name.substr(0, name.find(' '))), std::string(line)});
+    records.push_back({std::string(name.substr(0, name.rfind(' ', name.find('=')))), std::string(line)});
   }
   return records;
 }
@@ -79,8 +81,7 @@ std::vector<Job> parse_jobs(std::string_view text, std::string_view mark) {
 
 // "gres:gpu:2" or "gres/gpu:2" as sbatch's option takes it; empty for what that option cannot say.
 std::string option_value(std::string_view option, std::string_view cell) {
-  if (option == "--mem=")
-    return cell == "0" || cell.find('.') != std::string_view::npos ? "" : std::string(cell);
+  if (option == "--mem=") return cell.starts_with('0') ? "" : std::string(cell);
   if (option == "--time=") return !cell.empty() && is_digit(cell.front()) ? std::string(cell) : "";
   if (option != "--gres=" && option != "--gpus=") return std::string(cell);
   std::vector<std::string> items;
@@ -97,7 +98,9 @@ std::string option_value(std::string_view option, std::string_view cell) {
 
 void add_requests(std::vector<Job>& jobs, std::string_view text, std::string_view mark) {
   std::unordered_map<std::string_view, Job*> by_id;
-  for (Job& job : jobs) by_id.emplace(job.id, &job);
+  for (Job& job : jobs) {
+    if (job.pending()) by_id.emplace(job.id, &job);
+  }
   for (const Row& row : parse_rows(text, mark, request_columns.size())) {
     const auto found = by_id.find(row[0]);
     if (found == by_id.end()) continue;
@@ -120,6 +123,31 @@ void add_settings(SlurmState& state, std::string_view text) {
   }
 }
 
+// Without --states it lists the jobs that wait or run. Without --local it may list a whole federation's.
+std::vector<std::string> squeue(std::initializer_list<std::string> options) {
+  std::vector<std::string> words{"squeue", "--local", "--all", "--noheader"};
+  words.insert(words.end(), options);
+  return words;
+}
+
+std::string job_format(std::string_view mark) {
+  return fmt::format("--format={}{}", fmt::join(job_columns, mark), mark);
+}
+
+// Before 22.05, --states=all leaves out a job that is stopped, signalled, resized or held after a requeue.
+bool omits_jobs(const SlurmState& state) {
+  const std::string_view version = state.setting("SLURM_VERSION");
+  return !version.empty() && version < "22.05";
+}
+
+void add_missing(std::vector<Job>& jobs, std::vector<Job> more) {
+  std::unordered_set<std::string> known;
+  for (const Job& job : jobs) known.insert(job.id);
+  for (Job& job : more) {
+    if (!known.contains(job.id)) jobs.push_back(std::move(job));
+  }
+}
+
 std::vector<Op> query_ops(Query query, const std::string& mark) {
   const auto run = [](std::vector<std::string> words) { return Op{.words = std::move(words)}; };
   std::vector<Op> ops{run({"scontrol", "--all", "--oneliner", "show", "nodes"})};
@@ -127,12 +155,12 @@ std::vector<Op> query_ops(Query query, const std::string& mark) {
   ops.push_back(run({"scontrol", "--all", "--oneliner", "show", "partitions"}));
   ops.push_back(run({"scontrol", "--oneliner", "show", "reservations"}));
   ops.push_back(run({"scontrol", "show", "config"}));
-  ops.push_back(run({"squeue", "--all", "--noheader", "--states=all",
-                     fmt::format("--format={}{}", fmt::join(job_columns, mark), mark)}));
+  ops.push_back(run(squeue({"--states=all", job_format(mark)})));
   if (query == Query::state) return ops;
   std::vector<std::string> columns;
   for (const auto& [name, option] : request_columns) columns.push_back(fmt::format("{}:{}", name, mark));
-  ops.push_back(attempt({"squeue", "--all", "--noheader", "--states=PENDING", "--Format=" + join(columns)}));
+  // --states=PENDING would leave out the jobs that are held after a requeue.
+  ops.push_back(attempt(squeue({"--noconvert", "--Format=" + join(columns)})));
   return ops;
 }
 
@@ -164,6 +192,11 @@ Result<SlurmState> read_slurm(Hosts& hosts, const std::string& host, Query query
   state.reservations = parse_shown(reply.answers[2].text, "ReservationName=");
   add_settings(state, reply.answers[3].text);
   state.jobs = parse_jobs(reply.answers[4].text, mark);
+  if (omits_jobs(state)) {
+    const Reply rest = hosts.ask(host, {{.words = squeue({job_format(mark)})}}, limit);
+    if (!rest.ok()) return fail(rest.problem);
+    add_missing(state.jobs, parse_jobs(rest.answers[0].text, mark));
+  }
   if (query == Query::everything) add_requests(state.jobs, reply.answers[5].text, mark);
   return state;
 }

@@ -2,17 +2,39 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 
 namespace confc::rollout {
+namespace {
+
+// All that follows `key=`. Slurm prints free text last and unquoted, and what looks like a key there is none.
+std::string_view text_after_key(std::string_view line, std::string_view key) {
+  for (std::size_t space = line.find(' '); space != std::string_view::npos; space = line.find(' ')) {
+    line.remove_prefix(space + 1);
+    if (line.starts_with(key) && line.substr(key.size()).starts_with('=')) return line.substr(key.size() + 1);
+    if (line.starts_with("Reason=") || line.starts_with("Comment=") || line.starts_with("Extra=")) break;
+  }
+  return {};
+}
+
+// Where Slurm has appended " [user@seconds]" to a reason, which may hold brackets of its own.
+std::size_t find_reason_stamp(std::string_view text) {
+  for (std::size_t open = text.find(" ["); open != std::string_view::npos; open = text.find(" [", open + 1)) {
+    const std::string_view stamp = text.substr(open + 2, text.find(']', open) - open - 2);
+    const std::size_t at = stamp.rfind('@');
+    if (at != std::string_view::npos && stamp.find('[') == std::string_view::npos &&
+        parse_decimal(stamp.substr(at + 1))) {
+      return open;
+    }
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
 
 std::string_view Shown::field(std::string_view key) const {
-  const std::size_t found = line.find(fmt::format(" {}=", key));
-  if (found == std::string::npos) return {};
-  std::string_view value = std::string_view(line).substr(found + key.size() + 2);
+  std::string_view value = text_after_key(line, key);
   value = value.substr(0, value.find(' '));
   return value == "(null)" ? std::string_view() : value;
 }
@@ -23,20 +45,23 @@ bool LiveNode::has(std::string_view state) const {
 }
 
 std::string_view LiveNode::reason() const {
-  constexpr std::string_view key = " Reason=";
-  const std::size_t found = line.find(key);
-  if (found == std::string::npos) return {};
-  const std::string_view text = std::string_view(line).substr(found + key.size());
-  return trim(text.substr(0, text.find(" [")));
+  const std::string_view text = text_after_key(line, "Reason");
+  const std::size_t stamp = find_reason_stamp(text);
+  return trim(text.substr(0, stamp != std::string_view::npos ? stamp : text.find(" Comment=")));
 }
 
+// 20.11 says POWER for POWERED_DOWN, and `#` for POWERING_UP.
 bool LiveNode::powered_down() const {
-  return has("POWER") || has("POWERED_DOWN") || has("POWERING_DOWN") || has("POWERING_UP");
+  return has("POWERING_DOWN") || has("POWERED_DOWN") || has("POWERING_UP") || has("POWER") ||
+         field("State").find('#') != std::string_view::npos;
 }
 
 bool LiveNode::dynamic() const { return has("DYNAMIC_NORM"); }
 
-bool LiveNode::down() const { return has("DOWN") || has("FUTURE"); }
+// 21.08 says DYNAMIC.
+bool LiveNode::stands_in() const { return has("DYNAMIC_FUTURE") || has("DYNAMIC"); }
+
+bool LiveNode::down() const { return has("DOWN") || has("FUTURE") || has("EXTERNAL"); }
 
 bool LiveNode::responding() const {
   return !has("UNKNOWN") && !has("NOT_RESPONDING") && field("State").find('*') == std::string_view::npos;
@@ -62,7 +87,13 @@ bool Job::running() const {
 
 bool Job::pending() const {
   return state == "PENDING" || state.starts_with("REQUEUE") || state == "RESV_DEL_HOLD" ||
-         state == "SPECIAL_EXIT";
+         state == "SPECIAL_EXIT" || state == "EXPEDITING";
+}
+
+// When Slurm holds a job, the reason is a phrase such as "launch failed requeued held".
+bool Job::stuck() const {
+  return pending() && (state.ends_with("_HOLD") || state == "SPECIAL_EXIT" || icontains(reason, "held") ||
+                       reason.ends_with("NeverSatisfied"));
 }
 
 const LiveNode* SlurmState::node(std::string_view name) const {

@@ -27,7 +27,8 @@ struct LiveNode : Shown {
 
   bool powered_down() const;  // or on its way up or down
   bool dynamic() const;
-  bool down() const;  // DOWN or FUTURE: nothing is expected of it
+  bool stands_in() const;  // a machine that took a FUTURE node's place with `slurmd -F`
+  bool down() const;       // DOWN, FUTURE or EXTERNAL: no slurmd is expected to answer
   bool responding() const;
   bool drained() const;
   bool drained_by_us() const;
@@ -41,7 +42,7 @@ struct Job {
   std::string shown_id;  // as squeue prints it, such as 41_[1-9]
   std::string user;
   std::string name;
-  std::string state;
+  std::string state;  // a passing one such as COMPLETING hides the job's outcome
   std::string reason;
   std::vector<std::string> partitions;  // of a running job, only the one in which it runs
   std::string nodes;                    // host lists
@@ -52,6 +53,7 @@ struct Job {
 
   bool running() const;  // it holds its nodes
   bool pending() const;
+  bool stuck() const;  // pending, and no wait will start it
 };
 
 struct SlurmState {
