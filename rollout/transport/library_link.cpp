@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -98,6 +99,10 @@ class LibraryLink final : public Link {
     session_ = libssh2_session_init_ex(nullptr, nullptr, nullptr, this);
     if (session_ == nullptr) return LinkEnd{LinkEnd::Kind::unreachable, "out of memory"};
     libssh2_session_set_blocking(session_, 0);
+#if LIBSSH2_VERSION_NUM >= 0x010b00
+    // Even without blocking it gives up on a reply after a minute, and calls that a rejected key.
+    libssh2_session_set_read_timeout(session_, std::numeric_limits<int>::max());
+#endif
 #if LIBSSH2_VERSION_NUM >= 0x010b01
     libssh2_session_callback_set2(session_, LIBSSH2_CALLBACK_SEND,
                                   reinterpret_cast<libssh2_cb_generic*>(send_to_wire));

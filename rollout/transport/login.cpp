@@ -36,8 +36,11 @@ int KeyLogin::sign_with_agent(LIBSSH2_SESSION*, unsigned char** sig, size_t* sig
   }
   if (!is_ready(login.signature_)) return LIBSSH2_ERROR_EAGAIN;
   const std::optional<std::string> signature = login.signature_.get();
-  login.agent_declined_ = login.agent_declined_ || !signature;
-  if (!signature) return LIBSSH2_ERROR_AGENT_PROTOCOL;
+  if (!signature) {
+    // An agent signs with a key that is bound to certain hosts only for ssh itself.
+    login.obstacle_ = "the agent declined to sign for libssh2";
+    return LIBSSH2_ERROR_AGENT_PROTOCOL;
+  }
   *sig = static_cast<unsigned char*>(std::malloc(signature->size()));  // libssh2 frees it
   if (*sig == nullptr) return LIBSSH2_ERROR_ALLOC;
   *sig_len = signature->copy(reinterpret_cast<char*>(*sig), signature->size());
@@ -62,6 +65,9 @@ std::optional<LinkEnd> KeyLogin::advance(LIBSSH2_SESSION* session) {
   for (; next_ < identities_.size(); ++next_) {
     const int code = offer(session, *identities_[next_]);
     if (code == LIBSSH2_ERROR_EAGAIN) return std::nullopt;
+    // 1.11 says so when the server takes no RSA signature, and then offers the agent's next keys as RSA too.
+    if (code == LIBSSH2_ERROR_METHOD_NONE)
+      obstacle_ = "libssh2 cannot go on after a type of key that the server lacks";
     if (code == 0) {
       shared_.last_accepted = std::hash<std::string>()(identities_[next_]->public_key);
       succeeded_ = true;
@@ -84,8 +90,7 @@ LinkEnd KeyLogin::interrupted(const std::string& cause) const {
 
 LinkEnd KeyLogin::rejected(std::string_view methods) const {
   if (!route_.other_keys.empty()) return {LinkEnd::Kind::unsupported, route_.other_keys};
-  // An agent signs with a key that is bound to certain hosts only for ssh itself.
-  if (agent_declined_) return {LinkEnd::Kind::unsupported, "the agent declined to sign for libssh2"};
+  if (!obstacle_.empty()) return {LinkEnd::Kind::unsupported, std::string(obstacle_)};
   for (const std::string_view method : split(methods)) {
     if (matches_pattern_list(route_.other_methods, method)) {
       return {LinkEnd::Kind::unsupported, fmt::format("libssh2 cannot log in by the method {}", method)};

@@ -5,6 +5,7 @@
 #include <future>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <libssh2.h>
@@ -44,7 +45,7 @@ class KeyLogin {
   std::vector<const Identity*> identities_;
   std::size_t next_ = 0;
   std::future<std::optional<std::string>> signature_;
-  bool agent_declined_ = false;
+  std::string_view obstacle_;  // why a key that failed here may work through the system's ssh
   bool succeeded_ = false;
 };
 

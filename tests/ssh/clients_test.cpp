@@ -67,6 +67,21 @@ TEST_P(EitherClient, CarriesMoreThanAnyWindowBothWaysAcrossNewSessionKeys) {
   }
 }
 
+TEST_P(EitherClient, AnswersTheServersKeepalivesAndRekeysWhileIdle) {
+  start_server("ClientAliveInterval 1\nClientAliveCountMax 120\nRekeyLimit default 2\nLogLevel DEBUG1");
+  connect();
+  const auto connection = open("cat");
+  wait_for([&] {
+    const std::string log = folder.read("sshd.log");
+    const std::size_t answer = log.find("for keepalive");
+    return answer != std::string::npos && log.find("NEWKEYS received", answer) != std::string::npos;
+  });
+  transport->send(connection, "still here");
+  transport->finish(connection);
+  EXPECT_THAT(wait_for_end(connection), Succeeded(""));
+  EXPECT_EQ(outcomes[connection].output, "still here");
+}
+
 TEST_P(EitherClient, ReportsTheStatusOfACommandThatIgnoresItsInputAndClosesItsOutput) {
   start_server();
   EXPECT_EQ(run("exec >&- 2>&-; sleep 0.1; exit 3", noise(4 << 20)).status, 3);

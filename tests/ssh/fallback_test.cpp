@@ -72,6 +72,16 @@ TEST_F(Fallback, ServersWithFewAlgorithms) {
   }
 }
 
+TEST_F(Fallback, HardenedServersAcrossNewSessionKeys) {
+  const std::string bytes(1 << 20, 'x');
+  for (const std::string line : {"Ciphers aes256-gcm@openssh.com", "MACs hmac-sha2-512-etm@openssh.com"}) {
+    start_server(line + "\nRekeyLimit 200K");
+    const Outcome outcome = run("cat", bytes);
+    EXPECT_THAT(outcome, Succeeded(notice_before_1_11("shares no algorithm"))) << line;
+    EXPECT_TRUE(outcome.output == bytes) << line;
+  }
+}
+
 TEST_F(Fallback, AHostKeyOfAnotherTypeIsAChangedKey) {
   make_key("host", "-t ecdsa");
   start_server();
