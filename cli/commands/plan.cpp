@@ -30,7 +30,7 @@ Result<Exit> run_plan(const Arguments& arguments, Console& console) {
   const auto written =
       write_file(output, rollout::encode_plan(rollout::save_plan((*survey)->facts, plan)), 0600);
   if (!written) return fail(written.error());
-  return show_plan(plan, display, "To go ahead: confc apply " + output);
+  return show_plan(plan, display, "To go ahead: confc apply " + typed(output));
 }
 
 }  // namespace

@@ -45,14 +45,6 @@ Result<unsigned long> number_within(const Arguments& arguments, std::string_view
   return number;
 }
 
-std::string typed(const std::string& word) {
-  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("-_./:@").find(static_cast<char>(c)) != std::string_view::npos;
-  });
-  return plain ? word : rollout::shell_word(word);
-}
-
 }  // namespace
 
 std::vector<Option> with_connection_options(std::vector<Option> own) {
@@ -176,6 +168,14 @@ Result<rollout::SshOptions> ssh_options(const Arguments& arguments, const spec::
   if (client == "libssh2") ssh.client = rollout::SshOptions::Client::libssh2;
   if (client == "system") ssh.client = rollout::SshOptions::Client::system;
   return ssh;
+}
+
+std::string typed(const std::string& word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("-_./:@").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return plain ? word : rollout::shell_word(word);
 }
 
 std::string connection_words(const Arguments& arguments, const spec::Fleet& fleet) {

@@ -20,6 +20,9 @@ std::vector<Option> with_running_options(std::vector<Option> own);
 Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Options options);
 Result<rollout::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet);
 
+// The word as one would type it in a shell.
+std::string typed(const std::string& word);
+
 // The options given that a later command needs to reach the same journal, ready to be typed.
 std::string connection_words(const Arguments& arguments, const spec::Fleet& fleet);
 

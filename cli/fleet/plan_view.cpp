@@ -45,7 +45,7 @@ rollout::Tally host_parts(const Plan& plan) {
                        : files.empty() ? "has the files"
                                        : "gets " + join(files, ", ");
     if (!host.removals.empty()) part += "; loses " + join(host.removals, ", ");
-    if (host.unsettled) part += "; left in doubt by an earlier run";
+    if (host.unsettled) part += "; in a run that has not finished";
     parts.add(host.name, fmt::format("{}, {}", to_string(host.role), part));
   }
   return parts;

@@ -99,8 +99,9 @@ std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome,
   return next;
 }
 
-void print_outcome(const Console& console, const Plan& plan, const Outcome& outcome,
+void print_outcome(Display& display, const Plan& plan, const Outcome& outcome,
                    const std::vector<std::string>& next) {
+  const Console& console = display.console();
   console.out << '\n';
   for (const std::string& warning : outcome.warnings) console.out << indented("warning: " + warning, "");
   for (const std::string& problem : outcome.problems) console.out << indented("failed: " + problem, "");
@@ -112,7 +113,7 @@ void print_outcome(const Console& console, const Plan& plan, const Outcome& outc
     console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
                 << printable(command) << '\n';
   }
-  if (next.empty() && !good) console.out << "Mend the cause above, then give the same command again.\n";
+  if (next.empty() && !good && !display.interrupted()) console.out << "Mend the cause above, then give the same command again.\n";
 }
 
 Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments, Display& display) {
@@ -129,7 +130,7 @@ Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments
                      {"next", next}});
     print_json(display.console().out, json);
   } else {
-    print_outcome(display.console(), plan, outcome, next);
+    print_outcome(display, plan, outcome, next);
   }
   return outcome.status == RunStatus::applied        ? Exit::ok
          : outcome.status == RunStatus::needs_person ? Exit::needs_person

@@ -65,8 +65,8 @@ class TransactionTest(FleetTest):
         self.assertEqual([host for host in before if before[host] != after[host]], ["n2"])
         self.fleet.await_nodes("n2", "idle")
 
-        self.confc("plan", "new.conf", "-o", "change.plan")
-        self.confc("apply", "change.plan", "--yes")
+        self.assert_says(self.confc("plan", "new.conf", "-o", "my change"), "confc apply 'my change'")
+        self.confc("apply", "my change", "--yes")
         self.assert_holds(NEW)
 
     @usually_on("24.11")
