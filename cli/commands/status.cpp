@@ -48,7 +48,8 @@ std::string status_summary(const FleetStatus& status, const std::string& config)
   if (status.files_differ)
     return fmt::format("The fleet does not match {0}. To see what would mend it: confc plan {0}", config);
   const std::string_view hosts = status.absent.empty() ? "Every host" : "Every host that was read";
-  return fmt::format("{} matches {}{}.", hosts, config, status.live.empty() ? "" : ", but Slurm itself needs a look");
+  return fmt::format("{} matches {}{}.", hosts, config,
+                     status.live.empty() ? "" : ", but Slurm itself needs a look");
 }
 
 void print_status(const Console& console, const FleetStatus& status, const std::string& config) {

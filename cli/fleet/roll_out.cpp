@@ -113,7 +113,8 @@ void print_outcome(Display& display, const Plan& plan, const Outcome& outcome,
     console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
                 << printable(command) << '\n';
   }
-  if (next.empty() && !good && !display.interrupted()) console.out << "Mend the cause above, then give the same command again.\n";
+  if (next.empty() && !good && !display.interrupted())
+    console.out << "Mend the cause above, then give the same command again.\n";
 }
 
 Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments, Display& display) {

@@ -90,7 +90,7 @@ class HiddenHarmTest(FleetTest):
         fleet = self.cluster(slurm_conf("ctl", "n[1-2]", A, B))
         job = fleet.submit("-w n1 -x n2")
         down = self.conf + "DownNodes=n1 State=DOWN Reason=x\n"
-        self.assert_says(self.findings(down)["job-loss"], f"1 job: {job}")
+        self.assert_says(self.findings(down)["job-loss"], f"would end job {job}")
 
         later = "scontrol create reservation user=root duration=60"
         fleet.slurm(f"{later} reservation=course nodes=n2 start=now+1day; "
