@@ -1,6 +1,7 @@
 #include "rollout/run/executor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,6 +11,8 @@
 
 namespace confc::rollout {
 namespace {
+
+constexpr std::string_view interruption = "interrupted";
 
 bool asks_controller(Step::Action action) {
   using enum Step::Action;
@@ -88,6 +91,8 @@ class Executor {
     Problems problems = perform(progress_, step);
     const std::vector<std::string> lines = progress_.failures.lines();
     problems.insert(problems.begin(), lines.begin(), lines.end());
+    if (std::exchange(progress_.cut_short, false)) problems.emplace_back(interruption);
+    staged_ = staged_ || step.action == Step::Action::stage;
     progress_.observer.ended(problems, progress_.hosts.now() - began);
     time_controller(step, began);
     return problems;
@@ -117,7 +122,8 @@ class Executor {
         if (!progress_.head_lost()) leave_unsettled(take(step));
       } else if (!asks_controller(step.action) || !progress_.head_lost()) {
         outcome_.problems = take(step);
-        if (progress_.interrupted()) outcome_.problems.emplace_back("interrupted");
+        if (progress_.interrupted() && std::ranges::count(outcome_.problems, interruption) == 0)
+          outcome_.problems.emplace_back(interruption);
       }
       ++next;
     }
@@ -163,7 +169,7 @@ class Executor {
         case Step::Action::stop:
           return !progress_.exposed.contains(task);
         case Step::Action::restore:
-          return !progress_.locked.contains(task.host);
+          return !staged_ || !progress_.locked.contains(task.host);
         case Step::Action::commit:
           return !progress_.touched.contains(task.host);
         case Step::Action::start:
@@ -278,6 +284,7 @@ class Executor {
   Progress progress_;
   Outcome outcome_;
   Tally failed_hosts_;
+  bool staged_ = false;
   std::optional<Milliseconds> down_since_;
 };
 

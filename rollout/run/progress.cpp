@@ -49,7 +49,8 @@ std::string Progress::poll(Seconds limit, const std::function<std::string()>& lo
     const Milliseconds asked = hosts.now();
     std::string awaited = look();
     const Milliseconds waited = hosts.now() - start;
-    if (awaited.empty() || waited >= limit || interrupted()) return awaited;
+    cut_short = !awaited.empty() && interrupted();
+    if (awaited.empty() || waited >= limit || cut_short) return awaited;
     observer.waiting(awaited);
     // A controller that takes long to answer is not asked again at once.
     hosts.pause(std::clamp(waited / 8 + (hosts.now() - asked), Milliseconds{100}, Milliseconds{5000}));

@@ -47,6 +47,7 @@ struct Progress {
   std::set<std::string> forfeited;      // jobs that the administrator agreed to lose
   std::vector<std::string> casualties;  // jobs that are lost although the run was undone
   Tally failures;                       // of the step under way
+  bool cut_short = false;               // Ctrl-C ended a wait of that step
 
   const Ending& ending() const { return undoing ? plan.old_ending : plan.new_ending; }
   bool head_lost() const { return lost.contains(plan.site.head); }

@@ -63,6 +63,31 @@ TEST(Executor, StopsForAJobThatArrivedAfterThePlan) {
   EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
 }
 
+// Presses Ctrl-C at the first wait, and notes how each step ended.
+struct ImpatientObserver : rollout::Observer {
+  std::vector<std::string> steps;
+  bool pressed = false;
+
+  void began(const rollout::Step& step, bool /*undoing*/) override { steps.push_back(step.label); }
+  void ended(const std::vector<std::string>& problems, rollout::Milliseconds /*time*/) override {
+    steps.back() += ": " + join(problems);
+  }
+  void waiting(const std::string& /*what*/) override { pressed = true; }
+  bool interrupted() override { return pressed; }
+};
+
+TEST(Executor, ShowsAnInterruptedWaitAsSuchAndUndoesOnlyWhatWasDone) {
+  FakeFleet fleet(first_conf);
+  fleet.submit("main", "n3");
+  ImpatientObserver observer;
+  const auto outcome = rollout::execute(plan_for(fleet, smaller, {.drain = true}), fleet, observer,
+                                        {"alice@admin", 1'800'000'000});
+  EXPECT_THAT(outcome.problems, ElementsAre("interrupted"));
+  EXPECT_THAT(observer.steps,
+              ElementsAre(HasSubstr("lock"), "drain, and wait for the jobs at risk: interrupted",
+                          "reopen what was closed: "));
+}
+
 TEST(Executor, DrainsWaitsAndResumesOnlyWhatItDrained) {
   FakeFleet fleet(first_conf);
   fleet.submit("main", "n1");
