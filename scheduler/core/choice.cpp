@@ -119,9 +119,11 @@ Choice choose_again(const Prospect& prospect, const Goal& goal, const Bits& pool
 Choice choose_from_shortlist(const Prospect& prospect, const Goal& goal, const Bits& pool) {
   if (!has_shortlist(prospect, goal)) return std::nullopt;
   Picker picker(prospect, goal, true);
-  std::vector<Stretch> stretches = shortlist(picker, pool);
+  auto [stretches, most_nodes] = shortlist(picker, pool);
   cap_at_first_share(picker, stretches);
-  return finish(std::move(picker), stretches);
+  run_strategy(picker, stretches);
+  if (!picker.is_done() || goal.max_nodes - picker.nodes_allowed() > most_nodes) return std::nullopt;
+  return std::move(picker).picks();
 }
 
 // Each node is asked in turn. As in Slurm, GPUs on the nodes that were turned down still count as found.

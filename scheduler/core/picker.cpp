@@ -79,7 +79,7 @@ Stretch Picker::stretch_at(const Bits& pool, NodeId first) {
     if (prospect_.view.kind != View::Kind::idle) end = occupancy.idle.alike_until(first, end);
     end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
   } else if (found_.empty()) {
-    const Count cpus = cpus_offered(prospect_, first);
+    const Count cpus = memo_.cpus_of(first);
     return {first, end, cpus, cpus, 0, rank_of(first, 0)};
   }
   const Offer& offer = narrowed_offer(first);

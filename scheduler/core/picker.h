@@ -5,6 +5,7 @@
 
 #include "scheduler/core/gres_offer.h"
 #include "scheduler/core/offer.h"
+#include "scheduler/core/offer_memo.h"
 
 namespace confc::core {
 
@@ -98,6 +99,7 @@ class Picker {
   const Shape* idle_shape_ = nullptr;  // what `idle_offer_` is for
   Offer idle_offer_;
   Offer busy_offer_;
+  OfferMemo memo_{prospect_};
 };
 
 }  // namespace confc::core

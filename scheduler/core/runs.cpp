@@ -55,12 +55,9 @@ Run* best_run(const Picker& picker, std::vector<Run>& runs) {
   for (Run& run : runs) {
     if (run.supply.nodes == 0) continue;
     const bool suffices = picker.would_suffice(run.supply);
-    const auto fits_better = [&] {
-      return suffices ? !best_suffices || run.supply.cpus < best->supply.cpus
-                      : run.supply.cpus > best->supply.cpus;
-    };
     if (!best || (run.required && !best->required) || run.rank < best->rank ||
-        (run.rank == best->rank && fits_better()) || (is_contiguous && suffices && !best_suffices)) {
+        (run.rank == best->rank && is_better_run(picker, run.supply, best->supply)) ||
+        (is_contiguous && suffices && !best_suffices)) {
       best = &run;
       best_suffices = suffices;
     }
@@ -104,6 +101,11 @@ void take_within(Picker& picker, const Run& run) {
 }
 
 }  // namespace
+
+bool is_better_run(const Picker& picker, const Supply& run, const Supply& best) {
+  if (!picker.would_suffice(run)) return run.cpus > best.cpus;
+  return run.cpus < best.cpus || !picker.would_suffice(best);
+}
 
 void pick_runs(Picker& picker, const std::vector<Stretch>& stretches) {
   std::vector<Run> runs = runs_of(picker, stretches);

@@ -1,29 +1,86 @@
 #include "scheduler/core/shortlist.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
+
+#include "scheduler/core/strategies.h"
 
 namespace confc::core {
 namespace {
 
-// A shortlist pays only with more nodes than this, and under LLN only with fewer shapes than this.
+// A shortlist pays only with more nodes than this, and with fewer shapes or weights than this.
 constexpr std::size_t few_nodes = 64;
-constexpr std::size_t many_shapes = 16;
+constexpr std::size_t many_kinds = 16;
+// The last node that a job may have must complete it, so the strategy can pass over some.
+constexpr Count spare_nodes = 32;
 
-// No run can beat the first that has exactly the CPUs needed.
-std::vector<Stretch> up_to_exact_run(Picker& picker, const Bits& pool) {
-  std::vector<Stretch> stretches;
-  Count run_cpus = 0;
-  for (NodeId node = pool.next(0); node < pool.size();) {
-    const Stretch stretch = picker.stretch_at(pool, node);
-    node = pool.next(stretch.end);
-    if (stretch.cpus == 0) continue;
-    if (!stretches.empty() && stretches.back().end != stretch.first) {
-      if (run_cpus == picker.cpus_missing()) break;
-      run_cpus = 0;
+// Neighbouring nodes that each offer something.
+struct Span {
+  NodeId first = 0;
+  NodeId end = 0;
+  Supply supply;
+  NodeId tightest = 0;  // of the nodes that would do alone
+  Count tightest_cpus = boundless;
+};
+
+// The run that pick_runs() begins with; an empty one if no node has room. On a large, busy cluster this loop
+// is most of what a job costs.
+Span tightest_span(Picker& picker, const Bits& pool) {
+  const Count needed = picker.cpus_missing();
+  const Bits& idle = picker.prospect().occupancy.idle;
+  OfferMemo memo(picker.prospect());
+  Span best;
+  Span span;
+  const auto close_span = [&] {
+    if (span.supply.nodes > 0 && is_better_run(picker, span.supply, best.supply)) best = span;
+  };
+  for (NodeId node = 0, end = 0; node < pool.size(); node = end) {
+    end = node + 1;
+    if (!pool.test(node)) {
+      end = pool.next(node);
+      continue;
     }
-    run_cpus += stretch.size() * stretch.cpus;
-    stretches.push_back(stretch);
+    Count cpus = 0;
+    if (idle.test(node)) {
+      const Stretch stretch = picker.stretch_at(pool, node);
+      end = stretch.end;
+      cpus = stretch.cpus;
+    } else {
+      cpus = memo.cpus_of(node);
+    }
+    if (cpus == 0) continue;
+    if (node != span.end) {
+      close_span();
+      if (best.supply.cpus == needed && picker.has_enough_nodes(1)) return best;  // None can displace it.
+      span = {.first = node};
+    }
+    span.end = end;
+    span.supply.add({node, end, cpus});
+    if (cpus >= needed && cpus < span.tightest_cpus) {
+      span.tightest = node;
+      span.tightest_cpus = cpus;
+    }
+  }
+  close_span();
+  return best;
+}
+
+// The tightest node of the tightest run of the lightest nodes, or else as much of that run as the job needs.
+std::vector<Stretch> from_tightest_run(Picker& picker, const Bits& pool) {
+  Span span;
+  for (const Bits& nodes : picker.prospect().site.by_weight) {
+    if (span.supply.nodes == 0) span = tightest_span(picker, pool & nodes);
+  }
+  if (!picker.would_suffice(span.supply)) return {};
+  if (picker.nodes_wanted() <= 1 && span.tightest_cpus != boundless)
+    return {picker.stretch_at(pool, span.tightest)};
+  std::vector<Stretch> stretches;
+  Supply supply;
+  Count spares = 0;
+  for (NodeId node = span.first; node < span.end && spares < spare_nodes; node = stretches.back().end) {
+    supply.add(stretches.emplace_back(picker.stretch_at(pool, node)));
+    if (supply.nodes >= picker.nodes_wanted() && supply.cpus >= picker.cpus_missing()) ++spares;
   }
   return stretches;
 }
@@ -49,20 +106,23 @@ void add_least_loaded(const Prospect& prospect, Bits nodes, Count cores, Count c
   }
 }
 
-std::vector<Stretch> least_loaded(Picker& picker, const Bits& pool) {
+Shortlist least_loaded(Picker& picker, const Bits& pool) {
   const Hardware& hardware = picker.prospect().site.hardware;
   const Count count =
       std::min(picker.nodes_allowed(), std::max(picker.nodes_wanted(), picker.cpus_missing()));
   Bits chosen(pool.size());
+  std::set<Count> sizes;
   for (std::uint32_t shape = 0; shape < hardware.shapes.size(); ++shape) {
     Bits nodes = pool;
     for (const Segment& segment : hardware.segments) {
       if (segment.shape != shape) nodes.set_range(segment.first, segment.end, false);
     }
-    if (nodes.any())
-      add_least_loaded(picker.prospect(), std::move(nodes), hardware.shapes[shape].cores(), count, chosen);
+    if (nodes.none()) continue;
+    sizes.insert(hardware.shapes[shape].cpus);
+    add_least_loaded(picker.prospect(), std::move(nodes), hardware.shapes[shape].cores(), count, chosen);
   }
-  return picker.survey(chosen);
+  // After its first node LLN may settle for any with as many unused CPUs, however large and loaded.
+  return {picker.survey(chosen), sizes.size() > 1 ? 1 : boundless};
 }
 
 }  // namespace
@@ -74,13 +134,14 @@ bool has_shortlist(const Prospect& prospect, const Goal& goal) {
                         prospect.view.kind == View::Kind::every_job && demand.gres.empty() &&
                         !goal.required && !demand.asked->spread && prospect.occupancy.asleep == 0;
   if (!is_plain || site.node_count() <= few_nodes) return false;
-  if (demand.rules->least_loaded) return site.hardware.shapes.size() < many_shapes;
-  return site.by_weight.size() == 1 && goal.min_nodes == 1 && !demand.rules->tree && !site.serial_at_end;
+  if (demand.rules->least_loaded) return site.hardware.shapes.size() < many_kinds;
+  return site.by_weight.size() < many_kinds && !demand.rules->tree && !site.serial_at_end &&
+         !demand.asked->contiguous;
 }
 
-std::vector<Stretch> shortlist(Picker& picker, const Bits& pool) {
+Shortlist shortlist(Picker& picker, const Bits& pool) {
   return picker.prospect().demand.rules->least_loaded ? least_loaded(picker, pool)
-                                                      : up_to_exact_run(picker, pool);
+                                                      : Shortlist{from_tightest_run(picker, pool)};
 }
 
 }  // namespace confc::core

@@ -9,7 +9,13 @@ namespace confc::core {
 
 bool has_shortlist(const Prospect& prospect, const Goal& goal);
 
-// The part of a survey on which the job's strategy takes the same nodes as on all of it, if it succeeds.
-std::vector<Stretch> shortlist(Picker& picker, const Bits& pool);
+// The part of a survey on which the job's strategy takes the same nodes as on all of it, provided that it
+// finds all that it wants there, on no more than `most_nodes`.
+struct Shortlist {
+  std::vector<Stretch> stretches;
+  Count most_nodes = boundless;
+};
+
+Shortlist shortlist(Picker& picker, const Bits& pool);
 
 }  // namespace confc::core

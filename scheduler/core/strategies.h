@@ -10,6 +10,9 @@ namespace confc::core {
 
 // The tightest run of neighbouring nodes that is enough, else the largest and so on. This is the default.
 void pick_runs(Picker& picker, const std::vector<Stretch>& stretches);
+// Whether it prefers a run to the best so far, of the same rank. As in Slurm, one with too few nodes but more
+// CPUs displaces one that is enough.
+bool is_better_run(const Picker& picker, const Supply& run, const Supply& best);
 
 // Whole leaf switches, as few and as near one another as may be.
 void pick_near_switches(Picker& picker, const std::vector<Stretch>& stretches, const SwitchTree& tree);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <random>
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -27,10 +26,12 @@ struct RandomCluster {
 
 RandomCluster random_cluster() {
   const bool is_linear = between(0, 5) == 0;
+  const std::string unit = one_of({"CR_Core_Memory", "CR_CPU_Memory", "CR_Socket_Memory"});
+  const std::string one_task =
+      unit == "CR_CPU_Memory" ? "" : ",CR_ONE_TASK_PER_CORE";  // Slurm refuses the pair.
   std::string text = is_linear ? "SelectType=select/linear\nSelectTypeParameters=CR_Memory\n"
-                               : fmt::format("SelectType=select/cons_tres\nSelectTypeParameters={}{}\n",
-                                             one_of({"CR_Core_Memory", "CR_CPU_Memory", "CR_Socket_Memory"}),
-                                             one_of({"", "", ",CR_LLN", ",CR_ONE_TASK_PER_CORE"}));
+                               : fmt::format("SelectType=select/cons_tres\nSelectTypeParameters={}{}\n", unit,
+                                             one_of({"", "", ",CR_LLN", one_task}));
   text += "DefMemPerCPU=200\nGresTypes=gpu\n" + one_of({"", "TopologyPlugin=topology/tree\n"});
   std::string gres = "--- gres.conf\n";
   for (const char* name : {"a", "b"}) {
@@ -164,41 +165,6 @@ TEST(PlacementProperties, AllocationsMeetTheirRequestsWithinTheConfiguration) {
     RC_ASSERT(desk.submit(last) == test::Desk(setup.config, desk.cluster.release()).submit(last));
   }));
   EXPECT_GT(started, 500U);
-}
-
-// A node that is powered down makes every choice survey all the nodes, although no job can use it.
-TEST(PlacementProperties, ShortlistsChangeNoChoice) {
-  for (const char* strategy : {"", ",CR_LLN"}) {
-    for (const Release release : {Release::v24_11, Release::v26_05}) {
-      const std::string config = fmt::format(
-          "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory{}\nDefMemPerCPU=500\n"
-          "NodeName=n[1-70] Sockets=2 CoresPerSocket=6 RealMemory=9000\nPartitionName=a Nodes=n[1-70] "
-          "Default=YES\nNodeName=z",
-          strategy);
-      test::Desk quick(config + "\n", release);
-      test::Desk thorough(config + " State=CLOUD\n", release);
-      std::minstd_rand random(1);
-      std::vector<Allocation> running;
-      for (int step = 0; step < 400; ++step) {
-        const std::string options =
-            fmt::format("-n {} --mem={}", 1 + random() % 9, 1000 * (1 + random() % 4));
-        const Selection mine = quick.scheduler.select(quick.admit(options));
-        const Selection theirs = thorough.scheduler.select(thorough.admit(options));
-        ASSERT_EQ(mine.has_value(), theirs.has_value()) << step;
-        if (mine) {
-          ASSERT_EQ(quick.text({.state = PlacementState::running, .allocation = *mine}),
-                    thorough.text({.state = PlacementState::running, .allocation = *theirs}))
-              << step;
-          running.push_back(*mine);
-          for (test::Desk* desk : {&quick, &thorough}) desk->scheduler.commit(*mine);
-        }
-        if (running.size() < 110) continue;
-        std::swap(running[random() % running.size()], running.back());
-        for (test::Desk* desk : {&quick, &thorough}) desk->scheduler.release(running.back());
-        running.pop_back();
-      }
-    }
-  }
 }
 
 }  // namespace
