@@ -21,8 +21,6 @@ std::string_view to_string(PendingReason reason) {
       return "PartitionConfig";
     case partition_down:
       return "PartitionDown";
-    case partition_inactive:
-      return "PartitionInactive";
     case partition_node_limit:
       return "PartitionNodeLimit";
     case partition_time_limit:

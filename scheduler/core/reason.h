@@ -15,7 +15,6 @@ enum class PendingReason : std::uint8_t {
   bad_constraints,
   partition_config,
   partition_down,
-  partition_inactive,
   partition_node_limit,
   partition_time_limit,
   memory_limit,

@@ -23,12 +23,10 @@ struct GresRequest {
 // -m: over the nodes, then over a node's sockets, then over a socket's cores.
 struct Distribution {
   enum class Order { unset, block, cyclic, full_cyclic, plane, arbitrary };
-  enum class Pack { unset, pack, no_pack };
   Order nodes = Order::unset;
   Order sockets = Order::unset;
   Order cores = Order::unset;
   std::uint32_t plane_size = 0;
-  Pack pack = Pack::unset;
 
   auto operator<=>(const Distribution&) const = default;
 };
@@ -59,8 +57,6 @@ struct Resources {
   std::optional<std::uint32_t> threads_per_core;  // --hint=nomultithread sets 1
   std::optional<std::uint32_t> min_cpus_per_node;
   std::uint32_t min_cpus = 1;  // in all, as sbatch derives it
-  std::optional<std::uint32_t> core_spec;
-  std::optional<std::uint32_t> thread_spec;
 
   std::optional<std::uint64_t> memory_per_node;  // 0 for all of it
   std::optional<std::uint64_t> memory_per_cpu;
@@ -70,7 +66,6 @@ struct Resources {
   std::vector<GresRequest> gres;
   std::optional<std::uint32_t> cpus_per_gpu;
   bool enforce_binding = false;  // --gres-flags
-  bool disable_binding = false;
 
   Distribution distribution;
   Sharing sharing = Sharing::unset;
@@ -78,7 +73,6 @@ struct Resources {
   bool contiguous = false;
   bool spread = false;
   bool use_min_nodes = false;
-  std::optional<std::uint32_t> switches;
 
   auto operator<=>(const Resources&) const = default;
 };
@@ -115,9 +109,6 @@ struct JobRequest {
   std::optional<bool> requeue;
   std::string name;
   std::string user;
-  std::string account;
-  std::string qos;
-  std::string reservation;
 };
 
 }  // namespace confc

@@ -184,13 +184,8 @@ std::optional<Distribution> parse_distribution(std::string_view text) {
   }
   const auto pieces = split_fields(lower, ',');
   for (std::size_t at = 0; at < pieces.size(); ++at) {
-    if (pieces[at] == "pack") {
-      distribution.pack = Distribution::Pack::pack;
-    } else if (pieces[at] == "nopack") {
-      distribution.pack = Distribution::Pack::no_pack;
-    } else if (at > 0 || !read_orders(pieces[at], distribution)) {
-      return std::nullopt;
-    }
+    if (pieces[at] == "pack" || pieces[at] == "nopack") continue;  // They only guide srun.
+    if (at > 0 || !read_orders(pieces[at], distribution)) return std::nullopt;
   }
   return distribution;
 }

@@ -29,19 +29,12 @@ struct Named {
 };
 
 constexpr Named<std::optional<std::uint32_t> Resources::*> per_node_counts[] = {
-    {"cpus-per-task", &Resources::cpus_per_task},
-    {"ntasks-per-node", &Resources::tasks_per_node},
-    {"tasks-per-node", &Resources::tasks_per_node},
-    {"ntasks-per-socket", &Resources::tasks_per_socket},
-    {"ntasks-per-core", &Resources::tasks_per_core},
-    {"ntasks-per-gpu", &Resources::tasks_per_gpu},
-    {"ntasks-per-tres", &Resources::tasks_per_gpu},
-    {"sockets-per-node", &Resources::sockets_per_node},
-    {"cores-per-socket", &Resources::cores_per_socket},
-    {"threads-per-core", &Resources::threads_per_core},
-    {"mincpus", &Resources::min_cpus_per_node},
-    {"cpus-per-gpu", &Resources::cpus_per_gpu},
-    {"thread-spec", &Resources::thread_spec}};
+    {"cpus-per-task", &Resources::cpus_per_task},       {"ntasks-per-node", &Resources::tasks_per_node},
+    {"tasks-per-node", &Resources::tasks_per_node},     {"ntasks-per-socket", &Resources::tasks_per_socket},
+    {"ntasks-per-core", &Resources::tasks_per_core},    {"ntasks-per-gpu", &Resources::tasks_per_gpu},
+    {"ntasks-per-tres", &Resources::tasks_per_gpu},     {"sockets-per-node", &Resources::sockets_per_node},
+    {"cores-per-socket", &Resources::cores_per_socket}, {"threads-per-core", &Resources::threads_per_core},
+    {"mincpus", &Resources::min_cpus_per_node},         {"cpus-per-gpu", &Resources::cpus_per_gpu}};
 constexpr Named<std::optional<std::uint64_t> Resources::*> sizes[] = {
     {"mem", &Resources::memory_per_node},
     {"mem-per-cpu", &Resources::memory_per_cpu},
@@ -54,11 +47,6 @@ constexpr Named<bool Resources::*> flags[] = {{"overcommit", &Resources::overcom
 constexpr Named<std::string Resources::*> expressions[] = {{"constraint", &Resources::constraint},
                                                            {"prefer", &Resources::prefer},
                                                            {"licenses", &Resources::licenses}};
-constexpr Named<std::string JobRequest::*> labels[] = {{"job-name", &JobRequest::name},
-                                                       {"uid", &JobRequest::user},
-                                                       {"account", &JobRequest::account},
-                                                       {"qos", &JobRequest::qos},
-                                                       {"reservation", &JobRequest::reservation}};
 constexpr Named<GresRequest::Per> gpu_options[] = {{"gpus", GresRequest::Per::job},
                                                    {"gpus-per-node", GresRequest::Per::node},
                                                    {"gpus-per-socket", GresRequest::Per::socket},
@@ -78,6 +66,7 @@ const Field* field_for(const Named<Field> (&table)[size], std::string_view optio
 
 // Empty when the value is good, else what it should have been.
 using Expected = std::string_view;
+constexpr Expected a_count_per_node = "a whole number from 1 to 65533";
 
 template <typename Value>
 Expected store(std::optional<Value>& field, const std::optional<Value>& value, Expected expected) {
@@ -137,7 +126,7 @@ class SubmissionBuilder {
 
   Expected read_resource(std::string_view name, std::string_view value) {
     if (const auto* field = field_for(per_node_counts, name)) {
-      return store(job_.**field, positive(value, most_per_node), "a whole number from 1 to 65533");
+      return store(job_.**field, positive(value, most_per_node), a_count_per_node);
     }
     if (const auto* field = field_for(sizes, name)) {
       return store(job_.**field, parse_megabytes(value), "a whole number of megabytes, or a size such as 4G");
@@ -150,9 +139,9 @@ class SubmissionBuilder {
       for (const std::string_view partition : split(value)) job_.partitions.emplace_back(partition);
     }
     if (name == "ntasks") return store(job_.tasks, positive(value), "a whole number from 1 to 2147483647");
-    if (name == "core-spec") return store(job_.core_spec, parse_count(value), "a whole number");
-    if (name == "switches")
-      return store(job_.switches, positive(value.substr(0, value.find('@'))), "COUNT[@TIME]");
+    if (name == "core-spec" && !parse_count(value)) return "a whole number";
+    if (name == "thread-spec" && !positive(value, most_per_node)) return a_count_per_node;
+    if (name == "switches" && !positive(value.substr(0, value.find('@')))) return "COUNT[@TIME]";
     if (name == "gres")
       return add_gres(parse_gres_request(value, GresRequest::Per::node), "NAME[:TYPE][:COUNT]");
     if (name == "distribution") {
@@ -179,7 +168,8 @@ class SubmissionBuilder {
     if (name == "array")
       return store(request.array, parse_array(value), "indices such as 0-15, 1,3,5 or 0-99:2%4");
     if (name == "dependency") return read_dependencies(value);
-    if (const auto* field = field_for(labels, name)) request.** field = value;
+    if (name == "job-name") request.name = value;
+    if (name == "uid") request.user = value;
     if (name == "hold") request.hold = true;
     if (name == "requeue" || name == "no-requeue") request.requeue = name == "requeue";
     if (name == "nice") {
@@ -230,18 +220,19 @@ class SubmissionBuilder {
   }
 
   Expected read_gres_flags(std::string_view value) {
+    bool disables_binding = false;
     for (const std::string_view flag : split(value)) {
       if (iequals(flag, "enforce-binding")) {
         job_.enforce_binding = true;
       } else if (iequals(flag, "disable-binding")) {
-        job_.disable_binding = true;
+        disables_binding = true;
       } else if (icontains(flag, "-sharing")) {
         unmodelled(fmt::format("--gres-flags={}", flag));
       } else {
         return "enforce-binding or disable-binding";
       }
     }
-    return job_.enforce_binding && job_.disable_binding ? "only one of the two" : "";
+    return job_.enforce_binding && disables_binding ? "only one of the two" : "";
   }
 
   Expected read_tres_per_task(std::string_view value) {
