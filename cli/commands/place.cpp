@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <ostream>
 
 #include <fmt/format.h>
@@ -7,66 +6,12 @@
 #include "cli/input.h"
 #include "cli/jobs/json_list.h"
 #include "cli/jobs/placements.h"
-#include "cli/render/diagnostics.h"
-#include "cli/render/style.h"
+#include "cli/jobs/remarks.h"
 #include "cli/render/table.h"
 #include "compiler/source/text.h"
-#include "scheduler/request/notes.h"
 
 namespace confc::cli {
 namespace {
-
-constexpr std::string_view preview_limits = "QOS, associations, reservations or submit plugins";
-
-std::string job_origin(const PreviewJob& job) {
-  return job.file.empty() ? "command line" : fmt::format("{}:{}", job.file, job.line);
-}
-
-// Each bad job is named; a warning that many jobs share is given once.
-void report_job_problems(const Preview& preview, Console& console) {
-  std::vector<std::pair<const PreviewJob*, std::string_view>> warnings;
-  std::map<std::string_view, std::size_t> counts;
-  for (const PreviewJob& job : preview.jobs()) {
-    if (!job.error.empty()) console.err << "confc: error: " << printable(job.error) << '\n';
-    for (const std::string& warning : job.warnings) {
-      if (counts[warning]++ == 0) warnings.emplace_back(&job, warning);
-    }
-  }
-  for (const auto& [job, warning] : warnings) {
-    const std::size_t others = counts[warning] - 1;
-    console.err << printable(fmt::format(
-                       "confc: warning: {}: {}{}", job_origin(*job), warning,
-                       others == 0 ? "" : fmt::format(" (also in {})", counted(others, "other job"))))
-                << '\n';
-  }
-}
-
-void print_why(Preview& preview, std::size_t job, Console& console) {
-  const auto sentences = preview.why(job);
-  if (sentences.empty()) return;
-  const std::string title = printable(fmt::format("Job {}: {}", job + 1, preview.jobs()[job].text));
-  console.out << '\n' << styled(console, Style::bold, title) << '\n';
-  for (const std::string& sentence : sentences) console.out << "  " << printable(sentence) << '\n';
-}
-
-void print_preview_limits(const Cluster& cluster, Console& console) {
-  std::string text =
-      fmt::format("The preview starts from an idle cluster. It cannot see {}.", preview_limits);
-  if (const auto unseen = unseen_settings(cluster); !unseen.empty()) {
-    text += fmt::format(" This cluster has {}.", join(unseen, "; "));
-  }
-  if (const auto type = cluster.config->value("PreemptType"); !type.empty() && !icontains(type, "none")) {
-    text += " No job is preempted here; confc simulate does that.";
-  }
-  console.out << '\n' << styled(console, Style::dim, printable(text)) << '\n';
-}
-
-Json preview_facts(const Preview& preview) {
-  return {{"slurm_version", to_string(preview.cluster().release())},
-          {"notes", diagnostics_json(preview.notes())},
-          {"cannot_see", preview_limits},
-          {"unseen_settings", unseen_settings(preview.cluster())}};
-}
 
 // Names get a column when any job has one, as a script does.
 Rows placement_table(Preview& preview) {
@@ -93,12 +38,9 @@ Exit show_placements(Preview& preview, const Arguments& arguments, Console& cons
   } else {
     print_table(console.out, placement_table(preview));
     if (arguments.has("--map")) print_node_map(console.out << '\n', preview);
-    for (std::size_t job = 0; arguments.has("--why") && job < count; ++job) print_why(preview, job, console);
-    if (!preview.notes().empty()) {
-      console.out << '\n';
-      print_diagnostics(console, preview.notes());
-    }
-    print_preview_limits(preview.cluster(), console);
+    print_reasons(preview, arguments.has("--why"), console);
+    console.out << '\n';
+    print_notes(preview, console);
   }
   for (std::size_t job = 0; job < count; ++job) {
     if (preview.placements(job).front().state == PlacementState::rejected) return Exit::no;
@@ -151,40 +93,72 @@ Exit compare_placements(Preview& before, Preview& after, const Arguments& argume
                                counted(after.jobs().size(), "job"), changed.size(), stopped.size());
     if (arguments.has("--map")) print_node_map(console.out << '\n', after);
     for (const std::size_t job : with_why ? changed : stopped) print_why(after, job, console);
-    print_preview_limits(after.cluster(), console);
+    console.out << '\n';
   }
   return stopped.empty() ? Exit::ok : Exit::no;
 }
 
-Result<Exit> run_place(const Arguments& arguments, Console& console) {
-  const auto input = read_whole_input(arguments.value("CONFIG"), arguments);
-  if (!input) return fail(input.error());
-  const auto jobs = JobList::read(arguments, console);
-  if (!jobs) return fail(jobs.error());
-  Preview preview(input->cluster, *jobs);
-  report_job_problems(preview, console);
-  if (!arguments.has("--against")) return show_placements(preview, arguments, console);
-  const auto old = read_whole_input(arguments.value("--against"), arguments);
-  if (!old) return fail(old.error());
-  Preview before(old->cluster, *jobs);
-  return compare_placements(before, preview, arguments, console);
-}
-
 std::vector<Operand> place_operands() {
-  return {{"CONFIG", "a slurm.conf, a folder that holds one, or a spec"},
-          {.name = "SCRIPT", .help = "a job script with #SBATCH lines", .required = false, .repeats = true}};
+  return {{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"},
+          {.name = "SCRIPT", .help = "A job script with #SBATCH lines", .required = false, .repeats = true}};
 }
 
 std::vector<Option> place_options() {
   return with_input_options(
       {{.name = "--jobs",
         .value = "FILE",
-        .help = "jobs, one a line as sbatch options; - is standard input",
+        .help = "Jobs, one a line as sbatch options; - is standard input",
         .repeats = true},
-       {"--why", "", "explain each job that does not start"},
-       {"--map", "", "draw which job holds which cores and GPUs"},
-       {"--against", "OLD", "show only the jobs that fare differently under this configuration"},
+       {"--why", "", "Explain each job that does not start"},
+       {"--map", "", "Draw which job holds which cores and GPUs"},
+       {"--against", "OLD", "Show only the jobs that fare differently under this configuration"},
        format_option()});
+}
+
+// A script in the place of CONFIG would be read as a slurm.conf that holds only comments or mistakes.
+Result<Input> read_place_config(const Arguments& arguments) {
+  const std::string path = arguments.value("CONFIG");
+  auto input = read_whole_input(path, arguments);
+  if (input || disk().type(path) != FileType::regular || !looks_like_script(disk().read(path).value_or("")))
+    return input;
+  return fail(Error{.cause = "this is a job script, not a configuration",
+                    .file = path,
+                    .remedy = "Give the configuration first, as in `confc place slurm.conf job.sh`."});
+}
+
+// It is easy to add --why to the end of the last command line, where it becomes part of the job.
+Result<void> refuse_own_options_in_job(const Preview& preview, const Arguments& arguments) {
+  if (preview.jobs().back().queued) return {};
+  for (const Option& option : place_options()) {
+    for (const std::string& word : arguments.rest) {
+      if (word.substr(0, word.find('=')) != option.name) continue;
+      return fail(Error{.cause = fmt::format("{} is an option of confc, not of the job", option.name),
+                        .remedy = "Put it before --."});
+    }
+  }
+  return {};
+}
+
+Result<Exit> run_place(const Arguments& arguments, Console& console) {
+  const auto input = read_place_config(arguments);
+  if (!input) return fail(input.error());
+  const auto jobs = JobList::read(arguments, console);
+  if (!jobs) return fail(jobs.error());
+  Preview preview(input->cluster, *jobs);
+  if (const auto apart = refuse_own_options_in_job(preview, arguments); !apart) return fail(apart.error());
+  warn_if_refused(*input, console);
+  report_job_problems(preview, console);
+  Exit exit = Exit::ok;
+  if (arguments.has("--against")) {
+    const auto old = read_whole_input(arguments.value("--against"), arguments);
+    if (!old) return fail(old.error());
+    Preview before(old->cluster, *jobs);
+    exit = compare_placements(before, preview, arguments, console);
+  } else {
+    exit = show_placements(preview, arguments, console);
+  }
+  if (arguments.value("--format") != "json") print_preview_limits(*input, console);
+  return exit;
 }
 
 }  // namespace
@@ -194,11 +168,10 @@ extern const Command place_command{
     .summary = "Show where Slurm would start jobs",
     .description =
         "Submits the jobs in order to an idle cluster on which no job ends, and prints a table like "
-        "squeue's. "
-        "No Slurm is needed. The preview cannot see QOS, associations, reservations or submit plugins.\n\n"
+        "squeue's. No Slurm is needed. The preview cannot see QOS, associations, reservations or submit "
+        "plugins.\n\n"
         "The exit status is 1 when a job is rejected. With --against it is 1 when a job that starts under "
-        "the "
-        "old configuration no longer does.",
+        "the old configuration no longer does.",
     .example =
         "confc place slurm.conf --jobs jobs.txt --map\n"
         "confc place slurm.conf train.sbatch --why\n"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/disk.h"
+#include "cli/jobs/remarks.h"
 #include "cli/render/style.h"
 #include "cli/render/table.h"
 #include "cli/simulation/page.h"
@@ -52,6 +53,7 @@ void print_simulation(const SimulationReport& report, Console& console) {
 Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
   const auto report = run_simulations(arguments, console);
   if (!report) return fail(report.error());
+  warn_if_refused(report->latest().input, console);
   for (const std::string& warning : report->warnings())
     console.err << "confc: warning: " << printable(warning) << '\n';
   const std::string format = arguments.value("--format");
@@ -67,17 +69,17 @@ Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
 }
 
 std::vector<Operand> simulate_operands() {
-  return {{"CONFIG", "a slurm.conf, a folder that holds one, or a spec"}};
+  return {{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}};
 }
 
 std::vector<Option> simulate_options() {
   return with_input_options(
-      {{"--jobs", "FILE", "the workload; - is standard input"},
-       {"--at", "SECONDS", "stop at this time, and print sinfo and squeue"},
-       {"--against", "OLD", "simulate this configuration too, and compare the waits"},
-       {"--html", "FILE", "write a page with charts"},
-       {"--boot-time", "SECONDS", "how long a powered-down node takes to boot (default 120)"},
-       {"--skip-bad", "", "count the records that cannot be read, and go on without them"},
+      {{"--jobs", "FILE", "The workload; - is standard input"},
+       {"--at", "SECONDS", "Stop this long after the workload begins, and print sinfo and squeue"},
+       {"--against", "OLD", "Simulate this configuration too, and compare the waits"},
+       {"--html", "FILE", "Write a page with charts"},
+       {"--boot-time", "SECONDS", "How long a powered-down node takes to boot (default 120)"},
+       {"--skip-bad", "", "Count the records that cannot be read, and go on without them"},
        format_option({"text", "json", "csv"})});
 }
 
@@ -88,11 +90,9 @@ extern const Command simulate_command{
     .summary = "Run a workload over time, and report waits and use",
     .description =
         "Runs a workload through the scheduler with backfill, priorities, preemption and power saving, and "
-        "prints "
-        "a summary for each partition. JSON and CSV give a record of each job.\n\n"
+        "prints a summary for each partition. JSON and CSV give a record of each job.\n\n"
         "The workload is a jobs file whose lines may begin with at=SECONDS runs=SECONDS cancel=SECONDS, a "
-        "file in "
-        "the Standard Workload Format, or the output of sacct as in the example.",
+        "file in the Standard Workload Format, or the output of sacct as in the example.",
     .example =
         "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X --parsable2 -S now-30days -o "
         "JobID,JobName,User,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,ReqTRES "

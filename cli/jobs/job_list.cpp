@@ -3,6 +3,7 @@
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
 #include "scheduler/request/lines.h"
+#include "scheduler/workload/sacct.h"
 
 namespace confc::cli {
 
@@ -38,9 +39,16 @@ Result<void> JobList::add_file(const std::string& path, bool is_script, Console&
                       .file = path,
                       .remedy = "Give a list of jobs with --jobs."});
   }
+  const std::size_t earlier = entries_.size();
   LineReader lines(bytes);
   while (const auto line = lines.next()) {
-    if (is_job_line(*line)) entries_.push_back({files_.size() - 1, lines.number(), std::string(*line)});
+    if (!is_job_line(*line)) continue;
+    if (entries_.size() == earlier && SacctFormat::is_header(*line)) {
+      return fail(Error{.cause = "this is sacct's output, not a list of sbatch options",
+                        .file = path,
+                        .remedy = "`confc simulate` replays it."});
+    }
+    entries_.push_back({files_.size() - 1, lines.number(), std::string(*line)});
   }
   return {};
 }

@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view job_marks = "123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 constexpr char unheld = '.';
 constexpr std::uint64_t most_gpus_drawn = 128;
+constexpr std::size_t longest_list = 200;
 
 struct NodePicture {
   std::string cores;
@@ -72,6 +73,10 @@ void print_node_map(std::ostream& out, Preview& preview) {
       }
     }
   }
+  if (pictures.empty()) {
+    out << "No node has a job.\n";
+    return;
+  }
   const Cluster& cluster = preview.cluster();
   Rows rows{{"NODE", "CORES", "GPUS", "MEMORY", "JOBS"}};
   for (const auto& [node, picture] : pictures) {
@@ -86,7 +91,10 @@ void print_node_map(std::ostream& out, Preview& preview) {
     if (!pictures.contains(node)) empty.push_back(node);
   }
   out << "A mark is one core or GPU: . is free, + is shared, and | parts the sockets.\n";
-  if (!empty.empty()) out << "Without a job: " << printable(cluster.fold(empty)) << '\n';
+  if (empty.empty()) return;
+  const std::string list = cluster.fold(empty);
+  out << "Without a job: " << (list.size() <= longest_list ? printable(list) : counted(empty.size(), "node"))
+      << '\n';
 }
 
 }  // namespace confc::cli

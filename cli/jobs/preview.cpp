@@ -87,7 +87,7 @@ std::vector<std::string> Preview::why(std::size_t job) {
   if (!jobs_[job].queued) return {jobs_[job].refusal.front().rejection};
   const Placement& last = placements(job).back();
   if (last.state == PlacementState::running) return {};
-  return explain_placement(scheduler_, list_.job(job, cluster().release()).submission->request, last);
+  return explain_placement(scheduler_, queue_, list_.job(job, cluster().release()).submission->request, last);
 }
 
 }  // namespace confc::cli

@@ -102,8 +102,16 @@ std::vector<std::string> SimulationReport::warnings() const {
                               counted(warning.count, "record")));
   }
   for (const SimulatedRun& run : runs) {
-    for (const std::string& warning : run.outcome.warnings)
-      all.push_back(fmt::format("{}: {}", run.path, warning));
+    for (const std::string& warning : run.outcome.warnings) {
+      const auto has_it = [&](const SimulatedRun& each) {
+        return std::ranges::count(each.outcome.warnings, warning) > 0;
+      };
+      if (runs.size() == 1 || !std::ranges::all_of(runs, has_it)) {
+        all.push_back(fmt::format("{}: {}", run.path, warning));
+      } else if (&run == &latest()) {
+        all.push_back(fmt::format("{} and {}: {}", runs[0].path, run.path, warning));
+      }
+    }
   }
   return all;
 }
@@ -130,7 +138,10 @@ Result<SimulationReport> run_simulations(const Arguments& arguments, Console& co
   report.jobs = std::move(*jobs);
   // The nodes of a cluster without jobs are worth a look; a summary or records of no jobs are a mistake.
   if (report.workload().jobs.empty() && (!report.at || arguments.value("--format") == "csv")) {
-    return fail(Error{.cause = "the file holds no job", .file = report.jobs_path});
+    const std::size_t steps = report.jobs.report.steps;
+    return fail(
+        Error{.cause = "the file holds no job" + (steps == 0 ? "" : ", only " + counted(steps, "job step")),
+              .file = report.jobs_path});
   }
 
   simulate_all(report, options, console);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "scheduler/core/why.h"
 
 namespace confc::cli {
 namespace {
@@ -33,7 +34,8 @@ std::string clock_time(Seconds s) {
   return fmt::format("{}:{:02}", s / 60, s % 60);
 }
 
-std::vector<std::string> summary_row(const std::string& name, const simulation::PartitionSummary& of) {
+std::vector<std::string> summary_row(const std::string& name, const simulation::PartitionSummary& of,
+                                     bool counts_memory) {
   return {name,
           std::to_string(of.jobs),
           std::to_string(of.completed),
@@ -43,7 +45,7 @@ std::vector<std::string> summary_row(const std::string& name, const simulation::
           wait_cell(of.p95_wait),
           share_cell(of.cpu_use),
           share_cell(of.gpu_use),
-          share_cell(of.memory_use),
+          counts_memory ? share_cell(of.memory_use) : "-",
           of.cloud_node_hours > 0 ? fmt::format("{:.1f}", of.cloud_node_hours) : "-"};
 }
 
@@ -87,9 +89,12 @@ std::string comparison_sentence(const simulation::WaitChange& total) {
 TextTable summary_table(const simulation::Summary& summary) {
   TextTable rows{{"PARTITION", "JOBS", "DONE", "CUT_SHORT", "NEVER_RAN", "MEDIAN_WAIT", "P95_WAIT", "CPU",
                   "GPU", "MEMORY", "CLOUD_HOURS"}};
-  for (const auto& partition : summary.partitions) rows.push_back(summary_row(partition.name, partition));
+  // Jobs hold no memory where the cluster does not count it.
+  const bool counts_memory = summary.total.memory_use > 0.0;
+  for (const auto& partition : summary.partitions)
+    rows.push_back(summary_row(partition.name, partition, counts_memory));
   if (summary.partitions.size() != 1 || summary.partitions[0].jobs != summary.total.jobs) {
-    rows.push_back(summary_row("(all)", summary.total));
+    rows.push_back(summary_row("(all)", summary.total, counts_memory));
   }
   return rows;
 }
@@ -103,10 +108,17 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
       continue;
     ++by_reason.try_emplace(record.reason, job, 0).first->second.second;
   }
-  TextTable rows{{"NEVER_RAN", "FIRST_JOB", "STATE", "REASON"}};
+  TextTable rows{{"NEVER_RAN", "STATE", "REASON", "FIRST_JOB"}};
+  if (by_reason.empty()) return rows;
+  Scheduler scheduler(run.input.cluster);
   for (const auto& [reason, jobs] : by_reason) {
-    rows.push_back({std::to_string(jobs.second), std::string(workload.texts[workload.jobs[jobs.first].id]),
-                    to_upper(to_string(run.outcome.jobs[jobs.first].state)), run.outcome.reasons[reason]});
+    const auto [first, count] = jobs;
+    const WorkloadJob& job = workload.jobs[first];
+    std::string example(workload.texts[job.id]);
+    const std::string why = why_never(scheduler, workload.request_of(workload.kinds[job.kind])).value_or("");
+    if (!why.empty()) example += ": " + why;
+    rows.push_back({std::to_string(count), to_upper(to_string(run.outcome.jobs[first].state)),
+                    run.outcome.reasons[reason], std::move(example)});
   }
   return rows;
 }

@@ -54,7 +54,7 @@ struct InstantQueue::State {
   std::unordered_set<std::string> names;  // of the jobs accepted
   Gate open_gate{scheduler.usable_nodes(), Bits(scheduler.cluster().partitions.size())};
 
-  const Gate& gate_before(Ranks::iterator rank) const {
+  const Gate& gate_before(Ranks::const_iterator rank) const {
     return rank == ranks.begin() ? open_gate : std::prev(rank)->second.gate;
   }
 
@@ -216,6 +216,11 @@ std::size_t InstantQueue::submit(const JobRequest& request) {
 
 const std::vector<Placement>& InstantQueue::placements(std::size_t job) {
   return state_->jobs[job].placements;
+}
+
+const Bits& InstantQueue::open_nodes(std::uint32_t partition, std::int64_t nice) const {
+  const auto lower = state_->ranks.upper_bound({state_->scheduler.partition_tier(partition), -nice});
+  return state_->gate_before(lower).open_nodes;
 }
 
 }  // namespace confc

@@ -34,6 +34,8 @@ class InstantQueue {
   std::size_t submit(const JobRequest& request);
   // Never empty. A later submission can change why a job waits, so ask after the last.
   const std::vector<Placement>& placements(std::size_t job);
+  // The nodes that no waiting job keeps from one that is submitted to that partition now.
+  const Bits& open_nodes(std::uint32_t partition, std::int64_t nice) const;
 
  private:
   struct State;

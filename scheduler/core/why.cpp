@@ -50,8 +50,9 @@ Sentences obstacles(Scheduler& scheduler, const JobRequest& request, const Resul
 }
 
 // "`a` fits" or "`a` and `b` have room now": the other partitions where the job would do better.
-std::optional<std::string> other_partitions(Scheduler& scheduler, JobRequest request,
-                                            const Placement& placement, bool needs_room_now) {
+std::optional<std::string> other_partitions(Scheduler& scheduler, const InstantQueue& queue,
+                                            JobRequest request, const Placement& placement,
+                                            bool needs_room_now) {
   constexpr std::size_t most_named = 4;
   std::vector<std::string> names;
   for (std::uint32_t id = 0; id < scheduler.cluster().partitions.size() && names.size() < most_named; ++id) {
@@ -59,7 +60,12 @@ std::optional<std::string> other_partitions(Scheduler& scheduler, JobRequest req
     if (partition.state != "UP" || std::ranges::count(placement.partitions, id) > 0) continue;
     request.resources.partitions = {partition.name};
     const Result<AdmittedJob> job = scheduler.admit(request);
-    if (job && (needs_room_now ? scheduler.select(job->candidacies.front()).has_value()
+    Bits open = queue.open_nodes(id, request.nice);
+    // The job at the head of a queue is itself the one that keeps those nodes.
+    for (const std::uint32_t own : placement.partitions) {
+      if (placement.reason == PendingReason::resources) open |= scheduler.partition_nodes(own);
+    }
+    if (job && (needs_room_now ? scheduler.select(job->candidacies.front(), &open).has_value()
                                : could_ever_start(scheduler.state(), job->candidacies.front()))) {
       names.push_back(fmt::format("`{}`", partition.name));
     }
@@ -119,8 +125,8 @@ std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& req
   return join(obstacles(scheduler, request, admitted), "; ");
 }
 
-std::vector<std::string> explain_placement(Scheduler& scheduler, const JobRequest& request,
-                                           const Placement& placement) {
+std::vector<std::string> explain_placement(Scheduler& scheduler, const InstantQueue& queue,
+                                           const JobRequest& request, const Placement& placement) {
   if (placement.state == PlacementState::running) return {};
   if (std::optional<std::string> hold = hold_sentence(placement.reason)) return {std::move(*hold)};
   const Result<AdmittedJob> admitted = scheduler.admit(request);
@@ -132,7 +138,7 @@ std::vector<std::string> explain_placement(Scheduler& scheduler, const JobReques
     for (const Candidacy& job : admitted->candidacies)
       explain_waiting(scheduler, job, placement.reason, sentences);
   }
-  if (auto others = other_partitions(scheduler, request, placement, only_waits))
+  if (auto others = other_partitions(scheduler, queue, request, placement, only_waits))
     sentences.push_back(std::move(*others));
   return sentences;
 }

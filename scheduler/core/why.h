@@ -16,7 +16,7 @@ std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& req
 
 // Which constraint removed which nodes and what would fit, for a job that waits or was rejected, on the
 // scheduler's present state. Empty for one that runs.
-std::vector<std::string> explain_placement(Scheduler& scheduler, const JobRequest& request,
-                                           const Placement& placement);
+std::vector<std::string> explain_placement(Scheduler& scheduler, const InstantQueue& queue,
+                                           const JobRequest& request, const Placement& placement);
 
 }  // namespace confc

@@ -32,7 +32,7 @@ Result<void> check_plain_text(const std::string& path, std::string_view bytes) {
   return {};
 }
 
-Result<std::vector<std::string>> split_words(std::string_view line) {
+Result<std::vector<std::string>> split_words(std::string_view line, Comments comments) {
   std::vector<std::string> words;
   std::string word;
   bool in_word = false;
@@ -51,7 +51,7 @@ Result<std::vector<std::string>> split_words(std::string_view line) {
     } else if (c == '"' || c == '\'') {
       quote = c;
       in_word = true;
-    } else if (c == '#') {
+    } else if (c == '#' && (!in_word || comments == Comments::anywhere)) {
       break;
     } else if (!is_space(c)) {
       word += c;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,7 +26,11 @@ class LineReader {
 // Refuses UTF-16 and binary files.
 Result<void> check_plain_text(const std::string& path, std::string_view bytes);
 
-// Splits at spaces as a shell does, with quotes and backslashes. An unquoted # begins a comment.
-Result<std::vector<std::string>> split_words(std::string_view line);
+// Where an unquoted # begins a comment: to a shell only before a word, but on an #SBATCH line within one too.
+enum class Comments : std::uint8_t { between_words, anywhere };
+
+// Splits at spaces as a shell does, with quotes and backslashes.
+Result<std::vector<std::string>> split_words(std::string_view line,
+                                             Comments comments = Comments::between_words);
 
 }  // namespace confc

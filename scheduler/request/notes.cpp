@@ -75,8 +75,9 @@ bool starts_other_tasks(std::string_view word) {
 
 void note_launcher(const GivenJob& job, std::vector<Diagnostic>& notes) {
   const Resources& resources = job.submission->request.resources;
+  const std::uint64_t nodes = resources.min_nodes.value_or(1);
   const std::uint64_t tasks =
-      resources.tasks.value_or(resources.min_nodes.value_or(1) * resources.tasks_per_node.value_or(1));
+      resources.tasks ? *resources.tasks : nodes * resources.tasks_per_node.value_or(1);
   if (tasks < 2 || job.script->commands.empty()) return;
   for (const int line : job.script->commands) {
     if (std::ranges::any_of(command_words(*job.script, line), starts_other_tasks)) return;
@@ -174,29 +175,6 @@ std::vector<Diagnostic> ArrayAdviser::notes() const {
                              fmt::format("Submit one job with --array=1-{}.", kind->count)));
   }
   return notes;
-}
-
-std::vector<std::string> unseen_settings(const Cluster& cluster) {
-  std::vector<std::string> unseen;
-  for (const std::string_view key : {"JobSubmitPlugins", "CliFilterPlugins", "AccountingStorageEnforce"}) {
-    const std::string_view value = cluster.config->slurm.settings.text(key);
-    if (!value.empty() && value != "0" && !iequals(value, "none"))
-      unseen.push_back(fmt::format("{}={}", key, value));
-  }
-  const std::string_view topology = cluster.config->value("TopologyPlugin");
-  if (icontains(topology, "block") || icontains(topology, "ring") || icontains(topology, "torus")) {
-    unseen.push_back(fmt::format("TopologyPlugin={}", topology));
-  }
-  for (const std::string_view key :
-       {"QOS", "AllowQos", "DenyQos", "AllowAccounts", "DenyAccounts", "AllowGroups"}) {
-    std::vector<std::string> names;
-    for (const Partition& partition : cluster.partitions) {
-      const std::string_view value = partition.settings.text(key);
-      if (!value.empty() && !iequals(value, "ALL")) names.push_back(partition.name);
-    }
-    if (!names.empty()) unseen.push_back(fmt::format("{} on {}", key, join(names)));
-  }
-  return unseen;
 }
 
 }  // namespace confc

@@ -36,7 +36,4 @@ class ArrayAdviser {
   std::map<std::pair<Resources, std::optional<std::uint64_t>>, Kind> kinds_;
 };
 
-// What the configuration relies on that no preview can see, each as a phrase.
-std::vector<std::string> unseen_settings(const Cluster& cluster);
-
 }  // namespace confc

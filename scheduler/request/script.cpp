@@ -52,7 +52,7 @@ Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
       if (!content.empty() && !content.starts_with('#')) script.commands.push_back(reader.number());
     } else if (!script.commands.empty() || !line->starts_with(directive)) {
       script.late_directives.push_back(reader.number());
-    } else if (auto words = split_words(content.substr(directive.size())); !words) {
+    } else if (auto words = split_words(content.substr(directive.size()), Comments::anywhere); !words) {
       return fail(Error{.cause = words.error().cause, .file = path, .line = reader.number()});
     } else {
       for (std::string& word : *words) {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "scheduler/request/notes.h"
+#include "scheduler/core/unseen.h"
 
 namespace confc::simulation {
 namespace {

@@ -47,6 +47,10 @@ Result<void> WorkloadReader::add(std::string_view text) {
   while (const auto whole = lines.next()) {
     ++line_;
     const std::string_view line = trim(*whole);
+    if (report_.format.empty() && whole->starts_with("#SBATCH")) {
+      return fail(here({.cause = "this is a job script, not a workload",
+                        .remedy = "Name it on a line of a jobs file, as in `at=0 runs=600 job.sh`."}));
+    }
     if (!is_job_line(line) || (line.starts_with(';') && (swf_ || report_.format.empty()))) continue;
     if (report_.format.empty()) {
       if (auto known = detect_format(line); !known) return fail(here(known.error()));

@@ -59,6 +59,48 @@ TEST_F(PlaceCommand, TakesAJobFromTheCommandLineOrStandardInput) {
   EXPECT_THAT(outcome.out, ContainsRegex("Job 1: -N1 -c96\n  .*96 CPUs"));
 }
 
+TEST_F(PlaceCommand, ExplainsASingleJobAndPointsToWhyForSeveral) {
+  EXPECT_THAT(place("-p q\n").out, HasSubstr("there is no partition `q`"));
+  EXPECT_THAT(place("-n1\n-p q\n").out, HasSubstr("--why explains"));
+  EXPECT_THAT(place("-n1\n--bogus\n").out, Not(HasSubstr("--why")));
+}
+
+TEST_F(PlaceCommand, NamesTheReleaseThatItAssumes) {
+  EXPECT_THAT(place("-n1\n").out, HasSubstr("(--slurm-version names another)"));
+  EXPECT_THAT(place("-n1\n", {"--slurm-version", "22.05"}).out, HasSubstr("with Slurm 22.05.\n"));
+}
+
+TEST_F(PlaceCommand, WarnsOfAConfigurationThatSlurmRefuses) {
+  EXPECT_EQ(place("-n1\n").err, "");
+  folder.write("slurm.conf", conf_with(4) + "PartitionName=q Nodes=missing\n");
+  const Outcome outcome = place("-n1\n");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("would not start with this configuration"));
+}
+
+TEST_F(PlaceCommand, NamesSlipsOnTheCommandLine) {
+  const Outcome late = run_confc({"place", conf, "--", "-N2", "--why"});
+  EXPECT_EQ(late.status, 2);
+  EXPECT_THAT(late.err, HasSubstr("Put it before --"));
+  EXPECT_EQ(run_confc({"place", conf, "--", "srun", "-N2", "tool", "--format=x"}).status, 0);
+  EXPECT_THAT(run_confc({"place", folder.write("job.sh", "#!/bin/sh\n#SBATCH -N2\n"), conf}).err,
+              HasSubstr("a job script, not a configuration"));
+  EXPECT_THAT(place("JobID|Submit|Elapsed\n1|0|5\n").err, HasSubstr("`confc simulate` replays it"));
+}
+
+TEST_F(PlaceCommand, AHashWithinAWordIsACommentOnlyInAScript) {
+  EXPECT_THAT(place("-J run#2 -N2 # two\n").out, ContainsRegex("run#2 .*n\\[1-2\\]"));
+  EXPECT_THAT(place("#!/bin/sh\n#SBATCH -J run#2 -N2\n").out, ContainsRegex(" run .* n1\n"));
+}
+
+TEST_F(PlaceCommand, NotesAMissingTimeLimitOnce) {
+  const std::string out =
+      run_confc({"place", conf, folder.write("a.sh", "#!/bin/sh\n"), folder.write("b.sh", "#!/bin/sh\n")})
+          .out;
+  EXPECT_THAT(out, ContainsRegex("a.sh:1:.*also in 1 other script.*no-time-limit"));
+  EXPECT_THAT(out, Not(HasSubstr("b.sh:1")));
+}
+
 TEST_F(PlaceCommand, NotesMemoryThatStrandsCores) {
   const auto output_for = [&](const std::string& options) {
     return run_confc(

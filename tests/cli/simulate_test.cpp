@@ -30,7 +30,33 @@ TEST_F(SimulateCommand, SummarisesEachPartitionAndWhatNeverRan) {
   const Outcome outcome = simulate("runs=90 -N2\nruns=90 -N2\n-H\n");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, ContainsRegex("p +3 +2 +0 +1 +0s +1m30s +100%"));
-  EXPECT_THAT(outcome.out, ContainsRegex("1 +3 +PENDING +JobHeld"));
+  EXPECT_THAT(outcome.out, ContainsRegex("1 +PENDING +JobHeldUser +3\n"));
+  EXPECT_THAT(simulate("runs=5 -p gone\n").out, HasSubstr("1: there is no partition `gone`"));
+}
+
+TEST_F(SimulateCommand, ShowsNoShareOfMemoryThatIsNotCounted) {
+  EXPECT_THAT(simulate("runs=5 -N2\n").out, ContainsRegex("100% +- +100% +-\n"));
+  conf = folder.write("cores.conf",
+                      "ClusterName=c\nSlurmctldHost=h\nSelectTypeParameters=CR_Core\nNodeName=n[1-2]\n"
+                      "PartitionName=p Nodes=ALL Default=YES\n");
+  EXPECT_THAT(simulate("runs=5 -N2\n").out, ContainsRegex("100% +- +- +-\n"));
+}
+
+TEST_F(SimulateCommand, WarnsOnceOfWhatBothConfigurationsHave) {
+  const std::string text =
+      "ClusterName=c\nSlurmctldHost=h\nJobSubmitPlugins=lua\nNodeName=n1\n"
+      "PartitionName=p Nodes=ALL Default=YES\n";
+  conf = folder.write("new.conf", text);
+  const std::string old = folder.write("old.conf", text + "SchedulerParameters=defer\n");
+  EXPECT_EQ(simulate("runs=5\n", {"--against", old}).err,
+            "confc: warning: " + old + ": SchedulerParameters=defer is not modelled\nconfc: warning: " + old +
+                " and " + conf + ": JobSubmitPlugins=lua is not modelled\n");
+}
+
+TEST_F(SimulateCommand, DoesNotTakeAScriptsCommandsForJobs) {
+  const Outcome outcome = simulate("#!/bin/sh\n#SBATCH -N2\nsrun hostname\n");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("jobs:2: this is a job script"));
 }
 
 TEST_F(SimulateCommand, AtShowsAnImportedCloudClusterAsSinfoWould) {
@@ -73,6 +99,7 @@ TEST_F(SimulateCommand, ABadRecordStopsItUnlessSkipped) {
   EXPECT_THAT(skipped.err, HasSubstr("jobs:2:"));
   EXPECT_THAT(skipped.out, HasSubstr("1 bad record skipped"));
   EXPECT_EQ(simulate("").status, 2);
+  EXPECT_THAT(simulate("JobID|Submit|Elapsed\n1.batch|0|5\n").err, HasSubstr("no job, only 1 job step"));
   EXPECT_EQ(simulate("runs=5", {"--at", "soon"}).status, 2);
 }
 

@@ -45,7 +45,7 @@ struct Desk {
   }
   std::string submit(std::string_view options) { return text(placement(options)); }
   std::vector<std::string> why(std::string_view options) {
-    return explain_placement(scheduler, request(options), placement(options));
+    return explain_placement(scheduler, queue, request(options), placement(options));
   }
 
   Cluster cluster;

@@ -44,6 +44,17 @@ TEST_F(Why, SaysWhatIsFreeNow) {
   EXPECT_THAT(desk.why("-c 2").at(0), testing::HasSubstr("kept for a job that waits ahead of it"));
 }
 
+TEST(WhyElsewhere, OffersNoNodesThatAreKeptForAnotherJob) {
+  test::Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-3] CPUs=4\n"
+      "PartitionName=short Nodes=n[1-2] Default=YES\nPartitionName=long Nodes=n[1-2]\n"
+      "PartitionName=urgent Nodes=n[1-2] PriorityTier=2\nPartitionName=all Nodes=ALL\n");
+  desk.submit("-n 1");
+  EXPECT_EQ(desk.why("-N 2 --exclusive").back(), "`all` has room now");
+  EXPECT_EQ(desk.why("-n 1").back(), "`urgent` and `all` have room now");
+  EXPECT_NE(desk.submit("-n 1 -p long").substr(0, 1), "n");
+}
+
 TEST_F(Why, NeverIgnoresWhatRunsNow) {
   desk.submit("-N 2 --exclusive");
   EXPECT_EQ(why_never(desk.scheduler, desk.request("-N 2")), std::nullopt);
