@@ -84,4 +84,16 @@ std::string permitted_algorithms(std::string_view ours, std::string_view value) 
   return join(permitted);
 }
 
+std::string preferred_algorithms(std::string_view ours, std::string_view value) {
+  std::string permitted = permitted_algorithms(ours, value);
+  if (value.starts_with('+') || value.starts_with('-')) return permitted;
+  const std::vector<std::string_view> wishes = split(value.substr(value.starts_with('^') ? 1 : 0));
+  std::vector<std::string_view> names = split(permitted);
+  std::ranges::stable_sort(names, {}, [&](std::string_view name) {
+    return std::ranges::find_if(wishes,
+                                [&](std::string_view wish) { return matches_pattern_list(wish, name); });
+  });
+  return join(std::vector<std::string>(names.begin(), names.end()));
+}
+
 }  // namespace confc::rollout

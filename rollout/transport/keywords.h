@@ -13,5 +13,7 @@ std::string needs_system_ssh(const HostSettings& settings);
 
 // The algorithms of `ours` that a value such as "-*-ctr" or "a,b" permits. Both are separated by commas.
 std::string permitted_algorithms(std::string_view ours, std::string_view value);
+// The same, in the order that a value such as "b,a" or "^b" gives.
+std::string preferred_algorithms(std::string_view ours, std::string_view value);
 
 }  // namespace confc::rollout

@@ -64,7 +64,7 @@ std::optional<std::string> expand_path(std::string_view path, const LocalUser& u
 
 void choose_algorithms(const HostSettings& settings, Route& route) {
   Algorithms& chosen = route.algorithms;
-  chosen.key_exchange = permitted_algorithms(offered_key_exchanges, settings.first("kexalgorithms"));
+  chosen.key_exchange = preferred_algorithms(offered_key_exchanges, settings.first("kexalgorithms"));
   chosen.host_key = permitted_algorithms(offered_host_keys, settings.first("hostkeyalgorithms"));
   chosen.cipher = permitted_algorithms(offered_ciphers, settings.first("ciphers"));
   chosen.mac = permitted_algorithms(offered_macs, settings.first("macs"));

@@ -67,6 +67,18 @@ TEST_F(RouteTest, KeepsWithinTheAlgorithmsOfSshConfig) {
   EXPECT_THAT(last.algorithms.key_exchange, testing::Not(HasSubstr("sha1")));
 }
 
+TEST_F(RouteTest, OffersKeyExchangesInTheUsersOrder) {
+  const auto offered = [&](const std::string& value) {
+    return route("KexAlgorithms " + value).algorithms.key_exchange;
+  };
+  EXPECT_THAT(route("").algorithms.key_exchange, StartsWith("ecdh-sha2-nistp256,curve25519-sha256,"));
+  EXPECT_EQ(offered("sntrup*,curve25519*,ecdh-sha2-nistp256"),
+            "curve25519-sha256,curve25519-sha256@libssh.org,ecdh-sha2-nistp256");
+  EXPECT_THAT(offered("^curve25519-sha256"), StartsWith("curve25519-sha256,ecdh-sha2-nistp256,"));
+  EXPECT_THAT(offered("+curve25519-sha256"), StartsWith("ecdh-sha2-nistp256,"));
+  EXPECT_THAT(offered("-ecdh*"), StartsWith("curve25519-sha256,"));
+}
+
 TEST_F(RouteTest, LeavesToSshWhatItCannotFollow) {
   const std::map<std::string, std::string> reasons{
       {"ProxyJump gate", "ProxyJump"},
