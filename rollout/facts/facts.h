@@ -32,8 +32,9 @@ struct Service {
   bool stray = false;  // the daemon runs, but its unit does not own it
   std::string pid;
   std::string kill_mode;
-  std::string problem;  // why systemd could not be asked
-  std::string command;  // of the running process
+  std::string load_fault;  // why systemd would not start the unit, such as "masked"
+  std::string problem;     // why systemd could not be asked
+  std::string command;     // of the running process
 };
 
 struct HeldFile {

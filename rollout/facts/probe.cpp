@@ -56,11 +56,13 @@ void note_service(Service& service, const Answer& answer) {
     const std::string value(trim(line.substr(std::min(line.size(), key.size() + 1))));
     if (key == "Id" && !value.empty()) service.unit = value.substr(0, value.rfind(".service"));
     if (key == "MainPID" && value != "0") service.pid = value;
+    if (key == "LoadState" && value != "loaded") service.load_fault = value;
     if (key == "KillMode") service.kill_mode = value;
     if (key == "Command") service.command = value;
     if (key == "Stray") service.stray = true;
     if (key == "ActiveState") {
-      service.running = value == "active" || value == "activating" || value == "reloading";
+      service.running =
+          value == "active" || value == "activating" || value == "reloading" || value == "refreshing";
       service.failed = value == "failed";
     }
   }

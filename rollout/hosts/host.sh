@@ -8,7 +8,8 @@
 set -u
 umask 077
 export LC_ALL=C SLURM_TIME_FORMAT=%s SYSTEMD_PAGER=
-unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_USERS SQUEUE_NAMES SQUEUE_QOS SLURM_CLUSTERS
+unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_USERS SQUEUE_NAMES SQUEUE_QOS SQUEUE_LICENSES SQUEUE_STATES
+unset SQUEUE_ARRAY SQUEUE_PRIORITY SQUEUE_SORT SCONTROL_FUTURE SLURM_CLUSTERS SLURM_DEBUG_FLAGS
 mark='' journal='' locks='' notes='' stamp='' nonce='' watchdog='' job='' request='' statuses='' failed=''
 own_conf=${SLURM_CONF:-}
 trap '' HUP PIPE USR1 USR2
@@ -164,6 +165,9 @@ release() {
   rm -f -- "$notes" && kill -s KILL "$watchdog"
 }
 
+# Before coreutils 8.24, `sync FILE` waits for every file system, a dead NFS mount too.
+flush() { dd if=/dev/null of="$1" conv=notrunc,fsync status=none; }
+
 # The journal.
 
 last_run() {
@@ -193,7 +197,7 @@ expect_last() {
 # record NAME BYTES
 record() {
   [ -d "$journal" ] || mkdir -p -- "$journal" || return
-  printf %b "$2" >"$journal/.$1" && sync "$journal/.$1" && mv -f -- "$journal/.$1" "$journal/$1" && return
+  printf %b "$2" >"$journal/.$1" && flush "$journal/.$1" && mv -f -- "$journal/.$1" "$journal/$1" && return
   rm -f -- "$journal/.$1"
   return 1
 }
@@ -248,8 +252,9 @@ stage() {
     set -- "$1" "$2" "$3" "${4:-644}" "$5"
   fi
   printf %b "$5" >"$staged" || { echo "cannot write $1: the disk may be full" && return 1; }
+  flush "$staged" || return
   [ -z "$4" ] || chmod "$4" "$staged" || return
-  sync "$staged" && sums=$(sha256sum -- ${6:+"$6"} "$staged") || return
+  sums=$(sha256sum -- ${6:+"$6"} "$staged") || return
   case $sums in
   *"$2"*"$3"*) return 0 ;;
   *"$3"*) echo "$1 has changed since the plan was made" ;;
@@ -368,7 +373,10 @@ revive() {
     systemctl reset-failed "$2"
     timeout 10 systemctl "$1" "$2"
     sleep 2
-    case $(systemctl is-active "$2") in failed | inactive) ;; *) return 0 ;; esac
+    case $(systemctl show -p ActiveState,SubState "$2") in
+    *=failed* | *=inactive* | *=auto-restart*) ;;
+    *) return 0 ;;
+    esac
   done
   return 1
 }

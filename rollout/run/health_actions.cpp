@@ -17,19 +17,25 @@ namespace {
 constexpr Milliseconds settling_time{2500};
 constexpr std::size_t max_listed_problems = 10;
 
+// `systemctl is-active` would not do: it calls a daemon that crashes again and again under Restart=
+// "activating", and in systemd 219 a dead one "unknown" unless its unit is enabled.
+bool shows_dead(std::string_view properties) {
+  return icontains(properties, "=failed") || icontains(properties, "=inactive") ||
+         icontains(properties, "=auto-restart");
+}
+
 // `systemctl start` succeeds for a daemon that dies a moment later. Returns whether all still run.
 bool still_running(Progress& progress, const std::set<Task>& daemons) {
   std::vector<Order> orders;
   for (const Task& task : daemons) {
     if (orders.empty() || orders.back().host != task.host) orders.push_back({task.host});
-    orders.back().ops.push_back(attempt({"systemctl", "is-active", task.unit}));
+    orders.back().ops.push_back(attempt({"systemctl", "show", "-p", "ActiveState,SubState", task.unit}));
   }
   const std::vector<Reply> replies = progress.exchange(orders, progress.plan.barrier);
   std::vector<Task> dead;
   for (std::size_t i = 0; i < orders.size(); ++i) {
     for (std::size_t k = 0; k < replies[i].answers.size(); ++k) {
-      const std::string_view state = trim(replies[i].answers[k].text);
-      if (state == "failed" || state == "inactive")
+      if (shows_dead(replies[i].answers[k].text))
         dead.push_back({orders[i].host, orders[i].ops[k].words.back()});
     }
   }

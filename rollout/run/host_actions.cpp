@@ -267,9 +267,10 @@ void explain_dead(Progress& progress, const std::vector<Task>& daemons) {
   for (const Task& task : daemons) {
     if (!orders.empty() && orders.back().host == task.host) continue;
     const HostPlan& host = *progress.host_plans.at(task.host);
+    // Beside --since, an older journalctl's --lines gives the first lines and not the last.
     Order order{task.host,
-                {attempt({"journalctl", "--unit=" + task.unit, fmt::format("--since=-{}s", age.count() + 1),
-                          "--lines=60", "--output=cat", "--no-pager"})}};
+                {attempt({"sh", "-c", "journalctl \"$@\" | tail -n 60", "sh", "--unit=" + task.unit,
+                          fmt::format("--since=-{}s", age.count() + 1), "--output=cat"})}};
     std::string log = progress.ending().log_files[task.unit == host.units[slurmctld] ? 0 : 1];
     if (const auto at = log.find("%h"); at != std::string::npos) log.replace(at, 2, host.name);
     if (const auto at = log.find("%n"); at != std::string::npos && !host.nodes.empty())

@@ -96,13 +96,14 @@ Problems release_holds(Progress& progress) {
     if (node.drained_by_us() && !ending.stay_drained.contains(name)) nodes.push_back(name);
   }
   std::vector<Op> ops;
-  for (const std::string& batch : in_batches(nodes))
-    ops.push_back(scontrol_update("NodeName=" + batch, "UNDRAIN"));
   for (const auto& [name, state] : ending.partition_states) {
     const Shown* partition = live->partition(name);
     if (partition != nullptr && partition->field("State") != state)
       ops.push_back(scontrol_update("PartitionName=" + name, state));
   }
+  // Last, because Slurm refuses it for a node that has registered as invalid.
+  for (const std::string& batch : in_batches(nodes))
+    ops.push_back(scontrol_update("NodeName=" + batch, "UNDRAIN"));
   const Reply reply =
       progress.exchange({{progress.plan.site.head, std::move(ops)}}, progress.plan.barrier).front();
   if (!reply.ok()) return {"cannot reopen the partitions and nodes: " + reply.problem};

@@ -1,5 +1,8 @@
+#include <set>
+
 #include <fmt/format.h>
 
+#include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
 #include "rollout/hosts/tally.h"
 
@@ -8,6 +11,7 @@ namespace {
 
 void check_services(const Facts& facts, const Plan& plan, Objections& objections) {
   if (plan.method == Method::none) return;
+  const std::set<Task> stopped = plan.stopped();
   Tally stray;
   for (const HostFacts& host : facts.hosts) {
     for (const Daemon daemon : all_daemons) {
@@ -23,6 +27,12 @@ void check_services(const Facts& facts, const Plan& plan, Objections& objections
                   fmt::format("{0} runs, but not as the unit {1}, so confc cannot stop it. Start it through "
                               "systemd, or name its unit with --{0}-service",
                               daemon_names[daemon], service.unit));
+      } else if (service.running && !service.load_fault.empty() &&
+                 stopped.contains({host.name, service.unit})) {
+        stray.add(host.name,
+                  printable(fmt::format(
+                      "{0} runs, but would not start again: its unit is {1}. See `systemctl status {2}`",
+                      daemon_names[daemon], service.load_fault, service.unit)));
       }
     }
   }

@@ -128,8 +128,11 @@ Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& w
   if (program == "df") return {0, fmt::format("Filesystem Available Capacity\nsda1 {} 5% /\n", host.free_kb)};
   if (program == "stat") return {0, "644\n"};
   if (program == "grep") return {1, "0\n"};
-  if (program == "journalctl") return {0, "slurmd: fatal: the file kills it\n"};
-  if (program == "systemctl") return {0, host.units[words.back()].running ? "active\n" : "failed\n"};
+  if (program == "sh" && words[2].starts_with("journalctl")) return {0, "slurmd: fatal: the file kills it\n"};
+  if (program == "systemctl") {
+    const Unit& unit = host.units[words.back()];
+    return {0, unit.running ? "ActiveState=active\nSubState=running\n" : unit.dead_as};
+  }
   if (words.back() == "-V") return {0, "slurm " + version + "\n"};
   if (words.back() == "-C") return {0, fmt::format("NodeName={} CPUs=2 RealMemory={}\n", name, host.memory)};
   if (program != "scontrol" && program != "squeue") return {127, program + ": not found\n"};
@@ -219,12 +222,13 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
       return run(name, op.words);
     case Verb::daemon: {
       const Unit& unit = host.units[op.words[0]];
-      return {0,
-              fmt::format("Id={0}.service\nActiveState={1}\nKillMode=process\nCommand={0}{2}\n", op.words[0],
-                          unit.running  ? "active"
-                          : unit.failed ? "failed"
-                                        : "inactive",
-                          host.configless && unit.running ? " --conf-server ctl" : "")};
+      return {
+          0, fmt::format("Id={0}.service\nLoadState={3}\nActiveState={1}\nKillMode=process\nCommand={0}{2}\n",
+                         op.words[0],
+                         unit.running  ? "active"
+                         : unit.failed ? "failed"
+                                       : "inactive",
+                         host.configless && unit.running ? " --conf-server ctl" : "", unit.load_state)};
     }
     case Verb::holder:
       return {host.session ? 0 : 1, "another run"};

@@ -29,6 +29,8 @@ class FakeFleet : public rollout::Hosts {
     std::string conf;  // the slurm.conf that it has read
     int started = 0;
     int starts = 0;
+    std::string load_state = "loaded";
+    std::string dead_as = "ActiveState=failed\nSubState=failed\n";
   };
 
   struct Session {

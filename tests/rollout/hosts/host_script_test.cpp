@@ -26,7 +26,7 @@ class HostScript : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     fs::create_directories(folder_.path("locks"));
-    for (const std::string program : {"systemctl", "scontrol"}) {
+    for (const std::string program : {"systemctl", "scontrol", "sync"}) {
       const std::string path = folder_.write(
           "bin/" + program, fmt::format("#!/bin/sh\necho \"$*\" >>{}\n", shell_word(folder_.path("calls"))));
       fs::permissions(path, fs::perms::owner_all);
@@ -221,7 +221,8 @@ TEST_P(HostScript, GoesBackWhenConfcHangsUpBeforeTheCommit) {
   await_recovery();
   EXPECT_THAT(listing(), ElementsAre("slurm.conf"));
   EXPECT_EQ(folder_.read("etc/slurm.conf"), "old\n");
-  EXPECT_EQ(folder_.read("calls"), "stop slurmd\nreset-failed slurmd\nrestart slurmd\nis-active slurmd\n");
+  EXPECT_EQ(folder_.read("calls"),
+            "stop slurmd\nreset-failed slurmd\nrestart slurmd\nshow -p ActiveState,SubState slurmd\n");
 }
 
 TEST_P(HostScript, GoesOnWhenConfcFallsSilentAfterTheCommit) {
@@ -239,6 +240,28 @@ TEST_P(HostScript, GoesOnWhenConfcFallsSilentAfterTheCommit) {
                              testing::EndsWith("update PartitionName=* State=UP\n")));
   shells_->silent = false;
   EXPECT_EQ(ask({{Verb::restore}}).state, Reply::State::lost);
+}
+
+TEST_P(HostScript, GoesBackWhenTheNewFilesKeepTheDaemonCrashing) {
+  folder_.write(
+      "bin/systemctl",
+      fmt::format(
+          "#!/bin/sh\n! grep -q new {} || printf 'ActiveState=activating\\nSubState=auto-restart\\n'\n",
+          shell_word(folder_.path("etc/slurm.conf"))));
+  must({lock(),
+        stage("slurm.conf", "old\n", "new\n"),
+        {Verb::switch_files},
+        {Verb::arm, {"keep", "0", "slurmctld"}}});
+  hosts_.reset();
+  await_recovery();
+  EXPECT_EQ(folder_.read("etc/slurm.conf"), "old\n");
+}
+
+TEST_P(HostScript, TheUsersHabitsDoNotFilterTheQueue) {
+  connect(fmt::format("SQUEUE_LICENSES=x SQUEUE_STATES=R SQUEUE_PRIORITY=1 SQUEUE_USERS=me exec {} -s",
+                      GetParam()));
+  EXPECT_THAT(ask({attempt({"env"})}).answers.at(0).text,
+              testing::AllOf(HasSubstr("SLURM_TIME_FORMAT=%s"), testing::Not(HasSubstr("SQUEUE_"))));
 }
 
 TEST_P(HostScript, AShellThatDoesNotStartSaysWhy) {

@@ -42,6 +42,18 @@ TEST(Guards, EachRefusalHasItsOwnOverride) {
   expect_overridable(fleet, harmless, "controller-down", "--allow-controller-down");
 }
 
+TEST(Guards, ADaemonThatCouldNotStartAgainIsNotStopped) {
+  for (const std::string state : {"masked", "not-found", "bad-setting"}) {
+    FakeFleet fleet(usual);
+    fleet.hosts["n2"].units["slurmd"].load_state = state;
+    const auto plan = plan_for(fleet, harmless);
+    EXPECT_THAT(refusals(plan), ElementsAre("services"));
+    EXPECT_THAT(findings_text(plan), HasSubstr("its unit is " + state));
+    fleet.stop("n2", "slurmd");
+    EXPECT_THAT(refusals(plan_for(fleet, harmless)), Not(Contains("services")));
+  }
+}
+
 TEST(Guards, LintIsForTheFleetsOwnRelease) {
   FakeFleet fleet(usual);
   const std::string conf = usual + "HashPlugin=hash/k12\n";

@@ -29,6 +29,17 @@ void before(FakeFleet& fleet, const std::string& host, Verb verb, const std::fun
   };
 }
 
+TEST(Executor, NamesADeadDaemonHoweverSystemdShowsIt) {
+  for (const char* shown :
+       {"ActiveState=inactive\nSubState=dead\n", "ActiveState=activating\nSubState=auto-restart\n"}) {
+    FakeFleet fleet(first_conf);
+    fleet.hosts["n2"].units["slurmd"].dead_as = shown;
+    const auto outcome = carry_out(fleet, plan_for(fleet, second_conf + "# kills slurmd on n2\n"));
+    EXPECT_EQ(outcome.status, RunStatus::rolled_back);
+    EXPECT_THAT(outcome.problems, testing::Contains(HasSubstr("fatal: the file kills it"))) << shown;
+  }
+}
+
 TEST(Executor, KeepsOneBackupWithOneStampOnEveryHost) {
   FakeFleet fleet(first_conf);
   const auto outcome = carry_out(fleet, plan_for(fleet, second_conf));
