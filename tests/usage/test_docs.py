@@ -161,6 +161,8 @@ class CommandsTest(unittest.TestCase):
             shutil.copytree(ROOT / "examples", self.folder / "examples")
         shutil.rmtree(self.fleet.state / "journal", ignore_errors=True)
         for host in self.fleet.hosts:
+            for file in self.fleet.folder(host).glob("slurm/*"):
+                file.unlink()
             (self.fleet.folder(host) / "slurm/slurm.conf").write_text(OLD)
         if re.search("confc (status|history|rollback)", lines) and "confc apply" not in lines:
             self.run_line("confc apply slurm.conf")
