@@ -74,7 +74,7 @@ Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster&
   if (live != nullptr) {
     // These nodes are given their addresses when they start.
     for (const auto& [name, node] : live->nodes) {
-      if (!node.dynamic() && !node.has("CLOUD") && !node.has("DYNAMIC_FUTURE")) continue;
+      if (!node.dynamic() && !node.has("CLOUD") && !node.stands_in()) continue;
       roster.add_node(name, std::string(node.field("NodeHostName")), node.field("NodeAddr"));
     }
   }

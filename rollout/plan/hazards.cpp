@@ -34,9 +34,7 @@ std::string removed_among(const Hazards& hazards, const std::string& list) {
 }
 
 std::optional<JobRisk> risk_to(const Hazards& hazards, const Job& job) {
-  const bool will_run =
-      job.running() || !(job.reason.starts_with("JobHeld") || job.reason.ends_with("NeverSatisfied"));
-  const auto risk = [&](std::string why) { return JobRisk{job, std::move(why), will_run}; };
+  const auto risk = [&](std::string why) { return JobRisk{job, std::move(why), !job.stuck()}; };
   if (const auto gone = removed_among(hazards, job.required_nodes); !gone.empty() && job.pending()) {
     return JobRisk{job, fmt::format("it requires {}, which is removed", gone), false};
   }

@@ -108,7 +108,7 @@ Hold plan_hold(const Plan& plan, const SlurmState& live, const std::set<std::str
     const LiveNode* node = live.node(name);
     if (node == nullptr) continue;
     // A restarted controller waits for other nodes to register, but takes these as it saved them.
-    const bool trusted = node->dynamic() || node->has("CLOUD") || node->has("DYNAMIC_FUTURE");
+    const bool trusted = node->dynamic() || node->has("CLOUD") || node->stands_in();
     if (trusted || plan.method != Method::stop_start) hold.nodes.push_back(name);
   }
   for (const Shown& partition : live.partitions) {

@@ -56,8 +56,13 @@ class HostPlanner {
     return id ? std::string_view(facts_.versions.after.nodes[*id].state) : std::string_view();
   }
 
+  // Such a node runs no slurmd.
+  bool is_external(const std::string& node) const {
+    return new_state(node) == "EXTERNAL" || (live(node) != nullptr && live(node)->has("EXTERNAL"));
+  }
+
   bool is_added(const std::string& node) const {
-    if (!stays(node) || new_state(node) == "FUTURE") return false;
+    if (!stays(node) || is_external(node) || new_state(node) == "FUTURE") return false;
     if (facts_.slurm) return live(node) == nullptr || live(node)->has("FUTURE");
     return !facts_.versions.before || !facts_.versions.before->find_node(node);
   }
@@ -71,6 +76,7 @@ class HostPlanner {
   // Why nobody should expect to reach a node; empty when it should be there.
   std::string_view excuse_of(const std::string& node) const {
     if (!stays(node)) return "it is being removed";
+    if (is_external(node)) return "it is EXTERNAL";
     if (live(node) != nullptr ? live(node)->has("DOWN") : new_state(node) == "DOWN") return "it is DOWN";
     const bool new_node = is_added(node) && facts_.versions.before;
     // A node that was added while it was absent has never registered.

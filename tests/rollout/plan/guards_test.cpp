@@ -86,6 +86,15 @@ TEST(Guards, AnUnreachableHostBlocksUnlessExcusedOrAllowed) {
   EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-2]"))), IsEmpty());
 }
 
+TEST(Guards, AnExternalNodeNeedNotAnswer) {
+  FakeFleet fleet(usual);
+  fleet.version = "25.05.1";
+  fleet.hosts["n3"].reachable = false;
+  const std::string conf =
+      edited(fleet_conf("n[1-2]"), "PartitionName", "NodeName=n3 State=EXTERNAL\nPartitionName");
+  EXPECT_THAT(refusals(plan_for(fleet, conf)), IsEmpty());
+}
+
 TEST(Guards, LiveNodesLeftOutAreARisk) {
   FakeFleet fleet(usual);
   fleet.slurm.nodes["n3"].down = true;
@@ -128,6 +137,12 @@ std::vector<std::string> ids_at_risk(const rollout::Plan& plan) {
   std::vector<std::string> ids;
   for (const rollout::JobRisk& risk : plan.at_risk) ids.push_back(risk.job.id);
   return ids;
+}
+
+TEST(JobLoss, ADrainDoesNotWaitForAJobThatSlurmHolds) {
+  FakeFleet fleet(usual + "PartitionName=short Nodes=n1\n");
+  fleet.submit("short").reason = "launch failed requeued held";
+  EXPECT_THAT(findings_text(plan_for(fleet, usual, {.drain = true})), HasSubstr("Draining is not enough"));
 }
 
 TEST(JobLoss, ARemovedNodeEndsJobsThatUseRequireOrExcludeIt) {
