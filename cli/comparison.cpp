@@ -54,10 +54,8 @@ Result<Input> read_side(const Side& side, const Arguments& arguments, std::optio
   auto input = read_input(side.path, arguments, release, MemoryFileSystem(side.stand_ins, &disk()));
   if (!input) return input;
   const Config& config = *input->cluster.config;
-  for (const Diagnostic& found : lint::reading_errors(input->cluster)) {
-    if (found.stops.slurmdbd || is_at_missing_include(config, found.location)) continue;
-    const Location at = input->origin ? input->origin(found.location) : found.location;
-    return fail({found.message, at.file, at.line, at.column, found.remedy});
+  for (const Diagnostic& found : lint::reading_errors(input->cluster, input->origin)) {
+    if (!found.stops.slurmdbd && !is_at_missing_include(config, found.location)) return fail(error_of(found));
   }
   for (const Include* include : missing_includes(config)) {
     const Location at = config.locate(include->span);

@@ -6,7 +6,6 @@
 
 #include "cli/disk.h"
 #include "cli/names.h"
-#include "compiler/spec/findings.h"
 
 namespace confc::cli {
 namespace {
@@ -104,10 +103,9 @@ Result<void> require_readable(const Input& input, Stops daemons) {
   const Config& config = *input.cluster.config;
   if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
 
-  for (const Diagnostic& error : lint::reading_errors(input.cluster)) {
-    if (!(error.stops.slurmctld && daemons.slurmctld) && !(error.stops.slurmd && daemons.slurmd)) continue;
-    const Location at = input.origin ? input.origin(error.location) : error.location;
-    return fail({error.message, at.file, at.line, at.column, error.remedy});
+  for (const Diagnostic& error : lint::reading_errors(input.cluster, input.origin)) {
+    if ((error.stops.slurmctld && daemons.slurmctld) || (error.stops.slurmd && daemons.slurmd))
+      return fail(error_of(error));
   }
   return {};
 }
@@ -122,9 +120,7 @@ Result<Input> read_whole_input(const std::string& path, const Arguments& argumen
 }
 
 std::vector<Diagnostic> lint_input(const Input& input) {
-  std::vector<Diagnostic> diagnostics = lint::check(input.cluster, input.project.lint);
-  if (!input.spec) return diagnostics;
-  return spec::findings_in_spec(std::move(diagnostics), *input.spec);
+  return lint::check(input.cluster, input.project.lint, input.origin);
 }
 
 }  // namespace confc::cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,8 +22,7 @@ struct Input {
   LoadOptions load_options;
   std::vector<ManagedFile> extra_files;
   std::optional<spec::Compiled> spec;
-  // For a spec, moves a place in a generated file to the spec's own line.
-  std::function<Location(const Location&)> origin;
+  Origin origin;  // empty unless there is a spec
 };
 
 // `own` followed by the options of every command that reads a CONFIG: --slurm-version and --config-dir.

@@ -20,10 +20,8 @@ Result<const lint::Rule*> rule_named(std::string_view name) {
   if (const lint::Rule* rule = lint::find_rule(name)) return rule;
   std::vector<std::string_view> names;
   for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);
-  const std::string_view meant = nearest(name, names);
   return fail({.cause = fmt::format("there is no rule `{}`", name),
-               .remedy = meant.empty() ? "`confc explain` lists the rules."
-                                       : fmt::format("Did you mean `{}`?", meant)});
+               .remedy = suggestion(name, names, "`confc explain` lists the rules.")});
 }
 
 }  // namespace confc::cli

@@ -11,7 +11,7 @@
 #include "cli/render/github.h"
 #include "cli/render/sarif.h"
 #include "compiler/diff/unified.h"
-#include "compiler/lint/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 #include "compiler/source/unicode.h"
 
@@ -86,7 +86,7 @@ Result<void> print_fix_patch(const LintOutcome& outcome, const Console& console)
     const auto before = disk().read(path);
     if (!before) return fail(before.error());
     console.out << (from_utf16(*before) ? fmt::format("{} would be converted from UTF-16 to UTF-8.\n", path)
-                                        : lint::hide_passwords(diff::unified(*before, after, path, path)));
+                                        : hide_passwords(diff::unified(*before, after, path, path)));
   }
   return {};
 }

@@ -11,7 +11,7 @@
 #include "cli/render/style.h"
 #include "cli/render/table.h"
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/lint/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -30,8 +30,7 @@ void heading(const Console& console, std::string_view text) {
 
 std::string patch_without_passwords(std::string_view patch) {
   std::string text;
-  for (const std::string_view line : split(patch, "\n"))
-    text += lint::hide_passwords(std::string(line)) + "\n";
+  for (const std::string_view line : split(patch, "\n")) text += hide_passwords(std::string(line)) + "\n";
   return text;
 }
 

@@ -9,7 +9,7 @@
 #include "cli/input.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/lint/secrets.h"
+#include "compiler/source/secrets.h"
 #include "rollout/facts/roster.h"
 #include "rollout/facts/versions.h"
 #include "rollout/guards/guard.h"
@@ -84,7 +84,7 @@ void relocate(rollout::Plan& plan, const Input& input) {
     at.file = file->source.path();
     if (!input.origin) continue;
     at = input.origin(at);
-    at.text = lint::hide_passwords(at.text);
+    at.text = hide_passwords(at.text);
   }
 }
 

@@ -1,13 +1,13 @@
 #include "compiler/lint/lint.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include "compiler/lint/cascade.h"
-#include "compiler/lint/secrets.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/topology.h"
@@ -73,19 +73,12 @@ void extend_to_cloud_controller(const Cluster& cluster, std::vector<RuleFinding>
   }
 }
 
-// Reads `# confc: ignore rule-a, rule-b`.
-bool comment_ignores(std::string_view comment, std::string_view rule) {
-  const std::size_t at = comment.find("confc:");
-  if (at == std::string_view::npos) return false;
-  const auto words = split(comment.substr(at + 6), " \t\r,");
-  return !words.empty() && words.front() == "ignore" && std::ranges::count(words, rule) > 0;
-}
-
 // The comment may stand on the finding's line, or alone on the line above.
 bool ignored_by_comment(const Config& config, const RuleFinding& found) {
   const auto ignores = [&](const syntax::Line& line) {
-    return std::ranges::any_of(line.comments,
-                               [&](Span c) { return comment_ignores(config.text(c), found.rule->name); });
+    return std::ranges::any_of(line.comments, [&](Span comment) {
+      return std::ranges::count(rules_ignored_by(config.text(comment)), found.rule->name) > 0;
+    });
   };
   const syntax::Line* line = line_at(config, found.finding.span);
   if (line == nullptr) return false;
@@ -109,21 +102,42 @@ Location safe_location(const Config& config, Span span) {
 
 Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options& options) {
   Finding& finding = found.finding;
-  if (options.release_assumed && finding.accepting && !finding.accepting->empty()) {
+  const bool assumes_release = options.release_assumed && finding.accepting && !finding.accepting->empty();
+  if (assumes_release) {
     finding.message += fmt::format(" (assuming Slurm {}; accepted by {})", to_string(config.release),
                                    to_string(*finding.accepting));
   }
-  return {std::string(found.rule->name), finding.severity,          safe_location(config, finding.span),
-          std::move(finding.message),    std::move(finding.remedy), finding.stops,
-          std::move(finding.fix)};
+  return {std::string(found.rule->name),
+          finding.severity,
+          safe_location(config, finding.span),
+          std::move(finding.message),
+          std::move(finding.remedy),
+          finding.stops,
+          std::move(finding.fix),
+          assumes_release};
 }
 
-std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, const Options& options) {
+void move_to_spec(std::vector<Diagnostic>& diagnostics, const Origin& origin) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    diagnostic.location = origin(diagnostic.location);
+    diagnostic.location.text = hide_passwords(diagnostic.location.text);
+    diagnostic.fix.reset();
+  }
+  // Several generated lines may come from one of the spec's, as those of a node type do.
+  const auto identity = [](const Diagnostic& d) {
+    return std::tie(d.location.file, d.location.line, d.location.column, d.rule, d.message);
+  };
+  std::ranges::stable_sort(diagnostics, {}, identity);
+  diagnostics.erase(std::ranges::unique(diagnostics, {}, identity).begin(), diagnostics.end());
+}
+
+std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, const Options& options,
+                                    const Origin& origin) {
   const Config& config = *cluster.config;
-  const ClusterGres gres = resolve_gres(cluster);
-  const ClusterTopology topology = resolve_topology(cluster);
+  const ClusterGres gres = last_stage == Stage::text ? ClusterGres() : resolve_gres(cluster);
+  const ClusterTopology topology = last_stage == Stage::text ? ClusterTopology() : resolve_topology(cluster);
   std::vector<RuleFinding> findings =
-      run_rules({cluster, config, config.release, options.site_plugins, gres, topology}, last_stage);
+      run_rules({cluster, config, config.release, options.site_plugins, gres, topology, origin}, last_stage);
   for (RuleFinding& found : findings) excuse_unread_file(config, found);
   extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.
@@ -138,19 +152,28 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
       diagnostic.severity = *level->second;
     }
   }
+  if (origin) move_to_spec(diagnostics, origin);
   return diagnostics;
 }
 
 }  // namespace
 
-std::vector<Diagnostic> check(const Cluster& cluster, const Options& options) {
-  return check_up_to(Stage::meaning, cluster, options);
+std::vector<Diagnostic> check(const Cluster& cluster, const Options& options, const Origin& origin) {
+  return check_up_to(Stage::meaning, cluster, options, origin);
 }
 
-std::vector<Diagnostic> reading_errors(const Cluster& cluster) {
-  std::vector<Diagnostic> errors = check_up_to(Stage::text, cluster, {});
+std::vector<Diagnostic> reading_errors(const Cluster& cluster, const Origin& origin) {
+  std::vector<Diagnostic> errors = check_up_to(Stage::text, cluster, {}, origin);
   std::erase_if(errors, [](const Diagnostic& d) { return d.severity != Severity::error; });
   return errors;
+}
+
+std::vector<std::string_view> rules_ignored_by(std::string_view comment) {
+  const std::size_t at = comment.find("confc:");
+  if (at == std::string_view::npos) return {};
+  const auto words = split(comment.substr(at + 6), " \t\r,");
+  if (words.empty() || words.front() != "ignore") return {};
+  return {words.begin() + 1, words.end()};
 }
 
 }  // namespace confc::lint

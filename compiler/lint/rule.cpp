@@ -8,7 +8,6 @@ Stops readers_of(Scope scope) {
   switch (scope) {
     case Scope::gres:
     case Scope::gres_line:
-
       return stops_slurmd;
     case Scope::slurmdbd:
       return stops_slurmdbd;

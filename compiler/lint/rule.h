@@ -18,6 +18,7 @@ struct ClusterTopology;
 namespace confc::lint {
 
 // What a rule looks at. Rules run in parallel, and ask nothing of the local machine.
+// Those of Stage::text may run before `gres` and `topology` are resolved.
 struct Context {
   const Cluster& cluster;
   const Config& config;
@@ -25,6 +26,7 @@ struct Context {
   std::span<const std::string> site_plugins;  // plugins that the site installs itself
   const ClusterGres& gres;
   const ClusterTopology& topology;
+  const Origin& origin;  // empty unless the files were compiled from a spec
 };
 
 inline constexpr Stops stops_slurmctld{.slurmctld = true};

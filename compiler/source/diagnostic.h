@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "compiler/source/edit.h"
+#include "compiler/source/result.h"
 #include "compiler/source/source.h"
 
 namespace confc {
@@ -40,7 +42,14 @@ struct Diagnostic {
   std::string remedy;
   Stops stops;
   std::optional<Fix> fix;
+  bool assumes_release = false;  // nobody named the release, and another one would take the line
 };
+
+// Moves a place in a generated file to the line of the spec that it comes from.
+using Origin = std::function<Location(const Location&)>;
+
+// For a command that cannot go on past the finding.
+Error error_of(const Diagnostic& diagnostic);
 
 bool has_errors(std::span<const Diagnostic> diagnostics);
 

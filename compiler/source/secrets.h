@@ -8,10 +8,14 @@ namespace confc {
 
 inline constexpr std::string_view hidden_value = "(hidden)";
 
-// Whether a name such as StoragePass or api_token says that its value is a secret.
+// Whether a name such as StoragePass or api_token stands for a secret, or is a slip away from a key that
+// does.
 bool names_a_secret(std::string_view name);
 
-// Hides the password of each URL, and what is assigned to a name that stands for a secret.
+// For values and scripts. Hides the password of each URL, and what is assigned to the name of a secret.
 std::string without_secrets(std::string_view text);
+
+// For lines of Slurm's files, which may be broken: the name of a secret needs no `=` to hide what follows.
+std::string hide_passwords(std::string_view text);
 
 }  // namespace confc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -114,6 +115,12 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
     }
   }
   return best;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
+                       std::string otherwise) {
+  const std::string_view near = nearest(word, candidates);
+  return near.empty() ? std::move(otherwise) : fmt::format("Did you mean `{}`?", printable(near));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -30,6 +30,9 @@ std::optional<std::uint64_t> parse_decimal(std::string_view text);
 
 // The candidate that `word` most likely misspells, ignoring case; empty when none is close.
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+// "Did you mean `x`?" for that candidate, or else `otherwise`.
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
+                       std::string otherwise = {});
 
 // "1 node", "2 nodes"
 std::string counted(std::uint64_t count, std::string_view noun);

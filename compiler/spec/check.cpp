@@ -34,7 +34,7 @@ std::string proper_place(const Yaml& item, const Shape& shape) {
   if (here != nullptr && shape.key(here->name) == nullptr) {
     return "Use count, type, files and cores, or write the whole line under `gres: lines`.";
   }
-  if (here != nullptr) return fmt::format("Did you mean {}?", here->name);
+  if (here != nullptr) return fmt::format("Did you mean `{}`?", here->name);
   if (!nearest(item.key, names_in(shape)).empty() && (item.key.front() < 'A' || item.key.front() > 'Z'))
     return {};
   for (const auto& [scope, where] : {std::pair{Scope::slurm, "settings"},
@@ -56,7 +56,7 @@ tl::unexpected<Error> unknown_name(const Yaml& item, const Shape& shape) {
                         fields.empty() ? "Only Slurm's own keys can stand here."
                                        : fmt::format("The fields here are {}.", fmt::join(fields, ", ")));
   }
-  return fail_at(item, fmt::format("unknown key '{}'", printable(item.key)), remedy);
+  return fail_at(item, fmt::format("unknown key `{}`", printable(item.key)), remedy);
 }
 
 Result<void> check_key(const Key& key, const Yaml& item) {
@@ -107,7 +107,7 @@ Result<void> check_gpus(const Yaml& node, const Shape& shape) {
     if (item->kind == Yaml::Kind::map) {
       if (auto checked = check_shape(*item, shape); !checked) return checked;
     } else if (!parse_decimal(std::string_view(item->text).substr(item->text.find(':') + 1))) {
-      return fail_at(*item, fmt::format("gpus must give a count, not '{}'", printable(item->text)),
+      return fail_at(*item, fmt::format("gpus must give a count, not `{}`", printable(item->text)),
                      "Write it like 4, v100:4 or {type: v100, count: 4}.");
     }
   }

@@ -36,7 +36,7 @@ Result<std::string> ship(const FileSystem& files, const std::string& folder, con
   if (files.type(join_path(folder, name)) != FileType::regular) {
     const std::vector<std::string> near = files.list(folder_of(join_path(folder, name)));
     return fail_at(
-        word.place, fmt::format("there is no file '{}' beside the spec", shown),
+        word.place, fmt::format("there is no file `{}` beside the spec", shown),
         suggestion(file_name_of(name), {near.begin(), near.end()},
                    "Add the file. A program that is already on the hosts needs its absolute path."));
   }

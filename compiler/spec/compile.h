@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,9 +8,9 @@
 #include <vector>
 
 #include "compiler/schema/release.h"
+#include "compiler/source/diagnostic.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/result.h"
-#include "compiler/source/source.h"
 #include "compiler/spec/fleet.h"
 
 namespace confc::spec {
@@ -34,9 +33,7 @@ struct Compiled {
   std::vector<std::string> extra_files;  // relative to the spec's folder
   std::vector<std::string> programs;     // those of them that Slurm runs
   std::string output;                    // the folder that the files are kept in
-  // Moves a place in a generated file, known by its bare name, to the spec's own line.
-  // Any other place is returned as it is.
-  std::function<Location(const Location&)> origin;
+  Origin origin;  // knows a generated file by its bare name, and returns any other place as it is
 };
 
 // True for a name that ends in .yaml or .yml, other than topology.yaml.

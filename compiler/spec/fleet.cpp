@@ -75,14 +75,14 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::st
   if (!text) return fail(text.error());
   const std::string shown = printable(*text);
   if (field.type == FleetType::name && !is_plain_fleet_name(*text)) {
-    return fail_at(node, fmt::format("'{}' cannot be the {}", shown, field.name),
+    return fail_at(node, fmt::format("`{}` cannot be the {}", shown, field.name),
                    "Write one name, without spaces or slashes.");
   }
   if (field.type == FleetType::path && (!text->starts_with('/') || shown != *text)) {
-    return fail_at(node, fmt::format("{} must be an absolute path, not '{}'", field.name, shown));
+    return fail_at(node, fmt::format("{} must be an absolute path, not `{}`", field.name, shown));
   }
   if (field.type == FleetType::choice && std::ranges::find(field.choices, *text) == field.choices.end()) {
-    return fail_at(node, fmt::format("'{}' is not a {}", shown, field.name),
+    return fail_at(node, fmt::format("`{}` is not a {}", shown, field.name),
                    fmt::format("Choose from {}.", fmt::join(field.choices, ", ")));
   }
   value = std::move(*text);
@@ -94,7 +94,7 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::op
   if (!text) return fail(text.error());
   value = iequals(*text, "true") || iequals(*text, "yes");
   if (*value || iequals(*text, "false") || iequals(*text, "no")) return {};
-  return fail_at(node, fmt::format("{} must be true or false, not '{}'", field.name, printable(*text)));
+  return fail_at(node, fmt::format("{} must be true or false, not `{}`", field.name, printable(*text)));
 }
 
 Result<void> read_fleet_value(const FleetField& field, const Yaml& node,
@@ -103,7 +103,7 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node,
   if (!text) return fail(text.error());
   value = parse_decimal(*text);
   if (value) return {};
-  return fail_at(node, fmt::format("{} must be a whole number, not '{}'", field.name, printable(*text)));
+  return fail_at(node, fmt::format("{} must be a whole number, not `{}`", field.name, printable(*text)));
 }
 
 Result<void> read_fleet_value(const FleetField& /*field*/, const Yaml& node,

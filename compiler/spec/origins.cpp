@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/lint/lint.h"
 #include "compiler/lint/rule.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
@@ -35,10 +36,8 @@ std::set<std::string> SpecText::ignored_rules(Place place) const {
     const std::string_view text = trim(lines_[line - 1]);
     const std::size_t hash = text.rfind('#');
     if (hash == std::string_view::npos || (line < place.line && hash != 0)) continue;
-    const std::vector<std::string_view> words = split(text.substr(hash + 1), " \t,:");
-    if (words.size() < 3 || words[0] != "confc" || words[1] != "ignore") continue;
-    for (auto word = words.begin() + 2; word != words.end(); ++word) {
-      if (lint::find_rule(*word) != nullptr) rules.emplace(*word);
+    for (const std::string_view name : lint::rules_ignored_by(text.substr(hash))) {
+      if (lint::find_rule(name) != nullptr) rules.emplace(name);
     }
   }
   return rules;

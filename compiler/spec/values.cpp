@@ -30,7 +30,7 @@ Result<std::string> scalar_of(const Yaml& node, std::string_view name) {
 
 tl::unexpected<Error> not_a(std::string_view kind, std::string_view name, const Yaml& node,
                             std::string remedy) {
-  return fail_at(node, fmt::format("{} must be {}, not '{}'", name, kind, printable(node.text)),
+  return fail_at(node, fmt::format("{} must be {}, not `{}`", name, kind, printable(node.text)),
                  std::move(remedy));
 }
 
@@ -48,7 +48,7 @@ Result<std::string> time_limit_value(const Field& field, const Yaml& node) {
 
 Result<std::string> version_value(const Yaml& node) {
   if (node.text == std::to_string(format_version)) return node.text;
-  return fail_at(node, fmt::format("this confc cannot read version '{}' of the spec", printable(node.text)),
+  return fail_at(node, fmt::format("this confc cannot read version `{}` of the spec", printable(node.text)),
                  fmt::format("Write version: {}, or use a newer confc. Slurm's release is slurm_version.",
                              format_version));
 }
@@ -112,12 +112,6 @@ Place place_of(const Yaml& node) { return {node.line, node.column}; }
 tl::unexpected<Error> fail_at(Place place, std::string cause, std::string remedy) {
   return fail(Error{
       .cause = std::move(cause), .line = place.line, .column = place.column, .remedy = std::move(remedy)});
-}
-
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
-                       std::string otherwise) {
-  const std::string_view near = nearest(word, candidates);
-  return near.empty() ? std::move(otherwise) : fmt::format("Did you mean {}?", printable(near));
 }
 
 Result<void> check_writable(std::string_view text, const Yaml& node) {

@@ -17,10 +17,6 @@ Place place_of(const Yaml& node);
 tl::unexpected<Error> fail_at(Place place, std::string cause, std::string remedy = {});
 using confc::fail_at;
 
-// "Did you mean x?" for the nearest candidate, or else `otherwise`.
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
-                       std::string otherwise = {});
-
 // Checks that Slurm would read the text back as one value and nothing else.
 Result<void> check_writable(std::string_view text, const Yaml& node);
 

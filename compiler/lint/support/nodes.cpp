@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/host_names.h"
+#include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -53,17 +53,14 @@ std::string name_list(const Cluster& cluster, std::span<const NodeId> nodes) {
 }
 
 std::string place_of(const Context& context, Span span, Span seen_from) {
+  if (context.origin) return fmt::format("line {}", context.origin(context.config.locate(span)).line);
   const ConfigFile& file = context.config.files[span.file];
   const int line = file.source.line_of(span.begin);
   return span.file == seen_from.file ? fmt::format("line {}", line) : fmt::format("{}:{}", file.name, line);
 }
 
 std::string suggest_word(std::string_view word, std::span<const std::string_view> words) {
-  if (const std::string_view near = nearest(word, words); !near.empty()) {
-    return fmt::format("Did you mean `{}`?", near);
-  }
-  if (words.size() == 1) return fmt::format("Use {}.", words.front());
-  return fmt::format("Use {} or {}.", fmt::join(words.first(words.size() - 1), ", "), words.back());
+  return suggestion(word, {words.begin(), words.end()}, fmt::format("Use {}.", either_of(words)));
 }
 
 void spelling_fix(Finding& finding, const Setting& setting, std::span<const std::string_view> words) {

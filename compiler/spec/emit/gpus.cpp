@@ -17,7 +17,7 @@ Result<void> check_kind(const Gpus& gpus) {
   // Gres= would take what follows a separator for another resource.
   if (std::ranges::any_of(gpus.type, [](unsigned char c) { return c <= ' '; }) ||
       gpus.type.find_first_of(":,()\"") != std::string::npos) {
-    return fail_at(gpus.place, fmt::format("'{}' cannot be a GPU type", printable(gpus.type)),
+    return fail_at(gpus.place, fmt::format("`{}` cannot be a GPU type", printable(gpus.type)),
                    "Write one word, such as a100.");
   }
   if (gpus.count > max_gpus) {
@@ -43,7 +43,7 @@ Result<std::vector<std::string>> device_files(const Gpus& gpus, std::uint64_t fi
   if (files && files->size() == gpus.count) return files;
   return fail_at(
       gpus.place,
-      fmt::format("'{}' does not name {}", printable(gpus.files), counted(gpus.count, "device file")),
+      fmt::format("`{}` does not name {}", printable(gpus.files), counted(gpus.count, "device file")),
       "Name one for each GPU, like /dev/nvidia[0-3].");
 }
 

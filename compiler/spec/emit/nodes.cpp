@@ -26,7 +26,7 @@ Result<Hardware> machine_hardware(const Word& name) {
     for (const MachineType& type : machine_types()) known.push_back(type.name);
     const std::string near = suggestion(name.text, known);
     return fail_at(
-        name.place, fmt::format("unknown machine type '{}'", printable(name.text)),
+        name.place, fmt::format("unknown machine type `{}`", printable(name.text)),
         near + (near.empty() ? "" : " ") + "For a machine that confc does not list, give cpus and memory.");
   }
   const auto number = [&](std::string key, std::uint64_t value) {
@@ -59,9 +59,9 @@ Result<Hardware> type_hardware(const Spec& spec, const Word& name) {
     if (type.name.text == name.text) return type.hardware;
     known.push_back(type.name.text);
   }
-  return fail_at(name.place, fmt::format("no node type is named '{}'", printable(name.text)),
+  return fail_at(name.place, fmt::format("no node type is named `{}`", printable(name.text)),
                  find_machine_type(name.text) != nullptr
-                     ? "Did you mean machine_type?"
+                     ? "Did you mean `machine_type`?"
                      : suggestion(name.text, known, "Define it under node_types."));
 }
 
@@ -110,7 +110,7 @@ Result<void> add_cloud_features(const Cloud& cloud, Hardware& hardware) {
                    "Add `capacity: reservation`.");
   }
   if (cloud.reservation.find_first_of(", \t") != std::string::npos) {
-    return fail_at(cloud.place, fmt::format("'{}' cannot be a reservation", printable(cloud.reservation)),
+    return fail_at(cloud.place, fmt::format("`{}` cannot be a reservation", printable(cloud.reservation)),
                    "Write one name.");
   }
   for (const std::string& feature :

@@ -16,7 +16,7 @@ Result<std::vector<std::string>> hosts_at(const Word& list) {
   auto names = expand_hosts(list.text);
   if (names) return names;
   return fail_at(list.place,
-                 fmt::format("'{}' is not a host list: {}", printable(list.text), names.error().cause),
+                 fmt::format("`{}` is not a host list: {}", printable(list.text), names.error().cause),
                  names.error().remedy.empty() ? "Write it like gpu[01-08],login1." : names.error().remedy);
 }
 
@@ -110,7 +110,7 @@ Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
       std::vector<std::string_view> candidates;
       for (const auto& entry : sets_) candidates.push_back(entry.first);
       candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
-      return fail_at(word.place, fmt::format("no node set or node is named '{}'", printable(name)),
+      return fail_at(word.place, fmt::format("no node set or node is named `{}`", printable(name)),
                      suggestion(name, candidates, "Define it under node_sets."));
     }
     if (nodes.size() > max_hosts)

@@ -35,7 +35,7 @@ Result<void> check_child_switches(const Topology& topology) {
     if (children == nullptr) continue;
     for (const std::string& child : expand_hosts(children->value).value_or(std::vector<std::string>{})) {
       if (std::ranges::binary_search(names, std::string_view(child))) continue;
-      return fail_at(children->place, fmt::format("no switch is named '{}'", printable(child)),
+      return fail_at(children->place, fmt::format("no switch is named `{}`", printable(child)),
                      suggestion(child, names, "Define it under switches."));
     }
   }

@@ -91,9 +91,7 @@ Result<Cluster> read_hand_kept(const FileSystem& files, const std::string& folde
   if (!config) return fail(config.error());
   Cluster cluster = resolve(std::move(*config));
   for (const Diagnostic& error : lint::reading_errors(cluster)) {
-    if (error.stops.slurmdbd) continue;
-    return fail(
-        {error.message, error.location.file, error.location.line, error.location.column, error.remedy});
+    if (!error.stops.slurmdbd) return fail(error_of(error));
   }
   for (const Section* section : cluster.config->sections()) {
     for (const Include& include : section->includes) {

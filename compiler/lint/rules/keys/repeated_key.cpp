@@ -5,24 +5,21 @@
 #include <fmt/core.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/lint/support/nodes.h"
 #include "compiler/model/edits.h"
 #include "compiler/schema/key.h"
 
 namespace confc::lint {
 namespace {
 
-std::string name_earlier(const Config& config, const Setting& earlier, const Setting& later) {
-  const SourceFile& file = config.files[earlier.key_span.file].source;
-  const int line = file.line_of(earlier.key_span.begin);
-  if (earlier.key_span.file != later.key_span.file)
-    return fmt::format("at {}:{}", config.files[earlier.key_span.file].name, line);
-  return line == file.line_of(later.key_span.begin) ? "earlier on this line"
-                                                    : fmt::format("at line {}", line);
+std::string name_earlier(const Context& context, Span earlier, Span later) {
+  const std::string place = place_of(context, earlier, later);
+  return place == place_of(context, later, later) ? "earlier on this line" : "at " + place;
 }
 
-void report_repeat(const Config& config, Report& report, const Setting& earlier, const Setting& later) {
+void report_repeat(const Context& context, Report& report, const Setting& earlier, const Setting& later) {
   const Key& key = *later.key;
-  const std::string place = name_earlier(config, earlier, later);
+  const std::string place = name_earlier(context, earlier.key_span, later.key_span);
   if (earlier.key != later.key) {
     const std::string message =
         fmt::format("`{}` and `{}` {} are the same setting", key.name, earlier.key->name, place);
@@ -35,7 +32,7 @@ void report_repeat(const Config& config, Report& report, const Setting& earlier,
     report
         .warning(later.key_span, fmt::format("`{}` is already set {}", key.name, place),
                  "Delete one of the two.")
-        .with_fix({"delete the repeat", {remove_pair(config, later.span())}, is_safe});
+        .with_fix({"delete the repeat", {remove_pair(context.config, later.span())}, is_safe});
   } else {
     const bool is_list =
         key.type == ValueType::list || key.type == ValueType::flags || key.type == ValueType::options;
@@ -49,17 +46,17 @@ void report_repeat(const Config& config, Report& report, const Setting& earlier,
   }
 }
 
-void check_repeats(const Config& config, Report& report, const Settings& settings) {
+void check_repeats(const Context& context, Report& report, const Settings& settings) {
   std::vector<const Setting*> latest;
   latest.reserve(std::min<std::size_t>(settings.all.size(), 256));
   for (const Setting& setting : settings.all) {
-    if (setting.key->repeats.contains(config.release) || setting.key->ignored.contains(config.release))
+    if (setting.key->repeats.contains(context.release) || setting.key->ignored.contains(context.release))
       continue;
     const auto earlier = std::ranges::find(latest, setting.name, &Setting::name);
     if (earlier == latest.end()) {
       latest.push_back(&setting);
     } else {
-      report_repeat(config, report, **earlier, setting);
+      report_repeat(context, report, **earlier, setting);
       *earlier = &setting;
     }
   }
@@ -67,8 +64,8 @@ void check_repeats(const Config& config, Report& report, const Settings& setting
 
 void check_repeated_key(const Context& context, Report& report) {
   for (const Section* section : context.config.sections()) {
-    check_repeats(context.config, report, section->settings);
-    for (const Record& record : section->records) check_repeats(context.config, report, record.settings);
+    check_repeats(context, report, section->settings);
+    for (const Record& record : section->records) check_repeats(context, report, record.settings);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/secrets.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 #include "compiler/source/unicode.h"
 
@@ -38,7 +38,7 @@ std::vector<Span> free_text_of(const Config& config, const syntax::Line& line) {
   std::vector<Span> spans = line.comments;
   for (const syntax::Pair& pair : line.pairs) {
     const bool prose = iequals(pair.key, "Reason") && config.text(pair.value_span).starts_with('"');
-    if (prose || names_a_password(pair.key)) spans.push_back(pair.value_span);
+    if (prose || names_a_secret(pair.key)) spans.push_back(pair.value_span);
   }
   // The rule on encodings reports a mark at the start of the file.
   if (line.span.begin == 0 && config.text(line.span).starts_with(byte_order_mark))

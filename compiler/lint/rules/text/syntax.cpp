@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/secrets.h"
 #include "compiler/schema/key.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 #include "compiler/source/unicode.h"
 
