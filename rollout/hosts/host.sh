@@ -25,6 +25,7 @@ setup() {
 # Requests. Output is cut by lines with MARK, which no file or command can know.
 
 # frame [begin|end]: reports the steps since the last frame. What was printed meanwhile belongs to the last.
+# shellcheck disable=SC2120
 frame() {
   printf '\n%s %s %s\n' "$mark" "$request" "$statuses${1:-}"
   statuses=''

@@ -2,6 +2,8 @@
 
 #include <openssl/evp.h>
 
+#include "compiler/source/unicode.h"
+
 namespace confc::rollout {
 
 std::string_view FieldReader::bytes(std::size_t count) {
@@ -49,7 +51,7 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 
 }  // namespace confc::rollout

@@ -73,6 +73,20 @@ std::string needs_system_ssh(const HostSettings& settings) {
   return {};
 }
 
+std::vector<std::string> session_overrides(const HostSettings& settings) {
+  // Lines that only ssh can match may set more.
+  const bool partial =
+      !settings.doubt.empty() ||
+      !matches_pattern_list("no,false", to_lower(settings.first("canonicalizehostname", "no")));
+  std::vector<std::string> overrides;
+  if (partial || settings.words.contains("remotecommand")) overrides.emplace_back("RemoteCommand=none");
+  if (settings.words.contains("sessiontype")) overrides.emplace_back("SessionType=default");
+  if (settings.words.contains("stdinnull")) overrides.emplace_back("StdinNull=no");
+  if (settings.words.contains("forkafterauthentication"))
+    overrides.emplace_back("ForkAfterAuthentication=no");
+  return overrides;
+}
+
 std::string permitted_algorithms(std::string_view ours, std::string_view value) {
   // What `+` and `^` add is old or unknown to libssh2; a server that needs it is left to the system's ssh.
   if (value.empty() || value.starts_with('+') || value.starts_with('^')) return std::string(ours);

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "rollout/transport/ssh_config.h"
 
@@ -10,6 +11,10 @@ namespace confc::rollout {
 
 // Why only the system's ssh can honour these settings; empty when libssh2 can.
 std::string needs_system_ssh(const HostSettings& settings);
+
+// What undoes the settings that would keep ssh from running a command with its input. An ssh that is too old
+// for a keyword stops at it, so each is given only where ssh_config may use it.
+std::vector<std::string> session_overrides(const HostSettings& settings);
 
 // The algorithms of `ours` that a value such as "-*-ctr" or "a,b" permits. Both are separated by commas.
 std::string permitted_algorithms(std::string_view ours, std::string_view value);

@@ -12,10 +12,6 @@
 
 namespace confc::rollout {
 
-std::string describe_rejected_login(const Route& route) {
-  return fmt::format("the login as {} was not accepted. {}", printable(route.user), route.login_remedy);
-}
-
 KeyLogin::KeyLogin(RemoteCommand& command, const Route& route, LoginState& shared)
     : command_(command), route_(route), shared_(shared) {
   for (const Identity& identity : route.identities) {

@@ -49,6 +49,4 @@ class KeyLogin {
   bool succeeded_ = false;
 };
 
-std::string describe_rejected_login(const Route& route);
-
 }  // namespace confc::rollout

@@ -125,6 +125,10 @@ void offer_key_file(const HostSettings& settings, const std::string& path, const
 
 }  // namespace
 
+std::string describe_rejected_login(const Route& route) {
+  return fmt::format("the login as {} was not accepted. {}", printable(route.user), route.login_remedy);
+}
+
 bool is_plain_name(std::string_view name) {
   return !name.empty() && name.front() != '-' && std::ranges::all_of(name, [](char c) {
     return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
@@ -149,6 +153,7 @@ Result<Route> Router::route(const Endpoint& endpoint) {
   const HostSettings settings = config_.settings(endpoint.host, options_.user);
   Route route{.host = endpoint.host, .user = settings.first("user", user_.name)};
   route.system_reason = needs_system_ssh(settings);
+  route.overrides = session_overrides(settings);
   route.address_overrides = !endpoint.address.empty() && endpoint.address != endpoint.host &&
                             settings.doubt.empty() && !settings.words.contains("hostname");
   route.address = route.address_overrides ? endpoint.address : settings.host_name(endpoint.host);

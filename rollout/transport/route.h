@@ -42,7 +42,8 @@ struct Route {
   std::string other_methods;  // ways to log in that ssh_config enables, such as "hostbased"
   std::string login_remedy;
 
-  std::string system_reason;  // why libssh2 need not even try
+  std::string system_reason;           // why libssh2 need not even try
+  std::vector<std::string> overrides;  // for the system's ssh, such as RemoteCommand=none
 };
 
 // Works out routes from the options, ssh_config, known_hosts and the keys. It reads each file once.
@@ -70,6 +71,8 @@ class Router {
   std::map<std::string, KeyFile> key_files_;
   std::map<std::string, Agent> agents_;
 };
+
+std::string describe_rejected_login(const Route& route);
 
 // Whether a host or user name is safe on ssh's command line, and in the ProxyCommand that it may reach.
 bool is_plain_name(std::string_view name);

@@ -44,6 +44,12 @@ TEST_P(EitherClient, KeepsStreamsStatusAndBannerApart) {
   EXPECT_EQ(outcome.errors, "oops\n");
 }
 
+TEST_P(EitherClient, RunsTheCommandWhateverSessionSshConfigAsksFor) {
+  start_server();
+  configure_client("SessionType none\nStdinNull yes\nForkAfterAuthentication yes");
+  EXPECT_EQ(run("cat", "in").output, "in");
+}
+
 TEST_P(EitherClient, HoldsAConversation) {
   start_server();
   connect();

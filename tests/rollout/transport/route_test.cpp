@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "rollout/transport/system_link.h"
+#include "rollout/transport/ssh_program.h"
 #include "tests/rollout/transport/keys.h"
 #include "tests/support/folder.h"
 
@@ -77,6 +77,17 @@ TEST_F(RouteTest, OffersKeyExchangesInTheUsersOrder) {
   EXPECT_THAT(offered("^curve25519-sha256"), StartsWith("curve25519-sha256,ecdh-sha2-nistp256,"));
   EXPECT_THAT(offered("+curve25519-sha256"), StartsWith("ecdh-sha2-nistp256,"));
   EXPECT_THAT(offered("-ecdh*"), StartsWith("curve25519-sha256,"));
+}
+
+TEST_F(RouteTest, GivesAnOldSshNoKeywordThatItLacks) {
+  const auto arguments = [&](const std::string& config) {
+    return ssh_arguments(route(config), options, "true");
+  };
+  EXPECT_THAT(arguments("ProxyJump gate"), testing::Not(Contains(HasSubstr("RemoteCommand"))));
+  for (const char* config :
+       {"RemoteCommand top", "Match exec true\nRemoteCommand top", "CanonicalizeHostname yes"}) {
+    EXPECT_THAT(arguments(config), Contains("-oRemoteCommand=none")) << config;
+  }
 }
 
 TEST_F(RouteTest, LeavesToSshWhatItCannotFollow) {
