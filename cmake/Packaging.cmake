@@ -10,6 +10,9 @@ install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" USE_SOURCE
 install(RUNTIME_DEPENDENCY_SET confc_libraries
         PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
         LIBRARY DESTINATION lib/confc COMPONENT libraries EXCLUDE_FROM_ALL)
+# It must not look for them in a folder of the build machine, such as a conda environment.
+install(CODE [[file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/confc" NEW_RPATH "$ORIGIN/../lib/confc")]]
+        COMPONENT libraries EXCLUDE_FROM_ALL)
 
 # The notices of what is compiled in, and of what the tarball carries, where the system has them.
 function(confc_notices component)

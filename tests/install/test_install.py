@@ -60,7 +60,7 @@ class InstallTest(FleetTest):
         self.shell("tar", "-xf", self.package("TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
         libraries = dict(re.findall(r"(\S+) => (.+) \(", self.shell("ldd", prefix / "bin/confc")))
         outside = {name for name, path in libraries.items() if not path.startswith(str(prefix))}
-        self.assertEqual(outside - {"libm.so.6"}, {"libc.so.6"})
+        self.assertEqual(outside - {"libm.so.6", "libpthread.so.0", "libdl.so.2"}, {"libc.so.6"})
         self.assertIn("libssh2", (prefix / "share/doc/confc/notices/libssh2-1-dev").read_text())
         self.assert_works(prefix)
 
