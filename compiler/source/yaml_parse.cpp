@@ -219,13 +219,18 @@ std::string with_unix_lines(std::string_view text) {
 }
 
 // yaml-cpp reports these as an "illegal map value".
-std::optional<Error> odd_indentation(std::string_view text, int last_line) {
+std::optional<Error> odd_spacing(std::string_view text, int last_line) {
   int number = 0;
   for (const std::string_view line : split_fields(text, '\n')) {
     if (++number > last_line) break;
     const std::size_t at = std::min(line.find_first_not_of(' '), line.size());
     const std::string_view rest = line.substr(at);
     if (trim(rest).empty() || trim(rest).starts_with('#')) continue;
+    if (const std::size_t colon = line.find(':');
+        colon != std::string_view::npos && line.substr(colon + 1).starts_with("\xC2\xA0")) {
+      return Error{"a non-breaking space (U+00A0) follows this colon", "", number,
+                   static_cast<int>(colon) + 1, "Type a plain space."};
+    }
     if (!rest.starts_with('\t') && !rest.starts_with("\xC2\xA0")) continue;
     return Error{fmt::format("this line is indented with {}",
                              rest.starts_with('\t') ? "a tab" : "a non-breaking space (U+00A0)"),
@@ -257,7 +262,7 @@ Error explain_yaml_error(const YAML::Exception& error, const std::string& text) 
   if (error.msg == says::EOF_IN_SCALAR) {
     return error_at(unclosed_quote(text, error.mark), "this quote is never closed");
   }
-  if (auto odd = odd_indentation(text, error.mark.line + 1)) return std::move(*odd);
+  if (auto odd = odd_spacing(text, error.mark.line + 1)) return std::move(*odd);
   constexpr std::string_view layout = "Check the indentation, and quote a value that holds `: `.";
   constexpr std::string_view brackets =
       "Check the commas and brackets, and quote a value that holds any, such as \"cpu[1-4]\".";

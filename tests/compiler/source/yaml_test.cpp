@@ -31,6 +31,7 @@ TEST(Yaml, OwnKeysOutrankMergedOnes) {
 
 TEST(Yaml, NamesOddIndentation) {
   EXPECT_THAT(yaml_error("a:\n\tb: 1\n"), HasSubstr("a.yaml:2:1: this line is indented with a tab"));
+  EXPECT_THAT(yaml_error("a:\u00A0x\nb: 1\n"), HasSubstr("a.yaml:1:2: a non-breaking space"));
   EXPECT_EQ(parse_yaml("# old Mac\ra: 1\r", "")->find("a")->text, "1");
 }
 
