@@ -46,8 +46,8 @@ std::string_view needed_to_read(const Config& config, Scope scope) {
   }
   if (scope == Scope::gres && config.value("GresTypes").empty()) return "GresTypes";
   const std::string_view plugin = config.value("TopologyPlugin");
-  const bool has_topology =
-      icontains(plugin, "tree") || icontains(plugin, "block") || icontains(plugin, "ring");
+  const bool has_topology = icontains(plugin, "tree") || icontains(plugin, "block") ||
+                            icontains(plugin, "ring") || icontains(plugin, "hypercube");
   return scope == Scope::topology && !has_topology ? "TopologyPlugin" : "";
 }
 

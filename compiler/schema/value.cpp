@@ -53,6 +53,8 @@ std::optional<bool> parse_boolean(std::string_view text) {
 
 std::optional<std::uint64_t> parse_seconds(std::string_view text) {
   if (text == "-1" || means_no_limit(text)) return unlimited;
+  // Slurm reads a leading dash as the sign of the days, and refuses only a time that is below zero.
+  if (text.starts_with('-') && parse_decimal(text.substr(1)) == 0) return 0;
   const std::size_t dash = text.find('-');
   const bool has_days = dash != std::string_view::npos;
   const auto days = has_days ? clock_fields(text.substr(0, dash)) : std::vector<std::uint64_t>{0};

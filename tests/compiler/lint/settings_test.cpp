@@ -70,7 +70,10 @@ TEST(SettingRules, RefuseWhatStopsTheController) {
                                      {"JobContainerType=tmpfs", v21_08},
                                      {"SlurmctldParameters=enable_stepmgr"}});
   expect_only("error task-binding", {{"TaskPluginParam=OOMKillStep"}, {"TaskPluginParam=Autobind=boards"}});
-  expect_only("error relative-path", {{"PrologSlurmctld=start.sh", v23_02}, {"StateSaveLocation=\"\""}});
+  expect_only("error relative-path", {{"PrologSlurmctld=start.sh", v23_02},
+                                      {"StateSaveLocation=\"\""},
+                                      {"StateSaveLocation=var/spool/slurmctld"},
+                                      {"StateSaveLocation=~/state"}});
   expect_only("error missing-setting", {{"RoutePlugin=route/topology", v22_05}});
   expect_only("error suspend-exclusion", {{"SuspendExcNodes=n[4-1]"}});
   expect_only("error power-action", {{"PowerAction=up Location=slurmd"}});
@@ -92,7 +95,10 @@ TEST(SettingRules, WarnOfWhatSlurmPassesOver) {
               {{"SuspendTime=300\nSuspendProgram=/down"}, {"PartitionName=p Nodes=n1 SuspendTime=60"}});
   expect_only("warning suspend-exclusion",
               {{"SuspendExcNodes=n[4-5]:1"}, {"SuspendExcParts=long"}, {"SuspendExcStates=idle"}});
-  expect_only("warning relative-path", {{"PrologSlurmctld=start.sh", v22_05}, {"StateSaveLocation=state"}});
+  expect_only("warning relative-path", {{"PrologSlurmctld=start.sh", v22_05},
+                                        {"StateSaveLocation=state"},
+                                        {"StateSaveLocation=./state/"},
+                                        {"StateSaveLocation=../state"}});
   expect_only("warning short-timeout", {{"HealthCheckInterval=60"}});
   expect_only("warning temporary-state",
               {{"StateSaveLocation=/var/run/slurm"}, {"StateSaveLocation=//tmp/"}});

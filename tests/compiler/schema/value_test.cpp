@@ -24,7 +24,8 @@ TEST(Value, TimesRoundUpToMinutes) {
   EXPECT_EQ(parse_minutes("2-12"), 3600U);
   EXPECT_EQ(parse_minutes("1-0:30"), 1470U);
   EXPECT_EQ(parse_minutes("-1"), unlimited);
-  for (const char* text : {"", "2d", "1:", "1:2:3:4", "1:2-3", "1-2-3"})
+  EXPECT_EQ(parse_minutes("-0"), 0U);
+  for (const char* text : {"", "-", "-5", "-0:0", "2d", "1:", "1:2:3:4", "1:2-3", "1-2-3"})
     EXPECT_FALSE(parse_minutes(text)) << text;
   EXPECT_EQ(format_minutes(3600), "2-12:00:00");
   EXPECT_EQ(format_minutes(5), "5:00");

@@ -66,7 +66,7 @@ std::optional<Finding> cores_fault(const Context& context, const NodeGres& kind,
   } else if (is_refused) {
     finding = gres_finding(
         setting.value_span, {},
-        fmt::format("`{}` is not one whole socket of {}", setting.value,
+        fmt::format("`{}={}` is not one whole socket of {}", setting.name, setting.value,
                     counted(group.cores_per_socket, "core")),
         fmt::format("List all cores of the device's socket, such as `0-{}`.", group.cores_per_socket - 1));
   } else {

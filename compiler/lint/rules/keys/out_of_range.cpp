@@ -1,7 +1,10 @@
+#include <cstdint>
+
 #include <fmt/core.h>
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
+#include "compiler/lint/support/nodes.h"
 #include "compiler/schema/describe.h"
 
 namespace confc::lint {
@@ -16,11 +19,15 @@ void check_out_of_range(const Context& context, Report& report) {
     if (is_time && number == unlimited) number = 0;  // Slurm holds it as -1, which is below every bound
     if (!number || (*number >= key.min && *number <= key.max)) return;
     const bool too_low = *number < key.min;
-    refuse_or_warn(context, report, key, setting.value_span,
-                   fmt::format("`{}={}` is {} {}", key.name, setting.value, too_low ? "below" : "above",
-                               too_low ? key.min : key.max),
-                   is_time ? "Write a finite time of at least a minute."
-                           : fmt::format("Write {}.", describe_value(key, context.release)));
+    Finding& finding =
+        refuse_or_warn(context, report, key, setting.value_span,
+                       fmt::format("`{}={}` is {} {}", key.name, setting.value, too_low ? "below" : "above",
+                                   too_low ? key.min : key.max),
+                       is_time ? "Write a finite time of at least a minute."
+                               : fmt::format("Write {}.", describe_value(key, context.release)));
+    // Releases that let the bound pass size the node table with a signed int, and abort.
+    if (key.name == "MaxNodeCount" && *number > INT32_MAX && finding.severity != Severity::error)
+      make_error(finding, stops_slurmctld);
   });
 }
 

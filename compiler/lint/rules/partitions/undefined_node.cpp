@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/inspect.h"
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/nodes.h"
 #include "compiler/model/host_names.h"
@@ -114,6 +115,9 @@ void check_undefined_node(const Context& context, Report& report) {
   for (const NodeSet& set : cluster.node_sets) {
     const std::vector<std::string>& names = set.undefined_nodes;
     if (names.empty() || set.record->settings.find("Nodes") == nullptr) continue;
+    // A release that cannot read the list drops it, and looks for none of its names.
+    const auto list = inspect_hosts(set.record->settings.text("Nodes"));
+    if (list && list->has_suffix && context.release < Release::v23_11) continue;
     Finding& finding = report.warning(
         set.record->settings.find("Nodes")->value_span,
         fmt::format("NodeSet `{}` lists {}, which no NodeName defines", set.name, name_list(names)),

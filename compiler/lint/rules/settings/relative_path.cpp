@@ -7,6 +7,7 @@
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
+#include "compiler/source/file_system.h"
 
 namespace confc::lint {
 namespace {
@@ -28,6 +29,12 @@ constexpr std::array<std::string_view, 16> absolute_keys{"Prolog",
                                                          "StateSaveLocation",
                                                          "SlurmdSpoolDir"};
 
+// Such as var/spool/slurmctld, or ~/state and $HOME/state, which no shell expands here.
+bool lies_in_a_subfolder(std::string_view path) {
+  const std::string parent = folder_of(join_path(".", path));
+  return parent != "." && !parent.ends_with("..");
+}
+
 void check_relative_path(const Context& context, Report& report) {
   const Section& slurm = context.config.slurm;
   for_each_used_setting(context, [&](const Setting& setting) {
@@ -45,6 +52,9 @@ void check_relative_path(const Context& context, Report& report) {
     const std::string remedy = "Write the whole path, beginning with `/`.";
     if (setting.value.empty()) {
       report.error(setting.value_span, stops_slurmctld, message, remedy);
+    } else if (is_state && lies_in_a_subfolder(setting.value)) {
+      report.error(setting.value_span, stops_slurmctld, message + ", and slurmctld does not make its parents",
+                   remedy);
     } else if (setting.name.ends_with("logSlurmctld") && context.release >= Release::v23_02) {
       report.error(setting.value_span, stops_slurmctld, message, remedy)
           .accepted_by(ReleaseSet::before(Release::v23_02));
@@ -62,7 +72,9 @@ extern const Rule relative_path_rule{
     .explanation =
         "Slurm does not search PATH for these programs, and a daemon's working folder depends on how it was "
         "started. A prolog that cannot be run drains its node, and a power program that cannot be run turns "
-        "power saving off.",
+        "power saving off. A StateSaveLocation such as `var/spool/slurmctld` or `~/state` stops slurmctld, "
+        "unless "
+        "it happens to be started where the parent folder exists.",
     .bad = "Prolog=prolog.sh\n",
     .good = "Prolog=/etc/slurm/prolog.sh\n",
     .check = check_relative_path,

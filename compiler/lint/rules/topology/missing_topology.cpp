@@ -7,6 +7,13 @@
 namespace confc::lint {
 namespace {
 
+void report_missing_file(const Config& config, const Topology& topology, Report& report) {
+  report.error(topology.span, readers_of(Scope::topology),
+               fmt::format("`{}` needs a {}, and there is none", config.value("TopologyPlugin"),
+                           topology.kind == Topology::Kind::torus ? "topology.yaml" : "topology.conf"),
+               "Put one beside slurm.conf, or leave TopologyPlugin out.");
+}
+
 void check_missing_topology(const Context& context, Report& report) {
   const Config& config = context.config;
   const ClusterTopology& network = context.topology;
@@ -15,13 +22,14 @@ void check_missing_topology(const Context& context, Report& report) {
     report.error(network.all.front().span, stops_slurmctld,
                  "topology/3d_torus works only in a Slurm built for three dimensions", "Use topology/tree.");
   }
+  if (context.release < Release::v23_11 && uses_plugin(context, "TopologyPlugin", "hypercube") &&
+      !config.topology.root) {
+    report_missing_file(config, network.all.front(), report);
+  }
   for (const Topology& topology : network.all) {
     if (topology.kind == Topology::Kind::flat || !topology.units.empty()) continue;
     if (!network.from_yaml && (!config.topology.root || topology.kind == Topology::Kind::torus)) {
-      report.error(topology.span, readers_of(Scope::topology),
-                   fmt::format("`{}` needs a {}, and there is none", config.value("TopologyPlugin"),
-                               topology.kind == Topology::Kind::torus ? "topology.yaml" : "topology.conf"),
-                   "Put one beside slurm.conf, or leave TopologyPlugin out.");
+      report_missing_file(config, topology, report);
     } else if (network.from_yaml || (!config.topology.incomplete && config.topology.records.empty())) {
       Finding& finding = report.warning(
           topology.span,
@@ -42,7 +50,8 @@ extern const Rule missing_topology_rule{
     .stage = Stage::meaning,
     .summary = "The topology plugin has nothing to read.",
     .explanation =
-        "The tree, block and ring plugins stop the daemons when topology.conf is missing, and from 25.11 "
+        "The tree, block, ring and hypercube plugins stop the daemons when topology.conf is missing, and "
+        "from 25.11 "
         "also when it defines nothing. topology/torus3d reads only topology.yaml. topology/3d_torus needs a "
         "Slurm built for three dimensions.",
     .bad =

@@ -145,5 +145,27 @@ TEST(NodeRules, FixesOnlyWhatIsCertain) {
               EndsWith("=x SocketsPerBoard=2\n"));
 }
 
+TEST(NodeRules, AMalformedNodeSetCrashesSomeReleasesOnceAPartitionUsesIt) {
+  expect_verdicts(std::string(four_nodes) + "NodeSet=outer Nodes=s\nNodeSet=s Nodes=n[3-1]\n",
+                  {{"", "bad-host-list", v24_11},
+                   {"PartitionName=b Nodes=s,n1", "bad-host-list", v22_05},
+                   {"PartitionName=b Nodes=s,n1", "bad-host-list stops slurmctld", v24_11},
+                   {"PartitionName=b Nodes=outer,n1", "bad-host-list stops slurmctld", v24_11},
+                   {"PartitionName=b Nodes=s,n1", "bad-host-list", v25_11}});
+  expect_verdicts(std::string(four_nodes) + "NodeSet=s Nodes=n[1-2]x\nPartitionName=b Nodes=s,n1\n",
+                  {{"", "bad-host-list", v22_05}, {"", "undefined-node stops slurmctld", v24_11}});
+}
+
+TEST(NodeRules, MaxNodeCountCannotBeUnlimited) {
+  expect_verdicts(four_nodes, {{"MaxNodeCount=70000", "out-of-range", v22_05},
+                               {"MaxNodeCount=UNLIMITED", "out-of-range stops slurmctld", v22_05},
+                               {"MaxNodeCount=UNLIMITED", "out-of-range stops both", v24_11}});
+}
+
+TEST(NodeRules, AnOperatorDoesNotKeepAControllerFromCounting) {
+  expect_verdicts(four_nodes, {{"SlurmctldHost+=ctl2", "ignored-operator", v22_05},
+                               {"SlurmctldHost+=ctl2", "ignored-operator", v24_11}});
+}
+
 }  // namespace
 }  // namespace confc::test
