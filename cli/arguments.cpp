@@ -32,14 +32,36 @@ std::map<std::string, CLI::Option*> declare(CLI::App& app, const Command& comman
   return declared;
 }
 
+std::string advice_on_option(const Command& command, const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const Option& option : options_of(command)) {
+    names.push_back(option.name);
+    if (!name.starts_with("--") || name.size() < 5) continue;
+    // --version for --slurm-version, and --json for --format json.
+    if (option.name.ends_with(name.substr(1))) return fmt::format("Did you mean `{}`?", option.name);
+    if (std::ranges::count(option.choices, name.substr(2)) > 0)
+      return fmt::format("Did you mean `{} {}`?", option.name, name.substr(2));
+  }
+  return suggestion(name, names,
+                    command.rest.empty() ? fmt::format("`confc {} --help` lists the options.", command.name)
+                                         : fmt::format("{} go after `--`.", command.rest));
+}
+
 tl::unexpected<Error> refuse_extra(const Command& command, const std::string& word) {
   if (!word.starts_with('-')) return fail(fmt::format("unexpected `{}`", word));
-  std::vector<std::string_view> names;
-  for (const Option& option : options_of(command)) names.push_back(option.name);
   const std::string name = word.substr(0, word.find('='));
-  const std::string_view meant = nearest(name, names);
-  return fail({.cause = fmt::format("unknown option `{}`", name),
-               .remedy = meant.empty() ? "" : fmt::format("Did you mean {}?", meant)});
+  return fail({.cause = fmt::format("unknown option `{}`", name), .remedy = advice_on_option(command, name)});
+}
+
+// CLI11 begins with the option's name when a value is missing or unwanted, but the rest is cryptic.
+std::string mismatch_of(const Command& command, std::string_view what) {
+  for (const Option& option : options_of(command)) {
+    const std::string_view subject = what.substr(0, what.find_first_of(": "));
+    if (subject != option.name && subject != option.name.substr(2)) continue;
+    return option.value.empty() ? fmt::format("{} takes no value", option.name)
+                                : fmt::format("{} needs its {}", option.name, option.value);
+  }
+  return std::string(what);
 }
 
 Result<void> validate(const Command& command, const Arguments& arguments) {
@@ -78,7 +100,7 @@ Result<Arguments> parse_arguments(const Command& command, std::vector<std::strin
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::ParseError& error) {
-    return fail(error.what());
+    return fail(mismatch_of(command, error.what()));
   }
   for (const std::string& word : app.remaining()) {
     if (word != "--") return refuse_extra(command, word);

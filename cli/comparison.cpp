@@ -23,6 +23,7 @@ struct Side {
   std::string path;
   std::map<std::string, std::string> stand_ins;
   bool exists = true;
+  std::string copy;  // the file that stands in for `path`, which is the one that errors must name
 };
 
 std::vector<const Include*> missing_includes(const Config& config) {
@@ -55,7 +56,10 @@ Result<Input> read_side(const Side& side, const Arguments& arguments, std::optio
   if (!input) return input;
   const Config& config = *input->cluster.config;
   for (const Diagnostic& found : lint::reading_errors(input->cluster, input->origin)) {
-    if (!found.stops.slurmdbd && !is_at_missing_include(config, found.location)) return fail(error_of(found));
+    if (found.stops.slurmdbd || is_at_missing_include(config, found.location)) continue;
+    Error error = error_of(found);
+    if (error.file == side.path && !side.copy.empty()) error.file = side.copy;
+    return fail(error);
   }
   for (const Include* include : missing_includes(config)) {
     const Location at = config.locate(include->span);
@@ -93,24 +97,36 @@ Comparison comparison_of(const Sides& sides) {
           diff::compare(sides.before.cluster, sides.after.cluster), sides.warnings};
 }
 
-// A copy such as gres.conf.bak20250101120000 stands for the file whose name it holds.
-Result<Side> side_of(const std::string& path) {
+std::string folder_at(const std::string& path) {
+  return disk().type(path) == FileType::folder ? path : folder_of(path);
+}
+
+bool has_slurm_conf(const std::string& folder) {
+  return disk().type(join_path(folder, "slurm.conf")) != FileType::missing;
+}
+
+// A copy such as gres.conf.bak20250101120000 stands for the file whose name it holds. With no slurm.conf
+// beside it, such a file is read among those of the other side.
+Result<Side> side_of(const std::string& path, const std::string& other) {
   const std::string name = file_name_of(path);
   if (disk().type(path) != FileType::regular) return Side{path};
   if (name.find("slurmdbd.conf") != std::string::npos) return fail({.cause = never_compared, .file = path});
   for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf"}) {
-    if (name == known || name.find(known) == std::string::npos) continue;
+    if (name.find(known) == std::string::npos) continue;
+    const bool moves =
+        !has_slurm_conf(folder_of(path)) && !spec::is_spec_path(other) && has_slurm_conf(folder_at(other));
+    if (name == known && !moves) break;
     auto bytes = disk().read(path);
     if (!bytes) return fail(bytes.error());
-    const std::string place = join_path(folder_of(path), known);
-    return Side{place, {{place, std::move(*bytes)}}};
+    const std::string place = join_path(moves ? folder_at(other) : folder_of(path), known);
+    return Side{.path = place, .stand_ins = {{place, std::move(*bytes)}}, .copy = path};
   }
   return Side{path};
 }
 
 // The side's own extra files, and those that only the other side lists but this one has too.
 std::vector<ManagedFile> extra_files_of(const Input& input, const std::string& path, const Input& other) {
-  const std::string folder = disk().type(path) == FileType::folder ? path : folder_of(path);
+  const std::string folder = folder_at(path);
   std::vector<ManagedFile> files = input.extra_files;
   for (const ManagedFile& listed : other.extra_files) {
     if (std::ranges::count(files, listed.name, &ManagedFile::name) != 0) continue;
@@ -147,12 +163,22 @@ bool reads_file(const Input& input, const std::string& path) {
 
 Result<Comparison> compare_paths(const std::string& before, const std::string& after,
                                  const Arguments& arguments) {
-  const auto old_side = side_of(before);
-  const auto new_side = side_of(after);
+  const auto old_side = side_of(before, after);
+  const auto new_side = side_of(after, before);
   if (!old_side || !new_side) return fail(old_side ? new_side.error() : old_side.error());
   const auto sides = read_sides(*old_side, *new_side, arguments);
   if (!sides) return fail(sides.error());
+  const Config& was = *sides->before.cluster.config;
+  const Config& is = *sides->after.cluster.config;
+  if (was.slurm.root.has_value() != is.slurm.root.has_value()) {
+    return fail(
+        {.cause = "this folder holds no slurm.conf", .file = was.slurm.root ? is.folder : was.folder});
+  }
   Comparison comparison = comparison_of(*sides);
+  if (before != after && folder_of(before) == folder_of(after) && is_slurm_file_name(file_name_of(before)) &&
+      is_slurm_file_name(file_name_of(after))) {
+    comparison.warnings.emplace_back("both files belong to one configuration, which is compared with itself");
+  }
   for (diff::Change& change :
        diff::compare_files(extra_files_of(sides->before, before, sides->after),
                            extra_files_of(sides->after, after, sides->before), comparison.release)) {

@@ -55,7 +55,9 @@ class Disk : public FileSystem {
     if (stat(path.c_str(), &status) != 0) return fail_with_errno(path);
     if (S_ISDIR(status.st_mode)) return fail({.cause = "a folder, not a file", .file = path});
     if (!S_ISREG(status.st_mode))
-      return fail({.cause = "a device or pipe, not a regular file", .file = path});
+      return fail({.cause = "a device or pipe, not a regular file",
+                   .file = path,
+                   .remedy = "Save it as a file first."});
     if (static_cast<std::size_t>(status.st_size) > max_file_bytes) return fail(too_large);
     const OpenFile file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (file.get() < 0) return fail_with_errno(path);

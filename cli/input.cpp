@@ -6,6 +6,7 @@
 
 #include "cli/disk.h"
 #include "cli/names.h"
+#include "compiler/source/text.h"
 
 namespace confc::cli {
 namespace {
@@ -25,6 +26,27 @@ Result<std::vector<ManagedFile>> read_extra_files(const std::string& folder,
     files.push_back({join_path(".", name), std::move(*bytes), *mode});
   }
   return files;
+}
+
+// A folder without slurm.conf stands for its spec.
+Result<std::string> config_path(const FileSystem& files, const std::string& operand) {
+  const FileType type = files.type(operand);
+  if (type == FileType::missing && operand == "-") {
+    return fail(
+        {.cause = "a configuration cannot come from standard input, since the files beside it count too",
+         .remedy = "Save it as a file first."});
+  }
+  if (type == FileType::missing) {
+    const std::vector<std::string> beside = files.list(folder_of(operand));
+    return fail({.cause = "no such file or folder",
+                 .file = operand,
+                 .remedy = suggestion(file_name_of(operand), {beside.begin(), beside.end()})});
+  }
+  const std::string spec = join_path(operand, "cluster.yaml");
+  const bool only_spec = type == FileType::folder &&
+                         files.type(join_path(operand, "slurm.conf")) == FileType::missing &&
+                         files.type(spec) == FileType::regular;
+  return only_spec ? spec : operand;
 }
 
 LoadOptions load_options_of(const Project& project) {
@@ -75,6 +97,8 @@ std::vector<Option> with_input_options(std::vector<Option> own) {
 
 Result<Input> read_input(const std::string& path, const Arguments& arguments, std::optional<Release> release,
                          const FileSystem& files) {
+  const auto found = config_path(files, path);
+  if (!found) return fail(found.error());
   const std::string folder = files.type(path) == FileType::folder ? path : folder_of(path);
   auto project = find_project(files, folder);
   if (!project) return fail(project.error());
@@ -89,8 +113,8 @@ Result<Input> read_input(const std::string& path, const Arguments& arguments, st
 
   Input input{.project = std::move(*project)};
   input.load_options = load_options_of(input.project);
-  auto config = spec::is_spec_path(path) ? load_spec(files, path, release, arguments, input)
-                                         : load_config(files, path, input.load_options);
+  auto config = spec::is_spec_path(*found) ? load_spec(files, *found, release, arguments, input)
+                                           : load_config(files, path, input.load_options);
   if (!config) return fail(config.error());
   input.cluster = resolve(std::move(*config));
   auto extra_files = read_extra_files(folder, input.project.extra_files);

@@ -21,10 +21,9 @@ Result<const Command*> find_command(const std::string& name) {
     if (command->name == name) return command;
     names.push_back(command->name);
   }
-  const std::string_view meant = nearest(name, names);
-  return fail(
-      {.cause = fmt::format("unknown command `{}`", name),
-       .remedy = meant.empty() ? "`confc --help` lists them." : fmt::format("Did you mean `{}`?", meant)});
+  names.emplace_back("--version");
+  return fail({.cause = fmt::format("unknown command `{}`", name),
+               .remedy = suggestion(name, names, "The command comes first, and `confc --help` lists them.")});
 }
 
 Result<Exit> dispatch(std::vector<std::string> words, Console& console) {

@@ -1,10 +1,8 @@
 #include "compiler/spec/compile.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include <fmt/format.h>
@@ -30,17 +28,13 @@ struct CompileReport {
 };
 
 // The spec in or above a folder, up to the top of its git repository.
-std::string nearest_spec(std::string folder) {
-  for (;; folder = join_path(folder, "..")) {
+std::string nearest_spec(const std::string& folder) {
+  for (const std::string& at : folders_above(disk(), folder)) {
     for (const char* name : {"cluster.yaml", "cluster.yml"}) {
-      if (disk().type(join_path(folder, name)) == FileType::regular) return join_path(folder, name);
-    }
-    std::error_code error;
-    if (disk().type(join_path(folder, ".git")) != FileType::missing ||
-        std::filesystem::equivalent(folder, join_path(folder, ".."), error) || error) {
-      return {};
+      if (disk().type(join_path(at, name)) == FileType::regular) return join_path(at, name);
     }
   }
+  return {};
 }
 
 // pre-commit passes the files that changed, so --check takes any file for the spec above it.
@@ -52,8 +46,14 @@ Result<std::vector<std::string>> specs_to_compile(const Arguments& arguments) {
     const FileType type = disk().type(operand);
     std::string path =
         type == FileType::folder ? join_path(operand, "cluster.yaml") : join_path(".", operand);
+    // Before any spec is compiled: without its -o, `compile cluster.yaml out` would write beside the spec.
+    if (disk().type(path) == FileType::missing) {
+      return fail({.cause = "no such file",
+                   .file = path,
+                   .remedy = operands.size() > 1 ? "The folder to write to goes after -o."
+                                                 : "`confc import` writes a spec for a slurm.conf."});
+    }
     if (!spec::is_spec_path(path)) {
-      if (type == FileType::missing) return fail(disk().read(operand).error());
       if (!arguments.has("--check") || arguments.has("--output")) {
         return fail({.cause = "this is no spec",
                      .file = operand,
@@ -142,7 +142,8 @@ Result<Exit> run_compile(const Arguments& arguments, Console& console) {
                  {{"diagnostics", diagnostics_json(report.diagnostics)}, {"files", report.files}});
     return worst;
   }
-  if (!report.diagnostics.empty()) print_diagnostics(console, report.diagnostics);
+  print_diagnostics(console, report.diagnostics);
+  if (std::ranges::any_of(report.diagnostics, &Diagnostic::assumes_release)) print_assumed_release(console);
   for (const std::string& line : report.lines) console.out << line << '\n';
   return worst;
 }

@@ -10,6 +10,7 @@
 #include "cli/render/style.h"
 #include "cli/render/table.h"
 #include "compiler/diff/costs.h"
+#include "compiler/schema/choice.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 
@@ -73,6 +74,21 @@ Result<Release> release_to_explain(const Arguments& arguments) {
   });
 }
 
+std::string advice_on_name(std::string_view word) {
+  std::vector<std::string_view> names = key_names();
+  std::vector<std::string_view> takers;
+  const auto takes_it = [&](const Key* key) {
+    return key->alias_of.empty() && find_choice(*key, word.substr(word.rfind('/') + 1)) != nullptr;
+  };
+  for (const std::string_view name : names) {
+    if (std::ranges::any_of(find_keys(name), takes_it)) takers.push_back(name);
+  }
+  // A word such as `none` belongs to dozens of keys.
+  if (!takers.empty() && takers.size() <= 4) return fmt::format("It is a value of {}.", either_of(takers));
+  for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);
+  return suggestion(word, names, "`confc explain` lists the rules.");
+}
+
 Result<Exit> run_explain(const Arguments& arguments, Console& console) {
   const bool as_json = arguments.value("--format") == "json";
   const std::string name = arguments.value("RULE|KEY");
@@ -85,12 +101,8 @@ Result<Exit> run_explain(const Arguments& arguments, Console& console) {
   } else if (const auto keys = find_keys(name); !keys.empty()) {
     explain_keys(keys, *release, as_json, console);
   } else {
-    std::vector<std::string_view> names = key_names();
-    for (const lint::Rule* known : lint::all_rules()) names.push_back(known->name);
-    const std::string_view meant = nearest(name, names);
-    return fail({.cause = fmt::format("`{}` is neither a rule nor a key", name),
-                 .remedy = meant.empty() ? "`confc explain` lists the rules."
-                                         : fmt::format("Did you mean `{}`?", meant)});
+    return fail(
+        {.cause = fmt::format("`{}` is neither a rule nor a key", name), .remedy = advice_on_name(name)});
   }
   return Exit::ok;
 }

@@ -51,6 +51,11 @@ void print_lint_text(const LintOutcome& outcome, const Console& console) {
                                shown(change.before), shown(change.after));
   }
   for (const auto& file : outcome.fixed_files) console.out << "Fixed " << printable(file.first) << ".\n";
+  for (const std::string& folder : outcome.lone_folders) {
+    console.out << fmt::format("There is no {}, so nothing was checked against it.\n",
+                               printable(join_path(folder, "slurm.conf")));
+  }
+  if (outcome.assumes_release) print_assumed_release(console);
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     if (const std::size_t count = count_of(outcome, severity))

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <ostream>
 #include <utility>
@@ -7,6 +8,7 @@
 #include "cli/input.h"
 #include "cli/render/json.h"
 #include "cli/render/table.h"
+#include "compiler/lint/rule.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -94,6 +96,23 @@ Json cluster_json(const Cluster& cluster) {
           {"partitions", std::move(partitions)}};
 }
 
+// What makes the table differ from the cluster that the author has in mind.
+void print_doubts(const Input& input, const Console& console) {
+  const std::vector<Diagnostic> found = lint_input(input);
+  const auto error = std::ranges::find(found, Severity::error, &Diagnostic::severity);
+  const auto misread = std::ranges::find_if(found, [](const Diagnostic& d) {
+    return d.severity == Severity::warning && lint::find_rule(d.rule)->stage == lint::Stage::text;
+  });
+  if (error != found.end()) {
+    console.err
+        << "confc: Slurm " << to_string(input.cluster.release())
+        << " would not take this configuration. `confc lint` lists the errors, of which the first is:\n  "
+        << printable(to_string(error_of(*error))) << '\n';
+  } else if (misread != found.end()) {
+    console.err << "confc: warning: " << printable(to_string(error_of(*misread))) << '\n';
+  }
+}
+
 Result<Exit> run_show(const Arguments& arguments, Console& console) {
   const auto input = read_input(arguments.value("CONFIG"), arguments);
   if (!input) return fail(input.error());
@@ -103,10 +122,7 @@ Result<Exit> run_show(const Arguments& arguments, Console& console) {
   } else {
     print_table(console.out, cluster_table(input->cluster));
   }
-  if (has_errors(lint_input(*input))) {
-    console.err << "confc: Slurm " << to_string(input->cluster.release())
-                << " would not take this configuration as it is; `confc lint` says why.\n";
-  }
+  print_doubts(*input, console);
   return Exit::ok;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/lint/outcome.h"
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -35,15 +36,21 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
       outcome.changed_defaults = lint::changed_defaults(*input->cluster.config, current->cluster.release());
     }
   }
-  if (request.fix) outcome.fixed_files = lint::apply_safe_fixes(*input->cluster.config, outcome.diagnostics);
+  const Config& config = *input->cluster.config;
+  if (!config.slurm.root) outcome.lone_folders.push_back(config.folder);
+  outcome.assumes_release = std::ranges::any_of(outcome.diagnostics, &Diagnostic::assumes_release);
+  if (request.fix) outcome.fixed_files = lint::apply_safe_fixes(config, outcome.diagnostics);
   return outcome;
 }
 
 Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request,
                                  const Arguments& arguments, std::map<std::string, std::string>& fixed) {
+  bool assumes_release = false;
   for (int round = 0;; ++round) {
     auto outcome = lint_once(target, request, arguments, MemoryFileSystem(fixed, &disk()));
-    if (!outcome || outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;
+    if (!outcome) return outcome;
+    assumes_release = outcome->assumes_release = assumes_release || outcome->assumes_release;
+    if (outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;
     for (auto& [path, bytes] : outcome->fixed_files) fixed[path] = std::move(bytes);
   }
 }
@@ -69,6 +76,9 @@ LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
       all.failures.push_back(outcome.error());
       continue;
     }
+    all.assumes_release = all.assumes_release || outcome->assumes_release;
+    all.lone_folders.insert(all.lone_folders.end(), outcome->lone_folders.begin(),
+                            outcome->lone_folders.end());
     for (Diagnostic& found : outcome->diagnostics) {
       const Location& at = found.location;
       if (reported.emplace(at.file, at.line, at.column, found.message).second)

@@ -23,6 +23,8 @@ struct LintOutcome {
   std::vector<lint::ChangedDefault> changed_defaults;
   std::map<std::string, std::string> fixed_files;  // by path; nothing is written
   std::vector<Error> failures;                     // targets that could not be read
+  std::vector<std::string> lone_folders;           // those with some of Slurm's files but no slurm.conf
+  bool assumes_release = false;                    // a finding does, even one that was fixed
 };
 
 // Lints the targets in parallel. The result is in their order.

@@ -83,8 +83,11 @@ std::string changes_summary(std::span<const Change> changes) {
   if (changes.empty()) return "No changes";
   static constexpr std::array needs{"nothing", "a reconfigure", "a restart", "manual steps"};
   const auto risky = std::ranges::count(changes, true, &Change::may_lose_jobs);
-  return fmt::format("{} {} {}{}", counted(changes.size(), "change"), changes.size() == 1 ? "needs" : "need",
-                     needs.at(static_cast<std::size_t>(diff::most_needed(changes))),
+  const diff::Needs most = diff::most_needed(changes);
+  const auto dearest = std::ranges::count(changes, most, &Change::needs);
+  return fmt::format("{}{} {} {}{}", dearest < std::ssize(changes) ? fmt::format("{} of ", dearest) : "",
+                     counted(changes.size(), "change"), dearest == 1 ? "needs" : "need",
+                     needs.at(static_cast<std::size_t>(most)),
                      risky == 0 ? "" : fmt::format(", and {} may lose jobs", risky));
 }
 

@@ -1,11 +1,16 @@
 #include "cli/render/diagnostics.h"
 
 #include <algorithm>
+#include <map>
 #include <ostream>
+#include <tuple>
+#include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/render/style.h"
+#include "compiler/schema/release.h"
 #include "compiler/source/text.h"
 #include "compiler/source/unicode.h"
 
@@ -39,6 +44,22 @@ std::vector<std::string> stopped_daemons(Stops stops) {
   return names;
 }
 
+auto wording_of(const Diagnostic& d) {
+  return std::tie(d.location.file, d.rule, d.severity, d.message, d.remedy);
+}
+
+// "3 more like it, on lines 4, 5, 9"
+std::string others_like(const std::vector<const Diagnostic*>& alike) {
+  constexpr std::size_t most_lines = 12;
+  std::vector<int> lines;
+  for (const Diagnostic* other : std::span(alike).subspan(1)) {
+    if (lines.empty() || lines.back() != other->location.line) lines.push_back(other->location.line);
+  }
+  return fmt::format("{} more like it, on line{} {}{}", alike.size() - 1, lines.size() > 1 ? "s" : "",
+                     fmt::join(std::span(lines).first(std::min(lines.size(), most_lines)), ", "),
+                     lines.size() > most_lines ? " and others" : "");
+}
+
 }  // namespace
 
 void print_error(const Console& console, const Error& error) {
@@ -46,7 +67,12 @@ void print_error(const Console& console, const Error& error) {
 }
 
 void print_diagnostics(const Console& console, std::span<const Diagnostic> diagnostics) {
+  constexpr std::size_t most_repeats = 3;
+  std::map<decltype(wording_of(diagnostics.front())), std::vector<const Diagnostic*>> by_wording;
+  for (const Diagnostic& found : diagnostics) by_wording[wording_of(found)].push_back(&found);
   for (const Diagnostic& found : diagnostics) {
+    const std::vector<const Diagnostic*>& alike = by_wording[wording_of(found)];
+    if (alike.size() > most_repeats && alike.front() != &found) continue;
     const Location& at = found.location;
     const Style colour = found.severity == Severity::error     ? Style::red
                          : found.severity == Severity::warning ? Style::yellow
@@ -64,8 +90,15 @@ void print_diagnostics(const Console& console, std::span<const Diagnostic> diagn
       text += fmt::format("      = Stops {}.\n", join(daemons, " and "));
     }
     if (!found.remedy.empty()) text += fmt::format("      = {}\n", printable(found.remedy));
+    if (alike.size() > most_repeats) text += fmt::format("      = {}.\n", others_like(alike));
     console.out << text << '\n';
   }
+}
+
+void print_assumed_release(const Console& console) {
+  console.out
+      << "Slurm " << to_string(newest_release)
+      << " was assumed. Name yours with --slurm-version, or as slurm_version in .confc.yaml or a spec.\n";
 }
 
 Json diagnostics_json(std::span<const Diagnostic> diagnostics) {

@@ -8,6 +8,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
+#include "compiler/spec/units.h"
 
 namespace confc::spec {
 namespace {
@@ -92,8 +93,8 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::st
 Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::optional<bool>& value) {
   const auto text = as_text(node);
   if (!text) return fail(text.error());
-  value = iequals(*text, "true") || iequals(*text, "yes");
-  if (*value || iequals(*text, "false") || iequals(*text, "no")) return {};
+  value = parse_flag(*text);
+  if (value) return {};
   return fail_at(node, fmt::format("{} must be true or false, not `{}`", field.name, printable(*text)));
 }
 

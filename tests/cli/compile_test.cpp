@@ -148,5 +148,19 @@ TEST_F(CompileCommand, HandKeptFilesAreEditedAndCheckedByMeaning) {
   EXPECT_EQ(compile(base, {"--check"}).status, 0);
 }
 
+TEST_F(CompileCommand, WritesNothingWhenTheOutputFolderLacksItsOption) {
+  const Outcome run = run_confc({"compile", folder.write("cluster.yaml", base), folder.path("out")});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, testing::HasSubstr("goes after -o"));
+  std::filesystem::create_directory(folder.path("out"));
+  EXPECT_EQ(run_confc({"compile", folder.path("cluster.yaml"), folder.path("out")}).status, 2);
+  EXPECT_FALSE(exists("slurm.conf"));
+}
+
+TEST_F(CompileCommand, AFolderWithoutSlurmConfStandsForItsSpec) {
+  folder.write("cluster.yaml", base);
+  EXPECT_THAT(run_confc({"show", folder.path()}).out, testing::HasSubstr("n[1-2]"));
+}
+
 }  // namespace
 }  // namespace confc::test

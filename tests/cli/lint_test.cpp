@@ -72,7 +72,15 @@ TEST_F(LintCommand, UnreadableInputGivesOneErrorAndStatus2) {
 
 TEST_F(LintCommand, BadUsageSuggestsWhatWasMeant) {
   EXPECT_THAT(run_confc({"lnit"}).err, HasSubstr("Did you mean `lint`?"));
-  EXPECT_THAT(run_confc({"lint", "--stricr"}).err, HasSubstr("Did you mean --strict?"));
+  EXPECT_THAT(run_confc({"lint", "--stricr"}).err, HasSubstr("Did you mean `--strict`?"));
+  EXPECT_THAT(run_confc({"lint", "--version", "22.05"}).err, HasSubstr("Did you mean `--slurm-version`?"));
+  EXPECT_THAT(run_confc({"lint", "--json"}).err, HasSubstr("Did you mean `--format json`?"));
+  EXPECT_THAT(run_confc({"lint", "--upgrade-to"}).err, HasSubstr("--upgrade-to needs its RELEASE"));
+  EXPECT_THAT(run_confc({"lint", "--fix=no"}).err, HasSubstr("--fix takes no value"));
+  EXPECT_THAT(run_confc({"place", "slurm.conf", "-N2"}).err, HasSubstr("go after `--`"));
+  EXPECT_THAT(run_confc({"lint", "-"}).err, HasSubstr("Save it as a file"));
+  write_conf("");
+  EXPECT_THAT(run_confc({"show", folder.path("slrum.conf")}).err, HasSubstr("Did you mean `slurm.conf`?"));
   EXPECT_THAT(run_confc({"lint", "--ignore", "sintax"}).err, HasSubstr("Did you mean `syntax`?"));
   EXPECT_THAT(run_confc({"lint", write_conf(""), "--slurm-version", "22.5"}).err, HasSubstr("22.05"));
   EXPECT_EQ(run_confc({"show"}).status, 2);
@@ -139,6 +147,8 @@ TEST_F(LintCommand, ExplainKnowsRulesAndKeys) {
   EXPECT_THAT(run_confc({"explain", "undefined-node"}).out, HasSubstr("Good:"));
   EXPECT_THAT(run_confc({"explain", "selecttype", "--slurm-version", "22.05"}).out, HasSubstr("cons_res"));
   EXPECT_THAT(run_confc({"explain", "SelectTipe"}).err, HasSubstr("Did you mean `SelectType`?"));
+  EXPECT_THAT(run_confc({"explain", "select/cons_tres"}).err, HasSubstr("a value of SelectType"));
+  EXPECT_THAT(run_confc({"explain", "bf_window"}).err, HasSubstr("a value of SchedulerParameters"));
 }
 
 TEST_F(LintCommand, ShowGoesOnWhenOnlySlurmdCannotReadAFile) {
@@ -148,6 +158,13 @@ TEST_F(LintCommand, ShowGoesOnWhenOnlySlurmdCannotReadAFile) {
   EXPECT_THAT(run.out, HasSubstr("n[1-4]"));
   EXPECT_THAT(run.err, HasSubstr("would not take this configuration"));
   EXPECT_EQ(run_confc({"show", write_conf("KillWait 3\n")}).status, 2);
+}
+
+TEST_F(LintCommand, ShowWarnsOfTextThatSlurmReadsOtherwiseThanItLooks) {
+  const Outcome run = run_confc({"show", write_conf("NodeName=m1\u00a0CPUs=4\n")});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.err, HasSubstr("slurm.conf:8:12: "));
+  EXPECT_EQ(run_confc({"show", write_conf("")}).err, "");
 }
 
 TEST(ShowCommand, PrintsTheClusterAsSinfoDoes) {
@@ -160,6 +177,31 @@ TEST(ShowCommand, PrintsTheClusterAsSinfoDoes) {
   EXPECT_EQ(json["nodes"].size(), 24U);
   EXPECT_EQ(json["partitions"][1]["total_cpus"], 128);
   EXPECT_TRUE(json["partitions"][1]["max_time"].is_null());
+}
+
+TEST_F(LintCommand, ManyFindingsThatSayTheSameArePrintedAsOne) {
+  const std::string path = write_conf("a\nb\nc\n\nd\n");
+  const Outcome run = run_confc({"lint", path});
+  EXPECT_THAT(run.out, HasSubstr("      = 3 more like it, on lines 9, 10, 12.\n\n4 errors.\n"));
+  EXPECT_THAT(run.out, Not(HasSubstr(":9:")));
+  EXPECT_EQ(nlohmann::json::parse(run_confc({"lint", path, "--format", "json"}).out)["diagnostics"].size(),
+            4U);
+  EXPECT_THAT(run_confc({"lint", write_conf("a\nb\nc\n")}).out, HasSubstr(":10:"));
+}
+
+TEST_F(LintCommand, SaysWhenTheAssumedReleaseMatteredEvenToAFix) {
+  EXPECT_EQ(run_confc({"lint", write_conf("")}).out, "No problems found.\n");
+  const std::string path = write_conf("SelectType=select/cons_res\n");
+  EXPECT_THAT(run_confc({"lint", path}).out, HasSubstr("26.05 was assumed"));
+  EXPECT_THAT(run_confc({"show", path}).err, HasSubstr("slurm.conf:8:12: the plugin `select/cons_res`"));
+  EXPECT_THAT(run_confc({"lint", path, "--slurm-version", "26.05"}).out, Not(HasSubstr("was assumed")));
+  EXPECT_THAT(run_confc({"lint", path, "--fix"}).out, HasSubstr("26.05 was assumed"));
+}
+
+TEST_F(LintCommand, SaysThatALoneFileWasNotCheckedAgainstTheNodes) {
+  const Outcome run = run_confc({"lint", folder.write("gres.conf", "Name=gpu File=/dev/nvidia0\n")});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.out, HasSubstr("slurm.conf, so nothing was checked against it"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@ namespace confc::spec {
 namespace {
 
 constexpr std::size_t line_width = 110;
+constexpr std::size_t most_items_a_line_each = 8;
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
 
@@ -48,6 +50,23 @@ bool fits_a_block(std::string_view text) {
          std::ranges::none_of(text, [](char c) { return c != '\n' && is_control(c); });
 }
 
+// A list of scalars over as few lines as it needs.
+std::string wrapped_list(const std::string& lead, const Yaml& list, const std::string& indent) {
+  std::string text;
+  std::string line = lead + " [";
+  for (const Yaml& item : list.items) {
+    const std::string word = flow_text(item) + (&item == &list.items.back() ? "]" : ",");
+    if (&item == &list.items.front()) {
+      line += word;
+    } else if (line.size() + 1 + word.size() <= line_width) {
+      line += " " + word;
+    } else {
+      text += std::exchange(line, indent + word) + "\n";
+    }
+  }
+  return text + line + "\n";
+}
+
 // `lead` is the line so far, such as "  name:" or "  -".
 void append_node(std::string& out, const std::string& lead, const Yaml& node, std::size_t depth) {
   const std::string indent(2 * (depth + 1), ' ');
@@ -68,6 +87,10 @@ void append_node(std::string& out, const std::string& lead, const Yaml& node, st
   const std::string flow = may_flow || node.items.empty() ? lead + " " + flow_text(node) : "";
   if (!flow.empty() && flow.size() <= line_width) {
     out += flow + "\n";
+    return;
+  }
+  if (!is_map && of_scalars && node.items.size() > most_items_a_line_each) {
+    out += wrapped_list(lead, node, indent);
     return;
   }
   bool after_dash = is_map && lead.ends_with('-');

@@ -94,5 +94,26 @@ TEST_F(DiffCommand, ComparesExtraFilesThatEitherSideLists) {
               HasSubstr("      -one\n      +two\n"));
 }
 
+TEST_F(DiffCommand, ReadsALoneFileAmongThoseOfTheOtherSide) {
+  const std::string conf = site("etc", "GresTypes=gpu\nNodeName=n1 Gres=gpu:1\n");
+  const std::string gres = folder.write("etc/gres.conf", "Name=gpu File=/dev/g0\n");
+  const std::string lone = folder.write("tmp/gres.conf", "Name=gpu File=/dev/g1\n");
+  const auto outcome = test::run_confc({"diff", gres, lone});
+  EXPECT_THAT(outcome.out, HasSubstr("File /dev/g0 → /dev/g1 of GRES gpu on n1\n"));
+  EXPECT_THAT(outcome.out, HasSubstr(": 1 change needs"));
+  EXPECT_THAT(test::run_confc({"diff", conf, folder.path("tmp")}).err,
+              HasSubstr("tmp: this folder holds no slurm.conf"));
+  EXPECT_THAT(test::run_confc({"diff", conf, gres}).err, HasSubstr("compared with itself"));
+  folder.write("tmp/gres.conf", "Name gpu\n");
+  EXPECT_THAT(test::run_confc({"diff", gres, lone}).err, HasSubstr("tmp/gres.conf:1:"));
+}
+
+TEST_F(DiffCommand, CountsTheChangesThatNeedTheMost) {
+  const auto outcome =
+      test::run_confc({"diff", site("old", "NodeName=n1\n"), site("new", "KillWait=6\nNodeName=n[1-2]\n"),
+                       "--slurm-version", "22.05"});
+  EXPECT_THAT(outcome.out, HasSubstr(": 1 of 2 changes needs a restart.\n"));
+}
+
 }  // namespace
 }  // namespace confc::cli

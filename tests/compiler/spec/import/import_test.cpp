@@ -150,5 +150,13 @@ TEST(ImportProperty, CompileImportCompileIsAFixedPoint) {
   }));
 }
 
+TEST(Import, WrapsALongList) {
+  std::string features = "avx";
+  for (int i = 0; i < 40; ++i) features += ",flag" + std::to_string(i);
+  const std::string text = imported_text("NodeName=n1 CPUs=2 Features=" + features + "\n");
+  EXPECT_THAT(text, testing::HasSubstr("    features: [avx, flag0, "));
+  EXPECT_THAT(text, testing::ContainsRegex(",\n      flag[0-9]+, [^\n]*flag39]\n"));
+}
+
 }  // namespace
 }  // namespace confc::spec
