@@ -117,7 +117,9 @@ void check_undefined_node(const Context& context, Report& report) {
     if (names.empty() || set.record->settings.find("Nodes") == nullptr) continue;
     // A release that cannot read the list drops it, and looks for none of its names.
     const auto list = inspect_hosts(set.record->settings.text("Nodes"));
-    if (list && list->has_suffix && context.release < Release::v23_11) continue;
+    if (list &&
+        (list->longest_range > max_range_size || (list->has_suffix && context.release < Release::v23_11)))
+      continue;
     Finding& finding = report.warning(
         set.record->settings.find("Nodes")->value_span,
         fmt::format("NodeSet `{}` lists {}, which no NodeName defines", set.name, name_list(names)),

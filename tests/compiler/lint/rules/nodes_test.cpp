@@ -154,6 +154,8 @@ TEST(NodeRules, AMalformedNodeSetCrashesSomeReleasesOnceAPartitionUsesIt) {
                    {"PartitionName=b Nodes=s,n1", "bad-host-list", v25_11}});
   expect_verdicts(std::string(four_nodes) + "NodeSet=s Nodes=n[1-2]x\nPartitionName=b Nodes=s,n1\n",
                   {{"", "bad-host-list", v22_05}, {"", "undefined-node stops slurmctld", v24_11}});
+  expect_verdicts(four_nodes,
+                  {{"NodeSet=s Nodes=n[1-99999]\nPartitionName=b Nodes=s,n1", "bad-host-list", v22_05}});
 }
 
 TEST(NodeRules, MaxNodeCountCannotBeUnlimited) {

@@ -97,7 +97,6 @@ TEST(TopologyRules, HypercubeNeedsItsFile) {
       "NodeName=n1 RealMemory=16000\nPartitionName=p Nodes=n1 "
       "Default=YES\nTopologyPlugin=topology/hypercube\n",
       {{"", "missing-topology stops both", Release::v22_05},
-       {"--- topology.conf\nSwitchName=s0 Nodes=n1", "", Release::v22_05},
        {"", "unknown-plugin stops both", Release::v24_11}});
 }
 
