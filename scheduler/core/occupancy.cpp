@@ -103,7 +103,6 @@ void Occupancy::hold_cores(const Allocation& allocation, bool held) {
       load.tenancies.push_back(
           {allocation.partition, allocation.layer, allocation.sharing, allocation.is_willing, share.cores});
       load.free_cores -= share.cores;
-      load.cpus += share.cpus;
       layers[allocation.layer] += share.cores.count();
     } else {
       const auto mine = std::ranges::find_if(load.tenancies, [&](const Tenancy& tenancy) {
@@ -115,7 +114,6 @@ void Occupancy::hold_cores(const Allocation& allocation, bool held) {
       load.tenancies.pop_back();
       load.free_cores |= share.cores;
       for (const Tenancy& other : load.tenancies) load.free_cores -= other.cores;
-      load.cpus -= share.cpus;
       layers[allocation.layer] -= share.cores.count();
     }
     index_cores(share.node);

@@ -53,7 +53,6 @@ struct NodeLoad {
   std::vector<Count> devices;  // in use, for each of the shape's devices
   std::vector<Host> hosts;     // those whose first node this is
   std::uint32_t jobs = 0;      // suspended ones too
-  std::uint32_t cpus = 0;
 };
 
 // What most offers depend on, kept apart so that many nodes' worth fits the cache.

@@ -140,8 +140,6 @@ std::uint32_t Scheduler::partition_tier(std::uint32_t partition) const {
   return state_->site.partitions[partition].tier;
 }
 
-std::uint32_t Scheduler::busy_cpus(NodeId node) const { return state_->occupancy.load(node).cpus; }
-
 ShareText Scheduler::describe(const NodeShare& share) const {
   const std::uint32_t threads = state_->site.hardware.shape_of(share.node).threads;
   ShareText text{.cpus = share.cores.count() * threads, .cpu_ids = share.cores.ranges(threads)};

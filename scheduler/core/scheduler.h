@@ -95,7 +95,6 @@ class Scheduler {
   const Bits& idle_nodes() const;  // those that hold no job, usable or not
   const Bits& partition_nodes(std::uint32_t partition) const;
   std::uint32_t partition_tier(std::uint32_t partition) const;
-  std::uint32_t busy_cpus(NodeId node) const;
 
   ShareText describe(const NodeShare& share) const;
   const GresName& gres_name(std::uint32_t pool) const;
