@@ -53,6 +53,7 @@ class TransactionTest(FleetTest):
     @usually_on("22.05")
     def test_drift_is_shown_makes_a_plan_stale_and_is_mended_on_that_host_alone(self):
         self.confc("plan", self.fleet.save("new.conf", NEW), "-o", "change.plan")
+        self.assert_says(self.confc("apply", "change.plan", "--nodes", "n1", status=1), "with other --nodes")
         self.assert_holds(self.conf)
         self.fleet.write("n2", "/etc/slurm/slurm.conf", self.conf.replace("CPUs=2 ", ""))
         self.assert_says(self.confc("status", self.fleet.save("slurm.conf", self.conf), status=1),
