@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/model/edits.h"
 #include "compiler/schema/choice.h"

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/lint/unknown_keys.h"
 #include "compiler/model/edits.h"

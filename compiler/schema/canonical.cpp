@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/schema/choice.h"

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"

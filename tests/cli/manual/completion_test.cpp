@@ -1,5 +1,6 @@
 // The shell completions are made from the descriptions that --help prints.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include "cli/help.h"

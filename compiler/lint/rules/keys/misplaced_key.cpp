@@ -1,7 +1,7 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"

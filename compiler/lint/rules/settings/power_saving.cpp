@@ -1,6 +1,6 @@
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/settings.h"
