@@ -22,7 +22,8 @@ Result<Exit> apply_saved(const std::string& path, const std::string& text, const
     const std::string stale =
         rollout::staleness(*saved, rollout::save_plan((*survey)->facts, (*survey)->plan));
     if (!stale.empty() && (*survey)->plan.intent.options.nodes != saved->intent.options.nodes) {
-      return report_refusal(display, {.cause = "this plan was made with other --nodes, or is stale: " + stale, .file = path,
+      return report_refusal(display, {.cause = "this plan was made with other --nodes, or is stale: " + stale,
+                                      .file = path,
                                       .remedy = "Leave --nodes out, or give it to confc plan."});
     }
     if (!stale.empty()) {

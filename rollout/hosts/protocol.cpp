@@ -22,6 +22,14 @@ bool needs_main_shell(const Op& op) {
   return op.verb == Verb::locate || op.verb == Verb::lock || op.verb == Verb::arm || op.verb == Verb::owe;
 }
 
+// A request gets a process of its own so that the shell can hear beats, and abandon it. Releasing the lock
+// waits for nothing. Who holds it is asked before any watchdog runs, and a host that does not tell is asked
+// no more.
+bool needs_no_process(const std::vector<Op>& ops) {
+  return (ops.size() == 1 && ops.front().verb == Verb::release) ||
+         std::ranges::count(ops, Verb::holder, &Op::verb) > 0;
+}
+
 // Whether it prints something when it succeeds.
 bool tells(const Op& op) {
   using enum Verb;
@@ -76,9 +84,8 @@ std::string opening(std::string_view mark, std::string_view journal_dir, std::st
 }
 
 std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise) {
-  // Releasing the lock waits for nothing, so alone it is not worth a process.
-  const bool brief = ops.size() == 1 && ops.front().verb == Verb::release;
-  const auto detached = brief ? ops.end() : std::find_if(ops.rbegin(), ops.rend(), needs_main_shell).base();
+  const auto detached =
+      needs_no_process(ops) ? ops.end() : std::find_if(ops.rbegin(), ops.rend(), needs_main_shell).base();
   std::string line = fmt::format("{{ begin {}; {}", number, after_noise ? "frame begin; " : "");
   for (auto op = ops.begin(); op != ops.end(); ++op) {
     // Each frame is a packet, and wakes sshd and confc, so silent steps share one.

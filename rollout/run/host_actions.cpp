@@ -41,10 +41,14 @@ class Stager {
     }
   }
 
-  void stage(const std::vector<std::string>& hosts) {
+  // The hosts of `only_lock` take their locks meanwhile.
+  void stage(const std::vector<std::string>& hosts, const std::vector<std::string>& only_lock = {}) {
     std::vector<Order> orders;
     for (const std::string& host : hosts) {
       if (Order order = order_for(host); !order.ops.empty()) orders.push_back(std::move(order));
+    }
+    for (const std::string& host : only_lock) {
+      if (progress_.locked.insert(host).second) orders.push_back({host, {lock_op(progress_)}});
     }
     // Nothing is stopped yet, so a slow upload may take its time.
     const Seconds limit = progress_.plan.barrier * 2;
@@ -189,7 +193,7 @@ void stage_files(Progress& progress, const Step& step) {
   std::vector<std::string> rest = step.hosts();
   // The controller goes first, so that it is the one that writes a folder which it shares with others.
   std::erase(rest, progress.plan.site.head);
-  stager.stage({progress.plan.site.head});
+  stager.stage({progress.plan.site.head}, rest);
   if (!progress.failures.empty()) return;
   stager.stage(rest);
   // A host that may only read a shared folder can have looked before the one that writes it had begun.

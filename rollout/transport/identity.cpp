@@ -41,10 +41,11 @@ KeyFile parse_key_file(std::string_view text) {
   reader.string();  // and with which options
   const bool single = reader.number() == 1;
   Identity identity{.public_key = std::string(reader.string())};
-  reader.string();
+  const std::string_view private_part = reader.string();
   if (!known || !single || !reader.ok()) return {.state = KeyFile::State::foreign};
   if (locked) return {.state = KeyFile::State::locked, .identity = std::move(identity)};
   identity.private_key = text;
+  identity.sign = ed25519_signer(private_part, identity.public_key);
   return {.state = KeyFile::State::usable, .identity = std::move(identity)};
 }
 

@@ -3,12 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "rollout/transport/signer.h"
+
 namespace confc::rollout {
 
 // A key to log in with.
 struct Identity {
   std::string public_key;   // as it goes over the wire
   std::string private_key;  // the text of the key file; empty when the agent signs
+  Signer sign;              // null when libssh2 or the agent signs
 };
 
 struct KeyFile {

@@ -21,20 +21,24 @@ KeyLogin::KeyLogin(RemoteCommand& command, const Route& route, LoginState& share
 }
 
 // libssh2 calls this again, with the same data, for as long as it answers LIBSSH2_ERROR_EAGAIN.
-int KeyLogin::sign_with_agent(LIBSSH2_SESSION*, unsigned char** sig, size_t* sig_len,
-                              const unsigned char* data, size_t data_len, void** abstract) {
+int KeyLogin::sign_request(LIBSSH2_SESSION*, unsigned char** sig, size_t* sig_len, const unsigned char* data,
+                           size_t data_len, void** abstract) {
   KeyLogin& login = *static_cast<KeyLogin*>(*abstract);
-  if (!login.signature_.valid()) {
-    login.signature_ = login.shared_.signer.run(
-        [agent = login.route_.agent, key = login.identities_[login.next_]->public_key,
-         request = std::string(data, data + data_len)] { return agent->sign(key, request); },
-        [&loop = login.command_.loop, id = login.command_.id] { loop.wake(id); });
+  const Identity& identity = *login.identities_[login.next_];
+  const std::string request(data, data + data_len);
+  if (!identity.sign && !login.signature_.valid()) {
+    login.signature_ =
+        login.shared_.signer.run([agent = login.route_.agent, key = identity.public_key,
+                                  request] { return agent->sign(key, request); },
+                                 [&loop = login.command_.loop, id = login.command_.id] { loop.wake(id); });
   }
-  if (!is_ready(login.signature_)) return LIBSSH2_ERROR_EAGAIN;
-  const std::optional<std::string> signature = login.signature_.get();
+  if (!identity.sign && !is_ready(login.signature_)) return LIBSSH2_ERROR_EAGAIN;
+  const std::optional<std::string> signature =
+      identity.sign ? identity.sign(request) : login.signature_.get();
   if (!signature) {
     // An agent signs with a key that is bound to certain hosts only for ssh itself.
-    login.obstacle_ = "the agent declined to sign for libssh2";
+    login.obstacle_ =
+        identity.sign ? "OpenSSL could not sign with the key" : "the agent declined to sign for libssh2";
     return LIBSSH2_ERROR_AGENT_PROTOCOL;
   }
   *sig = static_cast<unsigned char*>(std::malloc(signature->size()));  // libssh2 frees it
@@ -45,11 +49,11 @@ int KeyLogin::sign_with_agent(LIBSSH2_SESSION*, unsigned char** sig, size_t* sig
 
 int KeyLogin::offer(LIBSSH2_SESSION* session, const Identity& identity) {
   const std::string& key = identity.public_key;
-  if (identity.private_key.empty()) {
+  if (identity.sign || identity.private_key.empty()) {
     void* self = this;
     return libssh2_userauth_publickey(session, route_.user.c_str(),
                                       reinterpret_cast<const unsigned char*>(key.data()), key.size(),
-                                      sign_with_agent, &self);
+                                      sign_request, &self);
   }
   const std::string line = fmt::format("{} {}", key_type(key), to_base64(key));
   return libssh2_userauth_publickey_frommemory(session, route_.user.data(), route_.user.size(), line.data(),

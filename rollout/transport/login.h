@@ -35,7 +35,7 @@ class KeyLogin {
   LinkEnd interrupted(const std::string& cause) const;
 
  private:
-  static LIBSSH2_USERAUTH_PUBLICKEY_SIGN_FUNC(sign_with_agent);
+  static LIBSSH2_USERAUTH_PUBLICKEY_SIGN_FUNC(sign_request);
   int offer(LIBSSH2_SESSION* session, const Identity& identity);
   LinkEnd rejected(std::string_view methods) const;
 
