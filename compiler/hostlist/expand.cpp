@@ -23,8 +23,9 @@ tl::unexpected<Error> fail_in_list(std::size_t offset, std::string cause) {
 }
 
 bool is_one_name(std::string_view list) {
-  return !list.empty() && list.size() <= max_name_bytes &&
-         list.find_first_of("[, \t\r\n") == std::string_view::npos;
+  return !list.empty() && list.size() <= max_name_bytes && std::ranges::none_of(list, [](char c) {
+    return c == '[' || c == ',' || c == ' ' || c == '\t' || c == '\r' || c == '\n';
+  });
 }
 
 tl::unexpected<Error> explain_fault(std::string_view list, std::size_t fault) {

@@ -205,6 +205,7 @@ ClusterGres resolve_gres(const Cluster& cluster) {
 
   std::vector<LineIndices> named = lines_naming_nodes(cluster, gres.lines);
   std::map<std::pair<std::uint32_t, LineIndices>, std::uint32_t> kind_ids;
+  gres.kinds.reserve(cluster.groups.size());
   for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
     const auto [entry, is_new] = kind_ids.try_emplace({cluster.nodes[node].group, std::move(named[node])},
                                                       static_cast<std::uint32_t>(gres.kinds.size()));

@@ -28,6 +28,10 @@ std::vector<std::uint64_t> clock_fields(std::string_view text) {
 }  // namespace
 
 std::optional<std::uint64_t> parse_number(std::string_view text, int bits) {
+  const auto if_it_fits = [&](std::uint64_t value) {
+    return bits < 64 && value >> static_cast<unsigned>(bits) != 0 ? std::nullopt : std::optional(value);
+  };
+  if (const auto plain = parse_decimal(text); plain && text.front() != '0') return if_it_fits(*plain);
   if (means_no_limit(text)) return unlimited;
   const bool kibi = bits > 16 && (text.ends_with('k') || text.ends_with('K'));
   if (kibi) text.remove_suffix(1);
@@ -39,9 +43,7 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int bits) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  if (kibi) value *= 1024;
-  if (bits < 64 && value >> static_cast<unsigned>(bits) != 0) return std::nullopt;
-  return value;
+  return if_it_fits(kibi ? value * 1024 : value);
 }
 
 std::optional<bool> parse_boolean(std::string_view text) {

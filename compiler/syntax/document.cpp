@@ -21,7 +21,8 @@ struct PhysicalLine {
 PhysicalLine scan_physical_line(std::string_view text, std::size_t begin) {
   const std::size_t newline = std::min(text.find('\n', begin), text.size());
   std::size_t backslash = std::string_view::npos;
-  std::size_t at = begin;
+  const std::string_view line = text.substr(begin, newline - begin);
+  std::size_t at = begin + std::min({line.find('#'), line.find('\\'), line.size()});
   for (; at < newline && text[at] != '#'; ++at) {
     if (text[at] == '\\') backslash = at++;
   }

@@ -1,7 +1,9 @@
 #include "compiler/syntax/grammar.h"
 
+#include <array>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -95,13 +97,18 @@ HostPatterns run_host_grammar(std::string_view text) {
 // The grammars tell letters from digits, but no letter or digit from another, except in `Include`. So a
 // text parses like its shape, and a file of 10,000 node lines has only a few shapes.
 std::string shape_of(std::string_view text) {
+  static constexpr auto shapes = [] {
+    std::array<char, 256> table{};
+    for (unsigned c = 0; c < table.size(); ++c) {
+      const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+      table[c] = static_cast<char>(is_letter ? 'a' : c >= '0' && c <= '9' ? '0' : c);
+    }
+    return table;
+  }();
   std::string shape(text);
   constexpr std::string_view keyword = "include";
-  for (std::size_t at = istarts_with(text, keyword) ? keyword.size() : 0; at < shape.size(); ++at) {
-    char& c = shape[at];
-    if (c >= '0' && c <= '9') c = '0';
-    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')) c = 'a';
-  }
+  for (char& c : std::span(shape).subspan(istarts_with(text, keyword) ? keyword.size() : 0))
+    c = shapes[static_cast<unsigned char>(c)];
   return shape;
 }
 

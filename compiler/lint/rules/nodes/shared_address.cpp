@@ -27,8 +27,8 @@ bool pairs_with_names(const NodeGroup& group, const Setting& setting) {
 
 void check_shared_address(const Context& context, Report& report) {
   const Cluster& cluster = context.cluster;
-  std::unordered_map<std::string_view, NodeId> hostnames;
-  std::unordered_map<std::string_view, NodeId> addresses;
+  std::unordered_map<std::string_view, NodeId> hostnames(cluster.nodes.size());
+  std::unordered_map<std::string_view, NodeId> addresses(cluster.nodes.size());
   for (const NodeGroup& group : cluster.groups) {
     bool reported = false;
     for (const NodeId id : group.nodes) {
