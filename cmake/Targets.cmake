@@ -13,6 +13,8 @@ function(confc_configure target)
   # GCC 12 reports these falsely inside std::string and std::optional once it inlines them.
   target_compile_options(${target} PRIVATE
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # Clang finds this inside GCC 12's std::stable_sort.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   # In a unity build GCC takes each source for a header, and so objects to its file-local types.
   if(CONFC_UNITY)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -40,6 +40,19 @@ int status_after_signal(std::string_view name) {
   return 255;
 }
 
+// libssh2 1.10 drops the names that it lacks by a memcpy between overlapping bytes, so it is given none.
+bool prefer_methods(LIBSSH2_SESSION* session, int method, std::string_view names) {
+  const char** known = nullptr;
+  const int count = libssh2_session_supported_algs(session, method, &known);
+  if (count <= 0) return false;
+  std::vector<std::string> kept;
+  for (const std::string_view name : split(names)) {
+    if (std::count(known, known + count, name) > 0) kept.emplace_back(name);
+  }
+  libssh2_free(session, static_cast<void*>(known));
+  return !kept.empty() && libssh2_session_method_pref(session, method, join(kept, ",").c_str()) == 0;
+}
+
 class LibraryLink final : public Link {
  public:
   LibraryLink(RemoteCommand& command, const Route& route, std::vector<SocketAddress> addresses,
@@ -123,7 +136,7 @@ class LibraryLink final : public Link {
          {LIBSSH2_METHOD_MAC_CS, &offer.mac},
          {LIBSSH2_METHOD_MAC_SC, &offer.mac}}};
     for (const auto& [method, names] : methods) {
-      if (libssh2_session_method_pref(session_, method, names->c_str()) != 0) {
+      if (!prefer_methods(session_, method, *names)) {
         return LinkEnd{LinkEnd::Kind::unsupported,
                        "libssh2 has none of the algorithms that ssh_config asks for"};
       }
