@@ -8,7 +8,7 @@ confc_embed(confc_cli "${CMAKE_CURRENT_SOURCE_DIR}/*.html" "${CMAKE_CURRENT_SOUR
 confc_registry(confc_cli FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/commands" HEADER cli/command.h
                NAMESPACE confc::cli TYPE Command SUFFIX _command FUNCTION all_commands)
 target_compile_definitions(confc_cli PRIVATE CONFC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(confc_cli PUBLIC confc_rollout nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 TBB::tbb)
+target_link_libraries(confc_cli PUBLIC confc_rollout nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(confc "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 confc_configure(confc)

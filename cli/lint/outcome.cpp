@@ -5,10 +5,9 @@
 #include <tuple>
 #include <utility>
 
-#include <tbb/parallel_for.h>
-
 #include "cli/input.h"
 #include "compiler/lint/fix.h"
+#include "compiler/source/parallel.h"
 
 namespace confc::cli {
 namespace {
@@ -64,10 +63,10 @@ LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
     outcomes[i] = lint_and_fix(request.targets[i], request, arguments, all.fixed_files);
   };
   // Clusters may share a file, so each must see the fixes of those before it.
-  if (request.fix || outcomes.size() == 1) {
+  if (request.fix) {
     for (std::size_t i = 0; i < outcomes.size(); ++i) run(i);
   } else {
-    tbb::parallel_for(std::size_t{0}, outcomes.size(), run);
+    for_each_in_parallel(outcomes.size(), run);
   }
   std::set<std::tuple<std::string, int, int, std::string>> reported;
   std::set<std::string_view> defaults;

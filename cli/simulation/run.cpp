@@ -6,10 +6,10 @@
 #include <ostream>
 
 #include <fmt/format.h>
-#include <tbb/task_group.h>
 
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
+#include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
 #include "scheduler/simulate/simulate.h"
 
@@ -72,17 +72,13 @@ Result<ReadWorkload> read_workload(const SimulationReport& report, bool skip_bad
 
 void simulate_all(SimulationReport& report, const simulation::SimulationOptions& shared, Console& console) {
   SimulationProgress progress(console, report.workload().jobs.size(), report.runs.size());
-  tbb::task_group tasks;
-  for (std::size_t index = 0; index < report.runs.size(); ++index) {
-    tasks.run([&, index] {
-      SimulatedRun& run = report.runs[index];
-      simulation::SimulationOptions options = shared;
-      options.progress = [&](std::size_t done) { progress.update(index, done); };
-      run.outcome = simulation::simulate(run.input.cluster, report.workload(), options);
-      run.summary = summarise(run.input.cluster, report.workload(), run.outcome);
-    });
-  }
-  tasks.wait();
+  for_each_in_parallel(report.runs.size(), [&](std::size_t index) {
+    SimulatedRun& run = report.runs[index];
+    simulation::SimulationOptions options = shared;
+    options.progress = [&](std::size_t done) { progress.update(index, done); };
+    run.outcome = simulation::simulate(run.input.cluster, report.workload(), options);
+    run.summary = summarise(run.input.cluster, report.workload(), run.outcome);
+  });
   progress.erase();
 }
 

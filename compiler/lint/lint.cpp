@@ -5,12 +5,12 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include "compiler/lint/cascade.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/topology.h"
+#include "compiler/source/parallel.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
@@ -27,7 +27,7 @@ std::vector<RuleFinding> run_rules(const Context& context, Stage last_stage) {
     if (rules[i]->stage <= last_stage) rules[i]->check(context, reports[i]);
   };
   if (context.cluster.nodes.size() >= nodes_worth_threads) {
-    tbb::parallel_for(std::size_t{0}, rules.size(), run);
+    for_each_in_parallel(rules.size(), run);
   } else {
     for (std::size_t i = 0; i < rules.size(); ++i) run(i);
   }

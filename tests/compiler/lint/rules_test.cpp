@@ -4,6 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/model/gres.h"
+#include "compiler/model/topology.h"
+#include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
 #include "tests/support/cluster.h"
 #include "tests/support/folder.h"
@@ -39,6 +42,29 @@ TEST(Rules, EachPassesItsGoodExample) {
       EXPECT_TRUE(found.rule != rule->name && found.severity != Severity::error)
           << rule->name << "'s good example gives " << found.rule << ": " << found.message;
     }
+  }
+}
+
+// Lint does so on a large cluster. Under ThreadSanitizer this finds a rule that writes what another reads.
+TEST(Rules, FindTheSameSideBySideAsInTurn) {
+  const auto rules = all_rules();
+  for (const Rule* example : rules) {
+    const Cluster cluster = test::cluster_of(example->bad, example->example_release);
+    const ClusterGres gres = resolve_gres(cluster);
+    const ClusterTopology topology = resolve_topology(cluster);
+    const Origin origin;
+    const Context context{cluster, *cluster.config, cluster.release(), {}, gres, topology, origin};
+    const auto messages_of = [&](std::size_t index) {
+      Report report;
+      rules[index]->check(context, report);
+      std::string messages;
+      for (const Finding& finding : report.findings) messages += finding.message + '\n';
+      return messages;
+    };
+    std::vector<std::string> side_by_side(rules.size());
+    for_each_in_parallel(rules.size(), [&](std::size_t index) { side_by_side[index] = messages_of(index); });
+    for (std::size_t index = 0; index < rules.size(); ++index)
+      EXPECT_EQ(side_by_side[index], messages_of(index)) << rules[index]->name << " on " << example->name;
   }
 }
 
