@@ -177,7 +177,9 @@ class YamlBuilder : public YAML::EventHandler {
       throw YamlFault(mark_of(key), "a key must be plain text; quote it if it holds [ ] or { }");
     }
     if (const auto [first, fresh] = map.key_lines.emplace(key.text, key.line); !fresh && key.text != "<<") {
-      throw YamlFault(mark_of(key), fmt::format("`{}` is already set on line {}", key.text, first->second));
+      // The cause names no line, since it is also shown for text that a spec embeds.
+      throw YamlFault(mark_of(key), fmt::format("`{}` is already set", key.text),
+                      fmt::format("Keep either this or the one on line {}.", first->second));
     }
     map.key = std::move(key);
   }

@@ -65,6 +65,14 @@ TEST_F(CompileCommand, ASecondPlaceIsAlsoALineOfTheSpec) {
               testing::AllOf(testing::HasSubstr("cluster.yaml:9:"), testing::HasSubstr("line 7")));
 }
 
+TEST_F(CompileCommand, AFaultInEmbeddedYamlCitesNoLineOfTheBlock) {
+  const Outcome outcome = compile(
+      "version: 1\nname: a\ncontrollers: [c]\ntopology:\n  yaml: |\n    - topology: t\n      flat: true\n    "
+      "  flat: true\n");
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("cluster.yaml:8:.*`flat` is already set"));
+  EXPECT_THAT(outcome.out, testing::Not(testing::HasSubstr("line 2")));
+}
+
 TEST_F(CompileCommand, AnIgnoreCommentHoldsForTheSpecAndItsOutput) {
   const auto advice = testing::HasSubstr("[missing-memory]");
   EXPECT_THAT(compile(base).out, advice);

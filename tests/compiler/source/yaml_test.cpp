@@ -86,7 +86,8 @@ TEST(Yaml, SaysWhatToQuote) {
 }
 
 TEST(Yaml, RefusesRepeatsBombsAndDepth) {
-  EXPECT_EQ(yaml_error("a: 1\na: 2\n"), "a.yaml:2:1: `a` is already set on line 1");
+  EXPECT_EQ(yaml_error("a: 1\na: 2\n"),
+            "a.yaml:2:1: `a` is already set. Keep either this or the one on line 1.");
   EXPECT_THAT(yaml_error(std::string(5000, '[')), HasSubstr("a.yaml:1"));
   EXPECT_THAT(yaml_error("a: &a [*a]"), HasSubstr("its own anchor"));
   EXPECT_THAT(yaml_error("a: 1\n---\nb: 2\n"), HasSubstr("second YAML document"));
