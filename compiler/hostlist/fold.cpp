@@ -65,28 +65,26 @@ std::string fold_hosts(std::span<const std::string> names) {
   return list;
 }
 
-std::string fold_host_set(std::vector<std::string> names) {
+std::vector<std::string> distinct_hosts(std::vector<std::string> names) {
   if (!std::ranges::is_sorted(names, host_less)) std::ranges::sort(names, host_less);
   names.erase(std::unique(names.begin(), names.end()), names.end());
-  return fold_hosts(names);
+  return names;
+}
+
+std::string fold_host_set(std::vector<std::string> names) {
+  return fold_hosts(distinct_hosts(std::move(names)));
 }
 
 // This is also the order of slurmctld's node table, in which numbers with a leading zero come first.
 bool host_less(std::string_view a, std::string_view b) {
-  while (!a.empty() && !b.empty()) {
-    std::size_t step = 1;
-    if (is_digit(a.front()) && is_digit(b.front())) {
-      const std::string_view x = leading_digits(a);
-      const std::string_view y = leading_digits(b);
-      if (x.size() != y.size() && x.front() != '0' && y.front() != '0') return x.size() < y.size();
-      if (x != y) return x < y;
-      step = x.size();
-    } else if (a.front() != b.front()) {
-      return a.front() < b.front();
-    }
-    a.remove_prefix(step);
-    b.remove_prefix(step);
-  }
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  std::size_t number = same;
+  while (number > 0 && is_digit(a[number - 1])) --number;
+  const std::string_view x = leading_digits(a.substr(number));
+  const std::string_view y = leading_digits(b.substr(number));
+  if (!x.empty() && !y.empty() && x != y)
+    return x.size() != y.size() && x.front() != '0' && y.front() != '0' ? x.size() < y.size() : x < y;
+  if (same < a.size() && same < b.size()) return a[same] < b[same];
   return a.size() < b.size();
 }
 

@@ -22,7 +22,10 @@ Result<std::vector<std::string>> expand_hosts(std::string_view list);
 // Folds neighbours into ranges. Expanding the result gives the same names in the same order.
 std::string fold_hosts(std::span<const std::string> names);
 
-// Sorts, drops repeats and folds: the form for messages and tables.
+// Sorts by host_less and drops repeats.
+std::vector<std::string> distinct_hosts(std::vector<std::string> names);
+
+// The distinct names, folded: the form for messages and tables.
 std::string fold_host_set(std::vector<std::string> names);
 
 // Orders runs of digits by value, so n2 comes before n10.

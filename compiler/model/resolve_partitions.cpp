@@ -63,8 +63,7 @@ class MemberReader {
     }
     sort_ids(ids);
     // Sets that name sets would otherwise double these at each level.
-    std::ranges::sort(undefined, host_less);
-    undefined.erase(std::unique(undefined.begin(), undefined.end()), undefined.end());
+    undefined = distinct_hosts(std::move(undefined));
   }
 
  private:

@@ -19,12 +19,6 @@ std::uint32_t times(std::uint32_t a, std::uint32_t b) {
 
 bool has_fixed_size(const Resources& job) { return !job.max_nodes || job.max_nodes == job.min_nodes; }
 
-std::vector<std::string> distinct_hosts(std::vector<std::string> hosts) {
-  std::ranges::sort(hosts, host_less);
-  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
-  return hosts;
-}
-
 // A layout such as two sockets of four cores means a task on each of them.
 void tasks_from_layout(Resources& job) {
   for (const auto& factor : {job.sockets_per_node, job.cores_per_socket, job.threads_per_core}) {

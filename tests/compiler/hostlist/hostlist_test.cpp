@@ -40,6 +40,15 @@ TEST(HostList, FoldsIntoRanges) {
   EXPECT_EQ(fold_hosts(std::vector<std::string>{"n09", "n010", "n3", "n2"}), "n[09,010,3,2]");
 }
 
+TEST(HostList, OrdersByTheWholeNumberInWhichNamesDiffer) {
+  const std::vector<std::string> ordered{"n",    "n-1",   "n010", "n09",  "n1",   "n1a",
+                                         "n1a2", "n1a10", "n19",  "n19a", "n100", "na"};
+  for (std::size_t a = 0; a < ordered.size(); ++a) {
+    for (std::size_t b = 0; b < ordered.size(); ++b)
+      EXPECT_EQ(host_less(ordered[a], ordered[b]), a < b) << ordered[a] << ' ' << ordered[b];
+  }
+}
+
 TEST(HostList, SurvivesFoldingAndExpanding) {
   EXPECT_TRUE(rc::check([] {
     std::vector<std::string> names;
