@@ -27,6 +27,25 @@ foreach(folder IN ITEMS compiler scheduler rollout cli)
   confc_tests(${folder})
 endforeach()
 
+set(CONFC_SLURM_TREES "/" CACHE STRING "The root folders of the Slurm installations to test on")
+
+# Adds a Python program as the test NAME.installed for the tree "/", and NAME.debian13 for /var/tmp/debian13.
+# CTest starts the tests with the greatest COST, in seconds, first.
+function(confc_slurm_test name tree program)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "LABEL;COST" "ARGS")
+  get_filename_component(folder "${tree}" ABSOLUTE)
+  cmake_path(GET folder FILENAME suffix)
+  if(NOT suffix)
+    set(suffix installed)
+  endif()
+  list(JOIN CONFC_SLURM_TREES ":" trees)
+  add_test(NAME ${name}.${suffix} COMMAND Python3::Interpreter -B "${program}" ${arg_ARGS}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name}.${suffix} PROPERTIES LABELS ${arg_LABEL} COST ${arg_COST} SKIP_RETURN_CODE 77
+                       TIMEOUT 3600
+                       ENVIRONMENT "CONFC=$<TARGET_FILE:confc>;CONFC_SLURM=${folder};CONFC_SLURM_TREES=${trees}")
+endfunction()
+
 # Tests that need other programs (Slurm, sshd, a browser) describe themselves.
 file(GLOB suites CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
 foreach(suite IN LISTS suites)

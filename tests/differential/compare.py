@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Make one mistake at a time in the examples, and compare `confc lint` with a real Slurm.
+$CONFC_SLURM names the tree that has it; by default it is this machine's.
 
 Measures, each a share of the cases that it applies to:
   accepts    slurmctld started, and lint says that nothing stops it
@@ -10,9 +11,7 @@ Measures, each a share of the cases that it applies to:
 """
 import argparse
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -24,6 +23,10 @@ from random import Random
 from typing import Any
 
 from mutations import Files, mutate, read_keys
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "fleet"))
+
+from harness.trees import required_release  # noqa: E402
 
 Json = dict[str, Any]
 
@@ -56,16 +59,14 @@ class Answers:
 
 
 class Comparison:
-    def __init__(self, confc: str, root: str) -> None:
-        self.confc, self.root = confc, root
-        self.release = self.slurm({"slurm.conf": ""})["slurm"][:5]
+    def __init__(self, confc: str, release: str) -> None:
+        self.confc, self.release = confc, release
 
     def run(self, files: Files, *commands: list[Any]) -> list[Json]:
         with tempfile.TemporaryDirectory() as folder:
             for name, text in files.items():
                 Path(folder, name).write_text(text)
-            env = os.environ | {"SLURM_ROOT": self.root}
-            done = [subprocess.run([*c, folder], env=env, capture_output=True, text=True) for c in commands]
+            done = [subprocess.run([*c, folder], capture_output=True, text=True) for c in commands]
         for result in done:
             if result.returncode not in (0, 1, 2):
                 raise RuntimeError(f"{result.args} ended with {result.returncode}: {result.stderr}\n{files}")
@@ -138,23 +139,11 @@ def judge(base: Answers, case: Answers) -> dict[str, list[str]]:
     return measures
 
 
-def missing_requirement(root: str) -> str:
-    if os.geteuid():
-        return "it needs root"
-    for program in "unshare", "ip":
-        if not shutil.which(program):
-            return f"it needs {program}"
-    if not root:
-        return "$CONFC_DEBIAN13 names no Debian 13 tree"
-    return "" if os.path.lexists(f"{root}/usr/sbin/slurmctld") else f"there is no slurmctld in {root}"
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--confc", default=str(REPOSITORY / "build/confc"))
-    parser.add_argument("--debian13", action="store_true", help="ask the Slurm in $CONFC_DEBIAN13")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=25, help="mutations to try")
     parser.add_argument(
@@ -164,12 +153,7 @@ def main() -> int:
         "--min", type=float, default=95, help="percent of cases that must agree on every measure"
     )
     args = parser.parse_args()
-    root = os.environ.get("CONFC_DEBIAN13", "") if args.debian13 else "/"
-    if reason := missing_requirement(root):
-        print(f"cannot run: {reason}")
-        return 1 if os.environ.get("CI") == "true" else 77
-
-    comparison = Comparison(args.confc, root)
+    comparison = Comparison(args.confc, required_release())
     bases = read_bases(args.only)
     keys, random = read_keys(REPOSITORY / "schemas/keys"), Random(args.seed)
     tally: Counter[tuple[str, bool]] = Counter()

@@ -6,9 +6,7 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 SPECS = sorted(REPOSITORY.glob("examples/*/cluster.yaml"))
 CONFC = os.environ.get("CONFC", str(REPOSITORY / "build/confc"))
-IN_CI = os.environ.get("CI") == "true"
 
+sys.path.insert(0, str(REPOSITORY / "tests" / "fleet"))
 
-def cannot_run(reason):
-    print(f"cannot run: {reason}")
-    sys.exit(1 if IN_CI else 77)
+from harness.trees import cannot_run, required_release  # noqa: E402, F401

@@ -1,12 +1,13 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-# Each file runs once on each release. The cases mostly wait, so run them side by side with `ctest -j`.
+# Each file runs once on each tree. The cases mostly wait, so run them side by side with `ctest -j`.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name "${file}")
-  foreach(release IN ITEMS 22.05 24.11)
-    add_test(NAME fleet.${name}.${release} COMMAND Python3::Interpreter -B "${file}")
-    set_tests_properties(fleet.${name}.${release} PROPERTIES LABELS fleet SKIP_RETURN_CODE 77 TIMEOUT 1800
-                         ENVIRONMENT "CONFC=$<TARGET_FILE:confc>;CONFC_SLURM=${release}")
+  file(STRINGS "${file}" cases REGEX "^ +def test_")
+  list(LENGTH cases count)
+  math(EXPR seconds "10 * ${count}")
+  foreach(tree IN LISTS CONFC_SLURM_TREES)
+    confc_slurm_test(fleet.${name} "${tree}" "${file}" LABEL fleet COST ${seconds})
   endforeach()
 endforeach()

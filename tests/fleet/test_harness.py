@@ -7,7 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import FleetTest, expand, main, usually_on, wait_until
+from harness import FleetTest, expand, main, slurm_conf, usually_on, wait_until
+from harness.trees import TREE
 
 
 class HarnessTest(FleetTest):
@@ -30,6 +31,14 @@ class HarnessTest(FleetTest):
         self.assertEqual(fleet.admin("ip route").split()[:3], ["10.77.0.0/16", "dev", "adm"])
         self.assertEqual(len(fleet.admin("ip route").splitlines()), 1)
 
+    def test_the_database_keeps_associations(self):
+        fleet = self.boot("db")
+        fleet.install(slurm_conf("db", "db", AccountingStorageType="accounting_storage/slurmdbd"))
+        fleet.start_accounting("db")
+        fleet.slurm("sacctmgr -i add cluster lab; sacctmgr -i add account physics; "
+                    "sacctmgr -i add user deploy account=physics")
+        self.assertIn("physics|deploy\n", fleet.slurm("sacctmgr -nP show association format=account,user"))
+
     def kill_owner_of(self, fleet):
         script = f"import harness, time; print(harness.{fleet}.state, flush=True); time.sleep(600)"
         with subprocess.Popen([sys.executable, "-Bc", script], cwd=Path(__file__).parent, text=True,
@@ -46,7 +55,7 @@ class HarnessTest(FleetTest):
     def test_a_fleet_ends_with_its_owner(self):
         self.kill_owner_of("LoopbackFleet('a')")
         self.boot("other")
-        self.kill_owner_of("SlurmFleet('a')")
+        self.kill_owner_of(f"SlurmFleet('a', {TREE!r})")
 
 
 if __name__ == "__main__":

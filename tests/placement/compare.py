@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Place seeded scenarios with confc and with a real slurmctld, and report how often they agree.
+$CONFC_SLURM names the tree that has it; by default it is this machine's.
 
 Measures, each a share of the jobs that it applies to:
   outcome  the job runs, waits or is rejected, as in Slurm
@@ -10,7 +11,6 @@ Measures, each a share of the jobs that it applies to:
 import argparse
 import hashlib
 import json
-import os
 import re
 import subprocess
 import sys
@@ -23,11 +23,14 @@ from typing import Any
 
 from scenarios import FAMILIES, JOBS, generate
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "fleet"))
+
+from harness.trees import required_release  # noqa: E402
+
 Json = dict[str, Any]
 Check = tuple[str, str, object, object]  # measure, job, Slurm's answer, confc's answer
 
 ORACLE = Path(__file__).resolve().parent.parent / "oracle" / "slurm-oracle"
-SKIPPED = 77
 
 
 def ask_slurm(args: argparse.Namespace, files: dict[str, str], folder: Path) -> Json:
@@ -35,10 +38,9 @@ def ask_slurm(args: argparse.Namespace, files: dict[str, str], folder: Path) -> 
     saved = args.cache / f"{key}.json" if args.cache else None
     if saved and saved.exists():
         return json.loads(saved.read_text())
-    root = os.environ["CONFC_DEBIAN13"] if args.release == "24.11" else ""
     states = ["--keep-states"] if "State=CLOUD" in files["slurm.conf"] else []
     text = subprocess.run([args.oracle, "place", *states, folder, folder / "jobs.txt"], check=True, text=True,
-                          stdout=subprocess.PIPE, env=os.environ | {"SLURM_ROOT": root}).stdout
+                          stdout=subprocess.PIPE).stdout
     if saved:
         saved.parent.mkdir(parents=True, exist_ok=True)
         saved.write_text(text)
@@ -94,8 +96,6 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--confc", default="build/confc")
     parser.add_argument("--oracle", default=ORACLE)
-    parser.add_argument("--release", choices=["22.05", "24.11"], default="22.05",
-                        help="24.11 needs a Debian 13 tree in $CONFC_DEBIAN13")
     parser.add_argument("--family", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME",
                         help=", ".join(FAMILIES))
     parser.add_argument("--seeds", type=seeds, default=range(1, 2), metavar="FIRST[-LAST]")
@@ -109,11 +109,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    lacking = "root" if os.geteuid() else "" if args.release == "22.05" or os.environ.get(
-        "CONFC_DEBIAN13") else "a Debian 13 tree in $CONFC_DEBIAN13"
-    if lacking:
-        print(f"Asking Slurm {args.release} needs {lacking}.")
-        return 1 if os.environ.get("CI") == "true" else SKIPPED
+    args.release = required_release()
     names = [(family, seed) for seed in args.seeds for family in args.family]
     tally: dict[str, list[bool]] = defaultdict(list)
     with ThreadPoolExecutor(args.parallel) as pool:

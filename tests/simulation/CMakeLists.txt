@@ -4,14 +4,9 @@ add_test(NAME simulation.page COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_S
 set_tests_properties(simulation.page PROPERTIES LABELS browser SKIP_RETURN_CODE 77 TIMEOUT 600
                      ENVIRONMENT "CONFC=$<TARGET_FILE:confc>")
 
-foreach(release IN ITEMS 22.05 24.11)
-  add_test(NAME simulation.real.${release}
-           COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_real_slurm.py")
-  set_tests_properties(simulation.real.${release} PROPERTIES LABELS fleet SKIP_RETURN_CODE 77 TIMEOUT 3600
-                       ENVIRONMENT "CONFC=$<TARGET_FILE:confc>;CONFC_SLURM=${release}")
+foreach(tree IN LISTS CONFC_SLURM_TREES)
+  confc_slurm_test(simulation.real "${tree}" test_real_slurm.py LABEL fleet COST 50)
 endforeach()
 
-add_test(NAME simulation.backfill
-         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_backfill_pass.py")
-set_tests_properties(simulation.backfill PROPERTIES LABELS fleet SKIP_RETURN_CODE 77 TIMEOUT 3600
-                     ENVIRONMENT "CONFC=$<TARGET_FILE:confc>")
+list(GET CONFC_SLURM_TREES 0 tree)
+confc_slurm_test(simulation.backfill "${tree}" test_backfill_pass.py LABEL fleet COST 45)

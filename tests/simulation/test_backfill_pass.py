@@ -1,4 +1,4 @@
-"""Compares one backfill pass over a seeded random queue with real slurmctld's. It runs with CONFC_ALL=1."""
+"""Compares one backfill pass over a seeded random queue with real slurmctld's."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import real_run  # noqa: F401 (puts the fleet's harness on the path)
 from harness.base import expand
+from harness.trees import required_release
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CONFC = os.environ.get("CONFC", str(REPOSITORY / "build" / "confc"))
@@ -34,7 +35,7 @@ def answer(*argv: object) -> list[dict]:
     return json.loads(subprocess.run(list(map(str, argv)), check=True, stdout=subprocess.PIPE).stdout)["jobs"]
 
 
-def compare(seed: int) -> list[tuple[bool, bool]]:
+def compare(seed: int, release: str) -> list[tuple[bool, bool]]:
     """For each job, whether the two agree, and whether the simulation backfilled it."""
     conf, jobs = scenario(seed)
     with tempfile.TemporaryDirectory() as folder:
@@ -42,7 +43,7 @@ def compare(seed: int) -> list[tuple[bool, bool]]:
         Path(folder, "jobs").write_text("\n".join(jobs))
         real = answer(ORACLE, "place", folder, f"{folder}/jobs", "--backfill")
         ours = answer(CONFC, "simulate", folder, "--jobs", f"{folder}/jobs", "--at", 0, "--format", "json",
-                      "--slurm-version", "22.05")
+                      "--slurm-version", release)
     results = []
     for line, real_job, our_job in zip(jobs, real, ours, strict=True):
         nodes = [node["name"] for node in real_job.get("nodes", [])]
@@ -53,12 +54,10 @@ def compare(seed: int) -> list[tuple[bool, bool]]:
 
 
 def main() -> int:
-    if os.geteuid() != 0:
-        print("Left out the backfill comparison, which needs root", file=sys.stderr)
-        return 1 if os.environ.get("CI") == "true" else 77
+    release = required_release()
     seeds = SEEDS if os.environ.get("CONFC_ALL") == "1" else SEEDS[:2]
     with ThreadPoolExecutor(2) as pool:
-        results = [job for jobs in pool.map(compare, seeds) for job in jobs]
+        results = [job for jobs in pool.map(lambda seed: compare(seed, release), seeds) for job in jobs]
     agreed, backfilled = map(sum, zip(*results))
     print(f"{agreed} of {len(results)} jobs agree; backfill started {backfilled}")
     return 0 if agreed >= LEAST_AGREEMENT * len(results) and backfilled > 0 else 1

@@ -1,4 +1,4 @@
-"""The base of fleet tests. $CONFC names the binary, and $CONFC_SLURM the release: 22.05 or 24.11."""
+"""The base of fleet tests. $CONFC names the binary, and $CONFC_SLURM the tree that has Slurm."""
 
 import os
 import re
@@ -10,10 +10,10 @@ from .base import Completed, Hosts
 from .loopback import LoopbackFleet
 from .namespaces import NamespaceFleet, missing_for_namespaces
 from .slurm import SlurmFleet, slurm_conf
+from .trees import TREE, is_nearest_to, missing_for_slurm, release_of
 
 CANNOT_RUN = "cannot run: "
-RELEASE = os.environ.get("CONFC_SLURM", "22.05")
-ROOT = "/" if RELEASE == "22.05" else os.environ.get("CONFC_DEBIAN13", "")
+RELEASE = release_of(TREE) or ""
 EVERYTHING = os.environ.get("CONFC_ALL") == "1"
 
 # Marks a case that runs only under `./dev test --all`.
@@ -21,8 +21,8 @@ slow = unittest.skipUnless(EVERYTHING, "runs with CONFC_ALL=1")
 
 
 def usually_on(release: str):
-    """Marks a case that runs on the other release only under `./dev test --all`."""
-    return unittest.skipUnless(EVERYTHING or release == RELEASE, "runs on this release with CONFC_ALL=1")
+    """Marks a case that `./dev test` runs on one tree only, whose release is the nearest to this one."""
+    return unittest.skipUnless(EVERYTHING or is_nearest_to(release), "runs on this release with CONFC_ALL=1")
 
 
 class FleetTest(unittest.TestCase):
@@ -37,15 +37,14 @@ class FleetTest(unittest.TestCase):
         self.skipTest(CANNOT_RUN + reason)
 
     def _require_namespaces(self, kind: str) -> None:
-        reason = missing_for_namespaces(kind, ROOT) if ROOT else "$CONFC_DEBIAN13 names no Debian 13 tree"
+        reason = (missing_for_slurm() if kind == "systemd" else None) or missing_for_namespaces(kind, TREE)
         if reason:
             self.cannot_run(reason)
 
     def boot(self, hosts: Hosts) -> SlurmFleet:
         """Hosts with systemd, sshd and munge, on which Slurm is still to be started."""
         self._require_namespaces("systemd")
-        self.fleet = self.enterContext(SlurmFleet(hosts, ROOT))
-        self.assertEqual(self.fleet.release, RELEASE)
+        self.fleet = self.enterContext(SlurmFleet(hosts, TREE))
         return self.fleet
 
     def cluster(self, conf: Optional[str] = None, nodes: str = "n[1-2]", others: str = "ctl") -> SlurmFleet:
@@ -57,7 +56,7 @@ class FleetTest(unittest.TestCase):
     def stubs(self, hosts: Hosts) -> NamespaceFleet:
         """Hosts with sshd and a systemctl that only logs."""
         self._require_namespaces("stub")
-        self.fleet = self.enterContext(NamespaceFleet(hosts, "stub", ROOT))
+        self.fleet = self.enterContext(NamespaceFleet(hosts, "stub", TREE))
         return self.fleet
 
     def loopback(self, hosts: Hosts) -> LoopbackFleet:

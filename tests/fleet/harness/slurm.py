@@ -7,6 +7,7 @@ from typing import NamedTuple, Optional
 
 from .base import Hosts, expand, wait_until
 from .namespaces import NamespaceFleet
+from .trees import release_of
 
 # What Slurm needs to run in a container, and to react without its usual pauses.
 LAB_SETTINGS = {
@@ -24,12 +25,17 @@ LAB_SETTINGS = {
 }
 CGROUP_CONF = "CgroupPlugin=cgroup/v1\n"  # without it slurmd does not start in a container
 
-# The empty folder is the database: slurmdbd fails with some client libraries when it must create that itself.
-DATABASE_UNIT = """[Service]
+MARIADB = ("/usr/sbin/mariadbd --no-defaults --user=root --datadir=/tmp/database --innodb-log-file-size=8M "
+           "--innodb-use-native-aio=0")
+# Without the system tables there are no stored procedures, and slurmdbd then keeps no association while
+# sacctmgr exits 0. With some client libraries, slurmdbd fails when it must create its database itself.
+CREATE_DATABASE = f"""mkdir -p /run/mysqld /tmp/database/slurm_acct_db
+{{ printf '%s mysql;\\n' 'CREATE DATABASE' USE; cat /usr/share/m*/m*_system_tables.sql; }} |
+  {MARIADB} --bootstrap
+"""
+DATABASE_UNIT = f"""[Service]
 Type=notify
-ExecStartPre=mkdir -p /run/mysqld /tmp/database/slurm_acct_db
-ExecStart=/usr/sbin/mariadbd --no-defaults --user=root --datadir=/tmp/database --skip-grant-tables \
---socket=/run/mysqld/mysqld.sock --bind-address=127.0.0.1 --innodb-log-file-size=8M --innodb-use-native-aio=0
+ExecStart={MARIADB} --skip-grant-tables --socket=/run/mysqld/mysqld.sock --bind-address=127.0.0.1
 """
 
 
@@ -60,8 +66,8 @@ class SlurmFleet(NamespaceFleet):
         super().__init__(hosts, "systemd", root)
         self.controller = self.hosts[0]
         self.on_each("install -d -o slurm /var/lib/slurm/slurmctld /var/lib/slurm/slurmd; "
-                     "systemctl start munge")
-        self.release = self.slurm("slurmd -V").split()[1][:5]
+                     "systemctl start systemd-journald munge")
+        self.release = release_of(root)
 
     def install(self, conf: str, hosts: Optional[Hosts] = None) -> None:
         """Puts a slurm.conf and the fleet's cgroup.conf on the hosts, by default on all."""
@@ -90,6 +96,7 @@ class SlurmFleet(NamespaceFleet):
 
     def start_accounting(self, host: str) -> None:
         """Starts MariaDB and slurmdbd. The host must hold a slurm.conf that names it."""
+        self.on(host, CREATE_DATABASE)
         self.write(host, "/etc/lab/database.service", DATABASE_UNIT)
         self.write(host, "/etc/slurm/slurmdbd.conf",
                    f"DbdHost={host}\nSlurmUser=slurm\nPidFile=/tmp/slurmdbd.pid\nStorageHost=127.0.0.1\n"
@@ -130,7 +137,11 @@ class SlurmFleet(NamespaceFleet):
         return dict(line.split() for line in self.slurm("sinfo -ahN -o '%N %T'", check=False).splitlines())
 
     def await_nodes(self, nodes: Hosts, *states: str) -> None:
-        wait_until(lambda: set(map(self.nodes().get, expand(nodes))) <= set(states), f"{nodes} are {states}")
+        try:
+            wait_until(lambda: set(map(self.nodes().get, expand(nodes))) <= set(states),
+                       f"{nodes} are {states}")
+        except AssertionError as error:
+            raise AssertionError(f"{error}: {self.nodes()}\n{self.logs()}") from None
 
     def main_pid(self, host: str, unit: str) -> int:
         """0 for a unit that does not run."""

@@ -12,6 +12,8 @@ Json = dict[str, Any]
 ETC = Path("/etc/slurm")
 RUN = Path("/oracle")
 STUB = "/bin/true"
+MEMORY_LIBRARY = "/memory.so"
+TREE = os.environ.get("CONFC_SLURM", "").rstrip("/")
 SUBMITTER_UID = 1000
 # Messages caused by an empty state directory, by this build of Slurm or by the sandbox.
 NOISE = re.compile(

@@ -40,7 +40,6 @@ def neutralise(conf: Config) -> None:
     conf.edit("StateSaveLocation", lambda v: f"{RUN}/state" if v.startswith("/") else v)
     for key in ("SlurmctldPidFile", "SlurmctldLogFile", "SlurmSchedLogFile", "JobCompLoc"):
         conf.edit(key, lambda _: f"{RUN}/{key}")
-    conf.set("SlurmctldParameters", "node_reg_mem_percent=0", merge=True)  # slurmd sees our RAM.
 
 
 def freeze(conf: Config, keep_states: bool, backfill_after: int) -> None:

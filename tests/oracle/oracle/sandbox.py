@@ -10,7 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
-from .common import ETC, RUN, STUB, SUBMITTER_UID, put, wait_until
+from .common import ETC, MEMORY_LIBRARY, RUN, STUB, SUBMITTER_UID, TREE, put, wait_until
 from .config import Config
 
 LIBC = ctypes.CDLL(None, use_errno=True)
@@ -27,12 +27,11 @@ def is_isolated() -> bool:
     return os.getpid() == 1 and bool(outer) and not set(outer) & set(namespaces())
 
 
-def run_isolated() -> subprocess.CompletedProcess[bytes]:
+def run_isolated() -> int:
     """Run this program again as PID 1, so that the kernel ends every daemon when it ends, or when we do."""
     command = ["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--kill-child"]
-    return subprocess.run(
+    return subprocess.call(
         [*command, sys.executable, "-B", *sys.argv],
-        stdout=subprocess.PIPE,
         env=os.environ | {"SLURM_ORACLE_OUTER": " ".join(namespaces())},
         preexec_fn=lambda: LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL),
     )
@@ -63,7 +62,7 @@ def start_loopback() -> None:
     )
 
 
-def enter_root(prefix: Path) -> None:
+def enter_root(prefix: Path, runs_slurmd: bool) -> None:
     """Move into a tmpfs root that holds only libraries and Slurm, and no shell."""
     root = "/sys"  # Any existing directory that cannot hold an input serves as the mount point.
     # The size is a mere limit; it satisfies any TmpDisk.
@@ -80,17 +79,19 @@ def enter_root(prefix: Path) -> None:
         "/dev/urandom",
         *(str(prefix / p) for p in ["lib", "lib64", *tools]),
     ]
-    tree = os.environ.get("SLURM_ROOT", "").rstrip("/")
-    binds = {"/sbin/munged": f"{tree}/usr/sbin/munged"}
+    binds = {"/sbin/munged": f"{TREE}/usr/sbin/munged"}
     for suffix in "", "-wlm":  # Debian's plain names are links that lead out of the tree.
-        binds |= {p: tree + p + suffix for p in shared if os.path.exists(tree + p + suffix)}
-    for target, source in (binds | dict.fromkeys((STUB, "/bin/mail", "/usr/bin/mail"), tree + STUB)).items():
+        binds |= {p: TREE + p + suffix for p in shared if os.path.exists(TREE + p + suffix)}
+    for target, source in (binds | dict.fromkeys((STUB, "/bin/mail", "/usr/bin/mail"), TREE + STUB)).items():
         if os.path.isdir(source):
             os.makedirs(root + target, exist_ok=True)
         elif not os.path.lexists(root + target):
             put(root + target)
         mount(source, root + target, flags=MS_BIND)
         mount("", root + target, flags=MS_BIND | MS_REMOUNT | MS_RDONLY)
+    if runs_slurmd:
+        source, library = Path(__file__).with_name("memory.c"), root + MEMORY_LIBRARY
+        subprocess.run(["cc", "-shared", "-fPIC", "-nostdlib", "-o", library, source], check=True)
     codecs.lookup("latin-1")  # Python cannot import anything after the chroot.
     os.chroot(root)
     for directory in ("/proc", "/tmp", "/run/munge", "/var/log", "/var/spool", f"{RUN}/state", f"{RUN}/cwd"):
@@ -137,6 +138,6 @@ def start_services() -> None:
 
 def enter_sandbox(prefix: Path, conf: Config) -> None:
     start_loopback()
-    enter_root(prefix)
+    enter_root(prefix, runs_slurmd=bool(conf.values("Gres")))
     write_identities(conf)
     start_services()

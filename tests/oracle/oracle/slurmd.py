@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from .common import ETC, RUN, Json, Record, problems, put
+from .common import ETC, MEMORY_LIBRARY, RUN, Json, Record, problems, put
 from .controller import Controller
 from .sandbox import MS_BIND, mount
 
@@ -63,6 +63,7 @@ def register(controller: Controller, index: int, node: Record, lines: list[Recor
         "-N",
         name,
         SLURM_CONF=f"{home}/slurm.conf",
+        LD_PRELOAD=MEMORY_LIBRARY,
     )
     result = {
         "node": name,
