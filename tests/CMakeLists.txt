@@ -23,7 +23,7 @@ function(confc_tests folder)
   endif()
 endfunction()
 
-foreach(folder IN ITEMS compiler scheduler rollout cli)
+foreach(folder IN ITEMS compiler live scheduler remote rollout cli)
   confc_tests(${folder})
 endforeach()
 

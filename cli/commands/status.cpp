@@ -9,14 +9,14 @@
 #include "cli/input.h"
 #include "cli/render/style.h"
 #include "compiler/source/text.h"
-#include "rollout/slurm/mismatch.h"
+#include "rollout/observe/mismatch.h"
 
 namespace confc::cli {
 namespace {
 
 struct FleetStatus {
   std::vector<rollout::HostGroup> groups;
-  rollout::Tally absent;
+  remote::Tally absent;
   std::vector<std::string> live;  // how the running cluster departs from the controller's files
   bool files_differ = false;
   bool hosts_missing = false;  // some that should be up

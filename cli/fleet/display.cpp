@@ -101,7 +101,7 @@ void Display::waiting(const std::string& what) {
   last_told_ = DisplayClock::now();
 }
 
-void Display::ended(const std::vector<std::string>& problems, rollout::Milliseconds time) {
+void Display::ended(const std::vector<std::string>& problems, remote::Milliseconds time) {
   settle();
   Json& step = steps_.back();
   const double seconds = static_cast<double>(time.count()) / 1000;

@@ -7,8 +7,8 @@
 
 #include "cli/command.h"
 #include "cli/render/json.h"
-#include "rollout/hosts/tally.h"
-#include "rollout/run/executor.h"
+#include "remote/hosts/tally.h"
+#include "rollout/execute/executor.h"
 
 namespace confc::cli {
 
@@ -29,7 +29,7 @@ class Display : public rollout::Observer {
   void settle();
 
   void began(const rollout::Step& step, bool undoing) override;
-  void ended(const std::vector<std::string>& problems, rollout::Milliseconds time) override;
+  void ended(const std::vector<std::string>& problems, remote::Milliseconds time) override;
   void waiting(const std::string& what) override;
   bool interrupted() override;
 
@@ -49,7 +49,7 @@ class Display : public rollout::Observer {
   std::string told_;
   std::chrono::steady_clock::time_point last_drawn_;
   std::chrono::steady_clock::time_point last_told_;
-  rollout::Tally notices_;
+  remote::Tally notices_;
   Json steps_ = Json::array();
 };
 

@@ -15,7 +15,7 @@ namespace confc::cli {
 namespace {
 
 // A watchdog acts within a minute of last hearing from its confc.
-constexpr rollout::Seconds recovery_wait{75};
+constexpr remote::Seconds recovery_wait{75};
 
 // What this project sets outranks what an earlier run was told.
 spec::Fleet overlaid(spec::Fleet below, const spec::Fleet& above) {
@@ -52,7 +52,7 @@ Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Ar
       return survey;
     if (!told)
       display.console().err << "Some hosts are still locked by the last run. Waiting for them to recover.\n";
-    (*survey)->hosts->pause(rollout::Seconds{3});
+    (*survey)->hosts->pause(remote::Seconds{3});
   }
 }
 
@@ -60,7 +60,7 @@ Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Ar
 
 Result<JournalVisit> visit_journal(const Arguments& arguments, Display& display) {
   JournalVisit visit;
-  std::vector<rollout::Endpoint> controllers;
+  std::vector<remote::Endpoint> controllers;
   if (arguments.has("CONFIG")) {
     auto input = read_input(arguments.value("CONFIG"), arguments);
     if (!input) return fail(input.error());

@@ -5,15 +5,15 @@
 #include "cli/command.h"
 #include "cli/fleet/display.h"
 #include "cli/project.h"
-#include "rollout/facts/site.h"
-#include "rollout/hosts/hosts.h"
+#include "remote/hosts/hosts.h"
+#include "rollout/observe/site.h"
 
 // For the commands that begin at the journal: history, rollback and apply --resume.
 namespace confc::cli {
 
 // A connection to the journal of --controller, or else of the controllers of CONFIG.
 struct JournalVisit {
-  std::unique_ptr<rollout::Hosts> hosts;
+  std::unique_ptr<remote::Hosts> hosts;
   rollout::Site site;
   Project project;
 };

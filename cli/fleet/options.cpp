@@ -8,8 +8,8 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
+#include "remote/hosts/protocol.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/protocol.h"
 
 namespace confc::cli {
 namespace {
@@ -139,7 +139,7 @@ Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Opti
     const auto seconds =
         number_within(arguments, name, static_cast<unsigned long>(time->count()), 100'000'000);
     if (!seconds) return fail(seconds.error());
-    *time = rollout::Seconds{*seconds};
+    *time = remote::Seconds{*seconds};
   }
   for (const rollout::Guard* guard : rollout::all_guards()) {
     if (arguments.has(guard->override_flag)) options.overrides.emplace(guard->override_flag);
@@ -151,22 +151,22 @@ Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Opti
   return options;
 }
 
-Result<rollout::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet) {
-  rollout::SshOptions ssh{.user = fleet.user,
-                          .identity_files = arguments.values("--identity"),
-                          .config_file = arguments.value("--ssh-config"),
-                          .known_hosts_file = arguments.value("--known-hosts")};
+Result<remote::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet) {
+  remote::SshOptions ssh{.user = fleet.user,
+                         .identity_files = arguments.values("--identity"),
+                         .config_file = arguments.value("--ssh-config"),
+                         .known_hosts_file = arguments.value("--known-hosts")};
   const auto port = number_within(arguments, "--port", 0, 65535);
   const auto timeout = number_within(arguments, "--connect-timeout",
                                      static_cast<unsigned long>(ssh.connect_timeout.count()), 3600);
   if (!port || !timeout) return fail(port ? timeout.error() : port.error());
   ssh.port = static_cast<int>(*port);
-  ssh.connect_timeout = rollout::Seconds{*timeout};
+  ssh.connect_timeout = remote::Seconds{*timeout};
   ssh.fanout = fleet.fanout.value_or(ssh.fanout);
   if (ssh.fanout == 0) return fail("the fanout must be at least 1");
   const std::string client = arguments.value("--ssh-client");
-  if (client == "libssh2") ssh.client = rollout::SshOptions::Client::libssh2;
-  if (client == "system") ssh.client = rollout::SshOptions::Client::system;
+  if (client == "libssh2") ssh.client = remote::SshOptions::Client::libssh2;
+  if (client == "system") ssh.client = remote::SshOptions::Client::system;
   return ssh;
 }
 
@@ -175,7 +175,7 @@ std::string typed(const std::string& word) {
     return std::isalnum(c) != 0 ||
            std::string_view("-_./:@").find(static_cast<char>(c)) != std::string_view::npos;
   });
-  return plain ? word : rollout::shell_word(word);
+  return plain ? word : remote::shell_word(word);
 }
 
 std::string connection_words(const Arguments& arguments, const spec::Fleet& fleet) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "rollout/facts/intent.h"
-#include "rollout/transport/ssh.h"
+#include "remote/ssh/ssh.h"
+#include "rollout/observe/intent.h"
 
 // The options of the commands that reach the fleet.
 namespace confc::cli {
@@ -18,7 +18,7 @@ std::vector<Option> with_running_options(std::vector<Option> own);
 
 // Lays the command line over `options`.
 Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Options options);
-Result<rollout::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet);
+Result<remote::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet);
 
 // The word as one would type it in a shell.
 std::string typed(const std::string& word);

@@ -34,16 +34,16 @@ std::string patch_without_passwords(std::string_view patch) {
   return text;
 }
 
-rollout::Tally host_parts(const Plan& plan) {
-  rollout::Tally parts;
+remote::Tally host_parts(const Plan& plan) {
+  remote::Tally parts;
   for (const HostPlan& host : plan.hosts) {
     if (!host.reached()) continue;
     std::vector<std::string> files;
-    for (const auto& [name, old_sum] : host.writes) files.push_back(name);
+    for (const rollout::FileWrite& write : host.files.writes) files.push_back(write.name);
     std::string part = host.served     ? "configless, served by the controller"
                        : files.empty() ? "has the files"
                                        : "gets " + join(files, ", ");
-    if (!host.removals.empty()) part += "; loses " + join(host.removals, ", ");
+    if (!host.files.removals.empty()) part += "; loses " + join(host.files.removals, ", ");
     if (host.unsettled) part += "; in a run that has not finished";
     parts.add(host.name, fmt::format("{}, {}", to_string(host.role), part));
   }
@@ -55,7 +55,7 @@ void print_jobs(const Console& console, std::string_view title, const std::vecto
   heading(console, title);
   std::vector<std::vector<std::string>> rows{{"  JOBID", "USER", "NAME", "STATE", "WHY"}};
   for (const auto& [job, why, can_drain] : std::span(risks).first(std::min(risks.size(), max_listed_jobs))) {
-    rows.push_back({"  " + job.shown_id, job.user, job.name, job.state, why});
+    rows.push_back({"  " + job.shown_id, job.user, job.name, job.state_name, why});
   }
   print_table(console.out, rows);
   if (risks.size() > max_listed_jobs) {
@@ -104,8 +104,11 @@ void print_findings(const Console& console, const Plan& plan) {
 Json jobs_json(const std::vector<rollout::JobRisk>& risks) {
   Json jobs = Json::array();
   for (const auto& [job, why, can_drain] : risks) {
-    jobs.push_back(
-        {{"id", job.shown_id}, {"user", job.user}, {"name", job.name}, {"state", job.state}, {"why", why}});
+    jobs.push_back({{"id", job.shown_id},
+                    {"user", job.user},
+                    {"name", job.name},
+                    {"state", job.state_name},
+                    {"why", why}});
   }
   return jobs;
 }
@@ -115,9 +118,9 @@ Json hosts_json(const Plan& plan) {
   for (const HostPlan& host : plan.hosts) {
     if (!host.reached()) continue;
     Json files = Json::array();
-    for (const auto& [name, old_sum] : host.writes) files.push_back(name);
-    Json part{{"hosts", ""},     {"role", to_string(host.role)}, {"configless", host.served},
-              {"writes", files}, {"removes", host.removals},     {"left_alone", host.left_alone}};
+    for (const rollout::FileWrite& write : host.files.writes) files.push_back(write.name);
+    Json part{{"hosts", ""},     {"role", to_string(host.role)},   {"configless", host.served},
+              {"writes", files}, {"removes", host.files.removals}, {"left_alone", host.files.left_alone}};
     auto& [shared, names] = alike[part.dump(-1, ' ', false, Json::error_handler_t::replace)];
     shared = std::move(part);
     names.push_back(host.name);
@@ -132,15 +135,15 @@ Json hosts_json(const Plan& plan) {
 
 }  // namespace
 
-rollout::Tally absent_hosts(const Plan& plan) {
-  rollout::Tally absent;
+remote::Tally absent_hosts(const Plan& plan) {
+  remote::Tally absent;
   for (const HostPlan& host : plan.hosts) {
     if (!host.reached()) absent.add(host.name, host.absence);
   }
   return absent;
 }
 
-Json tally_json(const rollout::Tally& tally) {
+Json tally_json(const remote::Tally& tally) {
   Json list = Json::array();
   for (const auto& [why, hosts] : tally.hosts)
     list.push_back({{"hosts", fold_host_set(hosts)}, {"why", why}});

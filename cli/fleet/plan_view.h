@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/render/json.h"
-#include "rollout/hosts/tally.h"
+#include "remote/hosts/tally.h"
 #include "rollout/plan/plan.h"
 
 namespace confc::cli {
@@ -18,7 +18,7 @@ void print_drift(const Console& console, const rollout::HostGroup& group, std::s
 Json groups_json(std::span<const rollout::HostGroup> groups);
 
 // The hosts that take no part, by the reason.
-rollout::Tally absent_hosts(const rollout::Plan& plan);
-Json tally_json(const rollout::Tally& tally);
+remote::Tally absent_hosts(const rollout::Plan& plan);
+Json tally_json(const remote::Tally& tally);
 
 }  // namespace confc::cli

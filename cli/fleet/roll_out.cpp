@@ -12,7 +12,7 @@
 #include "cli/render/style.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
-#include "rollout/run/executor.h"
+#include "rollout/execute/executor.h"
 
 namespace confc::cli {
 namespace {

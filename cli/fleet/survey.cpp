@@ -10,10 +10,10 @@
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/secrets.h"
-#include "rollout/facts/roster.h"
-#include "rollout/facts/versions.h"
+#include "remote/hosts/shell_hosts.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/shell_hosts.h"
+#include "rollout/observe/roster.h"
+#include "rollout/observe/versions.h"
 #include "rollout/plan/saved.h"
 
 namespace confc::cli {
@@ -45,7 +45,7 @@ Surveyed refused(Display& display, const Error& error) {
   return std::nullopt;
 }
 
-Surveyed finish_survey(std::unique_ptr<rollout::Hosts> hosts, const rollout::Intent& intent,
+Surveyed finish_survey(std::unique_ptr<remote::Hosts> hosts, const rollout::Intent& intent,
                        rollout::Site site, Depth depth, Display& display) {
   display.doing("read the fleet");
   auto facts = rollout::gather(*hosts, intent, std::move(site));
@@ -90,13 +90,13 @@ void relocate(rollout::Plan& plan, const Input& input) {
 
 }  // namespace
 
-Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
-                                                   std::size_t count, Display& display) {
+Result<std::unique_ptr<remote::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
+                                                  std::size_t count, Display& display) {
   const auto ssh = ssh_options(arguments, fleet);
   if (!ssh) return fail(ssh.error());
-  auto transport = rollout::make_ssh_transport(*ssh, count);
+  auto transport = remote::make_ssh_transport(*ssh, count);
   if (!transport) return fail(transport.error());
-  return rollout::make_shell_hosts(
+  return remote::make_shell_hosts(
       std::move(*transport),
       {.sudo = fleet.sudo.value_or(false),
        .journal_dir =
@@ -107,7 +107,7 @@ Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, c
                                const std::string& text) { display.notice(host, text); }});
 }
 
-Result<rollout::Site> call_on(rollout::Hosts& hosts, const std::vector<rollout::Endpoint>& controllers,
+Result<rollout::Site> call_on(remote::Hosts& hosts, const std::vector<remote::Endpoint>& controllers,
                               const rollout::Options& options, Display& display) {
   display.doing("reach the controller");
   auto site = rollout::contact(hosts, controllers, options);

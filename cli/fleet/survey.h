@@ -7,15 +7,15 @@
 
 #include "cli/command.h"
 #include "cli/fleet/display.h"
-#include "rollout/facts/facts.h"
-#include "rollout/hosts/hosts.h"
+#include "remote/hosts/hosts.h"
+#include "rollout/observe/facts.h"
 #include "rollout/plan/plan.h"
 
 // From a command line to a plan, with the connections still open. Nothing here changes a host.
 namespace confc::cli {
 
 struct Survey {
-  std::unique_ptr<rollout::Hosts> hosts;
+  std::unique_ptr<remote::Hosts> hosts;
   rollout::Facts facts;
   rollout::Plan plan;
 };
@@ -33,9 +33,9 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
 Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Display& display);
 
 // The first steps of a survey. `count` is how many hosts may be connected to.
-Result<std::unique_ptr<rollout::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
-                                                   std::size_t count, Display& display);
-Result<rollout::Site> call_on(rollout::Hosts& hosts, const std::vector<rollout::Endpoint>& controllers,
+Result<std::unique_ptr<remote::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
+                                                  std::size_t count, Display& display);
+Result<rollout::Site> call_on(remote::Hosts& hosts, const std::vector<remote::Endpoint>& controllers,
                               const rollout::Options& options, Display& display);
 
 // Says why a command cannot go on, as JSON too where that was asked for.

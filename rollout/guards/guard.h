@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rollout/facts/facts.h"
+#include "rollout/observe/facts.h"
 #include "rollout/plan/plan.h"
 
 namespace confc::rollout {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "rollout/facts/facts.h"
-#include "rollout/hosts/hosts.h"
+#include "rollout/observe/facts.h"
+#include "rollout/terms.h"
 
 // Asks one of Slurm's programs what it makes of settings that are not installed yet.
 namespace confc::rollout {

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "compiler/source/result.h"
-#include "rollout/facts/intent.h"
-#include "rollout/facts/site.h"
-#include "rollout/hosts/hosts.h"
 #include "rollout/journal/run.h"
+#include "rollout/observe/intent.h"
+#include "rollout/observe/site.h"
+#include "rollout/terms.h"
 
 // Reads the journal, and turns an earlier run into a new intent.
 namespace confc::rollout {

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "rollout/hosts/digest.h"
 
 namespace confc::rollout {
 namespace {

@@ -5,8 +5,7 @@
 
 #include "compiler/diff/unified.h"
 #include "compiler/source/text.h"
-#include "rollout/facts/versions.h"
-#include "rollout/hosts/digest.h"
+#include "rollout/observe/versions.h"
 
 namespace confc::rollout {
 namespace {
@@ -34,7 +33,7 @@ std::vector<FileDrift> drift_of(const Facts& facts, const Holding& held, bool se
     const HeldFile copy = found == held.end() ? HeldFile{} : found->second;
     if (copy.sum == sha256(file.bytes)) {
       if (file.mode && copy.mode && copy.mode != file.mode) drift.push_back({file.name, "has another mode"});
-    } else if (copy.sum == not_a_file) {
+    } else if (copy.sum == remote::not_a_file) {
       drift.push_back({file.name, "is no regular file"});
     } else if (!copy.sum.empty()) {
       const auto bytes = facts.contents.find(copy.sum);
@@ -97,7 +96,7 @@ std::vector<HostGroup> group_hosts(const Facts& facts, const std::vector<Managed
     const bool served = is_served(host, facts);
     Holding held = served ? host.cache : host.files;
     // Which version a stray local file has matters to a served host no more than that it is there.
-    if (served && !host.files.at("slurm.conf").sum.empty()) held[""].sum = not_a_file;
+    if (served && !host.files.at("slurm.conf").sum.empty()) held[""].sum = remote::not_a_file;
     std::erase_if(held, [&](const auto& file) {
       return !file.first.empty() && find_file(reference, file.first) == nullptr;
     });

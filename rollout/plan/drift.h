@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compiler/diff/diff.h"
-#include "rollout/facts/facts.h"
+#include "rollout/observe/facts.h"
 
 namespace confc::rollout {
 

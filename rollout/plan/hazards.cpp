@@ -34,7 +34,7 @@ std::string removed_among(const Hazards& hazards, const std::string& list) {
   return names.empty() ? "" : fold_host_set(names);
 }
 
-std::optional<JobRisk> risk_to(const Hazards& hazards, const Job& job) {
+std::optional<JobRisk> risk_to(const Hazards& hazards, const LiveJob& job) {
   const auto risk = [&](std::string why) { return JobRisk{job, std::move(why), !job.stuck()}; };
   if (const auto gone = removed_among(hazards, job.required_nodes); !gone.empty() && job.pending()) {
     return JobRisk{job, fmt::format("it requires {}, which is removed", gone), false};
@@ -98,17 +98,17 @@ Hazards hazards_of(std::span<const diff::Change> changes, const Cluster& before,
   return hazards;
 }
 
-void add_live_hazards(Hazards& hazards, const SlurmState& live, const Cluster& after) {
-  for (const Shown& partition : live.partitions) {
+void add_live_hazards(Hazards& hazards, const Snapshot& live, const Cluster& after) {
+  for (const LivePartition& partition : live.partitions) {
     if (after.find_partition(partition.name) == nullptr) hazards.removed_partitions.insert(partition.name);
   }
   for (const auto& [name, node] : live.nodes) {
-    if (!node.dynamic() && !after.find_node(name)) hazards.removed_nodes.insert(name);
+    if (!node.state.dynamic && !after.find_node(name)) hazards.removed_nodes.insert(name);
   }
 }
 
-void add_guessed_hazards(Hazards& hazards, const SlurmState& live, const Cluster& after) {
-  const std::string_view old_select = live.setting("SelectType");
+void add_guessed_hazards(Hazards& hazards, const Snapshot& live, const Cluster& after) {
+  const std::string_view old_select = live.settings.value("SelectType");
   const std::string_view new_select = after.config->value("SelectType");
   if (old_select != new_select && !(old_select == "select/cons_res" && new_select == "select/cons_tres")) {
     hazards.everything = fmt::format("SelectType {} → {}", old_select, new_select);
@@ -118,9 +118,8 @@ void add_guessed_hazards(Hazards& hazards, const SlurmState& live, const Cluster
     if (old == nullptr) continue;
     const NodeGroup& group = after.groups[node.group];
     // Slurm appends the sockets of each device: gpu:2(S:0-1).
-    const std::string_view gres = old->field("Gres").substr(0, old->field("Gres").find('('));
-    if (old->field("CPUTot") != std::to_string(group.cpus) ||
-        old->field("ThreadsPerCore") != std::to_string(group.threads_per_core) ||
+    const std::string_view gres = std::string_view(old->gres).substr(0, old->gres.find('('));
+    if (old->cpus != group.cpus || old->threads_per_core != group.threads_per_core ||
         !group.settings.text("Gres").starts_with(gres)) {
       hazards.altered_nodes.emplace(node.name, "its node's CPUs or GRES change");
     } else if (node.state == "DOWN" && !old->down()) {
@@ -129,10 +128,10 @@ void add_guessed_hazards(Hazards& hazards, const SlurmState& live, const Cluster
   }
 }
 
-std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, std::span<const Job> jobs) {
+std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, std::span<const LiveJob> jobs) {
   std::vector<JobRisk> risks;
   if (hazards.empty()) return risks;
-  for (const Job& job : jobs) {
+  for (const LiveJob& job : jobs) {
     if (!job.running() && !job.pending()) continue;
     if (auto risk = risk_to(hazards, job)) risks.push_back(std::move(*risk));
   }

@@ -8,7 +8,7 @@
 
 #include "compiler/diff/diff.h"
 #include "compiler/model/cluster.h"
-#include "rollout/slurm/state.h"
+#include "rollout/terms.h"
 
 namespace confc::rollout {
 
@@ -27,7 +27,7 @@ struct Hazards {
 };
 
 struct JobRisk {
-  Job job;
+  LiveJob job;
   std::string why;
   bool can_drain = true;  // the job will end by itself
 };
@@ -35,14 +35,14 @@ struct JobRisk {
 Hazards hazards_of(std::span<const diff::Change> changes, const Cluster& before, const Cluster& after);
 
 // Adds what the controller has but the new files lack, such as a partition made with scontrol.
-void add_live_hazards(Hazards& hazards, const SlurmState& live, const Cluster& after);
+void add_live_hazards(Hazards& hazards, const Snapshot& live, const Cluster& after);
 
 // Stands in for hazards_of when the files that the controller runs are gone.
-void add_guessed_hazards(Hazards& hazards, const SlurmState& live, const Cluster& after);
+void add_guessed_hazards(Hazards& hazards, const Snapshot& live, const Cluster& after);
 
-std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, std::span<const Job> jobs);
+std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, std::span<const LiveJob> jobs);
 
 // Pending jobs that could start under the old files and never under the new.
-std::vector<JobRisk> stranded_jobs(const Cluster& before, const Cluster& after, const SlurmState& live);
+std::vector<JobRisk> stranded_jobs(const Cluster& before, const Cluster& after, const Snapshot& live);
 
 }  // namespace confc::rollout

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "rollout/hosts/digest.h"
+#include "rollout/observe/query.h"
 
 namespace confc::rollout {
 namespace {
@@ -18,12 +18,12 @@ std::vector<std::string> endangered_nodes(const Hazards& hazards) {
   return {nodes.begin(), nodes.end()};
 }
 
-bool is_endangered(const Shown& partition, const Hazards& hazards) {
+bool is_endangered(const LivePartition& partition, const Hazards& hazards) {
   // A job of any partition may also name a removed one, or exclude a removed node.
   if (!hazards.everything.empty() || !hazards.removed_partitions.empty()) return true;
   if (!hazards.removed_nodes.empty() && hazards.exclusions_count) return true;
   return hazards.altered_partitions.contains(partition.name) ||
-         std::ranges::any_of(names_in(partition.field("Nodes")), [&](const std::string& node) {
+         std::ranges::any_of(names_in(partition.nodes), [&](const std::string& node) {
            return hazards.removed_nodes.contains(node) || hazards.altered_nodes.contains(node);
          });
 }
@@ -33,7 +33,7 @@ void end_partitions(const Facts& facts, Plan& plan, bool mending) {
   if (mending) old_states = facts.site.last_run->partition_states;
   for (const Hold* hold : {&plan.drain, &plan.hold}) {
     for (const auto& [name, state] : hold->partitions) {
-      old_states.emplace(name, facts.slurm->partition(name)->field("State"));
+      old_states.emplace(name, facts.slurm->partition(name)->state());
     }
   }
   for (const auto& [name, state] : old_states) {
@@ -53,13 +53,13 @@ void end_nodes(const Facts& facts, Plan& plan, bool mending) {
     for (const std::string& name : host.nodes) {
       const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
       const auto id = plan.after.find_node(name);
-      const bool gone = !id && (live == nullptr || !live->dynamic());
+      const bool gone = !id && (live == nullptr || !live->state.dynamic);
       const std::string_view state = id ? std::string_view(plan.after.nodes[*id].state) : "";
       const bool usable = live != nullptr && !live->down() && !live->rejected() && !live->powered_down();
       const bool up = usable && (host.reached() ? host.runs[slurmd] : live->responding());
       const bool joins = host.should_run[slurmd] && (live == nullptr || usable || up_before.contains(name));
       if (up) plan.old_ending.up_nodes.push_back(name);
-      if (up && live->drained_by_hand()) plan.drained_by_others.insert(name);
+      if (up && drained_by_hand(*live)) plan.drained_by_others.insert(name);
       if (gone || takes_out_of_use(state)) plan.new_ending.stay_drained.insert(name);
       if (!gone && state != "DOWN" && state != "FUTURE" && (up || joins))
         plan.new_ending.up_nodes.push_back(name);
@@ -87,10 +87,10 @@ std::string takeover_index(const Plan& plan, const Cluster& cluster,
 
 }  // namespace
 
-Hold plan_drain(const Hazards& hazards, const SlurmState& live) {
+Hold plan_drain(const Hazards& hazards, const Snapshot& live) {
   Hold hold{.nodes = endangered_nodes(hazards)};
-  for (const Shown& partition : live.partitions) {
-    if (partition.field("State") != "UP") continue;
+  for (const LivePartition& partition : live.partitions) {
+    if (partition.state() != "UP") continue;
     // DRAIN takes no more jobs and runs those that wait. DOWN takes jobs and starts none.
     if (!hazards.everything.empty() || hazards.removed_partitions.contains(partition.name) ||
         hazards.altered_partitions.contains(partition.name)) {
@@ -102,16 +102,16 @@ Hold plan_drain(const Hazards& hazards, const SlurmState& live) {
   return hold;
 }
 
-Hold plan_hold(const Plan& plan, const SlurmState& live, const std::set<std::string>& stopped) {
+Hold plan_hold(const Plan& plan, const Snapshot& live, const std::set<std::string>& stopped) {
   Hold hold;
   for (const std::string& name : stopped) {
     const LiveNode* node = live.node(name);
     if (node == nullptr) continue;
     // A restarted controller waits for other nodes to register, but takes these as it saved them.
-    const bool trusted = node->dynamic() || node->has("CLOUD") || node->stands_in();
+    const bool trusted = node->state.dynamic || node->state.cloud || node->state.stands_in;
     if (trusted || plan.method != Method::stop_start) hold.nodes.push_back(name);
   }
-  for (const Shown& partition : live.partitions) {
+  for (const LivePartition& partition : live.partitions) {
     if (!plan.hazards.empty() && is_endangered(partition, plan.hazards))
       hold.partitions[partition.name] = "INACTIVE";
   }

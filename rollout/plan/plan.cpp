@@ -4,9 +4,9 @@
 
 #include "compiler/lint/lint.h"
 #include "rollout/guards/guard.h"
+#include "rollout/observe/mismatch.h"
 #include "rollout/plan/roles.h"
 #include "rollout/plan/steps.h"
-#include "rollout/slurm/mismatch.h"
 
 namespace confc::rollout {
 namespace {
@@ -48,7 +48,7 @@ void choose_method(const Facts& facts, Plan& plan) {
     plan.method = Method::catch_up;
   }
   // Going back to a slurm.conf that the controller never ran could do harm of its own.
-  const bool runs_its_file = facts.slurm && facts.slurm->setting("HASH_VAL") == "Match";
+  const bool runs_its_file = facts.slurm && facts.slurm->settings.value("HASH_VAL") == "Match";
   plan.reversible = !facts.versions.pending_on_disk || (runs_its_file && head.changes_files());
 }
 
@@ -62,9 +62,8 @@ void find_harm(const Facts& facts, Plan& plan) {
   add_live_hazards(plan.hazards, *facts.slurm, versions.after);
   if (versions.before_is_guess) add_guessed_hazards(plan.hazards, *facts.slurm, versions.after);
   for (const std::string& name : plan.hazards.removed_partitions) {
-    const Shown* live = facts.slurm->partition(name);
-    const bool closed =
-        live == nullptr || live->field("State") == "INACTIVE" || live->field("State") == "DRAIN";
+    const LivePartition* live = facts.slurm->partition(name);
+    const bool closed = live == nullptr || live->state() == "INACTIVE" || live->state() == "DRAIN";
     if (!closed || !facts.unshared_partitions.contains(name)) plan.hazards.hidden_partitions.insert(name);
   }
   plan.at_risk = jobs_at_risk(plan.hazards, facts.slurm->jobs);

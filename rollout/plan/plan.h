@@ -11,10 +11,11 @@
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
 #include "compiler/source/file_system.h"
-#include "rollout/facts/facts.h"
-#include "rollout/facts/intent.h"
 #include "rollout/journal/run.h"
+#include "rollout/observe/facts.h"
+#include "rollout/observe/intent.h"
 #include "rollout/plan/drift.h"
+#include "rollout/plan/files.h"
 #include "rollout/plan/hazards.h"
 
 // A rollout, decided. Making one reads and changes nothing; running one decides nothing.
@@ -34,10 +35,7 @@ struct HostPlan {
   bool served = false;   // it gets its files from the controller, so none is pushed to it
   bool foreign = false;  // its slurm.conf is another cluster's
 
-  std::string config_dir;
-  std::map<std::string, std::string> writes;  // by file, the checksum of what it replaces
-  std::vector<std::string> removals;
-  std::vector<std::string> left_alone;
+  FileWork files;
   std::string cache_dir;
   bool cache_is_stale = false;
   bool unsettled = false;  // an earlier run left it in doubt
@@ -47,8 +45,8 @@ struct HostPlan {
   std::array<bool, 3> should_run{};  // under the new files
 
   bool reached() const { return presence == Presence::reached; }
-  std::string path(const std::string& file) const { return join_path(config_dir, file); }
-  bool changes_files() const { return !writes.empty() || !removals.empty(); }
+  std::string path(const std::string& file) const { return join_path(files.folder, file); }
+  bool changes_files() const { return !files.empty(); }
 };
 
 struct Task {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "rollout/hosts/digest.h"
-
 namespace confc::rollout {
 namespace {
 
 class HostPlanner {
  public:
-  HostPlanner(const Facts& facts, const Intent& intent) : facts_(facts), intent_(intent) {
+  HostPlanner(const Facts& facts, const Intent& intent)
+      : facts_(facts), intent_(intent), files_(facts, intent) {
     for (const ManagedFile& file : intent.files) sums_.push_back(sha256(file.bytes));
     const std::optional<Run>& last = facts.site.last_run;
     if (!last) return;
@@ -28,13 +27,13 @@ class HostPlanner {
       explain_absence(host, plan);
       return plan;
     }
-    plan.config_dir = host.config_dir;
+    plan.files.folder = host.config_dir;
     plan.served = is_served(host, facts_);
     plan.foreign = is_foreign(host, facts_);
     if (plan.served) {
       plan_cache(host, plan);
     } else {
-      plan_files(host, plan);
+      plan.files = files_.plan(host);
     }
     plan_daemons(host, plan);
     return plan;
@@ -45,7 +44,9 @@ class HostPlanner {
     return facts_.slurm ? facts_.slurm->node(node) : nullptr;
   }
 
-  bool is_dynamic(const std::string& node) const { return live(node) != nullptr && live(node)->dynamic(); }
+  bool is_dynamic(const std::string& node) const {
+    return live(node) != nullptr && live(node)->state.dynamic;
+  }
 
   bool stays(const std::string& node) const {
     return facts_.versions.after.find_node(node) || is_dynamic(node);
@@ -58,12 +59,12 @@ class HostPlanner {
 
   // Such a node runs no slurmd.
   bool is_external(const std::string& node) const {
-    return new_state(node) == "EXTERNAL" || (live(node) != nullptr && live(node)->has("EXTERNAL"));
+    return new_state(node) == "EXTERNAL" || (live(node) != nullptr && live(node)->state.external);
   }
 
   bool is_added(const std::string& node) const {
     if (!stays(node) || is_external(node) || new_state(node) == "FUTURE") return false;
-    if (facts_.slurm) return live(node) == nullptr || live(node)->has("FUTURE");
+    if (facts_.slurm) return live(node) == nullptr || live(node)->state.future;
     return !facts_.versions.before || !facts_.versions.before->find_node(node);
   }
 
@@ -77,10 +78,10 @@ class HostPlanner {
   std::string_view excuse_of(const std::string& node) const {
     if (!stays(node)) return "it is being removed";
     if (is_external(node)) return "it is EXTERNAL";
-    if (live(node) != nullptr ? live(node)->has("DOWN") : new_state(node) == "DOWN") return "it is DOWN";
+    if (live(node) != nullptr ? live(node)->state.down : new_state(node) == "DOWN") return "it is DOWN";
     const bool new_node = is_added(node) && facts_.versions.before;
     // A node that was added while it was absent has never registered.
-    const bool never_seen = live(node) != nullptr && live(node)->has("UNKNOWN") && skipped_before(node);
+    const bool never_seen = live(node) != nullptr && live(node)->state.unknown && skipped_before(node);
     return new_node || never_seen || new_state(node) == "FUTURE" ? "it is not built yet" : "";
   }
 
@@ -100,19 +101,6 @@ class HostPlanner {
         !host.controller() && !host.nodes.empty() &&
         std::ranges::none_of(host.nodes, [&](const std::string& node) { return excuse_of(node).empty(); });
     if (plan.excused) plan.absence = std::string(excuse_of(host.nodes.front())) + " (" + host.problem + ")";
-  }
-
-  void plan_files(const HostFacts& host, HostPlan& plan) const {
-    for (std::size_t i = 0; i < intent_.files.size(); ++i) {
-      const ManagedFile& file = intent_.files[i];
-      const HeldFile& held = host.files.at(file.name);
-      if (held.sum != sums_[i] || (file.mode && held.mode != file.mode))
-        plan.writes.emplace(file.name, held.sum);
-    }
-    for (const auto& [name, held] : host.files) {
-      if (held.sum.empty() || find_file(intent_.files, name) != nullptr) continue;
-      (facts_.versions.removals.contains(name) ? plan.removals : plan.left_alone).push_back(name);
-    }
   }
 
   void plan_cache(const HostFacts& host, HostPlan& plan) const {
@@ -147,6 +135,7 @@ class HostPlanner {
 
   const Facts& facts_;
   const Intent& intent_;
+  FilePlanner files_;
   std::vector<std::string> sums_;
   std::unordered_set<std::string> unsettled_;
   std::array<std::unordered_set<std::string>, 3> owed_;

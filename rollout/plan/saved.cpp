@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include "compiler/hostlist/hostlist.h"
-#include "rollout/hosts/digest.h"
 #include "rollout/journal/stored.h"
 
 namespace confc::rollout {

@@ -11,9 +11,9 @@
 #include "compiler/lint/lint.h"
 #include "compiler/model/load.h"
 #include "compiler/spec/compile.h"
+#include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
-#include "rollout/transport/known_hosts.h"
 #include "scheduler/request/sbatch.h"
 #include "scheduler/workload/reader.h"
 
@@ -61,9 +61,9 @@ void workload(std::string_view input) {
 }
 
 void known_hosts(std::string_view input) {
-  rollout::KnownHosts hosts;
+  remote::KnownHosts hosts;
   hosts.add(input);
-  require(hosts.check("n1", "no key") != rollout::KnownHosts::Verdict::trusted);
+  require(hosts.check("n1", "no key") != remote::KnownHosts::Verdict::trusted);
 }
 
 void plan(std::string_view input) {

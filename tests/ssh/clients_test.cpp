@@ -13,7 +13,7 @@
 namespace confc::test {
 namespace {
 
-using Client = rollout::SshOptions::Client;
+using Client = remote::SshOptions::Client;
 
 class EitherClient : public SshTest, public testing::WithParamInterface<Client> {
  protected:
@@ -210,7 +210,7 @@ TEST_P(EitherClient, FanoutLimitsHandshakesButNotConnections) {
   listen(port.socket.number(), 8);
   connect(5);
   for (int host = 0; host < 5; ++host) open("cat");
-  std::vector<rollout::Descriptor> accepted;
+  std::vector<remote::Descriptor> accepted;
   pollfd listener{.fd = port.socket.number(), .events = POLLIN};
   while (poll(&listener, 1, accepted.size() < 2 ? 120'000 : 300) == 1) {
     accepted.emplace_back(accept4(listener.fd, nullptr, nullptr, SOCK_CLOEXEC));

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
-#include "rollout/transport/ssh_config.h"
+#include "remote/ssh/ssh_config.h"
 #include "tests/ssh/server.h"
 
 namespace confc::test {
@@ -33,10 +33,10 @@ TEST(SshConfigFile, MeansWhatItMeansToSsh) {
   const std::string user(trim(shell("id -un")));
   for (const std::string& text : configs) {
     const std::string path = folder.write("config", text + "\nHost *\nIdentityFile last\n");
-    rollout::SshConfig config({.name = user});
+    remote::SshConfig config({.name = user});
     config.add_file(path, folder.path());
     for (const char* host : {"n1", "n2", "N1", "ctl"}) {
-      const rollout::HostSettings settings = config.settings(host, "");
+      const remote::HostSettings settings = config.settings(host, "");
       const std::string ours =
           fmt::format("user {}\nhostname {}\nport {}\nidentityfile {}\n{}", settings.first("user", user),
                       settings.host_name(host), settings.first("port", "22"),

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rollout/transport/identity.h"
+#include "remote/ssh/identity.h"
 #include "tests/ssh/server.h"
 
 namespace confc::test {
@@ -13,7 +13,7 @@ using Fallback = SshTest;
 
 // libssh2 1.11 can do more by itself.
 testing::Matcher<std::string> notice_before_1_11(const std::string& text) {
-  if (rollout::libssh2_has_rsa_sha2()) return testing::Eq("");
+  if (remote::libssh2_has_rsa_sha2()) return testing::Eq("");
   return HasSubstr(text);
 }
 
@@ -21,7 +21,7 @@ TEST_F(Fallback, ProxyJump) {
   start_server();
   configure_client("IdentityFile " + folder.path("user") + "\nHost n*\nProxyJump gate");
   EXPECT_THAT(run(), Succeeded(HasSubstr("ssh_config sets ProxyJump")));
-  options.client = rollout::SshOptions::Client::libssh2;
+  options.client = remote::SshOptions::Client::libssh2;
   EXPECT_THAT(run(), NeverStarted(Kind::refused, "is needed, because ssh_config sets ProxyJump"));
 }
 

@@ -125,10 +125,10 @@ void SshTest::configure_client(const std::string& lines) {
 
 void SshTest::connect(std::size_t hosts) {
   outcomes.clear();
-  transport = rollout::make_ssh_transport(options, hosts).value();
+  transport = remote::make_ssh_transport(options, hosts).value();
 }
 
-rollout::ConnectionId SshTest::open(const std::string& command) {
+remote::ConnectionId SshTest::open(const std::string& command) {
   outcomes.emplace_back();
   return transport->open({.host = fmt::format("n{}", outcomes.size())}, command);
 }
@@ -137,7 +137,7 @@ void SshTest::wait_for(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(3);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("waited in vain");
-    for (const rollout::TransportEvent& event : transport->wait(std::chrono::milliseconds(20))) {
+    for (const remote::TransportEvent& event : transport->wait(std::chrono::milliseconds(20))) {
       Outcome& outcome = outcomes.at(event.connection);
       EXPECT_EQ(outcome.status, -1) << "an event followed the last";
       if (event.kind == Kind::started) {
@@ -154,14 +154,14 @@ void SshTest::wait_for(const std::function<bool()>& condition) {
   }
 }
 
-const Outcome& SshTest::wait_for_end(rollout::ConnectionId connection) {
+const Outcome& SshTest::wait_for_end(remote::ConnectionId connection) {
   wait_for([&] { return outcomes[connection].status != -1; });
   return outcomes[connection];
 }
 
 Outcome SshTest::run(const std::string& command, const std::string& input) {
   connect();
-  const rollout::ConnectionId connection = open(command);
+  const remote::ConnectionId connection = open(command);
   transport->send(connection, input);
   transport->finish(connection);
   return wait_for_end(connection);

@@ -10,8 +10,8 @@
 #include <gmock/gmock.h>
 #include <sys/types.h>
 
-#include "rollout/transport/descriptor.h"
-#include "rollout/transport/ssh.h"
+#include "remote/ssh/descriptor.h"
+#include "remote/ssh/ssh.h"
 #include "tests/support/folder.h"
 
 namespace confc::test {
@@ -41,13 +41,13 @@ class Background {
 // A loopback port that nothing else can take. It refuses connections until listen() is called on it.
 struct ReservedPort {
   ReservedPort();
-  rollout::Descriptor socket;
+  remote::Descriptor socket;
   int number = 0;
 };
 
 // Everything that one connection reported.
 struct Outcome {
-  rollout::TransportEvent::Kind end = rollout::TransportEvent::Kind::notice;
+  remote::TransportEvent::Kind end = remote::TransportEvent::Kind::notice;
   std::string cause;
   int status = -1;
   bool started = false;
@@ -60,7 +60,7 @@ struct Outcome {
 // folder holds the Ed25519 keys `host` and `user`, `authorized` and `known_hosts`.
 class SshTest : public testing::Test {
  protected:
-  using Kind = rollout::TransportEvent::Kind;
+  using Kind = remote::TransportEvent::Kind;
 
   SshTest();
 
@@ -73,17 +73,17 @@ class SshTest : public testing::Test {
   void trust(const std::string& hosts, const std::string& key = "host") const;
 
   void connect(std::size_t hosts = 1);
-  rollout::ConnectionId open(const std::string& command);
+  remote::ConnectionId open(const std::string& command);
   void wait_for(const std::function<bool()>& condition);
-  const Outcome& wait_for_end(rollout::ConnectionId connection);
+  const Outcome& wait_for_end(remote::ConnectionId connection);
   // With a new transport.
   Outcome run(const std::string& command = "true", const std::string& input = "");
 
   Folder folder;
   ReservedPort port;
-  rollout::SshOptions options;
+  remote::SshOptions options;
   std::optional<Background> server;
-  std::unique_ptr<rollout::Transport> transport;
+  std::unique_ptr<remote::Transport> transport;
   std::vector<Outcome> outcomes;
 };
 
@@ -91,7 +91,7 @@ void PrintTo(const Outcome& outcome, std::ostream* stream);
 
 // The command exited with 0, and the notice matches; "" asks for libssh2 all the way.
 MATCHER_P(Succeeded, notice, "") {
-  return arg.end == rollout::TransportEvent::Kind::exited && arg.status == 0 &&
+  return arg.end == remote::TransportEvent::Kind::exited && arg.status == 0 &&
          testing::Matcher<std::string>(notice).Matches(arg.notice);
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 void check_cluster_name(const Facts& facts, const Plan& plan, Objections& objections) {
   if (!facts.versions.before) return;
-  const std::string_view old_name =
-      facts.slurm ? facts.slurm->setting("ClusterName") : facts.versions.before->config->value("ClusterName");
+  const std::string_view old_name = facts.slurm ? facts.slurm->settings.value("ClusterName")
+                                                : facts.versions.before->config->value("ClusterName");
   const std::string_view new_name = plan.after.config->value("ClusterName");
   if (old_name.empty() || iequals(old_name, new_name)) return;
   objections.refuse(

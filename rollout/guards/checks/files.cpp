@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/digest.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {
@@ -12,12 +10,13 @@ void check_files(const Facts& facts, const Plan& plan, Objections& objections) {
   Tally unplaced;
   Tally left;
   for (const HostPlan& host : plan.hosts) {
-    for (const auto& [name, old_sum] : host.writes) {
-      if (old_sum == not_a_file) odd.add(host.name, host.path(name) + " is no regular file");
+    for (const FileWrite& write : host.files.writes) {
+      if (write.old_sum == remote::not_a_file) odd.add(host.name, write.path + " is no regular file");
       if (!plan.intent.options.copy)
-        unplaced.add(host.name, name + (old_sum.empty() ? " is missing" : " is not the new file"));
+        unplaced.add(host.name,
+                     write.name + (write.old_sum.empty() ? " is missing" : " is not the new file"));
     }
-    for (const std::string& name : host.left_alone)
+    for (const std::string& name : host.files.left_alone)
       left.add(host.name, name + " is not among the new files, and is left alone");
   }
   for (const std::string& line : odd.lines()) objections.refuse(line, "Move it out of the way.");

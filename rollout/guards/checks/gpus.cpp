@@ -9,7 +9,6 @@
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
 #include "rollout/guards/trial.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {
@@ -93,7 +92,7 @@ std::string gpu_shortfall(const Cluster& cluster, const NodeGres& gres, const An
     return {};
   std::uint64_t found = 0;
   for (const std::string_view line : split(answer.text, "\n")) {
-    const Shown shown{.line = std::string(line)};
+    const ScontrolRecord shown(line);
     if (line.find("Gres Name=gpu ") != std::string_view::npos)
       found += parse_gres_count(shown.field("Count")).value_or(0);
   }

@@ -4,17 +4,16 @@
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {
 
-std::uint64_t hardware_number(const Shown& hardware, std::string_view key) {
+std::uint64_t hardware_number(const ScontrolRecord& hardware, std::string_view key) {
   return parse_decimal(hardware.field(key)).value_or(0);
 }
 
 // What the controller would hold against the node when it registers; empty for nothing.
-std::string shortfall(const Cluster& cluster, NodeId node, const Shown& hardware) {
+std::string shortfall(const Cluster& cluster, NodeId node, const ScontrolRecord& hardware) {
   if (cluster.config->option("SlurmdParameters", "config_overrides")) return {};
   const NodeGroup& group = cluster.group_of(node);
   const auto tolerance = cluster.config->option("SlurmctldParameters", "node_reg_mem_percent");

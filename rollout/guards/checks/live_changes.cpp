@@ -1,5 +1,5 @@
 #include "rollout/guards/guard.h"
-#include "rollout/slurm/mismatch.h"
+#include "rollout/observe/mismatch.h"
 
 namespace confc::rollout {
 namespace {

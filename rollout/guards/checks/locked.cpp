@@ -1,5 +1,4 @@
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {

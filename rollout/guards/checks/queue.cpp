@@ -15,7 +15,7 @@ void check_queue(const Facts& facts, const Plan& plan, Objections& objections) {
   }
   if (!facts.slurm) return;
   for (const std::string& partition : plan.hazards.removed_partitions) {
-    const auto names_it = [&](const Job& job) {
+    const auto names_it = [&](const LiveJob& job) {
       return !job.running() && !job.pending() && std::ranges::count(job.partitions, partition) != 0;
     };
     if (std::ranges::any_of(facts.slurm->jobs, names_it)) {

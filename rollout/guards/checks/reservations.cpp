@@ -10,18 +10,16 @@ namespace confc::rollout {
 namespace {
 
 // What the change does to a reservation; empty for nothing.
-std::string reservation_harm(const Shown& reservation, const Cluster& after, const SlurmState& live) {
-  const std::string_view partition = reservation.field("PartitionName");
+std::string reservation_harm(const LiveReservation& reservation, const Cluster& after, const Snapshot& live) {
+  const std::string_view partition = reservation.partition;
   if (!partition.empty() && after.find_partition(partition) == nullptr) {
     return fmt::format("would be deleted with its partition {}", partition);
   }
-  // These follow the nodes of the cluster or of their partition.
-  const std::string_view flags = reservation.field("Flags");
-  if (icontains(flags, "ALL_NODES") || icontains(flags, "PART_NODES")) return {};
-  std::vector<std::string> lost = names_in(reservation.field("Nodes"));
+  if (reservation.follows_nodes) return {};
+  std::vector<std::string> lost = names_in(reservation.nodes);
   const std::size_t count = lost.size();
   std::erase_if(lost, [&](const std::string& name) {
-    return after.find_node(name) || live.node(name) == nullptr || live.node(name)->dynamic();
+    return after.find_node(name) || live.node(name) == nullptr || live.node(name)->state.dynamic;
   });
   if (lost.empty()) return {};
   return fmt::format("{} {}", lost.size() == count ? "would be deleted with" : "would lose",
@@ -30,10 +28,10 @@ std::string reservation_harm(const Shown& reservation, const Cluster& after, con
 
 void check_reservations(const Facts& facts, const Plan& plan, Objections& objections) {
   if (!facts.slurm || !plan.reloads_controller()) return;
-  for (const Shown& reservation : facts.slurm->reservations) {
+  for (const LiveReservation& reservation : facts.slurm->reservations) {
     const std::string harm = reservation_harm(reservation, plan.after, *facts.slurm);
     if (harm.empty()) continue;
-    const auto jobs = std::ranges::count_if(facts.slurm->jobs, [&](const Job& job) {
+    const auto jobs = std::ranges::count_if(facts.slurm->jobs, [&](const LiveJob& job) {
       return job.reservation == reservation.name && (job.running() || job.pending());
     });
     objections.refuse(

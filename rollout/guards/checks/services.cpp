@@ -4,7 +4,6 @@
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {

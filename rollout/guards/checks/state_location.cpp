@@ -8,7 +8,7 @@ namespace {
 
 void check_state_location(const Facts& facts, const Plan& plan, Objections& objections) {
   if (!facts.versions.before) return;
-  const std::string_view old_folder = facts.slurm ? facts.slurm->setting("StateSaveLocation")
+  const std::string_view old_folder = facts.slurm ? facts.slurm->settings.value("StateSaveLocation")
                                                   : facts.versions.before->config->value("StateSaveLocation");
   const std::string_view new_folder = plan.after.config->value("StateSaveLocation");
   if (old_folder.empty() || join_path(old_folder, "job_state") == join_path(new_folder, "job_state")) return;

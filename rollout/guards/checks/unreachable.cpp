@@ -3,7 +3,6 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {

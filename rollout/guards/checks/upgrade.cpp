@@ -3,7 +3,6 @@
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/hosts/tally.h"
 
 namespace confc::rollout {
 namespace {
@@ -27,10 +26,10 @@ std::vector<Op> ask_versions(const Facts& /*facts*/, const Intent& /*intent*/, c
 }
 
 // A standby controller tells nothing, but must run what the active one does.
-std::string_view running_version(const SlurmState& live, const HostFacts& host, Daemon daemon) {
-  if (daemon == slurmctld) return live.setting("SLURM_VERSION");
+std::string_view running_version(const Snapshot& live, const HostFacts& host, Daemon daemon) {
+  if (daemon == slurmctld) return live.settings.value("SLURM_VERSION");
   const LiveNode* node = host.nodes.empty() ? nullptr : live.node(host.nodes.front());
-  return node == nullptr || !node->responding() ? "" : node->field("Version");
+  return node == nullptr || !node->responding() ? std::string_view() : node->version;
 }
 
 void check_upgrade(const Facts& facts, const Plan& plan, Objections& objections) {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
-#include "rollout/facts/versions.h"
 #include "rollout/guards/guard.h"
 #include "rollout/journal/journal.h"
+#include "rollout/observe/versions.h"
 
 namespace confc::test {
 namespace {
@@ -18,7 +18,7 @@ class SilentObserver : public rollout::Observer {
  public:
   explicit SilentObserver(const FakeFleet& fleet) : fleet_(fleet) {}
   void began(const Step& /*step*/, bool /*undoing*/) override {}
-  void ended(const std::vector<std::string>& /*problems*/, rollout::Milliseconds /*time*/) override {}
+  void ended(const std::vector<std::string>& /*problems*/, remote::Milliseconds /*time*/) override {}
   void waiting(const std::string& /*what*/) override {}
   bool interrupted() override { return fleet_.interrupted; }
 

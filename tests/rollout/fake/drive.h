@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "rollout/execute/executor.h"
 #include "rollout/plan/plan.h"
-#include "rollout/run/executor.h"
 #include "tests/rollout/fake/fleet.h"
 
 // What the commands do, on a fleet in memory.

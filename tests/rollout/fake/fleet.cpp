@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "rollout/hosts/digest.h"
+#include "remote/hosts/digest.h"
 
 namespace confc::test {
 
-using rollout::Answer;
-using rollout::Op;
-using rollout::Reply;
-using rollout::Verb;
+using remote::Answer;
+using remote::Op;
+using remote::Reply;
+using remote::Verb;
 
 FakeFleet::FakeFleet(const std::string& conf, const std::vector<std::string>& logins) {
   const Cluster& cluster = parsed(conf);
@@ -115,10 +115,14 @@ void FakeFleet::add_dynamic(const std::string& host) {
   events.clear();
 }
 
-rollout::Job& FakeFleet::submit(const std::string& partition, const std::string& nodes) {
+FakeJob& FakeFleet::submit(const std::string& partition, const std::string& nodes) {
   const std::string id = std::to_string(slurm.jobs.size() + 1);
-  return slurm.jobs.emplace_back(rollout::Job{
-      id, id, "alice", "job" + id, nodes.empty() ? "PENDING" : "RUNNING", "None", {partition}, nodes});
+  return slurm.jobs.emplace_back(FakeJob{.id = id,
+                                         .name = "job" + id,
+                                         .state = nodes.empty() ? "PENDING" : "RUNNING",
+                                         .partitions = {partition},
+                                         .nodes = nodes,
+                                         .start_time = nodes.empty() ? 0U : 1U});
 }
 
 Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& words) {
@@ -142,6 +146,7 @@ Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& w
                            head.empty() ? "DOWN" : "UP")};
   if (head.empty()) return {1, "Unable to contact slurm controller (connect failure)\n"};
   if (words.back() == "reconfigure") reconfigure();
+  slurm.settings["SLURM_VERSION"] = version;
   return slurm.command(words, files(name)[conf_path]);
 }
 
@@ -160,7 +165,7 @@ Answer FakeFleet::read(const std::string& name, const Op& op) {
   if (op.verb == Verb::inspect) {
     for (const std::string& path : op.words) {
       head += content(path) != nullptr ? 'f' : 'm';
-      if (content(path) != nullptr) rest += rollout::sha256(*content(path)) + "  " + path + "\n";
+      if (content(path) != nullptr) rest += remote::sha256(*content(path)) + "  " + path + "\n";
     }
     return {0, head + "\n" + rest};
   }
@@ -207,7 +212,7 @@ Answer FakeFleet::change_files(const std::string& name, const Op& op) {
                                    : disk.contains(path)   ? "replace"
                                                            : "create");
   if (disk.contains(path)) disk[path + ".bak" + session.stamp] = disk[path];
-  if (op.verb == Verb::stage && (disk.contains(path) ? rollout::sha256(disk[path]) : "") != op.words[1]) {
+  if (op.verb == Verb::stage && (disk.contains(path) ? remote::sha256(disk[path]) : "") != op.words[1]) {
     return {1, path + " has changed since the plan was made\n"};
   }
   return {};
@@ -270,7 +275,7 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
   return {};
 }
 
-Reply FakeFleet::serve(const rollout::Order& order, rollout::Seconds limit) {
+Reply FakeFleet::serve(const remote::Order& order, remote::Seconds limit) {
   if (!hosts.contains(order.host) || !hosts[order.host].reachable)
     return {Reply::State::unreachable, {}, "no route to host"};
   Host& host = hosts[order.host];
@@ -289,25 +294,25 @@ Reply FakeFleet::serve(const rollout::Order& order, rollout::Seconds limit) {
     if (fault == Fault::fail || fault == Fault::fail_after) answer = {1, "injected failure"};
     reply.answers.push_back(answer);
     if (answer.status != 0 && !op.may_fail)
-      return {Reply::State::failed, reply.answers, rollout::gist(answer)};
+      return {Reply::State::failed, reply.answers, remote::gist(answer)};
   }
   return host.cut_at ? Reply{Reply::State::lost, {}, "it fell silent"} : reply;
 }
 
-std::vector<Reply> FakeFleet::exchange(const std::vector<rollout::Order>& orders, rollout::Seconds limit) {
+std::vector<Reply> FakeFleet::exchange(const std::vector<remote::Order>& orders, remote::Seconds limit) {
   std::vector<std::size_t> turn(orders.size());
   std::iota(turn.begin(), turn.end(), 0);
   std::ranges::shuffle(turn, random);
   std::vector<Reply> replies(orders.size());
   for (const std::size_t i : turn) replies[i] = serve(orders[i], limit);
-  pause(rollout::Milliseconds{30});
+  pause(remote::Milliseconds{30});
   return replies;
 }
 
-void FakeFleet::pause(rollout::Milliseconds time) {
+void FakeFleet::pause(remote::Milliseconds time) {
   clock_ += time;
   for (auto& [name, host] : hosts) {
-    if (host.session && host.cut_at && clock_ - *host.cut_at >= rollout::Seconds{45}) recover(name);
+    if (host.session && host.cut_at && clock_ - *host.cut_at >= remote::Seconds{45}) recover(name);
   }
 }
 

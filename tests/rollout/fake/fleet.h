@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "rollout/hosts/hosts.h"
+#include "remote/hosts/hosts.h"
 #include "tests/rollout/fake/slurm.h"
 
 namespace confc::test {
@@ -21,7 +21,7 @@ struct Crash {};
 enum class Fault { none, fail, fail_after, hang, cut, cut_after, crash, interrupt };
 
 // A fleet in memory: it does for each verb what host.sh does, watchdog included. It can be copied.
-class FakeFleet : public rollout::Hosts {
+class FakeFleet : public remote::Hosts {
  public:
   struct Unit {
     bool running = false;
@@ -51,17 +51,17 @@ class FakeFleet : public rollout::Hosts {
     std::uint64_t memory = 1000;
     std::uint64_t free_kb = 1'000'000;
     std::optional<Session> session;
-    std::optional<rollout::Milliseconds> cut_at;
+    std::optional<remote::Milliseconds> cut_at;
   };
 
   // Starts the controllers and nodes of `conf`. A file with the comment "# kills PROGRAM" does that.
   explicit FakeFleet(const std::string& conf, const std::vector<std::string>& logins = {});
 
-  void connect(const rollout::Endpoint& endpoint) override { contacted.insert(endpoint.host); }
-  std::vector<rollout::Reply> exchange(const std::vector<rollout::Order>& orders,
-                                       rollout::Seconds limit) override;
-  void pause(rollout::Milliseconds time) override;
-  rollout::Milliseconds now() const override { return clock_; }
+  void connect(const remote::Endpoint& endpoint) override { contacted.insert(endpoint.host); }
+  std::vector<remote::Reply> exchange(const std::vector<remote::Order>& orders,
+                                      remote::Seconds limit) override;
+  void pause(remote::Milliseconds time) override;
+  remote::Milliseconds now() const override { return clock_; }
 
   // confc has ended: watchdogs act, and cables are mended.
   void hang_up();
@@ -71,7 +71,7 @@ class FakeFleet : public rollout::Hosts {
   void stop(const std::string& host, const std::string& unit);
   void make_configless(const std::string& host);
   void add_dynamic(const std::string& host);
-  rollout::Job& submit(const std::string& partition, const std::string& nodes = {});
+  FakeJob& submit(const std::string& partition, const std::string& nodes = {});
 
   std::map<std::string, Host> hosts;
   std::map<std::string, std::map<std::string, std::string>> disks;
@@ -82,23 +82,23 @@ class FakeFleet : public rollout::Hosts {
   std::vector<std::string> events;    // "stop slurmd n1", in order
   std::vector<std::string> programs;  // every program that was run
   // Asked before each op.
-  std::function<Fault(const std::string& host, const rollout::Op&)> saboteur;
+  std::function<Fault(const std::string& host, const remote::Op&)> saboteur;
   std::mt19937 random;  // orders the hosts within an exchange
   bool interrupted = false;
 
  private:
-  rollout::Reply serve(const rollout::Order& order, rollout::Seconds limit);
-  rollout::Answer perform(const std::string& name, const rollout::Op& op);
-  rollout::Answer read(const std::string& name, const rollout::Op& op);
-  rollout::Answer change_files(const std::string& name, const rollout::Op& op);
-  rollout::Answer run(const std::string& name, const std::vector<std::string>& words);
+  remote::Reply serve(const remote::Order& order, remote::Seconds limit);
+  remote::Answer perform(const std::string& name, const remote::Op& op);
+  remote::Answer read(const std::string& name, const remote::Op& op);
+  remote::Answer change_files(const std::string& name, const remote::Op& op);
+  remote::Answer run(const std::string& name, const std::vector<std::string>& words);
   void restore(const std::string& name);
   void recover(const std::string& name);
   void reconfigure();
   void register_nodes();
   std::string in_charge() const;
 
-  rollout::Milliseconds clock_{0};
+  remote::Milliseconds clock_{0};
   int starts_ = 0;
 };
 

@@ -26,9 +26,9 @@ void FakeSlurm::load(const std::string& text) {
   for (auto& [name, node] : nodes) node.registered = false;
   partitions.clear();
   for (const Partition& partition : cluster.partitions) partitions[partition.name] = partition.state;
-  for (rollout::Job& job : jobs) {
+  for (FakeJob& job : jobs) {
     const auto gone = [&](const std::string& list) {
-      return std::ranges::any_of(rollout::names_in(list),
+      return std::ranges::any_of(live::names_in(list),
                                  [&](const std::string& name) { return !nodes.contains(name); });
     };
     if (!job.running() && !job.pending()) continue;
@@ -83,7 +83,9 @@ std::string FakeSlurm::show_partitions() const {
 
 std::string FakeSlurm::queue(const std::string& format) const {
   std::string text;
-  for (const rollout::Job& job : jobs) {
+  std::vector<FakeJob> rows{{.id = "JOBID"}};
+  rows.insert(rows.end(), jobs.begin(), jobs.end());
+  for (const FakeJob& job : rows) {
     const std::map<char, std::string> cells{{'A', job.id},
                                             {'i', job.id},
                                             {'u', job.user},
@@ -94,7 +96,14 @@ std::string FakeSlurm::queue(const std::string& format) const {
                                             {'N', job.nodes},
                                             {'n', job.required_nodes},
                                             {'x', job.excluded_nodes},
-                                            {'v', "(null)"}};
+                                            {'v', job.reservation},
+                                            {'a', "(null)"},
+                                            {'q', "normal"},
+                                            {'W', job.licenses},
+                                            {'V', std::to_string(job.submit_time)},
+                                            {'S', std::to_string(job.start_time)},
+                                            {'e', std::to_string(job.end_time)},
+                                            {'l', job.time_limit}};
     for (std::size_t i = 0; i < format.size(); ++i)
       text += format[i] == '%' ? cells.at(format[++i]) : std::string(1, format[i]);
     text += '\n';
@@ -102,7 +111,7 @@ std::string FakeSlurm::queue(const std::string& format) const {
   return text;
 }
 
-rollout::Answer FakeSlurm::update(const std::vector<std::string>& words) {
+remote::Answer FakeSlurm::update(const std::vector<std::string>& words) {
   const auto value = [&](std::size_t i) { return words[i].substr(words[i].find('=') + 1); };
   updates.push_back(words[2] + " " + words[3]);
   if (words[2].starts_with("PartitionName=")) {
@@ -110,7 +119,7 @@ rollout::Answer FakeSlurm::update(const std::vector<std::string>& words) {
     partitions[value(2)] = value(3);
     return {};
   }
-  for (const std::string& name : rollout::names_in(value(2))) {
+  for (const std::string& name : live::names_in(value(2))) {
     if (!nodes.contains(name)) return {1, "Invalid node name specified"};
     if (nodes[name].invalid && value(3) != "DRAIN") return {1, "Invalid node state specified"};
     nodes[name].drain_reason = value(3) == "DRAIN" ? value(4) : "";
@@ -118,18 +127,24 @@ rollout::Answer FakeSlurm::update(const std::vector<std::string>& words) {
   return {};
 }
 
-rollout::Answer FakeSlurm::command(const std::vector<std::string>& words, const std::string& on_disk) {
-  if (words[0] == "squeue")
-    return {0, words.back().starts_with("--format=") ? queue(words.back().substr(9)) : ""};
+remote::Answer FakeSlurm::command(const std::vector<std::string>& words, const std::string& on_disk) {
+  if (words.back().starts_with("--format=")) return {0, queue(words.back().substr(9))};
+  if (words.back().starts_with("--Format=")) {
+    std::string header = "JOBID";
+    for (const std::string_view column : split(words.back())) header += column.substr(column.find(':') + 1);
+    return {0, header + "\n"};
+  }
+  if (words.back() == "reservations") return {0, reservations};
   if (words[1] == "update") return update(words);
   if (words.back() == "nodes") return {0, show_nodes()};
   if (words.back() == "partitions") return {0, show_partitions()};
   if (words.back() != "config") return {};
-  std::string text =
-      fmt::format("HASH_VAL = {}\n", on_disk == conf ? "Match" : "Different Ours=0x1 Slurmctld=0x2");
+  std::string text = fmt::format("Configuration data as of {}\nHASH_VAL = {}\n", time,
+                                 on_disk == conf ? "Match" : "Different Ours=0x1 Slurmctld=0x2");
   for (const char* key : {"ClusterName", "StateSaveLocation", "SelectType"}) {
     text += fmt::format("{} = {}\n", key, parsed(conf).config->value(key));
   }
+  for (const auto& [key, value] : settings) text += fmt::format("{} = {}\n", key, value);
   return {0, text};
 }
 

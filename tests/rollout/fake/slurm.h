@@ -6,13 +6,35 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "rollout/hosts/hosts.h"
-#include "rollout/slurm/state.h"
+#include "live/snapshot.h"
+#include "remote/hosts/hosts.h"
 
 namespace confc::test {
 
 // Parses a slurm.conf, once for each text.
 const Cluster& parsed(const std::string& text);
+
+// Each field is as squeue prints it.
+struct FakeJob {
+  std::string id;
+  std::string user = "alice";
+  std::string name;
+  std::string state = "PENDING";
+  std::string reason = "None";
+  std::vector<std::string> partitions;
+  std::string nodes;
+  std::string required_nodes;
+  std::string excluded_nodes;
+  std::string reservation;
+  std::string licenses;
+  std::string time_limit = "UNLIMITED";
+  std::uint64_t submit_time = 1;
+  std::uint64_t start_time = 0;
+  std::uint64_t end_time = 0;
+
+  bool running() const { return state == "RUNNING" || state == "CONFIGURING"; }
+  bool pending() const { return state == "PENDING"; }
+};
 
 // A controller's memory, and its commands' output. It harms jobs as the real one does.
 struct FakeSlurm {
@@ -29,19 +51,22 @@ struct FakeSlurm {
   std::string conf;  // what it runs
   std::map<std::string, Node> nodes;
   std::map<std::string, std::string> partitions;  // their states
-  std::vector<rollout::Job> jobs;
+  std::vector<FakeJob> jobs;
+  std::string reservations = "No reservations in the system\n";
+  std::map<std::string, std::string> settings;  // beside those of the file
+  std::uint64_t time = 1000;
   std::vector<std::string> updates;  // every `scontrol update` so far
 
   void load(const std::string& text);
   void register_node(const std::string& name, std::uint64_t memory, int start_time);
   // `on_disk` is the slurm.conf that the command itself reads.
-  rollout::Answer command(const std::vector<std::string>& words, const std::string& on_disk);
+  remote::Answer command(const std::vector<std::string>& words, const std::string& on_disk);
 
  private:
   std::string show_nodes() const;
   std::string show_partitions() const;
   std::string queue(const std::string& format) const;
-  rollout::Answer update(const std::vector<std::string>& words);
+  remote::Answer update(const std::vector<std::string>& words);
 };
 
 }  // namespace confc::test

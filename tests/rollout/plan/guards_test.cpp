@@ -110,8 +110,8 @@ TEST(Guards, ALockedHostRefuses) {
 
 TEST(Guards, AHostWhoseSystemdDoesNotAnswerIsNotTakenForOneWithoutDaemons) {
   FakeFleet fleet(usual);
-  fleet.saboteur = [](const std::string& host, const rollout::Op& op) {
-    return host == "n2" && op.verb == rollout::Verb::daemon ? Fault::fail : Fault::none;
+  fleet.saboteur = [](const std::string& host, const remote::Op& op) {
+    return host == "n2" && op.verb == remote::Verb::daemon ? Fault::fail : Fault::none;
   };
   EXPECT_THAT(refusals(plan_for(fleet, harmless)), ElementsAre("services"));
 }
@@ -198,13 +198,14 @@ TEST(JobLoss, AnUnreadQueueNeedsLeave) {
 }
 
 TEST(JobLoss, StrandedJobsAreThoseThatOnlyTheChangeKeepsFromStarting) {
-  rollout::SlurmState live;
-  for (const char* option : {"--mem=900M", "--mem=100M", "--mem=2000M"}) {
-    live.jobs.push_back({.id = option, .state = "PENDING", .partitions = {"main"}, .options = {option}});
+  live::Snapshot live;
+  for (const std::uint64_t memory : {900, 100, 2000}) {
+    live.jobs.push_back(
+        {.id = std::to_string(memory), .partitions = {"main"}, .request = {.memory = memory}});
   }
   const auto stranded = rollout::stranded_jobs(parsed(usual), parsed(edited(usual, "=1000", "=500")), live);
   ASSERT_EQ(stranded.size(), 1U);
-  EXPECT_EQ(stranded[0].job.id, "--mem=900M");
+  EXPECT_EQ(stranded[0].job.id, "900");
 }
 
 }  // namespace

@@ -194,7 +194,7 @@ TEST(Plan, CountsAFileThatIsLeftOnTheHostsAsPartOfTheNewConfiguration) {
 
 TEST(Plan, NeverReadsTheDatabasePassword) {
   FakeFleet fleet(base);
-  fleet.saboteur = [](const std::string&, const rollout::Op& op) {
+  fleet.saboteur = [](const std::string&, const remote::Op& op) {
     EXPECT_THAT(op.words, Not(Contains(HasSubstr("slurmdbd.conf"))));
     return Fault::none;
   };
@@ -211,8 +211,8 @@ TEST(Plan, RunsNoSlurmProgramWithoutAHealthCheck) {
 
 TEST(Plan, DerivesItsDeadlinesFromTheShorterSlurmdTimeout) {
   FakeFleet fleet(base + "SlurmdTimeout=120\n");
-  EXPECT_EQ(plan_for(fleet, base + "SlurmdTimeout=600\n").barrier, rollout::Seconds{30});
-  EXPECT_EQ(plan_for(fleet, base, {.timeout = rollout::Seconds{7}}).barrier, rollout::Seconds{7});
+  EXPECT_EQ(plan_for(fleet, base + "SlurmdTimeout=600\n").barrier, remote::Seconds{30});
+  EXPECT_EQ(plan_for(fleet, base, {.timeout = remote::Seconds{7}}).barrier, remote::Seconds{7});
 }
 
 }  // namespace

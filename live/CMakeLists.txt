@@ -1,0 +1,5 @@
+confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
+add_library(confc_live STATIC ${sources})
+confc_configure(confc_live)
+confc_expose(confc_live live)
+target_link_libraries(confc_live PUBLIC confc_compiler)

@@ -1,0 +1,6 @@
+confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
+add_library(confc_remote STATIC ${sources})
+confc_configure(confc_remote)
+confc_expose(confc_remote remote)
+confc_embed(confc_remote "${CMAKE_CURRENT_SOURCE_DIR}/*.sh")
+target_link_libraries(confc_remote PUBLIC confc_compiler PRIVATE PkgConfig::ssh2 OpenSSL::Crypto Threads::Threads)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "remote/hosts/hosts.h"
+
+// The lines that confc and host.sh exchange.
+namespace confc::remote {
+
+// One shell word that stands for exactly this text. A NUL, which no argument can hold, is dropped.
+std::string shell_word(std::string_view text);
+
+// host.sh without its comments, and the call that sets it up.
+std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view slurm_path);
+
+// `after_noise` says that other output may come first: a login banner, or that of an abandoned request.
+std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise = true);
+
+// Collects the answers to one request.
+class AnswerReader {
+ public:
+  AnswerReader() = default;
+  AnswerReader(std::string_view mark, std::uint64_t number);
+
+  // Takes output cut anywhere. Returns whether the request has ended.
+  bool feed(std::string_view output);
+  std::vector<Answer> take() { return std::move(answers_); }
+
+ private:
+  std::string frame_;
+  std::string buffer_;
+  std::size_t searched_ = 0;
+  std::vector<Answer> answers_;
+};
+
+}  // namespace confc::remote

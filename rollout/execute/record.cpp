@@ -1,0 +1,97 @@
+#include "rollout/execute/record.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace confc::rollout {
+namespace {
+
+constexpr std::size_t max_recorded_changes = 20;
+
+// Of the files that the controller had, those that the run replaces or removes.
+RunFiles files_of(const Plan& plan) {
+  std::set<std::string> removed(plan.intent.removals.begin(), plan.intent.removals.end());
+  for (const HostPlan& host : plan.hosts)
+    removed.insert(host.files.removals.begin(), host.files.removals.end());
+  RunFiles files{.after = plan.intent.files, .removed = {removed.begin(), removed.end()}};
+  for (const ManagedFile& file : plan.old_files) {
+    if (find_file(files.after, file.name) != nullptr || removed.contains(file.name))
+      files.before.push_back(file);
+  }
+  return files;
+}
+
+// Doubts from earlier runs stand until a run that reaches the host has succeeded.
+std::vector<std::string> with_old_doubts(std::vector<std::string> hosts, const Plan& plan, bool succeeded) {
+  for (const HostPlan& host : plan.hosts) {
+    if (host.unsettled && !(succeeded && host.reached())) hosts.push_back(host.name);
+  }
+  return hosts;
+}
+
+}  // namespace
+
+Run open_run(const Plan& plan, const Operator& who) {
+  const std::optional<Run>& last = plan.site.last_run;
+  Run run{.id = next_run_id(who.time, last ? last->id : ""),
+          .command = plan.intent.command,
+          .who = who.who,
+          .source = plan.intent.source,
+          .old_digest = digest_of(files_of(plan).before),
+          .new_digest = digest_of(plan.intent.files),
+          .release = plan.after.release(),
+          .options = plan.intent.options,
+          .skipped = plan.skipped_hosts(),
+          .up_nodes = plan.old_ending.up_nodes,
+          .partition_states = plan.old_ending.partition_states};
+
+  std::erase_if(run.up_nodes, [&](const std::string& node) { return plan.drained_by_others.contains(node); });
+  for (const diff::Change& change : plan.changes) {
+    if (run.changes.size() == max_recorded_changes) {
+      run.changes.push_back(fmt::format("and {} more", plan.changes.size() - max_recorded_changes));
+      break;
+    }
+    run.changes.push_back(diff::describe(change));
+  }
+  for (const Step& step : plan.steps) {
+    if (step.action == Step::Action::stage) run.hosts = step.hosts();
+  }
+  run.unsettled = with_old_doubts(run.hosts, plan, false);
+  if (last && !last->unsettled.empty()) {
+    run.daemons = last->daemons;
+    run.up_nodes.insert(run.up_nodes.end(), last->up_nodes.begin(), last->up_nodes.end());
+  }
+  for (const HostPlan& host : plan.hosts) {
+    for (const Daemon daemon : all_daemons) {
+      if (host.runs[daemon] || host.should_run[daemon])
+        run.daemons[std::string(daemon_names[daemon])].push_back(host.name);
+    }
+  }
+  return run;
+}
+
+Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds time) {
+  run.status = outcome.status;
+  run.seconds = static_cast<std::uint64_t>(std::chrono::ceil<Seconds>(time).count());
+  if (!outcome.problems.empty()) run.problem = outcome.problems.front().substr(0, 500);
+  run.unsettled =
+      with_old_doubts(outcome.unsettled.names(), plan, outcome.on_new_files && outcome.problems.empty());
+  if (run.unsettled.empty()) {
+    run.daemons.clear();
+    run.up_nodes.clear();
+    run.partition_states.clear();
+  }
+  return run;
+}
+
+Op record_run(const Run& run) {
+  return {Verb::record, {run.id + ".run"}, std::make_shared<std::string>(encode_run(run))};
+}
+
+Op record_files(const Plan& plan, const std::string& id) {
+  return {Verb::record, {id + ".files"}, std::make_shared<std::string>(encode_run_files(files_of(plan)))};
+}
+
+}  // namespace confc::rollout

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rollout/execute/executor.h"
+
+// What a run writes into the journal.
+namespace confc::rollout {
+
+// The entry that stands while the run is under way, and for good if confc dies.
+Run open_run(const Plan& plan, const Operator& who);
+Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds time);
+
+Op record_run(const Run& run);
+Op record_files(const Plan& plan, const std::string& id);
+
+}  // namespace confc::rollout

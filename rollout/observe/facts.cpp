@@ -1,0 +1,131 @@
+#include "rollout/observe/facts.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/file_system.h"
+#include "compiler/source/text.h"
+#include "rollout/observe/probe.h"
+#include "rollout/observe/query.h"
+#include "rollout/observe/roster.h"
+#include "rollout/observe/versions.h"
+
+namespace confc::rollout {
+namespace {
+
+// A fleet on which every host differs needs no copy of each to show that.
+constexpr std::size_t max_variants = 50;
+
+Result<void> check_file_names(const Intent& intent) {
+  std::vector<std::string> names = intent.removals;
+  for (const ManagedFile& file : intent.files) names.push_back(file.name);
+  for (const std::string& name : names) {
+    if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+      return fail(fmt::format("'{}' cannot be the name of a file on the hosts", printable(name)));
+    }
+  }
+  if (find_file(intent.files, "slurm.conf") == nullptr) return fail("there is no slurm.conf to roll out");
+  return {};
+}
+
+void fetch_variants(Hosts& hosts, const Intent& intent, Facts& facts) {
+  for (const auto* files : {&intent.files, &std::as_const(facts.versions.on_disk)}) {
+    for (const ManagedFile& file : *files) facts.contents.emplace(sha256(file.bytes), file.bytes);
+  }
+  std::set<std::string> wanted;
+  std::vector<Order> orders;
+  for (const HostFacts& host : facts.hosts) {
+    Order order{host.name};
+    for (const auto& [name, file] : host.files) {
+      if (file.sum.empty() || file.sum == remote::not_a_file || facts.contents.contains(file.sum)) continue;
+      if (wanted.size() < max_variants && wanted.insert(file.sum).second) {
+        order.ops.push_back(
+            {.verb = Verb::fetch, .words = {join_path(host.config_dir, name)}, .may_fail = true});
+      }
+    }
+    if (!order.ops.empty()) orders.push_back(std::move(order));
+  }
+  for (const Reply& reply : hosts.exchange(orders, reading_limit)) {
+    for (const Answer& answer : reply.answers) facts.contents.emplace(sha256(answer.text), answer.text);
+  }
+}
+
+// squeue shows only the partition in which a job runs, but the saved state has the list as it was typed.
+void find_unshared_partitions(Hosts& hosts, Facts& facts) {
+  if (!facts.slurm || !facts.versions.before) return;
+  const std::string state_file =
+      fmt::format("{}/job_state", facts.slurm->settings.value("StateSaveLocation"));
+  for (const Partition& partition : facts.versions.before->partitions) {
+    if (facts.versions.after.find_partition(partition.name) != nullptr) continue;
+    std::string name = partition.name;
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '.');
+    // A string there has its length before it and a NUL after it.
+    const Op search = attempt({"grep", "-aczE", fmt::format("(^..?|,){0},|,{0}$", name), "--", state_file});
+    const Reply reply = hosts.ask(facts.site.head, {search}, reading_limit);
+    if (reply.ok() && trim(reply.answers[0].text) == "0") facts.unshared_partitions.insert(partition.name);
+  }
+}
+
+}  // namespace
+
+std::span<const Answer> HostFacts::answers(std::string_view guard) const {
+  const auto found = probes.find(guard);
+  return found == probes.end() ? std::span<const Answer>() : found->second;
+}
+
+const HostFacts* Facts::host(std::string_view name) const {
+  const auto found = std::ranges::find(hosts, name, &HostFacts::name);
+  return found == hosts.end() ? nullptr : &*found;
+}
+
+std::string cache_dir(const HostFacts& host, const Cluster& cluster) {
+  if (host.nodes.empty()) return "/run/slurm/conf";
+  std::string folder(cluster.config->value("SlurmdSpoolDir"));
+  if (folder.empty()) folder = "/var/spool/slurmd";
+  for (const auto& [pattern, text] : {std::pair{"%n", host.nodes.front()}, std::pair{"%h", host.name}}) {
+    if (const std::size_t at = folder.find(pattern); at != std::string::npos) folder.replace(at, 2, text);
+  }
+  return folder + "/conf-cache";
+}
+
+bool serves_configs(const Cluster& cluster) {
+  return cluster.config->option("SlurmctldParameters", "enable_configless").has_value();
+}
+
+Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
+  if (auto named = check_file_names(intent); !named) return fail(named.error());
+  auto versions = read_versions(hosts, intent, site);
+  if (!versions) return fail(versions.error());
+  Facts facts{.site = std::move(site), .versions = std::move(*versions)};
+  if (!facts.site.active.empty()) {
+    auto state = read_slurm(hosts, facts.site.head, Query::everything, reading_limit);
+    if (state) {
+      facts.slurm = std::move(*state);
+    } else {
+      facts.site.silence = state.error().cause;
+    }
+  }
+  auto roster = make_roster(facts.versions.before ? &*facts.versions.before : nullptr, facts.versions.after,
+                            facts.slurm ? &*facts.slurm : nullptr, intent.options);
+  if (!roster) return fail(roster.error());
+  facts.hosts = std::move(*roster);
+  probe_hosts(hosts, intent, facts);
+  const HostFacts* head = facts.host(facts.site.head);
+  if (head == nullptr || !head->reached()) {
+    return fail(fmt::format("cannot read the controller {}: {}", facts.site.head,
+                            head == nullptr ? "the files do not name it" : head->problem));
+  }
+  for (ManagedFile& file : facts.versions.old_files) file.mode = head->files.at(file.name).mode;
+  facts.versions.on_disk = facts.versions.old_files;
+  fetch_variants(hosts, intent, facts);
+  settle_baseline(hosts, intent, facts);
+  find_unshared_partitions(hosts, facts);
+  facts.versions.after_gres = resolve_gres(facts.versions.after);
+  if (facts.versions.before) facts.versions.before_gres = resolve_gres(*facts.versions.before);
+  return facts;
+}
+
+}  // namespace confc::rollout

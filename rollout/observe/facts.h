@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "compiler/model/gres.h"
+#include "compiler/model/managed_file.h"
+#include "rollout/observe/site.h"
+#include "rollout/terms.h"
+
+// Everything that a plan is made from. Gathering it changes nothing on any host.
+namespace confc::rollout {
+
+enum Daemon : std::size_t { slurmctld, slurmd, sackd };
+
+inline constexpr std::array all_daemons{slurmctld, slurmd, sackd};
+inline constexpr std::array<std::string_view, 3> daemon_names{"slurmctld", "slurmd", "sackd"};
+
+struct Service {
+  std::string unit;
+  bool running = false;
+  bool failed = false;
+  bool stray = false;  // the daemon runs, but its unit does not own it
+  std::string pid;
+  std::string kill_mode;
+  std::string load_fault;  // why systemd would not start the unit, such as "masked"
+  std::string problem;     // why systemd could not be asked
+  std::string command;     // of the running process
+};
+
+struct HeldFile {
+  std::string sum;  // empty when the file is missing
+  std::optional<unsigned> mode;
+
+  auto operator<=>(const HeldFile&) const = default;
+};
+
+// By the name that ManagedFile uses.
+using Holding = std::map<std::string, HeldFile>;
+
+enum class Presence {
+  reached,
+  unreachable,
+  refused,       // its host key or our login was not accepted
+  powered_down,  // not tried
+  left_out,      // by --nodes
+};
+
+struct HostFacts {
+  std::string name;
+  std::string address;
+  std::vector<std::string> nodes;  // its Slurm nodes: in the old files, the new ones, or only the live list
+  bool old_controller = false;
+  bool new_controller = false;
+  Presence presence = Presence::reached;
+  std::string problem;
+
+  std::string config_dir;
+  Holding files;
+  Holding cache;       // what the controller has served it
+  std::string holder;  // who holds its lock
+  std::optional<std::uint64_t> free_kb;
+  std::array<Service, 3> services;
+  ScontrolRecord hardware;                                         // as `slurmd -C` prints it
+  std::map<std::string, std::vector<Answer>, std::less<>> probes;  // by guard
+
+  bool reached() const { return presence == Presence::reached; }
+  bool controller() const { return old_controller || new_controller; }
+  std::span<const Answer> answers(std::string_view guard) const;  // none where it asked nothing
+};
+
+// The configurations on either side of the change.
+struct Versions {
+  std::vector<ManagedFile> on_disk;    // the head's copies of the files that matter
+  std::vector<ManagedFile> old_files;  // what the controller runs, as far as that can be told
+  std::optional<Cluster> before;
+  Cluster after;  // the new files, with those on the hosts that are left alone
+  ClusterGres before_gres;
+  ClusterGres after_gres;
+  std::set<std::string> removals;
+  std::set<std::string> names;  // every file that is looked at
+  // The head's files were replaced or edited by other means, and slurmctld has not read them yet.
+  bool pending_on_disk = false;
+  bool before_is_guess = false;  // and no copy of what it runs was found
+};
+
+struct Facts {
+  Site site;
+  Versions versions;
+  std::optional<Snapshot> slurm;
+  std::vector<HostFacts> hosts;                 // the controllers first, in their order
+  std::map<std::string, std::string> contents;  // by checksum, files in which hosts differ
+  // Partitions to be removed that no job in the controller's saved state names beside another.
+  std::set<std::string> unshared_partitions;
+
+  const HostFacts* host(std::string_view name) const;
+};
+
+// Where a configless host keeps the files that it was served.
+std::string cache_dir(const HostFacts& host, const Cluster& cluster);
+
+bool serves_configs(const Cluster& cluster);
+
+Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site);
+
+}  // namespace confc::rollout

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/lint/lint.h"
+#include "compiler/model/managed_file.h"
+#include "compiler/schema/release.h"
+#include "compiler/spec/fleet.h"
+#include "rollout/terms.h"
+
+namespace confc::rollout {
+
+inline constexpr std::string_view default_journal_dir = "/var/lib/confc";
+
+struct Options {
+  spec::Fleet fleet;
+  std::string nodes;  // a host list; empty for the whole fleet
+  bool ask_slurm = true;
+  bool copy = true;  // otherwise another tool has placed the files
+  bool prune = false;
+  bool drain = false;
+  Seconds drain_timeout = std::chrono::hours{24};
+  Seconds timeout{0};                            // for each barrier; 0 derives it from SlurmdTimeout
+  std::set<std::string, std::less<>> overrides;  // flags such as --allow-job-loss
+};
+
+// What the administrator wants the fleet to hold.
+struct Intent {
+  std::string command = "apply";  // or "resume" or "rollback"
+  std::string source;             // for people: where the files came from
+  std::vector<ManagedFile> files;
+  std::vector<std::string> removals;  // files that must go, even without Options::prune
+  Release release = newest_release;   // where the fleet is not asked for its own
+  lint::Options lint;
+  Options options;
+};
+
+const ManagedFile* find_file(const std::vector<ManagedFile>& files, std::string_view name);
+
+// One checksum for the names and bytes of a set of files.
+std::string digest_of(const std::vector<ManagedFile>& files);
+
+}  // namespace confc::rollout

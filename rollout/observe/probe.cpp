@@ -1,0 +1,171 @@
+#include "rollout/observe/probe.h"
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/file_system.h"
+#include "compiler/source/text.h"
+
+namespace confc::rollout {
+namespace {
+
+struct Question {
+  Op op;
+  std::function<void(HostFacts&, const Answer&)> note;
+};
+
+Question about_files(const std::set<std::string>& names, const std::string& folder,
+                     Holding HostFacts::* holding) {
+  Op op{.verb = Verb::inspect, .may_fail = holding == &HostFacts::cache};
+  for (const std::string& name : names) op.words.push_back(join_path(folder, name));
+  return {std::move(op), [&names, holding](HostFacts& host, const Answer& answer) {
+            const auto sums = remote::parse_checksums(answer.text, names.size());
+            std::size_t i = 0;
+            for (const std::string& name : names)
+              (host.*holding)[name].sum = sums ? (*sums)[i++] : remote::not_a_file;
+          }};
+}
+
+Question about_mode(const std::string& name, const std::string& path) {
+  return {attempt({"stat", "-L", "-c", "%a", "--", path}), [&name](HostFacts& host, const Answer& answer) {
+            unsigned mode = 0;
+            std::from_chars(answer.text.data(), answer.text.data() + answer.text.size(), mode, 8);
+            if (answer.status == 0) host.files[name].mode = mode;
+          }};
+}
+
+void note_space(HostFacts& host, const Answer& answer) {
+  const auto words = split(answer.text, " \n");
+  // Of df's columns, the first and the last may hold spaces. Free space stands before the percentage.
+  const auto percent = std::ranges::find_if(words, [](std::string_view word) { return word.ends_with('%'); });
+  if (answer.status == 0 && percent != words.end() && percent != words.begin()) {
+    host.free_kb = parse_decimal(*(percent - 1));
+  }
+}
+
+void note_service(Service& service, const Answer& answer) {
+  if (answer.status != 0 && answer.text.find("ActiveState=") == std::string::npos)
+    service.problem = gist(answer);
+  for (const std::string_view line : split(answer.text, "\n")) {
+    const std::string_view key = line.substr(0, line.find('='));
+    const std::string value(trim(line.substr(std::min(line.size(), key.size() + 1))));
+    if (key == "Id" && !value.empty()) service.unit = value.substr(0, value.rfind(".service"));
+    if (key == "MainPID" && value != "0") service.pid = value;
+    if (key == "LoadState" && value != "loaded") service.load_fault = value;
+    if (key == "KillMode") service.kill_mode = value;
+    if (key == "Command") service.command = value;
+    if (key == "Stray") service.stray = true;
+    if (key == "ActiveState") {
+      service.running =
+          value == "active" || value == "activating" || value == "reloading" || value == "refreshing";
+      service.failed = value == "failed";
+    }
+  }
+}
+
+void note_hardware(HostFacts& host, const Answer& answer) {
+  for (const std::string_view line : split(answer.text, "\n")) {
+    if (line.starts_with("NodeName=")) host.hardware = ScontrolRecord(line);
+  }
+}
+
+const std::string& chosen_unit(const spec::Fleet& fleet, Daemon daemon) {
+  return daemon == slurmctld ? fleet.slurmctld_service
+         : daemon == slurmd  ? fleet.slurmd_service
+                             : fleet.sackd_service;
+}
+
+std::vector<Question> questions_for(const HostFacts& host, const Intent& intent, const Facts& facts) {
+  const Versions& versions = facts.versions;
+  std::vector<Question> questions;
+  if (intent.options.fleet.config_dir.empty()) {
+    questions.push_back({{Verb::locate, {"any", facts.site.config_dir}, nullptr, true},
+                         [](HostFacts& each, const Answer& answer) {
+                           if (answer.status == 0) each.config_dir = answer.text;
+                         }});
+  }
+  questions.push_back(about_files(versions.names, host.config_dir, &HostFacts::files));
+  questions.push_back({{.verb = Verb::holder, .may_fail = true}, [](HostFacts& each, const Answer& answer) {
+                         if (answer.status == 0) each.holder = printable(answer.text);
+                       }});
+  questions.push_back({attempt({"df", "-Pk", "--", join_path(host.config_dir, "slurm.conf")}), note_space});
+  for (const ManagedFile& file : intent.files) {
+    if (file.mode) questions.push_back(about_mode(file.name, join_path(host.config_dir, file.name)));
+  }
+  if (!host.controller() && versions.before && serves_configs(*versions.before)) {
+    questions.push_back(about_files(versions.names, cache_dir(host, *versions.before), &HostFacts::cache));
+  }
+  if (!intent.options.ask_slurm) return questions;
+  for (const Daemon daemon : all_daemons) {
+    if ((daemon == slurmctld && !host.controller()) || (daemon == sackd && !host.nodes.empty())) continue;
+    questions.push_back(
+        {{Verb::daemon,
+          {std::string(daemon_names[daemon]), chosen_unit(intent.options.fleet, daemon)},
+          nullptr,
+          true},
+         [daemon](HostFacts& each, const Answer& answer) { note_service(each.services[daemon], answer); }});
+  }
+  if (!host.nodes.empty()) {
+    questions.push_back({attempt({"slurmd", "-C"}), note_hardware});
+  }
+  return questions;
+}
+
+// Until a host says otherwise, it runs what the old files give it to run.
+void assume_services(HostFacts& host, const Intent& intent, const Versions& versions) {
+  for (const Daemon daemon : all_daemons) {
+    const std::string& unit = chosen_unit(intent.options.fleet, daemon);
+    host.services[daemon].unit = unit.empty() ? daemon_names[daemon] : unit;
+  }
+  if (intent.options.ask_slurm) return;
+  const Cluster& cluster = versions.before ? *versions.before : versions.after;
+  host.services[slurmctld].running = versions.before ? host.old_controller : host.new_controller;
+  host.services[slurmd].running = std::ranges::any_of(
+      host.nodes, [&](const std::string& node) { return cluster.find_node(node).has_value(); });
+}
+
+// Returns the hosts that turn out to keep their files in another folder.
+std::vector<HostFacts*> question(Hosts& hosts, const std::vector<HostFacts*>& asked, const Intent& intent,
+                                 const Facts& facts) {
+  std::vector<Order> orders;
+  for (const HostFacts* host : asked) {
+    hosts.connect({host->name, host->address});
+    Order& order = orders.emplace_back(Order{host->name});
+    for (Question& each : questions_for(*host, intent, facts)) order.ops.push_back(std::move(each.op));
+  }
+  const std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
+  std::vector<HostFacts*> elsewhere;
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    HostFacts& host = *asked[i];
+    const Reply& reply = replies[i];
+    if (!reply.ok()) {
+      const bool refused = reply.state == Reply::State::refused || reply.state == Reply::State::failed;
+      host.presence = refused ? Presence::refused : Presence::unreachable;
+      host.problem = reply.problem;
+      continue;
+    }
+    const std::vector<Question> questions = questions_for(host, intent, facts);
+    for (std::size_t k = 0; k < questions.size(); ++k) questions[k].note(host, reply.answers[k]);
+    if (host.config_dir != facts.site.config_dir) elsewhere.push_back(&host);
+  }
+  return elsewhere;
+}
+
+}  // namespace
+
+void probe_hosts(Hosts& hosts, const Intent& intent, Facts& facts) {
+  std::vector<HostFacts*> asked;
+  for (HostFacts& host : facts.hosts) {
+    host.config_dir = facts.site.config_dir;
+    assume_services(host, intent, facts.versions);
+    if (host.reached()) asked.push_back(&host);
+  }
+  const std::vector<HostFacts*> elsewhere = question(hosts, asked, intent, facts);
+  question(hosts, elsewhere, intent, facts);
+}
+
+}  // namespace confc::rollout

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/source/result.h"
+#include "rollout/terms.h"
+
+// Asks Slurm, through its commands on a controller.
+namespace confc::rollout {
+
+enum class Query {
+  nodes,
+  layout,      // nodes and partitions
+  state,       // and reservations, settings and jobs
+  everything,  // and what the jobs ask for
+};
+
+// How the reason of a node that a rollout has drained begins.
+inline constexpr std::string_view drain_reason = "confc: run ";
+
+inline bool drained_by_us(const LiveNode& node) {
+  return node.state.drain && node.reason.starts_with(drain_reason);
+}
+// Neither by a rollout nor by the controller.
+inline bool drained_by_hand(const LiveNode& node) {
+  return node.state.drain && !drained_by_us(node) && !node.rejected();
+}
+
+// Unlike the other commands, it returns at once when no controller runs.
+Op ping_op();
+
+// Fails unless every command succeeds and prints what it should.
+Result<Snapshot> read_slurm(Hosts& hosts, const std::string& host, Query query, Seconds limit);
+
+}  // namespace confc::rollout

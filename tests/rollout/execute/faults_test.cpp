@@ -1,0 +1,252 @@
+// Injects each kind of fault at every op of every step on every host, and checks how the fleet ends.
+#include <algorithm>
+#include <cstdlib>
+#include <ostream>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "compiler/source/text.h"
+#include "tests/rollout/fake/drive.h"
+
+namespace confc::test {
+namespace {
+
+using Ended = rollout::Run::Status;
+
+struct Scenario {
+  const char* name;
+  std::string old_conf;
+  std::string new_conf;
+  rollout::Options options;
+  void (*prepare)(FakeFleet&) = [](FakeFleet&) {};
+  bool sound = true;  // the new file works
+};
+
+void PrintTo(const Scenario& scenario, std::ostream* out) { *out << scenario.name; }
+
+std::vector<Scenario> scenarios() {
+  const std::string plain = fleet_conf();
+  const std::string safe = "MaxJobCount=5000\n";
+  const std::string large =
+      edited(fleet_conf("n[1-3]", "SlurmctldParameters=enable_configless\nMaxNodeCount=9\n"),
+             "SlurmctldHost=ctl\n", "SlurmctldHost=ctl\nSlurmctldHost=spare\n");
+  return {
+      {"stop_start",
+       fleet_conf("ctl,n[1-2]"),
+       fleet_conf("ctl,n[1-2]", safe),
+       {.fleet = {.extra_hosts = "login"}}},
+      {"reconfigure",
+       plain,
+       edited(plain, "Default=YES", "Default=YES MaxTime=60"),
+       {.fleet = {.strategy = "auto"}}},
+      {"node_swapped_after_a_drain", plain, fleet_conf("n[1-2],login"), {.drain = true}},
+      {"backup_configless_and_dynamic",
+       large,
+       edited(large, "Default=YES", "Default=YES MaxTime=60"),
+       {},
+       [](FakeFleet& fleet) {
+         fleet.make_configless("n2");
+         fleet.add_dynamic("dyn");
+       }},
+      {"shared_folder",
+       plain,
+       plain + safe,
+       {},
+       [](FakeFleet& fleet) { fleet.hosts["n2"].disk = fleet.hosts["n3"].disk = "ctl"; }},
+      {"no_health_check", plain, plain + safe, {.ask_slurm = false}},
+      {"dying_controller", plain, plain + "# kills slurmctld\n", {}, [](FakeFleet&) {}, false},
+      {"too_much_memory",
+       plain,
+       edited(plain, "RealMemory=1000", "RealMemory=4000"),
+       {.overrides = {"--allow-missing-hardware"}},
+       [](FakeFleet&) {},
+       false},
+  };
+}
+
+// All that a later run can find. Many faults end alike, and mending each such end once is enough.
+std::string state_of(FakeFleet& fleet) {
+  std::string state = fleet.slurm.conf;
+  for (auto& [name, host] : fleet.hosts) {
+    state += name + host.cache;
+    for (const auto& [path, bytes] : fleet.files(name)) state += path + bytes;
+    for (const char* unit : {"slurmctld", "slurmd"}) {
+      state +=
+          fmt::format("{} {} {}", host.units[unit].running, host.units[unit].failed, host.units[unit].conf);
+    }
+    for (const auto& [file, text] : host.journal) {
+      const std::size_t timing = text.find("\"seconds\"");
+      state +=
+          timing == std::string::npos ? file : text.substr(0, timing) + text.substr(text.find("\"changes\""));
+    }
+  }
+  for (const auto& [name, node] : fleet.slurm.nodes)
+    state += fmt::format("{} {} {}", name, node.drain_reason, node.invalid);
+  for (const auto& [name, partition] : fleet.slurm.partitions) state += name + partition;
+  return state;
+}
+
+class Faults : public testing::TestWithParam<Scenario> {
+ protected:
+  void SetUp() override {
+    GetParam().prepare(start_);
+    start_.submit("main", "n1");
+    start_.slurm.nodes["n2"].drain_reason = "bad fan";
+    plan_ = plan_for(start_, GetParam().new_conf, GetParam().options);
+    ASSERT_THAT(refusals(plan_), testing::IsEmpty()) << findings_text(plan_);
+    FakeFleet fleet = start_;
+    fleet.saboteur = [this](const std::string&, const remote::Op&) {
+      ++ops_;
+      return Fault::none;
+    };
+    ASSERT_EQ(carry_out(fleet, plan_).status, GetParam().sound ? Ended::applied : Ended::rolled_back);
+    ASSERT_GT(ops_, 25);
+  }
+
+  // The hosts whose files or daemons are not those of one side of the change.
+  std::vector<std::string> astray(FakeFleet& fleet, bool on_new_files) const {
+    const std::string& conf = on_new_files ? GetParam().new_conf : GetParam().old_conf;
+    std::vector<std::string> names;
+    for (const rollout::HostPlan& planned : plan_.hosts) {
+      FakeFleet::Host& host = fleet.hosts.at(planned.name);
+      bool right = (host.configless ? host.cache : fleet.files(planned.name)[conf_path]) == conf;
+      for (const rollout::Daemon daemon : {rollout::slurmctld, rollout::slurmd}) {
+        const FakeFleet::Unit& unit = host.units[planned.units[daemon]];
+        const bool should = on_new_files ? planned.should_run[daemon] : planned.runs[daemon];
+        right = right && unit.running == should && (!should || unit.conf == conf);
+      }
+      // A host that only one side knows is no part of the other's fleet.
+      const bool member = planned.nodes.empty() || parsed(conf).find_node(planned.name) ||
+                          planned.role == rollout::Role::dynamic;
+      if (!right && member) names.push_back(planned.name);
+    }
+    return names;
+  }
+
+  void expect_settled(FakeFleet& fleet, bool on_new_files) const {
+    EXPECT_THAT(astray(fleet, on_new_files), testing::IsEmpty());
+    EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
+    for (const auto& [name, node] : fleet.slurm.nodes) {
+      EXPECT_EQ(node.drain_reason.empty(), name != "n2") << name << ": " << node.drain_reason;
+    }
+  }
+
+  // What holds however a run ends, once the watchdogs have acted.
+  void expect_safe(FakeFleet& fleet) const {
+    EXPECT_EQ(fleet.slurm.jobs[0].state, "RUNNING");
+    for (auto& [name, host] : fleet.hosts) {
+      EXPECT_FALSE(host.session) << name;
+      for (const auto& [path, bytes] : fleet.files(name))
+        EXPECT_THAT(path, testing::Not(testing::HasSubstr(".staged")));
+    }
+  }
+
+  void expect_running(FakeFleet& fleet) const {
+    for (const rollout::HostPlan& host : plan_.hosts) {
+      for (const rollout::Daemon daemon : {rollout::slurmctld, rollout::slurmd}) {
+        if (!host.runs[daemon] || !host.should_run[daemon]) continue;
+        EXPECT_TRUE(fleet.hosts[host.name].units[host.units[daemon]].running)
+            << host.name << " " << host.units[daemon];
+      }
+    }
+  }
+
+  void expect_mended(FakeFleet fleet, bool forward) const {
+    SCOPED_TRACE(forward ? "resume" : "rollback");
+    auto intent = forward ? intent_to_resume(fleet) : intent_to_roll_back(fleet);
+    // confc died before it had written the journal, or after it had undone the run.
+    if (!intent) return expect_settled(fleet, false);
+    const rollout::Outcome outcome = carry_out(fleet, plan_for(fleet, *intent));
+    EXPECT_EQ(outcome.status, Ended::applied) << join(outcome.problems, "; ");
+    expect_settled(fleet, forward);
+    expect_safe(fleet);
+    EXPECT_THAT(plan_for(fleet, *intent).steps, testing::IsEmpty());
+  }
+
+  void try_faults(const std::map<int, Fault>& faults, unsigned seed) {
+    FakeFleet fleet = start_;
+    fleet.random.seed(seed);
+    int count = 0;
+    std::string where;
+    fleet.saboteur = [&](const std::string& host, const remote::Op& op) {
+      const auto fault = faults.find(count++);
+      if (fault == faults.end()) return Fault::none;
+      where += fmt::format(" fault {} at op {} (verb {}, {}) on {};", static_cast<int>(fault->second),
+                           fault->first, static_cast<int>(op.verb), join(op.words, " ").substr(0, 50), host);
+      return fault->second;
+    };
+    const rollout::Outcome outcome = carry_out(fleet, plan_);
+    SCOPED_TRACE(fmt::format("seed {}:{} ended {}: {}; {}", seed, where, to_string(outcome.status),
+                             join(outcome.problems, "; "), join(outcome.unsettled.lines(), "; ")));
+    ++endings_[outcome.status];
+    expect_safe(fleet);
+    if (outcome.status != Ended::running && outcome.status != Ended::needs_person) {
+      return expect_settled(fleet, outcome.status == Ended::applied);
+    }
+    if (outcome.status == Ended::needs_person) {
+      EXPECT_THAT(astray(fleet, outcome.on_new_files), testing::IsSubsetOf(outcome.unsettled.names()));
+    }
+    if (faults.size() == 1) expect_running(fleet);
+    if (!mended_.insert(state_of(fleet)).second) return;
+    expect_mended(fleet, false);
+    if (GetParam().sound) expect_mended(fleet, true);
+  }
+
+  void try_everywhere(std::initializer_list<Fault> faults) {
+    for (const Fault fault : faults) {
+      for (int op = 0; op < ops_ && !HasFailure(); ++op) try_faults({{op, fault}}, seed());
+    }
+  }
+
+  // The order of hosts within a step follows from it. CONFC_SEED tries another.
+  static unsigned seed() {
+    const char* text = std::getenv("CONFC_SEED");
+    return static_cast<unsigned>(parse_decimal(text != nullptr ? text : "").value_or(1));
+  }
+
+  FakeFleet start_{GetParam().old_conf, {"login"}};
+  rollout::Plan plan_;
+  int ops_ = 0;
+  std::map<Ended, int> endings_;
+  std::set<std::string> mended_;
+};
+
+TEST_P(Faults, AFailureAnywhere) {
+  try_everywhere({Fault::fail, Fault::fail_after, Fault::hang});
+  EXPECT_GT(endings_[Ended::unchanged], 0);
+  EXPECT_GT(endings_[Ended::rolled_back], 0);
+}
+
+TEST_P(Faults, AHostCutOffAnywhere) {
+  try_everywhere({Fault::cut, Fault::cut_after});
+  EXPECT_GT(endings_[Ended::needs_person], 0);
+}
+
+TEST_P(Faults, ACrashAnywhere) {
+  try_everywhere({Fault::crash});
+  EXPECT_EQ(endings_[Ended::running], ops_);
+}
+
+TEST_P(Faults, CtrlCAnywhereLeavesNoHostInDoubt) {
+  try_everywhere({Fault::interrupt});
+  EXPECT_EQ(endings_[Ended::needs_person], 0);
+  EXPECT_GT(endings_[Ended::rolled_back], 0);
+}
+
+TEST_P(Faults, ASecondFaultWhileTheFirstIsUndone) {
+  std::mt19937 random(seed());
+  const auto below = [&](int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); };
+  for (int round = 0; round < 40 && !HasFailure(); ++round) {
+    const int at = below(ops_);
+    try_faults(
+        {{at, static_cast<Fault>(1 + below(5))}, {at + 1 + below(25), static_cast<Fault>(1 + below(6))}},
+        random());
+  }
+  EXPECT_GT(endings_.size(), 1U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Rollout, Faults, testing::ValuesIn(scenarios()), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace confc::test
