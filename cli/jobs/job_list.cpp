@@ -2,7 +2,7 @@
 
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
-#include "scheduler/request/lines.h"
+#include "scheduler/job/lines.h"
 #include "scheduler/workload/sacct.h"
 
 namespace confc::cli {

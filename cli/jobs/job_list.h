@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "scheduler/request/jobs.h"
+#include "scheduler/job/jobs.h"
 
 namespace confc::cli {
 
@@ -17,7 +17,7 @@ class JobList {
   GivenJob job(std::size_t index, Release release) const;
 
  private:
-  struct Entry {
+  struct JobText {
     std::size_t file = 0;
     int line = 0;  // 0 when the text is a whole script
     std::string text;
@@ -26,7 +26,7 @@ class JobList {
   Result<void> add_file(const std::string& path, bool is_script, Console& console);
 
   std::vector<std::string> files_;
-  std::vector<Entry> entries_;
+  std::vector<JobText> entries_;
   std::vector<std::string> words_;
 };
 

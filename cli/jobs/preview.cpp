@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "scheduler/core/why.h"
-#include "scheduler/request/array.h"
-#include "scheduler/request/notes.h"
+#include "scheduler/explain/notes.h"
+#include "scheduler/explain/why.h"
+#include "scheduler/job/array.h"
 
 namespace confc::cli {
 
@@ -46,7 +46,7 @@ void Preview::submit(const GivenJob& given) {
     JobRequest request = given.submission->request;
     // The queue counts only the jobs that reach it.
     for (Dependency& dependency : request.dependencies) {
-      if (dependency.kind == Dependency::Kind::singleton) continue;
+      if (dependency.kind == Dependency::Condition::singleton) continue;
       const bool known = dependency.job <= jobs_.size() && jobs_[dependency.job - 1].queued;
       dependency.job =
           known ? *jobs_[dependency.job - 1].queued + 1 : std::numeric_limits<std::uint32_t>::max();

@@ -6,7 +6,7 @@
 
 #include "cli/jobs/job_list.h"
 #include "compiler/source/diagnostic.h"
-#include "scheduler/core/place.h"
+#include "scheduler/queue/place.h"
 
 namespace confc::cli {
 

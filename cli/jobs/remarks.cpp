@@ -10,7 +10,7 @@
 #include "cli/render/diagnostics.h"
 #include "cli/render/style.h"
 #include "compiler/source/text.h"
-#include "scheduler/core/unseen.h"
+#include "scheduler/explain/unseen.h"
 
 namespace confc::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "cli/disk.h"
 #include "compiler/source/unicode.h"
-#include "scheduler/request/lines.h"
+#include "scheduler/job/lines.h"
 
 namespace confc::cli {
 

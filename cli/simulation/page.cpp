@@ -13,6 +13,8 @@
 namespace confc::cli {
 namespace {
 
+using scheduling::Charts;
+
 std::string column_title(const std::string& header) {
   if (header == "CPU" || header == "GPU") return header;
   std::string title = header.substr(0, 1) + to_lower(header.substr(1));
@@ -76,8 +78,6 @@ class SimulationPage {
   }
 
  private:
-  using Charts = simulation::Charts;
-
   // One cell for each configuration.
   void add_row(const std::string& heading, const std::function<std::string(std::size_t)>& cell) {
     html_ += heading.empty() ? "<section>" : "<h3>" + heading + "</h3><section>";
@@ -123,7 +123,7 @@ class SimulationPage {
   }
 
   const SimulationReport& report_;
-  Seconds end_ = 1;
+  SimTime end_ = 1;
   std::vector<Charts> charts_;
   std::string html_;
 };

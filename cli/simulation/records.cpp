@@ -23,7 +23,7 @@ struct RecordField {
 using RecordFields = std::vector<RecordField>;
 
 RecordField text_field(std::string_view key, std::string_view text) { return {key, std::string(text), true}; }
-RecordField time_field(std::string_view key, Seconds time) {
+RecordField time_field(std::string_view key, SimTime time) {
   return {key, time >= never ? "" : std::to_string(time)};
 }
 
@@ -35,14 +35,14 @@ RecordFields job_fields(const Workload& workload, JobIndex index) {
 
 RecordFields fate_fields(const Workload& workload, const SimulatedRun& run, JobIndex job) {
   const Cluster& cluster = run.input.cluster;
-  const simulation::JobOutcome& record = run.outcome.jobs[job];
+  const scheduling::JobOutcome& record = run.outcome.jobs[job];
   const auto held =
-      record.tenure == simulation::no_index ? simulation::Tenure() : run.outcome.tenures[record.tenure];
+      record.tenure == scheduling::no_index ? scheduling::Tenure() : run.outcome.tenures[record.tenure];
   return {
       text_field("state", to_string(record.state)),
       text_field("reason", run.outcome.reasons[record.reason]),
       text_field("partition",
-                 record.partition == simulation::no_index ? "" : cluster.partitions[record.partition].name),
+                 record.partition == scheduling::no_index ? "" : cluster.partitions[record.partition].name),
       time_field("start", record.start),
       time_field("end", record.end),
       time_field("wait", wait_of(workload.jobs[job], record).value_or(never)),
@@ -93,7 +93,7 @@ std::string job_record_json(const SimulationReport& report, JobIndex job) {
   return line;
 }
 
-Json summary_json(const simulation::PartitionSummary& of) {
+Json summary_json(const scheduling::PartitionSummary& of) {
   return {{"name", name_or_null(of.name)},
           {"jobs", of.jobs},
           {"completed", of.completed},
@@ -121,7 +121,7 @@ Json run_json(const SimulatedRun& run, bool with_nodes) {
   return json;
 }
 
-Json wait_change_json(const simulation::WaitChange& change) {
+Json wait_change_json(const scheduling::WaitChange& change) {
   return {{"name", name_or_null(change.name)},
           {"jobs", change.jobs},
           {"sooner", change.sooner},
@@ -131,7 +131,7 @@ Json wait_change_json(const simulation::WaitChange& change) {
           {"mean_wait_change", change.mean_change()}};
 }
 
-Json comparison_json(const simulation::Comparison& comparison) {
+Json comparison_json(const scheduling::WaitComparison& comparison) {
   Json json{
       {"total", wait_change_json(comparison.total)}, {"partitions", Json::array()}, {"users", Json::array()}};
   for (const auto& change : comparison.partitions) json["partitions"].push_back(wait_change_json(change));

@@ -51,11 +51,11 @@ class SimulationProgress {
   bool drawn_ = false;
 };
 
-Result<Seconds> seconds_option(const Arguments& arguments, std::string_view name, Seconds fallback) {
+Result<SimTime> seconds_option(const Arguments& arguments, std::string_view name, SimTime fallback) {
   const auto number = arguments.number(name, static_cast<unsigned long>(fallback));
   if (!number) return fail(number.error());
   if (arguments.has(name) && *number > ~0U) return fail(fmt::format("{} is at most {} seconds", name, ~0U));
-  return static_cast<Seconds>(*number);
+  return static_cast<SimTime>(*number);
 }
 
 Result<ReadWorkload> read_workload(const SimulationReport& report, bool skip_bad, Console& console) {
@@ -70,13 +70,13 @@ Result<ReadWorkload> read_workload(const SimulationReport& report, bool skip_bad
       .and_then([&] { return reader.finish(); });
 }
 
-void simulate_all(SimulationReport& report, const simulation::SimulationOptions& shared, Console& console) {
+void simulate_all(SimulationReport& report, const scheduling::SimulationOptions& shared, Console& console) {
   SimulationProgress progress(console, report.workload().jobs.size(), report.runs.size());
   for_each_in_parallel(report.runs.size(), [&](std::size_t index) {
     SimulatedRun& run = report.runs[index];
-    simulation::SimulationOptions options = shared;
+    scheduling::SimulationOptions options = shared;
     options.progress = [&](std::size_t done) { progress.update(index, done); };
-    run.outcome = simulation::simulate(run.input.cluster, report.workload(), options);
+    run.outcome = scheduling::simulate(run.input.cluster, report.workload(), options);
     run.summary = summarise(run.input.cluster, report.workload(), run.outcome);
   });
   progress.erase();
@@ -115,7 +115,7 @@ std::vector<std::string> SimulationReport::warnings() const {
 Result<SimulationReport> run_simulations(const Arguments& arguments, Console& console) {
   if (!arguments.has("--jobs"))
     return fail(Error{.cause = "there is no workload", .remedy = "Give --jobs FILE."});
-  simulation::SimulationOptions options;
+  scheduling::SimulationOptions options;
   for (const auto& [name, field] : {std::pair{"--boot-time", &options.boot_time}, {"--at", &options.until}}) {
     const auto seconds = seconds_option(arguments, name, *field);
     if (!seconds) return fail(seconds.error());

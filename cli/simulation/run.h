@@ -14,16 +14,16 @@ namespace confc::cli {
 struct SimulatedRun {
   std::string path;
   Input input;
-  simulation::SimulationOutcome outcome;
-  simulation::Summary summary;
+  scheduling::SimulationOutcome outcome;
+  scheduling::Summary summary;
 };
 
 struct SimulationReport {
   std::string jobs_path;
   ReadWorkload jobs;
   std::vector<SimulatedRun> runs;  // the old configuration first, when there are two
-  std::optional<Seconds> at;
-  std::optional<simulation::Comparison> comparison;
+  std::optional<SimTime> at;
+  std::optional<scheduling::WaitComparison> comparison;
 
   const Workload& workload() const { return jobs.workload; }
   const SimulatedRun& latest() const { return runs.back(); }

@@ -12,7 +12,7 @@
 namespace confc::cli {
 namespace {
 
-using simulation::Charts;
+using scheduling::Charts;
 
 constexpr double plot_left = 84;
 constexpr double plot_top = 8;
@@ -31,17 +31,17 @@ std::string svg_label(double x, double y, std::string_view anchor, std::string_v
                      html_text(text));
 }
 
-std::string time_axis(Seconds end, double height) {
-  constexpr Seconds day = 86400;
-  Seconds step = 7 * day;
+std::string time_axis(SimTime end, double height) {
+  constexpr SimTime day = 86400;
+  SimTime step = 7 * day;
   while (end / step > 7) step *= 2;
-  for (const Seconds round :
-       {2 * day, day, day / 2, day / 4, day / 12, Seconds{3600}, Seconds{1800}, Seconds{600}, Seconds{300},
-        Seconds{120}, Seconds{60}, Seconds{30}, Seconds{10}, Seconds{5}, Seconds{1}}) {
+  for (const SimTime round :
+       {2 * day, day, day / 2, day / 4, day / 12, SimTime{3600}, SimTime{1800}, SimTime{600}, SimTime{300},
+        SimTime{120}, SimTime{60}, SimTime{30}, SimTime{10}, SimTime{5}, SimTime{1}}) {
     if (end / round <= 7) step = round;
   }
   std::string body;
-  for (Seconds time = 0; time <= end; time += step) {
+  for (SimTime time = 0; time <= end; time += step) {
     const double x = plot_left + plot_width * static_cast<double>(time) / static_cast<double>(end);
     body += fmt::format(R"(<path class="grid" d="M{:.1f} {}v4"/>)", x, plot_top + height);
     body += svg_label(x, plot_top + height + 15, "middle", time == 0 ? "0" : brief_duration(time));
@@ -90,7 +90,7 @@ std::string html_text(std::string_view bytes) {
   return text;
 }
 
-std::string line_chart(const std::vector<ChartLine>& lines, double top, bool is_share, Seconds end) {
+std::string line_chart(const std::vector<ChartLine>& lines, double top, bool is_share, SimTime end) {
   top = is_share ? std::ceil(top - 1e-6) : round_top(top);
   std::string body = value_axis(top, is_share) + time_axis(end, low_plot);
   for (const ChartLine& line : lines) {
@@ -104,7 +104,7 @@ std::string line_chart(const std::vector<ChartLine>& lines, double top, bool is_
   return svg_frame(low_plot, "A chart over time", body);
 }
 
-std::string node_chart(const Cluster& cluster, const Charts& charts, Seconds end) {
+std::string node_chart(const Cluster& cluster, const Charts& charts, SimTime end) {
   // One path for each shade, with a stroke for each stretch of a row.
   std::map<int, std::string> paths;
   const std::size_t rows = charts.row_use.size();
@@ -148,7 +148,7 @@ std::string wait_chart(const Charts& charts, double top) {
         x + 4, plot_top + low_plot - height, width - 8, height, counted(charts.waits[at], "job"));
     body +=
         svg_label(x + width / 2, plot_top + low_plot + 15, "middle",
-                  at < simulation::wait_classes.size() ? "< " + brief_duration(simulation::wait_classes[at])
+                  at < scheduling::wait_classes.size() ? "< " + brief_duration(scheduling::wait_classes[at])
                                                        : "longer");
   }
   return svg_frame(low_plot, "How many jobs waited how long", body);

@@ -7,34 +7,34 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "scheduler/core/why.h"
+#include "scheduler/explain/why.h"
 
 namespace confc::cli {
 namespace {
 
-using simulation::JobOutcome;
-using simulation::JobState;
+using scheduling::JobOutcome;
+using scheduling::JobStatus;
 
 constexpr std::size_t rows_at_each_end = 5;
 
-std::string wait_cell(std::optional<Seconds> wait) { return wait ? brief_duration(*wait) : "-"; }
+std::string wait_cell(std::optional<SimTime> wait) { return wait ? brief_duration(*wait) : "-"; }
 std::string share_cell(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", *share * 100) : "-";
 }
 std::string text_cell(std::string_view text) { return std::string(text.empty() ? "-" : text); }
 
-std::string signed_duration(Seconds change) {
+std::string signed_duration(SimTime change) {
   return change == 0 ? "0s" : (change < 0 ? "-" : "+") + brief_duration(std::abs(change));
 }
 
 // As squeue prints the time used.
-std::string clock_time(Seconds s) {
+std::string clock_time(SimTime s) {
   if (s >= 86400) return fmt::format("{}-{:02}:{:02}:{:02}", s / 86400, s / 3600 % 24, s / 60 % 60, s % 60);
   if (s >= 3600) return fmt::format("{}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60);
   return fmt::format("{}:{:02}", s / 60, s % 60);
 }
 
-std::vector<std::string> summary_row(const std::string& name, const simulation::PartitionSummary& of,
+std::vector<std::string> summary_row(const std::string& name, const scheduling::PartitionSummary& of,
                                      bool counts_memory) {
   return {name,
           std::to_string(of.jobs),
@@ -49,16 +49,16 @@ std::vector<std::string> summary_row(const std::string& name, const simulation::
           of.cloud_node_hours > 0 ? fmt::format("{:.1f}", of.cloud_node_hours) : "-"};
 }
 
-std::string_view squeue_state(JobState state) {
-  if (state == JobState::pending) return "PD";
-  if (state == JobState::configuring) return "CF";
-  return state == JobState::suspended ? "S" : "R";
+std::string_view squeue_state(JobStatus state) {
+  if (state == JobStatus::pending) return "PD";
+  if (state == JobStatus::configuring) return "CF";
+  return state == JobStatus::suspended ? "S" : "R";
 }
 
 }  // namespace
 
-std::string brief_duration(Seconds s) {
-  const auto two_units = [](Seconds large, char large_unit, Seconds small, char small_unit) {
+std::string brief_duration(SimTime s) {
+  const auto two_units = [](SimTime large, char large_unit, SimTime small, char small_unit) {
     return small == 0 ? fmt::format("{}{}", large, large_unit)
                       : fmt::format("{}{}{:02}{}", large, large_unit, small, small_unit);
   };
@@ -76,7 +76,7 @@ std::string workload_sentence(const SimulationReport& report) {
   return text;
 }
 
-std::string comparison_sentence(const simulation::WaitChange& total) {
+std::string comparison_sentence(const scheduling::WaitChange& total) {
   std::string text = fmt::format("Of {}, {} start sooner and {} later. The mean wait changes by {}.",
                                  counted(total.jobs, "job"), total.sooner, total.later,
                                  signed_duration(std::llround(total.mean_change())));
@@ -86,7 +86,7 @@ std::string comparison_sentence(const simulation::WaitChange& total) {
   return text;
 }
 
-TextTable summary_table(const simulation::Summary& summary) {
+TextTable summary_table(const scheduling::Summary& summary) {
   TextTable rows{{"PARTITION", "JOBS", "DONE", "CUT_SHORT", "NEVER_RAN", "MEDIAN_WAIT", "P95_WAIT", "CPU",
                   "GPU", "MEMORY", "CLOUD_HOURS"}};
   // Jobs hold no memory where the cluster does not count it.
@@ -103,8 +103,8 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
   std::map<std::uint32_t, std::pair<JobIndex, std::size_t>> by_reason;
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
     const JobOutcome& record = run.outcome.jobs[job];
-    if (record.state != JobState::rejected &&
-        (record.state != JobState::pending || record.first_start != never))
+    if (record.state != JobStatus::rejected &&
+        (record.state != JobStatus::pending || record.first_start != never))
       continue;
     ++by_reason.try_emplace(record.reason, job, 0).first->second.second;
   }
@@ -123,7 +123,7 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
   return rows;
 }
 
-TextTable change_table(const std::string& heading, const std::vector<simulation::WaitChange>& changes) {
+TextTable change_table(const std::string& heading, const std::vector<scheduling::WaitChange>& changes) {
   TextTable rows{{heading, "JOBS", "SOONER", "LATER", "ONLY_NOW", "NO_LONGER", "MEAN_WAIT_CHANGE"}};
   for (const auto& change : changes) {
     if (change.sooner + change.later + change.newly_run + change.no_longer_run == 0) continue;
@@ -144,10 +144,10 @@ TextTable notable_jobs_table(const SimulationReport& report) {
   const auto wait = [&](const SimulatedRun& run, JobIndex job) {
     return wait_of(workload.jobs[job], run.outcome.jobs[job]);
   };
-  std::vector<std::pair<Seconds, JobIndex>> ranked;
+  std::vector<std::pair<SimTime, JobIndex>> ranked;
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
-    const Seconds now = wait(report.latest(), job).value_or(report.comparison ? never : 0);
-    const Seconds before = report.comparison ? wait(report.runs[0], job).value_or(never) : 0;
+    const SimTime now = wait(report.latest(), job).value_or(report.comparison ? never : 0);
+    const SimTime before = report.comparison ? wait(report.runs[0], job).value_or(never) : 0;
     if (now != before) ranked.emplace_back(-std::abs(now - before), job);
   }
   const auto shown =
@@ -187,7 +187,7 @@ TextTable squeue_table(const Workload& workload, const SimulatedRun& run) {
   TextTable rows{{"JOBID", "PARTITION", "NAME", "USER", "ST", "TIME", "NODES", "NODELIST(REASON)"}};
   for (JobIndex index = 0; index < workload.jobs.size(); ++index) {
     const JobOutcome& record = run.outcome.jobs[index];
-    if (record.state == JobState::unsubmitted || has_ended(record.state)) continue;
+    if (record.state == JobStatus::unsubmitted || has_ended(record.state)) continue;
     const WorkloadJob& job = workload.jobs[index];
     const auto nodes = run.outcome.nodes_of(record);
     rows.push_back(

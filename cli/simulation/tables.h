@@ -11,16 +11,16 @@ namespace confc::cli {
 using TextTable = std::vector<std::vector<std::string>>;
 
 // "45s", "12m30s", "3h05m", "2d04h"
-std::string brief_duration(Seconds seconds);
+std::string brief_duration(SimTime seconds);
 
 std::string workload_sentence(const SimulationReport& report);
-std::string comparison_sentence(const simulation::WaitChange& total);
+std::string comparison_sentence(const scheduling::WaitChange& total);
 
-TextTable summary_table(const simulation::Summary& summary);
+TextTable summary_table(const scheduling::Summary& summary);
 // The jobs that never ran, by reason. Only the header when all did.
 TextTable never_ran_table(const Workload& workload, const SimulatedRun& run);
 // The greatest gains and losses, leaving out those for whom nothing changed.
-TextTable change_table(const std::string& heading, const std::vector<simulation::WaitChange>& changes);
+TextTable change_table(const std::string& heading, const std::vector<scheduling::WaitChange>& changes);
 // The jobs whose wait changed most, or without an old run those that waited longest.
 TextTable notable_jobs_table(const SimulationReport& report);
 

@@ -5,9 +5,9 @@
 #include "compiler/source/text.h"
 #include "remote/hosts/protocol.h"
 #include "rollout/plan/hazards.h"
-#include "scheduler/core/scheduler.h"
-#include "scheduler/core/why.h"
-#include "scheduler/request/sbatch.h"
+#include "scheduler/explain/why.h"
+#include "scheduler/job/sbatch/sbatch.h"
+#include "scheduler/scheduler.h"
 
 namespace confc::rollout {
 namespace {

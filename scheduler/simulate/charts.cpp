@@ -4,15 +4,15 @@
 
 #include "scheduler/simulate/summary.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 namespace {
 
 // Sums levels that each last for a stretch of time, in constant time for each.
 class LevelSum {
  public:
-  explicit LevelSum(Seconds end) : width_(static_cast<double>(std::max<Seconds>(end, 1)) / Charts::columns) {}
+  explicit LevelSum(SimTime end) : width_(static_cast<double>(std::max<SimTime>(end, 1)) / Charts::columns) {}
 
-  void add(Seconds begin, Seconds end, double level) {
+  void add(SimTime begin, SimTime end, double level) {
     change(begin, level);
     change(end, -level);
   }
@@ -29,7 +29,7 @@ class LevelSum {
 
  private:
   // A change within a column counts there for the part that is left, and in full from the next.
-  void change(Seconds time, double by) {
+  void change(SimTime time, double by) {
     const double at = static_cast<double>(time) / width_;
     if (at >= Charts::columns) return;
     const auto column = static_cast<std::size_t>(at);
@@ -42,7 +42,7 @@ class LevelSum {
   std::array<double, Charts::columns + 1> changes_{};
 };
 
-void chart_nodes(const Cluster& cluster, const SimulationOutcome& outcome, Seconds end, Charts& charts) {
+void chart_nodes(const Cluster& cluster, const SimulationOutcome& outcome, SimTime end, Charts& charts) {
   const std::size_t count = cluster.nodes.size();
   const std::size_t per_row = charts.nodes_per_row =
       std::max<std::size_t>((count + Charts::most_rows - 1) / Charts::most_rows, 1);
@@ -51,8 +51,8 @@ void chart_nodes(const Cluster& cluster, const SimulationOutcome& outcome, Secon
   std::vector<LevelSum> off(rows, LevelSum(end));
   for (const Tenure& tenure : outcome.tenures) {
     double nodes = 0;
-    for (const NodeRun& run : outcome.runs_of(tenure)) nodes += run.count;
-    for (const NodeRun& run : outcome.runs_of(tenure)) {
+    for (const HeldNodes& run : outcome.runs_of(tenure)) nodes += run.count;
+    for (const HeldNodes& run : outcome.runs_of(tenure)) {
       for (std::size_t node = run.first, last = run.first + run.count; node < last;) {
         const std::size_t in_row = std::min(per_row - node % per_row, last - node);
         used[node / per_row].add(tenure.begin, tenure.end, tenure.cpus * static_cast<double>(in_row) / nodes);
@@ -72,7 +72,7 @@ void chart_nodes(const Cluster& cluster, const SimulationOutcome& outcome, Secon
   }
 }
 
-void chart_use(const Cluster& cluster, const SimulationOutcome& outcome, Seconds end, Charts& charts) {
+void chart_use(const Cluster& cluster, const SimulationOutcome& outcome, SimTime end, Charts& charts) {
   LevelSum cpus(end);
   LevelSum gpus(end);
   LevelSum memory(end);
@@ -101,14 +101,14 @@ void chart_use(const Cluster& cluster, const SimulationOutcome& outcome, Seconds
 }  // namespace
 
 Charts chart(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome,
-             Seconds end) {
+             SimTime end) {
   Charts charts;
   chart_nodes(cluster, outcome, end, charts);
   chart_use(cluster, outcome, end, charts);
   LevelSum waiting(end);
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
     const JobOutcome& record = outcome.jobs[job];
-    if (record.state == JobState::rejected || record.state == JobState::unsubmitted) continue;
+    if (record.state == JobStatus::rejected || record.state == JobStatus::unsubmitted) continue;
     waiting.add(workload.jobs[job].submit, std::min(record.first_start, record.end), 1);
     if (const auto wait = wait_of(workload.jobs[job], record)) {
       ++charts.waits[static_cast<std::size_t>(std::ranges::upper_bound(wait_classes, *wait) -
@@ -119,4 +119,4 @@ Charts chart(const Cluster& cluster, const Workload& workload, const SimulationO
   return charts;
 }
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

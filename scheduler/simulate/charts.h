@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <vector>
 
-#include "scheduler/simulate/outcome.h"
+#include "scheduler/queue/outcome.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 
 // The upper ends of the classes of waits, but for the last, which has none.
-inline constexpr std::array<Seconds, 8> wait_classes{10,       60,        600,   3600,
+inline constexpr std::array<SimTime, 8> wait_classes{10,       60,        600,   3600,
                                                      4 * 3600, 12 * 3600, 86400, 3 * 86400};
 
 // An outcome, averaged to a size that does not grow with the jobs or the nodes.
@@ -30,6 +30,6 @@ struct Charts {
 };
 
 // Time runs from 0 to `end`.
-Charts chart(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome, Seconds end);
+Charts chart(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome, SimTime end);
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

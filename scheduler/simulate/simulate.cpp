@@ -4,14 +4,14 @@
 
 #include <fmt/format.h>
 
-#include "scheduler/simulate/backfill.h"
-#include "scheduler/simulate/job_life.h"
-#include "scheduler/simulate/preemption.h"
+#include "scheduler/queue/backfill/backfill.h"
+#include "scheduler/queue/job_life.h"
+#include "scheduler/queue/preemption.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 namespace {
 
-Seconds next_multiple(Seconds time, Seconds interval) { return (time + interval - 1) / interval * interval; }
+SimTime next_multiple(SimTime time, SimTime interval) { return (time + interval - 1) / interval * interval; }
 
 std::vector<std::uint32_t> submission_order(const Workload& workload) {
   std::vector<std::uint32_t> groups;
@@ -47,12 +47,12 @@ class Simulation {
     PendingReason reason = PendingReason::none;
   };
 
-  Seconds next_submission() const {
+  SimTime next_submission() const {
     if (submitted_ == submissions_.size()) return never;
     return workload_.jobs[workload_.groups[submissions_[submitted_]].first].submit;
   }
 
-  Seconds next_time() const {
+  SimTime next_time() const {
     return std::min(
         {life_.next_event(), next_submission(), power_.next_change(), backfill_at_, full_pass_at_});
   }
@@ -100,7 +100,7 @@ class Simulation {
     const std::size_t started =
         backfill_.run(queue_, now_, [&](const Waiting& waiting, Allocation allocation) {
           ledger_[waiting.job].backfilled = true;
-          life_.start(waiting.job, *waiting.candidacy, std::move(allocation));
+          life_.start(waiting.job, *waiting.candidate, std::move(allocation));
         });
     if (started > 0) schedule(settings_.queue_depth);
   }
@@ -127,7 +127,7 @@ class Simulation {
 
   // Returns whether the job closes its whole partition.
   bool hold_back(const Waiting& waiting, PendingReason reason) {
-    const Candidacy& job = *waiting.candidacy;
+    const PartitionCandidate& job = *waiting.candidate;
     if (!holds_back_queue(reason)) return false;
     ahead_ = (ahead_ * 1'000'003 + waiting.job + 1) * 1'000'003 + job.partition;
     // A job that names all its nodes waits for those alone.
@@ -141,32 +141,32 @@ class Simulation {
     return true;
   }
 
-  PendingReason reason_to_wait(const Candidacy& job, PendingReason refusal) const {
+  PendingReason reason_to_wait(const PartitionCandidate& job, PendingReason refusal) const {
     if (!scheduler_.usable_nodes().contains(scheduler_.required_nodes(job))) return refusal;
     const bool has_too_few =
         available_.count_common(scheduler_.partition_nodes(job.partition)) < job.least_nodes;
     return has_too_few ? PendingReason::nodes_unavailable : refusal;
   }
 
-  const Bits& nodes_for(const Candidacy& job) {
-    if (occupancy_.suspended().empty()) return available_;
+  const Bits& nodes_for(const PartitionCandidate& job) {
+    if (running_jobs_.suspended().empty()) return available_;
     narrowed_ = available_;
-    occupancy_.keep_for_suspended(scheduler_.partition_tier(job.partition), narrowed_);
+    running_jobs_.keep_for_suspended(scheduler_.partition_tier(job.partition), narrowed_);
     return narrowed_;
   }
 
   PendingReason try_to_start(const Waiting& waiting) {
-    const Candidacy& job = *waiting.candidacy;
+    const PartitionCandidate& job = *waiting.candidate;
     Failure& failure = failures_[job.partition];
     if (failure.job == waiting.job && failure.ahead == ahead_ &&
-        failure.epoch == occupancy_.island_of(job.partition).epoch)
+        failure.epoch == running_jobs_.island_of(job.partition).epoch)
       return failure.reason;
     const Bits& nodes = nodes_for(job);
     Selection selection = scheduler_.select(job, &nodes);
     if (!selection && holds_back_queue(selection.error()))
       selection = make_room(job, nodes, selection.error());
     if (!selection) {
-      failure = {waiting.job, occupancy_.island_of(job.partition).epoch, ahead_,
+      failure = {waiting.job, running_jobs_.island_of(job.partition).epoch, ahead_,
                  reason_to_wait(job, selection.error())};
       return failure.reason;
     }
@@ -174,7 +174,7 @@ class Simulation {
     return PendingReason::none;
   }
 
-  Selection make_room(const Candidacy& job, const Bits& nodes, PendingReason reason) {
+  Selection make_room(const PartitionCandidate& job, const Bits& nodes, PendingReason reason) {
     while (auto preemption = preemptor_.find(job, nodes)) {
       if (preemption->victims.empty()) return std::move(preemption->allocation);
       bool are_gone = true;
@@ -197,9 +197,9 @@ class Simulation {
     }
     begin_walk();
     while (const Waiting* waiting = queue_.next()) {
-      const Selection selection = scheduler_.select(*waiting->candidacy, &nodes_for(*waiting->candidacy));
+      const Selection selection = scheduler_.select(*waiting->candidate, &nodes_for(*waiting->candidate));
       if (selection) continue;
-      const PendingReason reason = reason_to_wait(*waiting->candidacy, selection.error());
+      const PendingReason reason = reason_to_wait(*waiting->candidate, selection.error());
       ledger_.set_reason(waiting->job, to_string(reason));
       hold_back(*waiting, reason);
     }
@@ -208,8 +208,8 @@ class Simulation {
   std::string node_state(NodeId node) const {
     const std::string& configured = scheduler_.cluster().nodes[node].state;
     std::string state = "idle";
-    if (occupancy_.room(node).cpus < occupancy_.capacity(node).cpus)
-      state = occupancy_.room(node).cpus > 0 ? "mix" : "alloc";
+    if (running_jobs_.room(node).cpus < running_jobs_.capacity(node).cpus)
+      state = running_jobs_.room(node).cpus > 0 ? "mix" : "alloc";
     for (const auto& [word, shown] :
          {std::pair{"DOWN", "down"}, {"DRAIN", "drain"}, {"FAIL", "fail"}, {"FUTURE", "futr"}}) {
       if (configured.starts_with(word)) state = shown;
@@ -248,13 +248,13 @@ class Simulation {
   const SimulationOptions& options_;
   const ScheduleSettings settings_;
   Scheduler scheduler_;
-  Occupancy occupancy_{scheduler_, settings_};
+  RunningJobs running_jobs_{scheduler_, settings_};
   WaitingQueue queue_{scheduler_, settings_, workload_.jobs.size()};
-  PowerSaving power_{scheduler_, occupancy_, options_.boot_time};
-  Ledger ledger_{occupancy_, workload_.jobs.size()};
-  JobLife life_{workload_, settings_, scheduler_, occupancy_, queue_, power_, ledger_};
-  Preemptor preemptor_{scheduler_, occupancy_, settings_};
-  Backfill backfill_{scheduler_, occupancy_, workload_, settings_.backfill};
+  PowerManager power_{scheduler_, running_jobs_, options_.boot_time};
+  Ledger ledger_{running_jobs_, workload_.jobs.size()};
+  JobLife life_{workload_, settings_, scheduler_, running_jobs_, queue_, power_, ledger_};
+  Preemptor preemptor_{scheduler_, running_jobs_, settings_};
+  Backfill backfill_{scheduler_, running_jobs_, workload_, settings_.backfill};
   const std::vector<std::uint32_t> submissions_ = submission_order(workload_);
   std::size_t submitted_ = 0;
   std::size_t submitted_jobs_ = 0;
@@ -262,10 +262,10 @@ class Simulation {
   std::uint64_t ahead_ = 0;  // a hash of the jobs that have taken nodes out of `available_`
   Bits narrowed_;
   std::vector<Failure> failures_{settings_.partitions.size()};
-  Seconds now_ = 0;
-  Seconds backfill_at_ = never;
-  Seconds last_backfill_ = -1;
-  Seconds full_pass_at_ = never;
+  SimTime now_ = 0;
+  SimTime backfill_at_ = never;
+  SimTime last_backfill_ = -1;
+  SimTime full_pass_at_ = never;
 };
 
 }  // namespace
@@ -275,4 +275,4 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
   return Simulation(cluster, workload, options).run();
 }
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

@@ -4,14 +4,14 @@
 #include <functional>
 
 #include "compiler/model/cluster.h"
-#include "scheduler/simulate/outcome.h"
+#include "scheduler/queue/outcome.h"
 #include "scheduler/workload/workload.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 
 struct SimulationOptions {
-  Seconds boot_time = 120;
-  Seconds until = never;  // stop once everything at this time has happened
+  SimTime boot_time = 120;
+  SimTime until = never;  // stop once everything at this time has happened
   // Called now and then with the number of jobs submitted so far, less those that wait in the queue.
   std::function<void(std::size_t)> progress;
 };
@@ -21,4 +21,4 @@ struct SimulationOptions {
 SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
                            const SimulationOptions& options);
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

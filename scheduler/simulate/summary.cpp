@@ -4,35 +4,35 @@
 #include <map>
 #include <numeric>
 
-namespace confc::simulation {
+namespace confc::scheduling {
 namespace {
 
-struct Tally {
+struct PartitionTally {
   PartitionSummary summary;
-  std::vector<Seconds> waits;
+  std::vector<SimTime> waits;
   double cpu_seconds = 0;
   double gpu_seconds = 0;
   double memory_seconds = 0;
 };
 
-void tally_job(Tally& tally, const WorkloadJob& job, const JobOutcome& outcome) {
+void tally_job(PartitionTally& tally, const WorkloadJob& job, const JobOutcome& outcome) {
   PartitionSummary& summary = tally.summary;
   ++summary.jobs;
   if (const auto wait = wait_of(job, outcome)) tally.waits.push_back(*wait);
-  if (outcome.state == JobState::completed) {
+  if (outcome.state == JobStatus::completed) {
     ++summary.completed;
-  } else if (outcome.state == JobState::timeout) {
+  } else if (outcome.state == JobStatus::timeout) {
     ++summary.timed_out;
-  } else if (outcome.state == JobState::cancelled) {
+  } else if (outcome.state == JobStatus::cancelled) {
     ++summary.cancelled;
-  } else if (outcome.state == JobState::preempted) {
+  } else if (outcome.state == JobStatus::preempted) {
     ++summary.preempted;
   } else {
     ++(outcome.first_start == never ? summary.never_ran : summary.unfinished);
   }
 }
 
-void tally_tenure(Tally& tally, const Tenure& tenure) {
+void tally_tenure(PartitionTally& tally, const Tenure& tenure) {
   const auto length = static_cast<double>(tenure.end - tenure.begin);
   tally.cpu_seconds += length * tenure.cpus;
   tally.gpu_seconds += length * tenure.gpus;
@@ -40,27 +40,27 @@ void tally_tenure(Tally& tally, const Tenure& tenure) {
 }
 
 // By nearest rank, so it is always a wait that some job had.
-std::optional<Seconds> percentile(std::vector<Seconds>& waits, std::size_t percent) {
+std::optional<SimTime> percentile(std::vector<SimTime>& waits, std::size_t percent) {
   if (waits.empty()) return std::nullopt;
   const auto at = waits.begin() + static_cast<std::ptrdiff_t>((waits.size() * percent + 99) / 100 - 1);
   std::nth_element(waits.begin(), at, waits.end());
   return *at;
 }
 
-PartitionSummary close_tally(Tally& tally, const Cluster& cluster, const std::vector<NodeId>& nodes,
-                             const SimulationOutcome& outcome, const std::vector<Seconds>& uptime) {
+PartitionSummary close_tally(PartitionTally& tally, const Cluster& cluster, const std::vector<NodeId>& nodes,
+                             const SimulationOutcome& outcome, const std::vector<SimTime>& uptime) {
   PartitionSummary& summary = tally.summary;
   double cpus = 0;
   double gpus = 0;
   double memory = 0;
-  Seconds up = 0;
+  SimTime up = 0;
   for (const NodeId node : nodes) {
     cpus += cluster.group_of(node).cpus;
     gpus += static_cast<double>(outcome.node_gpus[node]);
     memory += static_cast<double>(cluster.group_of(node).real_memory);
     up += uptime[node];
   }
-  const auto length = static_cast<double>(std::max<Seconds>(outcome.end - outcome.begin, 1));
+  const auto length = static_cast<double>(std::max<SimTime>(outcome.end - outcome.begin, 1));
   if (cpus > 0) summary.cpu_use = tally.cpu_seconds / (cpus * length);
   if (gpus > 0) summary.gpu_use = tally.gpu_seconds / (gpus * length);
   if (memory > 0) summary.memory_use = tally.memory_seconds / (memory * length);
@@ -70,7 +70,7 @@ PartitionSummary close_tally(Tally& tally, const Cluster& cluster, const std::ve
   return summary;
 }
 
-void count_change(WaitChange& change, std::optional<Seconds> before, std::optional<Seconds> after) {
+void count_change(WaitChange& change, std::optional<SimTime> before, std::optional<SimTime> after) {
   ++change.jobs;
   if (before && after) {
     ++change.compared;
@@ -93,16 +93,16 @@ std::vector<WaitChange> by_gain(std::map<std::string_view, WaitChange>& named) {
 
 }  // namespace
 
-std::optional<Seconds> wait_of(const WorkloadJob& job, const JobOutcome& outcome) {
+std::optional<SimTime> wait_of(const WorkloadJob& job, const JobOutcome& outcome) {
   return outcome.first_start == never ? std::nullopt : std::optional(outcome.first_start - job.submit);
 }
 
 Summary summarise(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome) {
-  std::vector<Tally> tallies(cluster.partitions.size());
-  Tally total;
+  std::vector<PartitionTally> tallies(cluster.partitions.size());
+  PartitionTally total;
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
     const JobOutcome& record = outcome.jobs[job];
-    if (record.state == JobState::unsubmitted) continue;
+    if (record.state == JobStatus::unsubmitted) continue;
     tally_job(total, workload.jobs[job], record);
     if (record.partition != no_index) tally_job(tallies[record.partition], workload.jobs[job], record);
   }
@@ -110,7 +110,7 @@ Summary summarise(const Cluster& cluster, const Workload& workload, const Simula
     tally_tenure(total, tenure);
     tally_tenure(tallies[tenure.partition], tenure);
   }
-  std::vector<Seconds> uptime(cluster.nodes.size());
+  std::vector<SimTime> uptime(cluster.nodes.size());
   for (const Uptime& up : outcome.uptimes) uptime[up.node] += up.end - up.begin;
 
   Summary summary;
@@ -129,9 +129,9 @@ double WaitChange::mean_change() const {
   return compared == 0 ? 0 : static_cast<double>(total_change) / static_cast<double>(compared);
 }
 
-Comparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
-                   const SimulationOutcome& after) {
-  Comparison comparison;
+WaitComparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
+                       const SimulationOutcome& after) {
+  WaitComparison comparison;
   std::map<std::string_view, WaitChange> partitions;
   std::map<std::string_view, WaitChange> users;
   for (JobIndex index = 0; index < workload.jobs.size(); ++index) {
@@ -152,4 +152,4 @@ Comparison compare(const Cluster& cluster, const Workload& workload, const Simul
   return comparison;
 }
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

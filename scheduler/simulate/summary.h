@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/simulate/outcome.h"
+#include "scheduler/queue/outcome.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 
 // From a job's submission to its first start; empty when it never started.
-std::optional<Seconds> wait_of(const WorkloadJob& job, const JobOutcome& outcome);
+std::optional<SimTime> wait_of(const WorkloadJob& job, const JobOutcome& outcome);
 
 struct PartitionSummary {
   std::string name;
@@ -21,8 +21,8 @@ struct PartitionSummary {
   std::size_t preempted = 0;   // ended by preemption
   std::size_t never_ran = 0;   // rejected, or left waiting
   std::size_t unfinished = 0;  // left running
-  std::optional<Seconds> median_wait;
-  std::optional<Seconds> p95_wait;
+  std::optional<SimTime> median_wait;
+  std::optional<SimTime> p95_wait;
   // The share of the partition's nodes that its own jobs held; empty where it has none of the resource.
   std::optional<double> cpu_use;
   std::optional<double> gpu_use;
@@ -46,19 +46,19 @@ struct WaitChange {
   std::size_t newly_run = 0;
   std::size_t no_longer_run = 0;
   std::size_t compared = 0;  // those that start under both
-  Seconds total_change = 0;
+  SimTime total_change = 0;
 
   double mean_change() const;
 };
 
-struct Comparison {
+struct WaitComparison {
   WaitChange total;
   std::vector<WaitChange> partitions;  // these two run from the greatest gain to the greatest loss
   std::vector<WaitChange> users;
 };
 
 // A job counts under its partition in `cluster`, which `after` was simulated on.
-Comparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
-                   const SimulationOutcome& after);
+WaitComparison compare(const Cluster& cluster, const Workload& workload, const SimulationOutcome& before,
+                       const SimulationOutcome& after);
 
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

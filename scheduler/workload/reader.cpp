@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "scheduler/request/array.h"
-#include "scheduler/request/lines.h"
+#include "scheduler/job/array.h"
+#include "scheduler/job/lines.h"
 
 namespace confc {
 namespace {
@@ -15,13 +15,13 @@ namespace {
 constexpr std::size_t bad_records_named = 20;
 constexpr std::size_t most_distinct_warnings = 50;
 
-Seconds seconds_or_never(const std::optional<std::uint64_t>& seconds) {
-  return seconds ? static_cast<Seconds>(*seconds) : never;
+SimTime seconds_or_never(const std::optional<std::uint64_t>& seconds) {
+  return seconds ? static_cast<SimTime>(*seconds) : never;
 }
 
 // sacct gives times of day; the simulation begins with the first submission.
 void count_from_first_submission(std::vector<WorkloadJob>& jobs) {
-  const Seconds first = std::ranges::min(jobs, {}, &WorkloadJob::submit).submit;
+  const SimTime first = std::ranges::min(jobs, {}, &WorkloadJob::submit).submit;
   for (WorkloadJob& job : jobs) {
     job.submit -= first;
     job.begin -= first;
@@ -104,7 +104,7 @@ Result<std::optional<WorkloadRecord>> WorkloadReader::read_record(std::string_vi
   if (!job.submission) return fail(std::move(job.submission.error()));
   if (job.submission->request.time_min) job.submission->warnings.emplace_back("--time-min is not modelled");
   return WorkloadRecord{.request = std::move(job.submission->request),
-                        .submit = static_cast<Seconds>(job.timing.at),
+                        .submit = static_cast<SimTime>(job.timing.at),
                         .runs = seconds_or_never(job.timing.runs),
                         .cancel = seconds_or_never(job.timing.cancel),
                         .warnings = std::move(job.submission->warnings)};
@@ -122,7 +122,7 @@ Result<void> WorkloadReader::add_record(WorkloadRecord& record) {
   for (const std::string& warning : record.warnings) warn(warning);
   if (record.id.empty()) record.id = std::to_string(workload_.groups.size() + 1);
   WorkloadJob job{.submit = record.submit,
-                  .begin = record.submit + static_cast<Seconds>(request.begin),
+                  .begin = record.submit + static_cast<SimTime>(request.begin),
                   .runs = record.runs,
                   .cancel = record.cancel,
                   .kind = kind_of(request),

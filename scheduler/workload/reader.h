@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scheduler/request/jobs.h"
+#include "scheduler/job/jobs.h"
 #include "scheduler/workload/sacct.h"
 #include "scheduler/workload/swf.h"
 #include "scheduler/workload/workload.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/request/job_request.h"
+#include "scheduler/job/job_request.h"
 #include "scheduler/workload/workload.h"
 
 namespace confc {
@@ -12,9 +12,9 @@ namespace confc {
 struct WorkloadRecord {
   std::string id;  // empty for its number in the file
   JobRequest request;
-  Seconds submit = 0;
-  Seconds runs = never;
-  Seconds cancel = never;
+  SimTime submit = 0;
+  SimTime runs = never;
+  SimTime cancel = never;
   std::vector<std::string> warnings;
 };
 

@@ -10,8 +10,8 @@
 
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
-#include "scheduler/request/array.h"
-#include "scheduler/request/option_values.h"
+#include "scheduler/job/array.h"
+#include "scheduler/job/sbatch/option_values.h"
 
 namespace confc {
 namespace {
@@ -25,9 +25,9 @@ bool is_absent(std::string_view text) {
 }
 
 // 2024-03-01T08:00:00, or seconds since 1970.
-std::optional<Seconds> parse_timestamp(std::string_view text) {
+std::optional<SimTime> parse_timestamp(std::string_view text) {
   if (const auto seconds = parse_decimal(text)) {
-    return *seconds < (std::uint64_t{1} << 40) ? std::optional(static_cast<Seconds>(*seconds)) : std::nullopt;
+    return *seconds < (std::uint64_t{1} << 40) ? std::optional(static_cast<SimTime>(*seconds)) : std::nullopt;
   }
   std::vector<unsigned> parts;
   for (const std::string_view part : split(text, "-T: ")) parts.push_back(parse_count(part).value_or(~0U));
@@ -36,7 +36,7 @@ std::optional<Seconds> parse_timestamp(std::string_view text) {
   const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(parts[0])),
                                          std::chrono::month(parts[1]), std::chrono::day(parts[2])};
   if (!date.ok() || parts[3] > 23 || parts[4] > 59 || parts[5] > 60) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count() * Seconds{86400} + parts[3] * 3600 +
+  return std::chrono::sys_days(date).time_since_epoch().count() * SimTime{86400} + parts[3] * 3600 +
          parts[4] * 60 + parts[5];
 }
 
@@ -173,9 +173,9 @@ void read_sacct_resources(SacctRow& row, bool started, WorkloadRecord& record) {
   read_sacct_gres(row, nodes, job);
 }
 
-std::optional<Seconds> parse_elapsed(std::string_view text) {
+std::optional<SimTime> parse_elapsed(std::string_view text) {
   const auto seconds = parse_seconds(text);
-  return seconds && *seconds < (std::uint64_t{1} << 40) ? std::optional(static_cast<Seconds>(*seconds))
+  return seconds && *seconds < (std::uint64_t{1} << 40) ? std::optional(static_cast<SimTime>(*seconds))
                                                         : std::nullopt;
 }
 

@@ -13,7 +13,7 @@ namespace confc {
 namespace {
 
 struct Swf {
-  enum Field {
+  enum FieldIndex {
     job = 0,
     submit = 1,
     wait = 2,
@@ -65,11 +65,11 @@ Result<WorkloadRecord> SwfFormat::read(std::string_view line, std::uint32_t numb
   if (field[Swf::run_time] >= 0) {
     record.runs = field[Swf::run_time];
   } else {
-    record.cancel = record.submit + std::max<Seconds>(field[Swf::wait], 0);
+    record.cancel = record.submit + std::max<SimTime>(field[Swf::wait], 0);
     record.warnings.emplace_back("a job without a run time is taken as cancelled after its wait");
   }
   if (const auto preceding = numbers_.find(field[Swf::preceding_job]); preceding != numbers_.end()) {
-    request.dependencies.push_back({Dependency::Kind::after_any, preceding->second});
+    request.dependencies.push_back({Dependency::Condition::after_any, preceding->second});
   }
   if (field[Swf::job] > 0) numbers_[field[Swf::job]] = number;
   return record;

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "scheduler/request/job_request.h"
+#include "scheduler/job/job_request.h"
 
 // Jobs over time, stored compactly: a million jobs share a few thousand kinds.
 namespace confc {
 
-using Seconds = std::int64_t;
+using SimTime = std::int64_t;
 // Low enough that adding a few of these cannot overflow.
-inline constexpr Seconds never = std::numeric_limits<Seconds>::max() / 8;
+inline constexpr SimTime never = std::numeric_limits<SimTime>::max() / 8;
 
 // An index into Workload::jobs.
 using JobIndex = std::uint32_t;
@@ -45,10 +45,10 @@ struct JobKind {
 
 // A job, or one task of an array.
 struct WorkloadJob {
-  Seconds submit = 0;
-  Seconds begin = 0;       // it may not start sooner
-  Seconds runs = never;    // `never` for as long as its time limit allows
-  Seconds cancel = never;  // the time of the scancel
+  SimTime submit = 0;
+  SimTime begin = 0;       // it may not start sooner
+  SimTime runs = never;    // `never` for as long as its time limit allows
+  SimTime cancel = never;  // the time of the scancel
   std::uint32_t kind = 0;
   std::uint32_t group = 0;
   std::uint32_t id = 0;  // this and the next two are in Workload::texts

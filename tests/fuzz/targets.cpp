@@ -14,7 +14,7 @@
 #include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
-#include "scheduler/request/sbatch.h"
+#include "scheduler/job/sbatch/sbatch.h"
 #include "scheduler/workload/reader.h"
 
 namespace confc::fuzz {

@@ -30,7 +30,7 @@ const std::vector<std::string_view>& hardware_keys() {
 constexpr std::array<std::string_view, 3> address_keys{"NodeHostname", "NodeAddr", "BcastAddr"};
 
 // NodeName lines that say the same.
-struct NodeRun {
+struct AlikeNodes {
   const NodeGroup* group = nullptr;
   std::vector<std::string> names;
   std::map<std::string, std::vector<std::string>> addresses;
@@ -54,11 +54,11 @@ std::string fingerprint(const Hardware& hardware) {
   return text;
 }
 
-NodeRun run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gpus> gpus) {
+AlikeNodes run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gpus> gpus) {
   const std::string& list = group.record->head.value;
-  NodeRun run{.group = &group,
-              .names = host_names(list, cluster.release()),
-              .rest = pairs_of(group.settings.all, cluster.release())};
+  AlikeNodes run{.group = &group,
+                 .names = host_names(list, cluster.release()),
+                 .rest = pairs_of(group.settings.all, cluster.release())};
   for (const Pair& pair : unknown_pairs(cluster.config->slurm, group.record)) run.rest.push_back(pair);
   if (!gpus.empty()) {
     run.hardware.gpus = std::move(gpus);
@@ -83,7 +83,7 @@ std::string stem_of(std::string_view name) {
 }
 
 // Equal for runs that can become one; empty for a run with a list that cannot be extended.
-std::string likeness_of(const NodeRun& run) {
+std::string likeness_of(const AlikeNodes& run) {
   const auto is_list = [](const Pair& pair) {
     return std::ranges::count(address_keys, pair.key) != 0 ||
            (pair.key == "Port" && !parse_decimal(pair.value));
@@ -96,11 +96,11 @@ std::string likeness_of(const NodeRun& run) {
 }
 
 // Slurm sorts its nodes by name, so lines can be joined wherever they stand.
-std::vector<NodeRun> runs_of(const Cluster& cluster, std::vector<std::vector<Gpus>> gpus) {
-  std::vector<NodeRun> runs;
+std::vector<AlikeNodes> runs_of(const Cluster& cluster, std::vector<std::vector<Gpus>> gpus) {
+  std::vector<AlikeNodes> runs;
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < cluster.groups.size(); ++i) {
-    NodeRun run = run_of(cluster, cluster.groups[i], std::move(gpus[i]));
+    AlikeNodes run = run_of(cluster, cluster.groups[i], std::move(gpus[i]));
     if (run.names.empty()) run.names = {run.group->record->head.value};
     const auto [like, is_new] = places.try_emplace(likeness_of(run));
     if (is_new || like->first.empty()) {
@@ -108,7 +108,7 @@ std::vector<NodeRun> runs_of(const Cluster& cluster, std::vector<std::vector<Gpu
       runs.push_back(std::move(run));
       continue;
     }
-    NodeRun& last = runs[like->second];
+    AlikeNodes& last = runs[like->second];
     last.names.insert(last.names.end(), run.names.begin(), run.names.end());
     for (const auto& [key, values] : run.addresses) {
       last.addresses[key].insert(last.addresses[key].end(), values.begin(), values.end());
@@ -163,7 +163,7 @@ void move_shared_settings(const std::vector<NodeSet*>& sets, NodeType& type) {
   }
 }
 
-void draft_types(const std::vector<NodeRun>& runs, Spec& spec) {
+void draft_types(const std::vector<AlikeNodes>& runs, Spec& spec) {
   UniqueNames names;
   std::map<std::string, std::size_t> places;
   std::vector<std::vector<NodeSet*>> users;
@@ -182,13 +182,13 @@ void draft_types(const std::vector<NodeRun>& runs, Spec& spec) {
 }
 
 // A set is named for the stem of its nodes where that tells it apart, and else by the nodes themselves.
-void name_sets(const Cluster& cluster, const std::vector<NodeRun>& runs, Spec& spec) {
+void name_sets(const Cluster& cluster, const std::vector<AlikeNodes>& runs, Spec& spec) {
   UniqueNames names;
   for (const char* word : {"ALL", "DEFAULT"}) names.reserve(word);
   for (const Node& node : cluster.nodes) names.reserve(node.name);
   for (const confc::NodeSet& set : cluster.node_sets) names.reserve(set.name);
   std::map<std::string, int> uses;
-  for (const NodeRun& run : runs) ++uses[stem_of(run.names.front())];
+  for (const AlikeNodes& run : runs) ++uses[stem_of(run.names.front())];
   std::set<std::string> lists;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const std::string stem = stem_of(runs[i].names.front());
@@ -208,8 +208,8 @@ void name_sets(const Cluster& cluster, const std::vector<NodeRun>& runs, Spec& s
 void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
   std::vector<std::vector<Gpus>> gpus(cluster.groups.size());
   if (idioms.contains(Idiom::gpus)) gpus = draft_gpus(cluster, spec);
-  const std::vector<NodeRun> runs = runs_of(cluster, std::move(gpus));
-  for (const NodeRun& run : runs) {
+  const std::vector<AlikeNodes> runs = runs_of(cluster, std::move(gpus));
+  for (const AlikeNodes& run : runs) {
     NodeSet set{.hardware = {.settings = run.rest}};
     for (const auto& [key, values] : run.addresses)
       set.hardware.settings.push_back({key, fold_hosts(values)});

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "scheduler/core/place.h"
+#include "scheduler/queue/place.h"
 #include "scheduler/simulate/summary.h"
-#include "tests/scheduler/simulate/simulated.h"
+#include "tests/scheduler/simulated.h"
 
-namespace confc::simulation {
+namespace confc::scheduling {
 namespace {
 
 class Dice {
@@ -61,7 +61,7 @@ TEST(SimulationProperty, AtTimeZeroFifoAgreesWithPlace) {
     for (std::size_t group = 0; group < lines.size(); ++group) {
       for (const Placement& placed : queue.placements(group)) {
         const JobOutcome& job = run.outcome.jobs[run.workload.groups[group].first + placed.first_task];
-        ASSERT_EQ(job.state == JobState::rejected, placed.state == PlacementState::rejected)
+        ASSERT_EQ(job.state == JobStatus::rejected, placed.state == PlacementState::rejected)
             << jobs << group + 1;
         ASSERT_EQ(run.outcome.nodes_of(job), placed.allocation.node_ids()) << jobs << group + 1;
       }
@@ -71,9 +71,9 @@ TEST(SimulationProperty, AtTimeZeroFifoAgreesWithPlace) {
 
 // Whole-node jobs make every overlap a fault.
 void expect_no_node_held_twice(const Simulated& run) {
-  std::map<NodeId, std::vector<std::pair<Seconds, Seconds>>> held;
+  std::map<NodeId, std::vector<std::pair<SimTime, SimTime>>> held;
   for (const Tenure& tenure : run.outcome.tenures) {
-    for (const NodeRun& nodes : run.outcome.runs_of(tenure)) {
+    for (const HeldNodes& nodes : run.outcome.runs_of(tenure)) {
       for (NodeId node = nodes.first; node < nodes.first + nodes.count; ++node)
         held[node].emplace_back(tenure.begin, tenure.end);
     }
@@ -105,8 +105,8 @@ TEST(SimulationProperty, EveryJobEndsAsItShouldWhateverTheSettings) {
                   run.outcome.reasons[fate.reason] == "JobArrayTaskLimit")
           << index << " " << run.fates()[index];
       ASSERT_GE(fate.first_start, job.submit);
-      ASSERT_TRUE(fate.state != JobState::completed || fate.time_used == job.runs) << index;
-      ASSERT_TRUE(fate.state != JobState::timeout || fate.time_used == fate.time_limit) << index;
+      ASSERT_TRUE(fate.state != JobStatus::completed || fate.time_used == job.runs) << index;
+      ASSERT_TRUE(fate.state != JobStatus::timeout || fate.time_used == fate.time_limit) << index;
     }
     if (whole) expect_no_node_held_twice(run);
     EXPECT_EQ(Simulated(conf, jobs).fates(), run.fates());
@@ -125,7 +125,7 @@ TEST(SimulationProperty, BackfillNeverDelaysTheFirstJobThatWaits) {
     }
     const auto fifo = Simulated("SchedulerType=sched/builtin\n" + plain_nodes(12), jobs).starts();
     const auto backfill = Simulated(plain_nodes(12), jobs).starts();
-    const auto first = std::ranges::find_if(fifo, [](Seconds start) { return start > 0; }) - fifo.begin();
+    const auto first = std::ranges::find_if(fifo, [](SimTime start) { return start > 0; }) - fifo.begin();
     EXPECT_LE(backfill[static_cast<std::size_t>(first)], fifo[static_cast<std::size_t>(first)]) << jobs;
     passed += std::ranges::is_sorted(backfill) ? 0 : 1;
   }
@@ -145,4 +145,4 @@ TEST(SimulationSummary, CountsWaitsAndUse) {
 }
 
 }  // namespace
-}  // namespace confc::simulation
+}  // namespace confc::scheduling

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "scheduler/admission/features.h"
+#include "scheduler/job/job_request.h"
+#include "scheduler/state/allocation.h"
+#include "scheduler/state/site.h"
+
+// A request with its counts derived and a partition's defaults applied. A count of 0 was not given.
+namespace confc::scheduling {
+
+// What a job needs of one kind of generic resource.
+struct GresNeed {
+  std::uint32_t name = 0;
+  std::optional<std::uint32_t> pool;  // empty for any type; past the last pool for a type that no node has
+  bool gpu = false;
+  bool slice = false;
+  Count per_job = 0;
+  Count per_node = 0;
+  Count per_socket = 0;
+  Count per_task = 0;
+  Count cpus_each = 0;  // --cpus-per-gpu
+  Count default_cpus_each = 0;
+  Count tasks_each = 0;  // --ntasks-per-gpu
+  Count memory_each = 0;
+
+  bool matches(const NodeDevice& device) const { return pool ? device.pool == *pool : device.name == name; }
+  Count stated_cpus_each() const { return or_else(cpus_each, default_cpus_each); }
+};
+
+// The counts that options imply for one another.
+struct Size {
+  Count min_nodes = 0;
+  Count max_nodes = 0;
+  Count tasks = 0;
+  Count cpus_per_task = 0;
+  Count tasks_per_node = 0;
+  Count tasks_per_socket = 0;
+  Count sockets_per_node = 0;
+  Count min_cpus = 1;
+  Count cpus_per_node = 1;
+};
+
+// How many nodes and CPUs a choice must reach.
+struct Goal {
+  Count min_nodes = 1;
+  Count wanted_nodes = 1;  // of a range, as many as can be had
+  Count max_nodes = boundless;
+  Count cpus = 1;
+  const Bits* required = nullptr;  // null when no node is
+};
+
+struct Demand : Size {
+  const Resources* asked = nullptr;
+  const PartitionRules* rules = nullptr;
+  std::uint32_t partition = 0;
+  Goal goal;
+  const Bits* eligible = nullptr;
+  const FeatureRule* features = nullptr;
+  const Demand* preferred = nullptr;  // the same under --prefer, which is tried first
+
+  Count tasks_per_core = 0;
+  Count threads_per_core = 0;
+  Count cores_per_socket = 0;
+  Count least_tasks = 1;  // that a node must be able to run
+  Count least_cores = 1;  // that any node of the job has free
+  Count least_gpus = 0;
+  bool cpus_follow_memory = false;  // MaxMemPerCPU raised cpus_per_node
+  bool minds_sockets = false;       // the number of free cores alone does not decide an offer
+
+  MemorySize memory;
+  bool memory_follows_gpus = false;
+  Count least_memory = 0;  // on any one node; 0 for all of it
+
+  std::vector<GresNeed> gres;
+  Count gres_cpus_per_node = 0;
+  bool fills_cores = false;  // CR_ONE_TASK_PER_CORE gives way to CPUs per GPU
+  std::vector<LicenseShare> licenses;
+
+  NodeSharing sharing = NodeSharing::own_cores;
+  bool takes_whole_nodes = false;  // which others may still share, under OverSubscribe=FORCE
+
+  // How many of a core's CPUs the job can use.
+  Count cpus_per_core(const NodeShape& shape) const;
+  // The CPUs that CPUs per GPU add up to.
+  Count gres_cpus(Count node_count, Count task_count) const;
+};
+
+// Applies a partition's defaults and limits to a demand whose size and GRES are set. It gives false when
+// the memory asked for is above the partition's limit.
+bool fit_to_partition(const SiteRules& site, Demand& demand);
+
+// A way in which a node's hardware rules it out for any part of a job, whatever runs there.
+enum class Lack : std::uint8_t { none, cpus, memory, tmp_disk, layout };
+Lack lack_of(const Demand& demand, const NodeShape& shape);
+
+}  // namespace confc::scheduling

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scheduler/queue/place.h"
+#include "scheduler/scheduler.h"
+
+// Explanations for people. Each is a sentence without a capital or a full stop.
+namespace confc {
+
+// Why the request could not start even with every node idle and up; empty when it could.
+// What runs on the scheduler makes no difference.
+std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& request);
+
+// Which constraint removed which nodes and what would fit, for a job that waits or was rejected, on the
+// scheduler's present state. Empty for one that runs.
+std::vector<std::string> explain_placement(Scheduler& scheduler, const InstantQueue& queue,
+                                           const JobRequest& request, const Placement& placement);
+
+}  // namespace confc

@@ -1,0 +1,113 @@
+#include "scheduler/queue/backfill/backfill.h"
+
+#include <algorithm>
+
+namespace confc::scheduling {
+namespace {
+
+constexpr std::uint64_t first_allowance = 20'000'000;
+constexpr std::uint64_t allowance_per_job = 500;
+// However little allowance is left, this many jobs of an island are planned.
+constexpr std::size_t always_planned = 3;
+
+}  // namespace
+
+Backfill::Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const Workload& workload,
+                   const BackfillSettings& settings)
+    : scheduler_(scheduler),
+      running_jobs_(running_jobs),
+      workload_(workload),
+      settings_(settings),
+      plan_(scheduler, running_jobs, settings),
+      tested_(running_jobs.islands().size()),
+      allowed_work_(first_allowance) {}
+
+void Backfill::earn_work(std::size_t jobs) { allowed_work_ += jobs * allowance_per_job; }
+
+Backfill::DemandMemo& Backfill::memo_of(const PartitionCandidate& job) {
+  if (job.demand_id >= memos_.size()) memos_.resize(job.demand_id + 1);
+  return memos_[job.demand_id];
+}
+
+void Backfill::gather(WaitingQueue& queue) {
+  for (auto& jobs : tested_) jobs.clear();
+  std::vector<std::size_t> in_partition(scheduler_.cluster().partitions.size());
+  queue.begin_walk();
+  for (std::size_t count = 0; count < settings_.max_tested; ++count) {
+    const Waiting* waiting = queue.next();
+    if (waiting == nullptr) break;
+    const std::uint32_t partition = waiting->candidate->partition;
+    tested_[running_jobs_.island_index(partition)].push_back(*waiting);
+    if (++in_partition[partition] == settings_.max_tested_in_partition) queue.skip_partition(partition);
+  }
+}
+
+std::size_t Backfill::run(WaitingQueue& queue, SimTime now, const Start& start) {
+  const auto& islands = running_jobs_.islands();
+  if (std::ranges::all_of(islands, [](const Island& island) { return island.open_nodes == 0; })) return 0;
+  now_ = now;
+  started_ = 0;
+  cut_short_ = false;
+  ++passes_;
+  gather(queue);
+  for (std::size_t island = 0; island < islands.size(); ++island) {
+    if (tested_[island].empty() || islands[island].open_nodes == 0) continue;
+    plan_.begin(islands[island], now);
+    run_island(tested_[island], queue, start);
+  }
+  if (cut_short_) ++passes_cut_short_;
+  return started_;
+}
+
+void Backfill::run_island(const std::vector<Waiting>& jobs, const WaitingQueue& queue, const Start& start) {
+  std::size_t planned = 0;
+  for (std::size_t at = 0; at < jobs.size(); ++at) {
+    if (settings_.max_started != 0 && started_ == settings_.max_started) return;
+    const PartitionCandidate& job = *jobs[at].candidate;
+    const SimTime end = now_ + limit_seconds(job.time_limit);
+    auto allocation = fits_now(job);
+    if (!allocation || !queue.contains(jobs[at].job)) continue;
+
+    const std::uint64_t version = plan_.version();
+    for (; planned < at && plan_.leaves_room(job, end); ++planned) {
+      if (planned >= always_planned && plan_.work() > allowed_work_) {
+        cut_short_ = true;
+      } else if (queue.contains(jobs[planned].job)) {
+        reserve(jobs[planned]);
+      }
+    }
+    if (plan_.version() != version) allocation = fits_now(job);
+    if (!allocation) continue;
+    start(jobs[at], std::move(*allocation));
+    plan_.job_started(*running_jobs_.find(jobs[at].job));
+    ++started_;
+  }
+}
+
+std::optional<Allocation> Backfill::fits_now(const PartitionCandidate& job) {
+  const SimTime duration = limit_seconds(job.time_limit);
+  if (!plan_.leaves_room(job, now_ + duration) || !scheduler_.may_fit(job)) return std::nullopt;
+  DemandMemo& memo = memo_of(job);
+  if (memo.failed_in == passes_ && duration >= memo.failed_for) return std::nullopt;
+  Bits nodes = plan_.free_until(now_ + duration);
+  running_jobs_.keep_for_suspended(scheduler_.partition_tier(job.partition), nodes);
+  if (auto allocation = scheduler_.select(job, &nodes)) return std::move(*allocation);
+  memo.failed_in = passes_;
+  memo.failed_for = duration;
+  return std::nullopt;
+}
+
+void Backfill::reserve(const Waiting& waiting) {
+  const PartitionCandidate& job = *waiting.candidate;
+  const Resources& resources = workload_.resources_of(waiting.job);
+  // Slurm reserves no nodes for a job that waits for a license.
+  if (!resources.licenses.empty()) {
+    const auto selection = scheduler_.select(job);
+    if (!selection && selection.error() == PendingReason::licenses) return;
+  }
+  std::optional<Need>& need = memo_of(job).need;
+  if (!need) need = need_of(scheduler_, running_jobs_, job, resources);
+  if (need) plan_.reserve(job, *need, limit_seconds(job.time_limit));
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "scheduler/queue/backfill/plan.h"
+#include "scheduler/queue/waiting_queue.h"
+
+namespace confc::scheduling {
+
+// Starts jobs out of turn where that delays no job ahead of them.
+//
+// Slurm plans every waiting job in every pass. Here a job is planned only once a later one could start now,
+// since no other reservation changes anything.
+class Backfill {
+ public:
+  using Start = std::function<void(const Waiting&, Allocation)>;
+
+  Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const Workload& workload,
+           const BackfillSettings& settings);
+
+  // Returns how many jobs it started.
+  std::size_t run(WaitingQueue& queue, SimTime now, const Start& start);
+
+  // Planning may take a fixed amount of work for each job, so that a run takes time in proportion to its
+  // jobs.
+  void earn_work(std::size_t jobs);
+  std::size_t passes() const { return passes_; }
+  std::size_t passes_cut_short() const { return passes_cut_short_; }
+
+ private:
+  struct DemandMemo {
+    std::optional<Need> need;
+    std::uint64_t failed_in = 0;  // the pass in which it did not fit for `failed_for` or longer
+    SimTime failed_for = 0;
+  };
+
+  void gather(WaitingQueue& queue);
+  void run_island(const std::vector<Waiting>& jobs, const WaitingQueue& queue, const Start& start);
+  std::optional<Allocation> fits_now(const PartitionCandidate& job);
+  void reserve(const Waiting& waiting);
+  DemandMemo& memo_of(const PartitionCandidate& job);
+
+  Scheduler& scheduler_;
+  const RunningJobs& running_jobs_;
+  const Workload& workload_;
+  const BackfillSettings& settings_;
+  ReservationPlan plan_;
+  std::vector<std::vector<Waiting>> tested_;  // by island
+  std::vector<DemandMemo> memos_;
+  SimTime now_ = 0;
+  std::size_t started_ = 0;
+  std::size_t passes_ = 0;
+  std::size_t passes_cut_short_ = 0;
+  bool cut_short_ = false;
+  std::uint64_t allowed_work_;
+};
+
+}  // namespace confc::scheduling

@@ -1,0 +1,167 @@
+#include "scheduler/queue/running_jobs.h"
+
+#include <algorithm>
+
+namespace confc::scheduling {
+
+void NodeAmounts::add(const NodeAmounts& other, int sign) {
+  cpus += sign * other.cpus;
+  memory += sign * other.memory;
+  gpus += sign * other.gpus;
+}
+
+RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
+    : scheduler_(scheduler),
+      settings_(settings),
+      nodes_(scheduler.cluster().nodes.size()),
+      preemptable_(settings.partitions.size()) {
+  find_islands();
+  const Cluster& cluster = scheduler.cluster();
+  for (std::uint32_t index = 0; index < cluster.partitions.size(); ++index) {
+    const OverSubscribe& sharing = cluster.partitions[index].over_subscribe;
+    const bool overbooks = sharing.mode != OverSubscribe::Mode::no && sharing.count > 1;
+    islands_[island_index(index)].overbooks |= overbooks;
+    for (const NodeId node : cluster.partitions[index].nodes) {
+      nodes_[node].island = island_index(index);
+      nodes_[node].overbooks |= overbooks;
+    }
+  }
+  constexpr std::uint64_t most = std::uint64_t{1} << 48;
+  for (NodeId node = 0; node < nodes_.size(); ++node) {
+    const NodeGroup& group = cluster.group_of(node);
+    nodes_[node].room = nodes_[node].capacity = {
+        group.cpus, static_cast<std::int64_t>(std::min(group.real_memory, most)),
+        static_cast<std::int64_t>(std::min(scheduler.gres_total(node, "gpu"), most))};
+    refresh(node);
+  }
+}
+
+void RunningJobs::find_islands() {
+  std::vector<Bits> groups;
+  for (std::uint32_t partition = 0; partition < preemptable_.size(); ++partition) {
+    Bits nodes = scheduler_.partition_nodes(partition);
+    for (const Bits& group : groups) {
+      if (group.intersects(nodes)) nodes |= group;
+    }
+    std::erase_if(groups, [&](const Bits& group) { return group.intersects(nodes); });
+    groups.push_back(std::move(nodes));
+  }
+  for (std::uint32_t partition = 0; partition < preemptable_.size(); ++partition) {
+    const auto home = std::ranges::find_if(
+        groups, [&](const Bits& group) { return group.contains(scheduler_.partition_nodes(partition)); });
+    island_of_partition_.push_back(static_cast<std::uint32_t>(home - groups.begin()));
+  }
+  for (Bits& group : groups) islands_.push_back({.nodes = std::move(group), .open = Bits(nodes_.size())});
+}
+
+void RunningJobs::refresh(NodeId node) {
+  NodeUse& use = nodes_[node];
+  if (use.island >= islands_.size()) return;
+  Island& island = islands_[use.island];
+  const bool open = (use.room.cpus > 0 || use.overbooks) && scheduler_.usable_nodes().test(node);
+  const std::int64_t cpus = open ? std::max<std::int64_t>(use.room.cpus, 0) : 0;
+  island.open_nodes += (open ? 1 : 0) - (island.open.test(node) ? 1 : 0);
+  island.open_cpus += cpus - std::exchange(use.counted_cpus, cpus);
+  island.open.set(node, open);
+}
+
+std::int64_t RunningJobs::gpus_in(const NodeShare& share) const {
+  std::int64_t gpus = 0;
+  for (const GresShare& gres : share.gres) {
+    if (scheduler_.gres_name(gres.pool).name == "gpu") gpus += static_cast<std::int64_t>(gres.count);
+  }
+  return gpus;
+}
+
+NodeAmounts RunningJobs::held(const Allocation& allocation, const NodeShare& share) const {
+  const std::int64_t all = capacity(share.node).cpus;
+  std::int64_t cpus = all;
+  if (allocation.sharing != NodeSharing::whole_node) {
+    // A core is never split between jobs, whatever Slurm charges for it.
+    const std::uint32_t cores = share.cores.size();
+    cpus = cores == 0 ? std::int64_t{share.cpus} : share.cores.count() * all / cores;
+  }
+  return {cpus, static_cast<std::int64_t>(share.memory), gpus_in(share)};
+}
+
+void RunningJobs::index(const RunningJob& running, int sign) {
+  const Allocation& allocation = running.allocation;
+  for (const NodeShare& share : allocation.nodes) {
+    nodes_[share.node].room.add(held(allocation, share), -sign);
+    refresh(share.node);
+  }
+  Island& island = islands_[island_index(allocation.partition)];
+  const std::pair end{running.expected_end, running.job};
+  const std::pair cost{settings_.preempt_youngest_first ? -running.start : std::ssize(allocation.nodes),
+                       running.order};
+  if (sign < 0) {
+    island.by_end.erase(end);
+    preemptable_[allocation.partition].erase(cost);
+    ++island.epoch;
+    return;
+  }
+  island.by_end.emplace(end, &running);
+  if (settings_.partitions[allocation.partition].preempt_mode != PreemptMode::off) {
+    preemptable_[allocation.partition].emplace(cost, &running);
+  }
+}
+
+const RunningJob& RunningJobs::add(RunningJob running) {
+  const JobIndex job = running.job;
+  const RunningJob& added = running_.emplace(job, std::move(running)).first->second;
+  scheduler_.commit(added.allocation);
+  for (const NodeShare& share : added.allocation.nodes) ++nodes_[share.node].jobs;
+  index(added, +1);
+  return added;
+}
+
+void RunningJobs::remove(JobIndex job) {
+  const RunningJob& running = running_.at(job);
+  if (running.suspended) resume(job, running.expected_end);
+  scheduler_.release(running.allocation);
+  for (const NodeShare& share : running.allocation.nodes) --nodes_[share.node].jobs;
+  index(running, -1);
+  running_.erase(job);
+}
+
+std::pair<std::int64_t, std::uint32_t> RunningJobs::suspended_key(const RunningJob& running) const {
+  return {-std::int64_t{scheduler_.partition_tier(running.allocation.partition)}, running.order};
+}
+
+void RunningJobs::suspend(JobIndex job) {
+  RunningJob& running = running_.at(job);
+  scheduler_.suspend(running.allocation);
+  index(running, -1);
+  running.suspended = true;
+  suspended_.emplace(suspended_key(running), &running);
+}
+
+void RunningJobs::resume(JobIndex job, SimTime expected_end) {
+  RunningJob& running = running_.at(job);
+  suspended_.erase(suspended_key(running));
+  running.suspended = false;
+  running.expected_end = expected_end;
+  scheduler_.resume(running.allocation);
+  index(running, +1);
+  ++islands_[island_index(running.allocation.partition)].epoch;
+}
+
+void RunningJobs::set_usable(NodeId node, bool usable) {
+  scheduler_.set_usable(node, usable);
+  refresh(node);
+  if (usable && nodes_[node].island < islands_.size()) ++islands_[nodes_[node].island].epoch;
+}
+
+const RunningJob* RunningJobs::find(JobIndex job) const {
+  const auto found = running_.find(job);
+  return found == running_.end() ? nullptr : &found->second;
+}
+
+void RunningJobs::keep_for_suspended(std::uint32_t tier, Bits& nodes) const {
+  for (const auto& [key, running] : suspended_) {
+    if (-key.first < tier) break;
+    for (const NodeShare& share : running->allocation.nodes) nodes.reset(share.node);
+  }
+}
+
+}  // namespace confc::scheduling

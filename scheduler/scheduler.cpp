@@ -1,0 +1,167 @@
+#include "scheduler/scheduler.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "scheduler/scheduler_state.h"
+#include "scheduler/select/search.h"
+
+namespace confc {
+namespace {
+
+using scheduling::Count;
+using scheduling::Demand;
+
+Bits usable_pool(const scheduling::Occupancy& occupancy, const Demand& demand, const Bits* within) {
+  Bits pool = *demand.eligible & occupancy.usable;
+  if (within) pool &= *within;
+  return pool;
+}
+
+bool lacks_licenses(const scheduling::Occupancy& occupancy, const Demand& demand) {
+  return std::ranges::any_of(demand.licenses, [&](const LicenseShare& share) {
+    return scheduling::bounded(share.count) > occupancy.free_licenses[share.license];
+  });
+}
+
+bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                 const Demand& demand) {
+  const scheduling::Goal& goal = demand.goal;
+  if (demand.sharing == NodeSharing::whole_node && occupancy.vacant_nodes[demand.partition] < goal.min_nodes)
+    return false;
+  if (occupancy.by_gpus.count_at_least(demand.least_gpus) < goal.min_nodes && demand.least_gpus > 0)
+    return false;
+  if (demand.rules->counts_memory && occupancy.by_memory.count_at_least(demand.least_memory) < goal.min_nodes)
+    return false;
+  const bool may_overlap = demand.sharing == NodeSharing::shared_cores ||
+                           site.plugin == scheduling::SelectPlugin::linear || demand.asked->overcommit;
+  return may_overlap || (occupancy.free_cpus[demand.partition] >= goal.cpus &&
+                         occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
+}
+
+// Whether a job that does not fit waits for other jobs to end, or for nodes that it may not have.
+PendingReason reason_for_waiting(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                                 const Demand& demand, const Bits& pool) {
+  if (demand.goal.required && !pool.contains(*demand.goal.required))
+    return PendingReason::required_node_unavailable;
+  const bool has_busy =
+      pool.intersects(demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed);
+  return has_busy || pool == *demand.eligible || could_choose(site, occupancy, demand, pool)
+             ? PendingReason::resources
+             : PendingReason::required_node_unavailable;
+}
+
+Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                    const PartitionCandidate& job, const Bits* within, scheduling::Moment moment) {
+  if (job.barred != PendingReason::none) return tl::unexpected(job.barred);
+  const Demand& demand = *job.demand;
+  const bool is_now = moment == scheduling::Moment::now;
+  if (is_now && lacks_licenses(occupancy, demand)) return tl::unexpected(PendingReason::licenses);
+  if (!is_now || may_fit_now(site, occupancy, demand)) {
+    for (const Demand* attempt : {demand.preferred, &demand}) {
+      if (!attempt) continue;
+      auto found =
+          find_allocation(site, occupancy, *attempt, usable_pool(occupancy, *attempt, within), moment);
+      if (found) return std::move(*found);
+    }
+  }
+  return tl::unexpected(reason_for_waiting(site, occupancy, demand, usable_pool(occupancy, demand, within)));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const Cluster& cluster) : state_(std::make_unique<State>(cluster)) {}
+Scheduler::Scheduler(Scheduler&& other) noexcept = default;
+Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
+Scheduler::~Scheduler() = default;
+
+const Cluster& Scheduler::cluster() const { return state_->site.cluster; }
+
+Result<AdmittedJob> Scheduler::admit(const JobRequest& request) { return state_->admission.admit(request); }
+
+Selection Scheduler::select(const PartitionCandidate& job, const Bits* within) {
+  return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::now);
+}
+
+Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* within) {
+  return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::when_idle);
+}
+
+bool Scheduler::may_fit(const PartitionCandidate& job) const {
+  return job.barred == PendingReason::none && may_fit_now(state_->site, state_->occupancy, *job.demand) &&
+         !lacks_licenses(state_->occupancy, *job.demand);
+}
+
+const Bits& Scheduler::eligible_nodes(const PartitionCandidate& job) const { return *job.demand->eligible; }
+
+const Bits& Scheduler::required_nodes(const PartitionCandidate& job) const {
+  return job.demand->goal.required ? *job.demand->goal.required : state_->no_nodes;
+}
+
+void Scheduler::commit(const Allocation& allocation) {
+  state_->occupancy.hold_cores(allocation, true);
+  state_->occupancy.hold_rest(allocation, true);
+}
+
+void Scheduler::release(const Allocation& allocation) {
+  state_->occupancy.hold_cores(allocation, false);
+  state_->occupancy.hold_rest(allocation, false);
+}
+
+void Scheduler::suspend(const Allocation& allocation) { state_->occupancy.hold_cores(allocation, false); }
+
+void Scheduler::resume(const Allocation& allocation) { state_->occupancy.hold_cores(allocation, true); }
+
+bool Scheduler::can_resume(const Allocation& allocation) const {
+  return std::ranges::all_of(allocation.nodes, [&](const NodeShare& share) {
+    return std::ranges::none_of(
+        state_->occupancy.load(share.node).tenancies, [&](const scheduling::Tenancy& other) {
+          const bool is_other_layer =
+              other.partition == allocation.partition && other.layer != allocation.layer;
+          return !is_other_layer && other.cores.intersects(share.cores);
+        });
+  });
+}
+
+void Scheduler::set_power(NodeId node, NodePower power) { state_->occupancy.set_power(node, power); }
+
+NodePower Scheduler::power(NodeId node) const { return state_->occupancy.power(node); }
+
+void Scheduler::set_usable(NodeId node, bool usable) { state_->occupancy.usable.set(node, usable); }
+
+const Bits& Scheduler::usable_nodes() const { return state_->occupancy.usable; }
+
+const Bits& Scheduler::idle_nodes() const { return state_->occupancy.idle; }
+
+const Bits& Scheduler::partition_nodes(std::uint32_t partition) const {
+  return state_->site.partitions[partition].nodes;
+}
+
+std::uint32_t Scheduler::partition_tier(std::uint32_t partition) const {
+  return state_->site.partitions[partition].tier;
+}
+
+ShareText Scheduler::describe(const NodeShare& share) const {
+  const std::uint32_t threads = state_->site.hardware.shape_of(share.node).threads;
+  ShareText text{.cpus = share.cores.count() * threads, .cpu_ids = share.cores.ranges(threads)};
+  for (const GresShare& gres : share.gres) {
+    const auto& [name, type] = gres_name(gres.pool);
+    text.gres += fmt::format("{}{}{}{}", text.gres.empty() ? "" : ",", name, type.empty() ? "" : ":", type);
+    text.gres += gres.devices.size() > 0 ? fmt::format(":{}(IDX:{})", gres.count, gres.devices.ranges())
+                                         : fmt::format("(CNT:{})", gres.count);
+  }
+  return text;
+}
+
+const GresName& Scheduler::gres_name(std::uint32_t pool) const { return state_->site.hardware.pools[pool]; }
+
+std::uint64_t Scheduler::gres_total(NodeId node, std::string_view name) const {
+  std::uint64_t total = 0;
+  for (const scheduling::NodeDevice& device : state_->site.hardware.shape_of(node).devices) {
+    if (gres_name(device.pool).name == name) total += device.count;
+  }
+  return total;
+}
+
+}  // namespace confc

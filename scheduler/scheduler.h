@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "compiler/source/result.h"
+#include "scheduler/job/reason.h"
+#include "scheduler/state/allocation.h"
+#include "scheduler/state/bits.h"
+
+// Admission and node selection on a cluster whose state changes. It knows neither time nor a queue.
+namespace confc {
+
+struct JobRequest;
+namespace scheduling {
+struct Demand;
+}
+
+// An admitted job in one of the partitions that it asked for.
+struct PartitionCandidate {
+  std::uint32_t partition = 0;  // an index into Cluster::partitions
+  std::uint64_t time_limit = unlimited;
+  PendingReason barred = PendingReason::none;  // a reason that no waiting will lift
+  // Requests that differ in nothing that selection reads have the same demand, so when one does not fit,
+  // neither do the others. It lives as long as the Scheduler.
+  const scheduling::Demand* demand = nullptr;
+  std::uint32_t demand_id = 0;  // counts from 0
+  std::uint32_t least_nodes = 1;
+  std::uint64_t least_cpus = 1;
+};
+
+struct AdmittedJob {
+  std::vector<PartitionCandidate> candidates;  // never empty; in the order that Slurm tries them
+};
+
+using Selection = tl::expected<Allocation, PendingReason>;
+
+// Nodes that are on are preferred to those that are booting, and those to nodes that are off.
+enum class NodePower : std::uint8_t { on, booting, off };
+
+// One node of an allocation as `scontrol show job -d` prints it.
+struct ShareText {
+  std::uint32_t cpus = 0;  // how many `cpu_ids` lists
+  std::string cpu_ids;     // "0-1,8"
+  std::string gres;        // "gpu:v100:1(IDX:0)", or empty
+};
+
+struct GresName {
+  std::string name;
+  std::string type;
+};
+
+// Not safe to share between threads, but two schedulers may share a Cluster, which must outlive them.
+class Scheduler {
+ public:
+  // Nodes begin idle and in their configured states: CLOUD is off; DOWN, DRAIN, FAIL and FUTURE are unusable.
+  explicit Scheduler(const Cluster& cluster);
+  Scheduler(Scheduler&& other) noexcept;
+  Scheduler& operator=(Scheduler&& other) noexcept;
+  ~Scheduler();
+
+  const Cluster& cluster() const;
+
+  // What slurmctld does on submission, whatever runs now; Error::cause is its message,
+  // and Error::remedy our explanation where one is at hand. An array is admitted
+  // once, for all its tasks. Holds, dependencies and begin times are the queue's business.
+  Result<AdmittedJob> admit(const JobRequest& request);
+
+  // Where the job would start now, on nodes of `within` when given. It changes nothing but caches.
+  Selection select(const PartitionCandidate& job, const Bits* within = nullptr);
+  // The same as if no job ran, for planning a later start on nodes that will be free by then.
+  Selection select_on_idle(const PartitionCandidate& job, const Bits* within = nullptr);
+  // False only when select() is sure to fail. It takes constant time.
+  bool may_fit(const PartitionCandidate& job) const;
+  // The nodes that have the hardware and the features for some part of the job, and those that -w names.
+  const Bits& eligible_nodes(const PartitionCandidate& job) const;
+  const Bits& required_nodes(const PartitionCandidate& job) const;
+
+  // Commit only what select() just gave, or what was just released: so a preemption is tried by releasing
+  // the victims, selecting, and committing those again that may stay.
+  void commit(const Allocation& allocation);
+  void release(const Allocation& allocation);
+  // A suspended job gives up its cores and keeps its memory and GRES. Resume it before releasing it.
+  void suspend(const Allocation& allocation);
+  void resume(const Allocation& allocation);
+  bool can_resume(const Allocation& allocation) const;
+
+  void set_power(NodeId node, NodePower power);
+  NodePower power(NodeId node) const;
+  void set_usable(NodeId node, bool usable);  // false for a node that is down, drained or powering down
+
+  const Bits& usable_nodes() const;
+  const Bits& idle_nodes() const;  // those that hold no job, usable or not
+  const Bits& partition_nodes(std::uint32_t partition) const;
+  std::uint32_t partition_tier(std::uint32_t partition) const;
+
+  ShareText describe(const NodeShare& share) const;
+  const GresName& gres_name(std::uint32_t pool) const;
+  std::uint64_t gres_total(NodeId node, std::string_view name) const;
+
+  struct State;
+  State& state() { return *state_; }  // for the rest of the core
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace confc

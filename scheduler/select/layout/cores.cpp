@@ -1,0 +1,94 @@
+#include "scheduler/select/layout/cores.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+// Both ways of picking come down to a number of cores for each socket, which gives its lowest.
+namespace confc::scheduling {
+namespace {
+
+bool packs_sockets(const SiteRules& site, const Demand& demand) {
+  using enum Distribution::Pattern;
+  const Distribution& order = demand.asked->distribution;
+  if (demand.rules->unit == AllocationUnit::cpu || order.nodes == plane) return true;
+  return order.sockets == unset ? site.block_by_default : order.sockets == block;
+}
+
+// The tightest socket that holds them all, else the largest sockets first.
+std::vector<Count> pack_sockets(std::vector<Count> free, Count cores) {
+  std::vector<Count> taken(free.size());
+  const auto misfit = [&](Count count) { return count >= cores ? count : boundless - count; };
+  for (Count left = cores; left > 0;) {
+    const auto socket = std::ranges::min_element(free, {}, misfit);
+    if (*socket == 0) break;
+    taken[socket - free.begin()] = std::min(left, *socket);
+    left -= std::exchange(*socket, 0);
+  }
+  return taken;
+}
+
+// Under --ntasks-per-socket, leaves out the first sockets that the others can do without.
+void spare_sockets(std::vector<Count>& free, Count cpus, Count per_core, Count per_socket) {
+  std::vector<Count> useful;
+  for (const Count cores : free) useful.push_back(cores * per_core);
+  Count total = std::accumulate(useful.begin(), useful.end(), Count{0});
+  for (Count& socket_cpus : useful) {
+    if (total > cpus && socket_cpus > per_socket)
+      total -= std::exchange(socket_cpus, per_socket) - per_socket;
+  }
+  for (std::size_t socket = 0; socket < free.size() && total > cpus; ++socket) {
+    if (useful[socket] > per_socket || total - useful[socket] < cpus) continue;
+    total -= useful[socket];
+    free[socket] = 0;
+  }
+}
+
+// Tasks of several CPUs stay on one socket while they can; what remains goes round the sockets.
+std::vector<Count> cycle_sockets(const Demand& demand, const CoreUse& use, std::vector<Count> free,
+                                 Count cpus) {
+  std::vector<Count> taken(free.size());
+  if (demand.tasks_per_socket != 0) {
+    spare_sockets(free, cpus, use.per_core, times(demand.tasks_per_socket, demand.cpus_per_task));
+  } else if (demand.cpus_per_task > 1) {
+    Count cores = 0;
+    for (std::size_t socket = 0; socket < free.size(); ++socket) {
+      Count room = free[socket] * use.per_core / demand.cpus_per_task * demand.cpus_per_task;
+      for (; room > 0 && cpus > 0 && taken[socket] < free[socket]; ++taken[socket], ++cores) {
+        const Count used = use.cpus_in(cores + 1) - use.cpus_in(cores);
+        room -= room < use.per_core ? room : used;
+        cpus -= used;
+      }
+    }
+  }
+  for (Count before = boundless; cpus > 0 && cpus < before;) {
+    before = cpus;
+    for (std::size_t socket = 0; socket < free.size() && cpus > 0; ++socket) {
+      if (taken[socket] >= free[socket]) continue;
+      ++taken[socket];
+      cpus -= use.per_core;
+    }
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::optional<Bits> pick_cores(const SiteRules& site, const Demand& demand, const NodeShape& shape,
+                               Bits offered, Count cpus) {
+  const CoreUse use(demand, shape);
+  if (offered.count() * use.per_core < cpus && !demand.asked->overcommit) return std::nullopt;
+  std::vector<Count> counts = shape.count_by_socket(offered);
+  counts = packs_sockets(site, demand) ? pack_sockets(std::move(counts), use.cores_for(cpus))
+                                       : cycle_sockets(demand, use, std::move(counts), cpus);
+  shape.keep_by_socket(offered, counts);
+  for (std::uint32_t socket = 0; demand.rules->unit == AllocationUnit::socket && socket < shape.sockets;
+       ++socket) {
+    if (counts[socket] > 0)
+      offered.set_range(socket * shape.cores_per_socket, (socket + 1) * shape.cores_per_socket);
+  }
+  return offered;
+}
+
+}  // namespace confc::scheduling

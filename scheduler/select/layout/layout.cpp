@@ -1,0 +1,92 @@
+#include "scheduler/select/layout/layout.h"
+
+#include <algorithm>
+
+#include "scheduler/select/layout/cores.h"
+#include "scheduler/select/layout/devices.h"
+#include "scheduler/select/layout/tasks.h"
+
+namespace confc::scheduling {
+namespace {
+
+bool charges_whole_cores(const Demand& demand) {
+  return demand.rules->unit == AllocationUnit::core || demand.rules->unit == AllocationUnit::socket;
+}
+
+Count memory_for_gres(const Prospect& prospect, const NodeShare& share) {
+  const NodeHardware& hardware = prospect.site.hardware;
+  const GresNeed& gpus = *std::ranges::find_if(prospect.demand.gres, &GresNeed::memory_each);
+  Count memory = 0;
+  for (const GresShare& gres : share.gres) {
+    if (hardware.pools[gres.pool].name == hardware.gres_names[gpus.name])
+      memory += times(bounded(gres.count), gpus.memory_each);
+  }
+  return memory;
+}
+
+Count memory_of(const Prospect& prospect, const NodeShare& share) {
+  const Demand& demand = prospect.demand;
+  const NodeShape& shape = prospect.site.hardware.shape_of(share.node);
+  if (demand.memory_follows_gpus) return memory_for_gres(prospect, share);
+  if (!demand.memory.per_cpu) return or_else(demand.memory.megabytes, shape.memory);
+  Count cpus = share.cpus;
+  const bool is_linear = prospect.site.plugin == SelectPlugin::linear;
+  // Threads that the job leaves idle bring no memory.
+  if (demand.threads_per_core != 0 && !is_linear &&
+      (charges_whole_cores(demand) || demand.takes_whole_nodes)) {
+    cpus = share.cores.count() * std::min(demand.threads_per_core, shape.cpus_per_core);
+  }
+  return times(cpus, demand.memory.megabytes);
+}
+
+// The lowest layer of the partition in which none of the cores is taken.
+std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& allocation) {
+  Bits taken(occupancy.layer_cores[allocation.partition].size());
+  for (const NodeShare& share : allocation.nodes) {
+    for (const Tenancy& tenancy : occupancy.load(share.node).tenancies) {
+      if (tenancy.partition == allocation.partition && tenancy.cores.intersects(share.cores))
+        taken.set(tenancy.layer);
+    }
+  }
+  return taken.next_gap(0);
+}
+
+}  // namespace
+
+std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
+                                  const std::vector<Pick>& picks) {
+  const Demand& demand = prospect.demand;
+  const auto portions =
+      demand.takes_whole_nodes ? std::vector<Portion>(picks.size()) : deal_tasks(prospect, goal, picks);
+  if (!portions) return std::nullopt;
+
+  Allocation allocation{.partition = demand.partition,
+                        .sharing = demand.sharing,
+                        .is_willing = demand.sharing == NodeSharing::shared_cores ||
+                                      demand.asked->sharing == SharingOption::oversubscribe,
+                        .licenses = demand.licenses};
+  allocation.nodes.reserve(picks.size());
+  for (std::size_t at = 0; at < portions->size(); ++at) {
+    const NodeShape& shape = prospect.site.hardware.shape_of(picks[at].node);
+    Count cpus = (*portions)[at].cpus;
+    std::optional<Bits> cores = demand.takes_whole_nodes
+                                    ? shape.usable_cores()
+                                    : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
+    if (!cores || cores->none()) return std::nullopt;
+    if (demand.takes_whole_nodes || charges_whole_cores(demand)) cpus = cores->count() * shape.cpus_per_core;
+    allocation.nodes.push_back(
+        {.node = picks[at].node, .cpus = static_cast<std::uint32_t>(cpus), .cores = std::move(*cores)});
+  }
+  if (!pick_devices(prospect, picks, *portions, allocation.nodes)) return std::nullopt;
+  for (NodeShare& share : allocation.nodes) {
+    if (!demand.rules->counts_memory) break;
+    share.memory = memory_of(prospect, share);
+    if (bounded(share.memory) > prospect.free_memory(share.node)) return std::nullopt;
+  }
+  if (demand.rules->layers > 1 && prospect.view.kind != View::Taken::idle) {
+    allocation.layer = lowest_free_layer(prospect.occupancy, allocation);
+  }
+  return allocation;
+}
+
+}  // namespace confc::scheduling

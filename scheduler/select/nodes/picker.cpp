@@ -1,0 +1,206 @@
+#include "scheduler/select/nodes/picker.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace confc::scheduling {
+
+Picker::Picker(const Prospect& prospect, const Goal& goal, bool near_only)
+    : prospect_(prospect),
+      goal_(goal),
+      found_(prospect.demand.gres.size()),
+      reviewed_{.near_only = near_only} {
+  const std::vector<GresNeed>& needs = prospect.demand.gres;
+  if (const auto need = std::ranges::find_if(needs, &GresNeed::per_job); need != needs.end()) {
+    per_job_ = need - needs.begin();
+  }
+  drop_nodes();
+}
+
+void Picker::drop_nodes() {
+  const Demand& demand = prospect_.demand;
+  picks_.clear();
+  cpus_missing_ = goal_.cpus;
+  nodes_missing_ = goal_.min_nodes;
+  nodes_allowed_ = goal_.max_nodes;
+  // With a count of GPUs per job, a range of nodes is not filled for its own sake.
+  nodes_wanted_ = per_job_ ? std::min(goal_.min_nodes, goal_.wanted_nodes)
+                           : std::max(goal_.min_nodes, goal_.wanted_nodes);
+  cpu_budget_ = std::max(
+      {goal_.cpus, times(demand.gres_cpus_per_node, nodes_wanted_),
+       demand.gres_cpus(demand.min_nodes, times(demand.min_nodes, or_else(demand.tasks_per_node, 1)))});
+  task_budget_ = cpu_budget_;
+  if (!demand.asked->overcommit && demand.cpus_per_task > 1) {
+    task_budget_ = or_else(times(demand.tasks_per_node, nodes_allowed_), cpu_budget_ / demand.cpus_per_task);
+  }
+  review();
+}
+
+void Picker::review() {
+  if (found_.empty()) return;
+  reviewed_.nodes_left = nodes_missing_;
+  reviewed_.found = found_;
+  idle_shape_ = nullptr;
+}
+
+const Offer& Picker::narrowed_offer(NodeId node) {
+  const bool is_idle = prospect_.sees_idle(node);
+  Offer& offer = is_idle ? idle_offer_ : busy_offer_;
+  if (is_idle) {
+    const NodeShape* shape = &prospect_.site.hardware.shape_of(node);
+    if (std::exchange(idle_shape_, shape) == shape) return offer;
+  }
+  offer = offer_of(prospect_, node);
+  narrow_to_gres(prospect_, node, reviewed_, offer);
+  return offer;
+}
+
+Count Picker::rank_of(NodeId node, Count near_gpus) const {
+  const SiteRules& site = prospect_.site;
+  if (site.plugin != SelectPlugin::cons_tres) return 0;  // The others are handed one Weight after another.
+  Count weight = site.hardware.shape_of(node).weight;
+  Count sleep = 0;
+  if (prospect_.occupancy.off.test(node)) {
+    sleep = 2;
+    if (!site.policy.sleeping_keeps_weight) weight = 0;
+  } else if (site.policy.booting_ranks_apart && prospect_.occupancy.booting.test(node)) {
+    sleep = 1;
+  }
+  return (sleep << 40) + (weight << 8) + 255 - std::min<Count>(near_gpus, 255);
+}
+
+NodeRun Picker::run_at(const Bits& pool, NodeId first) {
+  const Occupancy& occupancy = prospect_.occupancy;
+  NodeId end = first + 1;
+  if (prospect_.sees_idle(first)) {
+    end = prospect_.site.hardware.segment(first).end;
+    if (const SwitchTree* tree = prospect_.demand.rules->tree) end = std::min(end, tree->branch(first).end);
+    end = pool.alike_until(first, end);
+    if (prospect_.view.kind != View::Taken::idle) end = occupancy.idle.alike_until(first, end);
+    end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
+  } else if (found_.empty()) {
+    const Count cpus = memo_.cpus_of(first);
+    return {first, end, cpus, cpus, 0, rank_of(first, 0)};
+  }
+  const Offer& offer = narrowed_offer(first);
+  const Count gres = per_job_ && offer.usable_cpus > 0 ? offer.gres[*per_job_].total : 0;
+  return {first, end, offer.usable_cpus, offer.cpus, gres, rank_of(first, offer.near_gpus)};
+}
+
+std::vector<NodeRun> Picker::survey(const Bits& pool) {
+  std::vector<NodeRun> runs;
+  for (NodeId node = pool.next(0); node < pool.size();) {
+    const NodeRun run = run_at(pool, node);
+    if (run.all_cpus > 0) runs.push_back(run);
+    node = pool.next(run.end);
+  }
+  return runs;
+}
+
+Count Picker::share_of(NodeId node) const {
+  const Demand& demand = prospect_.demand;
+  if (demand.takes_whole_nodes) return boundless;
+  // Each node that is still to come must be left something to do.
+  const NodeShape& shape = prospect_.site.hardware.shape_of(node);
+  const Count unit = demand.cpus_per_core(shape) *
+                     (demand.rules->unit == AllocationUnit::socket ? shape.cores_per_socket : 1);
+  return cpu_budget_ - std::max<Count>(nodes_missing_ - 1, 0) * unit;
+}
+
+bool Picker::take(NodeId node, Count most_cpus) { return add(node, narrowed_offer(node), most_cpus); }
+
+bool Picker::take_as(NodeId node, Count cpus) {
+  Offer offer = narrowed_offer(node);
+  offer.usable_cpus = std::min(offer.usable_cpus, cpus);
+  return add(node, std::move(offer), boundless);
+}
+
+bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
+  const Demand& demand = prospect_.demand;
+  if (offer.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
+  const NodeShape& shape = prospect_.site.hardware.shape_of(node);
+  Count cpus = offer.usable_cpus;
+  if (const Count share = std::min(most_cpus, share_of(node)); cpus > share && !demand.takes_whole_nodes) {
+    const Count for_gres = prospect_.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
+    offer.cpus = cpus = std::max({share, demand.cpus_per_node, or_else(for_gres, demand.gres_cpus_per_node)});
+  }
+  if (per_job_ && !count_gres(offer, cpus)) return false;
+  if (!found_.empty()) offer.cpus = std::min(offer.cpus, offer.cores.count() * shape.cpus_per_core);
+
+  picks_.push_back({node, std::move(offer)});
+  cpus_missing_ -= cpus;
+  cpu_budget_ -= cpus;
+  --nodes_missing_;
+  --nodes_wanted_;
+  --nodes_allowed_;
+  return true;
+}
+
+// Adds the node's devices to the counts per job. False when it cannot run the tasks that go with them.
+bool Picker::count_gres(Offer& offer, Count& cpus) {
+  const Demand& demand = prospect_.demand;
+  const bool leaves_rest = prospect_.site.policy.gres_leaves_rest;
+  Count least_cpus = 0;
+  if (leaves_rest) {
+    Count tasks = task_budget_ - std::max<Count>(nodes_missing_ - 1, 0);
+    if (!demand.asked->overcommit) tasks = std::min(tasks, cpus / demand.cpus_per_task);
+    offer.most_tasks = std::min(offer.most_tasks, std::max<Count>(tasks, 1));
+    least_cpus = std::max(times(demand.cpus_per_task, demand.asked->overcommit ? 1 : offer.most_tasks),
+                          demand.cpus_per_node);
+    if (cpus < least_cpus) return false;
+    task_budget_ -= offer.most_tasks;
+  }
+  Count tied_cpus = 0;
+  for (std::size_t at = 0; at < found_.size(); ++at) {
+    const GresNeed& need = demand.gres[at];
+    if (need.per_job == 0) continue;
+    Count count = offer.gres[at].total;
+    if (need.cpus_each != 0) count = std::min(count, cpus / need.cpus_each);
+    tied_cpus = std::max(tied_cpus, count * need.cpus_each);
+    if (leaves_rest) {
+      if (need.per_task != 0) {
+        if (need.per_node == 0) count = std::min(count, times(offer.most_tasks, need.per_task));
+      } else if (need.per_job > found_[at]) {
+        count = std::max({std::min(count, need.per_job - found_[at]), need.per_node, Count{1}});
+      }
+      offer.gres[at].total = count;
+    }
+    found_[at] += count;
+  }
+  if (tied_cpus > least_cpus) cpus = tied_cpus;
+  if (leaves_rest) offer.cpus = cpus;
+  return true;
+}
+
+bool Picker::take_all(const NodeRun& run) {
+  for (NodeId node = run.first; node < run.end && run.cpus > 0 && !has_ended(); ++node) take(node);
+  return has_ended();
+}
+
+bool Picker::lacks_gres(Count more) const {
+  for (std::size_t at = 0; at < found_.size(); ++at) {
+    // A supply counts only the first kind, and is trusted for the others.
+    const Count coming = at == per_job_ || more == 0 ? more : boundless;
+    if (found_[at] + coming < prospect_.demand.gres[at].per_job) return true;
+  }
+  return false;
+}
+
+bool Picker::is_done() const { return nodes_wanted_ <= 0 && cpus_missing_ <= 0 && !lacks_gres(0); }
+
+bool Picker::is_acceptable() const { return nodes_missing_ <= 0 && cpus_missing_ <= 0 && !lacks_gres(0); }
+
+bool Picker::has_enough_nodes(Count more) const {
+  return more >= nodes_wanted_ - std::max<Count>(goal_.wanted_nodes - goal_.min_nodes, 0);
+}
+
+bool Picker::would_suffice(const Supply& supply) const {
+  return supply.cpus >= cpus_missing_ && has_enough_nodes(supply.nodes) && !lacks_gres(supply.gres);
+}
+
+std::vector<Pick> Picker::picks() && {
+  if (!std::ranges::is_sorted(picks_, {}, &Pick::node)) std::ranges::sort(picks_, {}, &Pick::node);
+  return std::move(picks_);
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scheduler/select/offer/gres_offer.h"
+#include "scheduler/select/offer/offer.h"
+#include "scheduler/select/offer/offer_memo.h"
+
+namespace confc::scheduling {
+
+// Neighbouring nodes that each make the same offer. Idle nodes of one shape are one run however many they
+// are, which is what keeps the cost of a choice from growing with the cluster.
+struct NodeRun {
+  NodeId first = 0;
+  NodeId end = 0;
+  Count cpus = 0;      // that the job can use on each; 0 when its GRES rules the nodes out
+  Count all_cpus = 0;  // before narrowing to the GRES
+  Count gres = 0;      // toward a count per job
+  Count rank = 0;      // lower is preferred: power state, then Weight, then GPUs near free cores
+
+  Count size() const { return end - first; }
+};
+
+// What some nodes add up to.
+struct Supply {
+  Count nodes = 0;
+  Count cpus = 0;
+  Count gres = 0;
+
+  void add(const NodeRun& run) {
+    nodes += run.size();
+    cpus += run.size() * run.cpus;
+    gres += run.size() * run.gres;
+  }
+};
+
+struct Pick {
+  NodeId node = 0;
+  Offer offer;  // with `cpus` cut to the node's part of the job
+};
+
+// Takes nodes toward a goal and keeps count of what is still missing. Strategies decide the order.
+class Picker {
+ public:
+  Picker(const Prospect& prospect, const Goal& goal, bool near_only);
+
+  const Prospect& prospect() const { return prospect_; }
+  const Goal& goal() const { return goal_; }
+  Count cpus_missing() const { return cpus_missing_; }
+  Count nodes_wanted() const { return nodes_wanted_; }
+  Count nodes_allowed() const { return nodes_allowed_; }
+
+  // The nodes from `first` on that are alike in `pool`; `all_cpus` is 0 when they offer nothing.
+  NodeRun run_at(const Bits& pool, NodeId first);
+  std::vector<NodeRun> survey(const Bits& pool);
+  Count rank_of(NodeId node, Count near_gpus) const;
+
+  // The most CPUs that the job would have of this node, were it taken next.
+  Count share_of(NodeId node) const;
+  // False when the node adds nothing. It takes no more than `most_cpus` there.
+  bool take(NodeId node, Count most_cpus = boundless);
+  // Takes a node as if it had offered `cpus`.
+  bool take_as(NodeId node, Count cpus);
+  // Takes the run's nodes in order, and tells whether the choice has come to an end.
+  bool take_all(const NodeRun& run);
+  // Offers that depend on the GRES found so far are judged as of the last call of this.
+  void review();
+  // Forgets the nodes taken, but not the GRES that they supplied.
+  void drop_nodes();
+
+  bool is_done() const;        // with every node that it wants
+  bool is_acceptable() const;  // with at least the fewest
+  bool has_ended() const { return is_done() || nodes_allowed_ <= 0; }
+  bool has_enough_nodes(Count more) const;
+  bool would_suffice(const Supply& supply) const;
+
+  std::vector<Pick> picks() &&;
+
+ private:
+  const Offer& narrowed_offer(NodeId node);
+  bool add(NodeId node, Offer offer, Count most_cpus);
+  bool count_gres(Offer& offer, Count& cpus);
+  bool lacks_gres(Count more) const;
+
+  const Prospect& prospect_;
+  Goal goal_;
+  std::optional<std::size_t> per_job_;  // the first need with a count per job
+  Count cpus_missing_ = 0;
+  Count cpu_budget_ = 0;
+  Count task_budget_ = 0;
+  Count nodes_missing_ = 0;
+  Count nodes_wanted_ = 0;
+  Count nodes_allowed_ = 0;
+  std::vector<Count> found_;
+  GresProgress reviewed_;
+  std::vector<Pick> picks_;
+
+  const NodeShape* idle_shape_ = nullptr;  // what `idle_offer_` is for
+  Offer idle_offer_;
+  Offer busy_offer_;
+  OfferMemo memo_{prospect_};
+};
+
+}  // namespace confc::scheduling

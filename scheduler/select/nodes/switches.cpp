@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "scheduler/select/nodes/strategies.h"
+
+namespace confc::scheduling {
+namespace {
+
+// What lies below one switch.
+struct Below {
+  Count nodes = 0;
+  Count cpus = 0;
+  Count best_rank = boundless;
+  Count required = 0;
+  bool is_used = false;
+};
+
+std::vector<Below> tally_switches(const Picker& picker, const std::vector<NodeRun>& runs,
+                                  const SwitchTree& tree) {
+  std::vector<Below> below(tree.switches.size());
+  for (const NodeRun& run : runs) {
+    for (const std::uint32_t id : tree.branch(run.first).switches) {
+      below[id].nodes += run.size();
+      below[id].cpus += run.size() * run.all_cpus;
+      below[id].best_rank = std::min(below[id].best_rank, run.rank);
+    }
+  }
+  if (const Bits* required = picker.goal().required) {
+    for (const NodeId node : *required) {
+      for (const std::uint32_t id : tree.branch(node).switches) {
+        ++below[id].required;
+        below[id].is_used = true;
+      }
+    }
+  }
+  return below;
+}
+
+bool is_below(const SwitchTree& tree, const NodeRun& run, std::uint32_t id) {
+  const std::vector<std::uint32_t>& above = tree.branch(run.first).switches;
+  return std::find(above.begin(), above.end(), id) != above.end();
+}
+
+// Takes what is left below a leaf, and gives the number of nodes that this was.
+Count take_leaf(Picker& picker, std::vector<NodeRun>& runs, const SwitchTree& tree, std::uint32_t leaf) {
+  Count nodes = 0;
+  for (NodeRun& run : runs) {
+    if (run.cpus == 0 || !is_below(tree, run, leaf)) continue;
+    if (picker.take_all(run)) break;
+    nodes += run.size();
+    run.cpus = 0;
+  }
+  return nodes;
+}
+
+class SwitchSearch {
+ public:
+  SwitchSearch(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree)
+      : picker_(picker),
+        policy_(picker.prospect().site.policy),
+        tree_(tree),
+        below_(tally_switches(picker, runs, tree)) {
+    if (const std::optional<std::uint32_t> top = top_switch()) {
+      left_.reserve(runs.size());
+      for (const NodeRun& run : runs) {
+        if (run.cpus > 0 && is_below(tree, run, *top)) left_.push_back(run);
+      }
+    }
+  }
+
+  void run() {
+    if (!take_better_ranks()) return;
+    distance_.assign(below_.size(), 0);
+    for (std::uint32_t id = 0; id < below_.size() && !picker_.has_ended(); ++id) {
+      if (!below_[id].is_used) continue;
+      if (tree_.switches[id].level == 0) discount(id, take_leaf(picker_, left_, tree_, id));
+      add_distances(id);
+    }
+    while (!picker_.has_ended()) {
+      const std::optional<std::uint32_t> leaf = next_leaf();
+      if (!leaf) return;
+      take_leaf(picker_, left_, tree_, *leaf);
+      if (picker_.has_ended()) return;
+      discount(*leaf, below_[*leaf].nodes);
+      below_[*leaf].nodes = 0;
+      add_distances(*leaf);
+    }
+  }
+
+ private:
+  // The highest switch over the required nodes, or else over the best nodes.
+  std::optional<std::uint32_t> top_switch() const {
+    const Bits* required = picker_.goal().required;
+    std::optional<std::uint32_t> top;
+    for (std::uint32_t id = 0; id < below_.size(); ++id) {
+      const Below& here = below_[id];
+      const int rise = top ? tree_.switches[id].level - tree_.switches[*top].level : 1;
+      if (required) {
+        if (here.required > 0 && rise > 0) top = id;
+      } else if (here.nodes > 0 && picker_.has_enough_nodes(here.nodes) && has_enough_cpus(id) && rise >= 0 &&
+                 (!top || here.best_rank <= below_[*top].best_rank)) {
+        top = id;
+      }
+    }
+    return required && top && below_[*top].required < required->count() ? std::nullopt : top;
+  }
+
+  bool has_enough_cpus(std::uint32_t id) const {
+    return !policy_.switch_fit_counts_cpus || below_[id].cpus >= picker_.cpus_missing();
+  }
+
+  // Finds the worst rank that the job needs, takes all the nodes of better ones, and leaves those of that
+  // rank.
+  bool take_better_ranks() {
+    std::map<Count, std::vector<const NodeRun*>> ranks;
+    for (const NodeRun& run : left_) ranks[run.rank].push_back(&run);
+    Supply supply;
+    Count worst = 0;
+    for (const auto& [rank, runs] : ranks) {
+      for (const NodeRun* run : runs) supply.add(*run);
+      worst = rank;
+      const bool has_all_wanted = !policy_.nearest_fitting_switch || supply.nodes >= picker_.nodes_wanted();
+      if (picker_.would_suffice(supply) && has_all_wanted) break;
+    }
+    if (!picker_.would_suffice(supply)) return false;
+
+    for (Below& below : below_) below.nodes = below.required;
+    for (NodeRun& run : left_) {
+      if (run.rank <= worst) {
+        for (const std::uint32_t id : tree_.branch(run.first).switches) {
+          below_[id].nodes += run.size();
+          below_[id].is_used = below_[id].is_used || run.rank < worst;
+        }
+      }
+      if (run.rank < worst) picker_.take_all(run);
+      if (run.rank != worst) run.cpus = 0;
+    }
+    return true;
+  }
+
+  void discount(std::uint32_t id, Count nodes) {
+    while (policy_.nearest_fitting_switch) {
+      below_[id].nodes -= std::min(nodes, below_[id].nodes);
+      if (tree_.switches[id].parent == id) break;
+      id = tree_.switches[id].parent;
+    }
+  }
+
+  void add_distances(std::uint32_t from) {
+    for (std::uint32_t id = 0; id < below_.size(); ++id) {
+      if (below_[id].nodes > 0) distance_[id] = std::min(boundless, distance_[id] + tree_.hops(from, id));
+    }
+  }
+
+  bool fits(std::uint32_t id) const {
+    return below_[id].nodes >= picker_.nodes_wanted() && has_enough_cpus(id);
+  }
+
+  // Climbs from two leaves to where the job fits below either, or to siblings.
+  std::pair<std::uint32_t, std::uint32_t> rivals(std::uint32_t a, std::uint32_t b) const {
+    const auto parent = [&](std::uint32_t id) { return tree_.switches[id].parent; };
+    while (!fits(a) && !fits(b) && parent(a) != parent(b) && (parent(a) != a || parent(b) != b)) {
+      a = parent(a);
+      b = parent(b);
+    }
+    return {a, b};
+  }
+
+  // Less is better: one that fits, and then the smallest; of those that do not, the largest.
+  std::tuple<bool, Count, int> merit(std::uint32_t id) const {
+    return {!fits(id), fits(id) ? below_[id].nodes : -below_[id].nodes, tree_.switches[id].level};
+  }
+
+  std::optional<std::uint32_t> next_leaf() const {
+    std::optional<std::uint32_t> best;
+    for (std::uint32_t id = 0; id < below_.size(); ++id) {
+      if (tree_.switches[id].level != 0 || below_[id].is_used || below_[id].nodes == 0 ||
+          distance_[id] == boundless)
+        continue;
+      if (best && distance_[id] > distance_[*best]) continue;
+      if (best) {
+        const auto [mine, theirs] = rivals(id, *best);
+        const bool wins_if_nearer =
+            policy_.nearest_fitting_switch ? fits(mine) : merit(mine) <= merit(theirs);
+        if (distance_[id] < distance_[*best] ? !wins_if_nearer : merit(mine) >= merit(theirs)) continue;
+      }
+      best = id;
+    }
+    return best;
+  }
+
+  Picker& picker_;
+  const Policy& policy_;
+  const SwitchTree& tree_;
+  std::vector<Below> below_;
+  std::vector<NodeRun> left_;
+  std::vector<Count> distance_;  // to all the switches in use, summed
+};
+
+}  // namespace
+
+void pick_near_switches(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree) {
+  SwitchSearch(picker, runs, tree).run();
+}
+
+void pick_below_lowest_switch(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree) {
+  const std::vector<Below> below = tally_switches(picker, runs, tree);
+  const Count required = picker.goal().required ? picker.goal().required->count() : 0;
+  const auto height = [&](std::uint32_t id) { return std::pair(tree.switches[id].level, below[id].nodes); };
+  std::optional<std::uint32_t> top;
+  for (std::uint32_t id = 0; id < below.size(); ++id) {
+    const bool suffices =
+        below[id].required == required && picker.would_suffice({below[id].nodes, below[id].cpus});
+    if (suffices && (!top || height(id) < height(*top))) top = id;
+  }
+  if (!top) return;
+
+  std::vector<NodeRun> left = runs;
+  std::erase_if(left, [&](const NodeRun& run) { return !is_below(tree, run, *top); });
+  std::vector<std::uint32_t> leaves;
+  for (std::uint32_t id = 0; id < below.size(); ++id) {
+    if (tree.switches[id].level == 0 && below[id].nodes > 0) leaves.push_back(id);
+  }
+  // Leaves with required nodes come first. Then select/linear uses up the small ones, and cons_res the large.
+  const Count sign = picker.prospect().site.plugin == SelectPlugin::linear ? 1 : -1;
+  std::ranges::stable_sort(
+      leaves, {}, [&](std::uint32_t id) { return below[id].is_used ? -boundless : sign * below[id].cpus; });
+  for (const std::uint32_t leaf : leaves) {
+    if (!picker.has_ended()) take_leaf(picker, left, tree, leaf);
+  }
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,311 @@
+#include "scheduler/select/offer/gres_offer.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace confc::scheduling {
+namespace {
+
+Count sum_of(const std::vector<Count>& counts) {
+  return std::accumulate(counts.begin(), counts.end(), Count{0});
+}
+
+Count tied_cpus_each(const Demand& demand, const GresNeed& need) {
+  return or_else(need.cpus_each,
+                 or_else(times(need.tasks_each, demand.cpus_per_task), need.default_cpus_each));
+}
+
+GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need,
+                     const std::vector<Count>& cores) {
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  GresOffer gres{.by_socket = std::vector<Count>(shape.sockets)};
+  Count largest_slice = 0;
+  for (std::size_t at = 0; at < shape.devices.size(); ++at) {
+    const NodeDevice& device = shape.devices[at];
+    if (!need.matches(device)) continue;
+    const Count free = prospect.free_of_device(node, at);
+    if (device.slice) largest_slice = std::max(largest_slice, free);
+    if (device.socket == any_socket) {
+      gres.anywhere += free;
+    } else if (cores[device.socket] > 0 || !prospect.demand.asked->enforce_binding) {
+      gres.by_socket[device.socket] += free;
+    }
+  }
+  if (need.per_socket != 0) {
+    for (Count& count : gres.by_socket) count = count < need.per_socket ? 0 : need.per_socket;
+  }
+  gres.total = gres.anywhere + sum_of(gres.by_socket);
+  gres.most = largest_slice;  // Slices come from one GPU.
+  return gres;
+}
+
+// Applies what CPUs and memory allow. False when that leaves less than a node must supply.
+bool bound_by_node(const Prospect& prospect, NodeId node, const GresNeed& need, Count cpus, GresOffer& gres) {
+  const Demand& demand = prospect.demand;
+  const bool is_whole = demand.takes_whole_nodes;
+  const Count at_once = std::max({Count{1}, need.per_node, need.per_task, need.per_socket});
+  const Count least =
+      std::max({at_once, is_whole ? gres.total : 0, times(need.per_task, demand.tasks_per_node)});
+  Count most = or_else(gres.most, boundless);
+  if (need.memory_each != 0 && demand.rules->counts_memory) {
+    most = std::min(most, prospect.free_memory(node) / need.memory_each);
+    gres.total = std::min(gres.total, most);
+  }
+  if (!is_whole) most = std::min(most, or_else(need.per_node, or_else(need.per_job, boundless)));
+  if (const Count each = tied_cpus_each(demand, need); each != 0) {
+    if (cpus / each < at_once) return false;
+    if (!is_whole || need.tasks_each == 0) most = std::min(most, cpus / each);
+  }
+  gres.most = most == boundless ? 0 : most;
+  return gres.total >= least && most >= least;
+}
+
+// The CPUs for each device that the job's counts imply, where they divide evenly.
+Count implied_cpus_each(const Demand& demand, const GresNeed& need) {
+  if (demand.tasks == 0 || need.per_job == 0) return 0;
+  if (demand.tasks % need.per_job == 0) return times(demand.tasks / need.per_job, demand.cpus_per_task);
+  const Count per_task = need.per_job / demand.tasks;
+  const bool divides = need.per_job % demand.tasks == 0 && demand.cpus_per_task % per_task == 0;
+  return divides ? demand.cpus_per_task / per_task : 0;
+}
+
+Count most_tasks_on(const Prospect& prospect, const NodeShape& shape, Count cpus) {
+  const Demand& demand = prospect.demand;
+  Count tasks = boundless;
+  if (demand.tasks_per_node != 0) {
+    tasks = demand.tasks_per_node;
+  } else if (demand.tasks_per_socket != 0) {
+    tasks = times(demand.tasks_per_socket, shape.sockets);
+  } else if (demand.tasks_per_core != 0) {
+    tasks = times(demand.tasks_per_core, shape.usable_core_count());
+  } else if (demand.tasks == 1 || (demand.tasks == demand.min_nodes && demand.tasks == demand.max_nodes)) {
+    tasks = 1;
+  } else if (demand.max_nodes == 1) {
+    tasks = or_else(demand.tasks, boundless);
+  } else if (demand.asked->tasks_per_gpu) {
+    tasks = demand.min_nodes == demand.max_nodes ? demand.least_tasks : demand.tasks;
+  }
+  if (prospect.site.policy.gres_bound_by_job_tasks) tasks = std::min(tasks, or_else(demand.tasks, boundless));
+  return demand.asked->overcommit ? tasks : std::min(tasks, cpus / demand.cpus_per_task);
+}
+
+// The cores of one node, cut down need by need: first to the sockets that hold the devices, then to as many
+// as the tasks can use.
+class Narrowing {
+ public:
+  Narrowing(const Prospect& prospect, const NodeShape& shape, const GresProgress& progress,
+            const Offer& offer)
+      : demand_(prospect.demand),
+        policy_(prospect.site.policy),
+        progress_(progress),
+        stays_near_(progress.near_only || demand_.asked->enforce_binding),
+        threads_(std::min(shape.cpus_per_core, or_else(demand_.threads_per_core, boundless))),
+        per_core_(policy_.gres_bounds_tasks ? threads_ : shape.cpus_per_core),
+        anchors_(shape.sockets),
+        cores(shape.count_by_socket(offer.cores)),
+        cpus(offer.cpus),
+        tasks(most_tasks_on(prospect, shape, offer.cpus)) {}
+
+  bool serve(const GresNeed& need, Count found, GresOffer& gres) {
+    const Count stated = tied_cpus_each(demand_, need);
+    const bool may_imply = stated == 0 && policy_.gres_bounds_tasks && progress_.near_only;
+    const Count each = may_imply ? implied_cpus_each(demand_, need) : stated;
+    const std::optional<Count> wanted = wanted_here(need, found, gres);
+    if (!wanted) return false;
+
+    Count reach = anchor_sockets(need, gres, *wanted, each);
+    if (each != 0) reach = std::min({reach, cpus / each, *wanted});
+    if (policy_.gres_leaves_rest) reach = std::min({reach, *wanted, or_else(need.per_node, boundless)});
+    if (reach < std::max({Count{1}, need.per_node, need.per_task}) || !bound_tasks(need, each, reach))
+      return false;
+    for (std::size_t socket = 0; stays_near_ && socket < cores.size(); ++socket) {
+      const bool stays =
+          policy_.keeps_least_cores && !demand_.asked->enforce_binding && gres.by_socket[socket] == 0;
+      if (!anchors_[socket] && !stays) drop(socket, cores[socket]);
+    }
+    if (tasks != boundless && !keep_enough_cores(need, each, reach)) return false;
+
+    if (each != 0) gres.total = std::min(gres.total, cpus / each);
+    if (gres.total < std::max(need.per_node, need.per_task)) return false;
+    if (policy_.gres_leaves_rest) gres.total = std::min(gres.total, reach);
+    return true;
+  }
+
+ private:
+  Count core_floor() const { return divide_up(times(demand_.least_tasks, demand_.cpus_per_task), per_core_); }
+
+  // How many this node should supply; empty when that cannot suit the job.
+  std::optional<Count> wanted_here(const GresNeed& need, Count found, const GresOffer& gres) const {
+    Count rest = need.per_job - found;
+    if (policy_.gres_leaves_rest && need.per_job != 0) {
+      rest = rest > 0 ? rest - (std::max<Count>(progress_.nodes_left, 1) - 1)
+                      : std::max({Count{1}, need.per_node, need.per_task});
+    }
+    if (policy_.gres_bound_by_job_tasks && need.per_task != 0 && rest >= 0) {
+      if (times(need.per_task, demand_.least_tasks) > rest) return std::nullopt;
+      rest = std::min(rest, times(need.per_task, tasks));
+    }
+    const Count wanted = gres.most == 0 ? boundless : rest > 0 ? std::min(rest, gres.most) : gres.most;
+    if (std::max(need.per_node, times(need.per_socket, demand_.sockets_per_node)) > wanted)
+      return std::nullopt;
+    return wanted;
+  }
+
+  // Marks the sockets whose devices will be used, those with the most free cores first. It gives the number
+  // of devices within reach.
+  Count anchor_sockets(const GresNeed& need, const GresOffer& gres, Count wanted, Count each) {
+    std::vector<std::size_t> order(cores.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+      return std::pair(-cores[a], a) < std::pair(-cores[b], b);
+    });
+    const Count enough = std::min(wanted, or_else(need.per_node, boundless));
+    Count reach = gres.anywhere;
+    for (const std::size_t socket : order) {
+      Count near = gres.by_socket[socket];
+      if (stays_near_ && each != 0) near = std::min(near, cores[socket] * per_core_ / each);
+      if (progress_.near_only && gres.anywhere + near < std::max<Count>(need.per_socket, 1)) {
+        drop(socket, sum_of(cores) - core_floor());
+      }
+      if (stays_near_ && cores[socket] == 0) continue;
+      if (gres.anywhere > 0 || (near > 0 && reach < enough)) anchors_[socket] = true;
+      reach += near;
+    }
+    return reach;
+  }
+
+  bool bound_tasks(const GresNeed& need, Count each, Count& reach) {
+    const Count least = demand_.least_tasks;
+    if (policy_.gres_bounds_tasks && each != 0) {
+      const Count tied = times(each, reach);
+      const bool is_short = tied < std::max(times(least, demand_.cpus_per_task), demand_.cpus_per_node);
+      tasks = is_short ? least : std::min(tasks, tied / demand_.cpus_per_task);
+    }
+    if (need.per_task != 0) tasks = std::min(tasks, reach / need.per_task);
+    if (need.tasks_each != 0) tasks = std::min(tasks, times(reach, need.tasks_each));
+    if (policy_.gres_leaves_rest && need.per_task != 0 && need.per_node == 0) reach = tasks * need.per_task;
+    if (tasks != boundless) tasks -= tasks % least;
+    return tasks > 0;
+  }
+
+  bool keep_enough_cores(const GresNeed& need, Count each, Count& reach) {
+    const Count per_task = demand_.tasks_per_core == 1 ? divide_up(demand_.cpus_per_task, threads_) * threads_
+                                                       : demand_.cpus_per_task;
+    const Count have = sum_of(cores);
+    tasks = std::min(tasks, std::max(have * threads_ / per_task, demand_.least_tasks - 1));
+    Count needed = times(tasks, per_task);
+    if (tasks >= demand_.least_tasks) needed = divide_up(needed, threads_);
+    if (policy_.gres_leaves_rest && need.per_task != 0 && need.per_node == 0) {
+      reach = std::min(reach, tasks * need.per_task);
+    }
+    const Count anchor_count = std::ranges::count(anchors_, true);
+    if (each != 0) {
+      const Count devices = or_else(need.per_node, or_else(need.per_socket * anchor_count,
+                                                           or_else(times(need.per_task, tasks), reach)));
+      if (policy_.gres_bounds_tasks) tasks = std::min(tasks, times(devices, each));
+      needed = std::max(needed, divide_up(times(devices, each), per_core_));
+    }
+    const bool is_bound = demand_.asked->enforce_binding;
+    if (is_bound) needed = std::max(needed, anchor_count);
+    if (tasks == 0 || needed > have || (is_bound && needed * threads_ > cpus)) return false;
+
+    if (demand_.rules->unit != AllocationUnit::socket || !policy_.gres_leaves_rest) {
+      shed(false, needed);
+      shed(true, needed);
+    }
+    if (is_bound || (policy_.gres_bounds_tasks && need.stated_cpus_each() != 0)) {
+      least_cores = std::min(or_else(least_cores, boundless), needed);
+    }
+    return true;
+  }
+
+  // Gives up cores until `target` are left: whole other sockets in order, or evenly from the anchors.
+  void shed(bool from_anchors, Count target) {
+    if (!from_anchors) {
+      for (std::size_t socket = 0; socket < cores.size(); ++socket) {
+        if (!anchors_[socket]) drop(socket, sum_of(cores) - target);
+      }
+      return;
+    }
+    for (Count surplus = sum_of(cores) - target; surplus > 0; --surplus) {
+      std::size_t fullest = cores.size();
+      for (std::size_t socket = 0; socket < cores.size(); ++socket) {
+        if (anchors_[socket] && cores[socket] > (fullest == cores.size() ? 0 : cores[fullest]))
+          fullest = socket;
+      }
+      if (fullest == cores.size()) break;
+      --cores[fullest];
+    }
+    fit_cpus_to_cores();
+  }
+
+  void drop(std::size_t socket, Count count) {
+    cores[socket] -= std::clamp<Count>(count, 0, cores[socket]);
+    fit_cpus_to_cores();
+  }
+
+  void fit_cpus_to_cores() {
+    const Count surplus = std::max<Count>(cpus - sum_of(cores) * per_core_, 0);
+    cpus = std::max<Count>(
+        cpus - (policy_.sheds_whole_cores ? divide_up(surplus, per_core_) * per_core_ : surplus), 0);
+  }
+
+  const Demand& demand_;
+  const Policy& policy_;
+  const GresProgress& progress_;
+  bool stays_near_;
+  Count threads_;
+  Count per_core_;
+  std::vector<bool> anchors_;
+
+ public:
+  std::vector<Count> cores;  // by socket
+  Count cpus;
+  Count tasks;
+  Count least_cores = 0;
+};
+
+}  // namespace
+
+bool offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
+  const Demand& demand = prospect.demand;
+  const std::vector<Count> cores = prospect.site.hardware.shape_of(node).count_by_socket(offer.cores);
+  for (const GresNeed& need : demand.gres) {
+    GresOffer gres = count_free(prospect, node, need, cores);
+    Count near = gres.total;
+    for (std::size_t socket = 0; socket < cores.size(); ++socket) {
+      if (cores[socket] == 0) near -= gres.by_socket[socket];
+    }
+    if (!bound_by_node(prospect, node, need, offer.cpus, gres)) return false;
+    if (need.gpu) offer.near_gpus += std::min(near, or_else(gres.most, boundless));
+    offer.gres.push_back(std::move(gres));
+  }
+  return true;
+}
+
+void narrow_to_gres(const Prospect& prospect, NodeId node, const GresProgress& progress, Offer& offer) {
+  const Demand& demand = prospect.demand;
+  if (offer.cpus == 0 || demand.gres.empty() || prospect.site.plugin == SelectPlugin::linear) return;
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  Narrowing narrowing(prospect, shape, progress, offer);
+  offer.usable_cpus = 0;
+  // Devices that belong to sockets choose first.
+  for (const bool has_sockets : {true, false}) {
+    for (std::size_t at = 0; at < demand.gres.size(); ++at) {
+      if ((offer.gres[at].anywhere == 0) != has_sockets) continue;
+      if (!narrowing.serve(demand.gres[at], progress.found[at], offer.gres[at])) return;
+    }
+  }
+  shape.keep_by_socket(offer.cores, narrowing.cores);
+  offer.most_tasks = narrowing.tasks;
+  offer.least_cpus = narrowing.least_cores * demand.cpus_per_core(shape);
+  offer.usable_cpus = narrowing.cpus;
+  const bool follows_gres = std::ranges::any_of(demand.gres, &GresNeed::stated_cpus_each);
+  if (!follows_gres && (demand.cpus_per_task > 1 || !prospect.site.one_task_per_core)) {
+    const Count floor = prospect.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
+    offer.usable_cpus =
+        std::min(narrowing.cpus, std::max(times(narrowing.tasks, demand.cpus_per_task), floor));
+  }
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,201 @@
+#include "scheduler/select/search.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "scheduler/select/layout/layout.h"
+#include "scheduler/select/nodes/choice.h"
+
+namespace confc::scheduling {
+namespace {
+
+using Found = std::optional<Allocation>;
+
+// With more NodeName lines than this, it pays to find out first whether all of them together would do.
+constexpr std::size_t many_lines = 16;
+
+class AllocationSearch {
+ public:
+  AllocationSearch(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Moment moment,
+                   bool lays_out)
+      : site_(site), occupancy_(occupancy), demand_(demand), moment_(moment), lays_out_(lays_out) {}
+
+  Found run(const Bits& pool) const {
+    const FeatureRule& features = *demand_.features;
+    if (!features.quotas.empty()) return with_quotas(pool);
+    return among_alternatives(demand_.goal, pool);
+  }
+
+ private:
+  // Nodes for each count in the constraint are chosen first, and are then required.
+  Found with_quotas(const Bits& pool) const {
+    Goal goal = demand_.goal;
+    Bits required = goal.required ? *goal.required : Bits(pool.size());
+    Bits spoken_for(pool.size());
+    for (const FeatureRule::Quota& quota : demand_.features->quotas) {
+      const Goal part{quota.count, quota.count, goal.max_nodes, quota.count};
+      const Bits nodes =
+          demand_.features->quotas_disjoint ? (pool & quota.nodes) - spoken_for : pool & quota.nodes;
+      Demand smaller = demand_;
+      smaller.min_nodes = quota.count;
+      if (smaller.tasks_per_node != 0) smaller.tasks = times(quota.count, smaller.tasks_per_node);
+      const Found found =
+          AllocationSearch(site_, occupancy_, smaller, moment_, lays_out_).by_lines(part, nodes);
+      if (!found) return std::nullopt;
+      for (const NodeShare& share : found->nodes) spoken_for.set(share.node);
+    }
+    required |= spoken_for;
+    goal.required = &required;
+    goal.wanted_nodes = goal.min_nodes = std::max<Count>(goal.min_nodes, required.count());
+    goal.cpus = std::max<Count>(goal.cpus, required.count());
+    return among_alternatives(goal, pool);
+  }
+
+  Found among_alternatives(const Goal& goal, const Bits& pool) const {
+    if (demand_.features->alternatives.empty()) return by_lines(goal, pool);
+    for (const Bits& alternative : demand_.features->alternatives) {
+      if (Found found = by_lines(goal, pool & alternative)) return found;
+    }
+    return std::nullopt;
+  }
+
+  // The plugins that know no weights are handed more and more NodeName lines: awake before off, light before
+  // heavy.
+  Found by_lines(const Goal& goal, const Bits& pool) const {
+    if (site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0))
+      return by_sharing(goal, pool);
+    if (site_.lines.size() > many_lines && !by_sharing(goal, pool)) return std::nullopt;
+    const bool merges = site_.policy.merges_equal_weights &&
+                        (demand_.sharing != NodeSharing::whole_node || demand_.rules->tree || site_.preempts);
+    Bits nodes = goal.required ? *goal.required & pool : Bits(pool.size());
+    for (const Bits& powered : {pool - occupancy_.off, pool & occupancy_.off}) {
+      bool has_grown = false;
+      for (auto line = site_.lines.begin(); line != site_.lines.end(); ++line) {
+        if (line->nodes.intersects(powered)) {
+          nodes |= line->nodes & powered;
+          has_grown = true;
+        }
+        if (!has_grown || (merges && line + 1 != site_.lines.end() && line[1].weight == line->weight))
+          continue;
+        has_grown = false;
+        if (nodes == pool) return by_sharing(goal, pool);
+        if (nodes.count() < goal.wanted_nodes) continue;
+        if (Found found = by_sharing(goal, nodes)) return found;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Found by_sharing(const Goal& goal, const Bits& pool) const {
+    if (moment_ == Moment::when_idle) return attempt(goal, pool, {View::Taken::idle});
+    if (site_.plugin == SelectPlugin::linear) return by_job_count(goal, with_memory_of_first(pool));
+
+    Found found = attempt(goal, with_room(pool), {View::Taken::every_job});
+    if (found || demand_.sharing != NodeSharing::shared_cores) return found;
+
+    // Cores of other tiers are shared before those of the job's own partition, whose fullest layer comes
+    // first.
+    for (const View::Taken kind : {View::Taken::tier_and_below, View::Taken::tier}) {
+      if (site_.has_tiers && !found) found = attempt(goal, pool, {kind});
+    }
+    const std::vector<Count>& cores = occupancy_.layer_cores[demand_.partition];
+    std::vector<std::uint32_t> layers(std::min<std::size_t>(cores.size(), demand_.rules->layers));
+    std::iota(layers.begin(), layers.end(), 0);
+    std::ranges::stable_sort(layers, {}, [&](std::uint32_t layer) { return -cores[layer]; });
+    for (const std::uint32_t layer : layers) {
+      if (!found) found = attempt(goal, pool, {View::Taken::layer, layer});
+    }
+    if (found || layers.size() == demand_.rules->layers) return found;
+    return attempt(goal, pool, {View::Taken::layer, static_cast<std::uint32_t>(layers.size())});
+  }
+
+  // Leaves out, without looking at them, most of the nodes that have too little free.
+  Bits with_room(Bits pool) const {
+    pool &= occupancy_.by_cores.at_least(demand_.least_cores);
+    if (demand_.rules->counts_memory) pool &= occupancy_.by_memory.at_least(demand_.least_memory);
+    if (demand_.least_gpus > 0) pool &= occupancy_.by_gpus.at_least(demand_.least_gpus);
+    return pool;
+  }
+
+  // To select/linear, all of a node's memory means as much as the first node that it is shown has.
+  Bits with_memory_of_first(Bits pool) const {
+    if (!demand_.rules->counts_memory || demand_.memory.megabytes != 0 || pool.none()) return pool;
+    const Count memory = site_.hardware.shape_of(pool.next(0)).real_memory;
+    for (const Segment& segment : site_.hardware.segments) {
+      if (site_.hardware.shapes[segment.shape].memory < memory)
+        pool.set_range(segment.first, segment.end, false);
+    }
+    return pool;
+  }
+
+  // select/linear prefers the nodes with the fewest jobs, and among shared ones exactly those of another job.
+  Found by_job_count(const Goal& goal, const Bits& pool) const {
+    Bits nodes = pool - occupancy_.running;
+    Found found = attempt(goal, nodes, {});
+    const std::uint32_t most = demand_.sharing == NodeSharing::shared_cores ? demand_.rules->layers : 1;
+    for (std::uint32_t jobs = 1; !found && jobs < most && nodes != pool; ++jobs) {
+      for (const NodeId node : pool - nodes) {
+        if (occupancy_.load(node).tenancies.size() <= jobs) nodes.set(node);
+      }
+      if (const LinearTenant* tenant = oldest_tenant(goal, nodes)) {
+        const Bits theirs = Bits::of(pool.size(), tenant->nodes);
+        found = attempt({goal.wanted_nodes, goal.wanted_nodes, goal.wanted_nodes, 1, &theirs}, theirs, {});
+      }
+      if (!found) found = attempt(goal, nodes, {});
+    }
+    return found;
+  }
+
+  const LinearTenant* oldest_tenant(const Goal& goal, const Bits& pool) const {
+    const Prospect prospect{site_, occupancy_, demand_, {}};
+    const auto has_room = [&](NodeId node) { return pool.test(node) && cpus_offered(prospect, node) > 0; };
+    const LinearTenant* oldest = nullptr;
+    for (const NodeId first : pool) {
+      for (const LinearTenant& tenant : occupancy_.load(first).linear_tenants) {
+        if ((oldest && oldest->order < tenant.order) || std::ssize(tenant.nodes) != goal.wanted_nodes ||
+            tenant.cpus < goal.cpus)
+          continue;
+        if (goal.required && !Bits::of(pool.size(), tenant.nodes).contains(*goal.required)) continue;
+        if (std::ranges::all_of(tenant.nodes, has_room)) oldest = &tenant;
+      }
+    }
+    return oldest;
+  }
+
+  Found attempt(const Goal& goal, const Bits& pool, View view) const {
+    const Prospect prospect{site_, occupancy_, demand_, view};
+    const NodeChoice choice = choose_nodes(prospect, goal, pool);
+    if (!choice) return std::nullopt;
+    if (lays_out_) return lay_out(prospect, goal, *choice);
+    Allocation outline;
+    for (const Pick& pick : *choice) outline.nodes.push_back({.node = pick.node});
+    return outline;
+  }
+
+  const SiteRules& site_;
+  const Occupancy& occupancy_;
+  const Demand& demand_;
+  Moment moment_;
+  bool lays_out_;
+};
+
+}  // namespace
+
+Bits open_nodes(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool) {
+  pool -= demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
+  if (demand.sharing == NodeSharing::shared_cores && site.plugin != SelectPlugin::linear)
+    pool -= occupancy.unshared;
+  return pool;
+}
+
+std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
+                                          const Demand& demand, const Bits& pool, Moment moment) {
+  const AllocationSearch search(site, occupancy, demand, moment, true);
+  return moment == Moment::now ? search.run(open_nodes(site, occupancy, demand, pool)) : search.run(pool);
+}
+
+bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool) {
+  return AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool).has_value();
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "scheduler/admission/demand.h"
+#include "scheduler/state/allocation.h"
+#include "scheduler/state/occupancy.h"
+
+// The attempts that are made for a job, from the nodes and cores that it would like best to the least.
+namespace confc::scheduling {
+
+enum class Moment : std::uint8_t { now, when_idle };
+
+// `pool` holds eligible nodes only.
+std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
+                                          const Demand& demand, const Bits& pool, Moment moment);
+
+// Slurm's test on submission: whether nodes could be chosen with none of them busy. It does not lay the job
+// out.
+bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool);
+
+// The nodes of `pool` that the jobs now running do not close to this one.
+Bits open_nodes(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool);
+
+}  // namespace confc::scheduling

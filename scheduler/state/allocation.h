@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "scheduler/state/bits.h"
+
+namespace confc {
+
+// What a job holds of one kind of generic resource on one node.
+struct GresShare {
+  std::uint32_t pool = 0;  // Scheduler::gres_name tells its name and type
+  std::uint64_t count = 0;
+  Bits devices;  // by index among the node's devices of that name; of size 0 for a mere count
+};
+
+// What a job holds of one node.
+struct NodeShare {
+  NodeId node = 0;
+  std::uint32_t cpus = 0;  // as Slurm charges them, which may be fewer than the threads of `cores`
+  std::uint64_t memory = 0;
+  Bits cores;
+  std::vector<GresShare> gres;
+};
+
+enum class NodeSharing : std::uint8_t {
+  own_cores,     // other jobs may have the node's other cores
+  shared_cores,  // oversubscribed
+  whole_node,
+};
+
+struct LicenseShare {
+  std::uint32_t license = 0;  // its place in Licenses=
+  std::uint64_t count = 0;
+};
+
+struct Allocation {
+  std::uint32_t partition = 0;  // an index into Cluster::partitions
+  std::uint32_t layer = 0;      // jobs of one partition overlap only when they are in different layers
+  NodeSharing sharing = NodeSharing::own_cores;
+  bool is_willing = false;       // to share cores, whether or not its partition lets it
+  std::vector<NodeShare> nodes;  // ascending
+  std::vector<LicenseShare> licenses;
+
+  std::uint64_t cpus() const;
+  std::uint64_t memory() const;
+  std::vector<NodeId> node_ids() const;
+};
+
+}  // namespace confc

@@ -1,0 +1,165 @@
+#include "scheduler/state/bits.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace confc {
+namespace {
+
+// The bits of one word that lie in [begin, end).
+std::uint64_t span_mask(std::uint32_t word, std::uint32_t begin, std::uint32_t end) {
+  std::uint64_t mask = ~std::uint64_t{0};
+  if (word == begin / 64) mask <<= begin % 64;
+  if (word == end / 64) mask &= (std::uint64_t{1} << (end % 64)) - 1;
+  return mask;
+}
+
+}  // namespace
+
+Bits::Bits(std::size_t size, bool full) : size_(static_cast<std::uint32_t>(size)) {
+  if (size_ > small_size) large_.resize(word_count());
+  if (full) set_range(0, size_);
+}
+
+Bits Bits::of(std::size_t size, const std::vector<std::uint32_t>& members) {
+  Bits bits(size);
+  for (const std::uint32_t member : members) {
+    if (member < size) bits.set(member);
+  }
+  return bits;
+}
+
+void Bits::set_range(std::uint32_t begin, std::uint32_t end, bool value) {
+  std::uint64_t* mine = words();
+  for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
+    const std::uint64_t mask = span_mask(word, begin, end);
+    mine[word] = value ? mine[word] | mask : mine[word] & ~mask;
+  }
+}
+
+void Bits::clear() { std::fill_n(words(), word_count(), 0); }
+
+void Bits::keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end) {
+  std::uint32_t surplus = next(begin);
+  for (; count > 0 && surplus < end; --count) surplus = next(surplus + 1);
+  if (surplus < end) set_range(surplus, end, false);
+}
+
+std::uint32_t Bits::count() const { return count_common(*this); }
+
+std::uint32_t Bits::count(std::uint32_t begin, std::uint32_t end) const {
+  const std::uint64_t* mine = words();
+  std::uint32_t total = 0;
+  for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
+    total += std::popcount(mine[word] & span_mask(word, begin, end));
+  }
+  return total;
+}
+
+std::uint32_t Bits::next(std::uint32_t from) const {
+  if (from >= size_) return size_;
+  const std::uint64_t* mine = words();
+  const std::uint32_t last = word_count();
+  std::uint32_t word = from / 64;
+  std::uint64_t found = mine[word] & (~std::uint64_t{0} << (from % 64));
+  while (found == 0) {
+    if (++word == last) return size_;
+    found = mine[word];
+  }
+  return word * 64 + std::countr_zero(found);
+}
+
+std::uint32_t Bits::next_gap(std::uint32_t from) const {
+  if (from >= size_) return size_;
+  return test(from) ? alike_until(from, size_) : from;
+}
+
+std::uint32_t Bits::alike_until(std::uint32_t from, std::uint32_t limit) const {
+  const std::uint64_t* mine = words();
+  const std::uint64_t alike = test(from) ? ~std::uint64_t{0} : 0;
+  std::uint32_t word = from / 64;
+  std::uint64_t unlike = (mine[word] ^ alike) & (~std::uint64_t{0} << (from % 64));
+  while (unlike == 0) {
+    if (++word * 64 >= limit) return limit;
+    unlike = mine[word] ^ alike;
+  }
+  return std::min(limit, word * 64 + std::countr_zero(unlike));
+}
+
+bool Bits::intersects(const Bits& other) const {
+  const std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+    if ((mine[word] & theirs[word]) != 0) return true;
+  }
+  return false;
+}
+
+bool Bits::contains(const Bits& other) const {
+  const std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+    if ((~mine[word] & theirs[word]) != 0) return false;
+  }
+  return true;
+}
+
+std::uint32_t Bits::count_common(const Bits& other) const {
+  const std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  std::uint32_t total = 0;
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+    if (const std::uint64_t both = mine[word] & theirs[word]; both != 0) total += std::popcount(both);
+  }
+  return total;
+}
+
+Bits& Bits::operator&=(const Bits& other) {
+  std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] &= theirs[word];
+  return *this;
+}
+
+Bits& Bits::operator|=(const Bits& other) {
+  std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] |= theirs[word];
+  return *this;
+}
+
+Bits& Bits::operator-=(const Bits& other) {
+  std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] &= ~theirs[word];
+  return *this;
+}
+
+std::vector<std::uint32_t> Bits::members() const {
+  std::vector<std::uint32_t> all;
+  for (const std::uint32_t member : *this) all.push_back(member);
+  return all;
+}
+
+std::string Bits::ranges(std::uint32_t width) const {
+  std::string text;
+  for (std::uint32_t first = next(0); first < size_;) {
+    const std::uint32_t gap = next_gap(first);
+    if (!text.empty()) text += ',';
+    text += std::to_string(first * width);
+    if ((gap - first) * width > 1) text += '-' + std::to_string(gap * width - 1);
+    first = next(gap);
+  }
+  return text;
+}
+
+std::size_t Bits::hash() const {
+  const std::uint64_t* mine = words();
+  std::uint64_t mixed = size_;
+  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+    mixed = std::rotl((mixed ^ mine[word]) * 0x9e3779b97f4a7c15U, 29);
+  }
+  return mixed;
+}
+
+}  // namespace confc

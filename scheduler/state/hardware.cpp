@@ -1,0 +1,152 @@
+#include "scheduler/state/hardware.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "compiler/model/gres.h"
+#include "compiler/source/text.h"
+
+namespace confc::scheduling {
+namespace {
+
+// Slurm keeps these counts in 16 bits, so no controller runs with more.
+constexpr std::uint32_t most_cores = 65'535;
+
+std::vector<std::uint32_t> cores_of_cpu_list(std::string_view list, const NodeShape& shape) {
+  std::set<std::uint32_t> cores;
+  for (const std::string_view range : split(list)) {
+    const std::vector<std::string_view> ends = split(range, "-");
+    if (ends.empty()) continue;
+    const Count last =
+        std::min(bounded(parse_decimal(ends.back()).value_or(0)), shape.cores() * shape.cpus_per_core - 1);
+    for (Count cpu = bounded(parse_decimal(ends.front()).value_or(unlimited)); cpu <= last; ++cpu) {
+      cores.insert(static_cast<std::uint32_t>(cpu / shape.cpus_per_core));
+    }
+  }
+  return {cores.begin(), cores.end()};
+}
+
+// CoreSpecCount takes one core from each socket in turn, from the last core unless told otherwise.
+std::vector<std::uint32_t> reserved_cores_of(const NodeGroup& group, const NodeShape& shape,
+                                             bool from_first) {
+  if (const std::string_view list = group.settings.text("CpuSpecList"); !list.empty()) {
+    return cores_of_cpu_list(list, shape);
+  }
+  const std::uint64_t count = group.settings.number("CoreSpecCount").value_or(0);
+  std::vector<std::uint32_t> cores;
+  for (std::uint32_t turn = 0; count < shape.cores() && turn < count; ++turn) {
+    const std::uint32_t core = turn % shape.sockets * shape.cores_per_socket + turn / shape.sockets;
+    cores.push_back(from_first ? core : shape.cores() - 1 - core);
+  }
+  return cores;
+}
+
+// A device that is near every socket is near none in particular; otherwise its first socket counts.
+int socket_of(const GresDevice& device, const NodeShape& shape) {
+  std::set<std::uint32_t> sockets;
+  for (const std::uint32_t core : device.cores) {
+    if (core < shape.cores()) sockets.insert(core / shape.cores_per_socket);
+  }
+  return sockets.empty() || sockets.size() == shape.sockets ? any_socket : static_cast<int>(*sockets.begin());
+}
+
+void add_devices(const GresResource& resource, NodeShape& shape, NodeHardware& hardware) {
+  const std::optional<std::uint32_t> name = hardware.find_gres(resource.name);
+  if (!name) return;
+  for (const GresDevice& device : resource.devices) {
+    if (!hardware.find_pool(resource.name, device.type))
+      hardware.pools.push_back({resource.name, device.type});
+    shape.devices.push_back({.name = *name,
+                             .pool = *hardware.find_pool(resource.name, device.type),
+                             .count = bounded(device.count),
+                             .index = device.index,
+                             .socket = socket_of(device, shape),
+                             .consumed = !resource.no_consume,
+                             .slice = is_shared_gres(resource.name),
+                             .gpu = resource.name == "gpu",
+                             .links = device.links});
+  }
+}
+
+NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardware& hardware) {
+  const NodeGroup& group = cluster.groups[kind.group];
+  NodeShape shape;
+  shape.sockets = std::clamp(group.sockets, 1U, most_cores);
+  shape.cores_per_socket = std::clamp(group.cores_per_socket, 1U, most_cores / shape.sockets);
+  shape.threads = std::clamp(group.threads_per_core, 1U, most_cores / shape.cores());
+  shape.cpus_per_core = group.cpus > shape.cores() ? shape.threads : 1;
+  shape.cpus = std::clamp<Count>(group.cpus, 1, shape.cores() * shape.cpus_per_core);
+  shape.real_memory = bounded(group.real_memory);
+  const Count reserved = bounded(group.settings.number("MemSpecLimit").value_or(0));
+  shape.memory = shape.real_memory - (reserved < shape.real_memory ? reserved : 0);
+  shape.tmp_disk = bounded(group.settings.number("TmpDisk").value_or(0));
+  shape.weight = static_cast<Count>(std::min<std::uint64_t>(group.weight, UINT32_MAX));
+  const Config& config = *cluster.config;
+  if (!icontains(config.value("SelectType"), "linear")) {  // That plugin gives jobs the reserved cores too.
+    shape.reserved_cores =
+        reserved_cores_of(group, shape, config.option("SchedulerParameters", "spec_cores_first").has_value());
+  }
+  for (const GresResource& resource : kind.resources) add_devices(resource, shape, hardware);
+  return shape;
+}
+
+}  // namespace
+
+Bits NodeShape::usable_cores() const {
+  Bits usable(cores(), true);
+  for (const std::uint32_t core : reserved_cores) usable.reset(core);
+  return usable;
+}
+
+std::vector<Count> NodeShape::count_by_socket(const Bits& cores) const {
+  std::vector<Count> counts(sockets);
+  for (std::uint32_t socket = 0; socket < sockets; ++socket) {
+    counts[socket] = cores.count(socket * cores_per_socket, (socket + 1) * cores_per_socket);
+  }
+  return counts;
+}
+
+void NodeShape::keep_by_socket(Bits& cores, const std::vector<Count>& counts) const {
+  for (std::uint32_t socket = 0; socket < sockets; ++socket) {
+    cores.keep_first(static_cast<std::uint32_t>(counts[socket]), socket * cores_per_socket,
+                     (socket + 1) * cores_per_socket);
+  }
+}
+
+std::optional<std::uint32_t> NodeHardware::find_gres(std::string_view name) const {
+  const auto found = std::ranges::find(gres_names, name);
+  if (found == gres_names.end()) return std::nullopt;
+  return static_cast<std::uint32_t>(found - gres_names.begin());
+}
+
+std::optional<std::uint32_t> NodeHardware::find_pool(std::string_view name, std::string_view type) const {
+  const auto found = std::ranges::find_if(
+      pools, [&](const GresName& pool) { return pool.name == name && pool.type == type; });
+  if (found == pools.end()) return std::nullopt;
+  return static_cast<std::uint32_t>(found - pools.begin());
+}
+
+NodeHardware survey_hardware(const Cluster& cluster) {
+  const ClusterGres gres = resolve_gres(cluster);
+  NodeHardware hardware;
+  hardware.gres_names = gres.types;
+
+  std::map<NodeShape, std::uint32_t> known;
+  std::vector<std::uint32_t> shape_by_kind;
+  for (const NodeGres& kind : gres.kinds) {
+    const auto [entry, is_new] = known.emplace(shape_of_kind(cluster, kind, hardware), known.size());
+    if (is_new) hardware.shapes.push_back(entry->first);
+    shape_by_kind.push_back(entry->second);
+  }
+  for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
+    const std::uint32_t shape = shape_by_kind[gres.kind_of[node]];
+    if (node == 0 || hardware.segments.back().shape != shape)
+      hardware.segments.push_back({node, node, shape});
+    ++hardware.segments.back().end;
+    hardware.segment_of.push_back(static_cast<std::uint32_t>(hardware.segments.size() - 1));
+  }
+  return hardware;
+}
+
+}  // namespace confc::scheduling

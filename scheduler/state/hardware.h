@@ -1,0 +1,81 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "scheduler/scheduler.h"
+#include "scheduler/state/bits.h"
+#include "scheduler/state/counts.h"
+
+// The cluster's nodes, grouped by what a job can tell of them.
+namespace confc::scheduling {
+
+inline constexpr int any_socket = -1;
+
+// A device file, or a plain count of something.
+struct NodeDevice {
+  std::uint32_t name = 0;  // an index into NodeHardware::gres_names
+  std::uint32_t pool = 0;  // an index into NodeHardware::pools
+  Count count = 1;
+  std::optional<std::uint32_t> index;
+  int socket = any_socket;
+  bool consumed = true;
+  bool slice = false;  // MPS or shards of the GPU with the same index
+  bool gpu = false;
+  std::vector<int> links;
+
+  auto operator<=>(const NodeDevice&) const = default;
+};
+
+// Nodes of one shape make a job the same offer while they are idle.
+struct NodeShape {
+  std::uint32_t sockets = 1;
+  std::uint32_t cores_per_socket = 1;
+  std::uint32_t threads = 1;
+  Count cpus = 1;
+  Count cpus_per_core = 1;  // 1 where CPUs= counts cores rather than threads
+  Count real_memory = 0;
+  Count memory = 0;  // less what is reserved
+  Count tmp_disk = 0;
+  Count weight = 1;
+  std::vector<std::uint32_t> reserved_cores;
+  std::vector<NodeDevice> devices;
+
+  auto operator<=>(const NodeShape&) const = default;
+
+  std::uint32_t cores() const { return sockets * cores_per_socket; }
+  Count usable_core_count() const { return cores() - static_cast<Count>(reserved_cores.size()); }
+  Bits usable_cores() const;
+  std::vector<Count> count_by_socket(const Bits& cores) const;
+  // Leaves each socket its lowest cores, as many as `counts` says.
+  void keep_by_socket(Bits& cores, const std::vector<Count>& counts) const;
+};
+
+// Neighbours of one shape: [first, end).
+struct Segment {
+  NodeId first = 0;
+  NodeId end = 0;
+  std::uint32_t shape = 0;
+};
+
+struct NodeHardware {
+  std::vector<NodeShape> shapes;
+  std::vector<Segment> segments;
+  std::vector<std::uint32_t> segment_of;  // by NodeId
+  std::vector<std::string> gres_names;    // GresTypes
+  std::vector<GresName> pools;
+
+  const Segment& segment(NodeId node) const { return segments[segment_of[node]]; }
+  const NodeShape& shape_of(NodeId node) const { return shapes[segment(node).shape]; }
+  std::optional<std::uint32_t> find_gres(std::string_view name) const;
+  std::optional<std::uint32_t> find_pool(std::string_view name, std::string_view type) const;
+};
+
+NodeHardware survey_hardware(const Cluster& cluster);
+
+}  // namespace confc::scheduling

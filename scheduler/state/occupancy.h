@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "scheduler/state/allocation.h"
+#include "scheduler/state/bits.h"
+#include "scheduler/state/site.h"
+
+// Who holds what, with indexes that find the nodes with room without visiting the others.
+namespace confc::scheduling {
+
+// Nodes by how much they have of something, in steps that widen as the amount grows unless it is exact.
+class CapacityIndex {
+ public:
+  explicit CapacityIndex(std::size_t node_count, bool is_exact = false)
+      : is_exact_(is_exact), step_of_(node_count), none_(node_count) {}
+
+  void set(NodeId node, Count amount);
+  // Every node with that much, and some with a little less.
+  const Bits& at_least(Count amount) const;
+  Count count_at_least(Count amount) const;
+
+ private:
+  std::uint16_t step_for(Count amount) const;
+
+  bool is_exact_;
+  std::vector<Bits> steps_;  // steps_[n] holds the nodes on step n + 1 or above
+  std::vector<Count> counts_;
+  std::vector<std::uint16_t> step_of_;
+  Bits none_;
+};
+
+// The cores of one running job on a node.
+struct Tenancy {
+  std::uint32_t partition = 0;
+  std::uint32_t layer = 0;
+  NodeSharing sharing = NodeSharing::own_cores;
+  bool is_willing = false;
+  Bits cores;
+};
+
+// Under select/linear, a job whose nodes another may take over as they are.
+struct LinearTenant {
+  std::uint64_t order = 0;
+  std::vector<NodeId> nodes;
+  Count cpus = 0;
+};
+
+struct NodeLoad {
+  Bits free_cores;
+  std::vector<Tenancy> tenancies;
+  std::vector<Count> devices;                // in use, for each of the shape's devices
+  std::vector<LinearTenant> linear_tenants;  // those whose first node this is
+  std::uint32_t jobs = 0;                    // suspended ones too
+};
+
+// What most offers depend on, kept apart so that many nodes' worth fits the cache.
+struct FreeAmounts {
+  Count memory = 0;
+  Count cores = 0;
+};
+
+class Occupancy {
+ public:
+  explicit Occupancy(const SiteRules& site);
+
+  // A running job holds both; a suspended one only the second.
+  void hold_cores(const Allocation& allocation, bool held);
+  void hold_rest(const Allocation& allocation, bool held);
+  void set_power(NodeId node, NodePower power);
+  NodePower power(NodeId node) const;
+
+  bool runs_jobs(std::uint32_t partition) const;
+  const NodeLoad& load(NodeId node) const { return loads_[node]; }
+  const FreeAmounts& spare(NodeId node) const { return spare_[node]; }
+
+  Bits usable;
+  Bits idle;
+  Bits running;   // nodes with a running job
+  Bits closed;    // ... that keeps every other off the node
+  Bits unshared;  // ... that keeps its cores to itself
+  Bits layered;   // ... that would share its cores, or whose partition could
+  Bits off;
+  Bits booting;
+  Count asleep = 0;  // how many are off or booting
+  CapacityIndex by_cores;
+  CapacityIndex by_memory;
+  CapacityIndex by_gpus;
+  std::vector<Count> free_cpus;                 // by partition
+  std::vector<Count> vacant_nodes;              // by partition
+  std::vector<std::vector<Count>> layer_cores;  // by partition and layer
+  std::vector<Count> free_licenses;
+
+ private:
+  void index_cores(NodeId node);
+  void index_rest(NodeId node);
+  void list_tenant(const Allocation& allocation, bool held);
+
+  const SiteRules& site_;
+  std::vector<NodeLoad> loads_;
+  std::vector<FreeAmounts> spare_;
+  std::uint64_t tenants_seen_ = 0;
+};
+
+}  // namespace confc::scheduling

@@ -1,0 +1,46 @@
+#include "scheduler/state/policy.h"
+
+namespace confc::scheduling {
+
+Policy policy_of(Release release) {
+  using enum Release;
+  return {
+      .one_node_by_default = release >= v23_02,
+      .counts_tasks_from_nodes = release >= v23_02,
+      .tests_over_any_limit = release >= v24_11,
+      .excuses_cpu_count = release >= v25_05,
+      .excuses_node_count = release >= v25_11,
+      .tasks_bound_nodes = release >= v26_05,
+      .needs_task_per_node = release >= v26_05,
+      .memory_limit_widens_tasks = release >= v24_11,
+      .gpu_cpus_are_minimum = release >= v24_05,
+
+      .has_cons_res = release < v23_11,
+      .offers_only_task_cpus = release != v22_05,
+      .one_node_first_fit = release >= v26_05,
+      .drops_nodes_singly = release >= v24_11,
+      .sleeping_keeps_weight = release >= v23_02,
+      .booting_ranks_apart = release >= v25_05,
+      .merges_equal_weights = release < v23_11,
+
+      .lln_caps_at_first_share = release < v25_11,
+      .shuns_only_willing_jobs = release >= v23_11,
+      .shuns_from_afar = release >= v23_11 && release < v25_11,
+      .cpu_limit_counts_others = release == v24_11,
+      .spreads_evenly = release >= v25_05,
+      .linear_follows_tree = release < v24_05,
+      .switch_fit_counts_cpus = release >= v23_02,
+      .nearest_fitting_switch = release >= v24_05,
+
+      .gres_bounds_tasks = release >= v23_11,
+      .keeps_least_cores = release < v23_02,
+      .sheds_whole_cores = release < v23_02,
+      .gres_leaves_rest = release >= v24_05,
+      .gres_bound_by_job_tasks = release >= v25_11,
+      .devices_follow_cores = release >= v24_05,
+
+      .task_count_is_exact = release >= v24_11,
+  };
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,179 @@
+#include "scheduler/state/site.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "compiler/model/topology.h"
+#include "compiler/source/text.h"
+
+namespace confc::scheduling {
+namespace {
+
+struct Consumables {
+  AllocationUnit unit = AllocationUnit::core;
+  bool memory = false;
+};
+
+std::optional<Consumables> consumables_in(std::string_view parameters) {
+  static const std::map<std::string, Consumables> named{
+      {"cr_cpu", {AllocationUnit::cpu, false}},       {"cr_cpu_memory", {AllocationUnit::cpu, true}},
+      {"cr_core", {AllocationUnit::core, false}},     {"cr_core_memory", {AllocationUnit::core, true}},
+      {"cr_socket", {AllocationUnit::socket, false}}, {"cr_socket_memory", {AllocationUnit::socket, true}},
+      {"cr_memory", {AllocationUnit::cpu, true}}};
+  for (const std::string_view item : split(parameters)) {
+    if (const auto found = named.find(to_lower(item)); found != named.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+// For sizes, UNLIMITED means the same as 0.
+Count size_or_zero(std::optional<std::uint64_t> value) {
+  return bounded(value.value_or(0)) == boundless ? 0 : bounded(value.value_or(0));
+}
+
+Count limit_of(const Partition& partition, std::string_view key) {
+  const std::uint64_t value = partition.settings.number(key).value_or(unlimited);
+  return value >= UINT32_MAX ? boundless : bounded(value);
+}
+
+// `prefix` is DefMem or MaxMem. The partition wins over the cluster, and a size per node over one per CPU.
+MemorySize memory_rule(const Config& config, const Partition& partition, const std::string& prefix) {
+  for (const MemorySize size :
+       {MemorySize{size_or_zero(partition.settings.number(prefix + "PerNode")), false},
+        MemorySize{size_or_zero(partition.settings.number(prefix + "PerCPU")), true},
+        MemorySize{size_or_zero(config.number(prefix + "PerNode")), false},
+        MemorySize{size_or_zero(config.number(prefix + "PerCPU")), true}}) {
+    if (size.megabytes != 0) return size;
+  }
+  return {};
+}
+
+Consumables consumables_of(const Config& config, const Partition& partition, SelectPlugin plugin) {
+  const Consumables general =
+      consumables_in(config.value("SelectTypeParameters"))
+          .value_or(Consumables{AllocationUnit::core, plugin != SelectPlugin::linear});
+  if (plugin == SelectPlugin::linear) {
+    return {AllocationUnit::cpu, icontains(config.slurm.settings.text("SelectTypeParameters"), "CR_Memory")};
+  }
+  if (general.unit != AllocationUnit::core && general.unit != AllocationUnit::socket) return general;
+  return consumables_in(partition.settings.text("SelectTypeParameters")).value_or(general);
+}
+
+PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
+  const Config& config = *site.cluster.config;
+  const EffectiveSettings& settings = partition.settings;
+  const Consumables consumables = consumables_of(config, partition, site.plugin);
+  const auto inherited = [&](std::string_view key) {
+    return size_or_zero(settings.number(key).value_or(config.number(key)));
+  };
+  using enum OverSubscribe::Mode;
+  const bool layered = partition.over_subscribe.mode == yes || partition.over_subscribe.mode == force;
+  return {
+      .partition = &partition,
+      .nodes = Bits::of(site.node_count(), partition.nodes),
+      .tier = static_cast<std::uint32_t>(
+          settings.number("PriorityTier").value_or(settings.number("Priority").value_or(1))),
+      .unit = consumables.unit,
+      .counts_memory = consumables.memory,
+      .least_loaded = settings.flag("LLN") || config.option("SelectTypeParameters", "CR_LLN"),
+      .layers = layered ? std::max(partition.over_subscribe.count, 1U) : 1,
+      .min_nodes = size_or_zero(settings.number("MinNodes")),
+      .max_nodes = limit_of(partition, "MaxNodes"),
+      .max_cpus_per_node = limit_of(partition, "MaxCPUsPerNode"),
+      .max_cpus_per_socket = limit_of(partition, "MaxCPUsPerSocket"),
+      .default_memory = memory_rule(config, partition, "DefMem"),
+      .max_memory = memory_rule(config, partition, "MaxMem"),
+      .cpus_per_gpu = inherited("DefCpuPerGPU"),
+      .memory_per_gpu = inherited("DefMemPerGPU"),
+      .accepts_jobs = partition.state == "UP" || partition.state == "DOWN",
+      .starts_jobs = partition.state == "UP" || partition.state == "DRAIN",
+  };
+}
+
+SelectPlugin plugin_of(const Config& config) {
+  const std::string_view type = config.value("SelectType");
+  if (icontains(type, "linear")) return SelectPlugin::linear;
+  return icontains(type, "cons_res") && policy_of(config.release).has_cons_res ? SelectPlugin::cons_res
+                                                                               : SelectPlugin::cons_tres;
+}
+
+Enforcement enforcement_of(const Config& config) {
+  const std::string value = to_lower(config.value("EnforcePartLimits"));
+  if (value == "all") return Enforcement::all;
+  return value == "any" || parse_boolean(value).value_or(false) ? Enforcement::any : Enforcement::none;
+}
+
+void attach_trees(SiteRules& site) {
+  if (site.cluster.config->option("TopologyParam", "TopoOptional")) return;
+  if (site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree) return;
+  const ClusterTopology topologies = resolve_topology(site.cluster);
+  for (PartitionRules& rules : site.partitions) {
+    const Topology& topology = topologies.of(*rules.partition);
+    if (topology.kind != Topology::Kind::tree || topology.units.empty()) continue;
+    if (!site.trees.contains(topology.name)) {
+      site.trees.emplace(topology.name, index_switches(topology, site.node_count()));
+    }
+    rules.tree = &site.trees.at(topology.name);
+  }
+}
+
+void order_by_weight(SiteRules& site) {
+  std::map<Count, Bits> weights;
+  for (const Segment& segment : site.hardware.segments) {
+    weights.try_emplace(site.hardware.shapes[segment.shape].weight, site.node_count())
+        .first->second.set_range(segment.first, segment.end);
+  }
+  for (auto& [weight, nodes] : weights) site.by_weight.push_back(std::move(nodes));
+
+  if (site.plugin == SelectPlugin::cons_tres) return;
+  for (const NodeGroup& group : site.cluster.groups) {
+    site.lines.push_back({group.weight, Bits::of(site.node_count(), group.nodes)});
+  }
+  std::ranges::stable_sort(site.lines, {}, &NodeLine::weight);
+}
+
+}  // namespace
+
+std::vector<License> parse_licenses(std::string_view text) {
+  std::vector<License> licenses;
+  for (const std::string_view item : split(text, ",;")) {
+    const std::size_t mark = item.find_first_of(":*");
+    const std::optional<std::uint64_t> count = mark == item.npos ? 1 : parse_decimal(item.substr(mark + 1));
+    const std::string name(item.substr(0, mark));
+    auto known = std::ranges::find(licenses, name, &License::name);
+    if (known == licenses.end()) known = licenses.insert(known, {name, 0});
+    known->count = count && known->count >= 0 ? std::min(boundless, known->count + bounded(*count)) : -1;
+  }
+  return licenses;
+}
+
+SiteRules::SiteRules(const Cluster& source)
+    : cluster(source), policy(policy_of(source.release())), hardware(survey_hardware(source)) {
+  const Config& config = *cluster.config;
+  plugin = plugin_of(config);
+  enforcement = enforcement_of(config);
+  one_task_per_core = config.option("SelectTypeParameters", "CR_ONE_TASK_PER_CORE").has_value();
+  block_by_default = config.option("SelectTypeParameters", "CR_CORE_DEFAULT_DIST_BLOCK").has_value();
+  serial_at_end = config.option("SchedulerParameters", "pack_serial_at_end").has_value();
+  preempts = icontains(config.value("PreemptType"), "partition_prio");
+  licenses = parse_licenses(config.value("Licenses"));
+
+  partitions_of.resize(node_count());
+  for (const Partition& partition : cluster.partitions) {
+    for (const NodeId node : partition.nodes) {
+      partitions_of[node].push_back(static_cast<std::uint32_t>(partitions.size()));
+    }
+    partitions.push_back(rules_of(*this, partition));
+    has_tiers = has_tiers || partitions.back().tier != partitions.front().tier;
+  }
+  for (const NodeGroup& group : cluster.groups) {
+    for (const std::string& feature : group.features) {
+      std::vector<NodeId>& nodes = features[feature];
+      nodes.insert(nodes.end(), group.nodes.begin(), group.nodes.end());
+    }
+  }
+  attach_trees(*this);
+  order_by_weight(*this);
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "scheduler/state/bits.h"
+#include "scheduler/state/counts.h"
+#include "scheduler/state/hardware.h"
+#include "scheduler/state/policy.h"
+#include "scheduler/state/switch_tree.h"
+
+// Everything that placement reads from a configuration, read once.
+namespace confc::scheduling {
+
+enum class SelectPlugin : std::uint8_t { linear, cons_res, cons_tres };
+enum class AllocationUnit : std::uint8_t { cpu, core, socket };  // what is given out
+enum class Enforcement : std::uint8_t { none, any, all };        // EnforcePartLimits
+
+// So much for each CPU, or for each node. 0 is no limit, or all of the node.
+struct MemorySize {
+  Count megabytes = 0;
+  bool per_cpu = false;
+};
+
+// A partition's settings over those of the cluster.
+struct PartitionRules {
+  const Partition* partition = nullptr;
+  Bits nodes;
+  const SwitchTree* tree = nullptr;
+  std::uint32_t tier = 1;
+  AllocationUnit unit = AllocationUnit::core;
+  bool counts_memory = false;
+  bool least_loaded = false;
+  std::uint32_t layers = 1;  // jobs that may hold one core
+  Count min_nodes = 0;
+  Count max_nodes = boundless;
+  Count max_cpus_per_node = boundless;
+  Count max_cpus_per_socket = boundless;
+  MemorySize default_memory;
+  MemorySize max_memory;
+  Count cpus_per_gpu = 0;
+  Count memory_per_gpu = 0;
+  bool accepts_jobs = true;
+  bool starts_jobs = true;
+};
+
+struct License {
+  std::string name;
+  Count count = 1;
+};
+
+// "a:2,b", as in Licenses= and --licenses. A malformed count is given as -1.
+std::vector<License> parse_licenses(std::string_view text);
+
+// The nodes of one NodeName line.
+struct NodeLine {
+  std::uint64_t weight = 1;
+  Bits nodes;
+};
+
+struct SiteRules {
+  explicit SiteRules(const Cluster& source);
+
+  const Cluster& cluster;
+  Policy policy;
+  NodeHardware hardware;
+  SelectPlugin plugin = SelectPlugin::cons_tres;
+  Enforcement enforcement = Enforcement::none;
+  bool one_task_per_core = false;
+  bool block_by_default = false;
+  bool serial_at_end = false;
+  bool preempts = false;
+  bool has_tiers = false;  // the partitions differ in PriorityTier
+  std::vector<PartitionRules> partitions;
+  std::vector<std::vector<std::uint32_t>> partitions_of;  // by NodeId
+  std::map<std::string, std::vector<NodeId>, std::less<>> features;
+  std::vector<License> licenses;
+  std::map<std::string, SwitchTree> trees;  // by the topology's name
+  std::vector<Bits> by_weight;              // the nodes of each Weight, lightest first
+  std::vector<NodeLine> lines;              // lightest first; cons_tres has no use for them
+
+  std::size_t node_count() const { return cluster.nodes.size(); }
+};
+
+}  // namespace confc::scheduling

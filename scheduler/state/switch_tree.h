@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/model/topology.h"
+#include "scheduler/state/counts.h"
+
+namespace confc::scheduling {
+
+// A tree topology, indexed from the nodes upwards.
+struct SwitchTree {
+  struct Switch {
+    int level = 0;
+    std::uint32_t parent = 0;  // itself at a root
+  };
+  // Neighbouring nodes below the same switches.
+  struct Branch {
+    NodeId end = 0;
+    std::vector<std::uint32_t> switches;  // ascending, of every level
+  };
+
+  std::vector<Switch> switches;
+  std::vector<Branch> branches;
+  std::vector<std::uint32_t> branch_of;  // by NodeId
+
+  const Branch& branch(NodeId node) const { return branches[branch_of[node]]; }
+  Count hops(std::uint32_t from, std::uint32_t to) const;  // boundless between separate trees
+};
+
+SwitchTree index_switches(const Topology& topology, std::size_t node_count);
+
+}  // namespace confc::scheduling
