@@ -11,9 +11,9 @@
 #include "cli/render/github.h"
 #include "cli/render/sarif.h"
 #include "compiler/diff/unified.h"
+#include "compiler/source/encoding.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 
 namespace confc::cli {
 namespace {
@@ -90,8 +90,9 @@ Result<void> print_fix_patch(const LintOutcome& outcome, const Console& console)
   for (const auto& [path, after] : outcome.fixed_files) {
     const auto before = disk().read(path);
     if (!before) return fail(before.error());
-    console.out << (from_utf16(*before) ? fmt::format("{} would be converted from UTF-16 to UTF-8.\n", path)
-                                        : hide_passwords(diff::unified(*before, after, path, path)));
+    console.out << (is_utf16(encoding_of(*before))
+                        ? fmt::format("{} would be converted from UTF-16 to UTF-8.\n", path)
+                        : hide_passwords(diff::unified(*before, after, path, path)));
   }
   return {};
 }

@@ -8,6 +8,7 @@
 #include "cli/jobs/placements.h"
 #include "cli/jobs/remarks.h"
 #include "cli/render/table.h"
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -119,7 +120,8 @@ std::vector<Option> place_options() {
 Result<Input> read_place_config(const Arguments& arguments) {
   const std::string path = arguments.value("CONFIG");
   auto input = read_whole_input(path, arguments);
-  if (input || disk().type(path) != FileType::regular || !looks_like_script(disk().read(path).value_or("")))
+  if (input || disk().type(path) != FileType::regular ||
+      !looks_like_script(read_text(disk(), path).value_or("")))
     return input;
   return fail(Error{.cause = "this is a job script, not a configuration",
                     .file = path,

@@ -47,9 +47,10 @@ TableRows cluster_table(const Cluster& cluster) {
   for (const Partition& partition : cluster.partitions) {
     const std::string limit =
         partition.max_time == unlimited ? "infinite" : format_minutes(partition.max_time);
-    add_partition_rows(rows, cluster,
-                       {partition.name + (partition.is_default ? "*" : ""), to_lower(partition.state), limit},
-                       partition.nodes);
+    add_partition_rows(
+        rows, cluster,
+        {partition.name + (partition.is_default ? "*" : ""), to_lower(to_string(partition.state)), limit},
+        partition.nodes);
     for (const NodeId id : partition.nodes) listed[id] = true;
   }
   std::vector<NodeId> others;
@@ -77,14 +78,14 @@ Json cluster_json(const Cluster& cluster) {
                      {"weight", group.weight},
                      {"features", group.features},
                      {"gres", gres.empty() ? Json() : Json(gres)},
-                     {"state", node.state}});
+                     {"state", to_string(node.state)}});
   }
   Json partitions = Json::array();
   for (const Partition& partition : cluster.partitions) {
     partitions.push_back({{"name", partition.name},
                           {"default", partition.is_default},
                           {"max_time", partition.max_time == unlimited ? Json() : Json(partition.max_time)},
-                          {"state", partition.state},
+                          {"state", to_string(partition.state)},
                           {"total_cpus", partition.total_cpus},
                           {"total_nodes", partition.nodes.size()},
                           {"nodes", cluster.fold(partition.nodes)}});

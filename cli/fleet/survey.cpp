@@ -22,7 +22,7 @@ namespace {
 std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& options) {
   const auto count = [](const std::string& list) { return list.empty() ? 0 : count_hosts(list).value_or(0); };
   const auto fixed =
-      std::ranges::count_if(cluster.nodes, [](const Node& node) { return node.state != "CLOUD"; });
+      std::ranges::count_if(cluster.nodes, [](const Node& node) { return node.state != NodeState::cloud; });
   return cluster.controllers.size() + count(options.fleet.extra_hosts) +
          (options.nodes.empty() ? static_cast<std::size_t>(fixed) : count(options.nodes));
 }

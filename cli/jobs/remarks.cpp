@@ -91,7 +91,7 @@ void print_preview_limits(const Input& input, Console& console) {
       fmt::format("It cannot see {}.", preview_limits)};
   if (const auto unseen = unseen_settings(cluster); !unseen.empty())
     lines.push_back(fmt::format("This cluster has {}.", join(unseen, "; ")));
-  if (const auto type = cluster.config->value("PreemptType"); !type.empty() && !icontains(type, "none"))
+  if (cluster.plugins.preempt != PreemptPlugin::none)
     lines.emplace_back("No job is preempted here; confc simulate does that.");
   for (const std::string& line : lines) console.out << styled(console, Style::dim, printable(line)) << '\n';
 }

@@ -5,8 +5,7 @@
 #include <fstream>
 
 #include "cli/disk.h"
-#include "compiler/source/unicode.h"
-#include "scheduler/job/lines.h"
+#include "compiler/source/encoding.h"
 
 namespace confc::cli {
 
@@ -22,16 +21,16 @@ Result<void> stream_text(const std::string& path, Console& console,
       return fail(Error{.cause = std::string("cannot be read: ") + std::strerror(errno), .file = path});
   }
   std::istream& in = path == "-" ? console.in : file;
+  TextDecoder decoder(path);
+  std::string piece(piece_size, '\0');
   std::string buffer;
-  for (bool first = true; in; first = false) {
-    const std::size_t kept = buffer.size();
-    if (kept > piece_size) return fail(Error{.cause = "a line is longer than 1 MiB", .file = path});
-    buffer.resize(kept + piece_size);
-    in.read(buffer.data() + kept, piece_size);
-    buffer.resize(kept + static_cast<std::size_t>(in.gcount()));
+  while (in) {
+    if (buffer.size() > piece_size) return fail(Error{.cause = "a line is longer than 1 MiB", .file = path});
+    in.read(piece.data(), piece_size);
     if (in.bad()) return fail(Error{.cause = "cannot be read to its end", .file = path});
-    if (first && !in) buffer = plain_text(std::move(buffer));
-    if (auto text = check_plain_text(path, buffer); !text) return text;
+    const auto text = decoder.decode({piece.data(), static_cast<std::size_t>(in.gcount())}, !in);
+    if (!text) return fail(text.error());
+    buffer += *text;
     // A carriage return in the last place may be half of a line end.
     const std::size_t last = buffer.ends_with('\r') ? buffer.size() - 2 : std::string::npos;
     const std::size_t whole = in ? buffer.find_last_of("\r\n", last) + 1 : buffer.size();

@@ -174,7 +174,8 @@ TextTable sinfo_table(const SimulatedRun& run) {
     for (const NodeId node : partition.nodes) by_state[run.outcome.node_states[node]].push_back(node);
     if (by_state.empty()) by_state["n/a"];
     for (const auto& [state, nodes] : by_state) {
-      rows.push_back({partition.name + (partition.is_default ? "*" : ""), to_lower(partition.state),
+      rows.push_back({partition.name + (partition.is_default ? "*" : ""),
+                      to_lower(to_string(partition.state)),
                       partition.max_time == unlimited ? "infinite" : format_minutes(partition.max_time),
                       std::to_string(nodes.size()), std::string(state), cluster.fold(nodes)});
     }

@@ -96,7 +96,7 @@ struct HostGres {
 
 class GresSide {
  public:
-  explicit GresSide(const Cluster& cluster) : cluster_(cluster), gres_(resolve_gres(cluster)) {
+  explicit GresSide(const Cluster& cluster) : cluster_(cluster), gres_(cluster.gres()) {
     for (std::uint32_t i = 0; i < gres_.lines.size(); ++i) {
       const std::string hosts = written(gres_.lines[i], "NodeName");
       if (hosts.empty()) for_all_.push_back(i);
@@ -143,7 +143,7 @@ class GresSide {
 
  private:
   const Cluster& cluster_;
-  ClusterGres gres_;
+  const ClusterGres& gres_;
   LineNumbers for_all_;
   std::unordered_map<std::string, LineNumbers> by_host_;
 };

@@ -81,7 +81,7 @@ std::vector<NodeValues> node_values(const Cluster& cluster) {
                      node.address == node.hostname ? "" : node.address,
                      broadcast[i],
                      ports[i] == usual_port ? "" : ports[i],
-                     node.state == "UNKNOWN" ? "" : node.state,
+                     node.state == NodeState::unknown ? "" : std::string(to_string(node.state)),
                      std::string(group.settings.text("Reason"))};
     }
   }

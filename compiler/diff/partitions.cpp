@@ -44,10 +44,9 @@ std::string dynamic_members(const Cluster& cluster, const Partition& partition) 
 Facts partition_facts(const Cluster& cluster, const Partition& partition) {
   Facts facts = facts_of(partition.settings.all, Scope::partition, cluster.release());
   const auto unset = [&](std::string_view key) { return partition.settings.find(key) == nullptr; };
-  if (!unset("Priority")) {
-    for (const char* key : {"PriorityJobFactor", "PriorityTier"}) {
-      if (unset(key)) facts[key] = facts["Priority"];
-    }
+  for (const auto& [key, value] : {std::pair{"PriorityJobFactor", partition.priority_job_factor},
+                                   {"PriorityTier", partition.priority_tier}}) {
+    if (!unset("Priority")) facts[key] = {facts["Priority"].shown, std::to_string(value)};
   }
   if (unset("DisableRootJobs")) {
     const bool disabled = parse_boolean(cluster.config->value("DisableRootJobs")).value_or(false);

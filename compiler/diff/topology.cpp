@@ -1,3 +1,5 @@
+#include "compiler/model/topology.h"
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,7 +25,7 @@ Fact members_fact(std::string_view list, bool ordered) {
   return plain_fact(names ? fold_hosts(*names) : std::string(list));
 }
 
-Network read_topology_conf(const Config& config) {
+Network written_topology_conf(const Config& config) {
   Network network{.settings = facts_of(config.topology.settings, Scope::topology, config.release)};
   for (const Record& record : config.topology.records) {
     Facts facts = facts_of(record.settings, record.scope, config.release);
@@ -78,7 +80,7 @@ void flatten(const Yaml& node, const std::string& owner, const std::string& path
   }
 }
 
-Network read_topology_yaml(const Config& config) {
+Network written_topology_yaml(const Config& config) {
   Network network;
   if (!config.topology_yaml) return network;
   const SourceFile& source = config.files[*config.topology_yaml].source;
@@ -103,21 +105,14 @@ void compare_networks(const Network& before, const Network& after, bool in_use, 
   for (std::size_t i = first; i < out.size() && !in_use; ++i) out[i].standing = Standing::unused;
 }
 
-bool reads_topology_conf(const Config& config) {
-  if (!config.slurm.root) return true;
-  if (config.topology_yaml && config.release >= Release::v25_05) return false;
-  const std::string_view plugin = config.value("TopologyPlugin");
-  return icontains(plugin, "tree") || icontains(plugin, "block") || icontains(plugin, "ring") ||
-         icontains(plugin, "hypercube");
-}
-
 }  // namespace
 
 void compare_topology(const Cluster& before, const Cluster& after, Differences& out) {
   const Config& was = *before.config;
   const Config& is = *after.config;
-  compare_networks(read_topology_conf(was), read_topology_conf(is), reads_topology_conf(is), out);
-  compare_networks(read_topology_yaml(was), read_topology_yaml(is), is.release >= Release::v25_05, out);
+  compare_networks(written_topology_conf(was), written_topology_conf(is),
+                   !is.slurm.root || reads_topology_conf(after), out);
+  compare_networks(written_topology_yaml(was), written_topology_yaml(is), is.release >= Release::v25_05, out);
 }
 
 }  // namespace confc::diff

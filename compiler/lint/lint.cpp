@@ -8,7 +8,6 @@
 
 #include "compiler/lint/cascade.h"
 #include "compiler/model/edits.h"
-#include "compiler/model/gres.h"
 #include "compiler/model/topology.h"
 #include "compiler/source/parallel.h"
 #include "compiler/source/secrets.h"
@@ -39,23 +38,20 @@ std::vector<RuleFinding> run_rules(const Context& context, Stage last_stage) {
 }
 
 // What would make Slurm open the files of this scope; empty when it opens them already.
-std::string_view needed_to_read(const Config& config, Scope scope) {
+std::string_view needed_to_read(const Cluster& cluster, Scope scope) {
+  const Config& config = *cluster.config;
   if (!config.slurm.root || config.slurm.incomplete) return {};
-  if (scope == Scope::topology && config.topology_yaml && config.release >= Release::v25_05) {
-    return "the removal of topology.yaml";
-  }
   if (scope == Scope::gres && config.value("GresTypes").empty()) return "GresTypes";
-  const std::string_view plugin = config.value("TopologyPlugin");
-  const bool has_topology = icontains(plugin, "tree") || icontains(plugin, "block") ||
-                            icontains(plugin, "ring") || icontains(plugin, "hypercube");
-  return scope == Scope::topology && !has_topology ? "TopologyPlugin" : "";
+  if (scope != Scope::topology || reads_topology_conf(cluster)) return {};
+  return reads_topology_yaml(config) ? "the removal of topology.yaml" : "TopologyPlugin";
 }
 
-void excuse_unread_file(const Config& config, RuleFinding& found) {
+void excuse_unread_file(const Cluster& cluster, RuleFinding& found) {
+  const Config& config = *cluster.config;
   Finding& finding = found.finding;
   if (finding.severity != Severity::error || found.rule->stage == Stage::meaning) return;
   if (finding.span.file == config.topology_yaml) return;
-  const std::string_view needed = needed_to_read(config, config.files[finding.span.file].scope);
+  const std::string_view needed = needed_to_read(cluster, config.files[finding.span.file].scope);
   if (needed.empty()) return;
   finding.severity = Severity::warning;
   finding.stops = {};
@@ -64,7 +60,7 @@ void excuse_unread_file(const Config& config, RuleFinding& found) {
 
 // slurmctld reads gres.conf in the place of cloud nodes, so a line that cannot be parsed stops it too.
 void extend_to_cloud_controller(const Cluster& cluster, std::vector<RuleFinding>& findings) {
-  if (std::ranges::find(cluster.nodes, "CLOUD", &Node::state) == cluster.nodes.end()) return;
+  if (std::ranges::find(cluster.nodes, NodeState::cloud, &Node::state) == cluster.nodes.end()) return;
   for (auto& [rule, finding] : findings) {
     if (finding.stops.slurmd && rule->stage < Stage::values &&
         cluster.config->files[finding.span.file].scope == Scope::gres) {
@@ -134,11 +130,9 @@ void move_to_spec(std::vector<Diagnostic>& diagnostics, const Origin& origin) {
 std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, const Options& options,
                                     const Origin& origin) {
   const Config& config = *cluster.config;
-  const ClusterGres gres = last_stage == Stage::text ? ClusterGres() : resolve_gres(cluster);
-  const ClusterTopology topology = last_stage == Stage::text ? ClusterTopology() : resolve_topology(cluster);
   std::vector<RuleFinding> findings =
-      run_rules({cluster, config, config.release, options.site_plugins, gres, topology, origin}, last_stage);
-  for (RuleFinding& found : findings) excuse_unread_file(config, found);
+      run_rules({cluster, config, config.release, options.site_plugins, origin}, last_stage);
+  for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
   extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.
   std::erase_if(findings, [&](const RuleFinding& found) {

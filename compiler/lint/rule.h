@@ -10,23 +10,15 @@
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
 
-namespace confc {
-struct ClusterGres;
-struct ClusterTopology;
-}  // namespace confc
-
 namespace confc::lint {
 
 // What a rule looks at. Rules run in parallel, and ask nothing of the local machine.
-// Those of Stage::text may run before `gres` and `topology` are resolved.
 struct Context {
   const Cluster& cluster;
   const Config& config;
   Release release;
   std::span<const std::string> site_plugins;  // plugins that the site installs itself
-  const ClusterGres& gres;
-  const ClusterTopology& topology;
-  const Origin& origin;  // empty unless the files were compiled from a spec
+  const Origin& origin;                       // empty unless the files were compiled from a spec
 };
 
 inline constexpr Stops stops_slurmctld{.slurmctld = true};

@@ -1,9 +1,13 @@
 #include "compiler/model/cluster.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/model/gres.h"
+#include "compiler/model/resolve_steps.h"
+#include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -28,6 +32,25 @@ std::optional<std::uint64_t> EffectiveSettings::number(std::string_view name) co
 
 bool EffectiveSettings::flag(std::string_view name) const {
   return parse_boolean(text(name)).value_or(false);
+}
+
+struct Cluster::LazyParts {
+  std::once_flag gres_once;
+  std::once_flag topology_once;
+  ClusterGres gres;
+  ClusterTopology topology;
+};
+
+Cluster::Cluster() : lazy_(std::make_shared<LazyParts>()) {}
+
+const ClusterGres& Cluster::gres() const {
+  std::call_once(lazy_->gres_once, [this] { lazy_->gres = resolve_gres(*this); });
+  return lazy_->gres;
+}
+
+const ClusterTopology& Cluster::topology() const {
+  std::call_once(lazy_->topology_once, [this] { lazy_->topology = resolve_topology(*this); });
+  return lazy_->topology;
 }
 
 std::optional<NodeId> Cluster::find_node(std::string_view name) const {

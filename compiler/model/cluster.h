@@ -9,10 +9,16 @@
 #include <vector>
 
 #include "compiler/model/config.h"
+#include "compiler/model/flags.h"
+#include "compiler/model/plugins.h"
+#include "compiler/model/states.h"
 #include "compiler/schema/value.h"
 
 // The cluster that slurmctld would build from a configuration. Memory is in MB and time in minutes.
 namespace confc {
+
+struct ClusterGres;      // in gres.h
+struct ClusterTopology;  // in topology.h
 
 // An index into Cluster::nodes.
 using NodeId = std::uint32_t;
@@ -45,10 +51,10 @@ struct NodeGroup {
 
 struct Node {
   std::string name;
-  std::string hostname;     // NodeHostname, else the name
-  std::string address;      // NodeAddr, else the host name
-  std::string state;        // upper case, from State= or a DownNodes line; UNKNOWN by default
-  std::uint32_t group = 0;  // an index into Cluster::groups
+  std::string hostname;                  // NodeHostname, else the name
+  std::string address;                   // NodeAddr, else the host name
+  NodeState state = NodeState::unknown;  // from State= or a DownNodes line
+  std::uint32_t group = 0;               // an index into Cluster::groups
 };
 
 struct NodeSet {
@@ -71,10 +77,17 @@ struct Partition {
   std::vector<NodeId> nodes;  // ascending
   std::vector<std::string> undefined_nodes;
   bool is_default = false;  // true only for the one that wins
-  std::string state = "UP";
+  PartitionState state = PartitionState::up;
   std::uint64_t max_time = unlimited;
   std::optional<std::uint64_t> default_time;
   OverSubscribe over_subscribe;
+  // Priority=, even on a DEFAULT line, overrides both PriorityTier= and PriorityJobFactor=.
+  std::uint16_t priority_tier = 1;
+  std::uint16_t priority_job_factor = 1;
+  // These three are the partition's own where Slurm honours that, else the cluster's.
+  PreemptAction preempt_action = PreemptAction::off;
+  ConsumableResources resources;
+  bool least_loaded = false;  // LLN=YES or CR_LLN
   std::uint64_t total_cpus = 0;
 };
 
@@ -84,11 +97,16 @@ struct Controller {
   const Setting* setting = nullptr;
 };
 
-struct Cluster {
+class Cluster {
+ public:
+  Cluster();
+
   std::shared_ptr<const Config> config;  // owns what the pointers here refer to
-  std::vector<Controller> controllers;   // the primary first
-  std::vector<NodeGroup> groups;         // in the file's order
-  std::vector<Node> nodes;               // in slurmctld's order, which placement follows
+  Plugins plugins;
+  ClusterFlags flags;
+  std::vector<Controller> controllers;  // the primary first
+  std::vector<NodeGroup> groups;        // in the file's order
+  std::vector<Node> nodes;              // in slurmctld's order, which placement follows
   std::vector<NodeSet> node_sets;
   std::vector<Partition> partitions;  // in the file's order
   std::unordered_map<std::string, NodeId> node_ids;
@@ -99,6 +117,14 @@ struct Cluster {
   const Partition* find_partition(std::string_view name) const;
   const Partition* default_partition() const;
   std::string fold(const std::vector<NodeId>& ids) const;  // as a host list
+
+  // Each is resolved at its first use, from any thread, and then shared by the copies of this cluster.
+  const ClusterGres& gres() const;
+  const ClusterTopology& topology() const;
+
+ private:
+  struct LazyParts;
+  std::shared_ptr<LazyParts> lazy_;
 };
 
 // Never fails: what cannot be resolved is left out, and lint reports it.

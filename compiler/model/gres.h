@@ -111,7 +111,4 @@ GresLine read_gres_line(const Record& record, Release release);
 // MPS and shards, which are shares of a GPU.
 bool is_shared_gres(std::string_view name);
 
-// Never fails. The result points into the cluster's configuration.
-ClusterGres resolve_gres(const Cluster& cluster);
-
 }  // namespace confc

@@ -12,8 +12,8 @@
 #include "compiler/model/host_names.h"
 #include "compiler/model/include_path.h"
 #include "compiler/model/sort_line.h"
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 
 namespace confc {
 namespace {
@@ -45,7 +45,7 @@ class ConfigLoader {
     const std::string& text = file.source.bytes();
     if (const std::size_t nul = text.find('\0'); nul == std::string::npos) {
       if (file.name != topology_yaml_name) file.document = syntax::parse(text, id);
-    } else if (!from_utf16(text)) {
+    } else if (!decode_text(text, path)) {  // UTF-16 is left for lint to name
       return fail({"not a text file: it holds a NUL byte", path,
                    file.source.line_of(static_cast<std::uint32_t>(nul))});
     }

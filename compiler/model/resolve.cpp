@@ -74,7 +74,10 @@ std::vector<EffectiveRecord> effective_records(const Section& section, Scope sco
 }
 
 Cluster resolve(Config config) {
-  Cluster cluster{.config = std::make_shared<const Config>(std::move(config))};
+  Cluster cluster;
+  cluster.config = std::make_shared<const Config>(std::move(config));
+  cluster.plugins = resolve_plugins(*cluster.config);
+  cluster.flags = resolve_flags(*cluster.config, cluster.plugins);
   cluster.controllers = controllers_of(cluster.config->slurm.settings);
   resolve_nodes(cluster);
   resolve_partitions(cluster);

@@ -44,8 +44,8 @@ void add_nodes(Cluster& cluster, std::uint32_t index) {
   const std::vector<std::string> names = host_names(group.record->head.value, cluster.release());
   const auto hostnames = host_names(group.settings.text("NodeHostname"), cluster.release());
   const auto addresses = host_names(group.settings.text("NodeAddr"), cluster.release());
-  const std::string_view written_state = node_state_named(group.settings.text("State"), cluster.release());
-  const std::string state(written_state.empty() ? "UNKNOWN" : written_state);
+  const NodeState state =
+      parse_node_state(group.settings.text("State"), cluster.release()).value_or(NodeState::unknown);
   const auto pick = [](const std::vector<std::string>& list, std::size_t i, const std::string& fallback) {
     return list.empty() ? fallback : list[std::min(i, list.size() - 1)];
   };
@@ -73,26 +73,16 @@ void apply_down_nodes(Cluster& cluster) {
   for (const Record& record : cluster.config->slurm.records) {
     if (record.scope != Scope::down_nodes) continue;
     const Setting* written = record.settings.find("State");
-    const std::string_view state =
-        written != nullptr ? node_state_named(written->value, cluster.release()) : "DOWN";
-    if (state.empty() || state == "UNKNOWN") continue;
+    const auto state =
+        written != nullptr ? parse_node_state(written->value, cluster.release()) : NodeState::down;
+    if (!state || state == NodeState::unknown) continue;
     for (const std::string& name : host_names(record.head.value, cluster.release())) {
-      if (const auto id = cluster.find_node(name)) cluster.nodes[*id].state = state;
+      if (const auto id = cluster.find_node(name)) cluster.nodes[*id].state = *state;
     }
   }
 }
 
 }  // namespace
-
-std::string_view node_state_named(std::string_view text, Release release) {
-  for (const std::string_view state : {"UNKNOWN", "DOWN", "IDLE", "ALLOCATED", "MIXED", "FUTURE"}) {
-    if (iequals(text, state)) return state;
-  }
-  for (const std::string_view state : {"CLOUD", "DRAIN", "FAIL"}) {
-    if (istarts_with(text, state)) return state;
-  }
-  return release >= Release::v25_05 && istarts_with(text, "EXTERNAL") ? "EXTERNAL" : "";
-}
 
 void resolve_nodes(Cluster& cluster) {
   if (record_past_host_limit(cluster.config->slurm) != nullptr) return;

@@ -81,9 +81,8 @@ class MemberReader {
     const bool by_node = parts[0].ends_with("with");
     const std::string_view noun = parts[0].substr(0, parts[0].size() - (by_node ? 4 : 0));
     if (noun != "switch" && noun != "block" && noun != "ring" && noun != "torus") return;
-    if (!topology_) topology_ = resolve_topology(cluster_);
     const auto node = cluster_.find_node(parts[1]);
-    for (const TopologyUnit& unit : topology_->all.front().units) {
+    for (const TopologyUnit& unit : cluster_.topology().all.front().units) {
       if (by_node ? node && unit.level == 0 && std::ranges::count(unit.nodes, *node) > 0
                   : unit.name == parts[1]) {
         ids.insert(ids.end(), unit.nodes.begin(), unit.nodes.end());
@@ -94,7 +93,6 @@ class MemberReader {
   const Cluster& cluster_;
   std::unordered_map<std::string_view, const NodeSet*> sets_;
   std::unordered_map<std::string_view, std::vector<const NodeGroup*>> with_feature_;
-  std::optional<ClusterTopology> topology_;
 };
 
 void fill_node_set(NodeSet& set, Release release, MemberReader& reader) {
@@ -125,20 +123,41 @@ OverSubscribe over_subscribe_of(const EffectiveSettings& settings, Release relea
   return {};
 }
 
+std::uint16_t partition_priority(const EffectiveSettings& settings, std::string_view key) {
+  const std::uint64_t value = settings.number("Priority").value_or(settings.number(key).value_or(1));
+  return static_cast<std::uint16_t>(std::min<std::uint64_t>(value, 0xFFFF));
+}
+
+PreemptAction partition_preempt_action(const Cluster& cluster, const EffectiveSettings& settings) {
+  const Setting* own = settings.find("PreemptMode");
+  const auto mode = own != nullptr ? parse_preempt_mode(own->value, cluster.release()) : std::nullopt;
+  return mode.value_or(cluster.flags.preempt).action;
+}
+
+// A partition's SelectTypeParameters counts only where the cluster allocates cores or sockets.
+ConsumableResources partition_resources(const Cluster& cluster, const EffectiveSettings& settings) {
+  const ConsumableResources general = cluster.flags.select.resources;
+  if (general.unit == ConsumableUnit::cpu) return general;
+  return parse_consumable_resources(settings.text("SelectTypeParameters")).value_or(general);
+}
+
 Partition partition_of(const Cluster& cluster, EffectiveRecord line, MemberReader& reader) {
   Partition partition{
       .name = line.record->head.value, .record = line.record, .settings = std::move(line.settings)};
   const EffectiveSettings& settings = partition.settings;
   reader.add_list(settings.text("Nodes"), partition.nodes, partition.undefined_nodes);
   for (const NodeId id : partition.nodes) partition.total_cpus += cluster.group_of(id).cpus;
-  for (const std::string_view state : {"DOWN", "DRAIN", "INACTIVE"}) {
-    if (istarts_with(settings.text("State"), state)) partition.state = state;
-  }
+  partition.state = parse_partition_state(settings.text("State")).value_or(PartitionState::up);
   if (const Setting* time = settings.find("MaxTime"))
     partition.max_time = parse_minutes(time->value).value_or(unlimited);
   if (const Setting* time = settings.find("DefaultTime")) partition.default_time = parse_minutes(time->value);
   if (partition.default_time > partition.max_time) partition.default_time.reset();
   partition.over_subscribe = over_subscribe_of(settings, cluster.release());
+  partition.priority_tier = partition_priority(settings, "PriorityTier");
+  partition.priority_job_factor = partition_priority(settings, "PriorityJobFactor");
+  partition.preempt_action = partition_preempt_action(cluster, settings);
+  partition.resources = partition_resources(cluster, settings);
+  partition.least_loaded = settings.flag("LLN") || cluster.flags.select.least_loaded;
   return partition;
 }
 

@@ -19,10 +19,11 @@ bool is_inherited(Scope scope, std::string_view key);
 // The records of one scope, without the DEFAULT lines but with what those pass on.
 std::vector<EffectiveRecord> effective_records(const Section& section, Scope scope);
 
-// The usual name of a node's state, such as DRAIN for `drained`. Empty when the release has no such state.
-std::string_view node_state_named(std::string_view text, Release release);
-
 void resolve_nodes(Cluster& cluster);
 void resolve_partitions(Cluster& cluster);
+
+// For Cluster::gres() and Cluster::topology(), which keep the results. Both need only the nodes.
+ClusterGres resolve_gres(const Cluster& cluster);
+ClusterTopology resolve_topology(const Cluster& cluster);
 
 }  // namespace confc

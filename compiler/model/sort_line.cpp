@@ -6,7 +6,6 @@
 
 #include "compiler/schema/key.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 
 namespace confc {
 namespace {
@@ -63,7 +62,7 @@ void add_record(const Key& head, const syntax::Line& line, Release release, Sect
 }  // namespace
 
 void sort_line(const syntax::Line& line, Release release, Section& section) {
-  const bool broken = !line.strays.empty() && line.strays.front().text != byte_order_mark;
+  const bool broken = !line.strays.empty();
   if (broken && may_define_something(line.strays.front().text)) section.incomplete = true;
   if (line.pairs.empty()) return;
   const syntax::Pair& first = line.pairs.front();

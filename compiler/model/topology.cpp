@@ -7,18 +7,18 @@
 #include <utility>
 
 #include "compiler/model/host_names.h"
+#include "compiler/model/resolve_steps.h"
 #include "compiler/model/topology_yaml.h"
 #include "compiler/source/text.h"
 
 namespace confc {
 namespace {
 
-Topology::Kind kind_of_topology_plugin(std::string_view plugin, Release release) {
-  if (plugin.starts_with("topology/")) plugin.remove_prefix(plugin.find('/') + 1);
-  if (plugin == "tree") return Topology::Kind::tree;
-  if (plugin == "block" && release >= Release::v23_11) return Topology::Kind::block;
-  if (plugin == "ring" && release >= Release::v26_05) return Topology::Kind::ring;
-  if (plugin == "torus3d" && release >= Release::v26_05) return Topology::Kind::torus;
+Topology::Kind kind_of_topology_plugin(TopologyPlugin plugin, Release release) {
+  if (plugin == TopologyPlugin::tree) return Topology::Kind::tree;
+  if (plugin == TopologyPlugin::block && release >= Release::v23_11) return Topology::Kind::block;
+  if (plugin == TopologyPlugin::ring && release >= Release::v26_05) return Topology::Kind::ring;
+  if (plugin == TopologyPlugin::torus3d && release >= Release::v26_05) return Topology::Kind::torus;
   return Topology::Kind::flat;
 }
 
@@ -41,10 +41,11 @@ TopologyUnit unit_of_record(const Record& record) {
   return unit;
 }
 
-Topology read_topology_conf(const Config& config) {
+Topology read_topology_conf(const Cluster& cluster) {
+  const Config& config = *cluster.config;
   Topology topology;
   if (const Setting* plugin = config.slurm.settings.find("TopologyPlugin")) {
-    topology.kind = kind_of_topology_plugin(plugin->value, config.release);
+    topology.kind = kind_of_topology_plugin(cluster.plugins.topology, config.release);
     topology.span = plugin->value_span;
   } else if (!config.slurm.root && !config.topology.records.empty()) {
     // On its own, the file is read as its first line suggests.
@@ -209,14 +210,25 @@ const Topology& ClusterTopology::of(const Partition& partition) const {
   return chosen != nullptr ? *chosen : all.front();
 }
 
+bool reads_topology_yaml(const Config& config) {
+  return config.topology_yaml && config.release >= Release::v25_05;
+}
+
+bool reads_topology_conf(const Cluster& cluster) {
+  using enum TopologyPlugin;
+  if (reads_topology_yaml(*cluster.config)) return false;
+  const TopologyPlugin plugin = cluster.plugins.topology;
+  return plugin == tree || plugin == block || plugin == ring || plugin == hypercube;
+}
+
 ClusterTopology resolve_topology(const Cluster& cluster) {
   const Config& config = *cluster.config;
   ClusterTopology result;
-  if (config.topology_yaml && config.release >= Release::v25_05) {
+  if (reads_topology_yaml(config)) {
     result = read_topology_yaml(config, *config.topology_yaml);
     if (result.all.empty()) result.all.emplace_back();
   } else {
-    result.all.push_back(read_topology_conf(config));
+    result.all.push_back(read_topology_conf(cluster));
   }
   for (Topology& topology : result.all) {
     if (topology.units.empty()) continue;

@@ -63,8 +63,8 @@ std::optional<Scope> line_scope(Topology::Kind kind);
 // "switch", "block", "ring" or "torus"
 std::string_view unit_noun(Topology::Kind kind);
 
-// Reads topology.yaml where the release knows it and it exists, else TopologyPlugin and topology.conf.
-// Never fails.
-ClusterTopology resolve_topology(const Cluster& cluster);
+// Whether Slurm reads topology.yaml, and so ignores TopologyPlugin and topology.conf.
+bool reads_topology_yaml(const Config& config);
+bool reads_topology_conf(const Cluster& cluster);
 
 }  // namespace confc

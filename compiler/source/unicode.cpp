@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <utility>
 
 namespace confc {
 
@@ -36,34 +35,6 @@ void append_utf8(std::string& text, char32_t code) {
   unsigned tail = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   text += static_cast<char>(0xFF80U >> tail | code >> (6 * tail));
   while (tail-- > 0) text += static_cast<char>(0x80U | (code >> (6 * tail) & 0x3FU));
-}
-
-std::optional<std::string> from_utf16(std::string_view bytes) {
-  if (bytes.size() < 4 || bytes.size() % 2 != 0) return std::nullopt;
-  const bool little = bytes.starts_with("\xFF\xFE") || (bytes[1] == 0 && bytes[3] == 0);
-  const bool big = bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[2] == 0);
-  if (little == big) return std::nullopt;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[big ? at : at + 1]) * 256U +
-           static_cast<unsigned char>(bytes[big ? at + 1 : at]);
-  };
-  std::string text;
-  for (std::size_t at = unit(0) == 0xFEFF ? 2 : 0; at < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >= 0xD800 && code < 0xDC00 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code - 0xD800) << 10U) + (unit(at) - 0xDC00);
-    }
-    if (code < '\t' || (code >= 0xD800 && code < 0xE000)) return std::nullopt;
-    append_utf8(text, code);
-  }
-  return text;
-}
-
-std::string plain_text(std::string bytes) {
-  if (auto text = from_utf16(bytes)) return std::move(*text);
-  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
-  return bytes;
 }
 
 }  // namespace confc

@@ -13,8 +13,8 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 #include "compiler/source/yaml.h"
 
 namespace confc {
@@ -314,7 +314,6 @@ Yaml only_document(const std::string& text) {
 }
 
 Result<Yaml> parse_plain_yaml(std::string text) {
-  if (text.find('\0') != std::string::npos) return fail("not a text file");
   // yaml-cpp takes this byte for the end of its input.
   if (const std::size_t at = text.find('\x04'); at != std::string::npos) {
     return fail({.cause = "this line holds the control character ^D",
@@ -335,7 +334,7 @@ Result<Yaml> parse_plain_yaml(std::string text) {
 }  // namespace
 
 Result<Yaml> parse_yaml(std::string_view text, const std::string& file) {
-  Result<Yaml> root = parse_plain_yaml(with_unix_lines(plain_text(std::string(text))));
+  Result<Yaml> root = decode_text(text, file).map(with_unix_lines).and_then(parse_plain_yaml);
   if (!root) root.error().file = file;
   return root;
 }

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/emit/emit.h"
 #include "compiler/spec/origins.h"
@@ -81,7 +82,7 @@ Result<Compiled> compile_text(const FileSystem& files, const std::string& path, 
   });
   if (!draft) return fail(draft.error());
 
-  const auto lines = std::make_shared<const SpecText>(path, std::string(text));
+  const auto lines = std::make_shared<const SpecText>(path, text);
   const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>(
       lay_out(*draft, [&](Place place) { return lines->ignored_rules(place); }));
   for (auto& [name, file] : *generated) compiled.files[name] = std::move(file.text);
@@ -99,7 +100,7 @@ bool is_spec_path(std::string_view path) {
 }
 
 Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {
-  return files.read(path)
+  return read_text(files, path)
       .and_then([&](const std::string& text) { return compile_text(files, path, text, options); })
       .map_error([&](Error error) {
         error.file = path;

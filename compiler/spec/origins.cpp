@@ -11,8 +11,7 @@
 
 namespace confc::spec {
 
-SpecText::SpecText(std::string path, std::string bytes) : path_(std::move(path)) {
-  const std::string text = plain_text(std::move(bytes));
+SpecText::SpecText(std::string path, std::string_view text) : path_(std::move(path)) {
   for (std::string_view line : split_fields(text, '\n')) {
     if (line.ends_with('\r')) line.remove_suffix(1);
     lines_.emplace_back(line);

@@ -14,7 +14,7 @@ namespace confc::spec {
 // The lines of a spec's file.
 class SpecText {
  public:
-  SpecText(std::string path, std::string bytes);
+  SpecText(std::string path, std::string_view text);
 
   // Underlines the word at the place; without a column, the first of the line.
   Location locate(Place place) const;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 #include "compiler/syntax/grammar.h"
 
 namespace confc::syntax {
@@ -80,15 +80,12 @@ Document parse(std::string_view bytes, FileId file) {
   const auto span = [&](std::size_t begin, std::size_t end) {
     return Span{file, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
   };
-  Document document;
+  Document document{.mark = span(0, leading_mark(bytes).size())};
   document.lines.reserve(static_cast<std::size_t>(std::ranges::count(bytes, '\n')) + 1);
   for (std::size_t at = 0; at < bytes.size();) {
     Line& line = document.lines.emplace_back();
     const std::size_t begin = at;
-    if (at == 0 && bytes.starts_with(byte_order_mark)) {
-      at = byte_order_mark.size();
-      line.strays.push_back({std::string(byte_order_mark), span(0, at)});
-    }
+    at = std::max<std::size_t>(at, document.mark.end);
     const std::size_t code_begin = at;
     PhysicalLine physical;
     do {

@@ -35,6 +35,7 @@ struct Line {
 };
 
 struct Document {
+  Span mark;  // a byte-order mark, which Slurm refuses; empty when there is none
   std::vector<Line> lines;
 };
 

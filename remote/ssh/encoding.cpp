@@ -2,7 +2,7 @@
 
 #include <openssl/evp.h>
 
-#include "compiler/source/unicode.h"
+#include "compiler/source/encoding.h"
 
 namespace confc::remote {
 
@@ -51,7 +51,7 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+  return text.substr(leading_mark(text).size());
 }
 
 }  // namespace confc::remote

@@ -123,8 +123,6 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   fetch_variants(hosts, intent, facts);
   settle_baseline(hosts, intent, facts);
   find_unshared_partitions(hosts, facts);
-  facts.versions.after_gres = resolve_gres(facts.versions.after);
-  if (facts.versions.before) facts.versions.before_gres = resolve_gres(*facts.versions.before);
   return facts;
 }
 

@@ -83,8 +83,6 @@ struct Versions {
   std::vector<ManagedFile> old_files;  // what the controller runs, as far as that can be told
   std::optional<Cluster> before;
   Cluster after;  // the new files, with those on the hosts that are left alone
-  ClusterGres before_gres;
-  ClusterGres after_gres;
   std::set<std::string> removals;
   std::set<std::string> names;  // every file that is looked at
   // The head's files were replaced or edited by other means, and slurmctld has not read them yet.

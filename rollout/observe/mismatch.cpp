@@ -178,7 +178,7 @@ std::vector<Mismatch> live_changes(const Cluster& cluster, const Snapshot& live)
       continue;
     }
     const Comparer compare{found, About::partition, partition.name};
-    compare.text("State", shown->state(), partition.state);
+    compare.text("State", shown->state(), to_string(partition.state));
     compare_limits(partition, shown->settings, compare);
     compare_access(partition, shown->settings, compare);
     compare_sharing(cluster, partition, shown->settings, compare);

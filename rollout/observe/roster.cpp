@@ -51,7 +51,7 @@ bool is_powered_down(const std::string& node, const Cluster* before, const Clust
   // Slurm hides a cloud node that is off, and a FUTURE node, up to some release.
   const Cluster* cluster = after.find_node(node) ? &after : before;
   if (cluster == nullptr || !cluster->find_node(node)) return false;
-  return cluster->nodes[*cluster->find_node(node)].state == "CLOUD";
+  return cluster->nodes[*cluster->find_node(node)].state == NodeState::cloud;
 }
 
 Result<std::vector<std::string>> listed_hosts(std::string_view what, const std::string& list) {
@@ -116,8 +116,7 @@ void connect_ahead(Hosts& hosts, const Cluster& cluster, const Options& options)
   const auto roster = make_roster(nullptr, cluster, nullptr, options);
   if (!roster) return;
   const auto is_fixed = [&](const std::string& node) {
-    const std::string& state = cluster.nodes[*cluster.find_node(node)].state;
-    return state != "CLOUD" && state != "FUTURE";
+    return !is_placeholder(cluster.nodes[*cluster.find_node(node)].state);
   };
   for (const HostFacts& host : *roster) {
     if (host.controller() || (host.reached() && !host.nodes.empty() && is_fixed(host.nodes.front())))

@@ -91,8 +91,10 @@ Hazards hazards_of(std::span<const diff::Change> changes, const Cluster& before,
   }
   for (const Node& node : after.nodes) {
     const auto old = before.find_node(node.name);
-    if (old && (node.state == "DOWN" || node.state == "FUTURE") && before.nodes[*old].state != node.state) {
-      hazards.altered_nodes.emplace(node.name, "its node is configured " + node.state);
+    if (old && (node.state == NodeState::down || node.state == NodeState::future) &&
+        before.nodes[*old].state != node.state) {
+      hazards.altered_nodes.emplace(node.name,
+                                    "its node is configured " + std::string(to_string(node.state)));
     }
   }
   return hazards;
@@ -122,7 +124,7 @@ void add_guessed_hazards(Hazards& hazards, const Snapshot& live, const Cluster& 
     if (old->cpus != group.cpus || old->threads_per_core != group.threads_per_core ||
         !group.settings.text("Gres").starts_with(gres)) {
       hazards.altered_nodes.emplace(node.name, "its node's CPUs or GRES change");
-    } else if (node.state == "DOWN" && !old->down()) {
+    } else if (node.state == NodeState::down && !old->down()) {
       hazards.altered_nodes.emplace(node.name, "its node is configured DOWN");
     }
   }

@@ -40,8 +40,9 @@ void end_partitions(const Facts& facts, Plan& plan, bool mending) {
     const Partition* next = plan.after.find_partition(name);
     const Partition* last = facts.versions.before ? facts.versions.before->find_partition(name) : nullptr;
     if (next == nullptr) continue;
-    const bool edited = last == nullptr || last->state != next->state || (mending && next->state != "UP");
-    plan.new_ending.partition_states[name] = edited ? next->state : state;
+    const bool edited =
+        last == nullptr || last->state != next->state || (mending && next->state != PartitionState::up);
+    plan.new_ending.partition_states[name] = edited ? std::string(to_string(next->state)) : state;
   }
 }
 
@@ -54,7 +55,7 @@ void end_nodes(const Facts& facts, Plan& plan, bool mending) {
       const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
       const auto id = plan.after.find_node(name);
       const bool gone = !id && (live == nullptr || !live->state.dynamic);
-      const std::string_view state = id ? std::string_view(plan.after.nodes[*id].state) : "";
+      const std::string_view state = id ? to_string(plan.after.nodes[*id].state) : "";
       const bool usable = live != nullptr && !live->down() && !live->rejected() && !live->powered_down();
       const bool up = usable && (host.reached() ? host.runs[slurmd] : live->responding());
       const bool joins = host.should_run[slurmd] && (live == nullptr || usable || up_before.contains(name));

@@ -54,7 +54,7 @@ class HostPlanner {
 
   std::string_view new_state(const std::string& node) const {
     const auto id = facts_.versions.after.find_node(node);
-    return id ? std::string_view(facts_.versions.after.nodes[*id].state) : std::string_view();
+    return id ? to_string(facts_.versions.after.nodes[*id].state) : std::string_view();
   }
 
   // Such a node runs no slurmd.

@@ -49,8 +49,9 @@ Result<std::vector<std::uint32_t>> partitions_for(const SiteRules& site, const R
     }
   }
   if (ids.empty()) {
-    return fail(Error{.cause = "Required partition not available (inactive or drain)",
-                      .remedy = fmt::format("`{}` has State={}", named.front()->name, named.front()->state)});
+    return fail(Error{
+        .cause = "Required partition not available (inactive or drain)",
+        .remedy = fmt::format("`{}` has State={}", named.front()->name, to_string(named.front()->state))});
   }
   std::ranges::stable_sort(ids, {}, [&](std::uint32_t id) { return -Count{site.partitions[id].tier}; });
   return ids;

@@ -57,7 +57,7 @@ std::optional<std::string> other_partitions(Scheduler& scheduler, const InstantQ
   std::vector<std::string> names;
   for (std::uint32_t id = 0; id < scheduler.cluster().partitions.size() && names.size() < most_named; ++id) {
     const Partition& partition = scheduler.cluster().partitions[id];
-    if (partition.state != "UP" || std::ranges::count(placement.partitions, id) > 0) continue;
+    if (partition.state != PartitionState::up || std::ranges::count(placement.partitions, id) > 0) continue;
     request.resources.partitions = {partition.name};
     const Result<AdmittedJob> job = scheduler.admit(request);
     Bits open = queue.open_nodes(id, request.nice);

@@ -4,13 +4,8 @@
 #include <utility>
 
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 
 namespace confc {
-
-LineReader::LineReader(std::string_view text) : rest_(text) {
-  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
-}
 
 std::optional<std::string_view> LineReader::next() {
   if (rest_.empty()) return std::nullopt;
@@ -20,16 +15,6 @@ std::optional<std::string_view> LineReader::next() {
   if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
   ++number_;
   return line;
-}
-
-Result<void> check_plain_text(const std::string& path, std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    return fail(Error{.cause = "the file is in UTF-16", .file = path, .remedy = "Save it as UTF-8."});
-  }
-  if (bytes.find('\0') != std::string_view::npos) {
-    return fail(Error{.cause = "the file is not text: it holds NUL bytes", .file = path});
-  }
-  return {};
 }
 
 Result<std::vector<std::string>> split_words(std::string_view line, Comments comments) {

@@ -10,10 +10,10 @@
 
 namespace confc {
 
-// Hands out the lines of a text, without a byte-order mark or line ends of any kind.
+// Hands out the lines of a text, without line ends of any kind.
 class LineReader {
  public:
-  explicit LineReader(std::string_view text);
+  explicit LineReader(std::string_view text) : rest_(text) {}
 
   std::optional<std::string_view> next();
   int number() const { return number_; }  // of the line last handed out
@@ -22,9 +22,6 @@ class LineReader {
   std::string_view rest_;
   int number_ = 0;
 };
-
-// Refuses UTF-16 and binary files.
-Result<void> check_plain_text(const std::string& path, std::string_view bytes);
 
 // Where an unquoted # begins a comment: to a shell only before a word, but on an #SBATCH line within one too.
 enum class Comments : std::uint8_t { between_words, anywhere };

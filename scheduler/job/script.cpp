@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "scheduler/job/lines.h"
 
@@ -40,11 +41,12 @@ bool looks_like_script(std::string_view bytes) {
 }
 
 Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
-  if (auto text = check_plain_text(path, bytes); !text) return fail(text.error());
-  if (trim(bytes).empty()) return fail(Error{.cause = "the script is empty", .file = path});
+  const Result<std::string> text = decode_text(bytes, path);
+  if (!text) return fail(text.error());
+  if (trim(*text).empty()) return fail(Error{.cause = "the script is empty", .file = path});
   JobScript script{.path = path, .warnings = script_file_warnings(bytes)};
   bool later_component = false;
-  LineReader reader(bytes);
+  LineReader reader(*text);
   while (const auto line = reader.next()) {
     script.lines.emplace_back(*line);
     const std::string_view content = trim(*line);

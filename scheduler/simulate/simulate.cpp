@@ -206,7 +206,7 @@ class Simulation {
   }
 
   std::string node_state(NodeId node) const {
-    const std::string& configured = scheduler_.cluster().nodes[node].state;
+    const std::string_view configured = to_string(scheduler_.cluster().nodes[node].state);
     std::string state = "idle";
     if (running_jobs_.room(node).cpus < running_jobs_.capacity(node).cpus)
       state = running_jobs_.room(node).cpus > 0 ? "mix" : "alloc";

@@ -128,7 +128,7 @@ std::optional<std::uint32_t> NodeHardware::find_pool(std::string_view name, std:
 }
 
 NodeHardware survey_hardware(const Cluster& cluster) {
-  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterGres& gres = cluster.gres();
   NodeHardware hardware;
   hardware.gres_names = gres.types;
 

@@ -9,10 +9,6 @@ namespace {
 // An exact index has no steps beyond this, so that a node with a huge core count costs little.
 constexpr Count most_exact_steps = 1024;
 
-bool starts_unusable(std::string_view state) {
-  return state == "DOWN" || state.starts_with("DRAIN") || state.starts_with("FAIL") || state == "FUTURE";
-}
-
 void count_devices(const NodeShape& shape, const GresShare& share, Count sign, std::vector<Count>& in_use) {
   const bool is_plain = share.devices.size() == 0;
   Count left = bounded(share.count);
@@ -84,8 +80,8 @@ Occupancy::Occupancy(const SiteRules& site)
   for (const License& license : site.licenses) free_licenses.push_back(license.count);
   for (NodeId node = 0; node < site.node_count(); ++node) {
     const NodeShape& shape = site.hardware.shape_of(node);
-    usable.set(node, !starts_unusable(site.cluster.nodes[node].state));
-    if (site.cluster.nodes[node].state == "CLOUD") set_power(node, NodePower::off);
+    usable.set(node, !is_unusable(site.cluster.nodes[node].state));
+    if (site.cluster.nodes[node].state == NodeState::cloud) set_power(node, NodePower::off);
     loads_[node].free_cores = shape.usable_cores();
     loads_[node].devices.resize(shape.devices.size());
     spare_[node].memory = shape.memory;

@@ -85,8 +85,8 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
       .max_memory = memory_rule(config, partition, "MaxMem"),
       .cpus_per_gpu = inherited("DefCpuPerGPU"),
       .memory_per_gpu = inherited("DefMemPerGPU"),
-      .accepts_jobs = partition.state == "UP" || partition.state == "DOWN",
-      .starts_jobs = partition.state == "UP" || partition.state == "DRAIN",
+      .accepts_jobs = accepts_jobs(partition.state),
+      .starts_jobs = starts_jobs(partition.state),
   };
 }
 
@@ -106,7 +106,7 @@ Enforcement enforcement_of(const Config& config) {
 void attach_trees(SiteRules& site) {
   if (site.cluster.config->option("TopologyParam", "TopoOptional")) return;
   if (site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree) return;
-  const ClusterTopology topologies = resolve_topology(site.cluster);
+  const ClusterTopology& topologies = site.cluster.topology();
   for (PartitionRules& rules : site.partitions) {
     const Topology& topology = topologies.of(*rules.partition);
     if (topology.kind != Topology::Kind::tree || topology.units.empty()) continue;

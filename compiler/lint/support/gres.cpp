@@ -9,23 +9,24 @@
 namespace confc::lint {
 
 bool gres_is_read(const Context& context) {
-  return !context.config.slurm.root || !context.gres.types.empty();
+  return !context.config.slurm.root || !context.cluster.gres().types.empty();
 }
 
 bool is_listed_gres(const Context& context, std::string_view name) {
   if (!context.config.slurm.root) return !name.empty();
-  return std::ranges::any_of(context.gres.types,
+  return std::ranges::any_of(context.cluster.gres().types,
                              [&](const std::string& type) { return iequals(type, name); });
 }
 
 Stops gres_stops(const Context& context, const NodeGres& kind) {
-  const auto is_cloud = [&](NodeId node) { return context.cluster.nodes[node].state == "CLOUD"; };
+  const auto is_cloud = [&](NodeId node) { return context.cluster.nodes[node].state == NodeState::cloud; };
   return std::ranges::any_of(kind.nodes, is_cloud) ? stops_both : stops_slurmd;
 }
 
 std::vector<Stops> gres_line_stops(const Context& context) {
-  std::vector<Stops> stops(context.gres.lines.size(), context.config.slurm.root ? Stops() : stops_slurmd);
-  for (const NodeGres& kind : context.gres.kinds) {
+  std::vector<Stops> stops(context.cluster.gres().lines.size(),
+                           context.config.slurm.root ? Stops() : stops_slurmd);
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     const Stops own = gres_stops(context, kind);
     for (const std::uint32_t line : kind.lines) {
       if (!stops[line].slurmctld) stops[line] = own;
@@ -49,15 +50,15 @@ Finding gres_finding(Span span, Stops stops, std::string message, std::string re
 std::vector<NodeGres> gres_readers(const Context& context) {
   std::vector<NodeGres> readers;
   if (!gres_is_read(context)) return readers;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (kind.lines.size() > 1)
       readers.push_back({.group = kind.group, .nodes = kind.nodes, .lines = kind.lines});
   }
   if (context.config.slurm.root) return readers;
 
   std::map<std::string_view, std::vector<std::uint32_t>> by_nodes;
-  for (std::uint32_t index = 0; index < context.gres.lines.size(); ++index) {
-    const Setting& head = context.gres.lines[index].record->head;
+  for (std::uint32_t index = 0; index < context.cluster.gres().lines.size(); ++index) {
+    const Setting& head = context.cluster.gres().lines[index].record->head;
     by_nodes[head.name == "NodeName" ? std::string_view(head.value) : ""].push_back(index);
   }
   for (auto& [nodes, lines] : by_nodes) readers.push_back({.lines = std::move(lines)});
@@ -68,7 +69,8 @@ std::vector<const GresLine*> lines_named(const Context& context, const NodeGres&
                                          std::string_view name) {
   std::vector<const GresLine*> lines;
   for (const std::uint32_t index : kind.lines) {
-    if (iequals(context.gres.lines[index].name, name)) lines.push_back(&context.gres.lines[index]);
+    if (iequals(context.cluster.gres().lines[index].name, name))
+      lines.push_back(&context.cluster.gres().lines[index]);
   }
   return lines;
 }
@@ -76,7 +78,7 @@ std::vector<const GresLine*> lines_named(const Context& context, const NodeGres&
 bool gres_lines_are_known(const Context& context, const NodeGres& kind, std::string_view name) {
   if (context.config.gres.incomplete) return false;
   for (const std::uint32_t index : kind.lines) {
-    if (context.gres.lines[index].record->damaged) return false;
+    if (context.cluster.gres().lines[index].record->damaged) return false;
   }
   const std::vector<const GresLine*> lines = lines_named(context, kind, name);
   return std::ranges::all_of(lines, [&](const GresLine* line) {

@@ -32,11 +32,6 @@ bool has_dynamic_nodes(const Context& context) {
   return most && *most > context.cluster.nodes.size();
 }
 
-bool uses_plugin(const Context& context, std::string_view key, std::string_view plugin) {
-  const std::string_view value = context.config.value(key);
-  return value.substr(value.find('/') + 1) == plugin;
-}
-
 std::string name_list(std::vector<std::string> names) {
   constexpr std::size_t longest = 80;
   const std::size_t count = names.size();

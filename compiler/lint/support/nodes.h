@@ -36,8 +36,6 @@ bool nodes_are_known(const Context& context);
 // Whether MaxNodeCount leaves room for nodes that register themselves, which are in no file.
 bool has_dynamic_nodes(const Context& context);
 
-bool uses_plugin(const Context& context, std::string_view key, std::string_view plugin);
-
 // Names as a host list, cut short when it would fill the message.
 std::string name_list(std::vector<std::string> names);
 std::string name_list(const Cluster& cluster, std::span<const NodeId> nodes);

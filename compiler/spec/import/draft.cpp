@@ -78,11 +78,10 @@ void draft_constrain(Spec& spec) {
 }
 
 void draft_network(const Cluster& cluster, Spec& spec) {
-  const ClusterTopology resolved = resolve_topology(cluster);
-  const confc::Topology& network = resolved.all.front();
+  const confc::Topology& network = cluster.topology().all.front();
   Topology& topology = *spec.topology;
   const bool is_tree = network.kind == confc::Topology::Kind::tree;
-  if (resolved.from_yaml || (!is_tree && network.kind != confc::Topology::Kind::block)) return;
+  if (cluster.topology().from_yaml || (!is_tree && network.kind != confc::Topology::Kind::block)) return;
   if (network.units.empty() || network.units.size() != topology.lines.size()) return;
   const SetNames sets(cluster, spec);
   for (std::size_t i = 0; i < network.units.size(); ++i) {

@@ -110,7 +110,7 @@ void drop_gpu_lines(const Cluster& cluster, const std::vector<std::vector<Gpus>>
 
 std::vector<std::vector<Gpus>> draft_gpus(const Cluster& cluster, Spec& spec) {
   std::vector<std::vector<Gpus>> by_group(cluster.groups.size());
-  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterGres& gres = cluster.gres();
   if (!spec.gres || std::ranges::count(gres.types, "gpu") == 0) return by_group;
   for (std::size_t group = 0; group < cluster.groups.size(); ++group) {
     std::set<std::uint32_t> kinds;

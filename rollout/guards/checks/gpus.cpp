@@ -46,7 +46,7 @@ std::pair<std::string, std::string> gres_excerpt(const Cluster& cluster, const C
 std::optional<NodeId> node_with_gres(const Versions& versions, const HostFacts& host) {
   for (const std::string& name : host.nodes) {
     const auto node = versions.after.find_node(name);
-    if (node && !versions.after_gres.of(*node).resources.empty()) return node;
+    if (node && !versions.after.gres().of(*node).resources.empty()) return node;
   }
   return std::nullopt;
 }
@@ -55,7 +55,7 @@ std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const Hos
   const Versions& versions = facts.versions;
   const auto node = node_with_gres(versions, host);
   if (!node) return {};
-  const NodeGres& gres = versions.after_gres.of(*node);
+  const NodeGres& gres = versions.after.gres().of(*node);
   std::vector<std::string> words{"sh", "-c", std::string(device_script), "sh"};
   for (const GresResource& resource : gres.resources) {
     for (const GresDevice& device : resource.devices) {
@@ -68,8 +68,9 @@ std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const Hos
   // Waking the GPU driver takes seconds, so slurmd is asked only about a description that changes.
   const std::string& name = versions.after.nodes[*node].name;
   const auto old_node = versions.before ? versions.before->find_node(name) : std::nullopt;
-  const auto files = gres_excerpt(versions.after, versions.after_gres, *node);
-  const bool changes = !old_node || files != gres_excerpt(*versions.before, versions.before_gres, *old_node);
+  const auto files = gres_excerpt(versions.after, versions.after.gres(), *node);
+  const bool changes =
+      !old_node || files != gres_excerpt(*versions.before, versions.before->gres(), *old_node);
   if (changes && gres.find("gpu") != nullptr) {
     const Op question = trial(files.first, files.second, {"slurmd", "-G", "-N", name});
     words.insert(words.end(), question.words.begin(), question.words.end());
@@ -109,7 +110,7 @@ void check_gpus(const Facts& facts, const Plan& plan, Objections& objections) {
     const std::span<const Answer> answers = facts.hosts[i].answers("gpus");
     if (answers.empty() || !plan.hosts[i].should_run[slurmd]) continue;
     const NodeId node = *node_with_gres(facts.versions, facts.hosts[i]);
-    const std::string lack = gpu_shortfall(plan.after, facts.versions.after_gres.of(node), answers[0]);
+    const std::string lack = gpu_shortfall(plan.after, facts.versions.after.gres().of(node), answers[0]);
     const std::string& name = plan.after.nodes[node].name;
     const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
     if (!lack.empty())

@@ -50,10 +50,8 @@ TEST(Rules, FindTheSameSideBySideAsInTurn) {
   const auto rules = all_rules();
   for (const Rule* example : rules) {
     const Cluster cluster = test::cluster_of(example->bad, example->example_release);
-    const ClusterGres gres = resolve_gres(cluster);
-    const ClusterTopology topology = resolve_topology(cluster);
     const Origin origin;
-    const Context context{cluster, *cluster.config, cluster.release(), {}, gres, topology, origin};
+    const Context context{cluster, *cluster.config, cluster.release(), {}, origin};
     const auto messages_of = [&](std::size_t index) {
       Report report;
       rules[index]->check(context, report);

@@ -32,7 +32,7 @@ TEST(Gres, NumbersDevicesInTheOrderOfTheDeclaredTypes) {
   const Cluster cluster = cluster_of(
       "GresTypes=gpu\nNodeName=g1 CPUs=4 Gres=gpu:b:1,gpu:a:2\n--- gres.conf\n"
       "Name=gpu Type=a File=/dev/g[0-2] Cores=0-1\nName=gpu Type=b File=/dev/g3 Cores=9\n");
-  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterGres& gres = cluster.gres();
   EXPECT_THAT(devices_of(gres, 0, "gpu"), ElementsAre("0:/dev/g3", "1:/dev/g0", "2:/dev/g1"));
   EXPECT_THAT(gres.of(0).find("gpu")->devices[0].cores, ElementsAre());
   EXPECT_THAT(gres.of(0).find("gpu")->devices[1].cores, ElementsAre(0, 1));
@@ -42,7 +42,7 @@ TEST(Gres, SpreadsSharesAndTrustsCounts) {
   const Cluster cluster = cluster_of(
       "GresTypes=shard,gpu,disk\nNodeName=g1 Gres=gpu:2,shard:7,disk:1K,other:1\n--- "
       "gres.conf\nAutoDetect=nvml\n");
-  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterGres& gres = cluster.gres();
   EXPECT_THAT(devices_of(gres, 0, "gpu"), ElementsAre("0:", "1:"));
   EXPECT_THAT(devices_of(gres, 0, "shard"), ElementsAre("0:x3", "1:x4"));
   EXPECT_THAT(devices_of(gres, 0, "disk"), ElementsAre("x1024"));
@@ -54,7 +54,7 @@ TEST(Gres, NodesThatAreAlikeShareOneKind) {
   const Cluster cluster = cluster_of(
       "GresTypes=gpu\nNodeName=g[1-1000] Gres=gpu:1\n--- gres.conf\nNodeName=g[1-999] Name=gpu "
       "File=/dev/g0\n");
-  const ClusterGres gres = resolve_gres(cluster);
+  const ClusterGres& gres = cluster.gres();
   ASSERT_EQ(gres.kinds.size(), 2U);
   EXPECT_EQ(gres.of(0).nodes.size(), 999U);
   EXPECT_THAT(gres.of(999).lines, ElementsAre());
@@ -62,7 +62,7 @@ TEST(Gres, NodesThatAreAlikeShareOneKind) {
 
 TEST(Gres, AHugeCountMakesNoHugeList) {
   const Cluster cluster = cluster_of("GresTypes=gpu\nNodeName=g1 Gres=gpu:1T\n");
-  EXPECT_EQ(resolve_gres(cluster).of(0).find("gpu")->devices.size(), 1U);
+  EXPECT_EQ(cluster.gres().of(0).find("gpu")->devices.size(), 1U);
 }
 
 TEST(IndexList, ReadsAsLenientlyAsSlurm) {

@@ -26,14 +26,14 @@ TEST(ResolveQuirks, PartitionsInheritOnlySomeKeys) {
   EXPECT_FALSE(partition.settings.flag("ExclusiveUser"));
   EXPECT_EQ(partition.max_time, 30U);
   EXPECT_EQ(partition.default_time, std::nullopt);
-  EXPECT_EQ(partition.state, "DRAIN");
+  EXPECT_EQ(partition.state, PartitionState::drain);
   EXPECT_EQ(partition.over_subscribe.mode, OverSubscribe::Mode::exclusive);
 }
 
 TEST(ResolveQuirks, AnUnknownStateLeavesANodeAsItWas) {
   const Cluster cluster = cluster_of("NodeName=n[1-2] State=drained\nDownNodes=n1 State=off\nDownNodes=n2\n");
-  EXPECT_EQ(cluster.nodes[0].state, "DRAIN");
-  EXPECT_EQ(cluster.nodes[1].state, "DOWN");
+  EXPECT_EQ(cluster.nodes[0].state, NodeState::drain);
+  EXPECT_EQ(cluster.nodes[1].state, NodeState::down);
 }
 
 TEST(ResolveQuirks, MembersComeFromSetsAndFunctions) {

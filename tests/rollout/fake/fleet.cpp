@@ -27,7 +27,7 @@ FakeFleet::FakeFleet(const std::string& conf, const std::vector<std::string>& lo
     start(controller.name, "slurmctld");
   }
   for (const Node& node : cluster.nodes) {
-    if (node.state == "CLOUD") continue;
+    if (node.state == NodeState::cloud) continue;
     add(node.name);
     start(node.name, "slurmd");
   }

@@ -22,10 +22,11 @@ void FakeSlurm::load(const std::string& text) {
   std::erase_if(nodes,
                 [&](const auto& node) { return !node.second.dynamic && !cluster.find_node(node.first); });
   for (const confc::Node& node : cluster.nodes)
-    nodes.try_emplace(node.name, Node{.powered_down = node.state == "CLOUD"});
+    nodes.try_emplace(node.name, Node{.powered_down = node.state == NodeState::cloud});
   for (auto& [name, node] : nodes) node.registered = false;
   partitions.clear();
-  for (const Partition& partition : cluster.partitions) partitions[partition.name] = partition.state;
+  for (const Partition& partition : cluster.partitions)
+    partitions[partition.name] = to_string(partition.state);
   for (FakeJob& job : jobs) {
     const auto gone = [&](const std::string& list) {
       return std::ranges::any_of(live::names_in(list),

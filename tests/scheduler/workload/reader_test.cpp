@@ -33,7 +33,7 @@ std::vector<std::string_view> job_ids(const Workload& workload) {
 
 TEST(JobsFile, NumbersJobsExpandsArraysAndSharesKinds) {
   const Workload workload =
-      workload_in("\xEF\xBB\xBF# note\r\nat=5 runs=9 -n2\r\n\r\n-n 2\r\n-n2 -a 3,7%1\r\n-a 0-99999999");
+      workload_in("# note\r\nat=5 runs=9 -n2\r\n\r\n-n 2\r\n-n2 -a 3,7%1\r\n-a 0-99999999");
   EXPECT_THAT(job_ids(workload), ElementsAre("1", "2", "3_3", "3_7", "4"));
   EXPECT_EQ(workload.jobs[0].submit, 5);
   EXPECT_EQ(workload.jobs[0].runs, 9);

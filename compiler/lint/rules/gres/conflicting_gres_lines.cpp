@@ -44,7 +44,7 @@ void check_repeated_device_files(const Context& context, const NodeGres& kind, N
     std::set<std::string_view> files;
     for (const GresDevice& device : resource.devices) {
       if (device.file.empty() || files.insert(device.file).second) continue;
-      const Setting* setting = context.gres.lines[*device.line].file_setting();
+      const Setting* setting = context.cluster.gres().lines[*device.line].file_setting();
       if (setting->name == "MultipleFiles") continue;
       const bool has_plugin = resource.name == "gpu" || resource.name == "nic";
       const Stops stops =
@@ -63,7 +63,7 @@ void check_conflicting_gres_lines(const Context& context, Report& report) {
     std::map<std::string, const GresLine*> firsts;
     std::set<std::string> reported;
     for (const std::uint32_t index : reader.lines) {
-      const GresLine& line = context.gres.lines[index];
+      const GresLine& line = context.cluster.gres().lines[index];
       if (line.record->damaged || !is_listed_gres(context, line.name)) continue;
       const auto [first, is_new] = firsts.emplace(to_lower(line.name), &line);
       if (is_new || reported.contains(first->first)) continue;
@@ -73,7 +73,8 @@ void check_conflicting_gres_lines(const Context& context, Report& report) {
       }
     }
   }
-  for (const NodeGres& kind : context.gres.kinds) check_repeated_device_files(context, kind, findings);
+  for (const NodeGres& kind : context.cluster.gres().kinds)
+    check_repeated_device_files(context, kind, findings);
   std::move(findings).report(context.cluster, report);
 }
 

@@ -31,7 +31,7 @@ void check_detector_name(const Context& context, const Setting& setting, Report&
 void check_one_detector(const Context& context, const NodeGres& reader, NodeFindings& findings) {
   const GresLine* first = nullptr;
   for (const std::uint32_t index : reader.lines) {
-    const GresLine& line = context.gres.lines[index];
+    const GresLine& line = context.cluster.gres().lines[index];
     if (line.auto_detect.empty()) continue;
     if (first == nullptr) first = &line;
     if (line.auto_detect == first->auto_detect) continue;
@@ -48,8 +48,8 @@ void check_cloud_detector(const Context& context, const NodeGres& kind, NodeFind
     return;
   const Setting* setting = context.config.gres.settings.find("AutoDetect");
   for (const std::uint32_t index : kind.lines) {
-    if (!context.gres.lines[index].auto_detect.empty())
-      setting = context.gres.lines[index].find("AutoDetect");
+    if (!context.cluster.gres().lines[index].auto_detect.empty())
+      setting = context.cluster.gres().lines[index].find("AutoDetect");
   }
   const bool is_fatal = context.release < Release::v23_11;
   Finding finding = gres_finding(
@@ -64,7 +64,7 @@ void check_gres_autodetect(const Context& context, Report& report) {
   if (!gres_is_read(context)) return;
   if (const Setting* setting = context.config.gres.settings.find("AutoDetect"))
     check_detector_name(context, *setting, report);
-  for (const GresLine& line : context.gres.lines) {
+  for (const GresLine& line : context.cluster.gres().lines) {
     const Setting* setting = line.find("AutoDetect");
     if (setting == nullptr) continue;
     if (line.record->head.name == "NodeName") {
@@ -76,7 +76,7 @@ void check_gres_autodetect(const Context& context, Report& report) {
   }
   NodeFindings findings;
   for (const NodeGres& reader : gres_readers(context)) check_one_detector(context, reader, findings);
-  for (const NodeGres& kind : context.gres.kinds) check_cloud_detector(context, kind, findings);
+  for (const NodeGres& kind : context.cluster.gres().kinds) check_cloud_detector(context, kind, findings);
   std::move(findings).report(context.cluster, report);
 }
 

@@ -83,13 +83,13 @@ std::optional<Finding> cores_fault(const Context& context, const NodeGres& kind,
 
 void check_gres_cores(const Context& context, Report& report) {
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (context.cluster.groups[kind.group].record->damaged) continue;
     for (const GresResource& resource : kind.resources) {
       bool some_have_cores = false;
       for (const GresMatch& match : resource.matches) {
         if (!match.line) continue;
-        const GresLine& line = context.gres.lines[*match.line];
+        const GresLine& line = context.cluster.gres().lines[*match.line];
         if (line.cores_setting() != nullptr) {
           some_have_cores = true;
           if (auto fault = cores_fault(context, kind, line)) findings.add(kind.nodes, std::move(*fault));

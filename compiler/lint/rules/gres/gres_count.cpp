@@ -20,7 +20,7 @@ namespace {
 std::uint64_t reported_gres(const Context& context, const GresResource& resource, bool with_files) {
   std::uint64_t count = 0;
   for (const GresMatch& match : resource.matches) {
-    const GresLine* line = match.line ? &context.gres.lines[*match.line] : nullptr;
+    const GresLine* line = match.line ? &context.cluster.gres().lines[*match.line] : nullptr;
     const bool dropped =
         line != nullptr ? line->name != resource.name || (with_files && line->files.empty()) : with_files;
     if (!dropped) count += match.count;
@@ -97,7 +97,7 @@ void check_resource_count(const Context& context, const NodeGres& kind, const Gr
 void check_gres_count(const Context& context, Report& report) {
   NodeFindings findings;
   bool noted = false;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     for (const GresResource& resource : kind.resources)
       check_resource_count(context, kind, resource, findings);
     if (!context.config.gres.root && kind.find("gpu") != nullptr && !std::exchange(noted, true)) {

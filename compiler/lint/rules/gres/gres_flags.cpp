@@ -76,7 +76,7 @@ void check_flags_agree(const Context& context, NodeGres reader, NodeFindings& fi
   const GresLine* previous = nullptr;
   unsigned previous_flags = 0;
   for (const std::uint32_t index : reader.lines) {
-    const GresLine& line = context.gres.lines[index];
+    const GresLine& line = context.cluster.gres().lines[index];
     const Setting* setting = line.find("Flags");
     const unsigned flags = flags_of(line, release) & compared;
     const bool follows = previous != nullptr && previous->name == line.name;
@@ -101,11 +101,11 @@ void check_flags_agree(const Context& context, NodeGres reader, NodeFindings& fi
 void check_gres_flags(const Context& context, Report& report) {
   if (!gres_is_read(context)) return;
   const auto has_flags = [](const GresLine& line) { return line.find("Flags") != nullptr; };
-  if (std::ranges::none_of(context.gres.lines, has_flags)) return;
+  if (std::ranges::none_of(context.cluster.gres().lines, has_flags)) return;
   const std::vector<Stops> stops = gres_line_stops(context);
   for (std::size_t index = 0; index < stops.size(); ++index) {
-    if (has_flags(context.gres.lines[index]))
-      check_flags_of_line(context, context.gres.lines[index], stops[index], report);
+    if (has_flags(context.cluster.gres().lines[index]))
+      check_flags_of_line(context, context.cluster.gres().lines[index], stops[index], report);
   }
   NodeFindings findings;
   for (NodeGres& reader : gres_readers(context)) check_flags_agree(context, std::move(reader), findings);

@@ -16,7 +16,7 @@ namespace {
 
 void check_line_for_all_nodes(const Context& context, const GresLine& line, Report& report) {
   std::vector<NodeId> without;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (std::ranges::count(kind.declared, line.name, &GresItem::name) > 0) continue;
     without.insert(without.end(), kind.nodes.begin(), kind.nodes.end());
   }
@@ -26,7 +26,7 @@ void check_line_for_all_nodes(const Context& context, const GresLine& line, Repo
                   fmt::format("this line also applies to {}, where slurmd will stop if `{}` is missing",
                               name_list(context.cluster, without), line.files.front()),
                   "Begin it with the NodeName of the nodes that have the device.");
-  if (context.config.option("SlurmctldParameters", "enable_configless")) finding.severity = Severity::warning;
+  if (context.cluster.flags.configless) finding.severity = Severity::warning;
 }
 
 void check_gres_line_scope(const Context& context, Report& report) {
@@ -34,7 +34,7 @@ void check_gres_line_scope(const Context& context, Report& report) {
   const std::vector<Stops> readers = gres_line_stops(context);
   std::set<std::string_view> checked;
   for (std::size_t index = 0; index < readers.size(); ++index) {
-    const GresLine& line = context.gres.lines[index];
+    const GresLine& line = context.cluster.gres().lines[index];
     const Setting& head = line.record->head;
     if (head.name != "NodeName") {
       if (!line.files.empty() && !is_shared_gres(line.name) && checked.insert(line.name).second)

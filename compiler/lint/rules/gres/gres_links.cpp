@@ -18,13 +18,14 @@ bool tracks_devices(const Context& context, const NodeGres& kind, const GresReso
       (kind.find("shard") || kind.find("mps")))
     return true;
   return std::ranges::any_of(resource.matches, [&](const GresMatch& match) {
-    return !match.type.empty() || (match.line && context.gres.lines[*match.line].cores_setting() != nullptr);
+    return !match.type.empty() ||
+           (match.line && context.cluster.gres().lines[*match.line].cores_setting() != nullptr);
   });
 }
 
 void check_gres_links(const Context& context, Report& report) {
   if (!gres_is_read(context)) return;
-  for (const GresLine& line : context.gres.lines) {
+  for (const GresLine& line : context.cluster.gres().lines) {
     const Setting* links = line.find("Links");
     if (links == nullptr || !line.links.empty()) continue;
     report.warning(links->value_span, fmt::format("Slurm ignores `Links={}`", links->value),
@@ -32,13 +33,13 @@ void check_gres_links(const Context& context, Report& report) {
   }
 
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     for (const GresResource& resource : kind.resources) {
       const bool is_short =
           std::ranges::any_of(resource.matches, [](const GresMatch& match) { return !match.line; });
       if (is_shared_gres(resource.name) || (is_short && kind.auto_detect.empty())) continue;
       for (const GresMatch& match : resource.matches) {
-        const GresLine* line = match.line ? &context.gres.lines[*match.line] : nullptr;
+        const GresLine* line = match.line ? &context.cluster.gres().lines[*match.line] : nullptr;
         if (line == nullptr || line->links.empty() || line->links.size() == resource.count) continue;
         const bool is_invalid = line->links.size() > resource.count && context.release >= Release::v22_05 &&
                                 !line->files.empty() && tracks_devices(context, kind, resource);

@@ -13,7 +13,7 @@ namespace {
 
 void check_gres_type_case(const Context& context, Report& report) {
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     for (const GresResource& resource : kind.resources) {
       if (is_shared_gres(resource.name)) continue;
       // To share GPUs, slurmd makes a line of each.
@@ -21,7 +21,7 @@ void check_gres_type_case(const Context& context, Report& report) {
           resource.name == "gpu" && (is_listed_gres(context, "shard") || is_listed_gres(context, "mps"));
       const bool has_several = resource.matches.size() > 1 || (is_split && resource.count > 1);
       for (const GresMatch& match : resource.matches) {
-        const GresLine* line = match.line ? &context.gres.lines[*match.line] : nullptr;
+        const GresLine* line = match.line ? &context.cluster.gres().lines[*match.line] : nullptr;
         if (line == nullptr || match.type.empty() || line->type == match.type) continue;
         const bool is_invalid = !line->files.empty() && (context.release >= Release::v23_11 || has_several);
         Finding finding = gres_finding(

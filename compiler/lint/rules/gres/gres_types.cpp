@@ -28,7 +28,7 @@ void check_gres_types(const Context& context, Report& report) {
   const Setting* setting = context.config.slurm.settings.find("GresTypes");
   if (setting == nullptr) return;
   const Span span = setting->value_span;
-  const std::vector<std::string>& types = context.gres.types;
+  const std::vector<std::string>& types = context.cluster.gres().types;
   const auto shared = std::ranges::find_if(types, [&](const std::string& name) {
     return name == "mps" || (name == "shard" && context.release >= Release::v22_05);
   });
@@ -38,8 +38,7 @@ void check_gres_types(const Context& context, Report& report) {
                "Add `gpu`.")
         .with_fix({"Add `gpu`", {replace_value(*setting, "gpu," + setting->value)}, true});
   } else if (shared != types.end() && !context.config.slurm.incomplete &&
-             (uses_plugin(context, "SelectType", "linear") ||
-              (uses_plugin(context, "SelectType", "cons_res") && context.release < Release::v23_11))) {
+             context.cluster.plugins.select != SelectPlugin::cons_tres) {
     report.error(span, stops_slurmctld, fmt::format("`{}` works only with select/cons_tres", *shared),
                  "Set `SelectType=select/cons_tres`.");
   }

@@ -27,7 +27,7 @@ void check_gres_item(const Context& context, const Setting& setting, std::string
   const GresItem& item = parsed->front();
   const std::vector<std::string_view> types = split(item.type, ":");
   if (!types.empty() && looks_like_gres_count(types.front()) &&
-      std::ranges::count(context.gres.lines, item.type, &GresLine::type) == 0) {
+      std::ranges::count(context.cluster.gres().lines, item.type, &GresLine::type) == 0) {
     const std::string meant = types.size() > 1 ? fmt::format("{}:{}:{}", item.name, types[1], types[0])
                                                : fmt::format("{}:{}", item.name, types[0]);
     report.warning(

@@ -62,14 +62,14 @@ void check_invalid_gres_line(const Context& context, Report& report) {
   const std::vector<Stops> stops = gres_line_stops(context);
   // A nameless line that leaves nodes without their GPUs is reported by gres-count.
   std::set<std::uint32_t> of_bare_nodes;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (kind.find("gpu") == nullptr || !kind.auto_detect.empty() ||
         !lines_named(context, kind, "gpu").empty())
       continue;
     of_bare_nodes.insert(kind.lines.begin(), kind.lines.end());
   }
   for (std::uint32_t index = 0; index < stops.size(); ++index) {
-    const GresLine& line = context.gres.lines[index];
+    const GresLine& line = context.cluster.gres().lines[index];
     if (line.record->damaged) continue;
     const Setting* count = line.find("Count");
     if (count != nullptr && !parse_gres_count(count->value) && line.find("Name") != nullptr) {

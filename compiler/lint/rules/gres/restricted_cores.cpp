@@ -53,7 +53,7 @@ std::optional<Finding> restricted_cores_fault(const Context& context, const Node
 void check_restricted_cores(const Context& context, Report& report) {
   if (context.config.slurm.incomplete) return;
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     const NodeGroup& group = context.cluster.groups[kind.group];
     const std::uint64_t each = group.settings.number("RestrictedCoresPerGPU").value_or(0);
     if (each == 0 || group.record->damaged) continue;

@@ -43,7 +43,7 @@ std::optional<Finding> shared_gres_fault(const Context& context, const NodeGres&
   std::uint64_t described = 0;
   std::size_t without_file = 0;
   for (const GresMatch& match : shares.matches) {
-    const GresLine* line = match.line ? &context.gres.lines[*match.line] : nullptr;
+    const GresLine* line = match.line ? &context.cluster.gres().lines[*match.line] : nullptr;
     if (line == nullptr || line->files.empty()) ++without_file;
     if (line == nullptr) continue;
     described += match.count;
@@ -76,7 +76,7 @@ std::optional<Finding> shared_gres_fault(const Context& context, const NodeGres&
 void check_shared_gres(const Context& context, Report& report) {
   if (!is_listed_gres(context, "gpu")) return;
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (context.cluster.groups[kind.group].record->damaged) continue;
     for (const GresResource& resource : kind.resources) {
       if (resource.name != "mps" && (resource.name != "shard" || context.release < Release::v22_05)) continue;

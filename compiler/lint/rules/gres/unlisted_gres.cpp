@@ -18,7 +18,8 @@ std::string gres_types_remedy(const Context& context, std::string_view name) {
   if (const std::size_t equals = name.find('='); equals != std::string_view::npos) {
     return fmt::format("Did you mean `{}:{}`?", name.substr(0, equals), name.substr(equals + 1));
   }
-  const std::vector<std::string_view> types(context.gres.types.begin(), context.gres.types.end());
+  const std::vector<std::string_view> types(context.cluster.gres().types.begin(),
+                                            context.cluster.gres().types.end());
   const std::string_view near = nearest(name, types);
   if (!near.empty()) return fmt::format("GresTypes has `{}`. Spell the two alike.", near);
   return fmt::format("Add `{}` to GresTypes.", name);
@@ -32,13 +33,13 @@ void check_unlisted_gres(const Context& context, Report& report) {
     report.warning(span, fmt::format("`{}` is not in GresTypes, so Slurm ignores it", name),
                    gres_types_remedy(context, name));
   };
-  for (const NodeGres& kind : context.gres.kinds) {
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
     for (const GresItem& item : kind.declared) {
-      if (std::ranges::count(context.gres.types, item.name) > 0) continue;
+      if (std::ranges::count(context.cluster.gres().types, item.name) > 0) continue;
       warn(declared_gres_span(context, kind), item.name);
     }
   }
-  for (const GresLine& line : context.gres.lines) {
+  for (const GresLine& line : context.cluster.gres().lines) {
     if (!line.name.empty() && !is_listed_gres(context, line.name))
       warn(line.find("Name")->value_span, line.name);
   }

@@ -25,7 +25,8 @@ void check_surplus(const Context& context, const NodeGres& kind, const std::stri
   if (last.record->head.name != "NodeName" && std::ranges::count(kind.declared, name, &GresItem::name) == 0)
     return;
   const bool items_are_sound = std::ranges::all_of(kind.declared, [&](const GresItem& item) {
-    return std::ranges::count(context.gres.types, item.name) > 0 && item.type.find(':') == std::string::npos;
+    return std::ranges::count(context.cluster.gres().types, item.name) > 0 &&
+           item.type.find(':') == std::string::npos;
   });
   if (group.record->damaged || !items_are_sound || !parse_gres(group.settings.text("Gres"))) return;
 
@@ -51,8 +52,8 @@ void check_surplus(const Context& context, const NodeGres& kind, const std::stri
 
 void check_unused_gres(const Context& context, Report& report) {
   NodeFindings findings;
-  for (const NodeGres& kind : context.gres.kinds) {
-    for (const std::string& name : context.gres.types) check_surplus(context, kind, name, findings);
+  for (const NodeGres& kind : context.cluster.gres().kinds) {
+    for (const std::string& name : context.cluster.gres().types) check_surplus(context, kind, name, findings);
   }
   std::move(findings).report(context.cluster, report);
 }

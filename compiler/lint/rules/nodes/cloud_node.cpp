@@ -16,7 +16,7 @@ bool turns_power_saving_on(const Setting* time) {
 void check_cloud_node(const Context& context, Report& report) {
   const Cluster& cluster = context.cluster;
   const Section& slurm = context.config.slurm;
-  const auto cloud = std::ranges::find(cluster.nodes, "CLOUD", &Node::state);
+  const auto cloud = std::ranges::find(cluster.nodes, NodeState::cloud, &Node::state);
   if (cloud == cluster.nodes.end() || slurm.incomplete) return;
 
   const bool has_time = turns_power_saving_on(slurm.settings.find("SuspendTime")) ||

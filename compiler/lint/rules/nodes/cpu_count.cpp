@@ -27,8 +27,7 @@ std::string cpu_count_remedy(const NodeGroup& group, std::uint64_t cpus) {
 
 void check_cpu_count(const Context& context, Report& report) {
   const bool refuses_socket_count =
-      context.release < Release::v23_02 &&
-      (uses_plugin(context, "SelectType", "cons_tres") || uses_plugin(context, "SelectType", "cons_res"));
+      context.release < Release::v23_02 && context.cluster.plugins.select != SelectPlugin::linear;
   NodeFindings findings;
   for (const NodeGroup& group : context.cluster.groups) {
     const Setting* setting = group.settings.find("CPUs");

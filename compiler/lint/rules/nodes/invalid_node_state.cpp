@@ -6,7 +6,7 @@
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/nodes.h"
 #include "compiler/model/edits.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/states.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 6> usual_node_states{"UNKNOWN", "DOWN",  
                                                             "FAIL",    "FUTURE", "CLOUD"};
 
 bool is_node_state(std::string_view text, Release release) {
-  return !node_state_named(text, release).empty();
+  return parse_node_state(text, release).has_value();
 }
 
 void check_invalid_node_state(const Context& context, Report& report) {

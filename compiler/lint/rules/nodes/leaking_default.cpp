@@ -53,7 +53,7 @@ void check_leaking_default(const Context& context, Report& report) {
     const Setting* inherited = inherited_hardware(group);
     const Node& node = cluster.nodes[group.nodes.front()];
     if (!compute_settings.contains(inherited) || compute_stems.contains(name_stem(node.name)) ||
-        node.state == "FUTURE" || node.state == "CLOUD") {
+        is_placeholder(node.state)) {
       continue;
     }
     const Span span = group.record->head.value_span;

@@ -48,7 +48,8 @@ void check_missing_memory(const Context& context, Report& report) {
       return;
     }
   }
-  const bool is_scheduled = icontains(context.config.slurm.settings.text("SelectTypeParameters"), "_Memory");
+  const bool is_scheduled = context.cluster.flags.select.resources.memory &&
+                            context.config.slurm.settings.find("SelectTypeParameters") != nullptr;
   Finding& finding =
       report.note(span, problem + "; jobs that ask for memory are refused", std::string(remedy));
   if (is_scheduled) finding.severity = Severity::warning;

@@ -17,7 +17,7 @@ bool is_module_size(std::uint64_t megabytes) {
 }
 
 void check_nominal_memory(const Context& context, Report& report) {
-  if (context.config.option("SlurmdParameters", "config_overrides") ||
+  if (context.cluster.flags.config_overrides ||
       context.config.option("SlurmctldParameters", "node_reg_mem_percent")) {
     return;
   }

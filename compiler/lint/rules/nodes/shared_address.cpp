@@ -35,7 +35,7 @@ void check_shared_address(const Context& context, Report& report) {
       const Node& node = cluster.nodes[id];
       const NodeId same_host = hostnames.try_emplace(node.hostname, id).first->second;
       // Until they boot, these nodes often have a stand-in address.
-      const bool has_address = node.state != "CLOUD" && node.state != "FUTURE";
+      const bool has_address = !is_placeholder(node.state);
       const NodeId same_address = has_address ? addresses.try_emplace(node.address, id).first->second : id;
       const bool by_host = same_host != id;
       const NodeId other = by_host ? same_host : same_address;

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -6,7 +5,6 @@
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/nodes.h"
-#include "compiler/source/text.h"
 
 namespace confc::lint {
 namespace {
@@ -14,10 +12,7 @@ namespace {
 void check_invalid_partition_state(const Context& context, Report& report) {
   static constexpr std::array<std::string_view, 4> states{"UP", "DOWN", "DRAIN", "INACTIVE"};
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "State")) {
-    // Slurm compares only the start, so DRAINING works.
-    if (std::ranges::any_of(states,
-                            [&](std::string_view state) { return istarts_with(setting->value, state); }))
-      continue;
+    if (parse_partition_state(setting->value)) continue;
     spelling_fix(report.error(setting->value_span, stops_both,
                               fmt::format("`{}` is not a state of partitions", setting->value),
                               suggest_word(setting->value, states)),

@@ -45,7 +45,7 @@ void check_tres_weights(const Context& context, const Setting& setting, Report& 
         setting.value_span, fmt::format("`{}` is not a resource that Slurm tracks here", name),
         can_be_added ? fmt::format("Add `{}` to AccountingStorageTRES.", to_lower(name))
                      : "Use CPU, Mem, Node, or a name in AccountingStorageTRES such as GRES/gpu.");
-    if (!can_be_added || !uses_plugin(context, "AccountingStorageType", "slurmdbd")) {
+    if (!can_be_added || !context.cluster.plugins.slurmdbd) {
       make_error(finding, stops_slurmctld);
       return;
     }
@@ -57,7 +57,7 @@ void check_invalid_tres_weights(const Context& context, Report& report) {
     check_tres_weights(context, *setting, report);
   }
   const Setting* priority = context.config.slurm.settings.find("PriorityWeightTRES");
-  if (priority != nullptr && uses_plugin(context, "PriorityType", "multifactor"))
+  if (priority != nullptr && context.cluster.plugins.priority == PriorityPlugin::multifactor)
     check_tres_weights(context, *priority, report);
   for (const Setting* setting : settings_in_use(context.cluster.groups, "TRESWeights")) {
     check_tres_weights(context, *setting, report);

@@ -15,7 +15,7 @@ void check_no_default_partition(const Context& context, Report& report) {
   Finding& finding = report.warning(cluster.partitions.front().record->head.span(),
                                     "no partition is the default, so a job that names none is refused",
                                     "Add Default=YES to one partition.");
-  if (context.config.slurm.settings.find("JobSubmitPlugins") != nullptr) finding.severity = Severity::note;
+  if (!context.cluster.plugins.job_submit.empty()) finding.severity = Severity::note;
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace confc::lint {
 namespace {
 
 void check_oversubscribe_effect(const Context& context, Report& report) {
-  if (!uses_plugin(context, "SelectType", "linear")) return;
+  if (context.cluster.plugins.select != SelectPlugin::linear) return;
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "OverSubscribe")) {
     if (!istarts_with(setting->value, "YES")) continue;
     report.note(

@@ -14,8 +14,6 @@ namespace {
 void check_partition_select_parameters(const Context& context, Report& report) {
   static constexpr std::array<std::string_view, 4> units{"CR_Core_Memory", "CR_Core", "CR_Socket_Memory",
                                                          "CR_Socket"};
-  const bool cluster_counts_cpus = context.config.option("SelectTypeParameters", "CR_CPU") ||
-                                   context.config.option("SelectTypeParameters", "CR_CPU_Memory");
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "SelectTypeParameters")) {
     const Span span = setting->value_span;
     const auto* const unit = std::ranges::find_if(
@@ -27,7 +25,7 @@ void check_partition_select_parameters(const Context& context, Report& report) {
     } else if (setting->value.size() > unit->size()) {
       report.warning(span, fmt::format("Slurm reads `{}` as {} and ignores the rest", setting->value, *unit),
                      "Other parameters can be set only for the whole cluster.");
-    } else if (cluster_counts_cpus || uses_plugin(context, "SelectType", "linear")) {
+    } else if (context.cluster.flags.select.resources.unit == ConsumableUnit::cpu) {
       report.warning(
           span, "a partition's SelectTypeParameters is ignored unless the cluster allocates cores or sockets",
           "Use select/cons_tres with CR_Core or CR_Socket for the cluster, or leave this out.");

@@ -10,8 +10,7 @@ namespace confc::lint {
 namespace {
 
 void check_qos_without_accounting(const Context& context, Report& report) {
-  if (context.config.slurm.incomplete || icontains(context.config.value("AccountingStorageType"), "slurmdbd"))
-    return;
+  if (context.config.slurm.incomplete || context.cluster.plugins.slurmdbd) return;
   for (const std::string_view key : {"QOS", "AllowQos", "DenyQos"}) {
     for (const Setting* setting : settings_in_use(context.cluster.partitions, key)) {
       if (key != "QOS" && (setting->value.empty() || iequals(setting->value, "ALL"))) continue;

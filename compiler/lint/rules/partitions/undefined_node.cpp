@@ -71,7 +71,7 @@ void check_down_node_names(const Context& context, NodeNameAdvice& advice, Repor
 // From 24.11 a list may ask for the nodes of a feature or of part of the topology.
 void check_node_functions(const Context& context, Report& report) {
   if (context.release < Release::v24_11) return;
-  const std::vector<TopologyUnit>& units = context.topology.all.front().units;
+  const std::vector<TopologyUnit>& units = context.cluster.topology().all.front().units;
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "Nodes")) {
     if (setting->value.find('{') == std::string::npos) continue;
     for (const std::string& call : host_names(setting->value, context.release)) {

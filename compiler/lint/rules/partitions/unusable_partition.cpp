@@ -14,13 +14,12 @@ void check_unusable_partition(const Context& context, Report& report) {
       report.warning(span, fmt::format("no job can name the partition `{}`", partition.name),
                      "Give each partition a line and a name of its own.");
     } else if (partition.settings.find("Nodes") == nullptr && !partition.record->damaged &&
-               !context.config.slurm.incomplete && partition.state == "UP" &&
+               !context.config.slurm.incomplete && partition.state == PartitionState::up &&
                partition.settings.find("Alternate") == nullptr) {
       Finding& finding = report.warning(span, fmt::format("partition `{}` has no Nodes", partition.name),
                                         "List its nodes, or write `Nodes=\"\"` to keep it empty.");
       // A plugin may use the name to route jobs.
-      if (context.config.slurm.settings.find("JobSubmitPlugins") != nullptr)
-        finding.severity = Severity::note;
+      if (!context.cluster.plugins.job_submit.empty()) finding.severity = Severity::note;
     }
   }
 }

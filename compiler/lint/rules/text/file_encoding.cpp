@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "compiler/lint/rule.h"
-#include "compiler/source/unicode.h"
+#include "compiler/source/encoding.h"
 
 namespace confc::lint {
 namespace {
@@ -20,11 +20,11 @@ void check_file_encoding(const Context& context, Report& report) {
     const Span start{id, 0, 0};
     const Span whole{id, 0, static_cast<std::uint32_t>(bytes.size())};
     const Explains all = file.scope == Scope::slurm ? Explains::everything : Explains::its_file;
-    if (const auto text = from_utf16(bytes)) {
+    if (is_utf16(encoding_of(bytes))) {
       report
           .error(start, readers_of(file.scope), "the file is UTF-16, which Slurm cannot read",
                  "Save it as UTF-8; `--fix` does.")
-          .with_fix({"convert to UTF-8", {{whole, *text}}, true})
+          .with_fix({"convert to UTF-8", {{whole, decode_text(bytes, {}).value_or(bytes)}}, true})
           .explains = all;
     } else if (has_only_carriage_returns(bytes)) {
       std::string mended = bytes;
@@ -35,8 +35,7 @@ void check_file_encoding(const Context& context, Report& report) {
                    "Save it with Unix line endings; `--fix` does.")
           .with_fix({"end lines with a newline", {{whole, mended}}, true})
           .explains = all;
-    } else if (bytes.starts_with(byte_order_mark)) {
-      const Span mark{id, 0, static_cast<std::uint32_t>(byte_order_mark.size())};
+    } else if (const Span mark = file.document.mark; mark.end > 0) {
       report
           .error(mark, readers_of(file.scope),
                  "the file begins with an invisible byte-order mark (U+FEFF), which Slurm refuses",

@@ -6,7 +6,7 @@ namespace confc::lint {
 namespace {
 
 void check_include_not_served(const Context& context, Report& report) {
-  if (!context.config.option("SlurmctldParameters", "enable_configless")) return;
+  if (!context.cluster.flags.configless) return;
   const ReleaseSet serving = ReleaseSet::since(Release::v22_05);
   for (const Section* section : context.config.sections()) {
     for (const Include& include : section->includes) {

@@ -40,9 +40,7 @@ std::vector<Span> free_text_of(const Config& config, const syntax::Line& line) {
     const bool prose = iequals(pair.key, "Reason") && config.text(pair.value_span).starts_with('"');
     if (prose || names_a_secret(pair.key)) spans.push_back(pair.value_span);
   }
-  // The rule on encodings reports a mark at the start of the file.
-  if (line.span.begin == 0 && config.text(line.span).starts_with(byte_order_mark))
-    spans.push_back({line.span.file, 0, 3});
+  spans.push_back(config.files[line.span.file].document.mark);  // file-encoding reports it
   return spans;
 }
 

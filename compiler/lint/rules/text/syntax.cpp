@@ -6,7 +6,6 @@
 #include "compiler/schema/key.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
-#include "compiler/source/unicode.h"
 
 namespace confc::lint {
 namespace {
@@ -85,7 +84,7 @@ SyntaxAdvice advise(const Config& config, Scope scope, const syntax::Line& line,
 void check_syntax(const Context& context, Report& report) {
   for (const ConfigFile& file : context.config.files) {
     for (const syntax::Line& line : file.document.lines) {
-      if (line.strays.empty() || line.strays.front().text == byte_order_mark) continue;
+      if (line.strays.empty()) continue;
       SyntaxAdvice advice = advise(context.config, file.scope, line, line.strays.front());
       report.error(line.strays.front().span, readers_of(file.scope), advice.message, advice.remedy).fix =
           advice.fix;

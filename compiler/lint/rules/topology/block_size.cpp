@@ -65,7 +65,7 @@ void check_blocks(const Context& context, const Topology& topology, Report& repo
 
 void check_block_size(const Context& context, Report& report) {
   constexpr std::size_t largest_ring = 16;
-  for (const Topology& topology : context.topology.all) {
+  for (const Topology& topology : context.cluster.topology().all) {
     if (topology.kind == Topology::Kind::block && check_block_sizes(topology, report) &&
         !topology.units.empty()) {
       check_blocks(context, topology, report);

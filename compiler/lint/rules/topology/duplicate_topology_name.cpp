@@ -11,7 +11,7 @@ namespace confc::lint {
 namespace {
 
 void check_duplicate_topology_name(const Context& context, Report& report) {
-  for (const Topology& topology : context.topology.all) {
+  for (const Topology& topology : context.cluster.topology().all) {
     std::unordered_map<std::string_view, Span> seen;
     for (const TopologyUnit& unit : topology.units) {
       const auto [first, is_new] = seen.emplace(unit.name, unit.span);

@@ -12,8 +12,8 @@ namespace confc::lint {
 namespace {
 
 void check_invalid_topology_yaml(const Context& context, Report& report) {
-  if (!context.topology.from_yaml) return;
-  for (const TopologyFault& fault : context.topology.faults) {
+  if (!context.cluster.topology().from_yaml) return;
+  for (const TopologyFault& fault : context.cluster.topology().faults) {
     if (fault.fatal) {
       report.error(fault.span, readers_of(Scope::topology), fault.cause,
                    "See `man topology.yaml` for the layout.");
@@ -22,7 +22,7 @@ void check_invalid_topology_yaml(const Context& context, Report& report) {
     }
   }
   std::set<std::string_view> names;
-  for (const Topology& topology : context.topology.all) {
+  for (const Topology& topology : context.cluster.topology().all) {
     if (!names.insert(topology.name).second && !topology.name.empty()) {
       report.warning(topology.span, fmt::format("another topology is called `{}` too", topology.name),
                      "Rename one, so that partitions can choose it.");

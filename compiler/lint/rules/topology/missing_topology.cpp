@@ -16,13 +16,14 @@ void report_missing_file(const Config& config, const Topology& topology, Report&
 
 void check_missing_topology(const Context& context, Report& report) {
   const Config& config = context.config;
-  const ClusterTopology& network = context.topology;
+  const ClusterTopology& network = context.cluster.topology();
   if (!config.slurm.root || !network.faults.empty()) return;
-  if (context.release < Release::v25_05 && uses_plugin(context, "TopologyPlugin", "3d_torus")) {
+  if (context.release < Release::v25_05 &&
+      context.cluster.plugins.topology == TopologyPlugin::legacy_3d_torus) {
     report.error(network.all.front().span, stops_slurmctld,
                  "topology/3d_torus works only in a Slurm built for three dimensions", "Use topology/tree.");
   }
-  if (context.release < Release::v23_11 && uses_plugin(context, "TopologyPlugin", "hypercube") &&
+  if (context.release < Release::v23_11 && context.cluster.plugins.topology == TopologyPlugin::hypercube &&
       !config.topology.root) {
     report_missing_file(config, network.all.front(), report);
   }

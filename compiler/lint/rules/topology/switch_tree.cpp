@@ -15,7 +15,7 @@ namespace {
 
 void check_switch(const Context& context, const TopologyUnit& unit, bool names_are_known, Report& report) {
   const Stops stops = readers_of(Scope::topology);
-  const bool from_yaml = context.topology.from_yaml;
+  const bool from_yaml = context.cluster.topology().from_yaml;
   if (!unit.node_list.empty() && !unit.child_list.empty()) {
     Finding& finding = report.warning(unit.child_span,
                                       fmt::format("switch `{}` has both nodes and child switches", unit.name),
@@ -60,14 +60,15 @@ void check_switch_cycle(const std::vector<TopologyUnit>& units, Report& report) 
 }
 
 void check_switch_tree(const Context& context, Report& report) {
-  for (const Topology& topology : context.topology.all) {
+  for (const Topology& topology : context.cluster.topology().all) {
     if (topology.kind != Topology::Kind::tree || topology.units.empty()) continue;
     std::set<std::string_view> names;
     // A line that repeats a name may have been meant for the missing one.
-    const bool names_are_known = (context.topology.from_yaml || !context.config.topology.incomplete) &&
-                                 std::ranges::all_of(topology.units, [&](const TopologyUnit& unit) {
-                                   return !unit.name.empty() && names.insert(unit.name).second;
-                                 });
+    const bool names_are_known =
+        (context.cluster.topology().from_yaml || !context.config.topology.incomplete) &&
+        std::ranges::all_of(topology.units, [&](const TopologyUnit& unit) {
+          return !unit.name.empty() && names.insert(unit.name).second;
+        });
     for (const TopologyUnit& unit : topology.units) check_switch(context, unit, names_are_known, report);
     check_switch_cycle(topology.units, report);
   }

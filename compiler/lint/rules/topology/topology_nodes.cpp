@@ -52,7 +52,7 @@ void check_coverage(const Context& context, const Topology& topology, const std:
   const Cluster& cluster = context.cluster;
   std::vector<bool> needed(cluster.nodes.size());
   for (const Partition& partition : cluster.partitions) {
-    if (&context.topology.of(partition) != &topology) continue;
+    if (&context.cluster.topology().of(partition) != &topology) continue;
     for (const NodeId node : partition.nodes) needed[node] = true;
   }
   std::vector<NodeId> missing;
@@ -66,7 +66,7 @@ void check_coverage(const Context& context, const Topology& topology, const std:
     report.warning(span,
                    fmt::format("{} is in no {}, so no job can span it", name_list(cluster, missing), noun),
                    "Add it to the topology.");
-  } else if (!idle.empty() && context.topology.all.size() == 1) {
+  } else if (!idle.empty() && context.cluster.topology().all.size() == 1) {
     report.warning(
         span, fmt::format("{} is in no {}, which Slurm logs at each start", name_list(cluster, idle), noun),
         "Add it to the topology, or remove its NodeName line if it runs no jobs.");
@@ -81,7 +81,7 @@ void check_common_parent(const Context& context, const Topology& topology, const
     for (const std::uint32_t child : unit.children) is_child[child] = true;
   }
   for (const Partition& partition : context.cluster.partitions) {
-    if (&context.topology.of(partition) != &topology) continue;
+    if (&context.cluster.topology().of(partition) != &topology) continue;
     std::vector<NodeId> nodes = partition.nodes;
     std::erase_if(nodes, [&](NodeId node) { return !placed[node]; });
     bool is_spanned = false;
@@ -98,9 +98,10 @@ void check_common_parent(const Context& context, const Topology& topology, const
 }
 
 void check_topology_nodes(const Context& context, Report& report) {
-  if (!nodes_are_known(context) || (context.config.topology.incomplete && !context.topology.from_yaml))
+  if (!nodes_are_known(context) ||
+      (context.config.topology.incomplete && !context.cluster.topology().from_yaml))
     return;
-  for (const Topology& topology : context.topology.all) {
+  for (const Topology& topology : context.cluster.topology().all) {
     std::set<std::string_view> names;
     const bool is_sound = std::ranges::all_of(topology.units, [&](const TopologyUnit& unit) {
       return !unit.damaged && count_hosts(unit.node_list) && count_hosts(unit.child_list) &&

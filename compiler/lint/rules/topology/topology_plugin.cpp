@@ -19,8 +19,8 @@ void check_topology_plugin(const Context& context, Report& report) {
   const Config& config = context.config;
   if (!config.slurm.root || config.slurm.incomplete) return;
   const std::vector<Record>& records = config.topology.records;
-  const auto scope = line_scope(context.topology.all.front().kind);
-  if (config.topology_yaml && !context.topology.from_yaml && !config.topology.root) {
+  const auto scope = line_scope(context.cluster.topology().all.front().kind);
+  if (config.topology_yaml && !context.cluster.topology().from_yaml && !config.topology.root) {
     report
         .warning({*config.topology_yaml, 0, 0}, "Slurm reads topology.yaml only from 25.05",
                  "Describe the network in topology.conf.")
@@ -28,7 +28,7 @@ void check_topology_plugin(const Context& context, Report& report) {
   }
   if (records.empty()) return;
 
-  if (context.topology.from_yaml) {
+  if (context.cluster.topology().from_yaml) {
     report.warning(records.front().head.span(), "topology.conf is ignored, because there is a topology.yaml",
                    "Keep one of the two files.");
   } else if (!scope) {

@@ -15,12 +15,12 @@ namespace {
 
 const Topology* find_named_topology(const Context& context, const Setting& setting, std::string_view name,
                                     Report& report) {
-  const Topology* topology = context.topology.find(name);
+  const Topology* topology = context.cluster.topology().find(name);
   if (topology != nullptr) return topology;
   std::vector<std::string_view> names;
-  for (const Topology& known : context.topology.all) names.push_back(known.name);
+  for (const Topology& known : context.cluster.topology().all) names.push_back(known.name);
   report.error(setting.value_span, stops_slurmctld, fmt::format("there is no topology `{}`", name),
-               context.topology.from_yaml
+               context.cluster.topology().from_yaml
                    ? suggest_word(name, names)
                    : "Define it in topology.yaml. Without that file, the only one is `default`.");
   return nullptr;
@@ -47,7 +47,7 @@ void check_node_place(const Context& context, const Setting& setting, std::strin
 }
 
 void check_undefined_topology(const Context& context, Report& report) {
-  if (std::ranges::any_of(context.topology.faults, &TopologyFault::fatal) ||
+  if (std::ranges::any_of(context.cluster.topology().faults, &TopologyFault::fatal) ||
       context.config.topology.incomplete)
     return;
   for (const Setting* setting : settings_in_use(context.cluster.partitions, "Topology")) {

@@ -20,7 +20,7 @@ Result<Imported> import_properties(const std::string& properties) {
 std::string cloud_nodes(const Cluster& cluster) {
   std::vector<NodeId> nodes;
   for (NodeId id = 0; id < cluster.nodes.size(); ++id) {
-    if (cluster.nodes[id].state == "CLOUD") nodes.push_back(id);
+    if (cluster.nodes[id].state == NodeState::cloud) nodes.push_back(id);
   }
   return cluster.fold(nodes);
 }
