@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Make one mistake at a time in the examples, and compare `confc lint` with a real Slurm.
-$CONFC_SLURM names the tree that has it; by default it is this machine's.
+$CONFC_SLURM names the tree that has it; by default it is this machine's. Any disagreement fails.
 
 Measures, each a share of the cases that it applies to:
   accepts    slurmctld started, and lint says that nothing stops it
@@ -26,6 +26,7 @@ from mutations import Files, mutate, read_keys
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "fleet"))
 
+from harness.oracle import ask_oracle  # noqa: E402
 from harness.trees import required_release  # noqa: E402
 
 Json = dict[str, Any]
@@ -58,27 +59,18 @@ class Answers:
         return [f"{d['rule']}: {d['message']}" for d in self.diagnostics if daemon in d["stops"]]
 
 
-class Comparison:
-    def __init__(self, confc: str, release: str) -> None:
-        self.confc, self.release = confc, release
+def ask(args: argparse.Namespace, files: Files) -> Answers:
+    def confc(command: str) -> Json:
+        options = ["--slurm-version", args.release, "--format", "json"]
+        done = subprocess.run([args.confc, command, folder, *options], capture_output=True, text=True)
+        if done.returncode not in (0, 1, 2):
+            raise RuntimeError(f"confc {command} ended with {done.returncode}: {done.stderr}\n{files}")
+        return json.loads(done.stdout or "{}")
 
-    def run(self, files: Files, *commands: list[Any]) -> list[Json]:
-        with tempfile.TemporaryDirectory() as folder:
-            for name, text in files.items():
-                Path(folder, name).write_text(text)
-            done = [subprocess.run([*c, folder], capture_output=True, text=True) for c in commands]
-        for result in done:
-            if result.returncode not in (0, 1, 2):
-                raise RuntimeError(f"{result.args} ended with {result.returncode}: {result.stderr}\n{files}")
-        return [json.loads(result.stdout or "{}") for result in done]
-
-    def slurm(self, files: Files) -> Json:
-        return self.run(files, [sys.executable, "-B", HERE.parent / "oracle/slurm-oracle", "load"])[0]
-
-    def ask(self, files: Files) -> Answers:
-        options = ["--slurm-version", self.release, "--format", "json"]
-        lint, shown = self.run(files, [self.confc, "lint", *options], [self.confc, "show", *options])
-        return Answers(self.slurm(files), lint["diagnostics"], shown)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text)
+        return Answers(ask_oracle(files, cache=args.cache), confc("lint")["diagnostics"], confc("show"))
 
 
 def read_bases(only: str) -> dict[str, Files]:
@@ -149,16 +141,14 @@ def main() -> int:
     parser.add_argument(
         "--only", default="", metavar="TEXT", help="mutate only folders whose path holds this"
     )
-    parser.add_argument(
-        "--min", type=float, default=95, help="percent of cases that must agree on every measure"
-    )
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="keep Slurm's answers here")
     args = parser.parse_args()
-    comparison = Comparison(args.confc, required_release())
+    args.release = required_release()
     bases = read_bases(args.only)
     keys, random = read_keys(REPOSITORY / "schemas/keys"), Random(args.seed)
     tally: Counter[tuple[str, bool]] = Counter()
     with ThreadPoolExecutor(2) as pool:
-        clean = dict(zip(bases, pool.map(comparison.ask, bases.values())))
+        clean = dict(zip(bases, pool.map(lambda files: ask(args, files), bases.values())))
         for name, answers in clean.items():
             if any((evidence := judge(answers, answers)).values()) or not evidence:
                 print(f"{name} disagrees without any mutation: {answers.slurm.get('errors')} {evidence}")
@@ -170,22 +160,24 @@ def main() -> int:
             if clean[name].slurm["verdict"] == "accepted"
         }
         cases = [(name, *next(variants[name])) for name in random.choices(list(variants), k=args.count)]
-        for (name, change, _), answers in zip(cases, pool.map(lambda case: comparison.ask(case[2]), cases)):
+        for (name, change, _), answers in zip(cases, pool.map(lambda case: ask(args, case[2]), cases)):
             measures = judge(clean[name], answers)
             tally.update((measure, not evidence) for measure, evidence in measures.items())
             if measures:
                 tally["cases", not any(measures.values())] += 1
+            elif answers.slurm["verdict"] == "unanswered":
+                print(f"{name}/{change}\n    left out: {answers.slurm['errors'][0]}", flush=True)
             for measure, lines in measures.items():
                 if lines:
                     print(f"{name}/{change}\n    {measure}: {'; '.join(lines[:2])}", flush=True)
 
     totals = {measure: tally[measure, True] + tally[measure, False] for measure, _ in sorted(tally)}
     print(
-        f"Slurm {comparison.release}, seed {args.seed}:",
+        f"Slurm {args.release}, seed {args.seed}:",
         ", ".join(f"{m} {tally[m, True]}/{n}" for m, n in totals.items()),
     )
     judged = totals.get("cases", 0)
-    return 0 if judged >= args.count / 2 and 100 * tally["cases", True] >= args.min * judged else 1
+    return 0 if judged >= args.count / 2 and not tally["cases", False] else 1
 
 
 if __name__ == "__main__":

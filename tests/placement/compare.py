@@ -9,7 +9,6 @@ Measures, each a share of the jobs that it applies to:
   ids      a running job has the same CPU ids and GRES indices on each node
 """
 import argparse
-import hashlib
 import json
 import re
 import subprocess
@@ -25,26 +24,11 @@ from scenarios import FAMILIES, JOBS, generate
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "fleet"))
 
+from harness.oracle import ask_oracle  # noqa: E402
 from harness.trees import required_release  # noqa: E402
 
 Json = dict[str, Any]
 Check = tuple[str, str, object, object]  # measure, job, Slurm's answer, confc's answer
-
-ORACLE = Path(__file__).resolve().parent.parent / "oracle" / "slurm-oracle"
-
-
-def ask_slurm(args: argparse.Namespace, files: dict[str, str], folder: Path) -> Json:
-    key = hashlib.sha256(json.dumps([args.release, files], sort_keys=True).encode()).hexdigest()
-    saved = args.cache / f"{key}.json" if args.cache else None
-    if saved and saved.exists():
-        return json.loads(saved.read_text())
-    states = ["--keep-states"] if "State=CLOUD" in files["slurm.conf"] else []
-    text = subprocess.run([args.oracle, "place", *states, folder, folder / "jobs.txt"], check=True, text=True,
-                          stdout=subprocess.PIPE).stdout
-    if saved:
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.write_text(text)
-    return json.loads(text)
 
 
 def ask_confc(args: argparse.Namespace, folder: Path) -> list[Json]:
@@ -80,7 +64,10 @@ def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Che
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
             (folder / name).write_text(text)
-        slurm = ask_slurm(args, files, folder)
+        states = ["--keep-states"] if "State=CLOUD" in files["slurm.conf"] else []
+        slurm = ask_oracle(files, *states, cache=args.cache)
+        if slurm["verdict"] == "unanswered":
+            raise RuntimeError(f"{family}-{seed}: {slurm['errors'][0]}")
         if slurm["verdict"] != "accepted":
             print(f"{family}-{seed}: left out, as Slurm {args.release} refuses it: {slurm['errors'][-1]}")
             return []
@@ -95,7 +82,6 @@ def parse_arguments() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--confc", default="build/confc")
-    parser.add_argument("--oracle", default=ORACLE)
     parser.add_argument("--family", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME",
                         help=", ".join(FAMILIES))
     parser.add_argument("--seeds", type=seeds, default=range(1, 2), metavar="FIRST[-LAST]")

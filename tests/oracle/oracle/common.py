@@ -15,10 +15,11 @@ STUB = "/bin/true"
 MEMORY_LIBRARY = "/memory.so"
 TREE = os.environ.get("CONFC_SLURM", "").rstrip("/")
 SUBMITTER_UID = 1000
-# Messages caused by an empty state directory, by this build of Slurm or by the sandbox.
+# Messages caused by an empty state directory, by this build of Slurm or by the sandbox and its load.
 NOISE = re.compile(
     r"state file|state save file|mpi/pmix|High latency for|MessageTimeout is too high"
     r"|http_parser|_shutdown_bu_thread|/oracle/state|OOM adjustment|oom_score_adj"
+    r"|very large processing time"
 )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .common import Record, Verdict, put
 
-SETTING = re.compile(r'(?<!\S)([\w.]+)\s*=\s*("[^"]*"|\S+)')
+SETTING = re.compile(r'(?<!\S)([\w.]+)\s*[-+*/]?=\s*("[^"]*"|\S+)')
 
 
 class Config:

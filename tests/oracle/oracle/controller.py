@@ -16,6 +16,14 @@ ENVIRONMENT = re.compile(
 )
 
 
+def is_at_rest(pid: int) -> bool:
+    """Whether no thread of the process runs, or waits for a CPU."""
+    try:
+        return all(") R " not in (task / "stat").read_text() for task in Path(f"/proc/{pid}/task").iterdir())
+    except OSError:  # A thread has just ended.
+        return False
+
+
 class Controller:
     """A running slurmctld whose nodes accept every connection and never answer."""
 
@@ -71,6 +79,8 @@ class Controller:
         # A launch request sent to one of these sockets stays in flight, so its job keeps its allocation.
         ports = {int(n.get("Port", self.settings["SlurmdPort"])) for n in self.nodes}
         self.silent = [socket.create_server(("", port), backlog=4096) for port in ports]
+        # Some threads read their settings, and complain, after the first answer.
+        wait_until(lambda: is_at_rest(daemon.pid))
         return problems(log())
 
     def show(self, *what: str) -> list[Record]:

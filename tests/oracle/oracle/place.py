@@ -2,7 +2,7 @@
 import re
 import shlex
 
-from .common import SUBMITTER_UID, Json, Record, project, wait_until
+from .common import ETC, SUBMITTER_UID, Json, Record, project, wait_until
 from .controller import Controller
 from .rewrite import freeze
 from .slurmd import register_gres
@@ -35,7 +35,8 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
     """Wait until the main scheduler has considered a job. The first pass counted may predate it."""
     before = cycles(controller)[0]
     wait_until(
-        lambda: (passes := cycles(controller)[0] - before) > 1
+        lambda: not pending(controller, ".*", job_id)
+        or (passes := cycles(controller)[0] - before) > 1
         or passes
         and not pending(controller, "None", job_id),
         pause=0.1,
@@ -45,6 +46,14 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
         or not any(re.match("(ALLOCATED|MIXED).*POWERED_DOWN", n["State"]) for n in controller.show("node")),
         pause=0.1,
     )
+
+
+def run_backfill(controller: Controller) -> None:
+    """Turn on the backfill scheduler, which was off while the jobs came, and wait for its first pass."""
+    controller.conf.edit("SchedulerParameters", lambda v: v.replace("bf_interval=-1", "bf_interval=3", 1))
+    controller.conf.write(ETC)
+    controller.run("bin/scontrol", "reconfigure").check_returncode()
+    wait_until(lambda: cycles(controller)[1] or not pending(controller, "Priority|Resources|None"), pause=0.2)
 
 
 def describe(controller: Controller, job: Record) -> Json:
@@ -67,7 +76,7 @@ def describe(controller: Controller, job: Record) -> Json:
 
 
 def place(controller: Controller, jobs: list[str], keep_states: bool, backfill: bool) -> Json:
-    freeze(controller.conf, keep_states, backfill_after := 10 + 2 * len(jobs) if backfill else -1)
+    freeze(controller.conf, keep_states)
     errors = controller.start()
     awake = [n for n in controller.nodes if not re.search("CLOUD|FUTURE|DOWN", n["State"])]
     checks = register_gres(controller, awake, one_per_kind=False)
@@ -89,13 +98,7 @@ def place(controller: Controller, jobs: list[str], keep_states: bool, backfill: 
             results[-1]["id"] = int(job_id[0])
             settle(controller, job_id[0], wake_nodes)
     if backfill and controller.settings["SchedulerType"] == "sched/backfill":
-        if cycles(controller)[1]:
-            raise TimeoutError("backfill ran before the last job was submitted")
-        wait_until(
-            lambda: cycles(controller)[1] or not pending(controller, "Priority|Resources|None"),
-            backfill_after + 60,
-            0.2,
-        )
+        run_backfill(controller)
     for result in (r for r in results if "id" in r):
         parts = [describe(controller, job) for job in controller.show("job", str(result["id"]))]
         result.update(parts[0] if len(parts) == 1 else {"state": "multiple", "parts": parts})

@@ -42,8 +42,8 @@ def neutralise(conf: Config) -> None:
         conf.edit(key, lambda _: f"{RUN}/{key}")
 
 
-def freeze(conf: Config, keep_states: bool, backfill_after: int) -> None:
-    """Start nodes idle, schedule once a second, and let nothing time out."""
+def freeze(conf: Config, keep_states: bool) -> None:
+    """Start nodes idle, schedule once a second without backfill, and let nothing time out."""
     if not keep_states:
         conf.drop(r"\w+", on="DownNodes")
         conf.drop("SuspendTime")
@@ -63,7 +63,6 @@ def freeze(conf: Config, keep_states: bool, backfill_after: int) -> None:
         conf.set(key, str(value))
     conf.set(
         "SchedulerParameters",
-        f"sched_interval=1,batch_sched_delay=0,sched_min_interval=0,"
-        f"max_rpc_cnt=0,bf_interval={backfill_after}",
+        "sched_interval=1,batch_sched_delay=0,sched_min_interval=0,max_rpc_cnt=0,bf_interval=-1",
         merge=True,
     )

@@ -3,10 +3,10 @@ import codecs
 import ctypes
 import os
 import re
+import resource
 import signal
 import socket
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -14,27 +14,22 @@ from .common import ETC, MEMORY_LIBRARY, RUN, STUB, SUBMITTER_UID, TREE, put, wa
 from .config import Config
 
 LIBC = ctypes.CDLL(None, use_errno=True)
-MS_RDONLY, MS_REMOUNT, MS_BIND, PR_SET_PDEATHSIG = 1, 32, 4096, 1
+MS_RDONLY, MS_REMOUNT, MS_BIND, MS_REC, MS_PRIVATE = 1, 1 << 5, 1 << 12, 1 << 14, 1 << 18
+CLONE_NEWNS, CLONE_NEWUTS, CLONE_NEWIPC = 1 << 17, 1 << 26, 1 << 27
+CLONE_NEWPID, CLONE_NEWNET = 1 << 29, 1 << 30
+PR_SET_PDEATHSIG = 1
 
 
-def namespaces() -> list[str]:
-    return [os.readlink(f"/proc/self/ns/{kind}") for kind in ("net", "mnt", "uts")]
-
-
-def is_isolated() -> bool:
-    """Whether this is the copy that run_isolated started."""
-    outer = os.environ.get("SLURM_ORACLE_OUTER", "").split()
-    return os.getpid() == 1 and bool(outer) and not set(outer) & set(namespaces())
-
-
-def run_isolated() -> int:
-    """Run this program again as PID 1, so that the kernel ends every daemon when it ends, or when we do."""
-    command = ["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--kill-child"]
-    return subprocess.call(
-        [*command, sys.executable, "-B", *sys.argv],
-        env=os.environ | {"SLURM_ORACLE_OUTER": " ".join(namespaces())},
-        preexec_fn=lambda: LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL),
-    )
+def isolate() -> None:
+    """Go on as PID 1 of new namespaces, so that the kernel ends every daemon when this program ends."""
+    if LIBC.unshare(CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWPID):
+        raise OSError(ctypes.get_errno(), "cannot make namespaces")
+    mount("", "/", flags=MS_REC | MS_PRIVATE)
+    if child := os.fork():
+        os._exit(2 if os.waitpid(child, 0)[1] else 0)
+    LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A number in the files, such as MaxNodeCount, can make slurmctld ask for more than the machine has.
+    resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 
 
 def mount(source: str, target: str, kind: str = "", flags: int = 0, data: str = "") -> None:
@@ -133,10 +128,11 @@ def start_services() -> None:
         ],
         stderr=subprocess.DEVNULL,
     )
-    wait_until((RUN / "munged.pid").exists, 10)
+    wait_until((RUN / "munged.pid").exists)
 
 
 def enter_sandbox(prefix: Path, conf: Config) -> None:
+    isolate()
     start_loopback()
     enter_root(prefix, runs_slurmd=bool(conf.values("Gres")))
     write_identities(conf)
