@@ -26,10 +26,10 @@ for node in $(scontrol show hostnames "$1"); do
 done
 """
 SUSPEND = RESUME.replace("up $node", "down $node").replace("touch", "rm -f")
-# Stands in for a node's power switch: slurmd runs only while the node's file exists, after a boot time.
+# Stands in for a node's power switch: slurmd runs while the node's file exists, once the test lets it boot.
 SWITCH = """[Service]
 ExecStart=/bin/sh -c 'while :; do \\
-  until [ -e /shared/power/%H ]; do sleep 0.2; done; sleep 4; systemctl start slurmd; \\
+  until [ -e /shared/power/%H -a -e /shared/booted ]; do sleep 0.2; done; systemctl start slurmd; \\
   while [ -e /shared/power/%H ]; do sleep 0.2; done; systemctl stop slurmd; done'
 """
 
@@ -54,6 +54,9 @@ class RealSlurmTest(FleetTest):
         self.assert_status(done, 0)
         return json.loads(done.stdout)
 
+    def jobs_at(self, second: int, jobs: list[str], *options: str) -> list[dict]:
+        return self.simulate(jobs, "--at", str(second), *options)["jobs"]
+
     def assert_agrees(self, jobs: list[str], *options: str) -> dict[int, Fate]:
         real = fates(self.fleet)
         simulated = {int(job["job"]): Fate(job["state"], job["nodes"] or "", job["start"], job["end"],
@@ -76,7 +79,7 @@ class RealSlurmTest(FleetTest):
         return simulated
 
     def check(self, text: str, nodes: str, jobs: list[str], ignore_sigterm: bool = False) -> dict[int, Fate]:
-        play(self.cluster(text, nodes), jobs, ignore_sigterm)
+        play(self.cluster(text, nodes), jobs, lambda second: self.jobs_at(second, jobs), ignore_sigterm)
         return self.assert_agrees(jobs)
 
     @usually_on("24.11")
@@ -135,7 +138,7 @@ class RealSlurmTest(FleetTest):
     def test_power_saving(self):
         self.conf = conf("n1", "NodeName=n[2-3] CPUs=2 RealMemory=1000 State=CLOUD", SuspendExcNodes="n1",
                          SuspendProgram="/shared/suspend", ResumeProgram="/shared/resume", SuspendTime="3",
-                         SuspendTimeout="2", ResumeTimeout="120", PrivateData="cloud",
+                         SuspendTimeout="2", ResumeTimeout="600", PrivateData="cloud",
                          SlurmctldParameters="power_save_interval=1")
         fleet = self.boot("ctl,n[1-3]")
         fleet.slurm("install -d -m 777 /shared/power")
@@ -153,8 +156,13 @@ class RealSlurmTest(FleetTest):
             wait_until(lambda: fleet.slurm("sinfo -hN -o '%N %t'").splitlines() == ours,
                        f"sinfo shows {ours}")
 
-        play(fleet, jobs)
-        assert_marks_as_at(3)
+        def jobs_at(second: int) -> list[dict]:
+            if second == 3:
+                assert_marks_as_at(3)
+                fleet.slurm("touch /shared/booted")
+            return self.jobs_at(second, jobs, "--boot-time", "5")
+
+        play(fleet, jobs, jobs_at)
         self.assert_agrees(jobs, "--boot-time", "5")
         assert_marks_as_at(100)
         self.assertEqual(fleet.read("ctl", "/shared/power/log").splitlines(), ["up n2", "down n2"])
@@ -246,10 +254,11 @@ class RealSlurmTest(FleetTest):
         fleet.install(self.conf, "db")
         fleet.start_accounting("db")
         fleet.start(self.conf, "n[1-2]")
-        play(fleet, ["at=0 runs=8 -N2 -n4 -t 5 -J 'a|b'",
-                     "at=1 runs=1 cancel=3 -N2 -n4 -t 5",
-                     "at=2 runs=2 -N1 -n2 --mem=300 -t 5",
-                     "at=3 runs=1 -n1 -t 60 -a 1-3"])
+        jobs = ["at=0 runs=8 -N2 -n4 -t 5 -J 'a|b'",
+                "at=1 runs=1 cancel=3 -N2 -n4 -t 5",
+                "at=2 runs=2 -N1 -n2 --mem=300 -t 5",
+                "at=3 runs=1 -n1 -t 60 -a 1-3"]
+        play(fleet, jobs, lambda second: self.jobs_at(second, jobs))
         real = fates(fleet)
         command = re.search(r"(?s)```sh\n(SLURM_TIME_FORMAT.*?) >month.txt", MANUAL.read_text())[1]
         wait_until(lambda: fleet.slurm(command).count("COMPLETED") == 2, "sacct has the jobs")
