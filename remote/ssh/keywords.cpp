@@ -73,13 +73,15 @@ std::string needs_system_ssh(const HostSettings& settings) {
   return {};
 }
 
+bool only_ssh_can_match(const HostSettings& settings) {
+  return !settings.doubt.empty() ||
+         !matches_pattern_list("no,false", to_lower(settings.first("canonicalizehostname", "no")));
+}
+
 std::vector<std::string> session_overrides(const HostSettings& settings) {
-  // Lines that only ssh can match may set more.
-  const bool partial =
-      !settings.doubt.empty() ||
-      !matches_pattern_list("no,false", to_lower(settings.first("canonicalizehostname", "no")));
   std::vector<std::string> overrides;
-  if (partial || settings.words.contains("remotecommand")) overrides.emplace_back("RemoteCommand=none");
+  if (only_ssh_can_match(settings) || settings.words.contains("remotecommand"))
+    overrides.emplace_back("RemoteCommand=none");
   if (settings.words.contains("sessiontype")) overrides.emplace_back("SessionType=default");
   if (settings.words.contains("stdinnull")) overrides.emplace_back("StdinNull=no");
   if (settings.words.contains("forkafterauthentication"))

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #include "compiler/source/text.h"
+#include "remote/ssh/by_address.h"
 #include "remote/ssh/encoding.h"
 #include "remote/ssh/keywords.h"
 
@@ -43,13 +44,14 @@ std::optional<std::string> expand_path(std::string_view path, const LocalUser& u
     path.remove_prefix(1);
   }
   if (path.starts_with('~')) return std::nullopt;
-  const std::map<char, std::string> tokens{{'%', "%"},
-                                           {'d', user.home},
-                                           {'u', user.name},
-                                           {'h', route.address},
-                                           {'n', route.host},
-                                           {'r', route.user},
-                                           {'p', std::to_string(route.port)}};
+  const std::map<char, std::string> tokens{
+      {'%', "%"},
+      {'d', user.home},
+      {'u', user.name},
+      {'h', route.address_overrides ? to_lower(route.host) : route.address},
+      {'n', route.host},
+      {'r', route.user},
+      {'p', std::to_string(route.port)}};
   for (std::size_t at = 0; at < path.size(); ++at) {
     if (path[at] != '%') {
       expanded += path[at];
@@ -155,7 +157,11 @@ Result<Route> Router::route(const Endpoint& endpoint) {
   route.system_reason = needs_system_ssh(settings);
   route.overrides = session_overrides(settings);
   route.address_overrides = !endpoint.address.empty() && endpoint.address != endpoint.host &&
-                            settings.doubt.empty() && !settings.words.contains("hostname");
+                            !only_ssh_can_match(settings) && !settings.words.contains("hostname");
+  if (route.address_overrides) {
+    const auto kept = settings_to_keep(config_, settings, endpoint, route.user);
+    route.overrides.insert(route.overrides.end(), kept.begin(), kept.end());
+  }
   route.address = route.address_overrides ? endpoint.address : settings.host_name(endpoint.host);
   const std::uint64_t port = parse_decimal(settings.first("port", "22")).value_or(0);
   route.port = options_.port != 0 ? options_.port : port <= 65535 ? static_cast<int>(port) : 0;

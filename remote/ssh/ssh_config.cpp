@@ -98,6 +98,7 @@ std::vector<SshConfig::Line> SshConfig::read(const std::string& path, const std:
     Line line{.keyword = to_lower(text.substr(0, end)), .place = fmt::format("{}:{}", path, number)};
     text = trim(text.substr(end));
     if (text.starts_with('=')) text.remove_prefix(1);
+    line.text = trim(text);
     line.words = split_config_words(text).value_or(std::vector<std::string>{});
     if (line.words.empty()) line.doubt = line.place + " is malformed";
     if (line.keyword == "include") include(line, include_folder, reading);
@@ -170,11 +171,15 @@ struct SshConfig::Search {
   }
 
   void set(const Line& line) {
+    const auto is_proxy = [](std::string_view name) { return name == "proxyjump" || name == "proxycommand"; };
+    if (is_proxy(line.keyword) && std::ranges::any_of(settings.lines, is_proxy, &SshSetting::keyword)) return;
     const auto [found, added] = settings.words.try_emplace(line.keyword, line.words);
     const bool adds_up = line.keyword == "identityfile" || line.keyword == "certificatefile";
-    if (!added && adds_up && std::ranges::count(found->second, line.words.front()) == 0) {
+    if (!added) {
+      if (!adds_up || std::ranges::count(found->second, line.words.front()) > 0) return;
       found->second.push_back(line.words.front());
     }
+    settings.lines.push_back({line.keyword, line.text});
   }
 
   void walk(const std::vector<Line>& lines) {
@@ -195,9 +200,11 @@ struct SshConfig::Search {
   }
 };
 
-HostSettings SshConfig::settings(std::string_view host, std::string_view user) const {
+HostSettings SshConfig::settings(std::string_view host, std::string_view user,
+                                 std::string_view host_name) const {
   Search search{.original_host = std::string(host), .host = std::string(host), .local_user = user_.name};
   if (!user.empty()) search.settings.words["user"] = {std::string(user)};
+  if (!host_name.empty()) search.settings.words["hostname"] = {std::string(host_name)};
   for (const auto& file : files_) search.walk(file);
   if (has_final_pass_) {
     // By now the host's name is settled, whether or not a line set it.

@@ -13,11 +13,18 @@ struct LocalUser {
   std::string home;
 };
 
+struct SshSetting {
+  std::string keyword;  // in lower case
+  std::string text;     // the rest of the line, with its quotes
+};
+
 // What ssh_config says about one host.
 struct HostSettings {
   // The words after each keyword, by keyword in lower case. The first line wins, except that IdentityFile
   // and CertificateFile add up.
   std::map<std::string, std::vector<std::string>, std::less<>> words;
+  // The lines that gave those words, in their order.
+  std::vector<SshSetting> lines;
   // Why the settings may be wrong, such as a `Match exec` that only ssh can evaluate.
   std::string doubt;
 
@@ -35,13 +42,14 @@ class SshConfig {
   // Earlier files win. A relative Include is looked for in `include_folder`. A missing file is empty.
   void add_file(const std::string& path, const std::string& include_folder);
 
-  // `user` is the one given on the command line, if any.
-  HostSettings settings(std::string_view host, std::string_view user) const;
+  // `user` and `host_name` are those given on ssh's command line, if any.
+  HostSettings settings(std::string_view host, std::string_view user, std::string_view host_name = {}) const;
 
  private:
   struct Line {
     std::string keyword;
     std::vector<std::string> words;
+    std::string text;   // the words as written
     std::string place;  // "file:line"
     std::string doubt;
     std::vector<std::vector<Line>> included;

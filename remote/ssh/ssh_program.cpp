@@ -45,7 +45,6 @@ std::vector<std::string> ssh_arguments(const Route& route, const SshOptions& opt
   set("NoHostAuthenticationForLocalhost", "no");
   set("UpdateHostKeys", "no");
   set("ClearAllForwardings", "yes");
-  for (const std::string& setting : route.overrides) arguments.push_back("-o" + setting);
   set("LogLevel", "ERROR");
   set("ServerAliveInterval", options.connect_timeout.count());
   set("ServerAliveCountMax", 3);
@@ -60,6 +59,7 @@ std::vector<std::string> ssh_arguments(const Route& route, const SshOptions& opt
     set("HostName", route.address);
     set("HostKeyAlias", route.known_as);
   }
+  for (const std::string& setting : route.overrides) arguments.push_back("-o" + setting);
   arguments.insert(arguments.end(), {"--", route.host, command});
   return arguments;
 }

@@ -1,10 +1,12 @@
 // What holds for libssh2 and the system's ssh alike.
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <random>
 
 #include <fmt/format.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -48,6 +50,21 @@ TEST_P(EitherClient, RunsTheCommandWhateverSessionSshConfigAsksFor) {
   start_server();
   configure_client("SessionType none\nStdinNull yes\nForkAfterAuthentication yes");
   EXPECT_EQ(run("cat", "in").output, "in");
+}
+
+TEST_P(EitherClient, TakesTheSettingsOfTheNameToSlurmsAddress) {
+  start_server();
+  const ReservedPort closed;
+  in_folder("mv user n1.key; mv known_hosts n1.known");
+  options.identity_files.clear();
+  options.config_file = folder.write(
+      "ssh_config", fmt::format("Match host n1\nPort {0}\nHostKeyAlias node\nIdentityFile {1}/%h.key\n"
+                                "Match !host n*\nUser nobody-here\nProxyCommand false\nHost *\nPort {2}\n"
+                                "IdentityAgent none\nUserKnownHostsFile {1}/%h.known\n",
+                                port.number, folder.path(), closed.number));
+  connect();
+  outcomes.emplace_back();
+  EXPECT_THAT(wait_for_end(transport->open({"n1", "127.0.0.1"}, "true")), Succeeded(""));
 }
 
 TEST_P(EitherClient, HoldsAConversation) {
@@ -199,10 +216,21 @@ TEST_P(EitherClient, GivesUpOnAClosedPortAndOnASilentOne) {
 
 TEST_P(EitherClient, GetsEveryHostPastMaxStartups) {
   start_server("MaxStartups 3");
+  // These never log in, so sshd turns the hosts away however slowly they come.
+  std::vector<remote::Descriptor> idle;
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(static_cast<std::uint16_t>(port.number)),
+                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  while (idle.size() < 3) {
+    idle.emplace_back(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    ASSERT_EQ(::connect(idle.back().number(), reinterpret_cast<const sockaddr*>(&address), sizeof address),
+              0);
+  }
   connect(10);
   for (int host = 0; host < 10; ++host) open(fmt::format("echo {}", host));
+  wait_for([&] { return folder.read("sshd.log").find("MaxStartups") != std::string::npos; });
+  idle.clear();
   for (int host = 0; host < 10; ++host) EXPECT_EQ(wait_for_end(host).output, fmt::format("{}\n", host));
-  EXPECT_THAT(folder.read("sshd.log"), testing::HasSubstr("MaxStartups"));
 }
 
 TEST_P(EitherClient, FanoutLimitsHandshakesButNotConnections) {

@@ -1,10 +1,14 @@
 // confc's reading of ssh_config, against that of `ssh -G`, which connects to nothing.
 
+#include <string>
+#include <vector>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
 #include "remote/ssh/ssh_config.h"
+#include "remote/ssh/ssh_program.h"
 #include "tests/ssh/server.h"
 
 namespace confc::test {
@@ -46,6 +50,39 @@ TEST(SshConfigFile, MeansWhatItMeansToSsh) {
           << host << " in\n"
           << text;
     }
+  }
+}
+
+// The options of `ssh -G ARGUMENTS` that say how it logs in, and where.
+std::string settings_of_ssh(std::vector<std::string> arguments) {
+  for (std::string& argument : arguments) argument = fmt::format("'{}'", argument);
+  return shell(fmt::format("ssh -G {} | grep -E '^(user|port|proxy|identit|ciphers|setenv|connecttimeout)'",
+                           fmt::join(arguments, " ")));
+}
+
+TEST(SshConfigFile, SlurmsAddressChangesNoOtherSetting) {
+  const Folder folder;
+  const std::vector<std::string> configs{
+      "Match host n*\nUser deploy\nProxyJump me@gate:2200 # why\nPort 2\nIdentityFile \"a b\"\nSetEnv A=1",
+      "Match host n1\nProxyCommand nc -x \"a b\" %h %p\nCiphers aes256-ctr\nConnectTimeout 7\nHost "
+      "*\nProxyJump x",
+      "Host n1\nProxyJump first\nMatch host n1\nProxyCommand second",
+      "Match !host n*\nUser guest\nProxyJump gate\nPort 2\nIdentitiesOnly yes\nUserKnownHostsFile other",
+      "Match host 192.0.2.*\nProxyCommand gate\nUser wrong\nHost *\nUser right",
+      "Match host 192.0.2.* exec true\nProxyJump gate\nPort 2\nHost *\nIdentityAgent none\nIdentityFile k",
+      "Match user deploy\nPort 2\nMatch host n1\nUser deploy\nMatch user deploy\nProxyJump gate",
+      "Match final host n1\nUser late\nProxyJump gate\nHost 192.*\nPort 2",
+      "IgnoreUnknown UseKeychain\nMatch host n1\nUseKeychain yes\nUserKnownHostsFile /keys/%h /100%%h",
+  };
+  const std::string user(trim(shell("id -un")));
+  for (const std::string& text : configs) {
+    const remote::SshOptions options{.config_file = folder.write("config", text + "\n")};
+    remote::Router router(options, {.name = user, .home = folder.path()}, "");
+    const remote::Route route = router.route({"n1", "192.0.2.1"}).value();
+    std::vector<std::string> arguments = remote::ssh_arguments(route, options, "true");
+    arguments.erase(arguments.begin());
+    EXPECT_EQ(settings_of_ssh(arguments), settings_of_ssh({"-TF", options.config_file, "n1"})) << text;
+    EXPECT_EQ(route.address, "192.0.2.1") << text;
   }
 }
 

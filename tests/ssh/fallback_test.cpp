@@ -25,6 +25,20 @@ TEST_F(Fallback, ProxyJump) {
   EXPECT_THAT(run(), NeverStarted(Kind::refused, "is needed, because ssh_config sets ProxyJump"));
 }
 
+TEST_F(Fallback, ProxyJumpUnderMatchHostReachesSlurmsAddress) {
+  start_server("LogLevel DEBUG1");
+  options.config_file = folder.write(
+      "ssh_config",
+      fmt::format("Match host n1\nProxyJump gate\nHost gate\nHostName 127.0.0.1\nHost *\nPort {0}\n"
+                  "HostKeyAlias node\nIdentityAgent none\nIdentityFile {1}/user\nUserKnownHostsFile "
+                  "{1}/known_hosts\n",
+                  port.number, folder.path()));
+  connect();
+  outcomes.emplace_back();
+  EXPECT_THAT(wait_for_end(transport->open({"n1", "127.0.0.1"}, "true")), Succeeded(HasSubstr("ProxyJump")));
+  EXPECT_THAT(folder.read("sshd.log"), HasSubstr("target 127.0.0.1 port"));
+}
+
 TEST_F(Fallback, AUserCertificateAfterThePlainKeyFails) {
   make_key("authority");
   in_folder("ssh-keygen -q -s authority -I test -n \"$(id -un)\" user.pub; : >authorized");

@@ -55,6 +55,17 @@ TEST_F(RouteTest, ConnectsToSlurmsAddressUnderTheNameThatIsListed) {
   EXPECT_EQ(route("HostKeyAlias nodes", {"n1", "10.0.0.1"}).known_as, "nodes");
 }
 
+TEST_F(RouteTest, LeavesTheAddressToSshWhereOnlySshKnowsTheSettings) {
+  for (const char* config : {"Match exec true\nUser x", "CanonicalizeHostname yes"}) {
+    EXPECT_FALSE(route(config, {"n1", "10.0.0.1"}).address_overrides) << config;
+  }
+}
+
+TEST_F(RouteTest, KeepsVariablesOffTheCommandLineWhereItCan) {
+  route("SetEnv TOKEN=secret", {"n1", "10.0.0.1"});
+  EXPECT_THAT(ssh_arguments(last, options, "true"), testing::Each(testing::Not(HasSubstr("secret"))));
+}
+
 TEST_F(RouteTest, AsksFirstForTheHostKeyThatIsListed) {
   home.write(".ssh/known_hosts", "n1 " + key_words(fake_key('a', "ecdsa-sha2-nistp384")));
   EXPECT_THAT(route("").algorithms.host_key, StartsWith("ecdsa-sha2-nistp384,ssh-ed25519,"));
