@@ -124,17 +124,42 @@ Result<Side> side_of(const std::string& path, const std::string& other) {
   return Side{path};
 }
 
-// The side's own extra files, and those that only the other side lists but this one has too.
+// The side's own extra files, and those that only the other side uses but this one has too.
 std::vector<ManagedFile> extra_files_of(const Input& input, const std::string& path, const Input& other) {
   const std::string folder = folder_at(path);
-  std::vector<ManagedFile> files = input.extra_files;
-  for (const ManagedFile& listed : other.extra_files) {
-    if (std::ranges::count(files, listed.name, &ManagedFile::name) != 0) continue;
-    auto bytes = disk().read(join_path(folder, listed.name));
-    const auto mode = file_mode(join_path(folder, listed.name));
-    if (bytes && mode) files.push_back({listed.name, std::move(*bytes), *mode});
+  std::vector<ManagedFile> files = input.files.extra;
+  for (const ManagedFile& theirs : other.files.extra) {
+    if (find_file(files, theirs.name) != nullptr) continue;
+    if (const ManagedFile* main = find_file(input.files.main, theirs.name)) {
+      files.push_back(*main);
+    } else if (auto bytes = disk().read(join_path(folder, theirs.name))) {
+      files.push_back(
+          {theirs.name, std::move(*bytes), {}, workspace::local_copy(disk(), folder, theirs.name, path)});
+    }
   }
   return files;
+}
+
+enum class SideKind { hand_kept, generated, spec };
+
+SideKind kind_of(const Input& input) {
+  if (input.spec) return SideKind::spec;
+  const ManagedFile* main = find_file(input.files.main, "slurm.conf");
+  return main != nullptr && spec::is_generated(main->bytes) ? SideKind::generated : SideKind::hand_kept;
+}
+
+// `import` leaves the scripts where they are. A spec that uses one and lacks it says nothing about its text.
+void drop_files_left_behind(std::vector<ManagedFile>& files, const std::vector<ManagedFile>& specs_files,
+                            const workspace::FileSet& spec, std::vector<std::string>& warnings) {
+  std::erase_if(files, [&](const ManagedFile& file) {
+    const std::string* pattern = spec.uses.pattern_of(file.name);
+    if (!spec.uses.of(file.name) || find_file(specs_files, file.name) != nullptr ||
+        (pattern != nullptr && std::ranges::count(spec.own_patterns, *pattern) != 0)) {
+      return false;
+    }
+    warnings.push_back(file.name + " is not beside the spec, so it is not compared");
+    return true;
+  });
 }
 
 // The CONFIG that a file of the working tree belongs to: itself, or the nearest slurm.conf in or above its
@@ -159,6 +184,18 @@ bool reads_file(const Input& input, const std::string& path) {
   });
 }
 
+// git knows only the execute bit, so whether a file is private is asked of the working tree and its settings.
+bool is_private_in_tree(const std::string& path, const Arguments& arguments) {
+  for (const std::string& folder : folders_above(disk(), folder_of(path))) {
+    const auto input = read_input(folder, arguments);
+    if (!input) continue;
+    for (const ManagedFile& file : input->files.all()) {
+      if (join_path(folder, file.name) == join_path(".", path)) return !may_show(file);
+    }
+  }
+  return !may_show({.name = path, .copy = workspace::local_copy(disk(), ".", path, ".")});
+}
+
 }  // namespace
 
 Result<Comparison> compare_paths(const std::string& before, const std::string& after,
@@ -179,9 +216,19 @@ Result<Comparison> compare_paths(const std::string& before, const std::string& a
       is_slurm_file_name(file_name_of(after))) {
     comparison.warnings.emplace_back("both files belong to one configuration, which is compared with itself");
   }
-  for (diff::Change& change :
-       diff::compare_files(extra_files_of(sides->before, before, sides->after),
-                           extra_files_of(sides->after, after, sides->before), comparison.release)) {
+  for (const Input* side : {&sides->before, &sides->after}) {
+    if (!side->files.unreadable.empty()) return fail(side->files.unreadable.front());
+  }
+  for (const Error& namesake : sides->after.files.namesakes)
+    comparison.warnings.push_back(to_string(namesake));
+  std::vector<ManagedFile> old_files = extra_files_of(sides->before, before, sides->after);
+  std::vector<ManagedFile> new_files = extra_files_of(sides->after, after, sides->before);
+  if (kind_of(sides->after) > kind_of(sides->before)) {
+    drop_files_left_behind(old_files, new_files, sides->after.files, comparison.warnings);
+  } else if (kind_of(sides->before) > kind_of(sides->after)) {
+    drop_files_left_behind(new_files, old_files, sides->before.files, comparison.warnings);
+  }
+  for (diff::Change& change : diff::compare_files(old_files, new_files, comparison.release)) {
     comparison.changes.push_back(std::move(change));
   }
   return comparison;
@@ -193,6 +240,7 @@ Result<Comparison> compare_versions(const std::string& path, const FileVersion& 
   std::array<std::vector<ManagedFile>, 2> files;
   std::array<Side, 2> sides;
   bool is_spec = false;
+  const bool is_private = is_private_in_tree(path, arguments);
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const FileVersion& version = i == 0 ? before : after;
     // Where a file that slurm.conf brings along is missing, an empty one says the same.
@@ -202,8 +250,9 @@ Result<Comparison> compare_versions(const std::string& path, const FileVersion& 
     if (!bytes) return fail(bytes.error());
     is_spec = is_spec || is_spec_text(path, *bytes);
     sides[i].stand_ins[path] = *bytes;
+    const auto mode = static_cast<unsigned>(std::strtoul(version.mode.c_str(), nullptr, 8));
     files[i].push_back(
-        {path, *bytes, static_cast<unsigned>(std::strtoul(version.mode.c_str(), nullptr, 8)) & 07777U});
+        {.name = path, .bytes = *bytes, .copy = {.mode = mode & (is_private ? 0700U : 0777U)}});
   }
   const std::string config = is_spec ? path : config_holding(path);
   // A script beside a spec has no slurm.conf to belong to, and is none itself.

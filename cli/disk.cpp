@@ -83,6 +83,12 @@ class Disk : public FileSystem {
     std::ranges::sort(names);
     return names;
   }
+
+  std::optional<unsigned> mode(const std::string& path) const override {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    return status.st_mode & 07777U;
+  }
 };
 
 bool write_all(int descriptor, std::string_view bytes) {
@@ -138,12 +144,6 @@ Result<void> write_file(const std::string& path, std::string_view bytes, std::op
   auto failure = fail_with_errno(path, doing);
   unlink(temporary.c_str());
   return failure;
-}
-
-Result<unsigned> file_mode(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return fail_with_errno(path);
-  return status.st_mode & 07777U;
 }
 
 }  // namespace confc::cli

@@ -16,6 +16,4 @@ const FileSystem& disk();
 Result<void> write_file(const std::string& path, std::string_view bytes,
                         std::optional<unsigned> mode = std::nullopt);
 
-Result<unsigned> file_mode(const std::string& path);
-
 }  // namespace confc::cli

@@ -1,6 +1,5 @@
 #include "cli/input.h"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -10,23 +9,6 @@
 
 namespace confc::cli {
 namespace {
-
-Result<std::vector<ManagedFile>> read_extra_files(const std::string& folder,
-                                                  const std::vector<std::string>& names) {
-  std::vector<ManagedFile> files;
-  for (const std::string& name : names) {
-    const std::string path = join_path(folder, name);
-    if (file_name_of(path) == "slurmdbd.conf") {
-      return fail({.cause = "it holds a password, so it cannot be an extra file", .file = path});
-    }
-    auto bytes = disk().read(path);
-    if (!bytes) return fail(bytes.error());
-    const auto mode = file_mode(path);
-    if (!mode) return fail(mode.error());
-    files.push_back({join_path(".", name), std::move(*bytes), *mode});
-  }
-  return files;
-}
 
 // A folder without slurm.conf stands for its spec.
 Result<std::string> config_path(const FileSystem& files, const std::string& operand) {
@@ -69,9 +51,6 @@ Result<Config> load_spec(const FileSystem& files, const std::string& path, std::
   if (compiled->release_named) project.release = compiled->release;
   project.fleet = compiled->fleet;
   project.fleet.config_dir = arguments.value("--config-dir", project.fleet.config_dir);
-  std::erase_if(project.extra_files, [&](const std::string& name) {
-    return std::ranges::count(compiled->extra_files, join_path(".", name)) != 0;
-  });
   project.extra_files.insert(project.extra_files.end(), compiled->extra_files.begin(),
                              compiled->extra_files.end());
   project.lint.release_assumed = !project.release;
@@ -116,10 +95,14 @@ Result<Input> read_input(const std::string& path, const Arguments& arguments, st
   auto config = spec::is_spec_path(*found) ? load_spec(files, *found, release, arguments, input)
                                            : load_config(files, path, input.load_options);
   if (!config) return fail(config.error());
+  const std::string source =
+      input.spec || !config->slurm.root ? *found : config->files[*config->slurm.root].source.path();
+  auto file_set = workspace::read_file_set(files, source, *config, input.load_options.config_dir,
+                                           input.project.extra_files);
+  if (!file_set) return fail(file_set.error());
+  input.files = std::move(*file_set);
+  mark_private_files(*config, input.files.main);
   input.cluster = resolve(std::move(*config));
-  auto extra_files = read_extra_files(folder, input.project.extra_files);
-  if (!extra_files) return fail(extra_files.error());
-  input.extra_files = std::move(*extra_files);
   return input;
 }
 

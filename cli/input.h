@@ -9,9 +9,9 @@
 #include "cli/project.h"
 #include "compiler/model/cluster.h"
 #include "compiler/model/load.h"
-#include "compiler/model/managed_file.h"
 #include "compiler/source/diagnostic.h"
 #include "compiler/spec/compile.h"
+#include "compiler/workspace/file_set.h"
 
 namespace confc::cli {
 
@@ -20,7 +20,7 @@ struct Input {
   Cluster cluster;
   Project project;  // with what the spec and the command line set laid over it
   LoadOptions load_options;
-  std::vector<ManagedFile> extra_files;
+  workspace::FileSet files;
   std::optional<spec::Compiled> spec;
   Origin origin;  // empty unless there is a spec
 };

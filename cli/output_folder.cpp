@@ -1,5 +1,6 @@
 #include "cli/output_folder.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "cli/disk.h"
+#include "compiler/source/glob.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/in_place/in_place.h"
 
@@ -19,32 +21,61 @@ Result<std::optional<std::string>> present_bytes(const std::string& path) {
   return disk().read(path);
 }
 
+// Scripts that are no longer beside the spec, but that a pattern would still have Slurm run.
+std::vector<std::string> retired_scripts(const workspace::FileSet& files, const std::string& folder) {
+  std::vector<std::string> paths;
+  for (const std::string& pattern : files.own_patterns) {
+    for (const std::string& name : expand_glob(disk(), folder, pattern)) {
+      const std::string path = join_path(folder, name);
+      const bool belongs = find_file(files.extra, name) != nullptr || find_file(files.main, name) != nullptr;
+      if (!belongs && disk().type(path) == FileType::regular) paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
 Result<FolderUpdate> with_extra_files(FolderUpdate update, const Input& input, const std::string& folder) {
   std::vector<FileUpdate> files;
-  for (const ManagedFile& file : input.extra_files) {
+  for (const ManagedFile& file : input.files.extra) {
     if (file.name.starts_with('/') || file.name.starts_with("../")) continue;
     const std::string path = join_path(folder, file.name);
+    const bool generated = find_file(input.files.main, file.name) != nullptr;
+    if (const auto written = std::ranges::find(update.files, path, &FileUpdate::path);
+        written != update.files.end()) {
+      written->mode = file.mode;
+      continue;
+    }
     const auto present = present_bytes(path);
     if (!present) return fail(present.error());
-    if (*present == file.bytes && file_mode(path) == file.mode.value_or(0)) continue;
-    files.push_back(
-        {path, file.bytes, file.mode, *present && *present != file.bytes && is_hand_kept(folder)});
+    if (generated && !*present) continue;
+    const std::optional<unsigned> old_mode = disk().mode(path);
+    const unsigned mode =
+        file.mode.value_or(old_mode ? with_execute_bit(*old_mode, is_executable(file.copy.mode))
+                                    : file.copy.mode & (file.copy.is_private() ? 0750U : 0777U));
+    const bool same = generated || *present == file.bytes;
+    if (same && old_mode == mode) continue;
+    files.push_back({.path = path,
+                     .bytes = generated ? **present : file.bytes,
+                     .mode = mode,
+                     .keep_original = *present && !same && is_hand_kept(folder),
+                     .hide_original = input.files.uses.pattern_of(file.name + ".orig") != nullptr,
+                     .only_permissions = same && is_executable(old_mode.value_or(0)) == is_executable(mode)});
   }
   // A script is in place before the setting that names it.
   update.files.insert(update.files.begin(), files.begin(), files.end());
+  for (std::string& path : retired_scripts(input.files, folder)) update.strays.push_back(std::move(path));
   return update;
 }
 
-Result<std::string> keep_original(const std::string& path) {
+Result<std::string> keep_original(const std::string& path, bool hidden) {
   const auto bytes = disk().read(path);
   if (!bytes) return fail(bytes.error());
-  const auto mode = file_mode(path);
-  if (!mode) return fail(mode.error());
-  std::string copy = path + ".orig";
+  const std::string stem = hidden ? join_path(folder_of(path), "." + file_name_of(path)) : path;
+  std::string copy = stem + ".orig";
   for (int number = 2; disk().type(copy) != FileType::missing && disk().read(copy) != *bytes; ++number) {
-    copy = fmt::format("{}.orig{}", path, number);
+    copy = fmt::format("{}.orig{}", stem, number);
   }
-  return write_file(copy, *bytes, *mode).map([&] { return copy; });
+  return write_file(copy, *bytes, disk().mode(path)).map([&] { return copy; });
 }
 
 }  // namespace
@@ -99,7 +130,7 @@ Result<FolderUpdate> plan_in_place(const Input& input, const std::string& folder
 }
 
 Result<std::string> carry_out(const FileUpdate& update) {
-  auto kept = update.keep_original ? keep_original(update.path) : std::string();
+  auto kept = update.keep_original ? keep_original(update.path, update.hide_original) : std::string();
   if (!kept) return kept;
   if (update.bytes) return write_file(update.path, *update.bytes, update.mode).map([&] { return *kept; });
   std::error_code error;

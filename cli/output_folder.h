@@ -13,7 +13,9 @@ struct FileUpdate {
   std::string path;
   std::optional<std::string> bytes;  // empty to remove the file
   std::optional<unsigned> mode;
-  bool keep_original = false;  // what is there now is somebody's work, and would be lost
+  bool keep_original = false;     // what is there now is somebody's work, and would be lost
+  bool hide_original = false;     // a pattern such as prolog.d/* would have Slurm run NAME.orig
+  bool only_permissions = false;  // the bytes and the execute bit are right already
 };
 
 struct FolderUpdate {

@@ -46,11 +46,15 @@ Result<void> read_project_field(const Yaml& field, const std::string& folder, Pr
   if (field.key == "fleet") {
     return spec::read_fleet(field).map([&](spec::Fleet fleet) { project.fleet = std::move(fleet); });
   }
+  if (field.key == "extra_files") {
+    return spec::read_extra_files(field).map(
+        [&](std::vector<spec::ExtraFile> files) { project.extra_files = std::move(files); });
+  }
   return as_texts(field).map([&](std::vector<std::string> texts) {
     if (field.key == "include_paths") {
       for (const std::string& path : texts) project.include_paths.push_back(join_path(folder, path));
     } else {
-      (field.key == "plugins" ? project.lint.site_plugins : project.extra_files) = std::move(texts);
+      project.lint.site_plugins = std::move(texts);
     }
   });
 }

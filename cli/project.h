@@ -7,6 +7,7 @@
 #include "compiler/lint/lint.h"
 #include "compiler/schema/release.h"
 #include "compiler/source/file_system.h"
+#include "compiler/spec/extra_files.h"
 #include "compiler/spec/fleet.h"
 
 namespace confc::cli {
@@ -16,7 +17,7 @@ struct Project {
   std::optional<Release> release;
   lint::Options lint;
   std::vector<std::string> include_paths;
-  std::vector<std::string> extra_files;  // relative to the configuration's folder
+  std::vector<spec::ExtraFile> extra_files;  // relative to the configuration's folder
   spec::Fleet fleet;
 };
 

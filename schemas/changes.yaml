@@ -5,7 +5,7 @@
 #   area      setting, node, partition, gres, topology, cgroup or file
 #   keys      the subjects of the change: usual names of keys, or names of files
 #   releases  22.05, ..23.02, 23.11.. or 21.08..23.02; both ends are included
-#   when      added, removed, raised, lowered or `first replaced` (of a list); or unused, ignored or unknown
+#   when      added, removed, changed, raised, lowered or `first replaced` (of a list); or unused, ignored or unknown
 #   from, to  the old or new value; of a plugin, the part after the slash
 #   option    an item that joins or leaves a comma-separated value
 #   with      KEY=ITEM: an item of the new configuration
@@ -332,6 +332,11 @@ rules:
   - {area: cgroup, needs: reconfigure, why: slurmd rereads it on a reconfigure. Running jobs keep their limits.}
 
   # Extra files
+  - area: file
+    keys: [munge.key, slurm.key, slurm.jwks]
+    when: changed
+    needs: manual
+    why: Hosts with different keys cannot talk, so all must take the new one at once, with Slurm stopped.
   - area: file
     keys: [job_submit.lua, cli_filter.lua]
     needs: nothing

@@ -70,12 +70,14 @@ Result<std::vector<std::string>> specs_to_compile(const Arguments& arguments) {
 
 // A prolog that cannot be run drains every node that is given a job.
 Result<void> check_programs(const Input& input, const std::string& path) {
-  for (const ManagedFile& file : input.extra_files) {
-    if (std::ranges::count(input.spec->programs, file.name) == 0 || (file.mode.value_or(0) & 0111U) != 0)
+  for (const ManagedFile& file : input.files.extra) {
+    const auto use = input.files.uses.of(file.name);
+    if (!use || use->kind != workspace::FileUse::Kind::program ||
+        is_executable(file.mode.value_or(file.copy.mode)))
       continue;
     return fail({.cause = "the spec has Slurm run this file, but it is not executable",
                  .file = join_path(folder_of(path), file.name),
-                 .remedy = "Run chmod +x on it."});
+                 .remedy = file.mode ? "State a mode such as 0755 for it." : "Run chmod +x on it."});
   }
   return {};
 }
@@ -99,6 +101,7 @@ Result<Exit> write_folder(const FolderUpdate& update, CompileReport& report) {
 Result<Exit> compile_one(const std::string& path, const Arguments& arguments, CompileReport& report) {
   const auto input = read_input(path, arguments);
   if (!input) return fail(input.error());
+  if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());
   const bool force = arguments.has("--force");
   const bool check = arguments.has("--check");
   if (const auto runnable = check_programs(*input, path); !runnable && !force) return fail(runnable.error());
@@ -111,8 +114,11 @@ Result<Exit> compile_one(const std::string& path, const Arguments& arguments, Co
 
   const std::string folder = arguments.value("--output", input->spec->output);
   const bool in_place = arguments.has("--in-place") || (check && is_hand_kept(folder));
-  const auto update = in_place ? plan_in_place(*input, folder) : plan_generated(*input, folder);
+  auto update = in_place ? plan_in_place(*input, folder) : plan_generated(*input, folder);
   if (!update) return fail(update.error());
+  // git keeps no more of a mode than the execute bit, so a clone's output is not stale for the rest.
+  if (check) std::erase_if(update->files, [](const FileUpdate& file) { return file.only_permissions; });
+  for (const Error& namesake : input->files.namesakes) report.lines.push_back(printable(to_string(namesake)));
   auto exit = check ? report_stale(*update, report) : write_folder(*update, report);
   for (const std::string& stray : update->strays) {
     report.add(stray, "stray", "Slurm would read it, but the spec does not describe it");
@@ -154,9 +160,9 @@ extern const Command compile_command{
     .name = "compile",
     .summary = "Write Slurm's files from a spec",
     .description =
-        "Writes slurm.conf and, where the spec needs them, gres.conf, topology.conf, cgroup.conf and the "
-        "extra "
-        "files. The result is linted first, and findings name the spec's own line. On errors nothing is "
+        "Writes slurm.conf and, where the spec needs them, gres.conf, topology.conf, cgroup.conf, and copies "
+        "the scripts and other files that belong to it. The result is linted first, and findings name the "
+        "spec's own line. On errors nothing is "
         "written.\n\n"
         "Each file is replaced atomically. A hand-written file that is in the way is kept as NAME.orig.\n\n"
         "With --check, any other file stands for the nearest cluster.yaml in or above its folder, and is "

@@ -1,6 +1,5 @@
 #include "compiler/spec/import/import.h"
 
-#include <algorithm>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -16,28 +15,17 @@
 namespace confc::cli {
 namespace {
 
-// Files that Slurm reads by itself, and which a spec ships only when it lists them.
-std::vector<std::string> unlisted_files(const Input& input) {
-  std::vector<std::string> names;
-  for (const char* name :
-       {"acct_gather.conf", "burst_buffer.conf", "cli_filter.lua", "helpers.conf", "job_container.conf",
-        "job_submit.lua", "mpi.conf", "oci.conf", "plugstack.conf"}) {
-    const bool is_there = disk().type(join_path(input.cluster.config->folder, name)) == FileType::regular;
-    if (is_there && std::ranges::count(input.extra_files, name, &ManagedFile::name) == 0)
-      names.emplace_back(name);
-  }
-  return names;
-}
-
 Result<spec::Imported> import_config(const std::string& path, const Arguments& arguments) {
   const auto input = read_whole_input(path, arguments);
   if (!input) return fail(input.error());
   spec::Imported imported =
       spec::import_cluster(input->cluster, {input->project.release, arguments.value("--config-dir")});
-  if (const auto names = unlisted_files(*input); !names.empty()) {
-    imported.notes.push_back("to compare and ship " + join(names, ", ") +
-                             " too, add `extra_files` to the spec");
+  std::vector<std::string> names;
+  for (const ManagedFile& file : input->files.extra) {
+    if (find_file(input->files.main, file.name) == nullptr) names.push_back(file.name);
   }
+  if (!names.empty())
+    imported.notes.push_back("to compare and ship " + join(names, ", ") + " too, keep them beside the spec");
   return imported;
 }
 

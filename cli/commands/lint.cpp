@@ -90,6 +90,10 @@ Result<void> print_fix_patch(const LintOutcome& outcome, const Console& console)
   for (const auto& [path, after] : outcome.fixed_files) {
     const auto before = disk().read(path);
     if (!before) return fail(before.error());
+    if (outcome.private_files.contains(path)) {
+      console.out << fmt::format("{} would be fixed. It is private, so the patch is not shown.\n", path);
+      continue;
+    }
     console.out << (is_utf16(encoding_of(*before))
                         ? fmt::format("{} would be converted from UTF-16 to UTF-8.\n", path)
                         : hide_passwords(diff::unified(*before, after, path, path)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ostream>
 #include <utility>
 
 #include "cli/disk.h"
@@ -10,6 +11,7 @@
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/secrets.h"
+#include "compiler/source/text.h"
 #include "remote/hosts/shell_hosts.h"
 #include "rollout/guards/guard.h"
 #include "rollout/observe/roster.h"
@@ -30,12 +32,12 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& opti
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::Options options) {
   std::error_code ignored;
   rollout::Intent intent{.source = std::filesystem::absolute(path, ignored).lexically_normal().string(),
-                         .files = managed_files(*input.cluster.config),
+                         .files = input.files.all(),
                          .release = input.cluster.release(),
                          .lint = input.project.lint,
                          .options = std::move(options)};
-  for (const ManagedFile& file : input.extra_files) {
-    if (rollout::find_file(intent.files, file.name) == nullptr) intent.files.push_back(file);
+  for (ManagedFile& file : intent.files) {
+    if (find_file(input.files.main, file.name) == nullptr) file.mode = file.mode.value_or(file.copy.mode);
   }
   return intent;
 }
@@ -142,6 +144,9 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
     input = read_input(path, located, site->release);
     if (!input) return fail(input.error());
   }
+  if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());
+  for (const Error& namesake : input->files.namesakes)
+    display.console().err << "confc: " << printable(to_string(namesake)) << '\n';
   auto survey =
       finish_survey(std::move(*hosts), intent_of(*input, path, *options), std::move(*site), depth, display);
   if (!survey || !*survey) return survey;

@@ -38,6 +38,9 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
   const Config& config = *input->cluster.config;
   if (!config.slurm.root) outcome.lone_folders.push_back(config.folder);
   outcome.assumes_release = std::ranges::any_of(outcome.diagnostics, &Diagnostic::assumes_release);
+  for (const ConfigFile& file : config.files) {
+    if (file.is_private) outcome.private_files.insert(file.source.path());
+  }
   if (request.fix) outcome.fixed_files = lint::apply_safe_fixes(config, outcome.diagnostics);
   return outcome;
 }
@@ -76,6 +79,7 @@ LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
       continue;
     }
     all.assumes_release = all.assumes_release || outcome->assumes_release;
+    all.private_files.merge(outcome->private_files);
     all.lone_folders.insert(all.lone_folders.end(), outcome->lone_folders.begin(),
                             outcome->lone_folders.end());
     for (Diagnostic& found : outcome->diagnostics) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct LintOutcome {
   std::vector<Diagnostic> diagnostics;  // those that are left after the fixes
   std::vector<lint::ChangedDefault> changed_defaults;
   std::map<std::string, std::string> fixed_files;  // by path; nothing is written
+  std::set<std::string> private_files;             // the paths of those that may not be shown
   std::vector<Error> failures;                     // targets that could not be read
   std::vector<std::string> lone_folders;           // those with some of Slurm's files but no slurm.conf
   bool assumes_release = false;                    // a finding does, even one that was fixed

@@ -108,7 +108,8 @@ void print_changes(const Console& console, std::span<const Change> changes) {
 
 Json changes_json(std::span<const Change> changes) {
   Json all = Json::array();
-  for (const Change& change : changes) {
+  for (const Change& each : changes) {
+    const Change change = diff::as_shown(each);
     Json entry;
     entry["subject"] = change.subject;
     entry["old"] = text_or_null(change.old_value);

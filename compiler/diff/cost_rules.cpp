@@ -26,8 +26,9 @@ Result<ReleaseSet> read_releases(const Yaml& node) {
 Result<CostRule> read_cost_rule(const Yaml& entry) {
   static constexpr std::array<std::string_view, 11> fields{
       "area", "keys", "releases", "when", "from", "to", "option", "with", "needs", "may_lose_jobs", "why"};
-  static constexpr std::array<std::string_view, 9> cases{
-      "", "added", "removed", "raised", "lowered", "first replaced", "unused", "ignored", "unknown"};
+  static constexpr std::array<std::string_view, 10> cases{"",        "added",   "removed",        "changed",
+                                                          "raised",  "lowered", "first replaced", "unused",
+                                                          "ignored", "unknown"};
   static constexpr std::array all_needs{Needs::nothing, Needs::reconfigure, Needs::restart, Needs::manual};
   if (auto checked = check_keys(entry, fields); !checked) return fail(checked.error());
   const auto text = [&](std::string_view name) {

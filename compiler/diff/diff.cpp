@@ -10,6 +10,8 @@
 #include "compiler/diff/costs.h"
 #include "compiler/diff/facts.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/schema/key.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::diff {
@@ -49,6 +51,18 @@ std::string shown_value(const std::optional<std::string>& value, const std::opti
          (is_default ? " (default)" : "");
 }
 
+void add_private_keys(const Config& config, std::set<std::string>& keys) {
+  for (const ConfigFile& file : config.files) {
+    if (!file.is_private || file.scope == Scope::slurmdbd) continue;
+    for (const syntax::Line& line : file.document.lines) {
+      for (const syntax::Pair& pair : line.pairs) {
+        keys.insert(to_lower(pair.key));
+        if (const Key* key = find_key(file.scope, pair.key)) keys.insert(to_lower(key->alias_of));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view to_string(Needs needs) {
@@ -73,7 +87,10 @@ std::vector<Change> compare(const Cluster& before, const Cluster& after) {
   compare_topology(before, after, differences);
   compare_unread(*before.config, *after.config, differences);
   std::vector<Change> changes;
+  std::set<std::string> private_keys;
+  for (const Cluster* cluster : {&before, &after}) add_private_keys(*cluster->config, private_keys);
   for (Difference& difference : differences) {
+    difference.change.is_private = private_keys.contains(to_lower(difference.change.subject));
     assign_cost(difference.change, {after.release(), difference.standing, after.config.get()});
     changes.push_back(std::move(difference.change));
   }
@@ -87,7 +104,16 @@ Needs most_needed(std::span<const Change> changes) {
   return most;
 }
 
+Change as_shown(Change change) {
+  if (!change.is_private) return change;
+  if (change.old_value && !change.old_is_default) change.old_value = hidden_value;
+  if (change.new_value && !change.new_is_default) change.new_value = hidden_value;
+  change.is_private = false;
+  return change;
+}
+
 std::string describe(const Change& change) {
+  if (change.is_private) return describe(as_shown(change));
   const bool added = change.kind == Change::Kind::added;
   const std::string value = (added ? change.new_value : change.old_value).value_or("");
   const bool on_nodes = !change.nodes.empty() && change.subject != "NodeName";

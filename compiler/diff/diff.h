@@ -32,7 +32,8 @@ struct Change {
   std::optional<std::string> new_value;
   bool old_is_default = false;  // Slurm's default, or what it derives from other settings
   bool new_is_default = false;
-  std::string patch;  // for a file that is compared as it is, a unified diff
+  bool is_private = false;  // a private file sets it, so its values are for deciding and never for printing
+  std::string patch;        // for a file that is compared as it is, a unified diff
   Needs needs = Needs::reconfigure;
   bool may_lose_jobs = false;  // those on `nodes` or in `partition`; with neither, any job
   std::string why;
@@ -47,6 +48,13 @@ std::vector<Change> compare(const Cluster& before, const Cluster& after);
 // Compares extra files, such as prologs, by their bytes and modes.
 std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span<const ManagedFile> after,
                                   Release release);
+
+// A unified diff with its passwords hidden. Empty where may_show forbids either file. Null stands for none.
+std::string shown_patch(const ManagedFile* before, const ManagedFile* after, const std::string& before_label,
+                        const std::string& after_label);
+
+// The change with "(hidden)" for the values that a private file sets.
+Change as_shown(Change change);
 
 // The dearest need among the changes.
 Needs most_needed(std::span<const Change> changes);

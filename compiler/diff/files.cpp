@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,17 +17,37 @@
 namespace confc::diff {
 namespace {
 
-std::optional<std::string> file_summary(const ManagedFile* file) {
+std::optional<std::string> file_summary(const ManagedFile* file, const ManagedFile* replaced = nullptr) {
   if (file == nullptr) return std::nullopt;
-  return counted(file->bytes.size(), "byte") + (file->mode ? fmt::format(", mode {:04o}", *file->mode) : "");
+  const unsigned kept = replaced == nullptr ? file->copy.mode
+                                            : with_execute_bit(replaced->mode.value_or(replaced->copy.mode),
+                                                               is_executable(file->copy.mode));
+  return fmt::format("{}, mode {:04o}", counted(file->bytes.size(), "byte"), file->mode.value_or(kept));
 }
 
-bool can_be_shown(const ManagedFile* file) {
-  return file == nullptr || (file->bytes.find('\0') == std::string::npos && !file->name.ends_with(".key") &&
-                             file->bytes.find("PRIVATE KEY-----") == std::string::npos);
+// Unless a mode is stated, hosts keep their own but for the execute bit.
+bool changes_mode(const ManagedFile& was, const ManagedFile& is) {
+  if (is.mode) return is.mode != was.mode;
+  return is_executable(is.copy.mode) != is_executable(was.mode.value_or(was.copy.mode));
 }
 
 }  // namespace
+
+std::string shown_patch(const ManagedFile* before, const ManagedFile* after, const std::string& before_label,
+                        const std::string& after_label) {
+  for (const ManagedFile* file : {before, after}) {
+    if (file != nullptr && (!may_show(*file) || file->bytes.find('\0') != std::string::npos)) return {};
+  }
+  const std::string patch =
+      unified(before != nullptr ? before->bytes : "", after != nullptr ? after->bytes : "",
+              before != nullptr ? before_label : "/dev/null", after != nullptr ? after_label : "/dev/null");
+  // The two lines that name the files are left alone: `get_token` is no secret.
+  const std::size_t hunks = std::min(patch.find("\n@@"), patch.size());
+  const std::string_view rest = std::string_view(patch).substr(hunks);
+  const ManagedFile* either = after != nullptr ? after : before;
+  const bool is_settings = either != nullptr && either->name.ends_with(".conf");
+  return patch.substr(0, hunks) + (is_settings ? hide_passwords(rest) : without_secrets(rest));
+}
 
 std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span<const ManagedFile> after,
                                   Release release) {
@@ -40,18 +61,19 @@ std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span
     Change change{.area = Change::Area::file,
                   .subject = name,
                   .old_value = file_summary(was),
-                  .new_value = file_summary(is)};
+                  .new_value = file_summary(is, was)};
     if (was == nullptr || is == nullptr) {
       change.kind = was == nullptr ? Change::Kind::added : Change::Kind::removed;
-    } else if (was->bytes == is->bytes && (!was->mode || !is->mode || was->mode == is->mode)) {
+    } else if (was->bytes == is->bytes && !changes_mode(*was, *is)) {
       continue;
     }
-    if (can_be_shown(was) && can_be_shown(is)) {
-      change.patch = without_secrets(unified(was != nullptr ? was->bytes : "", is != nullptr ? is->bytes : "",
-                                             was != nullptr ? "old/" + name : "/dev/null",
-                                             is != nullptr ? "new/" + name : "/dev/null"));
+    change.patch = shown_patch(was, is, "old/" + name, "new/" + name);
+    if (was != nullptr && is != nullptr && was->bytes == is->bytes) {
+      change.needs = Needs::nothing;
+      change.why = "Only its mode changes.";
+    } else {
+      assign_cost(change, {.release = release});
     }
-    assign_cost(change, {.release = release});
     changes.push_back(std::move(change));
   }
   return changes;

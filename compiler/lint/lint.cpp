@@ -1,6 +1,7 @@
 #include "compiler/lint/lint.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "compiler/lint/cascade.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/topology.h"
+#include "compiler/schema/key.h"
 #include "compiler/source/parallel.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
@@ -88,12 +90,31 @@ Location safe_location(const Config& config, Span span) {
   Location location = config.locate(span);
   const syntax::Line* line = line_at(config, span);
   if (line == nullptr && span.file != config.topology_yaml) location.text.clear();  // not readable as text
-  location.text = hide_passwords(location.text);
+  location.text =
+      config.files[span.file].is_private ? std::string(hidden_value) : hide_passwords(location.text);
   if (line != nullptr && config.files[span.file].source.line_of(line->span.begin) < location.line) {
     const std::string_view before = config.text({span.file, line->span.begin, span.begin});
     if (hide_passwords(before) != before) location.text = hidden_value;
   }
   return location;
+}
+
+// A message quotes the file between backticks. Of a private file, only the names of keys may stay.
+std::string without_quotations(std::string_view message, const ConfigFile& file) {
+  std::vector<std::string> pieces;
+  for (const std::string_view piece : split_fields(message, '`')) {
+    const std::size_t sign = piece.find('=');
+    const bool keyed =
+        std::ranges::any_of(std::array{file.scope, Scope::slurm, Scope::node, Scope::partition},
+                            [&](Scope scope) { return find_key(scope, piece.substr(0, sign)) != nullptr; });
+    const std::string_view quoted = keyed ? piece.substr(std::min(sign, piece.size() - 1) + 1) : piece;
+    const bool is_its_text = pieces.size() % 2 == 1 && quoted.size() > 1 &&
+                             (file.source.bytes().find(quoted) != std::string::npos ||
+                              quoted.find('\\') != std::string_view::npos);
+    pieces.emplace_back(piece.substr(0, piece.size() - (is_its_text ? quoted.size() : 0)));
+    if (is_its_text) pieces.back() += hidden_value;
+  }
+  return join(pieces, "`");
 }
 
 Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options& options) {
@@ -102,6 +123,10 @@ Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options&
   if (assumes_release) {
     finding.message += fmt::format(" (assuming Slurm {}; accepted by {})", to_string(config.release),
                                    to_string(*finding.accepting));
+  }
+  if (const ConfigFile& file = config.files[finding.span.file]; file.is_private) {
+    finding.message = without_quotations(finding.message, file);
+    finding.remedy = without_quotations(finding.remedy, file);
   }
   return {std::string(found.rule->name),
           finding.severity,

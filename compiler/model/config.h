@@ -85,6 +85,7 @@ struct ConfigFile {
   std::string name;  // where it is installed: relative to the install folder, or absolute
   Scope scope = Scope::slurm;
   syntax::Document document;  // empty for topology.yaml
+  bool is_private = false;    // other users cannot read it, so none of its text is shown
 };
 
 struct Config {

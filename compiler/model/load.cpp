@@ -42,6 +42,8 @@ class ConfigLoader {
     if (!bytes) return fail(bytes.error());
     const auto id = static_cast<FileId>(config_.files.size());
     ConfigFile file{SourceFile(path, std::move(*bytes)), std::move(name), scope};
+    // slurmdbd does not start unless its file is private, whatever the mode of this copy.
+    file.is_private = scope == Scope::slurmdbd;
     const std::string& text = file.source.bytes();
     if (const std::size_t nul = text.find('\0'); nul == std::string::npos) {
       if (file.name != topology_yaml_name) file.document = syntax::parse(text, id);

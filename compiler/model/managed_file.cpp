@@ -1,5 +1,7 @@
 #include "compiler/model/managed_file.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 namespace confc {
@@ -13,6 +15,30 @@ std::vector<ManagedFile> managed_files(const Config& config) {
     }
   }
   return managed;
+}
+
+const ManagedFile* find_file(std::span<const ManagedFile> files, std::string_view name) {
+  const auto found = std::ranges::find(files, name, &ManagedFile::name);
+  return found == files.end() ? nullptr : &*found;
+}
+
+bool is_key(const ManagedFile& file) {
+  static constexpr std::array endings{".key", ".jwks", "key.pem", ".keytab"};
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return file.name.ends_with(ending); }) ||
+         file.bytes.find("PRIVATE KEY-----") != std::string::npos;
+}
+
+bool may_show(const ManagedFile& file) {
+  const bool is_private = file.mode ? !others_can_read(*file.mode) : file.copy.is_private();
+  return !is_private && !is_key(file);
+}
+
+void mark_private_files(Config& config, std::span<const ManagedFile> copies) {
+  for (const ManagedFile& copy : copies) {
+    for (ConfigFile& file : config.files) {
+      if (file.name == copy.name && !may_show(copy)) file.is_private = true;
+    }
+  }
 }
 
 }  // namespace confc

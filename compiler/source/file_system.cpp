@@ -49,6 +49,10 @@ std::vector<std::string> MemoryFileSystem::list(const std::string& folder) const
   return {names.begin(), names.end()};
 }
 
+std::optional<unsigned> MemoryFileSystem::mode(const std::string& path) const {
+  return below_ != nullptr ? below_->mode(path) : std::nullopt;
+}
+
 std::string join_path(std::string_view folder, std::string_view name) {
   const std::string whole = name.starts_with('/') || folder.empty()
                                 ? std::string(name)

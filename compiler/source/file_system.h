@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ class FileSystem {
   virtual Result<std::string> read(const std::string& path) const = 0;
   // The names in a folder, sorted.
   virtual std::vector<std::string> list(const std::string& folder) const = 0;
+  // The permissions of a file or folder, such as 0644; empty where they are not known.
+  virtual std::optional<unsigned> mode(const std::string& /*path*/) const { return std::nullopt; }
 };
 
 // Files held in memory, by path: compiled specs, files fetched from hosts, tests.
@@ -36,6 +39,7 @@ class MemoryFileSystem : public FileSystem {
   FileType type(const std::string& path) const override;
   Result<std::string> read(const std::string& path) const override;
   std::vector<std::string> list(const std::string& folder) const override;
+  std::optional<unsigned> mode(const std::string& path) const override;
 
  private:
   std::map<std::string, std::string> files_;

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
+#include "compiler/spec/extra_files.h"
 #include "compiler/spec/values.h"
 
 namespace confc::spec {
@@ -125,6 +126,8 @@ Result<void> check_field(const Field& field, const Yaml& item) {
       return check_lines(item, *field.shape->scope);
     case Field::Kind::gpus:
       return check_gpus(item, *field.shape);
+    case Field::Kind::files:
+      return read_extra_files(item).map([](const std::vector<ExtraFile>&) {});
     case Field::Kind::fleet:
       return read_fleet(item).map([](const Fleet&) {});
     case Field::Kind::document:

@@ -17,9 +17,8 @@
 namespace confc::spec {
 namespace {
 
-// Adds a file beside the spec to those that are shipped, and returns its name there.
-Result<std::string> ship(const FileSystem& files, const std::string& folder, const Word& word,
-                         Compiled& compiled) {
+// Checks that a file beside the spec can be shipped, and returns its name there.
+Result<std::string> name_to_ship(const FileSystem& files, const std::string& folder, const Word& word) {
   std::string name = join_path(".", word.text);
   const std::string shown = printable(word.text);
   if (name.starts_with('/') || name == ".." || name.starts_with("../")) {
@@ -41,25 +40,28 @@ Result<std::string> ship(const FileSystem& files, const std::string& folder, con
         suggestion(file_name_of(name), {near.begin(), near.end()},
                    "Add the file. A program that is already on the hosts needs its absolute path."));
   }
-  if (std::ranges::find(compiled.extra_files, name) == compiled.extra_files.end())
-    compiled.extra_files.push_back(name);
   return name;
 }
 
-// Lists the extra files, and points programs that are among them at the install folder.
+// Lists the extra files, and points the programs beside the spec at the install folder.
 Result<void> ship_files(const FileSystem& files, const std::string& folder, const std::string& config_dir,
                         Spec& spec, Compiled& compiled) {
-  for (const Word& word : spec.extra_files) {
-    if (const auto name = ship(files, folder, word, compiled); !name) return fail(name.error());
+  for (ExtraFile file : spec.extra_files) {
+    // A generated file may be listed for the sake of its mode.
+    if (!file.mode || std::ranges::count(generated_names, file.path) == 0) {
+      const auto name = name_to_ship(files, folder, {file.path, {file.line, file.column}});
+      if (!name) return fail(name.error());
+      file.path = *name;
+    }
+    compiled.extra_files.push_back(std::move(file));
   }
   std::vector<Pairs*> groups{&spec.scripts, &spec.health_check};
   if (spec.power_saving) groups.push_back(&spec.power_saving->settings);
   for (Pairs* pairs : groups) {
     for (Pair& pair : *pairs) {
       if ((pairs != &spec.scripts && !pair.key.ends_with("Program")) || pair.value.starts_with('/')) continue;
-      const auto name = ship(files, folder, {pair.value, pair.place}, compiled);
+      const auto name = name_to_ship(files, folder, {pair.value, pair.place});
       if (!name) return fail(name.error());
-      compiled.programs.push_back(*name);
       pair.value = join_path(config_dir, *name);
     }
   }

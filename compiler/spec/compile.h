@@ -11,6 +11,7 @@
 #include "compiler/source/diagnostic.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/result.h"
+#include "compiler/spec/extra_files.h"
 #include "compiler/spec/fleet.h"
 
 namespace confc::spec {
@@ -30,9 +31,8 @@ struct Compiled {
   Release release = newest_release;
   bool release_named = false;  // false when the fallback was used
   Fleet fleet;
-  std::vector<std::string> extra_files;  // relative to the spec's folder
-  std::vector<std::string> programs;     // those of them that Slurm runs
-  std::string output;                    // the folder that the files are kept in
+  std::vector<ExtraFile> extra_files;  // relative to the spec's folder
+  std::string output;                  // the folder that the files are kept in
   Origin origin;  // knows a generated file by its bare name, and returns any other place as it is
 };
 

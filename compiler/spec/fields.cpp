@@ -143,7 +143,8 @@ constexpr std::array spec_fields{
     Field{"prolog", FieldKind::list, "Programs to run on each node before a job."},
     Field{"epilog", FieldKind::list, "Programs to run on each node after a job."},
     nested("health_check", FieldKind::map, health_check_shape, "A periodic check of each node."),
-    Field{"extra_files", FieldKind::list, "Files beside the spec that are compared and shipped as they are."},
+    Field{"extra_files", FieldKind::files,
+          "Further files beside the spec to compare and ship: a path, or {path: PATH, mode: 0600}."},
     Field{"fleet", FieldKind::fleet, "How to reach the hosts, and where things are on them."},
     Field{"output", FieldKind::text, "Where confc compile writes without -o, relative to the spec."},
 };

@@ -31,6 +31,7 @@ struct Field {
     map,       // of `shape`
     named,     // maps of `shape`, by name
     lines,     // a list of maps, each a line of the file of `shape`
+    files,     // a list of paths, each alone or in a map with its mode
     fleet,
   };
 

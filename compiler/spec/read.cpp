@@ -200,7 +200,6 @@ Result<Spec> read_spec(std::string_view text, const Fleet& fleet) {
   Spec spec{.release = parse_release(word_under(*root, "slurm_version").text),
             .name = word_under(*root, "name"),
             .controllers = list_under(*root, "controllers"),
-            .extra_files = list_under(*root, "extra_files"),
             .fleet = fleet,
             .output = word_under(*root, "output").text};
   for (const Yaml& item : items_under(*root, "node_types")) {
@@ -208,6 +207,7 @@ Result<Spec> read_spec(std::string_view text, const Fleet& fleet) {
   }
   for (const Yaml& item : items_under(*root, "node_sets")) spec.node_sets.push_back(read_node_set(item));
   for (const Yaml& item : items_under(*root, "partitions")) spec.partitions.push_back(read_partition(item));
+  if (const Yaml* list = root->find("extra_files")) spec.extra_files = *read_extra_files(*list);
   read_files(*root, spec);
   read_programs(*root, spec);
   if (const Yaml* map = root->find("fleet")) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/schema/release.h"
+#include "compiler/spec/extra_files.h"
 #include "compiler/spec/fleet.h"
 
 // A spec as a value: docs/spec.md describes the file. A field that is only a friendlier name for one of
@@ -126,7 +127,7 @@ struct Spec {
   std::optional<PowerSaving> power_saving;
   Pairs scripts;  // `prolog` and `epilog`, as Prolog and Epilog
   Pairs health_check;
-  std::vector<Word> extra_files;
+  std::vector<ExtraFile> extra_files;
   Fleet fleet;
   std::string output;
 };

@@ -6,11 +6,6 @@
 
 namespace confc::rollout {
 
-const ManagedFile* find_file(const std::vector<ManagedFile>& files, std::string_view name) {
-  const auto found = std::ranges::find(files, name, &ManagedFile::name);
-  return found == files.end() ? nullptr : &*found;
-}
-
 std::string digest_of(const std::vector<ManagedFile>& files) {
   std::vector<std::string> lines;
   for (const ManagedFile& file : files) lines.push_back(sha256(file.bytes) + file.name);

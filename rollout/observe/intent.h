@@ -38,8 +38,6 @@ struct Intent {
   Options options;
 };
 
-const ManagedFile* find_file(const std::vector<ManagedFile>& files, std::string_view name);
-
 // One checksum for the names and bytes of a set of files.
 std::string digest_of(const std::vector<ManagedFile>& files);
 

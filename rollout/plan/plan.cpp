@@ -16,7 +16,7 @@ std::vector<diff::Change> extra_file_changes(const Versions& versions, const Int
   std::vector<ManagedFile> before;
   std::vector<ManagedFile> after;
   for (const ManagedFile& file : intent.files) {
-    if (!file.mode) continue;
+    if (std::ranges::count(versions.after.config->files, file.name, &ConfigFile::name) != 0) continue;
     after.push_back(file);
     if (const ManagedFile* old = find_file(versions.old_files, file.name)) before.push_back(*old);
   }

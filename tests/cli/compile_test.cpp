@@ -142,7 +142,7 @@ TEST_F(CompileCommand, CopiesProgramsWithTheirModes) {
   EXPECT_THAT(compile(base + "prolog: bin/prolog\n").err, testing::HasSubstr("not executable"));
   std::filesystem::permissions(script, std::filesystem::perms{0750});
   ASSERT_EQ(compile(base + "prolog: bin/prolog\n").status, 0);
-  EXPECT_EQ(cli::file_mode(folder.path("out/bin/prolog")), 0750U);
+  EXPECT_EQ(cli::disk().mode(folder.path("out/bin/prolog")), 0750U);
 }
 
 TEST_F(CompileCommand, HandKeptFilesAreEditedAndCheckedByMeaning) {

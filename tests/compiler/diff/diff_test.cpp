@@ -174,11 +174,11 @@ TEST(Diff, ComparesExtraFilesWithTheirModes) {
   const std::vector<ManagedFile> before{{"same", "x", 0644},
                                         {"prolog", "a\n", 0644},
                                         {"slurmdbd.conf", "1", 0600},
-                                        {"acct_gather.conf", "ProfileInfluxDBPass=one\n", 0600}};
+                                        {"acct_gather.conf", "ProfileInfluxDBPass=one\n", 0644}};
   const std::vector<ManagedFile> after{{"same", "x", 0644},
                                        {"prolog", "a\n", 0755},
                                        {"slurmdbd.conf", "2", 0600},
-                                       {"acct_gather.conf", "ProfileInfluxDBPass=two\n", 0600},
+                                       {"acct_gather.conf", "ProfileInfluxDBPass=two\n", 0644},
                                        {"jwt.key", "k", 0600}};
   const std::vector<Change> changes = compare_files(before, after, Release::v24_11);
   ASSERT_EQ(changes.size(), 3U);

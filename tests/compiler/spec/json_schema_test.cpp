@@ -168,6 +168,12 @@ class SchemaWriter {
         return {{"type", {"object", "null"}}, {"additionalProperties", defined(*field.shape)}};
       case Kind::lines:
         return of_lines(*field.shape->scope);
+      case Kind::files: {
+        SchemaJson stated =
+            closed_map({{"path", reference_to("text")}, {"mode", number_or_text("^(0o?)?[0-7]{3,4}$")}});
+        stated["required"] = SchemaJson::array({"path"});
+        return one_or_many({{"anyOf", SchemaJson::array({reference_to("text"), stated})}});
+      }
       case Kind::fleet:
         return of_fleet();
     }
