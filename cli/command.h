@@ -52,8 +52,9 @@ struct Console {
   std::istream& in;
   std::ostream& out;
   std::ostream& err;
-  bool colour = false;    // `out` is a terminal and NO_COLOR is unset
-  bool terminal = false;  // `err` is a terminal, so progress may redraw
+  bool colour = false;           // `out` is a terminal and NO_COLOR is unset
+  bool terminal = false;         // `err` is a terminal, so progress may redraw
+  bool status_is_final = false;  // it tells what was done, so a failure to write `out` must not change it
 };
 
 // A command is one file in commands/: lint.cpp defines `extern const Command lint_command`.

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   console.colour = capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty();
   console.terminal = capable && isatty(STDERR_FILENO) != 0;
   const confc::cli::Exit status = confc::cli::run({argv + 1, argv + argc}, console);
-  if (!std::cout.flush() && status == confc::cli::Exit::ok) {
+  if (!std::cout.flush() && status == confc::cli::Exit::ok && !console.status_is_final) {
     std::cerr << "confc: error: cannot write to standard output\n";
     return static_cast<int>(confc::cli::Exit::bad_input);
   }

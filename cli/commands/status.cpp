@@ -30,7 +30,7 @@ FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
     status.live.emplace_back("slurmctld has not read the files that are on its disk");
   } else if (facts.slurm && facts.versions.before) {
     status.live = rollout::describe_mismatches(rollout::live_changes(*facts.versions.before, *facts.slurm));
-  } else if (plan.intent.options.ask_slurm && !facts.slurm) {
+  } else if (facts.site.asked_slurm && !facts.slurm) {
     status.live.push_back("no controller answers: " + facts.site.silence);
   }
   if (const auto& last = facts.site.last_run; last && !last->unsettled.empty()) {

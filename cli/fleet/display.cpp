@@ -15,16 +15,21 @@ namespace {
 
 using DisplayClock = std::chrono::steady_clock;
 
-constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP};
 std::array<struct sigaction, caught_signals.size()> former_actions;
 volatile std::sig_atomic_t signalled = 0;
 
-void note_signal(int number) {
-  // A reader that has gone away is no reason to undo a rollout.
-  if (number != SIGPIPE) signalled = 1;
-}
+void note_signal(int /*number*/) { signalled = 1; }
 
 }  // namespace
+
+void outlive_readers() {
+  struct sigaction action{};
+  // Unlike SIG_IGN, a handler is not passed on to the site's own commands.
+  action.sa_handler = [](int /*number*/) {};
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGPIPE, &action, nullptr);
+}
 
 Interruptible::Interruptible() {
   signalled = 0;
@@ -80,10 +85,10 @@ void Display::settle() {
     console_.err << "note: " << line << '\n';
 }
 
-void Display::began(const rollout::Step& step, bool undoing) {
+void Display::began(const rollout::Action& step, bool undoing) {
   if (undoing && !std::exchange(undoing_, true)) text() << "Rolling back.\n";
   text().flush();
-  steps_.push_back({{"action", to_string(step.action)},
+  steps_.push_back({{"action", step.name()},
                     {"description", step.label},
                     {"hosts", fold_host_set(step.hosts())},
                     {"undoing", undoing}});
@@ -116,7 +121,7 @@ void Display::ended(const std::vector<std::string>& problems, remote::Millisecon
 
 std::string shown_hosts(std::vector<std::string> names) { return printable(fold_host_set(std::move(names))); }
 
-std::string step_line(const rollout::Step& step) {
+std::string step_line(const rollout::Action& step) {
   constexpr std::size_t longest_list = 60;
   const std::vector<std::string> hosts = step.hosts();
   const std::string list = shown_hosts(hosts);

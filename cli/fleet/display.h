@@ -28,7 +28,7 @@ class Display : public rollout::Observer {
   // Clears the live line, and prints the notices so far.
   void settle();
 
-  void began(const rollout::Step& step, bool undoing) override;
+  void began(const rollout::Action& step, bool undoing) override;
   void ended(const std::vector<std::string>& problems, remote::Milliseconds time) override;
   void waiting(const std::string& what) override;
   bool interrupted() override;
@@ -53,6 +53,9 @@ class Display : public rollout::Observer {
   Json steps_ = Json::array();
 };
 
+// From now on, a reader of the output that goes away, such as `head`, does not end the program.
+void outlive_readers();
+
 // While one exists, Ctrl-C, a hang-up and SIGTERM ask the rollout to undo itself rather than end the program.
 class Interruptible {
  public:
@@ -66,7 +69,7 @@ class Interruptible {
 std::string shown_hosts(std::vector<std::string> names);
 
 // "stop slurmd: n[1-4]", with a count in place of a long list.
-std::string step_line(const rollout::Step& step);
+std::string step_line(const rollout::Action& step);
 
 // The text with each line indented and made printable.
 std::string indented(std::string_view text, std::string_view margin);

@@ -65,7 +65,7 @@ void print_jobs(const Console& console, std::string_view title, const std::vecto
 
 void print_steps(const Console& console, const Plan& plan) {
   // The steps of a refused plan would bury the reason, and may rest on hosts that could not be read.
-  if (plan.steps.empty() || plan.refused()) return;
+  if (plan.waves.empty() || plan.refused()) return;
   heading(console, fmt::format("Steps ({})", to_string(plan.method)));
   const spec::Fleet& fleet = plan.intent.options.fleet;
   int number = 0;
@@ -73,10 +73,9 @@ void print_steps(const Console& console, const Plan& plan) {
     console.out << fmt::format("{:4}. {}\n", ++number, printable(text));
   };
   for (const std::string& command : fleet.before) line("run on this machine: " + command);
-  for (const rollout::Step& step : plan.steps) line(step_line(step));
+  for (const rollout::Action* step : rollout::actions_of(plan.waves)) line(step_line(*step));
   for (const std::string& command : fleet.after) line("run on this machine: " + command);
-  if (plan.method == Method::stop_start && plan.needs == diff::Needs::reconfigure &&
-      plan.intent.options.ask_slurm) {
+  if (plan.method == Method::stop_start && plan.needs == diff::Needs::reconfigure && plan.site.asked_slurm) {
     console.out << "  A reconfigure would do for this change: --strategy auto restarts less.\n";
   }
 }
@@ -207,10 +206,9 @@ void print_plan(const Console& console, const Plan& plan) {
 
 Json plan_json(const Plan& plan) {
   Json steps = Json::array();
-  for (const rollout::Step& step : plan.steps) {
-    steps.push_back({{"action", to_string(step.action)},
-                     {"description", step.label},
-                     {"hosts", fold_host_set(step.hosts())}});
+  for (const rollout::Action* step : rollout::actions_of(plan.waves)) {
+    steps.push_back(
+        {{"action", step->name()}, {"description", step->label}, {"hosts", fold_host_set(step->hosts())}});
   }
   Json findings = Json::array();
   for (const Finding& finding : plan.findings) {

@@ -69,7 +69,7 @@ std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
           fmt::format("Done: run {}. {} on {}", outcome.run_id,
                       later_run(plan).empty() ? "The fleet runs" : "The hosts that took part run",
                       plan.intent.command == "rollback" ? "the earlier files" : "the new files");
-      if (!plan.intent.options.ask_slurm) text += ", though Slurm was not asked";
+      if (!plan.site.asked_slurm) text += ", though Slurm was not asked";
       if (outcome.controller_down.count() == 0) return text + ".";
       return fmt::format("{}. The controller was down for {:.1f} s.", text,
                          static_cast<double>(outcome.controller_down.count()) / 1000);
@@ -99,9 +99,8 @@ std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome,
   return next;
 }
 
-void print_outcome(Display& display, const Plan& plan, const Outcome& outcome,
-                   const std::vector<std::string>& next) {
-  const Console& console = display.console();
+void print_outcome(const Console& console, const Plan& plan, const Outcome& outcome,
+                   const std::vector<std::string>& next, bool interrupted) {
   console.out << '\n';
   for (const std::string& warning : outcome.warnings) console.out << indented("warning: " + warning, "");
   for (const std::string& problem : outcome.problems) console.out << indented("failed: " + problem, "");
@@ -113,11 +112,12 @@ void print_outcome(Display& display, const Plan& plan, const Outcome& outcome,
     console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
                 << printable(command) << '\n';
   }
-  if (next.empty() && !good && !display.interrupted())
+  if (next.empty() && !good && !interrupted)
     console.out << "Mend the cause above, then give the same command again.\n";
 }
 
 Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments, Display& display) {
+  const Console& console = display.console();
   const std::vector<std::string> next = next_commands(plan, outcome, arguments);
   if (display.json()) {
     Json json = result_json(to_string(outcome.status), plan);
@@ -129,9 +129,13 @@ Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments
                      {"unsettled", tally_json(outcome.unsettled)},
                      {"controller_down_seconds", static_cast<double>(outcome.controller_down.count()) / 1000},
                      {"next", next}});
-    print_json(display.console().out, json);
+    print_json(console.out, json);
   } else {
-    print_outcome(display, plan, outcome, next);
+    print_outcome(console, plan, outcome, next, display.interrupted());
+  }
+  if (!console.out.flush()) {
+    console.err << "confc: cannot write to standard output, so here is how the run ended.\n";
+    print_outcome({console.in, console.err, console.err}, plan, outcome, next, display.interrupted());
   }
   return outcome.status == RunStatus::applied        ? Exit::ok
          : outcome.status == RunStatus::needs_person ? Exit::needs_person
@@ -155,14 +159,14 @@ Exit show_plan(const Plan& plan, Display& display, std::string_view next) {
   const Console& console = display.console();
   if (display.json()) {
     print_json(console.out, result_json(plan.refused()       ? "refused"
-                                        : plan.steps.empty() ? "up-to-date"
+                                        : plan.waves.empty() ? "up-to-date"
                                                              : "planned",
                                         plan));
   } else {
     print_plan(console, plan);
     if (plan.refused()) {
       console.out << styled(console, Style::red, "Refused. Nothing was changed.") << '\n';
-    } else if (plan.steps.empty()) {
+    } else if (plan.waves.empty()) {
       console.out << "Nothing to do: every host that was reached has these files.\n" << later_run(plan);
     } else {
       console.out << "Nothing was changed. " << printable(next) << '\n';
@@ -175,12 +179,16 @@ Result<Exit> roll_out(Surveyed survey, const Arguments& arguments, Display& disp
   if (!survey) return fail(survey.error());
   if (!*survey) return Exit::no;
   const Plan& plan = (*survey)->plan;
-  if (plan.refused() || plan.steps.empty() || arguments.has("--dry-run")) {
+  if (plan.refused() || plan.waves.empty() || arguments.has("--dry-run")) {
     return show_plan(plan, display, "To go ahead, leave out --dry-run.");
   }
   Console& console = display.console();
+  // From here the exit status tells how the fleet stands, whatever becomes of the output.
+  outlive_readers();
+  console.status_is_final = true;
   if (!display.json()) print_plan(console, plan);
   if (!arguments.has("--yes")) {
+    if (!console.out.flush()) return report_refusal(display, {"not confirmed: the plan could not be shown"});
     if (display.json()) print_plan({console.in, console.err, console.err}, plan);
     if (const auto confirmed = confirm(plan, console); !confirmed)
       return report_refusal(display, confirmed.error());

@@ -14,7 +14,9 @@
 #include "compiler/source/text.h"
 #include "remote/hosts/shell_hosts.h"
 #include "rollout/guards/guard.h"
+#include "rollout/make_plan.h"
 #include "rollout/observe/roster.h"
+#include "rollout/observe/shell.h"
 #include "rollout/observe/versions.h"
 #include "rollout/plan/saved.h"
 
@@ -103,7 +105,8 @@ Result<std::unique_ptr<remote::Hosts>> open_hosts(const Arguments& arguments, co
       {.sudo = fleet.sudo.value_or(false),
        .journal_dir =
            fleet.journal_dir.empty() ? std::string(rollout::default_journal_dir) : fleet.journal_dir,
-       .slurm_path = fleet.slurm_path,
+       .path = fleet.slurm_path,
+       .additions = rollout::slurm_shell_functions(),
        .on_progress = [&display](std::size_t done, std::size_t total) { display.counted(done, total); },
        .on_notice = [&display](const std::string& host,
                                const std::string& text) { display.notice(host, text); }});

@@ -7,19 +7,16 @@
 
 set -u
 umask 077
-export LC_ALL=C SLURM_TIME_FORMAT=%s SYSTEMD_PAGER=
-unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_USERS SQUEUE_NAMES SQUEUE_QOS SQUEUE_LICENSES SQUEUE_STATES
-unset SQUEUE_ARRAY SQUEUE_PRIORITY SQUEUE_SORT SCONTROL_FUTURE SLURM_CLUSTERS SLURM_DEBUG_FLAGS
+export LC_ALL=C SYSTEMD_PAGER=
 mark='' journal='' locks='' notes='' stamp='' nonce='' watchdog='' job='' request='' statuses='' failed=''
-own_conf=${SLURM_CONF:-}
 trap '' HUP PIPE USR1 USR2
 trap hang_up EXIT
 
-# setup MARK JOURNAL_DIR SLURM_PATH
+# setup MARK JOURNAL_DIR PATH
 setup() {
   mark=$1 journal=$2 locks=${CONFC_LOCK_DIR:-/run}
   [ -w "$locks" ] || locks=$journal
-  PATH=${3:+$3:}$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/slurm/bin:/opt/slurm/sbin
+  PATH=${3:+$3:}$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 }
 
 # Requests. Output is cut by lines with MARK, which no file or command can know.
@@ -50,7 +47,21 @@ must() { may "$@" || failed=1; }
 # The rest of a request runs in the background, so that this shell goes on hearing confc.
 detached() { job=$!; }
 
-abandon() { [ -z "$job" ] || kill -s KILL "$job" 2>/dev/null; }
+# end_offspring PID SPARED: kills all that descends from a process, but for one child. Each is stopped before
+# its own children are listed, so that it starts no more.
+end_offspring() {
+  for stat in /proc/[0-9]*/stat; do
+    { read -r line <"$stat"; } 2>/dev/null || continue
+    set -- "$1" "$2" "${line%% *}"
+    line=${line##*) } line=${line#* }
+    if [ "${line%% *}" != "$1" ] || [ "$3" = "$2" ]; then continue; fi
+    kill -s STOP "$3" && end_offspring "$3" '' && kill -s KILL "$3"
+  done 2>/dev/null
+  return 0
+}
+
+# A command that was given up on must not act later.
+abandon() { end_offspring $$ "$watchdog"; }
 
 beat() {
   [ ! -e "$notes" ] || kill -s USR1 "$watchdog"
@@ -63,23 +74,6 @@ hang_up() {
 }
 
 # Reading.
-
-# locate given|any FOLDER...: prints the first that holds a slurm.conf, and points Slurm's commands at it.
-# With `any`, the host's own SLURM_CONF comes first, unless it leads to files that a controller served.
-locate() {
-  case $1:$own_conf in
-  any:/run/slurm*/conf/* | any:*/conf-cache/*) ;;
-  any:/*/slurm.conf) printf %s "${own_conf%/*}" && return ;;
-  esac
-  shift
-  for folder; do
-    [ -f "$folder/slurm.conf" ] || continue
-    export SLURM_CONF="$folder/slurm.conf"
-    printf %s "$folder"
-    return
-  done
-  return 1
-}
 
 # inspect PATH...: prints a letter for each (file, missing, other), then the checksums of the files.
 inspect() {
@@ -117,6 +111,7 @@ daemon() {
     ;;
   esac
   printf '%s\n' "$facts"
+  unit_variables
   pid=${facts#*MainPID=} pid=${pid%%[!0-9]*}
   [ "${pid:-0}" = 0 ] || { printf Command= && tr '\0\n' '  ' <"/proc/$pid/cmdline"; }
 }
@@ -124,7 +119,20 @@ daemon() {
 newline='
 '
 
-describe_unit() { systemctl show -p Id,LoadState,ActiveState,MainPID,KillMode "$1"; }
+describe_unit() { systemctl show -p Id,LoadState,ActiveState,MainPID,KillMode,ExecStart,Environment,EnvironmentFiles "$1"; }
+
+# Prints the lines of the unit's environment files that set a variable of its command, and no others.
+unit_variables() {
+  rest=$facts
+  while [ "${rest#*EnvironmentFile}" != "$rest" ]; do
+    rest=${rest#*EnvironmentFile} rest=${rest#*=} file=${rest%% (ignore_errors*}
+    [ -f "$file" ] || continue
+    while read -r line || [ -n "$line" ]; do
+      case $line in [A-Za-z_]*=*) ;; *) continue ;; esac
+      case $facts in *"\$${line%%[ =]*}"* | *"\${${line%%[ =]*}}"*) printf 'Variable=%s\n' "$line" ;; esac
+    done <"$file"
+  done
+}
 
 # The lock.
 
@@ -313,7 +321,27 @@ prune() {
 
 # Daemons.
 
+# offspring UNIT: prints the processes that its main one has started, such as a prolog.
+offspring() {
+  pid=$(systemctl show -p MainPID "$1") || return
+  pid=${pid#MainPID=}
+  [ "$pid" != 0 ] || return 0
+  for stat in /proc/[0-9]*/stat; do
+    { read -r line <"$stat"; } 2>/dev/null || continue
+    case ${line##*) } in Z*) ;; ?" $pid "*) echo "${line%% *}" ;; esac
+  done
+}
+
 stop() { systemctl stop "$1"; }
+
+# hurry UNIT: kills a daemon that was told to stop and, for a second now, has run no program but not ended.
+hurry() {
+  for pause in 1 0; do
+    [ "$(systemctl show -p SubState "$1")" = SubState=stop-sigterm ] && [ -z "$(offspring "$1" || echo unknown)" ] || return
+    sleep "$pause"
+  done
+  systemctl kill --kill-who=main --signal=KILL "$1"
+}
 
 # After a few quick failures systemd refuses even a good start.
 start() { systemctl start "$1" 2>/dev/null || { systemctl reset-failed "$1"; systemctl start "$1"; }; }
@@ -323,7 +351,7 @@ start() { systemctl start "$1" 2>/dev/null || { systemctl reset-failed "$1"; sys
 # arm back|keep DELAY UNIT...: which files to end on if confc falls silent, and the units to have running.
 arm() { note arm "$@"; }
 
-# owe ARGUMENTS...: the scontrol commands to run then, in place of any earlier ones.
+# owe COMMAND...: the shell commands to run then, in place of any earlier ones.
 owe() {
   note settled || return
   for line; do note owe "$line" || return; done
@@ -339,6 +367,9 @@ watch() {
   done
   [ -e "$notes" ] || return 0
   # No late order may cross the recovery.
+  kill -s STOP $$
+  read -r watchdog _ </proc/self/stat
+  abandon
   kill -s KILL $$
   recover
   rm -f -- "$notes"
@@ -346,13 +377,13 @@ watch() {
 
 recover() {
   set -f -- back 0
-  debts=''
+  commands=''
   while read -r key rest; do
     # shellcheck disable=SC2086
     case $key in
     arm) set -- $rest ;;
-    settled) debts='' ;;
-    owe) debts=$debts$rest$newline ;;
+    settled) commands='' ;;
+    owe) commands=$commands$rest$newline ;;
     esac
   done <"$notes"
   ending=$1 delay=$2
@@ -366,7 +397,8 @@ recover() {
   for unit; do
     if [ "$ending" = keep ]; then revive start "$unit"; else revive restart "$unit"; fi
   done
-  [ -z "$debts" ] || repay
+  set +f
+  printf %s "$commands" | while read -r line; do eval "$line" </dev/null; done
 }
 
 revive() {
@@ -380,13 +412,4 @@ revive() {
     esac
   done
   return 1
-}
-
-repay() {
-  # The nodes recover at the same moment, and should be back before they are given jobs.
-  for _ in 1 2 3 4; do sleep 4 && timeout 15 scontrol show partition && break; done
-  printf %s "$debts" | while read -r line; do
-    # shellcheck disable=SC2086
-    timeout 60 scontrol $line </dev/null
-  done
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace confc::remote {
 using Seconds = std::chrono::seconds;
 using Milliseconds = std::chrono::milliseconds;
 
-// The functions of host.sh that confc calls. That file says what each takes.
+// The shell functions that confc calls. host.sh says what each takes; `locate` is one that its user adds.
 enum class Verb {
   locate,
   inspect,
@@ -31,7 +32,9 @@ enum class Verb {
   switch_files,
   restore,
   prune,
+  offspring,
   stop,
+  hurry,
   start,
   arm,
   owe,
@@ -50,6 +53,7 @@ Op attempt(std::vector<std::string> command);
 struct Order {
   std::string host;
   std::vector<Op> ops;
+  std::optional<Op> if_slow;  // run beside them every few seconds, until they have ended
 };
 
 struct Answer {
@@ -61,7 +65,7 @@ struct Reply {
   enum class State {
     done,         // every op was tried
     failed,       // the last answer is a failure that ended the order
-    timed_out,    // the host may still be at it, and can be given further orders
+    timed_out,    // what the host was doing has been ended, and it can be given further orders
     unreachable,  // no connection was ever made
     refused,      // the host key, the login or sudo was refused
     lost,         // the connection broke, so the host is recovering by itself

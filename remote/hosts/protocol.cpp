@@ -11,10 +11,10 @@
 namespace confc::remote {
 namespace {
 
-constexpr std::array<std::string_view, 21> verb_names{
-    "locate",  "inspect", "fetch",   "run",         "daemon", "holder", "lock",
-    "release", "runs",    "records", "expect_last", "record", "stage",  "retire",
-    "switch",  "restore", "prune",   "stop",        "start",  "arm",    "owe"};
+constexpr std::array<std::string_view, 23> verb_names{
+    "locate", "inspect",   "fetch",       "run",    "daemon", "holder", "lock",   "release",
+    "runs",   "records",   "expect_last", "record", "stage",  "retire", "switch", "restore",
+    "prune",  "offspring", "stop",        "hurry",  "start",  "arm",    "owe"};
 static_assert(verb_names.size() == static_cast<std::size_t>(Verb::owe) + 1);
 
 // These set the shell's own variables, or must be noted before it can see the connection close.
@@ -52,12 +52,11 @@ void append_bytes(std::string& line, std::string_view bytes) {
   line += '\'';
 }
 
-void append_op(std::string& line, const Op& op) {
-  line += op.may_fail ? "may " : "must ";
-  line += verb_names[static_cast<std::size_t>(op.verb)];
-  for (const std::string& word : op.words) line += ' ' + shell_word(word);
-  if (op.bytes) append_bytes(line += ' ', *op.bytes);
-  line += "; ";
+std::string call_of(const Op& op) {
+  std::string call(verb_names[static_cast<std::size_t>(op.verb)]);
+  for (const std::string& word : op.words) call += ' ' + shell_word(word);
+  if (op.bytes) append_bytes(call += ' ', *op.bytes);
+  return call;
 }
 
 }  // namespace
@@ -74,14 +73,19 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view slurm_path) {
+std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
+                    std::string_view additions) {
   std::string text;
-  for (const std::string_view line : split(embedded::host_sh, "\n")) {
-    if (!trim(line).starts_with('#')) text.append(trim(line)) += '\n';
+  for (const std::string_view script : {embedded::host_sh, additions}) {
+    for (const std::string_view line : split(script, "\n")) {
+      if (!trim(line).starts_with('#')) text.append(trim(line)) += '\n';
+    }
   }
-  return text + fmt::format("{{ setup {} {} {}; }}\n", shell_word(mark), shell_word(journal_dir),
-                            shell_word(slurm_path));
+  return text +
+         fmt::format("{{ setup {} {} {}; }}\n", shell_word(mark), shell_word(journal_dir), shell_word(path));
 }
+
+std::string encode_aside(const Op& op) { return "{ " + call_of(op) + " </dev/null >/dev/null 2>&1 & }\n"; }
 
 std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise) {
   const auto detached =
@@ -91,7 +95,7 @@ std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, boo
     // Each frame is a packet, and wakes sshd and confc, so silent steps share one.
     if (op != ops.begin() && (tells(*op) || tells(*(op - 1)))) line += "frame; ";
     if (op == detached) line += "{ ";
-    append_op(line, *op);
+    line += (op->may_fail ? "may " : "must ") + call_of(*op) + "; ";
   }
   return line + (detached == ops.end() ? "frame end; }\n" : "frame end; } & detached; }\n");
 }

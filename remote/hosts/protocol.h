@@ -13,8 +13,12 @@ namespace confc::remote {
 // One shell word that stands for exactly this text. A NUL, which no argument can hold, is dropped.
 std::string shell_word(std::string_view text);
 
-// host.sh without its comments, and the call that sets it up.
-std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view slurm_path);
+// host.sh and `additions` without their comments, and the call that sets them up. `path` goes before $PATH.
+std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
+                    std::string_view additions);
+
+// Runs an op beside the request under way, and gives no answer.
+std::string encode_aside(const Op& op);
 
 // `after_noise` says that other output may come first: a login banner, or that of an abandoned request.
 std::string encode_request(std::uint64_t number, const std::vector<Op>& ops, bool after_noise = true);

@@ -19,7 +19,9 @@ constexpr std::size_t max_bytes_under_way = std::size_t{32} << 20;
 // A host that has not answered this many beats is given up, well before the others' patience ends.
 constexpr int max_unanswered_beats = 5;
 
-struct Link {
+constexpr Milliseconds slow_after{2000};
+
+struct HostShell {
   std::string host;
   bool started = false;
   bool spoke = false;   // host.sh has answered once
@@ -32,6 +34,7 @@ struct Link {
   std::optional<std::size_t> order;  // the index of the order under way
   std::size_t bytes = 0;
   Milliseconds asked{};
+  Milliseconds nudged{};
   AnswerReader reader;
 };
 
@@ -40,7 +43,7 @@ class ShellHosts : public Hosts {
   ShellHosts(std::unique_ptr<Transport> transport, ShellOptions options)
       : transport_(std::move(transport)),
         options_(std::move(options)),
-        opening_(opening(mark_, options_.journal_dir, options_.slurm_path)),
+        opening_(opening(mark_, options_.journal_dir, options_.path, options_.additions)),
         next_beat_(clock() + options_.beat) {}
 
   void connect(const Endpoint& endpoint) override {
@@ -88,26 +91,26 @@ class ShellHosts : public Hosts {
     const Order& order = (*orders_)[index];
     connect({order.host, {}});
     const ConnectionId id = ids_.at(order.host);
-    Link& link = links_[id];
+    HostShell& link = links_[id];
     link.order = index;
     if (link.end) return conclude(link, *link.end);
     std::string line = encode_request(++requests_, order.ops, !link.spoke || link.overdue);
-    if (std::exchange(link.overdue, false)) line.insert(0, "{ abandon; }\n");
+    link.overdue = false;
     link.reader = AnswerReader(mark_, requests_);
-    link.asked = clock();
+    link.asked = link.nudged = clock();
     link.bytes = line.size();
     bytes_under_way_ += link.bytes;
     transport_->send(id, std::move(line));
   }
 
-  void conclude(Link& link, Reply reply) {
+  void conclude(HostShell& link, Reply reply) {
     if (!link.order) return;
     replies_[*std::exchange(link.order, std::nullopt)] = std::move(reply);
     bytes_under_way_ -= std::exchange(link.bytes, 0);
     ++answered_;
   }
 
-  void complete(Link& link) {
+  void complete(HostShell& link) {
     const std::vector<Op>& ops = (*orders_)[*link.order].ops;
     Reply reply{.answers = link.reader.take()};
     link.spoke = true;
@@ -127,7 +130,7 @@ class ShellHosts : public Hosts {
     conclude(link, std::move(reply));
   }
 
-  void give_up(Link& link, Reply::State state, std::string problem) {
+  void give_up(HostShell& link, Reply::State state, std::string problem) {
     if (link.end) return;
     transport_->close(ids_.at(link.host));
     link.end = Reply{.state = state, .problem = std::move(problem)};
@@ -136,7 +139,7 @@ class ShellHosts : public Hosts {
 
   void handle(const TransportEvent& event) {
     using Kind = TransportEvent::Kind;
-    Link& link = links_[event.connection];
+    HostShell& link = links_[event.connection];
     link.unanswered_beats = 0;
     switch (event.kind) {
       case Kind::started:
@@ -172,7 +175,7 @@ class ShellHosts : public Hosts {
     if (clock() < next_beat_) return;
     next_beat_ = clock() + options_.beat;
     for (ConnectionId id = 0; id < links_.size(); ++id) {
-      Link& link = links_[id];
+      HostShell& link = links_[id];
       if (link.end || !link.started) continue;
       if (link.locked && link.unanswered_beats++ >= max_unanswered_beats) {
         give_up(link, Reply::State::lost, "it fell silent");
@@ -183,9 +186,16 @@ class ShellHosts : public Hosts {
   }
 
   void expire(Seconds limit) {
-    for (Link& link : links_) {
-      if (!link.order || !link.started || clock() - link.asked < limit) continue;
+    for (HostShell& link : links_) {
+      if (!link.order || !link.started) continue;
+      const std::optional<Op>& if_slow = (*orders_)[*link.order].if_slow;
+      if (if_slow && clock() - link.nudged >= slow_after) {
+        link.nudged = clock();
+        transport_->send(ids_.at(link.host), encode_aside(*if_slow));
+      }
+      if (clock() - link.asked < limit) continue;
       link.overdue = true;
+      transport_->send(ids_.at(link.host), "{ abandon; }\n");
       conclude(link, {.state = Reply::State::timed_out,
                       .problem = fmt::format("no answer within {} s", limit.count())});
     }
@@ -197,7 +207,7 @@ class ShellHosts : public Hosts {
   std::string opening_;
   Milliseconds next_beat_;
   std::unordered_map<std::string, ConnectionId> ids_;
-  std::vector<Link> links_;
+  std::vector<HostShell> links_;
   std::uint64_t requests_ = 0;
 
   const std::vector<Order>* orders_ = nullptr;

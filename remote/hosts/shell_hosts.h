@@ -16,7 +16,8 @@ inline constexpr Seconds heartbeat{5};
 struct ShellOptions {
   bool sudo = false;
   std::string journal_dir;
-  std::string slurm_path;
+  std::string path;            // searched for programs before the host's own
+  std::string_view additions;  // shell text that follows host.sh
   Milliseconds beat = heartbeat;
   std::function<void(std::size_t done, std::size_t total)> on_progress;
   std::function<void(const std::string& host, const std::string& text)> on_notice;

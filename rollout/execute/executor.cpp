@@ -6,8 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compiler/source/text.h"
-#include "rollout/execute/actions.h"
+#include "rollout/execute/perform.h"
 #include "rollout/execute/record.h"
 
 namespace confc::rollout {
@@ -15,199 +14,148 @@ namespace {
 
 constexpr std::string_view interruption = "interrupted";
 
-bool asks_controller(Step::Action action) {
-  using enum Step::Action;
-  return action == await_controller || action == reconfigure || action == check_served ||
-         action == check_health || action == release_holds;
+Recovery recovery_in(const std::vector<Action>& actions) {
+  std::vector<const Action*> pointers;
+  for (const Action& action : actions) pointers.push_back(&action);
+  return recovery_of(pointers);
 }
 
-Problems perform(Progress& progress, const Step& step) {
-  switch (step.action) {
-    case Step::Action::lock:
-      take_lock(progress, step);
-      break;
-    case Step::Action::drain:
-      return drain_and_wait(progress);
-    case Step::Action::stage:
-      stage_files(progress, step);
-      break;
-    case Step::Action::hold:
-      return place_hold(progress, progress.plan.hold);
-    case Step::Action::check_queue:
-      return reread_queue(progress);
-    case Step::Action::stop:
-      stop_daemons(progress, step);
-      break;
-    case Step::Action::switch_files:
-    case Step::Action::restore:
-      switch_files(progress, step);
-      break;
-    case Step::Action::commit:
-      commit(progress, step);
-      break;
-    case Step::Action::start:
-      start_daemons(progress, step);
-      break;
-    case Step::Action::await_controller:
-      return await_controller(progress, step);
-    case Step::Action::reconfigure:
-      return reconfigure(progress);
-    case Step::Action::check_served:
-      check_served(progress, step);
-      break;
-    case Step::Action::check_health:
-      return check_health(progress);
-    case Step::Action::release_holds:
-      return release_holds(progress);
-  }
-  return {};
-}
-
+// Takes the steps in order, and on a failure their inverses. It knows hosts and actions, but nothing of
+// Slurm.
 class Executor {
  public:
   Executor(const Plan& plan, Hosts& hosts, Observer& observer, const Operator& who)
-      : plan_(plan), progress_(plan, hosts, observer, who), outcome_{.run_id = progress_.run.id} {}
+      : plan_(plan), run_(plan, hosts, observer, who), outcome_{.run_id = run_.run.id} {}
 
   Outcome run() {
-    const std::size_t stopped_at = go_forward();
+    go_forward();
+    run_.ignores_interrupts = true;
     if (outcome_.problems.empty()) {
       outcome_.on_new_files = true;
+      finish();
     } else if (const std::string obstacle = why_not_undo(); !obstacle.empty()) {
       outcome_.problems.push_back("not rolled back, because " + obstacle);
-      press_on(stopped_at);
+      press_on();
     } else {
       undo();
     }
-    outcome_.warnings.insert(outcome_.warnings.end(), progress_.casualties.begin(),
-                             progress_.casualties.end());
+    outcome_.warnings.insert(outcome_.warnings.end(), run_.warnings.begin(), run_.warnings.end());
+    outcome_.controller_down = run_.outage.total();
     conclude();
     return outcome_;
   }
 
  private:
-  Problems take(const Step& step) {
-    const Milliseconds began = progress_.hosts.now();
-    progress_.failures = {};
-    progress_.observer.began(step, progress_.undoing);
-    Problems problems = perform(progress_, step);
-    const std::vector<std::string> lines = progress_.failures.lines();
+  Problems take(const Action& action, bool undoing = false) {
+    run_.failures = {};
+    if (action.tasks.empty() || (action.uses_slurm() && run_.head_lost())) return {};
+    const Milliseconds began = run_.hosts.now();
+    run_.observer.began(action, undoing);
+    Problems problems = std::visit(
+        [&](const auto& operation) { return perform(run_, operation, action.tasks); }, action.operation);
+    const std::vector<std::string> lines = run_.failures.lines();
     problems.insert(problems.begin(), lines.begin(), lines.end());
-    if (std::exchange(progress_.cut_short, false)) problems.emplace_back(interruption);
-    staged_ = staged_ || step.action == Step::Action::stage;
-    progress_.observer.ended(problems, progress_.hosts.now() - began);
-    time_controller(step, began);
+    if (run_.interrupted()) problems.emplace_back(interruption);
+    run_.observer.ended(problems, run_.hosts.now() - began);
     return problems;
   }
 
-  void time_controller(const Step& step, Milliseconds began) {
-    const Task controller{plan_.site.head, progress_.host_plans.at(plan_.site.head)->units[slurmctld]};
-    if (step.tasks.front() != controller) return;
-    if (step.action != Step::Action::stop) {
-      if (!down_since_) return;
-      outcome_.controller_down += progress_.hosts.now() - *down_since_;
-      // With a health check it counts as down until it answers.
-      const bool awaited = step.action == Step::Action::start && plan_.intent.options.ask_slurm;
-      down_since_ = awaited ? std::optional(progress_.hosts.now()) : std::nullopt;
-    } else if (!down_since_) {
-      down_since_ = began;
+  void go_forward() {
+    for (const Wave& wave : plan_.waves) {
+      if (wave.final) return;
+      for (const Step& step : wave.steps) {
+        undoing_ = undoing_of(plan_.waves, ++begun_);
+        run_.way_back = recovery_in(undoing_);
+        outcome_.problems = take(step.action);
+        failed_start_ = !outcome_.problems.empty() && step.action.is<StartDaemons>();
+        for (const Action& check : step.checks) {
+          if (outcome_.problems.empty()) outcome_.problems = take(check);
+        }
+        failed_hosts_ = run_.failures;
+        if (!outcome_.problems.empty()) return;
+      }
     }
   }
 
-  // Returns the index of the first step that was not taken.
-  std::size_t go_forward() {
-    std::size_t next = 0;
-    while (next < plan_.steps.size() && outcome_.problems.empty()) {
-      const Step& step = plan_.steps[next];
-      if (step.action == Step::Action::release_holds) {
-        // The change is in and sound, so a failure to reopen is no reason to undo it.
-        if (!progress_.head_lost()) leave_unsettled(take(step));
-      } else if (!asks_controller(step.action) || !progress_.head_lost()) {
-        outcome_.problems = take(step);
-        if (progress_.interrupted() && std::ranges::count(outcome_.problems, interruption) == 0)
-          outcome_.problems.emplace_back(interruption);
+  // The steps that have not been begun, without the checks that only judge.
+  void finish() {
+    std::size_t number = 0;
+    for (const Wave& wave : plan_.waves) {
+      for (const Step& step : wave.steps) {
+        if (number++ < begun_) continue;
+        leave_unsettled(take(step.action));
+        for (const Action& check : step.checks) {
+          if (check.turn == Turn::await_controller) leave_unsettled(take(check));
+        }
       }
-      ++next;
     }
-    failed_hosts_ = progress_.failures;
-    return next;
+  }
+
+  std::vector<std::string> hosts_where(bool (*holds)(HostState)) const {
+    std::vector<std::string> names;
+    for (const HostPlan& host : plan_.hosts) {
+      if (holds(run_.state(host.name))) names.push_back(host.name);
+    }
+    return names;
   }
 
   std::string why_not_undo() {
-    if (progress_.touched.empty()) return {};
+    if (hosts_where(was_changed).empty()) return {};
     if (!plan_.reversible) return "another tool replaced the controller's old files";
-    if (!progress_.committed) return {};
-    const std::vector<JobRisk> harm =
-        progress_.head_lost() ? std::vector<JobRisk>{} : harm_of_undoing(progress_);
-    if (!harm.empty()) {
-      return printable(fmt::format("that would end {} from under the new files, such as job {}: {}",
-                                   counted(harm.size(), "job"), harm.front().job.shown_id, harm.front().why));
+    if (!run_.committed) return {};
+    for (const Action& action : undoing_) {
+      if (action.turn != Turn::clear_the_way) continue;
+      if (const Problems problems = take(action); !problems.empty()) return problems.back();
     }
     // Hosts must not go back while the controller stays on the new files.
-    progress_.exchange({{plan_.site.head, {}}}, plan_.barrier);
-    return progress_.head_lost() ? "the controller is out of reach, and keeps the new files" : "";
+    run_.ask_head({});
+    return run_.head_lost() ? "the controller is out of reach, and keeps the new files" : "";
   }
 
-  // There is no way back, so at least no daemon stays stopped and nothing stays closed.
-  void press_on(std::size_t next) {
+  void press_on() {
     outcome_.on_new_files = true;
-    progress_.deaf = true;
-    for (const auto& [problem, hosts] : failed_hosts_.hosts) outcome_.unsettled.hosts[problem] = hosts;
-    outcome_.unsettled.add(plan_.site.head, "the run failed and was not undone");
-    for (const Step& step : std::span(plan_.steps).subspan(next)) {
-      const bool judges =
-          step.action == Step::Action::check_health || step.action == Step::Action::check_served;
-      if (!judges && (!asks_controller(step.action) || !progress_.head_lost())) leave_unsettled(take(step));
-    }
+    run_.course = Course::pressing_on;
+    outcome_.unsettled = failed_hosts_;
+    outcome_.unsettled.add(run_.head(), "the run failed and was not undone");
+    // A daemon that did not start gets one more chance, since its node's jobs now depend on it.
+    if (failed_start_) --begun_;
+    finish();
+    if (plan_.post_mortem) leave_unsettled(take(*plan_.post_mortem));
   }
 
-  // What is left of a step of the undoing, given how far the run had come.
-  Step needed(Step step) const {
-    const bool restarted = !progress_.disturbed.empty() || progress_.reconfigured;
-    std::erase_if(step.tasks, [&](const Task& task) {
-      if (progress_.lost.contains(task.host) || (asks_controller(step.action) && progress_.head_lost()))
-        return true;
-      switch (step.action) {
-        case Step::Action::stop:
-          return !progress_.exposed.contains(task);
-        case Step::Action::restore:
-          return !staged_ || !progress_.locked.contains(task.host);
-        case Step::Action::commit:
-          return !progress_.touched.contains(task.host);
-        case Step::Action::start:
-        case Step::Action::await_controller:
-          return !progress_.disturbed.contains(task);
-        case Step::Action::reconfigure:
-        case Step::Action::check_served:
-          return !progress_.reconfigured && progress_.exposed.empty();
-        case Step::Action::release_holds:
-          return !progress_.held;
-        default:
-          return !restarted;
-      }
+  // What is left of an inverse, given how far each host had come.
+  Action remainder_of(Action action) const {
+    std::erase_if(action.tasks, [&](const Task& task) {
+      const HostState state = run_.state(task.host);
+      if (!is_reachable(state)) return true;
+      if (action.is<Commit>()) return !was_changed(state) || state == HostState::stuck;
+      if (action.is<RestoreFiles>()) return state <= HostState::locked || state == HostState::restored;
+      // A controller that is stuck on the new files goes back later, by its watchdog, which reopens then.
+      return action.is<ReleaseHolds>() && (!run_.holding || state == HostState::stuck);
     });
-    return step;
+    return action;
   }
 
   void undo() {
-    progress_.undoing = progress_.deaf = true;
-    progress_.committed = false;
-    progress_.started.clear();
-    progress_.failures = {};
+    run_.course = Course::back;
     std::vector<Order> orders;
-    for (const std::string& host : progress_.touched) orders.push_back({host, progress_.arm(host)});
-    progress_.exchange(orders, plan_.barrier);
-    for (const Step& planned : plan_.undo) {
-      const Step step = needed(planned);
-      if (!step.tasks.empty()) leave_unsettled(take(step));
+    for (const std::string& host : hosts_where(was_changed)) {
+      run_.note(host, HostEvent::change);
+      orders.push_back({host, run_.arm(host, false)});
+    }
+    run_.exchange(orders, plan_.barrier);
+    for (const Action& inverse : undoing_) {
+      if (inverse.turn != Turn::clear_the_way) leave_unsettled(take(remainder_of(inverse), true));
     }
   }
 
   void leave_unsettled(const Problems& problems) {
     if (problems.empty()) return;
-    if (progress_.failures.empty()) outcome_.unsettled.add(plan_.site.head, problems.front());
-    for (const auto& [problem, hosts] : progress_.failures.hosts) {
+    if (run_.failures.empty()) outcome_.unsettled.add(run_.head(), problems.front());
+    const bool harmless = hosts_where(was_changed).empty() && !run_.holding;
+    for (const auto& [problem, hosts] : run_.failures.hosts) {
       for (const std::string& host : hosts) {
-        if (progress_.touched.empty() && !progress_.held) {
+        if (harmless) {
           outcome_.warnings.push_back(fmt::format("{}: staging files may be left: {}", host, problem));
         } else {
           outcome_.unsettled.add(host, problem);
@@ -217,28 +165,31 @@ class Executor {
   }
 
   void judge() {
-    outcome_.can_go_back = progress_.run.old_digest != progress_.run.new_digest &&
-                           find_file(plan_.old_files, "slurm.conf") != nullptr;
-    for (const auto& [host, problem] : progress_.lost) {
-      if (!progress_.touched.contains(host)) continue;
-      outcome_.unsettled.add(
-          host, fmt::format("out of reach ({}); it starts its daemons by itself within a minute", problem));
-    }
-    if (progress_.head_lost() && progress_.touched.contains(plan_.site.head)) {
-      for (const HostPlan& host : plan_.hosts) {
-        if (host.served) outcome_.unsettled.add(host.name, "it has whatever the controller serves it");
+    outcome_.can_go_back =
+        run_.run.old_digest != run_.run.new_digest && find_file(plan_.old_files, "slurm.conf") != nullptr;
+    for (const HostPlan& host : plan_.hosts) {
+      if (run_.state(host.name) == HostState::lost) {
+        outcome_.unsettled.add(
+            host.name, fmt::format("out of reach ({}); it starts its daemons by itself within a minute",
+                                   run_.why_lost(host.name)));
+      }
+      if (run_.state(run_.head()) != HostState::lost) continue;
+      if (host.served) {
+        outcome_.unsettled.add(host.name, "it has whatever the controller serves it");
+      } else if (plan_.post_mortem && run_.state(host.name) == HostState::committed) {
+        outcome_.unsettled.add(host.name, "without the controller, it could not be checked");
       }
     }
-    if (progress_.held) {
-      progress_.stuck.insert(plan_.site.head);
-      outcome_.unsettled.add(plan_.site.head,
+    if (run_.holding) {
+      run_.note(run_.head(), HostEvent::fail_to_undo);
+      outcome_.unsettled.add(run_.head(),
                              "partitions or nodes are still closed; it tries to reopen them by itself");
     }
     using enum Run::Status;
-    outcome_.status = !outcome_.unsettled.empty() ? needs_person
-                      : outcome_.on_new_files     ? applied
-                      : progress_.touched.empty() ? unchanged
-                                                  : rolled_back;
+    outcome_.status = !outcome_.unsettled.empty()        ? needs_person
+                      : outcome_.on_new_files            ? applied
+                      : hosts_where(was_changed).empty() ? unchanged
+                                                         : rolled_back;
   }
 
   std::vector<Op> pruning(const HostPlan& host, const std::shared_ptr<const std::string>& stamps) const {
@@ -249,24 +200,25 @@ class Executor {
 
   void conclude() {
     judge();
-    Op entry = record_run(close_run(progress_.run, plan_, outcome_, progress_.hosts.now() - progress_.began));
+    Op entry = record_run(close_run(run_.run, plan_, outcome_, run_.hosts.now() - run_.began));
     entry.may_fail = true;
     // Only a backup whose stamp is a run in the journal is ours.
-    const auto stamps = std::make_shared<const std::string>(fmt::format(
-        "{} {}", progress_.run.id, fmt::join(plan_.site.run_ids.rbegin(), plan_.site.run_ids.rend(), " ")));
+    const std::vector<std::string>& ids = plan_.site.run_ids;
+    const auto stamps = std::make_shared<const std::string>(
+        fmt::format("{} {}", run_.run.id, fmt::join(ids.rbegin(), ids.rend(), " ")));
     std::vector<Order> orders;
-    for (const std::string& host : progress_.locked) {
-      if (progress_.lost.contains(host)) continue;
-      Order order{host, pruning(*progress_.host_plans.at(host), stamps)};
-      if (progress_.journals.contains(host)) order.ops.insert(order.ops.begin(), entry);
-      // The watchdog of a host that is stuck tries once more when the connection closes.
-      if (!progress_.stuck.contains(host)) order.ops.push_back({Verb::release});
+    for (const HostPlan& host : plan_.hosts) {
+      const HostState state = run_.state(host.name);
+      if (state == HostState::untouched || !is_reachable(state)) continue;
+      Order order{host.name, pruning(host, stamps)};
+      if (run_.journals.contains(host.name)) order.ops.insert(order.ops.begin(), entry);
+      // Without a release, the watchdog acts when the connection closes.
+      if (state != HostState::stuck && state != HostState::littered) order.ops.push_back({Verb::release});
       orders.push_back(std::move(order));
     }
-    const std::vector<Reply> replies = progress_.exchange(orders, plan_.barrier);
+    const std::vector<Reply> replies = run_.exchange(orders, plan_.barrier);
     for (std::size_t i = 0; i < orders.size(); ++i) {
-      if (!progress_.journals.contains(orders[i].host) ||
-          (replies[i].ok() && replies[i].answers[0].status == 0))
+      if (!run_.journals.contains(orders[i].host) || (replies[i].ok() && replies[i].answers[0].status == 0))
         continue;
       outcome_.warnings.push_back(
           fmt::format("the journal on {} still shows this run as unfinished: {}", orders[i].host,
@@ -275,11 +227,12 @@ class Executor {
   }
 
   const Plan& plan_;
-  Progress progress_;
+  Execution run_;
   Outcome outcome_;
+  std::size_t begun_ = 0;        // steps
+  std::vector<Action> undoing_;  // of those
   Tally failed_hosts_;
-  bool staged_ = false;
-  std::optional<Milliseconds> down_since_;
+  bool failed_start_ = false;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void began(const Step& step, bool undoing) = 0;
+  virtual void began(const Action& action, bool undoing) = 0;
   virtual void ended(const std::vector<std::string>& problems, Milliseconds time) = 0;
   virtual void waiting(const std::string& what) = 0;
   virtual bool interrupted() = 0;
@@ -39,7 +39,7 @@ struct Outcome {
   Milliseconds controller_down{0};
 };
 
-// Runs a plan that has steps and was not refused.
+// Runs a plan that has waves and was not refused.
 Outcome execute(const Plan& plan, Hosts& hosts, Observer& observer, const Operator& who);
 
 }  // namespace confc::rollout

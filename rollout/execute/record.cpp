@@ -44,10 +44,9 @@ Run open_run(const Plan& plan, const Operator& who) {
           .release = plan.after.release(),
           .options = plan.intent.options,
           .skipped = plan.skipped_hosts(),
-          .up_nodes = plan.old_ending.up_nodes,
-          .partition_states = plan.old_ending.partition_states};
+          .up_nodes = plan.baseline.up_nodes,
+          .partition_states = plan.baseline.partition_states};
 
-  std::erase_if(run.up_nodes, [&](const std::string& node) { return plan.drained_by_others.contains(node); });
   for (const diff::Change& change : plan.changes) {
     if (run.changes.size() == max_recorded_changes) {
       run.changes.push_back(fmt::format("and {} more", plan.changes.size() - max_recorded_changes));
@@ -55,8 +54,8 @@ Run open_run(const Plan& plan, const Operator& who) {
     }
     run.changes.push_back(diff::describe(change));
   }
-  for (const Step& step : plan.steps) {
-    if (step.action == Step::Action::stage) run.hosts = step.hosts();
+  for (const Action* action : actions_of(plan.waves)) {
+    if (action->is<StageFiles>()) run.hosts = action->hosts();
   }
   run.unsettled = with_old_doubts(run.hosts, plan, false);
   if (last && !last->unsettled.empty()) {
@@ -65,7 +64,7 @@ Run open_run(const Plan& plan, const Operator& who) {
   }
   for (const HostPlan& host : plan.hosts) {
     for (const Daemon daemon : all_daemons) {
-      if (host.runs[daemon] || host.should_run[daemon])
+      if (host.daemons[daemon].runs || host.daemons[daemon].should_run)
         run.daemons[std::string(daemon_names[daemon])].push_back(host.name);
     }
   }

@@ -4,6 +4,13 @@
 #include <utility>
 
 namespace confc::rollout {
+namespace {
+
+bool is_skipped(const Guard& guard, const Facts& facts) {
+  return guard.asks_slurm && !facts.site.asked_slurm;
+}
+
+}  // namespace
 
 void Objections::refuse(std::string message, std::string remedy) {
   findings.push_back(
@@ -23,7 +30,7 @@ void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
     Order order{host.name};
     std::vector<std::string_view> guards;
     for (const Guard* guard : all_guards()) {
-      if (guard->probe == nullptr || (guard->asks_slurm && !intent.options.ask_slurm)) continue;
+      if (guard->probe == nullptr || is_skipped(*guard, facts)) continue;
       for (Op& op : guard->probe(facts, intent, host)) {
         op.may_fail = true;
         order.ops.push_back(std::move(op));
@@ -51,7 +58,7 @@ void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
 void run_guards(const Facts& facts, Plan& plan) {
   std::vector<Finding> findings;
   for (const Guard* guard : all_guards()) {
-    if (guard->asks_slurm && !plan.intent.options.ask_slurm) {
+    if (is_skipped(*guard, facts)) {
       plan.skipped_guards.emplace_back(guard->name);
       continue;
     }

@@ -109,11 +109,15 @@ Result<RunFiles> decode_run_files(std::string_view text) {
 
 bool is_run_id(std::string_view text) { return text.size() == 14 && std::ranges::all_of(text, is_digit); }
 
-std::string next_run_id(std::time_t time, std::string_view last) {
+std::time_t seconds_of_run(std::string_view id) {
   std::tm parts{};
-  if (is_run_id(last) && strptime(time_of_run(last).c_str(), "%Y-%m-%d %H:%M:%S", &parts) != nullptr) {
-    time = std::max(time, timegm(&parts) + 1);
-  }
+  const bool valid =
+      is_run_id(id) && strptime(time_of_run(id).c_str(), "%Y-%m-%d %H:%M:%S", &parts) != nullptr;
+  return valid ? timegm(&parts) : 0;
+}
+
+std::string next_run_id(std::time_t time, std::string_view last) {
+  time = std::max(time, seconds_of_run(last) + 1);
   return fmt::format("{:%Y%m%d%H%M%S}", fmt::gmtime(time));
 }
 

@@ -63,6 +63,8 @@ Result<RunFiles> decode_run_files(std::string_view text);
 bool is_run_id(std::string_view text);
 // The id of a run that begins at `time`, but always after `last`, whatever the clocks say.
 std::string next_run_id(std::time_t time, std::string_view last);
+// Since 1970; 0 for what is no id.
+std::time_t seconds_of_run(std::string_view id);
 // "2026-03-01 12:00:05"
 std::string time_of_run(std::string_view id);
 

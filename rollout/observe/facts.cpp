@@ -8,6 +8,7 @@
 
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "rollout/observe/loaded.h"
 #include "rollout/observe/probe.h"
 #include "rollout/observe/query.h"
 #include "rollout/observe/roster.h"
@@ -121,7 +122,8 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   for (ManagedFile& file : facts.versions.old_files) file.mode = head->files.at(file.name).mode;
   facts.versions.on_disk = facts.versions.old_files;
   fetch_variants(hosts, intent, facts);
-  settle_baseline(hosts, intent, facts);
+  if (auto settled = settle_baseline(hosts, intent, facts); !settled) return fail(settled.error());
+  if (facts.slurm && !intent.options.copy) find_unloaded_files(hosts, facts);
   find_unshared_partitions(hosts, facts);
   return facts;
 }

@@ -33,7 +33,11 @@ struct Service {
   std::string kill_mode;
   std::string load_fault;  // why systemd would not start the unit, such as "masked"
   std::string problem;     // why systemd could not be asked
-  std::string command;     // of the running process
+  // What systemd would start now.
+  std::string unit_command;
+  std::string unit_environment;
+  std::vector<std::string> file_variables;  // NAME=VALUE lines of its environment files
+  std::string command;                      // of the running process
 };
 
 struct HeldFile {
@@ -65,8 +69,9 @@ struct HostFacts {
 
   std::string config_dir;
   Holding files;
-  Holding cache;       // what the controller has served it
-  std::string holder;  // who holds its lock
+  Holding cache;                         // what the controller has served it
+  bool files_newer_than_slurmd = false;  // another tool has placed them since it started
+  std::string holder;                    // who holds its lock
   std::optional<std::uint64_t> free_kb;
   std::array<Service, 3> services;
   ScontrolRecord hardware;                                         // as `slurmd -C` prints it

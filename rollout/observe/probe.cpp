@@ -58,6 +58,10 @@ void note_service(Service& service, const Answer& answer) {
     if (key == "LoadState" && value != "loaded") service.load_fault = value;
     if (key == "KillMode") service.kill_mode = value;
     if (key == "Command") service.command = value;
+    if (key == "Environment") service.unit_environment = value;
+    if (key == "Variable") service.file_variables.push_back(value);
+    if (const std::size_t words = value.find("argv[]="); key == "ExecStart" && words != std::string::npos)
+      service.unit_command = value.substr(words + 7, value.find(" ; ", words) - words - 7);
     if (key == "Stray") service.stray = true;
     if (key == "ActiveState") {
       service.running =

@@ -22,8 +22,8 @@ std::vector<Op> query_ops(Query query, const std::string& mark) {
   std::vector<Op> ops{{.words = {"scontrol", "--all", "--oneliner", "show", "nodes"}}};
   if (query == Query::nodes) return ops;
   ops.push_back({.words = {"scontrol", "--all", "--oneliner", "show", "partitions"}});
-  if (query == Query::layout) return ops;
   ops.push_back({.words = {"scontrol", "--oneliner", "show", "reservations"}});
+  if (query == Query::layout) return ops;
   ops.push_back({.words = {"scontrol", "show", "config"}});
   ops.push_back(squeue({"--states=all", live::job_format(mark)}));
   // --states=PENDING would leave out the jobs that are held after a requeue.
@@ -89,9 +89,11 @@ Result<Snapshot> read_slurm(Hosts& hosts, const std::string& host, Query query, 
   std::vector<LiveNode> nodes;
   keep(live::read_nodes(reply.answers[0].text), nodes);
   for (LiveNode& node : nodes) snapshot.nodes.emplace(std::string(node.name), std::move(node));
-  if (query >= Query::layout) keep(live::read_partitions(reply.answers[1].text), snapshot.partitions);
-  if (query >= Query::state) {
+  if (query >= Query::layout) {
+    keep(live::read_partitions(reply.answers[1].text), snapshot.partitions);
     keep(live::read_reservations(reply.answers[2].text), snapshot.reservations);
+  }
+  if (query >= Query::state) {
     keep(live::read_settings(reply.answers[3].text), snapshot.settings);
     keep(live::read_jobs(reply.answers[4].text, mark), snapshot.jobs);
     if (read) read = add_omitted_jobs(hosts, host, mark, limit, snapshot);

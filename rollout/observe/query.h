@@ -11,10 +11,18 @@ namespace confc::rollout {
 
 enum class Query {
   nodes,
-  layout,      // nodes and partitions
-  state,       // and reservations, settings and jobs
+  layout,      // nodes, partitions and reservations
+  state,       // and settings and jobs
   everything,  // and what the jobs ask for
 };
+
+// The reservations that keep jobs from starting. Only one rollout runs at a time, so their names are fixed.
+inline constexpr std::string_view hold_reservation = "confc_rollout";
+inline constexpr std::string_view drain_reservation = "confc_drain";
+
+inline bool is_own_reservation(std::string_view name) {
+  return name == hold_reservation || name == drain_reservation;
+}
 
 // How the reason of a node that a rollout has drained begins.
 inline constexpr std::string_view drain_reason = "confc: run ";

@@ -48,6 +48,7 @@ Result<void> note_journal(Site& site, const std::string& host, std::string_view 
 }
 
 void note_slurm(Site& site, const Answer& version, const Answer& ping) {
+  site.asked_slurm = true;
   const auto words = split(version.text, " \n");
   if (version.status == 0 && !words.empty()) site.release = parse_release(words.back().substr(0, 5));
   const auto up = live::read_ping(ping.text);
@@ -99,7 +100,7 @@ Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, con
     site.head = orders[i].host;
     located = answers[0].status == 0;
     if (located) site.config_dir = answers[0].text;
-    if (options.ask_slurm) note_slurm(site, answers[2], answers[3]);
+    if (answers.size() > 2) note_slurm(site, answers[2], answers[3]);
   }
   if (site.head.empty()) {
     return fail(

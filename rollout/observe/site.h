@@ -18,9 +18,10 @@ inline constexpr Seconds reading_limit{90};
 
 // What the controllers tell before any file is read.
 struct Site {
-  std::string head;     // the controller on which files are read and Slurm's commands run
-  std::string active;   // the controller in charge; empty when none answers, or Slurm was not asked
-  std::string silence;  // what scontrol said when none answers
+  std::string head;          // the controller on which files are read and Slurm's commands run
+  std::string active;        // the controller in charge; empty when none answers, or Slurm was not asked
+  std::string silence;       // what scontrol said when none answers
+  bool asked_slurm = false;  // with --no-health-check, none of its programs is run
   std::string config_dir;
   std::string journal_dir;
   std::optional<Release> release;

@@ -10,6 +10,7 @@
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
 #include "rollout/journal/journal.h"
+#include "rollout/observe/loaded.h"
 
 namespace confc::rollout {
 namespace {
@@ -127,22 +128,6 @@ std::string digest_on_disk(const Versions& versions, const std::vector<ManagedFi
   return digest_of(files);
 }
 
-bool edited_since_loaded(Hosts& hosts, const Facts& facts) {
-  std::vector<std::string> command{"stat", "-L", "-c", "%Y", "--"};
-  if (!facts.versions.before) return false;
-  for (const ConfigFile& file : facts.versions.before->config->files) {
-    // The hash speaks for slurm.conf and its includes, where Slurm shows one.
-    if (file.scope != Scope::slurm || facts.slurm->settings.hash == live::LiveSettings::Hash::unknown)
-      command.push_back(facts.site.path(file.name));
-  }
-  if (command.back() == "--") return false;
-  const Reply reply = hosts.ask(facts.site.head, {attempt(command)}, reading_limit);
-  if (!reply.ok() || facts.slurm->settings.time == 0) return false;
-  return std::ranges::any_of(split(reply.answers[0].text, "\n"), [&](std::string_view line) {
-    return parse_decimal(line).value_or(0) > facts.slurm->settings.time;
-  });
-}
-
 // The slurm.conf that most hosts hold, when that is not the head's.
 std::optional<ManagedFile> majority_file(const Facts& facts) {
   std::map<std::string, std::size_t> votes;
@@ -192,7 +177,7 @@ Result<Versions> read_versions(Hosts& hosts, const Intent& intent, const Site& s
   return versions;
 }
 
-void settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts) {
+Result<void> settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts) {
   Versions& versions = facts.versions;
   const std::optional<Run>& last = facts.site.last_run;
   const std::string disk = digest_on_disk(versions, intent.files);
@@ -201,14 +186,18 @@ void settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts) {
   const std::optional<ManagedFile> majority = majority_file(facts);
   if (facts.slurm && facts.slurm->settings.hash == live::LiveSettings::Hash::different) {
     versions.pending_on_disk = true;
-  } else if (applied && last->new_digest == disk) {
-    return;
+  } else if (applied ? last->new_digest == disk
+                     : settled && facts.slurm && last->options.copy && last->old_digest == disk) {
+    // Times would mislead here: a backup that was made and removed again counts as a change of the file.
+    return {};
   } else if (facts.slurm) {
-    versions.pending_on_disk = edited_since_loaded(hosts, facts);
+    const auto edited = edited_since_loaded(hosts, intent, facts);
+    if (!edited) return fail(edited.error());
+    versions.pending_on_disk = *edited;
   } else if (disk == digest_of(intent.files)) {
     versions.pending_on_disk = !intent.options.copy || (majority && (!last || applied));
   }
-  if (!versions.pending_on_disk) return;
+  if (!versions.pending_on_disk) return {};
 
   std::vector<ManagedFile> running;
   if (settled) {
@@ -229,6 +218,7 @@ void settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts) {
     versions.before = std::move(*before);
     versions.old_files = std::move(running);
   }
+  return {};
 }
 
 }  // namespace confc::rollout

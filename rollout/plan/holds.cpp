@@ -1,136 +1,142 @@
 #include "rollout/plan/holds.h"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "compiler/hostlist/hostlist.h"
 #include "rollout/observe/query.h"
 
 namespace confc::rollout {
 namespace {
 
-bool takes_out_of_use(std::string_view state) {
-  return state == "DOWN" || state == "DRAIN" || state == "FAIL" || state == "FAILING" || state == "FUTURE";
-}
-
-std::vector<std::string> endangered_nodes(const Hazards& hazards) {
-  std::set<std::string> nodes = hazards.removed_nodes;
-  for (const auto& [node, why] : hazards.altered_nodes) nodes.insert(node);
-  return {nodes.begin(), nodes.end()};
-}
-
-bool is_endangered(const LivePartition& partition, const Hazards& hazards) {
+bool is_endangered(const std::string& partition, const std::vector<std::string>& nodes,
+                   const Hazards& hazards) {
   // A job of any partition may also name a removed one, or exclude a removed node.
   if (!hazards.everything.empty() || !hazards.removed_partitions.empty()) return true;
   if (!hazards.removed_nodes.empty() && hazards.exclusions_count) return true;
-  return hazards.altered_partitions.contains(partition.name) ||
-         std::ranges::any_of(names_in(partition.nodes), [&](const std::string& node) {
-           return hazards.removed_nodes.contains(node) || hazards.altered_nodes.contains(node);
-         });
+  return hazards.altered_partitions.contains(partition) ||
+         std::ranges::any_of(nodes,
+                             [&](const std::string& node) { return hazards.removed_nodes.contains(node); });
 }
 
-void end_partitions(const Facts& facts, Plan& plan, bool mending) {
-  std::map<std::string, std::string>& old_states = plan.old_ending.partition_states;
-  if (mending) old_states = facts.site.last_run->partition_states;
-  for (const Hold* hold : {&plan.drain, &plan.hold}) {
-    for (const auto& [name, state] : hold->partitions) {
-      old_states.emplace(name, facts.slurm->partition(name)->state());
+Drain plan_drain(const Plan& plan, const Snapshot& live) {
+  const Hazards& hazards = plan.hazards;
+  std::set<std::string> nodes = hazards.removed_nodes;
+  for (const auto& [node, why] : hazards.altered_nodes) nodes.insert(node);
+  Drain drain{
+      .nodes = {nodes.begin(), nodes.end()}, .hazards = hazards, .limit = plan.intent.options.drain_timeout};
+  for (const LivePartition& partition : live.partitions) {
+    if (!partition.accepts_jobs || !partition.starts_jobs) continue;
+    // DRAIN takes no more jobs and runs those that wait. DOWN takes jobs and starts none.
+    if (!hazards.everything.empty() || hazards.removed_partitions.contains(partition.name) ||
+        hazards.altered_partitions.contains(partition.name)) {
+      drain.partitions[partition.name] = "DRAIN";
+    } else if (!hazards.hidden_partitions.empty()) {
+      drain.partitions[partition.name] = "DOWN";
     }
   }
+  return drain;
+}
+
+std::string nodes_to_reserve(const Plan& plan, const Facts& facts) {
+  const bool has_nodes =
+      !facts.slurm->nodes.empty() || (facts.versions.before && !facts.versions.before->nodes.empty());
+  // Slurm extends a reservation of ALL to the nodes that the new files add.
+  if (plan.reloads_controller()) return has_nodes ? "ALL" : "";
+  std::vector<std::string> nodes;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.daemons[slurmd].stops()) continue;
+    std::ranges::copy_if(host.nodes, std::back_inserter(nodes),
+                         [&](const std::string& node) { return facts.slurm->node(node) != nullptr; });
+  }
+  return nodes.empty() ? "" : fold_host_set(nodes);
+}
+
+std::optional<Hold> plan_hold(const Facts& facts, const Plan& plan) {
+  // Long enough for every step and its undoing to use up its time. It ends by itself if nobody ends it.
+  Hold hold{.nodes = nodes_to_reserve(plan, facts), .duration = plan.barrier * 12 + plan.patience * 6};
+  for (const LivePartition& partition : facts.slurm->partitions) {
+    if (!plan.hazards.empty() && is_endangered(partition.name, names_in(partition.nodes), plan.hazards))
+      hold.partitions.insert(partition.name);
+  }
+  return hold.nodes.empty() && hold.partitions.empty() ? std::nullopt : std::optional(hold);
+}
+
+void plan_way_back(const Plan& plan, Holds& holds) {
+  if (plan.undo_hazards.empty()) return;
+  Hold added;
+  for (const Partition& partition : plan.after.partitions) {
+    std::vector<std::string> nodes;
+    for (const NodeId node : partition.nodes) nodes.push_back(plan.after.nodes[node].name);
+    if (is_endangered(partition.name, nodes, plan.undo_hazards)) holds.before_undoing.insert(partition.name);
+    // Closing the default would turn away jobs that went in before the change.
+    if (plan.undo_hazards.removed_partitions.contains(partition.name) && !partition.is_default)
+      added.partitions.insert(partition.name);
+  }
+  if (!added.partitions.empty()) holds.after_start = added;
+}
+
+void plan_reopening(const Facts& facts, const Plan& plan, Holds& holds) {
+  std::map<std::string, std::string>& old_states = holds.on_old_files.partitions;
+  const bool inherits = plan.mends && plan.method != Method::catch_up;
+  if (inherits) old_states = facts.site.last_run->partition_states;
+  const auto note = [&](const std::string& name) {
+    old_states.emplace(name, facts.slurm->partition(name)->state());
+  };
+  if (holds.drain) {
+    for (const auto& [name, state] : holds.drain->partitions) note(name);
+  }
+  if (holds.before_stop) std::ranges::for_each(holds.before_stop->partitions, note);
   for (const auto& [name, state] : old_states) {
     const Partition* next = plan.after.find_partition(name);
     const Partition* last = facts.versions.before ? facts.versions.before->find_partition(name) : nullptr;
     if (next == nullptr) continue;
     const bool edited =
-        last == nullptr || last->state != next->state || (mending && next->state != PartitionState::up);
-    plan.new_ending.partition_states[name] = edited ? std::string(to_string(next->state)) : state;
+        last == nullptr || last->state != next->state || (inherits && next->state != PartitionState::up);
+    holds.on_new_files.partitions[name] = edited ? std::string(to_string(next->state)) : state;
+  }
+  if (holds.after_start) {
+    for (const std::string& name : holds.after_start->partitions)
+      holds.on_new_files.partitions.emplace(name, to_string(plan.after.find_partition(name)->state));
   }
 }
 
-void end_nodes(const Facts& facts, Plan& plan, bool mending) {
-  std::unordered_set<std::string> up_before;
-  if (mending) up_before.insert(facts.site.last_run->up_nodes.begin(), facts.site.last_run->up_nodes.end());
+bool files_take_out_of_use(const Cluster& cluster, const std::string& name) {
+  const auto node = cluster.find_node(name);
+  return node && is_unusable(cluster.nodes[*node].state);
+}
+
+void plan_undraining(const Facts& facts, const Plan& plan, Holds& holds) {
+  std::set<std::string> nodes;
+  if (holds.drain) nodes.insert(holds.drain->nodes.begin(), holds.drain->nodes.end());
+  // An earlier run may have left any node drained.
   for (const HostPlan& host : plan.hosts) {
-    if (!host.reached() && host.presence != Presence::left_out) continue;
     for (const std::string& name : host.nodes) {
       const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
-      const auto id = plan.after.find_node(name);
-      const bool gone = !id && (live == nullptr || !live->state.dynamic);
-      const std::string_view state = id ? to_string(plan.after.nodes[*id].state) : "";
-      const bool usable = live != nullptr && !live->down() && !live->rejected() && !live->powered_down();
-      const bool up = usable && (host.reached() ? host.runs[slurmd] : live->responding());
-      const bool joins = host.should_run[slurmd] && (live == nullptr || usable || up_before.contains(name));
-      if (up) plan.old_ending.up_nodes.push_back(name);
-      if (up && drained_by_hand(*live)) plan.drained_by_others.insert(name);
-      if (gone || takes_out_of_use(state)) plan.new_ending.stay_drained.insert(name);
-      if (!gone && state != "DOWN" && state != "FUTURE" && (up || joins))
-        plan.new_ending.up_nodes.push_back(name);
+      if (live != nullptr ? drained_by_us(*live) : plan.mends) nodes.insert(name);
     }
   }
-}
-
-void describe_files(Ending& ending, const Cluster& cluster, const std::vector<ManagedFile>& files) {
-  for (const ManagedFile& file : files) {
-    if (file.name.find('/') == std::string::npos) ending.served_sums[file.name] = sha256(file.bytes);
+  for (const std::string& name : nodes) {
+    holds.on_old_files.nodes.push_back(name);
+    if (!files_take_out_of_use(plan.after, name) && !plan.hazards.removed_nodes.contains(name))
+      holds.on_new_files.nodes.push_back(name);
   }
-  ending.log_files = {std::string(cluster.config->value("SlurmctldLogFile")),
-                      std::string(cluster.config->value("SlurmdLogFile"))};
-}
-
-// A backup that starts while its primary is stopped would wait SlurmctldTimeout before it took charge.
-std::string takeover_index(const Plan& plan, const Cluster& cluster,
-                           std::array<bool, 3> HostPlan::* running) {
-  for (std::size_t i = 0; i < cluster.controllers.size(); ++i) {
-    const auto host = std::ranges::find(plan.hosts, cluster.controllers[i].name, &HostPlan::name);
-    if (host != plan.hosts.end() && ((*host).*running)[slurmctld]) return i == 0 ? "" : std::to_string(i);
-  }
-  return {};
 }
 
 }  // namespace
 
-Hold plan_drain(const Hazards& hazards, const Snapshot& live) {
-  Hold hold{.nodes = endangered_nodes(hazards)};
-  for (const LivePartition& partition : live.partitions) {
-    if (partition.state() != "UP") continue;
-    // DRAIN takes no more jobs and runs those that wait. DOWN takes jobs and starts none.
-    if (!hazards.everything.empty() || hazards.removed_partitions.contains(partition.name) ||
-        hazards.altered_partitions.contains(partition.name)) {
-      hold.partitions[partition.name] = "DRAIN";
-    } else if (!hazards.hidden_partitions.empty()) {
-      hold.partitions[partition.name] = "DOWN";
-    }
+Holds plan_holds(const Facts& facts, const Plan& plan) {
+  Holds holds;
+  if (plan.method == Method::files_only) return holds;
+  if (facts.slurm) {
+    if (plan.intent.options.drain && !plan.hazards.empty()) holds.drain = plan_drain(plan, *facts.slurm);
+    holds.before_stop = plan_hold(facts, plan);
   }
-  return hold;
-}
-
-Hold plan_hold(const Plan& plan, const Snapshot& live, const std::set<std::string>& stopped) {
-  Hold hold;
-  for (const std::string& name : stopped) {
-    const LiveNode* node = live.node(name);
-    if (node == nullptr) continue;
-    // A restarted controller waits for other nodes to register, but takes these as it saved them.
-    const bool trusted = node->state.dynamic || node->state.cloud || node->state.stands_in;
-    if (trusted || plan.method != Method::stop_start) hold.nodes.push_back(name);
-  }
-  for (const LivePartition& partition : live.partitions) {
-    if (!plan.hazards.empty() && is_endangered(partition, plan.hazards))
-      hold.partitions[partition.name] = "INACTIVE";
-  }
-  return hold;
-}
-
-void plan_endings(const Facts& facts, Plan& plan) {
-  const bool mending =
-      std::ranges::any_of(plan.hosts, [](const HostPlan& host) { return host.unsettled && host.reached(); });
-  const Cluster& before = facts.versions.before ? *facts.versions.before : plan.after;
-  end_partitions(facts, plan, mending && plan.method != Method::catch_up);
-  end_nodes(facts, plan, mending);
-  describe_files(plan.new_ending, plan.after, plan.intent.files);
-  describe_files(plan.old_ending, before, plan.old_files);
-  plan.new_ending.takeover = takeover_index(plan, plan.after, &HostPlan::should_run);
-  plan.old_ending.takeover = takeover_index(plan, before, &HostPlan::runs);
-  plan.new_ending.heals = mending;
-  plan.old_ending.heals = true;
+  plan_way_back(plan, holds);
+  plan_reopening(facts, plan, holds);
+  plan_undraining(facts, plan, holds);
+  for (ReleaseHolds* release : {&holds.on_new_files, &holds.on_old_files})
+    release->thorough = plan.mends || holds.drain || !release->nodes.empty() || !release->partitions.empty();
+  return holds;
 }
 
 }  // namespace confc::rollout

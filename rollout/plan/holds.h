@@ -1,20 +1,25 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 
 #include "rollout/plan/plan.h"
 
+// What Slurm is told so that no job gets in harm's way, and how that is taken back.
 namespace confc::rollout {
 
-// What --drain closes while it waits for the jobs at risk to end.
-Hold plan_drain(const Hazards& hazards, const Snapshot& live);
+struct Holds {
+  std::optional<Drain> drain;
+  std::optional<Hold> before_stop;
+  std::optional<Hold> after_start;       // of the partitions that an undoing would remove
+  std::set<std::string> before_undoing;  // partitions
+  ReleaseHolds on_new_files;
+  ReleaseHolds on_old_files;
+};
 
-// What stays closed from the last look at the queue until the daemons are back. `stopped` names the nodes
-// whose slurmd will be stopped.
-Hold plan_hold(const Plan& plan, const Snapshot& live, const std::set<std::string>& stopped);
-
-// Fills in both endings of a plan whose holds are settled.
-void plan_endings(const Facts& facts, Plan& plan);
+// For a plan whose method and hazards are settled.
+Holds plan_holds(const Facts& facts, const Plan& plan);
 
 }  // namespace confc::rollout

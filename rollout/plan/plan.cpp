@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lint/lint.h"
-#include "rollout/guards/guard.h"
-#include "rollout/observe/mismatch.h"
+#include "rollout/plan/method.h"
 #include "rollout/plan/roles.h"
 #include "rollout/plan/steps.h"
 
@@ -31,30 +30,9 @@ void find_changes(const Facts& facts, Plan& plan) {
   plan.needs = diff::most_needed(plan.changes);
 }
 
-void choose_method(const Facts& facts, Plan& plan) {
-  const HostPlan& head = *std::ranges::find(plan.hosts, facts.site.head, &HostPlan::name);
-  const bool in_doubt = !facts.versions.before || facts.versions.before_is_guess || head.unsettled ||
-                        head.runs[slurmctld] != head.should_run[slurmctld];
-  if (in_doubt || head.changes_files() || facts.versions.pending_on_disk) {
-    // Slurm compares a hash of the files, comments included, so the daemons must read even a new comment.
-    plan.needs = std::max(plan.needs, in_doubt ? diff::Needs::restart : diff::Needs::reconfigure);
-    const std::string& strategy = plan.intent.options.fleet.strategy;
-    const bool can_reconfigure = plan.needs == diff::Needs::reconfigure && facts.slurm;
-    const bool wanted = strategy == "reconfigure" || strategy == "auto";
-    plan.method = wanted && can_reconfigure ? Method::reconfigure : Method::stop_start;
-  } else if (std::ranges::any_of(plan.hosts, [](const HostPlan& host) {
-               return host.reached() && (host.changes_files() || host.unsettled || host.cache_is_stale);
-             })) {
-    plan.method = Method::catch_up;
-  }
-  // Going back to a slurm.conf that the controller never ran could do harm of its own.
-  const bool runs_its_file = facts.slurm && facts.slurm->settings.value("HASH_VAL") == "Match";
-  plan.reversible = !facts.versions.pending_on_disk || (runs_its_file && head.changes_files());
-}
-
 void find_harm(const Facts& facts, Plan& plan) {
   const Versions& versions = facts.versions;
-  if (!versions.before || plan.method == Method::none || plan.method == Method::catch_up) return;
+  if (!versions.before || !plan.reloads_controller()) return;
   plan.hazards = hazards_of(plan.changes, *versions.before, versions.after);
   if (!facts.slurm) return;
   plan.undo_hazards =
@@ -72,6 +50,20 @@ void find_harm(const Facts& facts, Plan& plan) {
   for (const JobRisk& risk : plan.at_risk) doomed.insert(risk.job.id);
   plan.stranded = stranded_jobs(*versions.before, versions.after, *facts.slurm);
   std::erase_if(plan.stranded, [&](const JobRisk& risk) { return doomed.contains(risk.job.id); });
+}
+
+// The jobs of a slurmd that cannot be restarted without ending them.
+void add_restart_hazards(const Facts& facts, Plan& plan) {
+  const std::size_t known = plan.hazards.altered_nodes.size();
+  for (const HostPlan& host : plan.hosts) {
+    if (host.deadly_option.empty() || !host.daemons[slurmd].stops()) continue;
+    for (const std::string& node : host.nodes) {
+      plan.hazards.altered_nodes.emplace(
+          node, "its slurmd would restart with " + host.deadly_option + ", which ends the node's jobs");
+    }
+  }
+  if (facts.slurm && plan.hazards.altered_nodes.size() != known)
+    plan.at_risk = jobs_at_risk(plan.hazards, facts.slurm->jobs);
 }
 
 // A slurmd may stay stopped for SlurmdTimeout before its jobs are failed, and undoing takes as long as doing.
@@ -94,39 +86,20 @@ std::string_view to_string(Role role) {
   return names[static_cast<std::size_t>(role)];
 }
 
-std::string_view to_string(Step::Action action) {
-  constexpr std::array<std::string_view, 15> names{
-      "lock",         "drain",        "stage",        "hold",  "check-queue",      "stop",
-      "switch",       "restore",      "commit",       "start", "await-controller", "reconfigure",
-      "check-served", "check-health", "release-holds"};
-  return names[static_cast<std::size_t>(action)];
-}
-
 std::string_view to_string(Method method) {
-  constexpr std::array<std::string_view, 4> names{"none", "stop-start", "reconfigure", "catch-up"};
+  constexpr std::array<std::string_view, 5> names{"none", "stop-start", "reconfigure", "catch-up",
+                                                  "files-only"};
   return names[static_cast<std::size_t>(method)];
-}
-
-std::vector<std::string> Step::hosts() const {
-  std::vector<std::string> names;
-  for (const Task& task : tasks) {
-    if (names.empty() || names.back() != task.host) names.push_back(task.host);
-  }
-  return names;
 }
 
 bool Plan::refused() const {
   return std::ranges::count(findings, Finding::Level::refusal, &Finding::level) != 0;
 }
 
-bool Plan::has_step(Step::Action action) const {
-  return std::ranges::count(steps, action, &Step::action) != 0;
-}
-
 std::set<Task> Plan::stopped() const {
   std::set<Task> tasks;
-  for (const Step& step : steps) {
-    if (step.action == Step::Action::stop) tasks.insert(step.tasks.begin(), step.tasks.end());
+  for (const Action* action : actions_of(waves)) {
+    if (action->is<StopDaemons>()) tasks.insert(action->tasks.begin(), action->tasks.end());
   }
   return tasks;
 }
@@ -140,7 +113,7 @@ std::vector<std::string> Plan::skipped_hosts() const {
   return names;
 }
 
-Plan make_plan(const Facts& facts, const Intent& intent) {
+Plan draft_plan(const Facts& facts, const Intent& intent) {
   Plan plan{.intent = intent,
             .site = facts.site,
             .after = facts.versions.after,
@@ -159,12 +132,9 @@ Plan make_plan(const Facts& facts, const Intent& intent) {
   find_changes(facts, plan);
   choose_method(facts, plan);
   find_harm(facts, plan);
+  add_restart_hazards(facts, plan);
   set_deadlines(facts, plan);
-  if (plan.method != Method::none) plan_steps(facts, plan);
-  if (facts.slurm && facts.versions.before && !facts.versions.before_is_guess) {
-    plan.old_mismatches = live_mismatches(*facts.versions.before, *facts.slurm);
-  }
-  run_guards(facts, plan);
+  if (plan.method != Method::none) plan_waves(facts, plan);
   return plan;
 }
 

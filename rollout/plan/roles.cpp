@@ -116,20 +116,22 @@ class HostPlanner {
 
   void plan_daemons(const HostFacts& host, HostPlan& plan) const {
     for (const Daemon daemon : all_daemons) {
-      plan.units[daemon] = host.services[daemon].unit;
-      plan.runs[daemon] = host.services[daemon].running;
-      plan.should_run[daemon] = plan.runs[daemon] || (plan.unsettled && owed_[daemon].contains(host.name));
+      plan.daemons[daemon].unit = host.services[daemon].unit;
+      plan.daemons[daemon].runs = host.services[daemon].running;
+      plan.daemons[daemon].should_run =
+          plan.daemons[daemon].runs || (plan.unsettled && owed_[daemon].contains(host.name));
     }
     // A daemon that somebody stopped stays stopped, unless nothing would work without it.
     const bool needed = !host.old_controller || (host.name == facts_.site.head && facts_.site.active.empty());
-    plan.should_run[slurmctld] = host.new_controller && (plan.should_run[slurmctld] || needed);
+    plan.daemons[slurmctld].should_run =
+        host.new_controller && (plan.daemons[slurmctld].should_run || needed);
     if (host.nodes.empty()) return;
     const bool added =
         std::ranges::any_of(host.nodes, [&](const std::string& node) { return is_added(node); });
     // It may have failed for want of these very files.
     const bool revived = plan.changes_files() && (host.services[slurmd].failed || skipped_before(host.name));
-    plan.should_run[slurmd] =
-        (plan.should_run[slurmd] || added || revived) &&
+    plan.daemons[slurmd].should_run =
+        (plan.daemons[slurmd].should_run || added || revived) &&
         std::ranges::any_of(host.nodes, [&](const std::string& node) { return stays(node); });
   }
 

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "compiler/hostlist/hostlist.h"
 #include "rollout/journal/stored.h"
@@ -15,8 +14,13 @@ namespace {
 constexpr std::string_view plan_format = "confc plan";
 
 std::string premise_of(const HostFacts& facts, const HostPlan& host) {
-  std::string text = fmt::format("{} {} {} {}", to_string(host.role), host.served, fmt::join(host.runs, ""),
-                                 fmt::join(host.should_run, ""));
+  std::string runs;
+  std::string should_run;
+  for (const DaemonPlan& daemon : host.daemons) {
+    runs += fmt::format("{}", daemon.runs);
+    should_run += fmt::format("{}", daemon.should_run);
+  }
+  std::string text = fmt::format("{} {} {} {}", to_string(host.role), host.served, runs, should_run);
   for (const auto& [name, file] : facts.files)
     text += fmt::format("\n{} {} {}", name, file.sum, file.mode.value_or(0));
   return sha256(text).substr(0, 16);

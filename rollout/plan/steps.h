@@ -4,8 +4,7 @@
 
 namespace confc::rollout {
 
-// Orders the work of a plan whose hosts, method and hazards are settled: its steps, their undoing, the holds
-// and both endings.
-void plan_steps(const Facts& facts, Plan& plan);
+// Orders the work of a plan whose hosts, method and hazards are settled into its waves.
+void plan_waves(const Facts& facts, Plan& plan);
 
 }  // namespace confc::rollout

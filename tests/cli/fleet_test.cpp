@@ -43,7 +43,7 @@ TEST(FleetCommands, RefuseBadInputBeforeConnecting) {
 }
 
 TEST(FleetCommands, AStepCountsHostsThatWouldFillTheScreen) {
-  rollout::Step step{.label = "stop slurmd", .tasks = {{"n1"}, {"n2"}}};
+  rollout::Action step{.label = "stop slurmd", .tasks = {{"n1"}, {"n2"}}};
   EXPECT_EQ(cli::step_line(step), "stop slurmd: n[1-2]");
   for (int number = 4; number < 100; number += 2) step.tasks.push_back({"n" + std::to_string(number)});
   EXPECT_EQ(cli::step_line(step), "stop slurmd: 50 hosts");

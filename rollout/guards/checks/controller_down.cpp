@@ -10,7 +10,7 @@ void check_controller_down(const Facts& facts, const Plan& plan, Objections& obj
   std::string message = fmt::format("no controller answers on {}, so the queue and the nodes are unknown: {}",
                                     facts.site.head, facts.site.silence);
   // That is what an unfinished run may have left, and what this one is there to mend.
-  if (plan.new_ending.heals) return objections.warn(std::move(message));
+  if (plan.mends) return objections.warn(std::move(message));
   objections.refuse(
       std::move(message),
       "Start slurmctld, or name the folder of Slurm's commands with --slurm-path. For hosts without "

@@ -108,7 +108,7 @@ void check_gpus(const Facts& facts, const Plan& plan, Objections& objections) {
   Tally already;
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
     const std::span<const Answer> answers = facts.hosts[i].answers("gpus");
-    if (answers.empty() || !plan.hosts[i].should_run[slurmd]) continue;
+    if (answers.empty() || !plan.hosts[i].daemons[slurmd].should_run) continue;
     const NodeId node = *node_with_gres(facts.versions, facts.hosts[i]);
     const std::string lack = gpu_shortfall(plan.after, facts.versions.after.gres().of(node), answers[0]);
     const std::string& name = plan.after.nodes[node].name;

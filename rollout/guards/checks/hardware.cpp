@@ -36,7 +36,7 @@ void check_hardware(const Facts& facts, const Plan& plan, Objections& objections
   Tally worse;
   Tally already;
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
-    if (!plan.hosts[i].should_run[slurmd]) continue;
+    if (!plan.hosts[i].daemons[slurmd].should_run) continue;
     for (const std::string& name : plan.hosts[i].nodes) {
       const auto node = plan.after.find_node(name);
       const std::string lack = node ? shortfall(plan.after, *node, facts.hosts[i].hardware) : "";

@@ -9,7 +9,7 @@ namespace confc::rollout {
 namespace {
 
 void check_left_out(const Facts& facts, const Plan& plan, Objections& objections) {
-  if (plan.method == Method::none || plan.method == Method::catch_up) return;
+  if (!plan.reloads_controller()) return;
   const auto alive = [&](const std::string& name) {
     const LiveNode* node = facts.slurm ? facts.slurm->node(name) : nullptr;
     return plan.after.find_node(name) && (!facts.slurm || (node != nullptr && !node->down()));

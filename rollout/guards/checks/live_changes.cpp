@@ -12,12 +12,13 @@ void check_live_changes(const Facts& facts, const Plan& plan, Objections& object
   const bool keeps_partitions = flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartInfo");
   const bool keeps_states =
       keeps_partitions || (flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartState"));
+  const auto* release = plan.find<ReleaseHolds>();
   std::vector<Mismatch> undone = undone_changes(*versions.before, plan.after, *facts.slurm);
   std::erase_if(undone, [&](const Mismatch& change) {
     if (change.about != Mismatch::About::partition) return false;
     if (change.key != "State") return keeps_partitions;
-    const auto& restored = plan.new_ending.partition_states;
-    return keeps_states || (restored.contains(change.name) && restored.at(change.name) == change.shown);
+    return keeps_states || (release != nullptr && release->partitions.contains(change.name) &&
+                            release->partitions.at(change.name) == change.shown);
   });
   for (const std::string& line : describe_mismatches(undone)) {
     objections.warn("the rollout undoes a change made with scontrol: " + line,

@@ -5,6 +5,7 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
+#include "rollout/observe/query.h"
 
 namespace confc::rollout {
 namespace {
@@ -30,7 +31,7 @@ void check_reservations(const Facts& facts, const Plan& plan, Objections& object
   if (!facts.slurm || !plan.reloads_controller()) return;
   for (const LiveReservation& reservation : facts.slurm->reservations) {
     const std::string harm = reservation_harm(reservation, plan.after, *facts.slurm);
-    if (harm.empty()) continue;
+    if (harm.empty() || is_own_reservation(reservation.name)) continue;
     const auto jobs = std::ranges::count_if(facts.slurm->jobs, [&](const LiveJob& job) {
       return job.reservation == reservation.name && (job.running() || job.pending());
     });

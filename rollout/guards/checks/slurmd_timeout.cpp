@@ -7,7 +7,7 @@ namespace {
 
 void check_slurmd_timeout(const Facts& /*facts*/, const Plan& plan, Objections& objections) {
   const std::uint64_t timeout = plan.after.config->number("SlurmdTimeout");
-  if (timeout == 0 || timeout >= 90 || !plan.has_step(Step::Action::stop)) return;
+  if (timeout == 0 || timeout >= 90 || plan.find<StopDaemons>() == nullptr) return;
   objections.warn(
       fmt::format(
           "SlurmdTimeout is only {} s, and a host that loses confc may need 60 s to start its daemons again",

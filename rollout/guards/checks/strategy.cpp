@@ -10,7 +10,7 @@ namespace {
 void check_strategy(const Facts& facts, const Plan& plan, Objections& objections) {
   if (plan.intent.options.fleet.strategy != "reconfigure" || plan.method != Method::stop_start) return;
   // Mending an unfinished run takes what it takes.
-  if (plan.new_ending.heals) return;
+  if (plan.mends) return;
   const auto dear = std::ranges::find_if(
       plan.changes, [](const diff::Change& change) { return change.needs >= diff::Needs::restart; });
   std::string why = facts.slurm ? "what the controller runs is unknown" : "scontrol cannot be used";

@@ -35,8 +35,7 @@ std::string_view running_version(const Snapshot& live, const HostFacts& host, Da
 void check_upgrade(const Facts& facts, const Plan& plan, Objections& objections) {
   if (!facts.slurm) return;
   const std::set<Task> stopped = plan.stopped();
-  const bool all_start_anew =
-      plan.has_step(Step::Action::reconfigure) && plan.after.release() >= Release::v23_11;
+  const bool all_start_anew = plan.find<Reconfigure>() != nullptr && plan.after.release() >= Release::v23_11;
   Tally changed;
   for (const HostFacts& host : facts.hosts) {
     const std::span<const Answer> answers = host.answers("upgrade");

@@ -1,5 +1,6 @@
 // Runs host.sh itself, under each shell that hosts have as /bin/sh.
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <thread>
 
@@ -7,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <sys/xattr.h>
 
+#include "compiler/source/text.h"
 #include "remote/hosts/digest.h"
 #include "remote/hosts/protocol.h"
 #include "remote/hosts/shell_hosts.h"
@@ -47,7 +49,7 @@ class HostScript : public testing::TestWithParam<const char*> {
     shells_ = shells.get();
     hosts_ = make_shell_hosts(
         std::move(shells),
-        {.journal_dir = folder_.path("journal"), .slurm_path = folder_.path("bin"), .beat = Seconds{1}});
+        {.journal_dir = folder_.path("journal"), .path = folder_.path("bin"), .beat = Seconds{1}});
   }
 
   Reply ask(std::vector<Op> ops, const std::string& host = "a") {
@@ -206,6 +208,62 @@ TEST_P(HostScript, TakesAnotherOrderAfterOneThatHangs) {
   EXPECT_FALSE(fs::exists(folder_.path("late")));
 }
 
+// A stop that stalls in a process of its own, and acts when `go` appears.
+class StalledStop : public HostScript {
+ protected:
+  void SetUp() override {
+    HostScript::SetUp();
+    folder_.write("bin/systemctl",
+                  fmt::format("#!/bin/sh\n[ \"$1\" = stop ] || exit 0\n"
+                              "sh -c 'echo $$ >\"$0.new\"; mv \"$0.new\" \"$0\"; exec sleep 600' {}\n",
+                              shell_word(folder_.path("pid"))));
+  }
+
+  void stall() {
+    while (!fs::exists(folder_.path("pid")))
+      ASSERT_FALSE(hosts_->ask("a", {{Verb::stop, {"slurmd"}}}, Seconds{1}).ok());
+  }
+
+  void await_end() const {
+    const std::string stat = "/proc/" + std::string(trim(folder_.read("pid"))) + "/stat";
+    const auto lives = [&] {
+      std::string line;
+      return std::getline(std::ifstream(stat), line) && line.find(") Z") == std::string::npos;
+    };
+    for (int i = 0; i < 1200 && lives(); ++i) std::this_thread::sleep_for(Milliseconds{50});
+    EXPECT_FALSE(lives());
+  }
+};
+
+TEST_P(StalledStop, IsEndedAtItsDeadlineWithAllThatItStarted) {
+  must({lock()});
+  stall();
+  must({attempt({"true"})});
+  await_end();
+  EXPECT_EQ(ask({{.verb = Verb::holder, .may_fail = true}}, "b").answers.at(0).status, 0) << "the lock stays";
+}
+
+TEST_P(StalledStop, IsEndedByTheWatchdogBeforeItRecovers) {
+  must({lock("nonce", "0.5")});
+  shells_->send(0, encode_request(9, {{Verb::stop, {"slurmd"}}}));
+  while (!fs::exists(folder_.path("pid"))) hosts_->pause(Milliseconds{50});
+  shells_->silent = true;
+  await_recovery();
+  await_end();
+}
+
+INSTANTIATE_TEST_SUITE_P(Shells, StalledStop, testing::Values("sh", "bash --posix"));
+
+TEST_P(HostScript, TellsOnlyTheVariablesThatAUnitsCommandUses) {
+  folder_.write("default", "PASSWORD=hunter2\n# OPTIONS=-i\nOPTIONS=\"-b\"\n");
+  folder_.write("bin/systemctl", fmt::format("#!/bin/sh\necho 'ExecStart={{ argv[]=/sbin/x $OPTIONS ; "
+                                             "}}\nEnvironmentFiles=/none (ignore_errors=yes)\n"
+                                             "EnvironmentFiles={} (ignore_errors=yes)\nMainPID=0'\n",
+                                             folder_.path("default")));
+  EXPECT_THAT(ask({{Verb::daemon, {"no-such-daemon"}}}).answers.at(0).text,
+              testing::EndsWith("MainPID=0\nVariable=OPTIONS=\"-b\"\n"));
+}
+
 TEST_P(HostScript, RunsNothingOfALineCutShort) {
   must({attempt({"true"})});
   const std::string line = encode_request(9, {attempt({"touch", folder_.path("one"), folder_.path("two")})});
@@ -229,8 +287,8 @@ TEST_P(HostScript, GoesOnWhenConfcFallsSilentAfterTheCommit) {
   must({lock("nonce", "0.25"),
         stage("slurm.conf", "old\n", "new\n"),
         {Verb::switch_files},
-        {Verb::owe, {"void"}},
-        {Verb::owe, {"update PartitionName=* State=UP"}},
+        {Verb::owe, {"scontrol void"}},
+        {Verb::owe, {"scontrol update 'PartitionName=*' State=UP"}},
         {Verb::arm, {"keep", "0", "slurmctld"}}});
   shells_->silent = true;
   await_recovery();
@@ -255,13 +313,6 @@ TEST_P(HostScript, GoesBackWhenTheNewFilesKeepTheDaemonCrashing) {
   hosts_.reset();
   await_recovery();
   EXPECT_EQ(folder_.read("etc/slurm.conf"), "old\n");
-}
-
-TEST_P(HostScript, TheUsersHabitsDoNotFilterTheQueue) {
-  connect(fmt::format("SQUEUE_LICENSES=x SQUEUE_STATES=R SQUEUE_PRIORITY=1 SQUEUE_USERS=me exec {} -s",
-                      GetParam()));
-  EXPECT_THAT(ask({attempt({"env"})}).answers.at(0).text,
-              testing::AllOf(HasSubstr("SLURM_TIME_FORMAT=%s"), testing::Not(HasSubstr("SQUEUE_"))));
 }
 
 TEST_P(HostScript, AShellThatDoesNotStartSaysWhy) {

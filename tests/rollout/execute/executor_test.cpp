@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "compiler/source/text.h"
+#include "rollout/make_plan.h"
 #include "rollout/plan/saved.h"
 #include "tests/rollout/fake/drive.h"
 
@@ -79,7 +80,7 @@ struct ImpatientObserver : rollout::Observer {
   std::vector<std::string> steps;
   bool pressed = false;
 
-  void began(const rollout::Step& step, bool /*undoing*/) override { steps.push_back(step.label); }
+  void began(const rollout::Action& step, bool /*undoing*/) override { steps.push_back(step.label); }
   void ended(const std::vector<std::string>& problems, remote::Milliseconds /*time*/) override {
     steps.back() += ": " + join(problems);
   }
@@ -155,15 +156,126 @@ TEST(Executor, ALostJobIsAFailureButOneThatEndsIsNot) {
   }
 }
 
-TEST(Executor, DoesNotRollBackOverAJobThatBeganOnAnAddedNode) {
+TEST(Executor, KeepsJobsOffAnAddedNodeUntilTheRunHasSucceeded) {
   FakeFleet fleet(first_conf, {"n4"});
-  const auto plan = plan_for(fleet, fleet_conf("n[1-4]", "# kills slurmd on n2\n"));
-  before(fleet, "n4", Verb::start, [&] { fleet.submit("main", "n4"); });
-  const auto outcome = carry_out(fleet, plan);
+  const auto plan = plan_for(fleet, fleet_conf("n[1-4]"));
+  fleet.saboteur = [&](const std::string&, const Op& op) {
+    EXPECT_TRUE(!fleet.slurm.is_open("n4") || op.verb == Verb::record || op.verb == Verb::release);
+    return Fault::none;
+  };
+  EXPECT_EQ(carry_out(fleet, plan).status, RunStatus::applied);
+  EXPECT_TRUE(fleet.slurm.is_open("n4"));
+}
+
+// A run that adds n4 and fails, while somebody submits a job that asks for n4.
+class WayBack : public testing::Test {
+ protected:
+  rollout::Outcome run_with(const std::function<Fault(const Op&)>& trouble) {
+    const auto plan = plan_for(fleet, fleet_conf("n[1-4]", "# kills slurmd on n2\n"));
+    fleet.saboteur = [&](const std::string& host, const Op& op) {
+      if (host == "n4" && op.verb == Verb::start) fleet.submit("main").required_nodes = "n4";
+      return fleet.slurm.jobs.empty() ? Fault::none : trouble(op);
+    };
+    return carry_out(fleet, plan);
+  }
+
+  static bool asks_queue(const Op& op) { return op.verb == Verb::run && op.words[0] == "squeue"; }
+
+  FakeFleet fleet{first_conf, {"n4"}};
+};
+
+TEST_F(WayBack, IsNotTakenOverAJob) {
+  const auto outcome = run_with([](const Op&) { return Fault::none; });
   EXPECT_EQ(outcome.status, RunStatus::needs_person);
   EXPECT_THAT(outcome.unsettled.names(), Contains("n2"));
-  EXPECT_EQ(fleet.slurm.jobs[0].state, "RUNNING");
+  EXPECT_EQ(fleet.slurm.jobs[0].state, "PENDING");
+  EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
+  EXPECT_THAT(fleet.slurm.holds, IsEmpty());
   EXPECT_THAT(refusals(plan_for(fleet, *intent_to_roll_back(fleet))), Contains("job-loss"));
+}
+
+TEST_F(WayBack, IsNotTakenWhileTheQueueCannotBeRead) {
+  for (const Fault fault : {Fault::fail, Fault::hang, Fault::garble, Fault::truncate}) {
+    fleet = FakeFleet(first_conf, {"n4"});
+    const auto outcome = run_with([&](const Op& op) { return asks_queue(op) ? fault : Fault::none; });
+    EXPECT_THAT(outcome.problems, Contains(HasSubstr("not rolled back, because the queue cannot be read")));
+    EXPECT_EQ(fleet.slurm.jobs[0].state, "PENDING");
+  }
+}
+
+TEST_F(WayBack, StartsAControllerThatHasDiedInOrderToAskIt) {
+  bool died = false;
+  const auto outcome = run_with([&](const Op& op) {
+    if (asks_queue(op) && !std::exchange(died, true)) fleet.stop("ctl", "slurmctld");
+    return Fault::none;
+  });
+  EXPECT_THAT(outcome.problems, Contains(HasSubstr("such as job 1: it requires n4")));
+  EXPECT_EQ(fleet.slurm.jobs[0].state, "PENDING");
+}
+
+TEST(Executor, GoesBackFromAControllerThatNeverAnsweredOnTheNewFiles) {
+  FakeFleet fleet(first_conf, {"n4"});
+  EXPECT_EQ(carry_out(fleet, plan_for(fleet, fleet_conf("n[1-4]", "# kills slurmctld\n"))).status,
+            RunStatus::rolled_back);
+  EXPECT_THAT(fleet.slurm.holds, IsEmpty());
+}
+
+TEST(Executor, StopsNothingBeforePrologsAndEpilogsHaveEnded) {
+  for (const auto& [state, reason] :
+       {std::pair{"RUNNING", "Prolog"}, {"CONFIGURING", "None"}, {"COMPLETING", "None"}}) {
+    FakeFleet fleet(first_conf);
+    FakeJob& job = fleet.submit("main", "n1");
+    job.state = state;
+    job.reason = reason;
+    const auto plan = plan_for(fleet, second_conf);
+    FakeFleet endless = fleet;
+    const auto outcome = carry_out(endless, plan);
+    EXPECT_EQ(outcome.status, RunStatus::unchanged);
+    EXPECT_THAT(outcome.problems, ElementsAre(HasSubstr("log of job 1")));
+    EXPECT_THAT(endless.slurm.holds, IsEmpty());
+
+    fleet.saboteur = [&](const std::string&, const Op& op) {
+      if (fleet.now() > remote::Seconds{20}) job.state = "COMPLETED";
+      EXPECT_TRUE(op.verb != Verb::stop || (job.state == "COMPLETED" && !fleet.slurm.is_open("n1")));
+      return Fault::none;
+    };
+    EXPECT_EQ(carry_out(fleet, plan).status, RunStatus::applied) << state;
+  }
+}
+
+TEST(Executor, ReservesANodeThatPowersUpInPlaceOfDrainingIt) {
+  FakeFleet fleet(first_conf);
+  fleet.slurm.nodes["n3"].powering_up = true;
+  fleet.submit("main", "n3").state = "CONFIGURING";
+  const auto plan = plan_for(fleet, smaller, {.drain = true, .drain_timeout = remote::Seconds{60}});
+  fleet.saboteur = [&](const std::string&, const Op& op) {
+    EXPECT_TRUE(op.words.empty() || op.words[0] != "squeue" || !fleet.slurm.is_open("n3"));
+    return Fault::none;
+  };
+  EXPECT_THAT(carry_out(fleet, plan).problems, ElementsAre(HasSubstr("--drain-timeout ran out")));
+  EXPECT_EQ(fleet.slurm.jobs[0].state, "CONFIGURING");
+  EXPECT_TRUE(fleet.slurm.is_open("n3"));
+}
+
+TEST(Executor, LeavesANodeAsAHealthScriptLeftItMidRun) {
+  for (const std::string fate : {"", "# kills slurmd on n1\n"}) {
+    FakeFleet fleet(first_conf);
+    const auto plan = plan_for(fleet, second_conf + fate);
+    before(fleet, "n2", Verb::start, [&] { fleet.slurm.nodes["n2"].drain_reason = "Low disk space"; });
+    EXPECT_EQ(carry_out(fleet, plan).status, fate.empty() ? RunStatus::applied : RunStatus::rolled_back);
+    EXPECT_EQ(fleet.slurm.nodes["n2"].drain_reason, "Low disk space");
+  }
+}
+
+TEST(Executor, NamesEveryJobThatWasGivenUp) {
+  FakeFleet fleet(first_conf);
+  const auto plan = plan_for(fleet, smaller, {.overrides = {"--allow-job-loss"}});
+  for (int i = 0; i < 12; ++i) fleet.submit("main", "n3");
+  const auto outcome = carry_out(fleet, plan);
+  EXPECT_EQ(outcome.status, RunStatus::applied);
+  EXPECT_THAT(outcome.warnings,
+              testing::IsSupersetOf({"job 1 (alice, job1) ended as NODE_FAIL, as --allow-job-loss permits",
+                                     "and 2 more: 11, 12"}));
 }
 
 TEST(Executor, PrunesByTheJournalsRunsNewestFirst) {

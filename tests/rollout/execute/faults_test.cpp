@@ -1,7 +1,9 @@
-// Injects each kind of fault at every op of every step on every host, and checks how the fleet ends.
+// Injects each kind of fault at every op of every step on every host, while users go on submitting jobs, and
+// checks how the fleet ends.
 #include <algorithm>
 #include <cstdlib>
 #include <ostream>
+#include <span>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -40,7 +42,10 @@ std::vector<Scenario> scenarios() {
        plain,
        edited(plain, "Default=YES", "Default=YES MaxTime=60"),
        {.fleet = {.strategy = "auto"}}},
-      {"node_swapped_after_a_drain", plain, fleet_conf("n[1-2],login"), {.drain = true}},
+      {"node_swapped_after_a_drain",
+       plain,
+       fleet_conf("n[1-2],login"),
+       {.drain = true, .drain_timeout = remote::Seconds{20}}},
       {"backup_configless_and_dynamic",
        large,
        edited(large, "Default=YES", "Default=YES MaxTime=60"),
@@ -56,6 +61,13 @@ std::vector<Scenario> scenarios() {
        [](FakeFleet& fleet) { fleet.hosts["n2"].disk = fleet.hosts["n3"].disk = "ctl"; }},
       {"no_health_check", plain, plain + safe, {.ask_slurm = false}},
       {"dying_controller", plain, plain + "# kills slurmctld\n", {}, [](FakeFleet&) {}, false},
+      {"node_and_partition_added", plain, fleet_conf("n[1-3],login", "PartitionName=new Nodes=login\n")},
+      {"node_added_but_a_slurmd_dies",
+       plain,
+       fleet_conf("n[1-3],login", "# kills slurmd on n3\n"),
+       {},
+       [](FakeFleet&) {},
+       false},
       {"too_much_memory",
        plain,
        edited(plain, "RealMemory=1000", "RealMemory=4000"),
@@ -87,6 +99,35 @@ std::string state_of(FakeFleet& fleet) {
   return state;
 }
 
+// A user submits a job for some node, which starts if Slurm would start it. So do the jobs that wait.
+void submit_and_schedule(FakeFleet& fleet, std::mt19937& random) {
+  FakeSlurm& slurm = fleet.slurm;
+  if (!fleet.controller_runs()) return;
+  const auto any_of = [&](const auto& map) {
+    return *std::next(map.begin(), static_cast<long>(random() % map.size()));
+  };
+  const auto [partition, state] = any_of(slurm.partitions);
+  if (state == "UP" || state == "DOWN") {
+    FakeJob& job = fleet.submit(partition);
+    if (random() % 4 == 0) job.required_nodes = any_of(slurm.nodes).first;
+  }
+  for (FakeJob& job : slurm.jobs) {
+    const std::string node = job.required_nodes.empty() ? any_of(slurm.nodes).first : job.required_nodes;
+    if (!job.pending() || !slurm.is_open(node) || slurm.partitions.at(job.partitions[0]) != "UP") continue;
+    job.state = "RUNNING";
+    job.nodes = node;
+  }
+}
+
+// No job is lost unless the output names it.
+void expect_losses_named(const FakeFleet& fleet, const rollout::Outcome& outcome) {
+  const std::string output = join(outcome.problems, "\n") + join(outcome.warnings, "\n");
+  for (const FakeJob& job : fleet.slurm.jobs) {
+    if (job.running() || job.pending() || job.state == "COMPLETED") continue;
+    EXPECT_THAT(output, testing::HasSubstr("job " + job.id + " (")) << job.nodes << job.required_nodes;
+  }
+}
+
 class Faults : public testing::TestWithParam<Scenario> {
  protected:
   void SetUp() override {
@@ -112,8 +153,8 @@ class Faults : public testing::TestWithParam<Scenario> {
       FakeFleet::Host& host = fleet.hosts.at(planned.name);
       bool right = (host.configless ? host.cache : fleet.files(planned.name)[conf_path]) == conf;
       for (const rollout::Daemon daemon : {rollout::slurmctld, rollout::slurmd}) {
-        const FakeFleet::Unit& unit = host.units[planned.units[daemon]];
-        const bool should = on_new_files ? planned.should_run[daemon] : planned.runs[daemon];
+        const FakeFleet::Unit& unit = host.units[planned.daemons[daemon].unit];
+        const bool should = on_new_files ? planned.daemons[daemon].should_run : planned.daemons[daemon].runs;
         right = right && unit.running == should && (!should || unit.conf == conf);
       }
       // A host that only one side knows is no part of the other's fleet.
@@ -127,6 +168,7 @@ class Faults : public testing::TestWithParam<Scenario> {
   void expect_settled(FakeFleet& fleet, bool on_new_files) const {
     EXPECT_THAT(astray(fleet, on_new_files), testing::IsEmpty());
     EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
+    EXPECT_THAT(fleet.slurm.holds, testing::IsEmpty());
     for (const auto& [name, node] : fleet.slurm.nodes) {
       EXPECT_EQ(node.drain_reason.empty(), name != "n2") << name << ": " << node.drain_reason;
     }
@@ -145,9 +187,9 @@ class Faults : public testing::TestWithParam<Scenario> {
   void expect_running(FakeFleet& fleet) const {
     for (const rollout::HostPlan& host : plan_.hosts) {
       for (const rollout::Daemon daemon : {rollout::slurmctld, rollout::slurmd}) {
-        if (!host.runs[daemon] || !host.should_run[daemon]) continue;
-        EXPECT_TRUE(fleet.hosts[host.name].units[host.units[daemon]].running)
-            << host.name << " " << host.units[daemon];
+        if (!host.daemons[daemon].runs || !host.daemons[daemon].should_run) continue;
+        EXPECT_TRUE(fleet.hosts[host.name].units[host.daemons[daemon].unit].running)
+            << host.name << " " << host.daemons[daemon].unit;
       }
     }
   }
@@ -157,19 +199,28 @@ class Faults : public testing::TestWithParam<Scenario> {
     auto intent = forward ? intent_to_resume(fleet) : intent_to_roll_back(fleet);
     // confc died before it had written the journal, or after it had undone the run.
     if (!intent) return expect_settled(fleet, false);
+    // The job on n1 might have named a partition that goes, so that needs leave.
+    if (!plan_.undo_hazards.removed_partitions.empty()) intent->options.overrides = {"--allow-job-loss"};
     const rollout::Outcome outcome = carry_out(fleet, plan_for(fleet, *intent));
     EXPECT_EQ(outcome.status, Ended::applied) << join(outcome.problems, "; ");
     expect_settled(fleet, forward);
     expect_safe(fleet);
-    EXPECT_THAT(plan_for(fleet, *intent).steps, testing::IsEmpty());
+    EXPECT_THAT(plan_for(fleet, *intent).waves, testing::IsEmpty());
   }
 
-  void try_faults(const std::map<int, Fault>& faults, unsigned seed) {
+  void try_faults(const std::map<int, Fault>& faults, unsigned seed, bool busy = false) {
     FakeFleet fleet = start_;
     fleet.random.seed(seed);
     int count = 0;
     std::string where;
+    std::mt19937 users(seed);
     fleet.saboteur = [&](const std::string& host, const remote::Op& op) {
+      if (busy && users() % 6 == 0) submit_and_schedule(fleet, users);
+      // Jobs end too, or a drain would wait for ever.
+      if (busy && GetParam().options.drain && fleet.now() > remote::Seconds{3}) {
+        for (FakeJob& job : std::span(fleet.slurm.jobs).subspan(1))
+          job.state = job.running() ? "COMPLETED" : job.state;
+      }
       const auto fault = faults.find(count++);
       if (fault == faults.end()) return Fault::none;
       where += fmt::format(" fault {} at op {} (verb {}, {}) on {};", static_cast<int>(fault->second),
@@ -181,14 +232,16 @@ class Faults : public testing::TestWithParam<Scenario> {
                              join(outcome.problems, "; "), join(outcome.unsettled.lines(), "; ")));
     ++endings_[outcome.status];
     expect_safe(fleet);
+    expect_losses_named(fleet, outcome);
     if (outcome.status != Ended::running && outcome.status != Ended::needs_person) {
       return expect_settled(fleet, outcome.status == Ended::applied);
     }
     if (outcome.status == Ended::needs_person) {
       EXPECT_THAT(astray(fleet, outcome.on_new_files), testing::IsSubsetOf(outcome.unsettled.names()));
     }
-    if (faults.size() == 1) expect_running(fleet);
-    if (!mended_.insert(state_of(fleet)).second) return;
+    if (faults.size() == 1 && (GetParam().sound || !outcome.on_new_files)) expect_running(fleet);
+    // Guards may rightly refuse to mend a busy fleet.
+    if (busy || !mended_.insert(state_of(fleet)).second) return;
     expect_mended(fleet, false);
     if (GetParam().sound) expect_mended(fleet, true);
   }
@@ -218,6 +271,19 @@ TEST_P(Faults, AFailureAnywhere) {
   EXPECT_GT(endings_[Ended::rolled_back], 0);
 }
 
+TEST_P(Faults, AGarbledAnswerAnywhere) {
+  try_everywhere({Fault::garble, Fault::truncate});
+  EXPECT_EQ(endings_[Ended::needs_person], 0) << "one bad answer is asked for again";
+}
+
+TEST_P(Faults, AFaultAnywhereOnABusyCluster) {
+  std::mt19937 random(seed());
+  for (const Fault fault : {Fault::fail, Fault::hang, Fault::garble, Fault::cut_after, Fault::crash}) {
+    for (int op = 0; op < ops_ && !HasFailure(); ++op) try_faults({{op, fault}}, random(), true);
+  }
+  EXPECT_GT(endings_.size(), 2U);
+}
+
 TEST_P(Faults, AHostCutOffAnywhere) {
   try_everywhere({Fault::cut, Fault::cut_after});
   EXPECT_GT(endings_[Ended::needs_person], 0);
@@ -237,11 +303,11 @@ TEST_P(Faults, CtrlCAnywhereLeavesNoHostInDoubt) {
 TEST_P(Faults, ASecondFaultWhileTheFirstIsUndone) {
   std::mt19937 random(seed());
   const auto below = [&](int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); };
-  for (int round = 0; round < 40 && !HasFailure(); ++round) {
+  for (int round = 0; round < 120 && !HasFailure(); ++round) {
     const int at = below(ops_);
-    try_faults(
-        {{at, static_cast<Fault>(1 + below(5))}, {at + 1 + below(25), static_cast<Fault>(1 + below(6))}},
-        random());
+    const int later = at + 1 + below(25);
+    try_faults({{at, static_cast<Fault>(1 + below(5))}, {later, static_cast<Fault>(1 + below(9))}}, random(),
+               round % 3 != 0);
   }
   EXPECT_GT(endings_.size(), 1U);
 }

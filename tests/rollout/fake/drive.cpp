@@ -7,17 +7,18 @@
 #include "compiler/hostlist/hostlist.h"
 #include "rollout/guards/guard.h"
 #include "rollout/journal/journal.h"
+#include "rollout/make_plan.h"
 #include "rollout/observe/versions.h"
 
 namespace confc::test {
 namespace {
 
-using rollout::Step;
+using rollout::Action;
 
 class SilentObserver : public rollout::Observer {
  public:
   explicit SilentObserver(const FakeFleet& fleet) : fleet_(fleet) {}
-  void began(const Step& /*step*/, bool /*undoing*/) override {}
+  void began(const Action& /*action*/, bool /*undoing*/) override {}
   void ended(const std::vector<std::string>& /*problems*/, remote::Milliseconds /*time*/) override {}
   void waiting(const std::string& /*what*/) override {}
   bool interrupted() override { return fleet_.interrupted; }
@@ -83,7 +84,7 @@ rollout::Outcome carry_out(FakeFleet& fleet, const rollout::Plan& plan) {
   rollout::Outcome outcome{.status = rollout::Run::Status::running};
   SilentObserver observer(fleet);
   try {
-    if (plan.steps.empty()) return {.status = rollout::Run::Status::applied, .on_new_files = true};
+    if (plan.waves.empty()) return {.status = rollout::Run::Status::applied, .on_new_files = true};
     outcome = rollout::execute(plan, fleet, observer, {"alice@admin", 1'800'000'000});
   } catch (const Crash&) {
     outcome.problems = {"confc crashed"};
@@ -120,16 +121,14 @@ std::string findings_text(const rollout::Plan& plan) {
   return text;
 }
 
-std::vector<std::string> main_steps(const std::vector<Step>& steps) {
+std::vector<std::string> main_steps(const std::vector<rollout::Wave>& waves) {
   std::vector<std::string> lines;
-  for (const Step& step : steps) {
-    using enum Step::Action;
-    if (step.action != stop && step.action != start && step.action != switch_files &&
-        step.action != reconfigure)
-      continue;
-    const std::string& unit = step.tasks.front().unit;
-    lines.push_back(fmt::format("{}{}{} {}", to_string(step.action), unit.empty() ? "" : " ", unit,
-                                fold_host_set(step.hosts())));
+  for (const Action* action : rollout::actions_of(waves)) {
+    const std::string_view name = action->name();
+    if (name != "stop" && name != "start" && name != "switch" && name != "reconfigure") continue;
+    const std::string& unit = action->tasks.front().unit;
+    lines.push_back(
+        fmt::format("{}{}{} {}", name, unit.empty() ? "" : " ", unit, fold_host_set(action->hosts())));
   }
   return lines;
 }

@@ -32,6 +32,6 @@ std::vector<std::string> warnings(const rollout::Plan& plan);
 // Every finding's message and remedy.
 std::string findings_text(const rollout::Plan& plan);
 // "stop slurmctld ctl", for the steps that stop, switch, start or reconfigure.
-std::vector<std::string> main_steps(const std::vector<rollout::Step>& steps);
+std::vector<std::string> main_steps(const std::vector<rollout::Wave>& waves);
 
 }  // namespace confc::test

@@ -69,6 +69,7 @@ void FakeFleet::start(const std::string& name, const std::string& unit) {
                   daemon.conf.find(fmt::format("# kills {} on {}\n", unit, name)) != std::string::npos;
   daemon.running = !daemon.failed;
   if (unit == "slurmctld" && in_charge() == name) slurm.load(daemon.conf);
+  if (unit == "slurmd" && daemon.options == "-c") slurm.lose_node(name);
   register_nodes();
 }
 
@@ -130,6 +131,8 @@ Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& w
   const std::string& program = words[0];
   programs.push_back(program);
   if (program == "df") return {0, fmt::format("Filesystem Available Capacity\nsda1 {} 5% /\n", host.free_kb)};
+  if (program == "stat" && words[3] == "%.9Z") return {0, fmt::format("{}.5\n", host.files_changed_at)};
+  if (program == "id") return {0, "root\n"};
   if (program == "stat") return {0, "644\n"};
   if (program == "grep") return {1, "0\n"};
   if (program == "sh" && words[2].starts_with("journalctl")) return {0, "slurmd: fatal: the file kills it\n"};
@@ -227,13 +230,14 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
       return run(name, op.words);
     case Verb::daemon: {
       const Unit& unit = host.units[op.words[0]];
-      return {
-          0, fmt::format("Id={0}.service\nLoadState={3}\nActiveState={1}\nKillMode=process\nCommand={0}{2}\n",
-                         op.words[0],
-                         unit.running  ? "active"
-                         : unit.failed ? "failed"
-                                       : "inactive",
-                         host.configless && unit.running ? " --conf-server ctl" : "", unit.load_state)};
+      return {0, fmt::format("Id={0}.service\nLoadState={3}\nActiveState={1}\nKillMode=process\nExecStart={{ "
+                             "path=/sbin/{0} ; argv[]=/sbin/{0} {4} ; }}\nCommand={0}{2}\n",
+                             op.words[0],
+                             unit.running  ? "active"
+                             : unit.failed ? "failed"
+                                           : "inactive",
+                             host.configless && unit.running ? " --conf-server ctl" : "", unit.load_state,
+                             unit.options)};
     }
     case Verb::holder:
       return {host.session ? 0 : 1, "another run"};
@@ -256,6 +260,8 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
       break;
     case Verb::prune:
       events.push_back("prune " + name + " " + join(op.words, " ") + " " + *op.bytes);
+      break;
+    case Verb::offspring:
       break;
     case Verb::stop:
       stop(name, op.words[0]);
@@ -292,6 +298,10 @@ Reply FakeFleet::serve(const remote::Order& order, remote::Seconds limit) {
     Answer answer = fault == Fault::fail || fault == Fault::cut ? Answer{} : perform(order.host, op);
     if (fault == Fault::cut || fault == Fault::cut_after) host.cut_at = clock_;
     if (fault == Fault::fail || fault == Fault::fail_after) answer = {1, "injected failure"};
+    const bool is_question = op.verb == Verb::run && !answer.text.empty();
+    if (fault == Fault::garble && is_question) answer = {0, "Segmentation fault\n"};
+    if (fault == Fault::truncate && is_question)
+      answer = {0, answer.text.substr(0, answer.text.size() / 3) + "x"};
     reply.answers.push_back(answer);
     if (answer.status != 0 && !op.may_fail)
       return {Reply::State::failed, reply.answers, remote::gist(answer)};
@@ -310,9 +320,23 @@ std::vector<Reply> FakeFleet::exchange(const std::vector<remote::Order>& orders,
 }
 
 void FakeFleet::pause(remote::Milliseconds time) {
+  slurm.time += static_cast<std::uint64_t>((clock_ + time).count() / 1000 - clock_.count() / 1000);
   clock_ += time;
   for (auto& [name, host] : hosts) {
     if (host.session && host.cut_at && clock_ - *host.cut_at >= remote::Seconds{45}) recover(name);
+  }
+}
+
+void FakeFleet::repay(const std::string& name, std::string debt) {
+  std::erase(debt, '\'');
+  const auto words = split(debt, " ");
+  std::vector<std::string> command{"scontrol"};
+  command.insert(command.end(), words.begin() + 1, words.end());
+  if (words[0] == "control") run(name, command);
+  if (words[0] != "undrain") return;
+  for (const std::string& node : live::names_in(words[1])) {
+    if (slurm.nodes.contains(node) && slurm.nodes[node].drain_reason.starts_with("confc: run "))
+      run(name, {"scontrol", "update", "NodeName=" + node, "State=UNDRAIN"});
   }
 }
 
@@ -330,12 +354,7 @@ void FakeFleet::recover(const std::string& name) {
     if (!keep) stop(name, unit);
     start(name, unit);
   }
-  for (const std::string& debt : session.debts) {
-    const auto words = split(debt, " ");
-    std::vector<std::string> command{"scontrol"};
-    command.insert(command.end(), words.begin(), words.end());
-    run(name, command);
-  }
+  for (const std::string& debt : session.debts) repay(name, debt);
   host.session.reset();
 }
 

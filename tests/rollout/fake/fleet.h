@@ -18,7 +18,8 @@ inline const std::string conf_path = "/etc/slurm/slurm.conf";
 // Thrown through the executor, it stands for `kill -9`.
 struct Crash {};
 
-enum class Fault { none, fail, fail_after, hang, cut, cut_after, crash, interrupt };
+// `garble` and `truncate` spoil the answer to a question, which still has the status 0.
+enum class Fault { none, fail, fail_after, hang, cut, cut_after, crash, interrupt, garble, truncate };
 
 // A fleet in memory: it does for each verb what host.sh does, watchdog included. It can be copied.
 class FakeFleet : public remote::Hosts {
@@ -30,6 +31,7 @@ class FakeFleet : public remote::Hosts {
     int started = 0;
     int starts = 0;
     std::string load_state = "loaded";
+    std::string options;  // in its unit
     std::string dead_as = "ActiveState=failed\nSubState=failed\n";
   };
 
@@ -49,6 +51,7 @@ class FakeFleet : public remote::Hosts {
     bool configless = false;
     bool reachable = true;
     std::uint64_t memory = 1000;
+    std::uint64_t files_changed_at = 1;
     std::uint64_t free_kb = 1'000'000;
     std::optional<Session> session;
     std::optional<remote::Milliseconds> cut_at;
@@ -69,6 +72,7 @@ class FakeFleet : public remote::Hosts {
   std::map<std::string, std::string>& files(const std::string& host) { return disks[hosts.at(host).disk]; }
   void start(const std::string& host, const std::string& unit);
   void stop(const std::string& host, const std::string& unit);
+  bool controller_runs() const { return !in_charge().empty(); }
   void make_configless(const std::string& host);
   void add_dynamic(const std::string& host);
   FakeJob& submit(const std::string& partition, const std::string& nodes = {});
@@ -93,6 +97,7 @@ class FakeFleet : public remote::Hosts {
   remote::Answer change_files(const std::string& name, const remote::Op& op);
   remote::Answer run(const std::string& name, const std::vector<std::string>& words);
   void restore(const std::string& name);
+  void repay(const std::string& name, std::string debt);
   void recover(const std::string& name);
   void reconfigure();
   void register_nodes();

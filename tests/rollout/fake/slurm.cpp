@@ -18,6 +18,7 @@ const Cluster& parsed(const std::string& text) {
 
 void FakeSlurm::load(const std::string& text) {
   conf = text;
+  boot_time = time;
   const Cluster& cluster = parsed(text);
   std::erase_if(nodes,
                 [&](const auto& node) { return !node.second.dynamic && !cluster.find_node(node.first); });
@@ -48,6 +49,28 @@ void FakeSlurm::register_node(const std::string& name, std::uint64_t memory, int
   if (node.invalid) node.drain_reason = "Low RealMemory";
 }
 
+bool FakeSlurm::is_open(const std::string& name) const {
+  const auto node = nodes.find(name);
+  if (node == nodes.end() || !node->second.registered || node->second.down ||
+      !node->second.drain_reason.empty())
+    return false;
+  return std::ranges::none_of(holds, [&](const auto& hold) {
+    return hold.second == "ALL" || std::ranges::count(live::names_in(hold.second), name) != 0;
+  });
+}
+
+void FakeSlurm::lose_node(const std::string& node) {
+  for (FakeJob& job : jobs) {
+    if (job.running() && std::ranges::count(live::names_in(job.nodes), node) != 0) job.state = "NODE_FAIL";
+  }
+}
+
+remote::Answer FakeSlurm::reserve(const std::vector<std::string>& words) {
+  const auto value = [](const std::string& word) { return word.substr(word.find('=') + 1); };
+  if (words[1] == "delete") return {holds.erase(value(words[2])) == 0 ? 1 : 0};
+  return {holds.emplace(value(words[3]), value(words.back())).second ? 0 : 1};
+}
+
 std::string FakeSlurm::show_nodes() const {
   std::string text;
   for (const auto& [name, node] : nodes) {
@@ -57,6 +80,7 @@ std::string FakeSlurm::show_nodes() const {
     if (!node.drain_reason.empty()) state += "+DRAIN";
     if (node.dynamic) state += "+DYNAMIC_NORM";
     if (node.invalid) state += "+INVALID_REG";
+    if (node.powering_up) state += "+CLOUD+POWERING_UP";
     if (node.powered_down) state += "+CLOUD+POWERED_DOWN";
     const auto id = parsed(conf).find_node(name);
     const NodeGroup group = id ? parsed(conf).group_of(*id) : NodeGroup{};
@@ -123,6 +147,8 @@ remote::Answer FakeSlurm::update(const std::vector<std::string>& words) {
   for (const std::string& name : live::names_in(value(2))) {
     if (!nodes.contains(name)) return {1, "Invalid node name specified"};
     if (nodes[name].invalid && value(3) != "DRAIN") return {1, "Invalid node state specified"};
+    if (nodes[name].powering_up && value(3) == "DRAIN") lose_node(name);
+    if (value(3) == "RESUME") nodes[name].down = false;
     nodes[name].drain_reason = value(3) == "DRAIN" ? value(4) : "";
   }
   return {};
@@ -135,7 +161,14 @@ remote::Answer FakeSlurm::command(const std::vector<std::string>& words, const s
     for (const std::string_view column : split(words.back())) header += column.substr(column.find(':') + 1);
     return {0, header + "\n"};
   }
-  if (words.back() == "reservations") return {0, reservations};
+  if (words.back() == "reservations") {
+    std::string text = reservations;
+    for (const auto& [name, list] : holds) text += fmt::format("ReservationName={} Nodes={}\n", name, list);
+    return {0, text};
+  }
+  if (words[1] == "create" || words[1] == "delete") return reserve(words);
+  if (words.size() == 5 && words[3] == "job")
+    return {0, fmt::format("JobId={} {}\n", words[4], jobs.at(std::stoul(words[4]) - 1).details)};
   if (words[1] == "update") return update(words);
   if (words.back() == "nodes") return {0, show_nodes()};
   if (words.back() == "partitions") return {0, show_partitions()};
@@ -145,6 +178,7 @@ remote::Answer FakeSlurm::command(const std::vector<std::string>& words, const s
   for (const char* key : {"ClusterName", "StateSaveLocation", "SelectType"}) {
     text += fmt::format("{} = {}\n", key, parsed(conf).config->value(key));
   }
+  text += fmt::format("BOOT_TIME = {}\n", boot_time);
   for (const auto& [key, value] : settings) text += fmt::format("{} = {}\n", key, value);
   return {0, text};
 }

@@ -31,6 +31,7 @@ struct FakeJob {
   std::uint64_t submit_time = 1;
   std::uint64_t start_time = 0;
   std::uint64_t end_time = 0;
+  std::string details;  // what only `scontrol show job` prints
 
   bool running() const { return state == "RUNNING" || state == "CONFIGURING"; }
   bool pending() const { return state == "PENDING"; }
@@ -45,6 +46,7 @@ struct FakeSlurm {
     bool registered = false;
     bool invalid = false;
     std::string drain_reason;
+    bool powering_up = false;
     int start_time = 0;
   };
 
@@ -54,11 +56,17 @@ struct FakeSlurm {
   std::vector<FakeJob> jobs;
   std::string reservations = "No reservations in the system\n";
   std::map<std::string, std::string> settings;  // beside those of the file
+  std::map<std::string, std::string> holds;     // the nodes of each reservation that was made by a command
   std::uint64_t time = 1000;
+  std::uint64_t boot_time = 0;
   std::vector<std::string> updates;  // every `scontrol update` so far
 
   void load(const std::string& text);
   void register_node(const std::string& name, std::uint64_t memory, int start_time);
+  // Whether the scheduler may start a job there now.
+  bool is_open(const std::string& node) const;
+  // Fails the jobs that run there.
+  void lose_node(const std::string& node);
   // `on_disk` is the slurm.conf that the command itself reads.
   remote::Answer command(const std::vector<std::string>& words, const std::string& on_disk);
 
@@ -66,6 +74,7 @@ struct FakeSlurm {
   std::string show_nodes() const;
   std::string show_partitions() const;
   std::string queue(const std::string& format) const;
+  remote::Answer reserve(const std::vector<std::string>& words);
   remote::Answer update(const std::vector<std::string>& words);
 };
 

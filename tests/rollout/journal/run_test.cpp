@@ -26,7 +26,7 @@ TEST(Journal, KeepsEveryByteOfAFile) {
   std::string bytes;
   for (int byte = 0; byte < 256; ++byte) bytes += static_cast<char>(byte);
   const auto files = decode_run_files(encode_run_files({.before = {{"caf\xe9", bytes, 0750}}}));
-  EXPECT_THAT(files->before.at(0), testing::FieldsAre("caf\xe9", bytes, 0750));
+  EXPECT_THAT(files->before.at(0), testing::FieldsAre("caf\xe9", bytes, 0750, testing::_, testing::_));
 }
 
 TEST(Journal, RefusesANumberThatItWouldHaveToCast) {

@@ -25,7 +25,7 @@ TEST(Plan, StopsAndStartsInOrderAndOnlyReads) {
   FakeFleet fleet(base, {"login"});
   const auto disks = fleet.disks;
   const auto plan = plan_for(fleet, tuned, {.fleet = {.extra_hosts = "login"}});
-  EXPECT_THAT(main_steps(plan.steps),
+  EXPECT_THAT(main_steps(plan.waves),
               ElementsAre("stop slurmctld ctl", "stop slurmd n[1-3]", "switch ctl,login,n[1-3]",
                           "start slurmctld ctl", "start slurmd n[1-3]"));
   EXPECT_THAT(plan.findings, IsEmpty()) << findings_text(plan);
@@ -41,27 +41,27 @@ TEST(Plan, HasNothingToDoForTheSameFiles) {
 
 TEST(Plan, AutoReconfiguresWhereTheReleaseCan) {
   FakeFleet fleet(base, {"n4"});
-  EXPECT_THAT(main_steps(plan_for(fleet, tuned, least).steps),
+  EXPECT_THAT(main_steps(plan_for(fleet, tuned, least).waves),
               ElementsAre("switch ctl,n[1-3]", "reconfigure ctl"));
   EXPECT_EQ(plan_for(fleet, base + "# a comment\n", least).method, Method::reconfigure);
   EXPECT_EQ(plan_for(fleet, fleet_conf("n[1-4]"), least).method, Method::stop_start);
   EXPECT_THAT(refusals(plan_for(fleet, fleet_conf("n[1-4]"), {.fleet = {.strategy = "reconfigure"}})),
               ElementsAre("strategy"));
   fleet.version = "24.11.5";
-  EXPECT_THAT(main_steps(plan_for(fleet, fleet_conf("n[1-4]"), least).steps),
+  EXPECT_THAT(main_steps(plan_for(fleet, fleet_conf("n[1-4]"), least).waves),
               ElementsAre("switch ctl,n[1-4]", "reconfigure ctl", "start slurmd n4"));
 }
 
 TEST(Plan, StartsAddedNodesAndOnlyStopsRemovedOnes) {
   FakeFleet fleet(base, {"n4"});
-  EXPECT_THAT(main_steps(plan_for(fleet, fleet_conf("n[2-4]")).steps),
+  EXPECT_THAT(main_steps(plan_for(fleet, fleet_conf("n[2-4]")).waves),
               testing::IsSupersetOf({"stop slurmd n[1-3]", "start slurmd n[2-4]"}));
 }
 
 TEST(Plan, ChangesReservedCpusOnBothSidesBeforeANodeRegisters) {
   FakeFleet fleet(serving);
   fleet.make_configless("n3");
-  EXPECT_THAT(main_steps(plan_for(fleet, edited(serving, "CPUs=2", "CPUs=2 CpuSpecList=1"), least).steps),
+  EXPECT_THAT(main_steps(plan_for(fleet, edited(serving, "CPUs=2", "CPUs=2 CpuSpecList=1"), least).waves),
               ElementsAre("stop slurmctld ctl", "stop slurmd n[1-3]", "switch ctl,n[1-2]",
                           "start slurmctld ctl", "start slurmd n[1-3]"));
 }
@@ -69,14 +69,14 @@ TEST(Plan, ChangesReservedCpusOnBothSidesBeforeANodeRegisters) {
 TEST(Plan, LeavesAStoppedSlurmdStopped) {
   FakeFleet fleet(base);
   fleet.stop("n2", "slurmd");
-  EXPECT_THAT(main_steps(plan_for(fleet, tuned).steps),
+  EXPECT_THAT(main_steps(plan_for(fleet, tuned).waves),
               testing::IsSupersetOf({"switch ctl,n[1-3]", "start slurmd n[1,3]"}));
 }
 
 TEST(Plan, StopsBackupsFirstAndStartsThemLast) {
   FakeFleet fleet(with_backup);
   const auto plan = plan_for(fleet, with_backup + "MaxJobCount=5000\n");
-  EXPECT_THAT(main_steps(plan.steps),
+  EXPECT_THAT(main_steps(plan.waves),
               ElementsAre("stop slurmctld spare", "stop slurmctld ctl", "stop slurmd n[1-3]",
                           "switch ctl,n[1-3],spare", "start slurmctld ctl", "start slurmd n[1-3]",
                           "start slurmctld spare"));
@@ -88,8 +88,8 @@ TEST(Plan, KeepsTheBackupInChargeWhenThePrimaryIsStopped) {
   FakeFleet fleet(with_backup);
   fleet.stop("ctl", "slurmctld");
   const auto plan = plan_for(fleet, with_backup + "MaxJobCount=5000\n");
-  EXPECT_EQ(plan.new_ending.takeover, "1");
-  EXPECT_THAT(main_steps(plan.steps),
+  EXPECT_EQ(plan.find<rollout::AwaitController>()->takeover, "1");
+  EXPECT_THAT(main_steps(plan.waves),
               ElementsAre("stop slurmctld spare", "stop slurmd n[1-3]", "switch ctl,n[1-3],spare",
                           "start slurmctld spare", "start slurmd n[1-3]"));
 }
@@ -98,10 +98,10 @@ TEST(Plan, ServesConfiglessNodesByReconfigure) {
   FakeFleet fleet(serving);
   fleet.make_configless("n3");
   const auto plan = plan_for(fleet, edited(serving, "Default=YES", "Default=YES MaxTime=60"));
-  EXPECT_THAT(main_steps(plan.steps),
+  EXPECT_THAT(main_steps(plan.waves),
               ElementsAre("stop slurmctld ctl", "stop slurmd n[1-2]", "switch ctl,n[1-2]",
                           "start slurmctld ctl", "start slurmd n[1-2]", "reconfigure ctl"));
-  EXPECT_TRUE(plan.has_step(rollout::Step::Action::check_served));
+  EXPECT_NE(plan.find<rollout::CheckServed>(), nullptr);
   EXPECT_THAT(refusals(plan_for(fleet, base)), Contains("manual-change"));
 }
 
@@ -110,7 +110,7 @@ TEST(Plan, RestartsConfiglessNodesAfterTheControllerWhenTheChangeNeedsIt) {
   fleet.make_configless("n3");
   fleet.make_configless("n4");
   const auto plan = plan_for(fleet, fleet_conf("n[1-4]", "SlurmctldParameters=enable_configless\n"));
-  EXPECT_THAT(main_steps(plan.steps),
+  EXPECT_THAT(main_steps(plan.waves),
               ElementsAre("stop slurmctld ctl", "stop slurmd n[1-3]", "switch ctl,n[1-2]",
                           "start slurmctld ctl", "start slurmd n[1-4]"));
 }
@@ -126,11 +126,12 @@ TEST(Plan, ReportsAStaleLocalFileOnAConfiglessNodeAndPushesNothing) {
   EXPECT_THAT(plan.drift[0].files[0].what, HasSubstr("remove it"));
 }
 
-TEST(Plan, DrainsDynamicNodesWhileTheirSlurmdIsStopped) {
+TEST(Plan, KeepsJobsOffEveryNodeAndTakesADynamicOneForNoRemoval) {
   FakeFleet fleet(base);
   fleet.add_dynamic("dyn");
   const auto plan = plan_for(fleet, tuned);
-  EXPECT_THAT(plan.hold.nodes, ElementsAre("dyn"));
+  EXPECT_EQ(plan.find<rollout::Hold>()->nodes, "ALL");
+  EXPECT_THAT(plan.find<rollout::Hold>()->partitions, IsEmpty());
   EXPECT_TRUE(plan.hazards.empty());
 }
 
@@ -152,7 +153,7 @@ TEST(Plan, BringsADeadNodeUpToDateLaterWithoutTouchingTheRest) {
   EXPECT_EQ(carry_out(fleet, plan).status, rollout::Run::Status::applied);
   fleet.hosts["n3"].reachable = true;
   const auto later = plan_for(fleet, tuned);
-  EXPECT_THAT(main_steps(later.steps), ElementsAre("stop slurmd n3", "switch n3", "start slurmd n3"));
+  EXPECT_THAT(main_steps(later.waves), ElementsAre("stop slurmd n3", "switch n3", "start slurmd n3"));
   EXPECT_THAT(later.drift.at(0).files.at(0).patch,
               HasSubstr("-PartitionName=main Nodes=n[1-3] Default=YES MaxTime=60"));
 }
@@ -175,7 +176,7 @@ TEST(Plan, WithoutCopyingVerifiesThenActivatesOnce) {
               HasSubstr("n3: slurm.conf is not the new file"));
   fleet.files("n3")[conf_path] = tuned;
   const auto plan = plan_for(fleet, tuned, {.copy = false});
-  EXPECT_FALSE(plan.has_step(rollout::Step::Action::switch_files));
+  EXPECT_EQ(plan.find<rollout::SwitchFiles>(), nullptr);
   carry_out(fleet, plan);
   EXPECT_EQ(fleet.slurm.conf, tuned);
   EXPECT_EQ(plan_for(fleet, tuned, {.copy = false}).method, Method::none);
@@ -189,7 +190,76 @@ TEST(Plan, CountsAFileThatIsLeftOnTheHostsAsPartOfTheNewConfiguration) {
   EXPECT_THAT(findings_text(kept), HasSubstr("ctl,n1: cgroup.conf is not among the new files"));
   const auto pruned = plan_for(fleet, base, {.prune = true});
   EXPECT_THAT(pruned.changes, Not(IsEmpty()));
-  EXPECT_THAT(main_steps(pruned.steps), Contains("switch ctl,n1"));
+  EXPECT_THAT(main_steps(pruned.waves), Contains("switch ctl,n1"));
+}
+
+TEST(Plan, WithoutCopyingActivatesAFileThatSlurmsHashDoesNotCover) {
+  FakeFleet fleet(base);
+  rollout::Intent intent = intent_for(base, {.copy = false});
+  intent.files.push_back({"cgroup.conf", "ConstrainCores=yes\n"});
+  for (auto& [host, files] : fleet.disks) files["/etc/slurm/cgroup.conf"] = intent.files[1].bytes;
+  EXPECT_EQ(plan_for(fleet, intent).method, Method::none) << "it was there when the daemons started";
+  fleet.hosts["n2"].files_changed_at = 1500;
+  EXPECT_THAT(main_steps(plan_for(fleet, intent).waves), ElementsAre("stop slurmd n2", "start slurmd n2"));
+  fleet.hosts["ctl"].files_changed_at = 1500;
+  fleet.slurm.time = 2000;
+  const auto plan = plan_for(fleet, intent);
+  EXPECT_EQ(plan.method, Method::stop_start);
+  carry_out(fleet, plan);
+  EXPECT_EQ(plan_for(fleet, intent).method, Method::none);
+}
+
+TEST(Plan, RestartsNothingForAFileThatNoDaemonHolds) {
+  FakeFleet fleet(base);
+  const auto with = [](const std::string& name, const std::string& text) {
+    rollout::Intent intent = intent_for(base);
+    intent.files.push_back({name, text, 0644});
+    return intent;
+  };
+  const auto plan = plan_for(fleet, with("helper.sh", "true\n"));
+  EXPECT_EQ(plan.method, Method::files_only);
+  EXPECT_EQ(carry_out(fleet, plan).status, rollout::Run::Status::applied);
+  EXPECT_THAT(fleet.events, testing::Each(testing::StartsWith("switch")));
+  fleet.files("n2")["/etc/slurm/helper.sh"] = "false\n";
+  EXPECT_THAT(main_steps(plan_for(fleet, with("helper.sh", "true\n")).waves), ElementsAre("switch n2"));
+  EXPECT_EQ(plan_for(fleet, with("plugstack.conf", "optional x.so\n")).method, Method::stop_start);
+}
+
+TEST(Plan, RefusesAControllerThatWouldStartWithoutItsState) {
+  for (const std::string options : {"-c", "-i", "-Dvc", "-L /log -i"}) {
+    FakeFleet fleet(base);
+    fleet.hosts["ctl"].units["slurmctld"].options = options;
+    EXPECT_THAT(refusals(plan_for(fleet, tuned)), ElementsAre("start-options")) << options;
+    EXPECT_THAT(refusals(plan_for(fleet, tuned, least)), ElementsAre("start-options"))
+        << "undoing restarts it";
+  }
+  FakeFleet fleet(base);
+  fleet.hosts["ctl"].units["slurmctld"].options = "-L -c -f/etc/slurm/slurm.conf --systemd";
+  EXPECT_THAT(refusals(plan_for(fleet, tuned)), IsEmpty());
+}
+
+TEST(Plan, ReloadsASlurmdThatARestartWouldRobOfItsJobsOrElseRefuses) {
+  FakeFleet fleet(base, {"n4"});
+  fleet.hosts["n2"].units["slurmd"].options = "-c";
+  fleet.submit("main", "n2");
+  EXPECT_THAT(findings_text(plan_for(fleet, fleet_conf("n[1-4]"))), HasSubstr("would end job 1"));
+  const auto plan = plan_for(fleet, tuned);
+  EXPECT_THAT(main_steps(plan.waves), testing::IsSupersetOf({"stop slurmd n[1,3]", "reconfigure ctl"}));
+  EXPECT_EQ(carry_out(fleet, plan).status, rollout::Run::Status::applied);
+  EXPECT_EQ(fleet.hosts["n2"].units["slurmd"].conf, tuned);
+  EXPECT_EQ(carry_out(fleet, plan_for(fleet, base + "# kills slurmd on n1\n")).status,
+            rollout::Run::Status::rolled_back);
+  EXPECT_EQ(fleet.hosts["n2"].units["slurmd"].conf, tuned);
+  EXPECT_EQ(fleet.slurm.jobs[0].state, "RUNNING");
+}
+
+TEST(Plan, AReportedRebootEndsJobsOnlyWhereTheControllerRemembersTheNode) {
+  FakeFleet fleet(base);
+  fleet.hosts["n2"].units["slurmd"].options = "-b";
+  fleet.submit("main", "n2");
+  EXPECT_THAT(main_steps(plan_for(fleet, tuned).waves), Contains("stop slurmd n[1-3]"));
+  fleet.files("n2")[conf_path] = tuned;
+  EXPECT_THAT(refusals(plan_for(fleet, base)), ElementsAre("job-loss")) << "a catch-up";
 }
 
 TEST(Plan, NeverReadsTheDatabasePassword) {

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "rollout/execute/operations/questions.h"
+#include "rollout/execute/perform.h"
+
+namespace confc::rollout {
+namespace {
+
+// A job's script starts just after its prolog, and the script's first srun just after that.
+constexpr Milliseconds launch_time{2000};
+// On a large cluster some job is always ending, so a moment without any is awaited only this long.
+constexpr Milliseconds hope_for_quiet{10'000};
+
+// Waits until stopping the daemons would cut no prolog, launch or epilog short. No job can start meanwhile.
+class QuietWatch {
+ public:
+  QuietWatch(Execution& run, const CheckQueue& check) : run_(run), check_(check) {}
+
+  // What is still awaited; empty for nothing.
+  std::string awaited(const Snapshot& live) {
+    if (!check_.controller_stops && check_.stopping.empty()) return {};
+    std::vector<std::string> starting;
+    std::set<std::string> ending = scripts_running(live);
+    for (const LiveJob& job : live.jobs) {
+      if (is_starting(job, live)) starting.push_back(job.shown_id);
+      if (job.state == live::JobState::completing && on_stopping_node(job, live))
+        ending.insert("the epilog of job " + job.shown_id);
+      const bool fresh = job.running() && job.start_time + 1 >= live.settings.time && concerns(job, live);
+      if (fresh && !first_) launched_ = run_.hosts.now();
+    }
+    if (!first_) first_ = ending;
+    std::erase_if(*first_, [&](const std::string& each) { return !ending.contains(each); });
+    if (!starting.empty()) {
+      launched_ = run_.hosts.now();
+      return "the prolog of job " + printable(starting.front()) + others(starting.size());
+    }
+    if (!first_->empty()) return printable(*first_->begin()) + others(first_->size());
+    if (launched_ && run_.hosts.now() - *launched_ < launch_time) return "jobs to launch";
+    if (!hoping_since_) hoping_since_ = run_.hosts.now();
+    const bool hopes =
+        run_.hosts.now() - *hoping_since_ < std::min<Milliseconds>(hope_for_quiet, run_.plan.patience / 3);
+    return hopes && !ending.empty() ? printable(*ending.begin()) + others(ending.size()) : "";
+  }
+
+ private:
+  static std::string others(std::size_t count) {
+    return count == 1 ? "" : fmt::format(" and {} more", count - 1);
+  }
+
+  bool on_stopping_node(const LiveJob& job, const Snapshot& live) const {
+    return std::ranges::any_of(names_in(job.nodes), [&](const std::string& name) {
+      const LiveNode* node = live.node(name);
+      return check_.stopping.contains(name) && node != nullptr && node->responding() && !node->down();
+    });
+  }
+
+  bool concerns(const LiveJob& job, const Snapshot& live) const {
+    return check_.controller_stops || on_stopping_node(job, live);
+  }
+
+  bool is_starting(const LiveJob& job, const Snapshot& live) const {
+    if (!job.running() || (job.state != live::JobState::configuring && job.reason != "Prolog")) return false;
+    // A boot takes minutes, and a restart does it no harm.
+    const bool boots = std::ranges::any_of(names_in(job.nodes), [&](const std::string& name) {
+      const LiveNode* node = live.node(name);
+      return node == nullptr || node->powered_down() || node->state.rebooting || !node->responding();
+    });
+    return !boots && concerns(job, live);
+  }
+
+  // Without PrologFlags=Alloc the controller hears nothing of a prolog, so the busy nodes are asked.
+  std::set<std::string> scripts_running(const Snapshot& live) {
+    const live::LiveSettings& settings = live.settings;
+    const bool has_prolog = !settings.value("Prolog").empty() || !settings.value("Prolog[0]").empty();
+    if (!has_prolog || (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
+      return {};
+    std::set<Task> busy;
+    for (const auto& [name, daemon] : check_.stopping) {
+      if (const LiveNode* node = live.node(name); node != nullptr && node->state.busy) busy.insert(daemon);
+    }
+    std::vector<Order> orders;
+    for (const Task& task : busy) orders.push_back({task.host, {{Verb::offspring, {task.unit}}}});
+    const std::vector<Reply> replies = run_.exchange(orders, run_.plan.barrier);
+    std::set<std::string> scripts;
+    for (std::size_t i = 0; i < orders.size(); ++i) {
+      if (replies[i].connected() && (!replies[i].ok() || !trim(replies[i].answers[0].text).empty()))
+        scripts.insert("a script of slurmd on " + orders[i].host);
+    }
+    return scripts;
+  }
+
+  Execution& run_;
+  const CheckQueue& check_;
+  std::optional<std::set<std::string>> first_;  // what was ending at the first look, and still is
+  std::optional<Milliseconds> launched_;
+  std::optional<Milliseconds> hoping_since_;
+};
+
+Problems harm_in(const CheckQueue& check, const Snapshot& live, std::span<const JobRisk> risks) {
+  if (check.may_lose_jobs || check.hazards.empty()) return {};
+  if (live.hides_jobs) return {"PrivateData hides other users' jobs, which the change may end. Pass --sudo."};
+  if (risks.empty()) return {};
+  return {fmt::format("the queue has changed, and the change would now end {}. Pass --drain or {}.",
+                      name_jobs(risks), allow_job_loss)};
+}
+
+}  // namespace
+
+Problems perform(Execution& run, const CheckQueue& check, Tasks /*tasks*/) {
+  QuietWatch watch(run, check);
+  Problems problems;
+  const std::string awaited = run.poll(run.plan.patience, [&]() -> std::string {
+    auto live = look_patiently(run, Query::state);
+    if (!live) {
+      problems = {live.error().cause};
+      return {};
+    }
+    const std::vector<JobRisk> risks = jobs_at_risk(check.hazards, live->jobs);
+    problems = harm_in(check, *live, risks);
+    for (const JobRisk& risk : risks) run.slurm.forfeited.insert(risk.job.id);
+    run.slurm.before = std::move(*live);
+    return problems.empty() ? watch.awaited(*run.slurm.before) : "";
+  });
+  if (awaited.empty() || run.interrupted()) return problems;
+  return {
+      fmt::format("gave up after {} s of waiting for {}, since a slurmd cannot stop before that has ended. "
+                  "--timeout waits longer, and --nodes leaves a node out.",
+                  run.plan.patience.count(), awaited)};
+}
+
+}  // namespace confc::rollout
