@@ -24,16 +24,20 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
     }
     return input;
   };
-  const auto input = read(request.upgrade_to);
+  auto input = read(request.upgrade_to);
   if (!input) return fail(input.error());
-  LintOutcome outcome{.diagnostics = lint_input(*input)};
+  std::optional<Input> current;
   if (request.upgrade_to) {
-    const auto current = read(std::nullopt);
     // Without a named release to start from, everything that the new one objects to is listed.
-    if (current && !current->project.lint.release_assumed) {
-      outcome.diagnostics = lint::new_findings(lint_input(*current), std::move(outcome.diagnostics));
-      outcome.changed_defaults = lint::changed_defaults(*input->cluster.config, current->cluster.release());
-    }
+    if (auto named = read(std::nullopt); named && !named->project.lint.release_assumed)
+      current = std::move(*named);
+    input->project.lint.upgrade =
+        lint::Upgrade{.from = current ? std::optional(current->cluster.release()) : std::nullopt};
+  }
+  LintOutcome outcome{.diagnostics = lint_input(*input)};
+  if (current) {
+    outcome.diagnostics = lint::new_findings(lint_input(*current), std::move(outcome.diagnostics));
+    outcome.changed_defaults = lint::changed_defaults(*input->cluster.config, current->cluster.release());
   }
   const Config& config = *input->cluster.config;
   if (!config.slurm.root) outcome.lone_folders.push_back(config.folder);

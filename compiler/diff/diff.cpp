@@ -11,6 +11,7 @@
 #include "compiler/diff/facts.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/schema/key.h"
+#include "compiler/schema/upgrade_path.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
@@ -93,6 +94,11 @@ std::vector<Change> compare(const Cluster& before, const Cluster& after) {
     difference.change.is_private = private_keys.contains(to_lower(difference.change.subject));
     assign_cost(difference.change, {after.release(), difference.standing, after.config.get()});
     changes.push_back(std::move(difference.change));
+  }
+  if (!can_take_over(before.release(), after.release())) {
+    Change& upgrade = *std::ranges::find(changes, "Slurm release", &Change::subject);
+    upgrade.may_lose_jobs = true;
+    upgrade.why = describe_upgrade(before.release(), after.release());
   }
   std::ranges::stable_sort(changes, {}, &Change::area);
   return changes;

@@ -87,8 +87,13 @@ void limit_repeats(const Config& config, std::vector<RuleFinding>& findings) {
 }  // namespace
 
 std::vector<RuleFinding> drop_consequences(const Config& config, std::vector<RuleFinding> findings) {
+  const auto stands_alone = [](const RuleFinding& f) { return f.finding.stands_alone; };
+  std::vector<RuleFinding> alone;
+  std::ranges::copy_if(findings, std::back_inserter(alone), stands_alone);
+  std::erase_if(findings, stands_alone);
   findings = keep_causes(config, std::move(findings));
   keep_earliest_stage(config, findings);
+  findings.insert(findings.end(), alone.begin(), alone.end());
   const auto place = [](const RuleFinding& f) {
     return std::tie(f.finding.span.file, f.finding.span.begin, f.rule->name, f.finding.message);
   };

@@ -156,7 +156,7 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
                                     const Origin& origin) {
   const Config& config = *cluster.config;
   std::vector<RuleFinding> findings =
-      run_rules({cluster, config, config.release, options.site_plugins, origin}, last_stage);
+      run_rules({cluster, config, config.release, options.site_plugins, origin, options.upgrade}, last_stage);
   for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
   extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/lint/upgrade.h"
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
 
@@ -15,6 +16,7 @@ struct Options {
   bool release_assumed = false;                           // nobody named the release, so findings say so
   std::map<std::string, std::optional<Severity>> levels;  // by rule; an empty level turns the rule off
   std::vector<std::string> site_plugins;
+  std::optional<Upgrade> upgrade;
 };
 
 // Runs every rule. The result is ordered by file, line and column. With an origin, findings name the lines of

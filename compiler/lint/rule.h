@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/lint/upgrade.h"
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
 
@@ -19,6 +20,7 @@ struct Context {
   Release release;
   std::span<const std::string> site_plugins;  // plugins that the site installs itself
   const Origin& origin;                       // empty unless the files were compiled from a spec
+  std::optional<Upgrade> upgrade;
 };
 
 inline constexpr Stops stops_slurmctld{.slurmctld = true};
@@ -42,6 +44,7 @@ struct Finding {
   std::optional<Fix> fix;
   std::optional<ReleaseSet> accepting;
   Explains explains = Explains::nothing;
+  bool stands_alone = false;  // it is about no line, so no other finding hides it
 
   Finding& with_fix(Fix value);
   // Says that the finding depends on the release, and which releases take the line as it is.
@@ -73,6 +76,7 @@ struct Rule {
   std::string_view bad;
   std::string_view good;
   Release example_release = newest_release;
+  std::optional<Upgrade> example_upgrade;  // of `bad`
   void (*check)(const Context&, Report&) = nullptr;
 };
 

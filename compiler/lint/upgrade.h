@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,11 @@
 
 // What moving a configuration to another release changes.
 namespace confc::lint {
+
+// A move to the release that is linted for.
+struct Upgrade {
+  std::optional<Release> from;  // empty when nobody named it
+};
 
 // The findings of the new release that the old one does not have, or has less severely.
 std::vector<Diagnostic> new_findings(std::span<const Diagnostic> before, std::vector<Diagnostic> after);

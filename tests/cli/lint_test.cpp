@@ -132,7 +132,7 @@ TEST_F(LintCommand, DiffPreviewsAndFixWritesThroughASymlinkKeepingTheMode) {
 TEST_F(LintCommand, AnUpgradeListsOnlyWhatItBreaksAndMendsIt) {
   const std::string path =
       write_conf("SelectType=select/cons_res\nPartitionName=other Nodes=n1 Default=YES\n");
-  std::vector<std::string> words{"lint", path, "--slurm-version", "22.05", "--upgrade-to", "24.11"};
+  std::vector<std::string> words{"lint", path, "--slurm-version", "22.05", "--upgrade-to", "23.11"};
   const Outcome run = run_confc(words);
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.out, HasSubstr("cons_res"));
@@ -141,6 +141,25 @@ TEST_F(LintCommand, AnUpgradeListsOnlyWhatItBreaksAndMendsIt) {
   words.emplace_back("--fix");
   EXPECT_EQ(run_confc(words).status, 0);
   EXPECT_THAT(folder.read("slurm.conf"), HasSubstr("SelectType=select/cons_tres\n"));
+}
+
+TEST_F(LintCommand, AnUpgradeNamesTheReleasesToPassThrough) {
+  const auto upgrade = [](const std::string& path, const std::string& from, const std::string& to) {
+    return run_confc({"lint", path, "--slurm-version", from, "--upgrade-to", to, "--format", "json"});
+  };
+  const std::string path = write_conf("");
+  EXPECT_EQ(upgrade(path, "23.02", "24.11").status, 0);
+  EXPECT_EQ(upgrade(path, "24.11", "24.11").status, 0);
+  const Outcome far = upgrade(path, "22.05", "24.11");
+  EXPECT_EQ(far.status, 1);
+  EXPECT_THAT(far.out, HasSubstr("Upgrade to 23.11, then to 24.11. Each time install slurmdbd first"));
+  EXPECT_THAT(upgrade(path, "24.11", "24.05").out, HasSubstr("no downgrade"));
+  const Outcome unnamed = run_confc({"lint", path, "--upgrade-to", "24.11", "--format", "json"});
+  EXPECT_EQ(unnamed.status, 0);
+  EXPECT_THAT(unnamed.out, HasSubstr("only from 23.02 to 24.11"));
+
+  folder.write("slurm.conf", "NoSuchKey=1\n" + base);
+  EXPECT_THAT(upgrade(path, "22.05", "24.11").out, HasSubstr("upgrade-path")) << "a mistake in line 1 hid it";
 }
 
 TEST_F(LintCommand, ExplainKnowsRulesAndKeys) {

@@ -160,6 +160,18 @@ TEST(Diff, ReportsTheDefaultsThatAnUpgradeChanges) {
   EXPECT_THAT(subjects, testing::Not(testing::Contains("RoutePlugin")));
 }
 
+TEST(Diff, SaysWhenOneReleaseCannotTakeOverFromTheOther) {
+  const auto upgrade = [](Release from, Release to) {
+    const auto changes = compare(test::cluster_of("\n", from), test::cluster_of("\n", to));
+    return *std::ranges::find(changes, "Slurm release", &Change::subject);
+  };
+  EXPECT_FALSE(upgrade(Release::v23_02, Release::v24_11).may_lose_jobs);
+  EXPECT_THAT(upgrade(Release::v23_02, Release::v24_11).why, testing::HasSubstr("slurmdbd first"));
+  EXPECT_TRUE(upgrade(Release::v22_05, Release::v24_11).may_lose_jobs);
+  EXPECT_THAT(upgrade(Release::v22_05, Release::v24_11).why, testing::HasSubstr("23.11, then to 24.11"));
+  EXPECT_TRUE(upgrade(Release::v24_11, Release::v24_05).may_lose_jobs);
+}
+
 TEST(Diff, HidesPasswords) {
   EXPECT_THAT(
       changes_between(

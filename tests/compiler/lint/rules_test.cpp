@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "compiler/lint/lint.h"
 #include "compiler/lint/rule.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/topology.h"
@@ -25,7 +26,8 @@ TEST(Rules, EachIsDocumented) {
 
 TEST(Rules, EachFindsItsBadExample) {
   for (const Rule* rule : all_rules()) {
-    const auto found = test::lint_of(rule->bad, rule->example_release);
+    const auto found =
+        check(test::cluster_of(rule->bad, rule->example_release), {.upgrade = rule->example_upgrade});
     EXPECT_GT(std::ranges::count(found, rule->name, &Diagnostic::rule), 0) << rule->name;
     for (const Diagnostic& d : found) {
       EXPECT_FALSE(d.message.empty() || d.remedy.empty()) << d.rule;
