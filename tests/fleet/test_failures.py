@@ -40,7 +40,7 @@ class FailureTest(FleetTest):
         self.assert_says(self.apply(conf, "--allow-missing-hardware", status=1), "Low RealMemory",
                          "Rolled back")
         self.assert_undone()
-        self.assertEqual(self.fleet.nodes(), {"n1": "mixed", "n2": "mixed"})
+        self.assertEqual(self.fleet.settled_nodes(), {"n1": "mixed", "n2": "mixed"})
 
     def test_a_controller_that_dies_on_a_file_that_lint_passes(self):
         conf = self.conf + "JobSubmitPlugins=lua\nSlurmctldLogFile=/tmp/slurmctld.log\n"

@@ -31,7 +31,7 @@ class JobSafetyTest(FleetTest):
         self.assertEqual(run.wait(), 0, run.output())
         self.assert_holds(smaller)
         self.assert_running([stays])
-        self.assertEqual(fleet.nodes(), {"n1": "mixed", "n2": "drained"})
+        self.assertEqual(fleet.settled_nodes(), {"n1": "mixed", "n2": "drained"})
         self.assertEqual(fleet.main_pid("n3", "slurmd"), 0)
         self.assertEqual(fleet.slurm("sinfo -h -o %a"), "up\n")
 

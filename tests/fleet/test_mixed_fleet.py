@@ -84,8 +84,7 @@ class MixedFleetTest(FleetTest):
         self.assert_holds(conf(MaxArraySize="500"), "ctl,c1")
         self.assertEqual(fleet.on("c2", "journalctl -qu ssh"), logins, "nobody tried to log in")
         self.assert_running([job])
-        # Slurm may mark it as not responding until its next ping.
-        fleet.await_nodes("c1", "mixed")
+        fleet.await_nodes("c1", "mixed")  # it is `mixed*` from the undrain until it has registered again
 
     @usually_on("22.05")
     def test_a_dead_node_returns(self):

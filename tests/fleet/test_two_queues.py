@@ -55,7 +55,7 @@ class TwoQueuesTest(FleetTest):
         slack = [0, 0, 10_000, 0]
         for step, (earlier, later) in enumerate(zip(order, order[1:])):
             self.assertLess(max(earlier) - slack[step], min(later), f"step {step + 2} began too soon")
-        self.assertEqual(set(fleet.nodes().values()), {"idle"})
+        self.assertEqual(set(fleet.settled_nodes().values()), {"idle"})
 
         placed = fleet.confc("place", "slurm.conf", "--jobs", fleet.save("jobs", "\n".join(JOBS)),
                              "--slurm-version", self.release, "--format", "json")

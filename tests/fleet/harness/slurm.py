@@ -136,6 +136,15 @@ class SlurmFleet(NamespaceFleet):
         """Each node's state as sinfo prints it, such as "idle" or "down*"; none while Slurm is silent."""
         return dict(line.split() for line in self.slurm("sinfo -ahN -o '%N %T'", check=False).splitlines())
 
+    def settled_nodes(self) -> dict[str, str]:
+        """The states once every node responds. After an undrain or a resume, Slurm marks a node with `*`
+        until it has registered again, about a second later."""
+        def without_mark() -> dict[str, str]:
+            states = self.nodes()
+            return {} if any(state.endswith("*") for state in states.values()) else states
+
+        return wait_until(without_mark, "every node responds")
+
     def await_nodes(self, nodes: Hosts, *states: str) -> None:
         try:
             wait_until(lambda: set(map(self.nodes().get, expand(nodes))) <= set(states),

@@ -7,7 +7,7 @@ from .config import Config
 # Plugins that need an optional library, special hardware, a service or a site's script.
 SITE_PLUGIN = re.compile(
     r"auth/jwt|accounting_storage/slurmdbd|jobcomp/(elasticsearch|kafka|lua|mysql|script)"
-    r"|ext_sensors/rrd"
+    r"|ext_sensors/rrd|tls/s2n"
     r"|acct_gather_\w+/(ipmi|xcc|rsmi|gpu|hdf5|influxdb|ofed|lustre)"
     r"|switch/(cray_aries|hpe_slingshot|nvidia_imex)"
     r"|burst_buffer/(datawarp|lua)|(node_features/)?(helpers|knl_cray|knl_generic)"
