@@ -19,7 +19,7 @@ function(confc_tests folder)
     confc_configure(${folder}_tests)
     target_link_libraries(${folder}_tests PRIVATE confc_${folder} confc_test_support GTest::gmock_main)
     add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
-    set_tests_properties(${folder} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900)
+    set_tests_properties(${folder} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900 COST 30)
   endif()
 endfunction()
 
