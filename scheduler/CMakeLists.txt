@@ -4,8 +4,20 @@ confc_configure(confc_scheduler)
 confc_expose(confc_scheduler scheduler)
 target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live)
 
+confc_registry(confc_scheduler FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/admission/limits" HEADER scheduler/admission/limit.h
+               NAMESPACE confc::scheduling TYPE LimitKind SUFFIX _limit FUNCTION all_limits)
+confc_registry(confc_scheduler FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/queue/priority/factors"
+               HEADER scheduler/queue/priority/factor.h
+               NAMESPACE confc::scheduling TYPE FactorKind SUFFIX _factor FUNCTION all_priority_factors)
+confc_registry(confc_scheduler FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/select/topologies" HEADER scheduler/select/topology.h
+               NAMESPACE confc::scheduling TYPE TopologyModel SUFFIX _topology FUNCTION all_topology_models)
+
 # Placing a job calls across these folders in its innermost loops, so they are compiled as one unit.
 foreach(folder IN ITEMS state admission select)
   confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   set_source_files_properties(${sources} scheduler.cpp PROPERTIES UNITY_GROUP placement)
+endforeach()
+foreach(folder IN ITEMS job queue)
+  confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "scheduler/scheduler_state.h"
+#include "scheduler/select/filters.h"
 #include "scheduler/select/search.h"
 
 namespace confc {
@@ -13,16 +14,11 @@ namespace {
 using scheduling::Count;
 using scheduling::Demand;
 
-Bits usable_pool(const scheduling::Occupancy& occupancy, const Demand& demand, const Bits* within) {
-  Bits pool = *demand.eligible & occupancy.usable;
+Bits usable_pool(const scheduling::Prospect& prospect, const Bits* within) {
+  Bits pool = *prospect.demand.eligible;
+  filter_nodes(scheduling::FilterStage::state, prospect, pool);
   if (within) pool &= *within;
   return pool;
-}
-
-bool lacks_licenses(const scheduling::Occupancy& occupancy, const Demand& demand) {
-  return std::ranges::any_of(demand.licenses, [&](const LicenseShare& share) {
-    return scheduling::bounded(share.count) > occupancy.free_licenses[share.license];
-  });
 }
 
 bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
@@ -35,7 +31,7 @@ bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy&
   if (demand.rules->counts_memory && occupancy.by_memory.count_at_least(demand.least_memory) < goal.min_nodes)
     return false;
   const bool may_overlap = demand.sharing == NodeSharing::shared_cores ||
-                           site.plugin == scheduling::SelectPlugin::linear || demand.asked->overcommit;
+                           site.plugin == SelectPlugin::linear || demand.asked->overcommit;
   return may_overlap || (occupancy.free_cpus[demand.partition] >= goal.cpus &&
                          occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
 }
@@ -57,21 +53,23 @@ Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupan
   if (job.barred != PendingReason::none) return tl::unexpected(job.barred);
   const Demand& demand = *job.demand;
   const bool is_now = moment == scheduling::Moment::now;
-  if (is_now && lacks_licenses(occupancy, demand)) return tl::unexpected(PendingReason::licenses);
+  if (is_now && !occupancy.has_free(demand.licenses)) return tl::unexpected(PendingReason::licenses);
   if (!is_now || may_fit_now(site, occupancy, demand)) {
     for (const Demand* attempt : {demand.preferred, &demand}) {
       if (!attempt) continue;
-      auto found =
-          find_allocation(site, occupancy, *attempt, usable_pool(occupancy, *attempt, within), moment);
+      auto found = find_allocation(site, occupancy, *attempt,
+                                   usable_pool({site, occupancy, *attempt, {}}, within), moment);
       if (found) return std::move(*found);
     }
   }
-  return tl::unexpected(reason_for_waiting(site, occupancy, demand, usable_pool(occupancy, demand, within)));
+  return tl::unexpected(
+      reason_for_waiting(site, occupancy, demand, usable_pool({site, occupancy, demand, {}}, within)));
 }
 
 }  // namespace
 
-Scheduler::Scheduler(const Cluster& cluster) : state_(std::make_unique<State>(cluster)) {}
+Scheduler::Scheduler(const Cluster& cluster, scheduling::LimitKinds limits)
+    : state_(std::make_unique<State>(cluster, limits)) {}
 Scheduler::Scheduler(Scheduler&& other) noexcept = default;
 Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
 Scheduler::~Scheduler() = default;
@@ -79,6 +77,8 @@ Scheduler::~Scheduler() = default;
 const Cluster& Scheduler::cluster() const { return state_->site.cluster; }
 
 Result<AdmittedJob> Scheduler::admit(const JobRequest& request) { return state_->admission.admit(request); }
+
+scheduling::LimitSet& Scheduler::limits() { return state_->limits; }
 
 Selection Scheduler::select(const PartitionCandidate& job, const Bits* within) {
   return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::now);
@@ -90,13 +90,29 @@ Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* w
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {
   return job.barred == PendingReason::none && may_fit_now(state_->site, state_->occupancy, *job.demand) &&
-         !lacks_licenses(state_->occupancy, *job.demand);
+         state_->occupancy.has_free(job.demand->licenses);
 }
 
 const Bits& Scheduler::eligible_nodes(const PartitionCandidate& job) const { return *job.demand->eligible; }
 
 const Bits& Scheduler::required_nodes(const PartitionCandidate& job) const {
   return job.demand->goal.required ? *job.demand->goal.required : state_->no_nodes;
+}
+
+bool Scheduler::names_node_outside(const PartitionCandidate& job, const Bits& nodes) const {
+  return job.demand->goal.required && !nodes.contains(*job.demand->goal.required);
+}
+
+Allocation Scheduler::whole_nodes(std::uint32_t partition, const std::vector<NodeId>& nodes) const {
+  Allocation allocation{.partition = partition, .sharing = NodeSharing::whole_node};
+  for (const NodeId node : nodes) {
+    const scheduling::NodeShape& shape = state_->site.hardware.shape_of(node);
+    allocation.nodes.push_back(
+        {.node = node,
+         .cpus = static_cast<std::uint32_t>(shape.usable_core_count() * shape.cpus_per_core),
+         .cores = shape.usable_cores()});
+  }
+  return allocation;
 }
 
 void Scheduler::commit(const Allocation& allocation) {

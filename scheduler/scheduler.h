@@ -8,6 +8,8 @@
 
 #include "compiler/model/cluster.h"
 #include "compiler/source/result.h"
+#include "scheduler/admission/candidate.h"
+#include "scheduler/admission/limit.h"
 #include "scheduler/job/reason.h"
 #include "scheduler/state/allocation.h"
 #include "scheduler/state/bits.h"
@@ -15,32 +17,11 @@
 // Admission and node selection on a cluster whose state changes. It knows neither time nor a queue.
 namespace confc {
 
-struct JobRequest;
 namespace scheduling {
-struct Demand;
+class LimitSet;
 }
 
-// An admitted job in one of the partitions that it asked for.
-struct PartitionCandidate {
-  std::uint32_t partition = 0;  // an index into Cluster::partitions
-  std::uint64_t time_limit = unlimited;
-  PendingReason barred = PendingReason::none;  // a reason that no waiting will lift
-  // Requests that differ in nothing that selection reads have the same demand, so when one does not fit,
-  // neither do the others. It lives as long as the Scheduler.
-  const scheduling::Demand* demand = nullptr;
-  std::uint32_t demand_id = 0;  // counts from 0
-  std::uint32_t least_nodes = 1;
-  std::uint64_t least_cpus = 1;
-};
-
-struct AdmittedJob {
-  std::vector<PartitionCandidate> candidates;  // never empty; in the order that Slurm tries them
-};
-
 using Selection = tl::expected<Allocation, PendingReason>;
-
-// Nodes that are on are preferred to those that are booting, and those to nodes that are off.
-enum class NodePower : std::uint8_t { on, booting, off };
 
 // One node of an allocation as `scontrol show job -d` prints it.
 struct ShareText {
@@ -49,16 +30,11 @@ struct ShareText {
   std::string gres;        // "gpu:v100:1(IDX:0)", or empty
 };
 
-struct GresName {
-  std::string name;
-  std::string type;
-};
-
 // Not safe to share between threads, but two schedulers may share a Cluster, which must outlive them.
 class Scheduler {
  public:
   // Nodes begin idle and in their configured states: CLOUD is off; DOWN, DRAIN, FAIL and FUTURE are unusable.
-  explicit Scheduler(const Cluster& cluster);
+  explicit Scheduler(const Cluster& cluster, scheduling::LimitKinds limits = scheduling::all_limits());
   Scheduler(Scheduler&& other) noexcept;
   Scheduler& operator=(Scheduler&& other) noexcept;
   ~Scheduler();
@@ -70,6 +46,9 @@ class Scheduler {
   // once, for all its tasks. Holds, dependencies and begin times are the queue's business.
   Result<AdmittedJob> admit(const JobRequest& request);
 
+  // The queue asks them before it selects nodes, and tells them what its jobs do.
+  scheduling::LimitSet& limits();
+
   // Where the job would start now, on nodes of `within` when given. It changes nothing but caches.
   Selection select(const PartitionCandidate& job, const Bits* within = nullptr);
   // The same as if no job ran, for planning a later start on nodes that will be free by then.
@@ -79,6 +58,9 @@ class Scheduler {
   // The nodes that have the hardware and the features for some part of the job, and those that -w names.
   const Bits& eligible_nodes(const PartitionCandidate& job) const;
   const Bits& required_nodes(const PartitionCandidate& job) const;
+  bool names_node_outside(const PartitionCandidate& job, const Bits& nodes) const;
+  // Every core of these ascending nodes, whatever runs there.
+  Allocation whole_nodes(std::uint32_t partition, const std::vector<NodeId>& nodes) const;
 
   // Commit only what select() just gave, or what was just released: so a preemption is tried by releasing
   // the victims, selecting, and committing those again that may stay.
@@ -103,7 +85,7 @@ class Scheduler {
   std::uint64_t gres_total(NodeId node, std::string_view name) const;
 
   struct State;
-  State& state() { return *state_; }  // for the rest of the core
+  State& state() { return *state_; }  // for explanations
 
  private:
   std::unique_ptr<State> state_;

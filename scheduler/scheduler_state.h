@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scheduler/admission/admission.h"
+#include "scheduler/admission/limit_set.h"
 #include "scheduler/scheduler.h"
 #include "scheduler/state/occupancy.h"
 #include "scheduler/state/site.h"
@@ -8,10 +9,12 @@
 namespace confc {
 
 struct Scheduler::State {
-  explicit State(const Cluster& cluster) : site(cluster), occupancy(site), admission(site, occupancy) {}
+  State(const Cluster& cluster, scheduling::LimitKinds kinds)
+      : site(cluster), occupancy(site), limits(site, occupancy, kinds), admission(site, occupancy, limits) {}
 
   scheduling::SiteRules site;
   scheduling::Occupancy occupancy;
+  scheduling::LimitSet limits;
   scheduling::Admission admission;
   Bits no_nodes{site.node_count()};
 };

@@ -44,7 +44,7 @@ Exit show_placements(Preview& preview, const Arguments& arguments, Console& cons
     print_notes(preview, console);
   }
   for (std::size_t job = 0; job < count; ++job) {
-    if (preview.placements(job).front().state == PlacementState::rejected) return Exit::no;
+    if (preview.is_rejected(job)) return Exit::no;
   }
   return Exit::ok;
 }
@@ -130,7 +130,7 @@ Result<Input> read_place_config(const Arguments& arguments) {
 
 // It is easy to add --why to the end of the last command line, where it becomes part of the job.
 Result<void> refuse_own_options_in_job(const Preview& preview, const Arguments& arguments) {
-  if (preview.jobs().back().queued) return {};
+  if (preview.jobs().back().reached_slurmctld()) return {};
   for (const Option& option : place_options()) {
     for (const std::string& word : arguments.rest) {
       if (word.substr(0, word.find('=')) != option.name) continue;

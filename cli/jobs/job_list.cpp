@@ -22,15 +22,19 @@ Result<JobList> JobList::read(const Arguments& arguments, Console& console) {
 }
 
 Result<void> JobList::add_file(const std::string& path, bool is_script, Console& console) {
-  std::string bytes;
-  auto done = stream_text(path, console, [&](std::string_view piece) -> Result<void> {
-    if (bytes.append(piece).size() > max_file_bytes)
-      return fail(Error{.cause = "the file is over 64 MiB", .file = path});
-    return {};
-  });
+  std::string text;
+  std::string bytes;  // sbatch decodes no script
+  auto done = stream_text(
+      path, console,
+      [&](std::string_view piece) -> Result<void> {
+        if (text.append(piece).size() > max_file_bytes)
+          return fail(Error{.cause = "the file is over 64 MiB", .file = path});
+        return {};
+      },
+      &bytes);
   if (!done) return done;
   files_.push_back(path);
-  if (looks_like_script(bytes)) {
+  if (looks_like_script(text)) {
     entries_.push_back({files_.size() - 1, 0, std::move(bytes)});
     return {};
   }
@@ -40,7 +44,7 @@ Result<void> JobList::add_file(const std::string& path, bool is_script, Console&
                       .remedy = "Give a list of jobs with --jobs."});
   }
   const std::size_t earlier = entries_.size();
-  LineReader lines(bytes);
+  LineReader lines(text);
   while (const auto line = lines.next()) {
     if (!is_job_line(*line)) continue;
     if (entries_.size() == earlier && SacctFormat::is_header(*line)) {

@@ -57,7 +57,7 @@ void print_node_map(std::ostream& out, Preview& preview) {
   std::map<NodeId, NodePicture> pictures;
   for (std::size_t job = 0; job < preview.jobs().size(); ++job) {
     const auto labels = preview.labels(job);
-    const auto& parts = preview.placements(job);
+    const auto parts = preview.placements(job);
     for (std::size_t part = 0; part < parts.size(); ++part) {
       const char mark = job_marks[(job + part) % job_marks.size()];
       for (const NodeShare& share : parts[part].allocation.nodes) {

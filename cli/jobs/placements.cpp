@@ -85,7 +85,7 @@ Rows placement_rows(Preview& preview, std::size_t job) {
 
 Json job_json(Preview& preview, std::size_t job, bool with_why) {
   const PreviewJob& given = preview.jobs()[job];
-  const auto& parts = preview.placements(job);
+  const auto parts = preview.placements(job);
   Json json{{"job", job + 1},
             {"file", text_or_null(given.file)},
             {"line", given.file.empty() ? Json() : Json(given.line)},

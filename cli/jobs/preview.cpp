@@ -1,6 +1,5 @@
 #include "cli/jobs/preview.h"
 
-#include <limits>
 #include <set>
 
 #include <fmt/format.h>
@@ -43,35 +42,29 @@ void Preview::submit(const GivenJob& given) {
                  .line = given.origin.line,
                  .text = is_script ? given.origin.file : std::string(trim(given.origin.text))};
   if (given.submission) {
-    JobRequest request = given.submission->request;
-    // The queue counts only the jobs that reach it.
-    for (Dependency& dependency : request.dependencies) {
-      if (dependency.kind == Dependency::Condition::singleton) continue;
-      const bool known = dependency.job <= jobs_.size() && jobs_[dependency.job - 1].queued;
-      dependency.job =
-          known ? *jobs_[dependency.job - 1].queued + 1 : std::numeric_limits<std::uint32_t>::max();
-    }
-    job.queued = queue_.submit(request);
-    job.name = std::move(request.name);
-    job.array = std::move(request.array);
+    const JobRequest& request = given.submission->request;
+    placer_.submit(request);
+    job.name = request.name;
+    job.array = request.array;
     job.warnings = given.submission->warnings;
   } else {
     job.error = to_string(given.submission.error());
-    job.refusal = {{.rejection = given.submission.error().cause}};
+    job.refusal = given.submission.error().cause;
+    placer_.skip();
   }
   jobs_.push_back(std::move(job));
 }
 
-const std::vector<Placement>& Preview::placements(std::size_t job) {
-  return jobs_[job].queued ? queue_.placements(*jobs_[job].queued) : jobs_[job].refusal;
+std::vector<Placement> Preview::placements(std::size_t job) const {
+  if (jobs_[job].reached_slurmctld()) return placer_.placements(job);
+  return {{.rejection = jobs_[job].refusal}};
 }
 
-std::vector<std::string> Preview::labels(std::size_t job) {
-  const auto& parts = placements(job);
-  if (!jobs_[job].array || parts.front().state == PlacementState::rejected) return {std::to_string(job + 1)};
+std::vector<std::string> Preview::labels(std::size_t job) const {
+  if (!jobs_[job].array || is_rejected(job)) return {std::to_string(job + 1)};
   const auto indices = array_indices(*jobs_[job].array);
   std::vector<std::string> labels;
-  for (const Placement& part : parts) {
+  for (const Placement& part : placements(job)) {
     if (part.task_count == 1) {
       labels.push_back(fmt::format("{}_{}", job + 1, indices[part.first_task]));
       continue;
@@ -84,10 +77,10 @@ std::vector<std::string> Preview::labels(std::size_t job) {
 }
 
 std::vector<std::string> Preview::why(std::size_t job) {
-  if (!jobs_[job].queued) return {jobs_[job].refusal.front().rejection};
-  const Placement& last = placements(job).back();
+  if (!jobs_[job].reached_slurmctld()) return {jobs_[job].refusal};
+  const Placement last = placements(job).back();
   if (last.state == PlacementState::running) return {};
-  return explain_placement(scheduler_, queue_, list_.job(job, cluster().release()).submission->request, last);
+  return explain_placement(placer_, list_.job(job, cluster().release()).submission->request, last);
 }
 
 }  // namespace confc::cli

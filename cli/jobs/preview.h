@@ -6,7 +6,7 @@
 
 #include "cli/jobs/job_list.h"
 #include "compiler/source/diagnostic.h"
-#include "scheduler/queue/place.h"
+#include "scheduler/simulate/place.h"
 
 namespace confc::cli {
 
@@ -16,10 +16,11 @@ struct PreviewJob {
   std::string text;  // the options as given, or the script's path
   std::string name;
   std::optional<JobArray> array;
-  std::optional<std::size_t> queued;  // its number in the queue; empty when sbatch itself refuses it
-  std::string error;                  // then why, with the file and line
-  std::vector<Placement> refusal;
+  std::string error;    // why sbatch itself refuses it, with the file and line; else empty
+  std::string refusal;  // the same without them
   std::vector<std::string> warnings;
+
+  bool reached_slurmctld() const { return error.empty(); }
 };
 
 // A list of jobs, submitted in order to an idle cluster. Both must outlive it.
@@ -33,9 +34,10 @@ class Preview {
   const std::vector<Diagnostic>& notes() const { return notes_; }
 
   // One, or for an array those of its running tasks and then the rest. Never empty.
-  const std::vector<Placement>& placements(std::size_t job);
+  std::vector<Placement> placements(std::size_t job) const;
+  bool is_rejected(std::size_t job) const { return placer_.is_rejected(job); }
   // "7", "7_3" or "7_[4-9]", as squeue numbers them.
-  std::vector<std::string> labels(std::size_t job);
+  std::vector<std::string> labels(std::size_t job) const;
   std::vector<std::string> why(std::size_t job);
 
  private:
@@ -43,7 +45,7 @@ class Preview {
 
   const JobList& list_;
   Scheduler scheduler_;
-  InstantQueue queue_{scheduler_};
+  Placer placer_{scheduler_};
   std::vector<PreviewJob> jobs_;
   std::vector<Diagnostic> notes_;
 };

@@ -61,9 +61,10 @@ void print_why(Preview& preview, std::size_t job, Console& console) {
 void print_reasons(Preview& preview, bool asked, Console& console) {
   const auto& jobs = preview.jobs();
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (asked || (jobs.size() == 1 && jobs[job].queued)) {
+    if (asked || (jobs.size() == 1 && jobs[job].reached_slurmctld())) {
       print_why(preview, job, console);
-    } else if (jobs[job].queued && preview.placements(job).back().state != PlacementState::running) {
+    } else if (jobs[job].reached_slurmctld() &&
+               preview.placements(job).back().state != PlacementState::running) {
       console.out << "\n--why explains each job that does not start.\n";
       return;
     }

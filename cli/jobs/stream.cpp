@@ -10,7 +10,7 @@
 namespace confc::cli {
 
 Result<void> stream_text(const std::string& path, Console& console,
-                         const std::function<Result<void>(std::string_view)>& take) {
+                         const std::function<Result<void>(std::string_view)>& take, std::string* bytes) {
   constexpr std::size_t piece_size = std::size_t{1} << 20;
   std::ifstream file;
   if (path != "-") {
@@ -28,7 +28,9 @@ Result<void> stream_text(const std::string& path, Console& console,
     if (buffer.size() > piece_size) return fail(Error{.cause = "a line is longer than 1 MiB", .file = path});
     in.read(piece.data(), piece_size);
     if (in.bad()) return fail(Error{.cause = "cannot be read to its end", .file = path});
-    const auto text = decoder.decode({piece.data(), static_cast<std::size_t>(in.gcount())}, !in);
+    const std::string_view read(piece.data(), static_cast<std::size_t>(in.gcount()));
+    if (bytes) bytes->append(read);
+    const auto text = decoder.decode(read, !in);
     if (!text) return fail(text.error());
     buffer += *text;
     // A carriage return in the last place may be half of a line end.

@@ -30,7 +30,7 @@ RecordField time_field(std::string_view key, SimTime time) {
 RecordFields job_fields(const Workload& workload, JobIndex index) {
   const WorkloadJob& job = workload.jobs[index];
   return {text_field("job", workload.texts[job.id]), text_field("name", workload.texts[job.name]),
-          text_field("user", workload.texts[job.user]), time_field("submit", job.submit)};
+          text_field("user", workload.owners[job.owner].user), time_field("submit", job.submit)};
 }
 
 RecordFields fate_fields(const Workload& workload, const SimulatedRun& run, JobIndex job) {

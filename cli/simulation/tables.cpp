@@ -115,7 +115,9 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
     const auto [first, count] = jobs;
     const WorkloadJob& job = workload.jobs[first];
     std::string example(workload.texts[job.id]);
-    const std::string why = why_never(scheduler, workload.request_of(workload.kinds[job.kind])).value_or("");
+    JobRequest request = workload.request_of(job);
+    request.hold = false;
+    const std::string why = why_never(scheduler, request).value_or("");
     if (!why.empty()) example += ": " + why;
     rows.push_back({std::to_string(count), to_upper(to_string(run.outcome.jobs[first].state)),
                     run.outcome.reasons[reason], std::move(example)});
@@ -159,7 +161,7 @@ TextTable notable_jobs_table(const SimulationReport& report) {
   for (const auto& [rank, index] : ranked) {
     const WorkloadJob& job = workload.jobs[index];
     rows.push_back({text_cell(workload.texts[job.id]), text_cell(workload.texts[job.name]),
-                    text_cell(workload.texts[job.user])});
+                    text_cell(workload.owners[job.owner].user)});
     for (const SimulatedRun& run : report.runs)
       rows.back().push_back(wait(run, index) ? wait_cell(wait(run, index)) : "never");
   }
@@ -193,7 +195,7 @@ TextTable squeue_table(const Workload& workload, const SimulatedRun& run) {
     const auto nodes = run.outcome.nodes_of(record);
     rows.push_back(
         {text_cell(workload.texts[job.id]), cluster.partitions[record.partition].name,
-         text_cell(workload.texts[job.name]), text_cell(workload.texts[job.user]),
+         text_cell(workload.texts[job.name]), text_cell(workload.owners[job.owner].user),
          std::string(squeue_state(record.state)), clock_time(record.time_used),
          std::to_string(nodes.empty() ? workload.resources_of(index).min_nodes.value_or(1) : nodes.size()),
          nodes.empty() ? fmt::format("({})", run.outcome.reasons[record.reason]) : cluster.fold(nodes)});

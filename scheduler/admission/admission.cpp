@@ -9,6 +9,8 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "scheduler/admission/gres_needs.h"
+#include "scheduler/admission/lookup.h"
+#include "scheduler/select/filters.h"
 #include "scheduler/select/search.h"
 
 namespace confc::scheduling {
@@ -49,25 +51,25 @@ Size size_asked(const Resources& asked) {
 }
 
 // Whether EnforcePartLimits turns the job away when `broken` of its partitions object.
-bool is_enforced(Enforcement enforcement, std::size_t broken, std::size_t partitions) {
-  return enforcement == Enforcement::all ? broken > 0
-                                         : enforcement == Enforcement::any && broken == partitions;
+bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions) {
+  return enforcement == EnforcePartLimits::all
+             ? broken > 0
+             : enforcement == EnforcePartLimits::any && broken == partitions;
 }
 
 // Checks the size as it was asked, and then raises it to the lowest MinNodes.
-Result<void> meet_partitions(const SiteRules& site, const std::vector<std::uint32_t>& partitions,
-                             Size& size) {
+Result<void> meet_partitions(const SiteRules& site, const Limit& limits,
+                             const std::vector<std::uint32_t>& partitions, Size& size) {
   std::vector<Breach> breaches;
   Count min_nodes = boundless;
   for (const std::uint32_t id : partitions) {
     min_nodes = std::min(min_nodes, site.partitions[id].min_nodes);
-    std::optional<Breach> breach = size_breach(site.partitions[id], size);
+    std::optional<Breach> breach = limits.check_size(site.partitions[id], size);
     if (!breach) continue;
-    if (site.partitions[id].partition->settings.flag("RootOnly"))
-      return refuse(breach->message, breach->detail);
+    if (breach->refuses) return refuse(breach->message, breach->detail);
     breaches.push_back(std::move(*breach));
   }
-  if (is_enforced(site.enforcement, breaches.size(), partitions.size())) {
+  if (is_enforced(site.cluster.flags.part_limits, breaches.size(), partitions.size())) {
     return refuse(breaches.front().message, breaches.front().detail);
   }
   if (or_else(size.max_nodes, boundless) >= min_nodes) size.min_nodes = std::max(size.min_nodes, min_nodes);
@@ -78,7 +80,8 @@ Result<void> meet_partitions(const SiteRules& site, const std::vector<std::uint3
 bool passes_node_test(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {
   const Bits& nodes = *demand.eligible;
   if (nodes.none() || (demand.goal.required && !nodes.contains(*demand.goal.required))) return false;
-  // Node limits that leave no count to try are the partition's objection, not the nodes'.
+  // With -N5 under MaxNodes=3 there is no size to try. That is a breach of a limit, and no fault of the
+  // nodes.
   return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes);
 }
 
@@ -96,15 +99,12 @@ std::uint64_t default_time(const PartitionRules& rules) {
 
 }  // namespace
 
-std::optional<Breach> breach_of(const Application& application, const JobRequest& request) {
-  const bool is_settled = application.breach && application.breach->reason != PendingReason::memory_limit;
-  if (is_settled || !request.time_limit) return application.breach;
-  std::optional<Breach> breach =
-      time_breach(*application.demand->rules, request.time_min.value_or(*request.time_limit));
-  return breach ? breach : application.breach;
+std::optional<Breach> Admission::breach_of(const Application& application, const JobRequest& request) const {
+  return application.size_breach ? application.size_breach
+                                 : limits_.check_submission(request, *application.demand);
 }
 
-std::size_t Admission::Hash::operator()(const Resources& asked) const {
+std::size_t Admission::ContentHash::operator()(const Resources& asked) const {
   std::uint64_t mixed = 0;
   const auto mix = [&](std::uint64_t value) { mixed = std::rotl((mixed ^ value) * 0x9e3779b97f4a7c15U, 29); };
   const std::hash<std::string> text;
@@ -133,13 +133,9 @@ const FeatureRule* Admission::feature_rule(const std::string& expression) {
   return known->second ? &*known->second : nullptr;
 }
 
-const Bits* Admission::eligible_nodes(const Demand& demand, const Bits& excluded) {
-  Bits nodes = demand.rules->nodes & demand.features->allowed;
-  nodes -= excluded;
-  for (const Segment& segment : site_.hardware.segments) {
-    if (lack_of(demand, site_.hardware.shapes[segment.shape]) != Lack::none)
-      nodes.set_range(segment.first, segment.end, false);
-  }
+const Bits* Admission::eligible_nodes(const Demand& demand) {
+  Bits nodes = demand.rules->nodes;
+  filter_nodes(FilterStage::hardware, {site_, occupancy_, demand, {View::Taken::idle}}, nodes);
   return intern(std::move(nodes));
 }
 
@@ -166,7 +162,7 @@ Result<Demand> Admission::common_demand(const Resources& asked,
   if (size.min_nodes > or_else(size.max_nodes, boundless)) {
     return refuse("Node count specification invalid", "-w names more nodes than -N allows");
   }
-  if (auto met = meet_partitions(site_, partitions, size); !met) return fail(met.error());
+  if (auto met = meet_partitions(site_, limits_, partitions, size); !met) return fail(met.error());
 
   auto licenses = licenses_for(site_, asked);
   if (!licenses) return fail(licenses.error());
@@ -183,21 +179,20 @@ Result<Demand> Admission::common_demand(const Resources& asked,
   return demand;
 }
 
-Application Admission::apply_to(Demand demand, std::uint32_t partition, const Bits& excluded,
-                                const FeatureRule* preferred) {
+Application Admission::apply_to(Demand demand, std::uint32_t partition, const FeatureRule* preferred) {
   const PartitionRules& rules = site_.partitions[partition];
   demand.partition = partition;
   demand.rules = &rules;
   Size size = demand;
   if (site_.policy.tasks_bound_nodes) size.max_nodes = or_else(size.max_nodes, size.tasks);
-  Application application{.breach = size_breach(rules, size)};
-  if (!fit_to_partition(site_, demand) && !application.breach) application.breach = memory_breach(rules);
-  demand.eligible = eligible_nodes(demand, excluded);
+  Application application{.size_breach = limits_.check_size(rules, size)};
+  fit_to_partition(site_, demand);
+  demand.eligible = eligible_nodes(demand);
   application.can_choose = passes_node_test(site_, occupancy_, demand);
   if (preferred) {
     Demand& first_try = demands_.emplace_back(demand);
     first_try.features = preferred;
-    first_try.eligible = eligible_nodes(first_try, excluded);
+    first_try.eligible = eligible_nodes(first_try);
     demand.preferred = &first_try;
     if (!site_.cluster.config->option("SchedulerParameters", "ignore_prefer_validation")) {
       application.can_choose = passes_node_test(site_, occupancy_, first_try);
@@ -211,13 +206,14 @@ Application Admission::apply_to(Demand demand, std::uint32_t partition, const Bi
 Result<std::vector<Application>> Admission::apply(const Resources& asked) {
   const Result<std::vector<std::uint32_t>> partitions = partitions_for(site_, asked);
   if (!partitions) return fail(partitions.error());
-  const Result<Demand> demand = common_demand(asked, *partitions);
+  Result<Demand> demand = common_demand(asked, *partitions);
   if (!demand) return fail(demand.error());
-  const Result<Bits> excluded = named_nodes(site_, asked.excluded_nodes);
+  Result<Bits> excluded = named_nodes(site_, asked.excluded_nodes);
   if (!excluded) return fail(excluded.error());
   if (demand->goal.required && demand->goal.required->intersects(*excluded)) {
     return refuse("Invalid node name specified", "-w and -x name the same node");
   }
+  if (excluded->any()) demand->excluded = intern(std::move(*excluded));
   const FeatureRule* preferred = asked.prefer.empty() ? nullptr : feature_rule(asked.prefer);
   if (!demand->features || (!asked.prefer.empty() && !preferred)) {
     return refuse("Invalid feature specification",
@@ -225,8 +221,7 @@ Result<std::vector<Application>> Admission::apply(const Resources& asked) {
                               demand->features ? asked.prefer : asked.constraint));
   }
   std::vector<Application> applications;
-  for (const std::uint32_t id : *partitions)
-    applications.push_back(apply_to(*demand, id, *excluded, preferred));
+  for (const std::uint32_t id : *partitions) applications.push_back(apply_to(*demand, id, preferred));
   return applications;
 }
 
@@ -240,7 +235,7 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
   if (request.array) {
     if (auto allowed = check_array(site_, *request.array); !allowed) return fail(allowed.error());
   }
-  const Result<std::vector<Application>>& all = applications(request.resources);
+  const Result<std::vector<Application>>& all = applications(request.leader());
   if (!all) return fail(all.error());
 
   AdmittedJob job;
@@ -254,6 +249,7 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
     const std::optional<Breach> breach = breach_of(application, request);
     PendingReason barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
     if (breach) {
+      if (breach->refuses) return refuse(breach->message, breach->detail);
       barred = breach->reason;
       if (broken++ == 0) first_breach = breach;
       if (!application.can_choose && !request.hold && is_tested_despite(site_, barred, all->size()))
@@ -264,13 +260,17 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
     }
     if (application.can_choose && (!breach || is_tested_despite(site_, barred, all->size()))) has_hope = true;
     job.candidates.push_back(
-        {demand.partition, breach ? minutes : std::min(minutes, demand.rules->partition->max_time), barred,
-         &demand, application.demand_id, static_cast<std::uint32_t>(demand.goal.min_nodes),
-         static_cast<std::uint64_t>(demand.goal.cpus)});
+        {.demand_id = application.demand_id,
+         .partition = demand.partition,
+         .time_limit = breach ? minutes : std::min(minutes, demand.rules->partition->max_time),
+         .barred = barred,
+         .demand = &demand,
+         .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
+         .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus)});
   }
-  if (is_enforced(site_.enforcement, broken, all->size()))
+  if (is_enforced(site_.cluster.flags.part_limits, broken, all->size()))
     return refuse(first_breach->message, first_breach->detail);
-  if (hopeless > 0 && (site_.enforcement == Enforcement::all || !has_hope)) {
+  if (hopeless > 0 && (site_.cluster.flags.part_limits == EnforcePartLimits::all || !has_hope)) {
     return refuse("Requested node configuration is not available");
   }
   return job;

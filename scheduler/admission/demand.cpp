@@ -30,7 +30,7 @@ MemorySize memory_asked(const Resources& asked, const PartitionRules& rules) {
   return rules.default_memory;
 }
 
-// Too much memory for each CPU becomes several CPUs with less each.
+// Under MaxMemPerCPU=2048, --mem-per-cpu=4096 becomes -c2 --mem-per-cpu=2048.
 void split_cpus_for_memory(Demand& demand, Count limit) {
   const Count parts = divide_up(demand.memory.megabytes, limit);
   if (parts <= 1) return;
@@ -44,7 +44,7 @@ void split_cpus_for_memory(Demand& demand, Count limit) {
   }
 }
 
-// Too much memory for a node's CPUs brings more CPUs.
+// Under MaxMemPerCPU=2048, --mem=8192 needs four CPUs on each node.
 void add_cpus_for_memory(const Policy& policy, Demand& demand, Count cpus) {
   if (demand.cpus_per_node >= cpus) return;
   demand.cpus_per_node = cpus;
@@ -121,7 +121,7 @@ void apply_gpu_defaults(const SiteRules& site, Demand& demand) {
       demand.least_memory = need.memory_each;
     }
   }
-  demand.fills_cores = site.one_task_per_core && demand.gres_cpus_per_node > 0;
+  demand.fills_cores = site.cluster.flags.select.one_task_per_core && demand.gres_cpus_per_node > 0;
 }
 
 Count least_tasks_of(const Demand& demand) {
@@ -134,7 +134,7 @@ Count least_tasks_of(const Demand& demand) {
   return demand.max_nodes == 1 ? or_else(demand.tasks, 1) : 1;
 }
 
-// Bounds that let most nodes be passed over unseen.
+// The least cores and GPUs that a node must have free, by which the indexes rule out most nodes.
 void set_floors(const SiteRules& site, Demand& demand) {
   const Count tasks =
       demand.asked->overcommit || site.plugin != SelectPlugin::cons_tres ? 1 : demand.least_tasks;
@@ -162,7 +162,7 @@ void set_goal(const SiteRules& site, Demand& demand) {
 
 }  // namespace
 
-bool fit_to_partition(const SiteRules& site, Demand& demand) {
+void fit_to_partition(const SiteRules& site, Demand& demand) {
   const Resources& asked = *demand.asked;
   demand.cpus_per_task = or_else(demand.cpus_per_task, 1);
   demand.cpus_per_node = std::max(demand.cpus_per_node, demand.cpus_per_task);
@@ -172,14 +172,14 @@ bool fit_to_partition(const SiteRules& site, Demand& demand) {
   if (asked.spread && demand.max_nodes == 0) {
     demand.max_nodes = std::min(demand.tasks, static_cast<Count>(site.node_count()));
   }
-  demand.tasks_per_core = asked.tasks_per_core.value_or(site.one_task_per_core ? 1 : 0);
+  demand.tasks_per_core = asked.tasks_per_core.value_or(site.cluster.flags.select.one_task_per_core ? 1 : 0);
   if (asked.tasks_per_core == any_tasks_per_core) demand.tasks_per_core = 0;
   demand.threads_per_core = asked.threads_per_core.value_or(0);
   demand.cores_per_socket = asked.cores_per_socket.value_or(0);
   settle_sharing(site, demand);
 
   demand.memory = memory_asked(asked, *demand.rules);
-  const bool within_limit = obey_memory_limit(site, demand);
+  demand.exceeds_max_memory = !obey_memory_limit(site, demand);
   demand.least_memory = times(
       demand.memory.megabytes,
       demand.memory.per_cpu ? std::max({demand.tasks_per_node, demand.cpus_per_node, demand.cpus_per_task})
@@ -188,20 +188,9 @@ bool fit_to_partition(const SiteRules& site, Demand& demand) {
   set_goal(site, demand);
   demand.least_tasks = least_tasks_of(demand);
   set_floors(site, demand);
-  demand.minds_sockets = demand.rules->unit == AllocationUnit::socket ||
+  demand.minds_sockets = demand.rules->unit == ConsumableUnit::socket ||
                          demand.rules->max_cpus_per_socket != boundless || demand.tasks_per_socket != 0 ||
                          demand.sockets_per_node != 0 || demand.cores_per_socket != 0;
-  return within_limit;
-}
-
-Lack lack_of(const Demand& demand, const NodeShape& shape) {
-  if (demand.cpus_per_node > shape.cpus) return Lack::cpus;
-  if (demand.memory.megabytes > shape.real_memory) return Lack::memory;
-  if (bounded(demand.asked->tmp_disk.value_or(0)) > shape.tmp_disk) return Lack::tmp_disk;
-  const bool has_layout = demand.sockets_per_node <= shape.sockets &&
-                          demand.cores_per_socket <= shape.cores_per_socket &&
-                          demand.threads_per_core <= shape.threads;
-  return has_layout ? Lack::none : Lack::layout;
 }
 
 }  // namespace confc::scheduling

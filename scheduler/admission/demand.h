@@ -58,6 +58,7 @@ struct Demand : Size {
   const PartitionRules* rules = nullptr;
   std::uint32_t partition = 0;
   Goal goal;
+  const Bits* excluded = nullptr;  // by -x; null when no node is
   const Bits* eligible = nullptr;
   const FeatureRule* features = nullptr;
   const Demand* preferred = nullptr;  // the same under --prefer, which is tried first
@@ -69,15 +70,16 @@ struct Demand : Size {
   Count least_cores = 1;  // that any node of the job has free
   Count least_gpus = 0;
   bool cpus_follow_memory = false;  // MaxMemPerCPU raised cpus_per_node
-  bool minds_sockets = false;       // the number of free cores alone does not decide an offer
+  bool minds_sockets = false;       // it matters on which sockets the free cores are, as with CR_Socket
 
   MemorySize memory;
   bool memory_follows_gpus = false;
+  bool exceeds_max_memory = false;
   Count least_memory = 0;  // on any one node; 0 for all of it
 
   std::vector<GresNeed> gres;
   Count gres_cpus_per_node = 0;
-  bool fills_cores = false;  // CR_ONE_TASK_PER_CORE gives way to CPUs per GPU
+  bool fills_cores = false;  // with --cpus-per-gpu, every thread is used despite CR_ONE_TASK_PER_CORE
   std::vector<LicenseShare> licenses;
 
   NodeSharing sharing = NodeSharing::own_cores;
@@ -89,12 +91,7 @@ struct Demand : Size {
   Count gres_cpus(Count node_count, Count task_count) const;
 };
 
-// Applies a partition's defaults and limits to a demand whose size and GRES are set. It gives false when
-// the memory asked for is above the partition's limit.
-bool fit_to_partition(const SiteRules& site, Demand& demand);
-
-// A way in which a node's hardware rules it out for any part of a job, whatever runs there.
-enum class Lack : std::uint8_t { none, cpus, memory, tmp_disk, layout };
-Lack lack_of(const Demand& demand, const NodeShape& shape);
+// Applies a partition's defaults and limits to a demand whose size and GRES are set.
+void fit_to_partition(const SiteRules& site, Demand& demand);
 
 }  // namespace confc::scheduling

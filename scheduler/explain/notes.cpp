@@ -74,7 +74,7 @@ bool starts_other_tasks(std::string_view word) {
 }
 
 void note_launcher(const GivenJob& job, std::vector<Diagnostic>& notes) {
-  const Resources& resources = job.submission->request.resources;
+  const Resources& resources = job.submission->request.leader();
   const std::uint64_t nodes = resources.min_nodes.value_or(1);
   const std::uint64_t tasks =
       resources.tasks ? *resources.tasks : nodes * resources.tasks_per_node.value_or(1);
@@ -122,7 +122,7 @@ std::vector<Diagnostic> script_notes(const GivenJob& job) {
                                         script.commands[0]),
                  indented ? "Begin it in the first column." : "Move this line above that one."));
   }
-  note_threads(script, job.submission->request.resources, notes);
+  note_threads(script, job.submission->request.leader(), notes);
   note_launcher(job, notes);
   note_loop(script, notes);
   return notes;
@@ -130,10 +130,10 @@ std::vector<Diagnostic> script_notes(const GivenJob& job) {
 
 std::optional<Diagnostic> stranded_cores_note(const Cluster& cluster, const GivenJob& job,
                                               const Allocation& allocation) {
-  const Resources& resources = job.submission->request.resources;
+  const Resources& resources = job.submission->request.leader();
   const bool asks = resources.memory_per_node || resources.memory_per_cpu || resources.memory_per_gpu;
   if (!asks || allocation.sharing == NodeSharing::whole_node) return std::nullopt;
-  if (!icontains(cluster.config->value("SelectTypeParameters"), "memory")) return std::nullopt;
+  if (!cluster.flags.select.resources.memory) return std::nullopt;
   for (const NodeShare& share : allocation.nodes) {
     const NodeGroup& node = cluster.group_of(share.node);
     const std::uint64_t fair = std::max<std::uint64_t>(node.real_memory / node.cpus, 1);
@@ -155,7 +155,7 @@ std::optional<Diagnostic> stranded_cores_note(const Cluster& cluster, const Give
 void ArrayAdviser::add(const GivenJob& job) {
   const JobRequest& request = job.submission->request;
   if (request.array || !request.dependencies.empty()) return;
-  std::pair key{request.resources, request.time_limit};
+  std::pair key{request.leader(), request.time_limit};
   if (const auto known = kinds_.find(key); known != kinds_.end()) {
     ++known->second.count;
   } else if (kinds_.size() < most_kinds_compared) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/queue/place.h"
 #include "scheduler/scheduler.h"
+#include "scheduler/simulate/place.h"
 
 // Explanations for people. Each is a sentence without a capital or a full stop.
 namespace confc {
@@ -15,8 +15,8 @@ namespace confc {
 std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& request);
 
 // Which constraint removed which nodes and what would fit, for a job that waits or was rejected, on the
-// scheduler's present state. Empty for one that runs.
-std::vector<std::string> explain_placement(Scheduler& scheduler, const InstantQueue& queue,
-                                           const JobRequest& request, const Placement& placement);
+// placer's present state. Empty for one that runs.
+std::vector<std::string> explain_placement(Placer& placer, const JobRequest& request,
+                                           const Placement& placement);
 
 }  // namespace confc

@@ -60,4 +60,9 @@ std::vector<std::uint32_t> array_indices(const JobArray& array) {
   return indices;
 }
 
+std::uint32_t task_count(const std::optional<JobArray>& array, std::uint64_t max_array_size) {
+  if (!array || highest_index(*array) >= max_array_size) return 1;
+  return static_cast<std::uint32_t>(array_indices(*array).size());
+}
+
 }  // namespace confc

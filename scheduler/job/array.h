@@ -18,4 +18,7 @@ std::uint32_t highest_index(const JobArray& array);
 // Ascending, each once. Check highest_index first: this allocates them all.
 std::vector<std::uint32_t> array_indices(const JobArray& array);
 
+// How many jobs a request makes. An array beyond MaxArraySize counts as one, which admission rejects.
+std::uint32_t task_count(const std::optional<JobArray>& array, std::uint64_t max_array_size);
+
 }  // namespace confc

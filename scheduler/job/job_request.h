@@ -94,10 +94,20 @@ struct Dependency {
   std::uint64_t job = 0;  // its number: jobs count from 1, in the order given
 };
 
+// Whom a job is charged to. An empty field was not given.
+struct JobOwner {
+  std::string user;
+  std::string account;
+  std::string qos;
+
+  auto operator<=>(const JobOwner&) const = default;
+};
+
 // A job as sbatch sends it to the controller: its own checks are made and its counts derived,
 // except those that involve GRES.
 struct JobRequest {
-  Resources resources;
+  // More than one for a heterogeneous job, of which only the leader is placed.
+  std::vector<Resources> components = std::vector<Resources>(1);
   std::optional<std::uint64_t> time_limit;  // may be `unlimited`
   std::optional<std::uint64_t> time_min;
   std::optional<JobArray> array;
@@ -108,7 +118,13 @@ struct JobRequest {
   std::int64_t nice = 0;
   std::optional<bool> requeue;
   std::string name;
-  std::string user;
+  JobOwner owner;
+
+  Resources& leader() { return components.front(); }
+  const Resources& leader() const { return components.front(); }
 };
+
+// A job, or a task of an array, in a workload or a queue.
+using JobIndex = std::uint32_t;
 
 }  // namespace confc

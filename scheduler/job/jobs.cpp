@@ -1,6 +1,7 @@
 #include "scheduler/job/jobs.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -49,6 +50,19 @@ Location whole_line(const std::string& file, int number, std::string_view text) 
           .text = std::string(text)};
 }
 
+// `words` begin with the : before the second component. As these are not placed, a fault in one only ends
+// the list.
+void add_components(JobRequest& request, std::vector<OptionWord> words, Program program, Release release) {
+  while (!words.empty() && words.front().text == ":") {
+    auto given = read_options(std::span(words).subspan(1), program, release);
+    if (!given) return;
+    auto component = build_submission(*given, release);
+    if (!component) return;
+    request.components.push_back(std::move(component->request.leader()));
+    words = std::move(given->operands);
+  }
+}
+
 }  // namespace
 
 bool is_job_line(std::string_view line) { return !trim(line).empty() && !trim(line).starts_with('#'); }
@@ -68,8 +82,8 @@ GivenJob JobReader::from_line(const std::string& file, int number, std::string_v
 }
 
 GivenJob JobReader::from_script(const std::string& path, std::string_view bytes) const {
-  GivenJob job{.origin = whole_line(path, 1, LineReader(bytes).next().value_or(""))};
   auto script = read_script(path, bytes);
+  GivenJob job{.origin = whole_line(path, 1, script ? script->lines.front() : "")};
   if (script) job.script = std::make_shared<const JobScript>(std::move(*script));
   job.submission = job.script ? submit_script(*job.script, {}) : fail(script.error());
   name_origin(job);
@@ -110,6 +124,7 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
     warning = fmt::format("there is no script {} here, so only the options count", operand);
   }
   auto submission = build_submission(*given, release_);
+  if (submission && operand == ":") add_components(submission->request, given->operands, program, release_);
   if (submission && !warning.empty()) submission->warnings.push_back(std::move(warning));
   return submission;
 }
@@ -128,6 +143,7 @@ Result<Submission> JobReader::submit_script(const JobScript& script, const Given
     if (submission.error().line != 0) submission.error().file = script.path;
     return submission;
   }
+  add_components(submission->request, script.later_components, Program::sbatch, release_);
   if (submission->request.name.empty()) submission->request.name = file_name_of(script.path);
   submission->warnings.insert(submission->warnings.end(), script.warnings.begin(), script.warnings.end());
   return submission;

@@ -29,10 +29,14 @@ std::string_view to_string(PendingReason reason) {
       return "MaxMemPerLimit";
     case licenses:
       return "Licenses";
+    case accounting_policy:
+      return "AccountingPolicy";
     case held:
       return "JobHeldUser";
     case dependency:
       return "Dependency";
+    case dependency_never_satisfied:
+      return "DependencyNeverSatisfied";
     case begin_time:
       return "BeginTime";
     case array_task_limit:

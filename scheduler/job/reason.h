@@ -19,8 +19,10 @@ enum class PendingReason : std::uint8_t {
   partition_time_limit,
   memory_limit,
   licenses,
+  accounting_policy,  // a limit on a user, an account or a QOS
   held,
   dependency,
+  dependency_never_satisfied,
   begin_time,
   array_task_limit,
 };

@@ -31,8 +31,8 @@ Location JobScript::locate(int line) const {
   return {.file = path, .line = line, .width = width, .text = std::move(text)};
 }
 
-bool looks_like_script(std::string_view bytes) {
-  LineReader reader(bytes);
+bool looks_like_script(std::string_view text) {
+  LineReader reader(text);
   while (const auto line = reader.next()) {
     if (line->starts_with(directive) || (reader.number() == 1 && line->starts_with("#!"))) return true;
     if (!trim(*line).empty() && !trim(*line).starts_with('#')) break;
@@ -45,7 +45,6 @@ Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
   if (!text) return fail(text.error());
   if (trim(*text).empty()) return fail(Error{.cause = "the script is empty", .file = path});
   JobScript script{.path = path, .warnings = script_file_warnings(bytes)};
-  bool later_component = false;
   LineReader reader(*text);
   while (const auto line = reader.next()) {
     script.lines.emplace_back(*line);
@@ -58,12 +57,16 @@ Result<JobScript> read_script(const std::string& path, std::string_view bytes) {
       return fail(Error{.cause = words.error().cause, .file = path, .line = reader.number()});
     } else {
       for (std::string& word : *words) {
-        later_component |= iequals(word, "hetjob") || iequals(word, "packjob");
-        if (!later_component) script.words.push_back({std::move(word), reader.number()});
+        if (iequals(word, "hetjob") || iequals(word, "packjob")) {
+          script.later_components.push_back({":", reader.number()});
+        } else {
+          auto& list = script.later_components.empty() ? script.words : script.later_components;
+          list.push_back({std::move(word), reader.number()});
+        }
       }
     }
   }
-  if (later_component)
+  if (!script.later_components.empty())
     script.warnings.emplace_back("only the first component of a heterogeneous job is placed");
   return script;
 }

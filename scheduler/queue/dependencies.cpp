@@ -4,94 +4,91 @@
 
 namespace confc::scheduling {
 
-DependencyTracker::DependencyTracker(const Workload& workload)
-    : workload_(workload), progress_(workload.groups.size()) {
-  for (const JobGroup& group : workload.groups) {
-    has_singletons_ |=
-        std::ranges::count(group.dependencies, Dependency::Condition::singleton, &Dependency::kind) > 0;
-  }
-}
-
-bool DependencyTracker::can_submit(std::uint32_t group) const {
-  return std::ranges::all_of(workload_.groups[group].dependencies, [&](const Dependency& dependency) {
+bool DependencyTracker::can_submit(const JobRequest& request) const {
+  return std::ranges::all_of(request.dependencies, [&](const Dependency& dependency) {
     return dependency.kind == Dependency::Condition::singleton ||
-           (dependency.job <= progress_.size() && progress_[dependency.job - 1].accepted);
+           (dependency.job - 1 < left_.size() && left_[dependency.job - 1].accepted);
   });
 }
 
-DependencyTracker::Namesakes& DependencyTracker::namesakes(std::uint32_t group) {
-  const WorkloadJob& job = workload_.jobs[workload_.groups[group].first];
-  return by_name_[{workload_.texts[job.name], workload_.texts[job.user]}];
-}
+DependencyState DependencyTracker::submit(SubmissionId id, const JobRequest& request, std::uint32_t tasks) {
+  if (left_.size() <= id) left_.resize(id + std::size_t{1});
+  auto& namesakes = *by_name_.try_emplace(request.owner.user + '\0' + request.name).first;
+  left_[id] = {.to_begin = tasks,
+               .to_end = tasks,
+               .accepted = true,
+               .namesakes = &namesakes,
+               .among_namesakes = namesakes.second.insert(namesakes.second.end(), id)};
+  if (request.dependencies.empty()) return DependencyState::met;
 
-DependencyTracker::DependencyState DependencyTracker::submit(std::uint32_t group) {
-  progress_[group].accepted = true;
-  if (has_singletons_) namesakes(group).push_back(group);
-  const DependencyState verdict = judge(group);
-  progress_[group].waits = verdict == DependencyState::waits;
-  if (!progress_[group].waits) return verdict;
-  for (const Dependency& dependency : workload_.groups[group].dependencies) {
-    if (dependency.job > 0) dependents_[static_cast<std::uint32_t>(dependency.job - 1)].push_back(group);
+  DependencySet dependencies{request.dependencies, request.any_dependency};
+  const DependencyState state = judge(id, dependencies);
+  if (state != DependencyState::waits) return state;
+  for (const Dependency& dependency : dependencies.all) {
+    if (dependency.job > 0) dependents_[static_cast<SubmissionId>(dependency.job - 1)].push_back(id);
   }
-  return verdict;
+  waiting_.emplace(id, std::move(dependencies));
+  return state;
 }
 
-DependencyTracker::DependencyState DependencyTracker::judge(std::uint32_t group,
-                                                            const Dependency& dependency) {
+DependencyState DependencyTracker::judge(SubmissionId id, const Dependency& dependency) const {
   using enum Dependency::Condition;
   if (dependency.kind == singleton) {
-    const Namesakes& others = namesakes(group);
-    return others.empty() || others.front() == group ? DependencyState::met : DependencyState::waits;
+    const bool is_first = left_[id].namesakes && left_[id].namesakes->second.front() == id;
+    return is_first ? DependencyState::met : DependencyState::waits;
   }
-  const GroupProgress& other = progress_[dependency.job - 1];
-  const std::uint32_t count = workload_.groups[dependency.job - 1].count;
-  if ((dependency.kind == after ? other.begun : other.ended) < count) return DependencyState::waits;
+  const TasksLeft& other = left_[dependency.job - 1];
+  if ((dependency.kind == after ? other.to_begin : other.to_end) > 0) return DependencyState::waits;
   return dependency.kind == (other.failed ? after_ok : after_not_ok) ? DependencyState::failed
                                                                      : DependencyState::met;
 }
 
-DependencyTracker::DependencyState DependencyTracker::judge(std::uint32_t group) {
-  // One met dependency decides a list that is joined by ?, and one failed dependency any other.
-  const bool any = workload_.groups[group].any_dependency;
-  DependencyState rest = any ? DependencyState::failed : DependencyState::met;
-  for (const Dependency& dependency : workload_.groups[group].dependencies) {
-    const DependencyState verdict = judge(group, dependency);
-    if (verdict == (any ? DependencyState::met : DependencyState::failed)) return verdict;
-    if (verdict == DependencyState::waits) rest = verdict;
+// One met dependency decides a list that is joined by ?, and one failed dependency any other.
+DependencyState DependencyTracker::judge(SubmissionId id, const DependencySet& dependencies) const {
+  DependencyState rest = dependencies.any ? DependencyState::failed : DependencyState::met;
+  for (const Dependency& dependency : dependencies.all) {
+    const DependencyState state = judge(id, dependency);
+    if (state == (dependencies.any ? DependencyState::met : DependencyState::failed)) return state;
+    if (state == DependencyState::waits) rest = state;
   }
   return rest;
 }
 
-void DependencyTracker::review(std::uint32_t group) {
-  if (!progress_[group].waits) return;
-  const DependencyState verdict = judge(group);
-  progress_[group].waits = verdict == DependencyState::waits;
-  if (!progress_[group].waits) settled_.emplace_back(group, verdict);
+void DependencyTracker::review(SubmissionId id) {
+  const auto found = waiting_.find(id);
+  if (found == waiting_.end()) return;
+  const DependencyState state = judge(id, found->second);
+  if (state == DependencyState::waits) return;
+  waiting_.erase(found);
+  settled_.emplace_back(id, state);
 }
 
-void DependencyTracker::review_dependents(std::uint32_t group) {
-  if (const auto found = dependents_.find(group); found != dependents_.end()) {
-    for (const std::uint32_t dependent : found->second) review(dependent);
+void DependencyTracker::review_dependents(SubmissionId id) {
+  if (const auto found = dependents_.find(id); found != dependents_.end()) {
+    for (const SubmissionId dependent : found->second) review(dependent);
   }
 }
 
-void DependencyTracker::job_began(std::uint32_t group) {
-  if (++progress_[group].begun == workload_.groups[group].count) review_dependents(group);
+void DependencyTracker::tasks_began(SubmissionId id, std::uint32_t tasks) {
+  if ((left_[id].to_begin -= tasks) == 0) review_dependents(id);
 }
 
-void DependencyTracker::job_ended(std::uint32_t group, bool succeeded) {
-  progress_[group].failed |= !succeeded;
-  if (++progress_[group].ended < workload_.groups[group].count) return;
-  review_dependents(group);
-  dependents_.erase(group);
-  if (!has_singletons_) return;
-  Namesakes& others = namesakes(group);
-  while (!others.empty() && progress_[others.front()].ended == workload_.groups[others.front()].count)
-    others.pop_front();
-  if (!others.empty()) review(others.front());
+void DependencyTracker::tasks_ended(SubmissionId id, std::uint32_t tasks, bool succeeded) {
+  TasksLeft& left = left_[id];
+  left.failed |= !succeeded;
+  if ((left.to_end -= tasks) > 0) return;
+  review_dependents(id);
+  dependents_.erase(id);
+  auto& [name, others] = *std::exchange(left.namesakes, nullptr);
+  others.erase(left.among_namesakes);
+  if (others.empty()) {
+    by_name_.erase(by_name_.find(name));
+  } else {
+    review(others.front());
+  }
 }
 
-std::vector<std::pair<std::uint32_t, DependencyTracker::DependencyState>> DependencyTracker::take_settled() {
+std::vector<std::pair<SubmissionId, DependencyState>> DependencyTracker::take_settled() {
   return std::exchange(settled_, {});
 }
 

@@ -1,56 +1,60 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <map>
-#include <string_view>
+#include <list>
+#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "scheduler/workload/workload.h"
+#include "scheduler/queue/job_table.h"
 
 namespace confc::scheduling {
 
-// Follows how far each group of jobs has come, and tells when the dependencies of another are settled.
+enum class DependencyState : std::uint8_t { waits, met, failed };
+
+// Follows how far the jobs of each submission have come, and tells when the dependencies of another are
+// settled.
 class DependencyTracker {
  public:
-  enum class DependencyState : std::uint8_t { waits, met, failed };
+  // Whether every job that it depends on has been accepted.
+  bool can_submit(const JobRequest& request) const;
+  DependencyState submit(SubmissionId id, const JobRequest& request, std::uint32_t tasks);
+  // Once for each task, when it first starts or else when it is cancelled.
+  void tasks_began(SubmissionId id, std::uint32_t tasks);
+  void tasks_ended(SubmissionId id, std::uint32_t tasks, bool succeeded);
 
-  explicit DependencyTracker(const Workload& workload);
-
-  // Whether every job that the group depends on has been accepted.
-  bool can_submit(std::uint32_t group) const;
-  DependencyState submit(std::uint32_t group);
-  // Once for each job, when it first starts or else when it is cancelled.
-  void job_began(std::uint32_t group);
-  void job_ended(std::uint32_t group, bool succeeded);
-
-  // The groups that waited and no longer do, since the last call.
-  std::vector<std::pair<std::uint32_t, DependencyState>> take_settled();
+  // The submissions that waited and no longer do, since the last call.
+  std::vector<std::pair<SubmissionId, DependencyState>> take_settled();
+  bool has_settled() const { return !settled_.empty(); }
 
  private:
-  struct GroupProgress {
-    std::uint32_t begun = 0;
-    std::uint32_t ended = 0;
+  // The submissions with one job name and user that have not ended, oldest first. --dependency=singleton
+  // waits to be the first.
+  using Namesakes = std::unordered_map<std::string, std::list<SubmissionId>>;
+  struct TasksLeft {
+    std::uint32_t to_begin = 0;
+    std::uint32_t to_end = 0;
     bool accepted = false;
     bool failed = false;
-    bool waits = false;
+    Namesakes::value_type* namesakes = nullptr;
+    std::list<SubmissionId>::iterator among_namesakes;
   };
-  using Namesakes = std::deque<std::uint32_t>;
+  struct DependencySet {
+    std::vector<Dependency> all;
+    bool any = false;
+  };
 
-  DependencyState judge(std::uint32_t group, const Dependency& dependency);
-  DependencyState judge(std::uint32_t group);
-  void review(std::uint32_t group);
-  void review_dependents(std::uint32_t group);
-  Namesakes& namesakes(std::uint32_t group);
+  DependencyState judge(SubmissionId id, const Dependency& dependency) const;
+  DependencyState judge(SubmissionId id, const DependencySet& dependencies) const;
+  void review(SubmissionId id);
+  void review_dependents(SubmissionId id);
 
-  const Workload& workload_;
-  std::vector<GroupProgress> progress_;
-  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> dependents_;
-  bool has_singletons_ = false;
-  std::map<std::pair<std::string_view, std::string_view>, Namesakes> by_name_;  // those that have not ended
-  std::vector<std::pair<std::uint32_t, DependencyState>> settled_;
+  std::vector<TasksLeft> left_;
+  std::unordered_map<SubmissionId, DependencySet> waiting_;
+  std::unordered_map<SubmissionId, std::vector<SubmissionId>> dependents_;
+  Namesakes by_name_;
+  std::vector<std::pair<SubmissionId, DependencyState>> settled_;
 };
 
 }  // namespace confc::scheduling

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <queue>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "compiler/source/result.h"
 #include "scheduler/queue/dependencies.h"
 #include "scheduler/queue/ledger.h"
 #include "scheduler/queue/power.h"
@@ -12,19 +15,36 @@
 
 namespace confc::scheduling {
 
+// What sbatch is not told about a job.
+struct JobCourse {
+  std::uint32_t tasks_per_record = 1;  // more only for an array that was enrolled as one record
+  SimTime runs = never;                // `never` for as long as its time limit allows
+  SimTime cancel = never;              // the time of the scancel
+  // For a job that is older than the queue:
+  SimTime waited = 0;
+  PendingReason stuck_on = PendingReason::none;  // something outside the queue, which never lets it go
+};
+
 // Takes each job from its submission to its end. Others decide when and where it starts.
 class JobLife {
  public:
-  JobLife(const Workload& workload, const ScheduleSettings& settings, Scheduler& scheduler,
+  JobLife(JobTable& jobs, const ScheduleSettings& settings, Scheduler& scheduler, Priorities& priorities,
           RunningJobs& running_jobs, WaitingQueue& queue, PowerManager& power, Ledger& ledger);
+
+  SubmissionId enrol(std::uint32_t records);
+  // The error is slurmctld's refusal.
+  Result<void> submit(SubmissionId id, const JobRequest& request, const JobCourse& course);
+  // Takes in a job that has run for `ran` already, whether or not it would be accepted now.
+  void adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation, SimTime ran);
+  // The tasks that have left an array's record by starting, in order.
+  std::span<const JobIndex> split_tasks(SubmissionId id) const;
 
   SimTime next_event() const { return events_.empty() ? never : events_.top().time; }
   // Ends, cancels and releases what is due. Returns whether anything was.
   bool advance(SimTime now);
-  void submit(std::uint32_t group);
 
-  // These three are safe during a walk of the queue.
-  void start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation);
+  // These three are safe during a walk of the queue. The first returns the record of the task that started.
+  JobIndex start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation);
   // Returns whether the job is out of the way at once, which with a grace time it is not.
   bool preempt(JobIndex job);
   void resume_suspended();
@@ -33,47 +53,57 @@ class JobLife {
   bool queue_released();
 
  private:
-  struct Event {
+  struct JobTimer {
     enum class Cause : std::uint8_t { end, cancel, booted, begin };
     SimTime time = 0;
-    Cause kind = Cause::end;
+    Cause cause = Cause::end;
     JobIndex job = 0;
 
-    auto operator<=>(const Event&) const = default;
+    auto operator<=>(const JobTimer&) const = default;
   };
-  struct Course {
-    SimTime due_end = never;
-    std::uint32_t order = 0;
-    JobStatus ending = JobStatus::completed;
-    bool begun = false;
+  struct PlannedEnd {
+    SimTime time = never;
+    JobStatus status = JobStatus::completed;
+    bool has_begun = false;
+  };
+  struct ArrayProgress {
+    std::uint32_t max_running = 0;  // after the % of --array
+    JobIndex next = no_index;       // where each task has a record, the first that the % holds back
+    std::uint32_t active = 0;       // where they share one, how many of `split` have not ended
+    std::vector<JobIndex> split;
   };
 
-  bool handle(const Event& event);
-  void reject(const JobGroup& group, std::string_view reason);
-  void settle(std::uint32_t group, DependencyTracker::DependencyState verdict);
-  void enqueue(JobIndex job);
+  bool handle(const JobTimer& timer);
+  tl::unexpected<Error> reject(SubmissionId id, const JobRequest& request, Error error);
+  void accept(JobIndex job, const JobRequest& request, const JobCourse& course, const AdmittedJob* admitted);
+  void settle(SubmissionId id, DependencyState state, SimTime since);
+  void keep_out(JobIndex job, PendingReason reason);
+  void enqueue(JobIndex job, SimTime since);
+  JobIndex split_task(JobIndex job);
+  void release_task(JobIndex ended);
+  void occupy(JobIndex job, std::uint64_t minutes, Allocation allocation);
   void begin_running(JobIndex job);
-  void plan_end(JobIndex job, SimTime from);
+  void plan_end(JobIndex job);
   void vacate(JobIndex job);
-  void end(JobIndex job, JobStatus state);
+  void end(JobIndex job, JobStatus status);
   void evict(JobIndex job);
   void note_begun(JobIndex job);
-  const JobKind& kind_of(JobIndex job) const { return workload_.kinds[workload_.jobs[job].kind]; }
+  void announce(Milestone milestone, JobIndex job, const Allocation* allocation = nullptr);
 
-  const Workload& workload_;
+  JobTable& jobs_;
   const ScheduleSettings& settings_;
   Scheduler& scheduler_;
+  Priorities& priorities_;
   RunningJobs& running_jobs_;
   WaitingQueue& queue_;
   PowerManager& power_;
   Ledger& ledger_;
   DependencyTracker dependencies_;
-  std::vector<Result<AdmittedJob>> admissions_;  // by kind
-  std::vector<Course> courses_;
-  std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
-  std::unordered_map<std::uint32_t, JobIndex> next_task_;  // of an array that limits its running tasks
+  std::vector<PlannedEnd> ends_;
+  std::priority_queue<JobTimer, std::vector<JobTimer>, std::greater<>> events_;
+  std::unordered_map<SubmissionId, ArrayProgress> arrays_;
   std::vector<JobIndex> released_;
-  std::uint32_t submitted_ = 0;
+  std::uint32_t accepted_ = 0;
   SimTime now_ = 0;
 };
 

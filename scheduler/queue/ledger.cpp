@@ -4,11 +4,6 @@
 
 namespace confc::scheduling {
 
-Ledger::Ledger(const RunningJobs& running_jobs, std::size_t job_count) : running_jobs_(running_jobs) {
-  outcome_.jobs.resize(job_count);
-  outcome_.tenures.reserve(job_count);
-}
-
 void Ledger::set_reason(JobIndex job, std::string_view reason) {
   auto known = reasons_.find(reason);
   if (known == reasons_.end()) {

@@ -13,10 +13,11 @@ namespace confc::scheduling {
 // Writes down what happens to each job.
 class Ledger {
  public:
-  Ledger(const RunningJobs& running_jobs, std::size_t job_count);
+  explicit Ledger(const RunningJobs& running_jobs) : running_jobs_(running_jobs) {}
 
   JobOutcome& operator[](JobIndex job) { return outcome_.jobs[job]; }
   SimulationOutcome& outcome() { return outcome_; }
+  const SimulationOutcome& outcome() const { return outcome_; }
 
   void set_reason(JobIndex job, std::string_view reason);
   void open_tenure(JobIndex job, const Allocation& allocation, SimTime now);

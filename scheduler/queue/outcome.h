@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "scheduler/workload/workload.h"
+#include "scheduler/job/time.h"
 
 // What a simulation leaves behind.
 namespace confc::scheduling {
@@ -71,7 +71,7 @@ struct Uptime {
 struct SimulationOutcome {
   SimTime begin = 0;             // the first submission
   SimTime end = 0;               // the last change to a job, or the time at which the run was stopped
-  std::vector<JobOutcome> jobs;  // in the workload's order
+  std::vector<JobOutcome> jobs;  // by JobIndex
   std::vector<Tenure> tenures;
   std::vector<HeldNodes> runs;
   std::vector<std::string> reasons{""};

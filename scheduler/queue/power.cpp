@@ -40,7 +40,7 @@ SimTime RateLimit::next_turn(SimTime now) const {
 
 void RateLimit::take(SimTime time) { booked_ = std::max(booked_, time * per_minute_) + 60; }
 
-PowerManager::PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, SimTime boot_time)
+PowerManager::PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, std::optional<SimTime> boot_time)
     : scheduler_(scheduler),
       running_jobs_(running_jobs),
       boot_time_(boot_time),
@@ -57,10 +57,22 @@ PowerManager::PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, SimT
     PowerNode& node = nodes_[id];
     node.usable = scheduler.usable_nodes().test(id);
     if (scheduler.power(id) == NodePower::off) node.phase = Phase::off;
-    if (!node.usable) node.suspend_time = never;
-    node.dynamic = node.phase == Phase::off || node.suspend_time != never;
+    node.dynamic = node.phase == Phase::off || (node.usable && node.suspend_time != never);
     if (node.phase == Phase::on) watch_idle(id);
   }
+}
+
+void PowerManager::set_node(NodeId id, bool usable, NodePower power) {
+  PowerNode& node = nodes_[id];
+  node.usable = usable;
+  running_jobs_.set_usable(id, usable);
+  scheduler_.set_power(id, power);
+  node.phase = power == NodePower::on ? Phase::on : power == NodePower::off ? Phase::off : Phase::booting;
+  node.dynamic = power != NodePower::on || (usable && node.suspend_time != never);
+  if (node.phase == Phase::on) watch_idle(id);
+  if (node.phase != Phase::booting) return;
+  node.ready = boot_time_.value_or(0);
+  phase_timers_.emplace(node.ready, id);
 }
 
 // A node takes the longest time that any of its partitions sets, and else the cluster's.
@@ -104,7 +116,7 @@ SimTime PowerManager::wake(const Allocation& allocation, SimTime now) {
     if (node.phase == Phase::off) {
       node.phase = Phase::asked;
       node.woken = resume_rate_.next_turn(now);
-      node.ready = node.woken + boot_time_;
+      node.ready = node.woken + boot_time_.value_or(0);
       resume_rate_.take(node.woken);
       scheduler_.set_power(share.node, NodePower::booting);
       phase_timers_.emplace(node.woken, share.node);
@@ -112,7 +124,7 @@ SimTime PowerManager::wake(const Allocation& allocation, SimTime now) {
     }
     ready = std::max(ready, node.ready);
   }
-  return ready;
+  return boot_time_ ? ready : now;
 }
 
 void PowerManager::left(NodeId id, SimTime now) {
@@ -126,7 +138,7 @@ void PowerManager::left(NodeId id, SimTime now) {
 // A node has one timer at most. One that rings too early, because the node was used again, is set anew.
 void PowerManager::watch_idle(NodeId id) {
   PowerNode& node = nodes_[id];
-  if (node.suspend_time == never || std::exchange(node.has_timer, true)) return;
+  if (!node.usable || node.suspend_time == never || std::exchange(node.has_timer, true)) return;
   idle_timers_.emplace(std::max(node.idle_since + node.suspend_time, now_), id);
 }
 
@@ -146,7 +158,7 @@ bool PowerManager::is_spare(NodeId id) const {
 void PowerManager::idle_timer_rang(NodeId id, SimTime now) {
   PowerNode& node = nodes_[id];
   node.has_timer = false;
-  if (node.phase != Phase::on || running_jobs_.job_count(id) > 0) return;
+  if (!node.usable || node.phase != Phase::on || running_jobs_.job_count(id) > 0) return;
   if (node.idle_since + node.suspend_time > now) return watch_idle(id);
   if (is_spare(id)) return spared_.push_back(id);
   due_.set(id);

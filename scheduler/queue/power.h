@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <queue>
 #include <string_view>
 #include <utility>
@@ -27,7 +28,10 @@ class RateLimit {
 // Power saving: nodes boot when a job needs them, and go down after they have been idle.
 class PowerManager {
  public:
-  PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, SimTime boot_time);
+  PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, std::optional<SimTime> boot_time);
+
+  // Puts a node in another state than the configured one, at time 0. A boot begins afresh.
+  void set_node(NodeId node, bool usable, NodePower power);
 
   // Wakes the nodes of a job that has just been given them, and returns when all are up.
   SimTime wake(const Allocation& allocation, SimTime now);
@@ -52,7 +56,7 @@ class PowerManager {
     Phase phase = Phase::on;
     bool dynamic = false;
     bool has_timer = false;
-    bool usable = true;  // as configured
+    bool usable = true;  // apart from power saving
     SimTime suspend_time = never;
     SimTime suspend_timeout = 0;
     SimTime resume_timeout = 0;
@@ -77,7 +81,7 @@ class PowerManager {
 
   Scheduler& scheduler_;
   RunningJobs& running_jobs_;
-  SimTime boot_time_;
+  std::optional<SimTime> boot_time_;
   RateLimit resume_rate_;
   RateLimit suspend_rate_;
   SimTime now_ = 0;

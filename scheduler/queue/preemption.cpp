@@ -16,15 +16,15 @@ Preemptor::Preemptor(Scheduler& scheduler, const RunningJobs& running_jobs, cons
     : scheduler_(scheduler),
       running_jobs_(running_jobs),
       settings_(settings),
-      prey_(settings.partitions.size()) {
+      preemptable_by_(settings.partitions.size()) {
   const auto tier = [&](std::uint32_t partition) { return scheduler.partition_tier(partition); };
-  for (std::uint32_t high = 0; high < prey_.size(); ++high) {
-    for (std::uint32_t low = 0; low < prey_.size(); ++low) {
-      if (settings.partitions[low].preempt_mode == PreemptMode::off || tier(low) >= tier(high)) continue;
+  for (std::uint32_t high = 0; high < preemptable_by_.size(); ++high) {
+    for (std::uint32_t low = 0; low < preemptable_by_.size(); ++low) {
+      if (settings.partitions[low].preempt_action == PreemptAction::off || tier(low) >= tier(high)) continue;
       if (scheduler.partition_nodes(low).intersects(scheduler.partition_nodes(high)))
-        prey_[high].push_back(low);
+        preemptable_by_[high].push_back(low);
     }
-    std::ranges::stable_sort(prey_[high], {}, tier);
+    std::ranges::stable_sort(preemptable_by_[high], {}, tier);
   }
 }
 
@@ -34,8 +34,8 @@ Preemptor::Jobs Preemptor::candidates(const PartitionCandidate& job, const Bits&
   const auto is_in_the_way = [&](const NodeShare& share) {
     return eligible.test(share.node) && within.test(share.node);
   };
-  for (const std::uint32_t partition : prey_[job.partition]) {
-    if ((settings_.partitions[partition].preempt_mode == PreemptMode::suspend) != suspend) continue;
+  for (const std::uint32_t partition : preemptable_by_[job.partition]) {
+    if ((settings_.partitions[partition].preempt_action == PreemptAction::suspend) != suspend) continue;
     for (const auto& [cost, running] : running_jobs_.preemptable(partition)) {
       if (std::ranges::any_of(running->allocation.nodes, is_in_the_way)) jobs.push_back(running);
     }
@@ -44,7 +44,7 @@ Preemptor::Jobs Preemptor::candidates(const PartitionCandidate& job, const Bits&
 }
 
 std::optional<Preemption> Preemptor::find(const PartitionCandidate& job, const Bits& within) {
-  if (prey_[job.partition].empty()) return std::nullopt;
+  if (preemptable_by_[job.partition].empty()) return std::nullopt;
   // Suspending loses no work, so it is tried first, and jobs are ended only where it is not enough.
   const Jobs pausable = candidates(job, within, true);
   for (const RunningJob* running : pausable) scheduler_.suspend(running->allocation);

@@ -34,7 +34,7 @@ class Preemptor {
   const RunningJobs& running_jobs_;
   const ScheduleSettings& settings_;
   std::vector<std::vector<std::uint32_t>>
-      prey_;  // for each partition, those that it may preempt, lowest first
+      preemptable_by_;  // for each partition, those that it may preempt, lowest first
 };
 
 }  // namespace confc::scheduling

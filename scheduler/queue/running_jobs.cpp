@@ -100,8 +100,8 @@ void RunningJobs::index(const RunningJob& running, int sign) {
     ++island.epoch;
     return;
   }
-  island.by_end.emplace(end, &running);
-  if (settings_.partitions[allocation.partition].preempt_mode != PreemptMode::off) {
+  if (settings_.backfill.enabled) island.by_end.emplace(end, &running);
+  if (settings_.partitions[allocation.partition].preempt_action != PreemptAction::off) {
     preemptable_[allocation.partition].emplace(cost, &running);
   }
 }

@@ -39,7 +39,7 @@ struct Island {
   std::int64_t open_cpus = 0;
   bool overbooks = false;   // jobs may share a CPU, so the counts prove nothing
   std::uint64_t epoch = 1;  // rises whenever a job that did not fit might now
-  std::map<std::pair<SimTime, JobIndex>, const RunningJob*> by_end;
+  std::map<std::pair<SimTime, JobIndex>, const RunningJob*> by_end;  // kept only for backfill
 };
 
 // The jobs that hold resources, indexed for backfill and preemption. Every change goes to the scheduler too.

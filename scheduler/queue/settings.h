@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "scheduler/workload/workload.h"
+#include "scheduler/job/time.h"
 
 // What a configuration says about scheduling over time.
 namespace confc::scheduling {
@@ -20,26 +20,18 @@ struct BackfillSettings {
   std::size_t max_started = 0;
 };
 
-struct PrioritySettings {
-  double age_weight = 0;
-  double size_weight = 0;
-  SimTime max_age = 1;
-  bool favor_small = false;
-  bool size_over_time = false;
-};
-
-enum class PreemptMode : std::uint8_t { off, cancel, requeue, suspend };
-
 struct PartitionSettings {
-  double priority = 0;                          // its weighted factor
-  PreemptMode preempt_mode = PreemptMode::off;  // what may be done to its jobs
+  PreemptAction preempt_action = PreemptAction::off;  // what may be done to its jobs
   SimTime grace_time = 0;
   SimTime over_time = 0;
 };
 
+// A depth at which no pass gives up.
+inline constexpr std::size_t whole_queue = ~std::size_t{0};
+
 struct ScheduleSettings {
   BackfillSettings backfill;
-  PrioritySettings priority;
+
   std::vector<PartitionSettings> partitions;
   std::size_t queue_depth = 100;
   SimTime full_pass_interval = 60;
@@ -47,14 +39,9 @@ struct ScheduleSettings {
   SimTime requeue_delay = 121;
   bool preempt_youngest_first = false;
   bool cancel_on_failed_dependency = false;
+  std::optional<SimTime> boot_time = 120;  // when empty, a job does not wait for its nodes to boot
 };
 
 ScheduleSettings schedule_settings(const Cluster& cluster);
-
-// What the configuration relies on that the simulation leaves out, each as a sentence.
-std::vector<std::string> unmodelled_settings(const Cluster& cluster);
-
-// A time limit in seconds, or `never`.
-SimTime limit_seconds(std::uint64_t minutes);
 
 }  // namespace confc::scheduling

@@ -1,67 +1,112 @@
 #include "scheduler/queue/waiting_queue.h"
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
+#include <iterator>
 
 namespace confc::scheduling {
+namespace {
 
-WaitingQueue::WaitingQueue(const Scheduler& scheduler, const ScheduleSettings& settings,
-                           std::size_t job_count)
+// Lets a sorted set be searched for the first entry of which a condition no longer holds.
+template <typename Condition>
+struct FirstWithout {
+  Condition holds;
+  friend bool operator<(const QueueEntry& entry, const FirstWithout& bound) { return bound.holds(entry); }
+};
+
+}  // namespace
+
+WaitingQueue::WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities)
     : scheduler_(scheduler),
-      settings_(settings),
-      age_rate_(settings.priority.age_weight / static_cast<double>(settings.priority.max_age)),
-      members_(job_count),
-      lanes_(2 * settings.partitions.size()),
-      occupied_lanes_(lanes_.size()),
-      skipped_in_(settings.partitions.size()) {
-  for (const NodeGroup& group : scheduler.cluster().groups) {
-    total_cpus_ += static_cast<double>(group.nodes.size()) * group.cpus;
-  }
+      jobs_(jobs),
+      priorities_(priorities),
+      ageing_(priorities.ageing()),
+      age_rate_(ageing_.weight / static_cast<double>(ageing_.max_age)),
+      groups_(2 * scheduler.cluster().partitions.size()),
+      occupied_groups_(groups_.size()),
+      skipped_in_(scheduler.cluster().partitions.size()) {}
+
+QueueEntry WaitingQueue::lane_entry(const JobOwner& owner, std::int64_t nice,
+                                    const PartitionCandidate& candidate, const Membership& member) const {
+  const double fixed = priorities_.of_job(owner, candidate) - static_cast<double>(nice);
+  const double age = member.old ? ageing_.weight : -age_rate_ * static_cast<double>(member.since);
+  return {.priority = fixed + age,
+          .tier = scheduler_.partition_tier(candidate.partition),
+          .candidate = &candidate};
 }
 
-double WaitingQueue::size_factor(const PartitionCandidate& candidate) const {
-  const double nodes =
-      candidate.least_nodes / std::max(static_cast<double>(scheduler_.cluster().nodes.size()), 1.0);
-  const double cpus = static_cast<double>(candidate.least_cpus) / std::max(total_cpus_, 1.0);
-  const double minutes = std::max(static_cast<double>(candidate.time_limit), 1.0);
-  const double size =
-      std::min(settings_.priority.size_over_time ? std::max(nodes, cpus) / minutes : (nodes + cpus) / 2, 1.0);
-  return settings_.priority.favor_small ? 1 - size : size;
+double WaitingQueue::full_priority(double in_lane, double owner_points, bool is_ageing) const {
+  return in_lane + owner_points + (is_ageing ? age_rate_ * static_cast<double>(now_) : 0);
+}
+
+QueueEntry WaitingQueue::entry_for(const JobOwner& owner, std::int64_t nice,
+                                   const PartitionCandidate& candidate) const {
+  QueueEntry entry = lane_entry(owner, nice, candidate, {.since = now_});
+  entry.priority = full_priority(entry.priority, priorities_.of_owner(owner), true);
+  entry.order = ~0U;
+  return entry;
+}
+
+void WaitingQueue::entries_of(JobIndex job, std::vector<QueueEntry>& entries) const {
+  const JobRecord& record = jobs_[job];
+  entries.clear();
+  for (const PartitionCandidate& candidate : record.admitted->candidates) {
+    if (candidate.barred != PendingReason::none) continue;
+    QueueEntry& entry =
+        entries.emplace_back(lane_entry(*record.owner, record.nice, candidate, members_[job]));
+    entry.priority = full_priority(entry.priority, priorities_.of_owner(*record.owner), !members_[job].old);
+    entry.order = record.order;
+    entry.job = job;
+  }
+  if (entries.size() > 1) std::sort(entries.begin(), entries.end());
+}
+
+void WaitingQueue::put_in_order(LaneGroup& group, OwnerLane& lane) const {
+  QueueEntry first = *lane.jobs.begin();
+  lane.owner_points = priorities_.of_owner(*jobs_[first.job].owner);
+  first.priority += lane.owner_points;
+  lane.place = group.order.emplace(first, &lane).first;
 }
 
 void WaitingQueue::file(JobIndex job, bool in) {
-  const Member& member = members_[job];
-  for (const PartitionCandidate& candidate : member.admitted->candidates) {
+  const JobRecord& record = jobs_[job];
+  Membership& member = members_[job];
+  member.filed = in;
+  for (const PartitionCandidate& candidate : record.admitted->candidates) {
     if (candidate.barred != PendingReason::none) continue;
-    const double fixed = std::floor(settings_.partitions[candidate.partition].priority +
-                                    settings_.priority.size_weight * size_factor(candidate)) -
-                         member.nice;
-    const double age =
-        member.old ? settings_.priority.age_weight : -age_rate_ * static_cast<double>(member.since);
-    const Waiting waiting{fixed + age, member.order, job, &candidate};
-    const std::uint32_t lane = 2 * candidate.partition + (member.old ? 1 : 0);
+    QueueEntry entry = lane_entry(*record.owner, record.nice, candidate, member);
+    entry.order = record.order;
+    entry.job = job;
+    const std::uint32_t index = 2 * candidate.partition + (member.old ? 1 : 0);
+    LaneGroup& group = groups_[index];
+    OwnerLane& lane = group.lanes[priorities_.ranks_owners() ? record.owner : nullptr];
+    lane.is_ageing = !member.old;
+
+    const bool is_first = lane.jobs.empty() || !(*lane.jobs.begin() < entry);
+    if (is_first && !lane.jobs.empty()) group.order.erase(lane.place);
     if (in) {
-      lanes_[lane].insert(lanes_[lane].end(), waiting);
+      lane.jobs.insert(lane.jobs.end(), entry);
     } else {
-      lanes_[lane].erase(waiting);
+      lane.jobs.erase(is_first ? lane.jobs.begin() : lane.jobs.find(entry));
     }
-    occupied_lanes_.set(lane, !lanes_[lane].empty());
+    if (is_first && !lane.jobs.empty()) put_in_order(group, lane);
+    occupied_groups_.set(index, !group.order.empty());
   }
 }
 
-void WaitingQueue::add(JobIndex job, std::uint32_t order, const AdmittedJob& admitted, std::int64_t nice) {
+void WaitingQueue::add(JobIndex job, SimTime since) {
   drop_removed();
-  members_[job] = {&admitted, now_, static_cast<std::int32_t>(nice), order, true};
+  if (members_.size() < jobs_.size()) members_.resize(jobs_.size());
+  members_[job] = {.since = since, .present = true};
   ++size_;
-  file(job, true);
-  if (age_rate_ > 0) ageing_.emplace_back(now_, job);
+  added_.push_back(job);
+  if (age_rate_ > 0) young_.emplace_back(since, job);
 }
 
 void WaitingQueue::remove(JobIndex job) {
-  if (!std::exchange(members_[job].present, false)) return;
+  if (!contains(job)) return;
+  members_[job].present = false;
   --size_;
-  removed_.push_back(job);
+  if (members_[job].filed) removed_.push_back(job);
 }
 
 void WaitingQueue::drop_removed() {
@@ -69,44 +114,89 @@ void WaitingQueue::drop_removed() {
   removed_.clear();
 }
 
+void WaitingQueue::catch_up() {
+  drop_removed();
+  for (const JobIndex job : added_) {
+    if (members_[job].present && !members_[job].filed) file(job, true);
+  }
+  added_.clear();
+}
+
 void WaitingQueue::advance(SimTime now) {
   now_ = now;
-  for (; !ageing_.empty() && ageing_.front().first + settings_.priority.max_age <= now; ageing_.pop_front()) {
-    const auto [since, job] = ageing_.front();
-    if (!members_[job].present || members_[job].since != since) continue;
-    file(job, false);
-    members_[job].old = true;
+  for (; !young_.empty() && young_.front().first + ageing_.max_age <= now; young_.pop_front()) {
+    const auto [since, job] = young_.front();
+    Membership& member = members_[job];
+    if (!member.present || member.since != since) continue;
+    if (member.filed) file(job, false);
+    member.old = true;
     file(job, true);
   }
 }
 
-bool WaitingQueue::Head::operator<(const Head& other) const {
-  return std::tie(tier, priority, other.at->order, other.at->candidate) <
-         std::tie(other.tier, other.priority, at->order, at->candidate);
+void WaitingQueue::rank_owners_again() {
+  for (const std::uint32_t index : occupied_groups_) {
+    LaneGroup& group = groups_[index];
+    for (const auto& [first, lane] : std::exchange(group.order, {})) put_in_order(group, *lane);
+  }
 }
 
-void WaitingQueue::push_head(std::uint32_t lane, JobLane::const_iterator at) {
-  if (at == lanes_[lane].end()) return;
-  const double age = lane % 2 == 0 ? age_rate_ * static_cast<double>(now_) : 0;
-  heads_.push_back({scheduler_.partition_tier(lane / 2), at->rank + age, lane, at});
-  std::push_heap(heads_.begin(), heads_.end());
+bool WaitingQueue::LaneCursor::operator<(const LaneCursor& other) const {
+  return std::tie(at->tier, priority, other.at->order, other.at->candidate) <
+         std::tie(other.at->tier, other.priority, at->order, at->candidate);
+}
+
+void WaitingQueue::push_cursor(const OwnerLane& lane, LaneJobs::const_iterator at) {
+  if (at == lane.jobs.end()) return;
+  cursors_.push_back({full_priority(at->priority, lane.owner_points, lane.is_ageing), &lane, at});
+  std::push_heap(cursors_.begin(), cursors_.end());
 }
 
 void WaitingQueue::begin_walk() {
-  drop_removed();
+  catch_up();
   ++walk_;
-  heads_.clear();
-  for (const std::uint32_t lane : occupied_lanes_) push_head(lane, lanes_[lane].begin());
+  cursors_.clear();
+  has_every_lane_ = !priorities_.ranks_owners();
+  for (const std::uint32_t index : occupied_groups_) {
+    const OwnerLane& lane = *groups_[index].order.begin()->second;
+    push_cursor(lane, lane.jobs.begin());
+  }
 }
 
-const Waiting* WaitingQueue::next() {
-  while (!heads_.empty()) {
-    std::pop_heap(heads_.begin(), heads_.end());
-    const Head head = heads_.back();
-    heads_.pop_back();
-    if (skipped_in_[head.lane / 2] == walk_) continue;
-    push_head(head.lane, std::next(head.at));
-    if (removed_.empty() || contains(head.at->job)) return &*head.at;
+void WaitingQueue::begin_walk_at(const QueueEntry& first) {
+  catch_up();
+  ++walk_;
+  cursors_.clear();
+  has_every_lane_ = true;
+  for (const std::uint32_t index : occupied_groups_) {
+    for (const auto& placed : groups_[index].order) {
+      const OwnerLane& lane = *placed.second;
+      const auto is_ahead = [&](QueueEntry entry) {
+        entry.priority = full_priority(entry.priority, lane.owner_points, lane.is_ageing);
+        return entry < first;
+      };
+      push_cursor(lane, lane.jobs.lower_bound(FirstWithout<decltype(is_ahead)>{is_ahead}));
+    }
+  }
+}
+
+const QueueEntry* WaitingQueue::next() {
+  while (!cursors_.empty()) {
+    std::pop_heap(cursors_.begin(), cursors_.end());
+    const auto [priority, lane, at] = cursors_.back();
+    cursors_.pop_back();
+    const std::uint32_t partition = at->candidate->partition;
+    if (skipped_in_[partition] == walk_) continue;
+    push_cursor(*lane, std::next(at));
+    if (!has_every_lane_ && at == lane->jobs.begin()) {
+      const auto following = std::next(lane->place);
+      if (following != groups_[2 * partition + (lane->is_ageing ? 0 : 1)].order.end())
+        push_cursor(*following->second, following->second->jobs.begin());
+    }
+    if (!removed_.empty() && !members_[at->job].present) continue;
+    current_ = *at;
+    current_.priority = priority;
+    return &current_;
   }
   return nullptr;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "scheduler/select/filters.h"
 #include "scheduler/select/layout/layout.h"
 #include "scheduler/select/nodes/choice.h"
 
@@ -13,6 +14,17 @@ using Found = std::optional<Allocation>;
 
 // With more NodeName lines than this, it pays to find out first whether all of them together would do.
 constexpr std::size_t many_lines = 16;
+
+// The layers of the job's partition that are in use, the fullest first, and then a new one if it may have
+// more.
+std::vector<std::uint32_t> layers_to_try(const Occupancy& occupancy, const Demand& demand) {
+  const std::vector<Count>& cores = occupancy.layer_cores[demand.partition];
+  std::vector<std::uint32_t> layers(std::min<std::size_t>(cores.size(), demand.rules->layers));
+  std::iota(layers.begin(), layers.end(), 0);
+  std::ranges::stable_sort(layers, {}, [&](std::uint32_t layer) { return -cores[layer]; });
+  if (layers.size() < demand.rules->layers) layers.push_back(static_cast<std::uint32_t>(layers.size()));
+  return layers;
+}
 
 class AllocationSearch {
  public:
@@ -59,14 +71,14 @@ class AllocationSearch {
     return std::nullopt;
   }
 
-  // The plugins that know no weights are handed more and more NodeName lines: awake before off, light before
-  // heavy.
+  // select/linear and cons_res ignore Weight, so slurmctld tries them on one NodeName line, then two, and so
+  // on: nodes that are up before those that are off, and the lowest Weight first.
   Found by_lines(const Goal& goal, const Bits& pool) const {
     if (site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0))
       return by_sharing(goal, pool);
     if (site_.lines.size() > many_lines && !by_sharing(goal, pool)) return std::nullopt;
-    const bool merges = site_.policy.merges_equal_weights &&
-                        (demand_.sharing != NodeSharing::whole_node || demand_.rules->tree || site_.preempts);
+    const bool merges = site_.policy.merges_equal_weights && (demand_.sharing != NodeSharing::whole_node ||
+                                                              demand_.rules->topology || site_.preempts);
     Bits nodes = goal.required ? *goal.required & pool : Bits(pool.size());
     for (const Bits& powered : {pool - occupancy_.off, pool & occupancy_.off}) {
       bool has_grown = false;
@@ -93,31 +105,23 @@ class AllocationSearch {
     Found found = attempt(goal, with_room(pool), {View::Taken::every_job});
     if (found || demand_.sharing != NodeSharing::shared_cores) return found;
 
-    // Cores of other tiers are shared before those of the job's own partition, whose fullest layer comes
-    // first.
+    // Cores of other tiers are shared before those of the job's own partition.
     for (const View::Taken kind : {View::Taken::tier_and_below, View::Taken::tier}) {
       if (site_.has_tiers && !found) found = attempt(goal, pool, {kind});
     }
-    const std::vector<Count>& cores = occupancy_.layer_cores[demand_.partition];
-    std::vector<std::uint32_t> layers(std::min<std::size_t>(cores.size(), demand_.rules->layers));
-    std::iota(layers.begin(), layers.end(), 0);
-    std::ranges::stable_sort(layers, {}, [&](std::uint32_t layer) { return -cores[layer]; });
-    for (const std::uint32_t layer : layers) {
+    for (const std::uint32_t layer : layers_to_try(occupancy_, demand_)) {
       if (!found) found = attempt(goal, pool, {View::Taken::layer, layer});
     }
-    if (found || layers.size() == demand_.rules->layers) return found;
-    return attempt(goal, pool, {View::Taken::layer, static_cast<std::uint32_t>(layers.size())});
+    return found;
   }
 
-  // Leaves out, without looking at them, most of the nodes that have too little free.
   Bits with_room(Bits pool) const {
-    pool &= occupancy_.by_cores.at_least(demand_.least_cores);
-    if (demand_.rules->counts_memory) pool &= occupancy_.by_memory.at_least(demand_.least_memory);
-    if (demand_.least_gpus > 0) pool &= occupancy_.by_gpus.at_least(demand_.least_gpus);
+    filter_nodes(FilterStage::room, {site_, occupancy_, demand_, {}}, pool);
     return pool;
   }
 
-  // To select/linear, all of a node's memory means as much as the first node that it is shown has.
+  // select/linear takes --mem=0 to mean the RealMemory of the first node in the pool, and skips smaller
+  // nodes.
   Bits with_memory_of_first(Bits pool) const {
     if (!demand_.rules->counts_memory || demand_.memory.megabytes != 0 || pool.none()) return pool;
     const Count memory = site_.hardware.shape_of(pool.next(0)).real_memory;
@@ -181,17 +185,17 @@ class AllocationSearch {
 
 }  // namespace
 
-Bits open_nodes(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool) {
-  pool -= demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
-  if (demand.sharing == NodeSharing::shared_cores && site.plugin != SelectPlugin::linear)
-    pool -= occupancy.unshared;
-  return pool;
+View last_view(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {
+  if (demand.sharing != NodeSharing::shared_cores || site.plugin == SelectPlugin::linear) return {};
+  const std::vector<std::uint32_t> layers = layers_to_try(occupancy, demand);
+  return {View::Taken::layer, layers.back()};
 }
 
 std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
-                                          const Demand& demand, const Bits& pool, Moment moment) {
+                                          const Demand& demand, Bits pool, Moment moment) {
   const AllocationSearch search(site, occupancy, demand, moment, true);
-  return moment == Moment::now ? search.run(open_nodes(site, occupancy, demand, pool)) : search.run(pool);
+  if (moment == Moment::now) filter_nodes(FilterStage::company, {site, occupancy, demand, {}}, pool);
+  return search.run(pool);
 }
 
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "scheduler/admission/demand.h"
+#include "scheduler/select/offer/offer.h"
 #include "scheduler/state/allocation.h"
 #include "scheduler/state/occupancy.h"
 
@@ -13,13 +14,13 @@ enum class Moment : std::uint8_t { now, when_idle };
 
 // `pool` holds eligible nodes only.
 std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
-                                          const Demand& demand, const Bits& pool, Moment moment);
+                                          const Demand& demand, Bits pool, Moment moment);
 
 // Slurm's test on submission: whether nodes could be chosen with none of them busy. It does not lay the job
 // out.
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool);
 
-// The nodes of `pool` that the jobs now running do not close to this one.
-Bits open_nodes(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool);
+// The view of the last attempt that is made for a job now, which asks the least of the other jobs.
+View last_view(const SiteRules& site, const Occupancy& occupancy, const Demand& demand);
 
 }  // namespace confc::scheduling

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scheduler/queue/outcome.h"
+#include "scheduler/workload/workload.h"
 
 namespace confc::scheduling {
 

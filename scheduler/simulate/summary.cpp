@@ -139,7 +139,8 @@ WaitComparison compare(const Cluster& cluster, const Workload& workload, const S
     const auto old_wait = wait_of(job, before.jobs[index]);
     const auto new_wait = wait_of(job, after.jobs[index]);
     count_change(comparison.total, old_wait, new_wait);
-    if (job.user != 0) count_change(users[workload.texts[job.user]], old_wait, new_wait);
+    if (const std::string& user = workload.owners[job.owner].user; !user.empty())
+      count_change(users[user], old_wait, new_wait);
     const auto& asked = workload.resources_of(index).partitions;
     if (const std::uint32_t partition = after.jobs[index].partition; partition != no_index) {
       count_change(partitions[cluster.partitions[partition].name], old_wait, new_wait);

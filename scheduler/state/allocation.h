@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "compiler/model/cluster.h"
@@ -8,11 +9,16 @@
 
 namespace confc {
 
+struct GresName {
+  std::string name;
+  std::string type;
+};
+
 // What a job holds of one kind of generic resource on one node.
 struct GresShare {
   std::uint32_t pool = 0;  // Scheduler::gres_name tells its name and type
   std::uint64_t count = 0;
-  Bits devices;  // by index among the node's devices of that name; of size 0 for a mere count
+  Bits devices;  // by index among the node's devices of that name; of size 0 for a GRES without files
 };
 
 // What a job holds of one node.
@@ -30,6 +36,9 @@ enum class NodeSharing : std::uint8_t {
   whole_node,
 };
 
+// Nodes that are on are preferred to those that are booting, and those to nodes that are off.
+enum class NodePower : std::uint8_t { on, booting, off };
+
 struct LicenseShare {
   std::uint32_t license = 0;  // its place in Licenses=
   std::uint64_t count = 0;
@@ -37,9 +46,9 @@ struct LicenseShare {
 
 struct Allocation {
   std::uint32_t partition = 0;  // an index into Cluster::partitions
-  std::uint32_t layer = 0;      // jobs of one partition overlap only when they are in different layers
+  std::uint32_t layer = 0;      // Slurm's row: OverSubscribe=FORCE:2 has two, and jobs in one share no core
   NodeSharing sharing = NodeSharing::own_cores;
-  bool is_willing = false;       // to share cores, whether or not its partition lets it
+  bool is_willing = false;       // it has --oversubscribe, or is forced to share
   std::vector<NodeShare> nodes;  // ascending
   std::vector<LicenseShare> licenses;
 

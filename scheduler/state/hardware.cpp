@@ -42,7 +42,7 @@ std::vector<std::uint32_t> reserved_cores_of(const NodeGroup& group, const NodeS
   return cores;
 }
 
-// A device that is near every socket is near none in particular; otherwise its first socket counts.
+// The first socket that the device's Cores= touches, or any_socket if it touches all or none.
 int socket_of(const GresDevice& device, const NodeShape& shape) {
   std::set<std::uint32_t> sockets;
   for (const std::uint32_t core : device.cores) {
@@ -83,7 +83,7 @@ NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardwa
   shape.tmp_disk = bounded(group.settings.number("TmpDisk").value_or(0));
   shape.weight = static_cast<Count>(std::min<std::uint64_t>(group.weight, UINT32_MAX));
   const Config& config = *cluster.config;
-  if (!icontains(config.value("SelectType"), "linear")) {  // That plugin gives jobs the reserved cores too.
+  if (cluster.plugins.select != SelectPlugin::linear) {  // That plugin gives jobs the reserved cores too.
     shape.reserved_cores =
         reserved_cores_of(group, shape, config.option("SchedulerParameters", "spec_cores_first").has_value());
   }

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "scheduler/scheduler.h"
+#include "scheduler/state/allocation.h"
 #include "scheduler/state/bits.h"
 #include "scheduler/state/counts.h"
 
-// The cluster's nodes, grouped by what a job can tell of them.
+// The cluster's nodes, grouped by their hardware.
 namespace confc::scheduling {
 
 inline constexpr int any_socket = -1;
@@ -32,7 +32,7 @@ struct NodeDevice {
   auto operator<=>(const NodeDevice&) const = default;
 };
 
-// Nodes of one shape make a job the same offer while they are idle.
+// The hardware and Weight of a node. To a job, idle nodes of one shape are all alike.
 struct NodeShape {
   std::uint32_t sockets = 1;
   std::uint32_t cores_per_socket = 1;

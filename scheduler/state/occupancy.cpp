@@ -150,6 +150,12 @@ bool Occupancy::runs_jobs(std::uint32_t partition) const {
   return std::ranges::any_of(layer_cores[partition], [](Count cores) { return cores > 0; });
 }
 
+bool Occupancy::has_free(const std::vector<LicenseShare>& licenses) const {
+  return std::ranges::all_of(licenses, [&](const LicenseShare& share) {
+    return bounded(share.count) <= free_licenses[share.license];
+  });
+}
+
 void Occupancy::index_cores(NodeId node) {
   const NodeLoad& load = loads_[node];
   const Count cores = load.free_cores.count();

@@ -10,7 +10,8 @@
 // Who holds what, with indexes that find the nodes with room without visiting the others.
 namespace confc::scheduling {
 
-// Nodes by how much they have of something, in steps that widen as the amount grows unless it is exact.
+// Finds the nodes with at least so many free cores, megabytes or GPUs. Unless it is exact, amounts are
+// rounded down to four steps for each doubling.
 class CapacityIndex {
  public:
   explicit CapacityIndex(std::size_t node_count, bool is_exact = false)
@@ -40,7 +41,8 @@ struct Tenancy {
   Bits cores;
 };
 
-// Under select/linear, a job whose nodes another may take over as they are.
+// Under select/linear with OverSubscribe, a running job. A new one of the same size prefers exactly its
+// nodes.
 struct LinearTenant {
   std::uint64_t order = 0;
   std::vector<NodeId> nodes;
@@ -55,7 +57,7 @@ struct NodeLoad {
   std::uint32_t jobs = 0;                    // suspended ones too
 };
 
-// What most offers depend on, kept apart so that many nodes' worth fits the cache.
+// All that most offers read of a node. It is apart from NodeLoad so that thousands fit in the CPU's cache.
 struct FreeAmounts {
   Count memory = 0;
   Count cores = 0;
@@ -65,22 +67,23 @@ class Occupancy {
  public:
   explicit Occupancy(const SiteRules& site);
 
-  // A running job holds both; a suspended one only the second.
+  // The rest is memory, GRES and licenses, which a suspended job keeps while it gives up its cores.
   void hold_cores(const Allocation& allocation, bool held);
   void hold_rest(const Allocation& allocation, bool held);
   void set_power(NodeId node, NodePower power);
   NodePower power(NodeId node) const;
 
   bool runs_jobs(std::uint32_t partition) const;
+  bool has_free(const std::vector<LicenseShare>& licenses) const;
   const NodeLoad& load(NodeId node) const { return loads_[node]; }
   const FreeAmounts& spare(NodeId node) const { return spare_[node]; }
 
   Bits usable;
   Bits idle;
   Bits running;   // nodes with a running job
-  Bits closed;    // ... that keeps every other off the node
-  Bits unshared;  // ... that keeps its cores to itself
-  Bits layered;   // ... that would share its cores, or whose partition could
+  Bits closed;    // nodes that a job has to itself
+  Bits unshared;  // nodes with a job that shares no core
+  Bits layered;   // nodes with a job that has --oversubscribe, or whose partition has OverSubscribe
   Bits off;
   Bits booting;
   Count asleep = 0;  // how many are off or booting

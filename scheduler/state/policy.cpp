@@ -15,7 +15,6 @@ Policy policy_of(Release release) {
       .memory_limit_widens_tasks = release >= v24_11,
       .gpu_cpus_are_minimum = release >= v24_05,
 
-      .has_cons_res = release < v23_11,
       .offers_only_task_cpus = release != v22_05,
       .one_node_first_fit = release >= v26_05,
       .drops_nodes_singly = release >= v24_11,

@@ -4,47 +4,78 @@
 
 namespace confc::scheduling {
 
-// Every way in which placement differs between Slurm's releases. Nothing else in the core asks for the
-// release.
+// Every way in which placement differs between Slurm's releases. Nothing else in it asks for the release.
 struct Policy {
   // Admission.
-  bool one_node_by_default = false;        // a job without -N asks for one node, not for MinNodes
-  bool counts_tasks_from_nodes = false;    // --ntasks-per-node also sets the number of tasks
-  bool tests_over_any_limit = false;       // a job over a limit is refused if no nodes suit it, not queued
-  bool excuses_cpu_count = false;          // ... unless it has more CPUs than the partition
-  bool excuses_node_count = false;         // ... or a number of nodes that the partition forbids
-  bool tasks_bound_nodes = false;          // -n alone also sets the most nodes
-  bool needs_task_per_node = false;        // fewer tasks than nodes is refused
-  bool memory_limit_widens_tasks = false;  // the CPUs that MaxMemPerCPU adds to --mem go to each task
-  bool gpu_cpus_are_minimum = false;       // --cpus-per-gpu raises the job's CPU count
+  // A job without -N asks for one node, not for the partition's MinNodes.
+  bool one_node_by_default = false;
+  // -N2 --ntasks-per-node=4 counts as -n8.
+  bool counts_tasks_from_nodes = false;
+  // A job that breaks a partition's limit is rejected, not queued, if no nodes there would suit it either.
+  bool tests_over_any_limit = false;
+  // Two exceptions to that: a job with more CPUs than the partition has, and one outside MinNodes to
+  // MaxNodes.
+  bool excuses_cpu_count = false;
+  bool excuses_node_count = false;
+  // -n9 without -N counts as -N1-9, and so breaks MaxNodes=3.
+  bool tasks_bound_nodes = false;
+  // A job with fewer tasks than nodes is rejected.
+  bool needs_task_per_node = false;
+  // --mem=8G under MaxMemPerCPU=2048 raises --cpus-per-task too, not only the CPUs for each node.
+  bool memory_limit_widens_tasks = false;
+  // --gpus=2 --cpus-per-gpu=4 asks for at least eight CPUs.
+  bool gpu_cpus_are_minimum = false;
 
   // Choosing nodes.
-  bool has_cons_res = false;           // later, that name stands for cons_tres
-  bool offers_only_task_cpus = false;  // a node offers its first CPUs that the tasks can use, not all
-  bool one_node_first_fit = false;     // a one-node job takes the first node that fits, not the tightest
-  bool drops_nodes_singly = false;     // a failed choice is repeated without one weak node, not a whole size
-  bool sleeping_keeps_weight = false;  // Weight still orders the nodes that are powered down
-  bool booting_ranks_apart = false;    // booting nodes come after running ones
-  bool merges_equal_weights = false;   // plugins other than cons_tres may try NodeName lines together
-  bool lln_caps_at_first_share = false;  // under LLN no node gives more than the first could
-  bool shuns_only_willing_jobs = false;  // jobs avoid sharing partitions only where a job would share
-  bool shuns_from_afar = false;          // ... even when that partition runs its jobs on other nodes
-  bool cpu_limit_counts_others = false;  // MaxCPUsPerNode counts all jobs while its partition runs none
-  bool spreads_evenly = false;           // --spread-job evens out the CPUs too
-  bool linear_follows_tree = false;      // select/linear reads topology.conf
-  bool switch_fit_counts_cpus = false;   // a switch fits only with enough CPUs, not merely enough nodes
-  bool nearest_fitting_switch = false;   // a nearer leaf wins whenever it fits, and used nodes stop counting
+  // A node with eight free CPUs offers -c3 six of them, not all.
+  bool offers_only_task_cpus = false;
+  // A one-node job takes the first node that fits, not the tightest.
+  bool one_node_first_fit = false;
+  // A choice that fails is repeated without the one weakest node, not without all the nodes as weak as that.
+  bool drops_nodes_singly = false;
+  // Weight also orders the nodes that are powered down.
+  bool sleeping_keeps_weight = false;
+  // Nodes that are booting come after those that are up.
+  bool booting_ranks_apart = false;
+  // select/linear and cons_res may try NodeName lines of equal Weight together, not one after another.
+  bool merges_equal_weights = false;
+  // Under LLN, no node gives a job more CPUs than it could have given as the job's first node.
+  bool lln_caps_at_first_share = false;
+  // A job that shares no cores avoids nodes that run jobs of another partition with OverSubscribe=YES or
+  // FORCE. With this, it does so only where one of the node's jobs has --oversubscribe or is forced to share.
+  bool shuns_only_willing_jobs = false;
+  // It avoids such a node even when the partition with OverSubscribe runs its jobs on other nodes.
+  bool shuns_from_afar = false;
+  // While a partition runs no job, its MaxCPUsPerNode counts the CPUs of other partitions' jobs.
+  bool cpu_limit_counts_others = false;
+  // --spread-job gives each node the same number of CPUs, as near as may be.
+  bool spreads_evenly = false;
+  // select/linear reads topology.conf.
+  bool linear_follows_tree = false;
+  // A job fits below a switch only if that has enough CPUs, not merely enough nodes.
+  bool switch_fit_counts_cpus = false;
+  // The next leaf switch is the nearest that fits, not the tightest, and a switch's size leaves out the nodes
+  // already taken.
+  bool nearest_fitting_switch = false;
 
   // GRES.
-  bool gres_bounds_tasks = false;        // CPUs per GPU, given or implied by the counts, bound a node's tasks
-  bool keeps_least_cores = false;        // cores on sockets without devices stay on offer if tasks need them
-  bool sheds_whole_cores = false;        // CPUs that are cut for GRES go a whole core at a time
-  bool gres_leaves_rest = false;         // a node counts only the GPUs that its tasks use and others leave it
-  bool gres_bound_by_job_tasks = false;  // a node sets aside no more than all the job's tasks need
-  bool devices_follow_cores = false;  // devices come from each socket in proportion to the job's cores there
+  // With --cpus-per-gpu=4, or -n8 --gpus=2 which implies it, a node with one free GPU takes four tasks at
+  // most.
+  bool gres_bounds_tasks = false;
+  // Cores on a socket without GPUs stay on offer as far as the node's tasks need them.
+  bool keeps_least_cores = false;
+  // When an offer is cut to the sockets of the GPUs, it loses CPUs a whole core at a time.
+  bool sheds_whole_cores = false;
+  // With -N3 --gpus=4 the first node gives two GPUs at most, leaving one for each of the others.
+  bool gres_leaves_rest = false;
+  // With -n2 --gpus-per-task=1 a node sets aside two GPUs at most, however many tasks it could hold.
+  bool gres_bound_by_job_tasks = false;
+  // GPUs come from each socket in proportion to the job's cores there.
+  bool devices_follow_cores = false;
 
   // Tasks.
-  bool task_count_is_exact = false;  // tasks are those of -n, not derived from the CPUs, and must all fit
+  // The job has the tasks of -n, which must all fit. Earlier releases derive their number from its CPUs.
+  bool task_count_is_exact = false;
 };
 
 Policy policy_of(Release release);

@@ -9,23 +9,6 @@
 namespace confc::scheduling {
 namespace {
 
-struct Consumables {
-  AllocationUnit unit = AllocationUnit::core;
-  bool memory = false;
-};
-
-std::optional<Consumables> consumables_in(std::string_view parameters) {
-  static const std::map<std::string, Consumables> named{
-      {"cr_cpu", {AllocationUnit::cpu, false}},       {"cr_cpu_memory", {AllocationUnit::cpu, true}},
-      {"cr_core", {AllocationUnit::core, false}},     {"cr_core_memory", {AllocationUnit::core, true}},
-      {"cr_socket", {AllocationUnit::socket, false}}, {"cr_socket_memory", {AllocationUnit::socket, true}},
-      {"cr_memory", {AllocationUnit::cpu, true}}};
-  for (const std::string_view item : split(parameters)) {
-    if (const auto found = named.find(to_lower(item)); found != named.end()) return found->second;
-  }
-  return std::nullopt;
-}
-
 // For sizes, UNLIMITED means the same as 0.
 Count size_or_zero(std::optional<std::uint64_t> value) {
   return bounded(value.value_or(0)) == boundless ? 0 : bounded(value.value_or(0));
@@ -48,21 +31,10 @@ MemorySize memory_rule(const Config& config, const Partition& partition, const s
   return {};
 }
 
-Consumables consumables_of(const Config& config, const Partition& partition, SelectPlugin plugin) {
-  const Consumables general =
-      consumables_in(config.value("SelectTypeParameters"))
-          .value_or(Consumables{AllocationUnit::core, plugin != SelectPlugin::linear});
-  if (plugin == SelectPlugin::linear) {
-    return {AllocationUnit::cpu, icontains(config.slurm.settings.text("SelectTypeParameters"), "CR_Memory")};
-  }
-  if (general.unit != AllocationUnit::core && general.unit != AllocationUnit::socket) return general;
-  return consumables_in(partition.settings.text("SelectTypeParameters")).value_or(general);
-}
-
 PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
   const Config& config = *site.cluster.config;
   const EffectiveSettings& settings = partition.settings;
-  const Consumables consumables = consumables_of(config, partition, site.plugin);
+
   const auto inherited = [&](std::string_view key) {
     return size_or_zero(settings.number(key).value_or(config.number(key)));
   };
@@ -71,11 +43,10 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
   return {
       .partition = &partition,
       .nodes = Bits::of(site.node_count(), partition.nodes),
-      .tier = static_cast<std::uint32_t>(
-          settings.number("PriorityTier").value_or(settings.number("Priority").value_or(1))),
-      .unit = consumables.unit,
-      .counts_memory = consumables.memory,
-      .least_loaded = settings.flag("LLN") || config.option("SelectTypeParameters", "CR_LLN"),
+      .tier = partition.priority_tier,
+      .unit = partition.resources.unit,
+      .counts_memory = partition.resources.memory,
+      .least_loaded = partition.least_loaded,
       .layers = layered ? std::max(partition.over_subscribe.count, 1U) : 1,
       .min_nodes = size_or_zero(settings.number("MinNodes")),
       .max_nodes = limit_of(partition, "MaxNodes"),
@@ -90,30 +61,15 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
   };
 }
 
-SelectPlugin plugin_of(const Config& config) {
-  const std::string_view type = config.value("SelectType");
-  if (icontains(type, "linear")) return SelectPlugin::linear;
-  return icontains(type, "cons_res") && policy_of(config.release).has_cons_res ? SelectPlugin::cons_res
-                                                                               : SelectPlugin::cons_tres;
-}
-
-Enforcement enforcement_of(const Config& config) {
-  const std::string value = to_lower(config.value("EnforcePartLimits"));
-  if (value == "all") return Enforcement::all;
-  return value == "any" || parse_boolean(value).value_or(false) ? Enforcement::any : Enforcement::none;
-}
-
-void attach_trees(SiteRules& site) {
-  if (site.cluster.config->option("TopologyParam", "TopoOptional")) return;
-  if (site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree) return;
+void attach_topologies(SiteRules& site) {
   const ClusterTopology& topologies = site.cluster.topology();
   for (PartitionRules& rules : site.partitions) {
     const Topology& topology = topologies.of(*rules.partition);
-    if (topology.kind != Topology::Kind::tree || topology.units.empty()) continue;
-    if (!site.trees.contains(topology.name)) {
-      site.trees.emplace(topology.name, index_switches(topology, site.node_count()));
-    }
-    rules.tree = &site.trees.at(topology.name);
+    const TopologyModel* model = model_of(topology.kind);
+    if (!model) continue;
+    const auto [known, is_new] = site.topologies.try_emplace(topology.name);
+    if (is_new) known->second = model->make(site, topology);
+    rules.topology = known->second.get();
   }
 }
 
@@ -150,12 +106,9 @@ std::vector<License> parse_licenses(std::string_view text) {
 SiteRules::SiteRules(const Cluster& source)
     : cluster(source), policy(policy_of(source.release())), hardware(survey_hardware(source)) {
   const Config& config = *cluster.config;
-  plugin = plugin_of(config);
-  enforcement = enforcement_of(config);
-  one_task_per_core = config.option("SelectTypeParameters", "CR_ONE_TASK_PER_CORE").has_value();
-  block_by_default = config.option("SelectTypeParameters", "CR_CORE_DEFAULT_DIST_BLOCK").has_value();
+  plugin = cluster.plugins.select;
   serial_at_end = config.option("SchedulerParameters", "pack_serial_at_end").has_value();
-  preempts = icontains(config.value("PreemptType"), "partition_prio");
+  preempts = cluster.plugins.preempt == PreemptPlugin::partition_prio;
   licenses = parse_licenses(config.value("Licenses"));
 
   partitions_of.resize(node_count());
@@ -172,7 +125,7 @@ SiteRules::SiteRules(const Cluster& source)
       nodes.insert(nodes.end(), group.nodes.begin(), group.nodes.end());
     }
   }
-  attach_trees(*this);
+  attach_topologies(*this);
   order_by_weight(*this);
 }
 

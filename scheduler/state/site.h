@@ -7,20 +7,16 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
+#include "scheduler/select/topology.h"
 #include "scheduler/state/bits.h"
 #include "scheduler/state/counts.h"
 #include "scheduler/state/hardware.h"
 #include "scheduler/state/policy.h"
-#include "scheduler/state/switch_tree.h"
 
 // Everything that placement reads from a configuration, read once.
 namespace confc::scheduling {
 
-enum class SelectPlugin : std::uint8_t { linear, cons_res, cons_tres };
-enum class AllocationUnit : std::uint8_t { cpu, core, socket };  // what is given out
-enum class Enforcement : std::uint8_t { none, any, all };        // EnforcePartLimits
-
-// So much for each CPU, or for each node. 0 is no limit, or all of the node.
+// As DefMemPerCPU or DefMemPerNode. 0 means no limit as a maximum, and all of a node's memory as a request.
 struct MemorySize {
   Count megabytes = 0;
   bool per_cpu = false;
@@ -30,12 +26,12 @@ struct MemorySize {
 struct PartitionRules {
   const Partition* partition = nullptr;
   Bits nodes;
-  const SwitchTree* tree = nullptr;
+  const NodeTopology* topology = nullptr;  // null when flat
   std::uint32_t tier = 1;
-  AllocationUnit unit = AllocationUnit::core;
+  ConsumableUnit unit = ConsumableUnit::core;
   bool counts_memory = false;
   bool least_loaded = false;
-  std::uint32_t layers = 1;  // jobs that may hold one core
+  std::uint32_t layers = 1;  // how many jobs may hold one core: the count of OverSubscribe
   Count min_nodes = 0;
   Count max_nodes = boundless;
   Count max_cpus_per_node = boundless;
@@ -69,9 +65,6 @@ struct SiteRules {
   Policy policy;
   NodeHardware hardware;
   SelectPlugin plugin = SelectPlugin::cons_tres;
-  Enforcement enforcement = Enforcement::none;
-  bool one_task_per_core = false;
-  bool block_by_default = false;
   bool serial_at_end = false;
   bool preempts = false;
   bool has_tiers = false;  // the partitions differ in PriorityTier
@@ -79,9 +72,9 @@ struct SiteRules {
   std::vector<std::vector<std::uint32_t>> partitions_of;  // by NodeId
   std::map<std::string, std::vector<NodeId>, std::less<>> features;
   std::vector<License> licenses;
-  std::map<std::string, SwitchTree> trees;  // by the topology's name
-  std::vector<Bits> by_weight;              // the nodes of each Weight, lightest first
-  std::vector<NodeLine> lines;              // lightest first; cons_tres has no use for them
+  std::map<std::string, std::unique_ptr<NodeTopology>> topologies;  // by name
+  std::vector<Bits> by_weight;  // the nodes of each Weight, lightest first
+  std::vector<NodeLine> lines;  // by Weight; empty under cons_tres
 
   std::size_t node_count() const { return cluster.nodes.size(); }
 };

@@ -29,6 +29,22 @@ void count_from_first_submission(std::vector<WorkloadJob>& jobs) {
   }
 }
 
+// Values are numbered in the order in which they first come.
+template <typename Value>
+std::uint32_t number_of(std::map<Value, std::uint32_t>& known, const Value& value) {
+  return known.try_emplace(value, static_cast<std::uint32_t>(known.size())).first->second;
+}
+
+template <typename Value>
+std::vector<Value> by_number(std::map<Value, std::uint32_t> known) {
+  std::vector<Value> values(known.size());
+  while (!known.empty()) {
+    auto entry = known.extract(known.begin());
+    values[entry.mapped()] = std::move(entry.key());
+  }
+  return values;
+}
+
 }  // namespace
 
 WorkloadReader::WorkloadReader(const FileSystem& files, std::string path, const WorkloadOptions& options)
@@ -128,7 +144,7 @@ Result<void> WorkloadReader::add_record(WorkloadRecord& record) {
                   .kind = kind_of(request),
                   .group = static_cast<std::uint32_t>(workload_.groups.size()),
                   .name = workload_.texts.add(request.name),
-                  .user = workload_.texts.add(request.user)};
+                  .owner = number_of(owners_, request.owner)};
   workload_.groups.push_back({.first = static_cast<JobIndex>(workload_.jobs.size()),
                               .count = static_cast<std::uint32_t>(tasks.size()),
                               .max_running = expands ? request.array->max_running : 0,
@@ -142,18 +158,14 @@ Result<void> WorkloadReader::add_record(WorkloadRecord& record) {
 }
 
 std::uint32_t WorkloadReader::kind_of(const JobRequest& request) {
-  const auto resources =
-      resources_.try_emplace(request.resources, static_cast<std::uint32_t>(resources_.size()));
   const JobKind kind{
-      .resources = resources.first->second,
+      .components = number_of(components_, request.components),
       .time_limit = request.time_limit,
       .highest_index = request.array ? std::optional(highest_index(*request.array)) : std::nullopt,
       .nice = request.nice,
       .hold = request.hold,
       .requeue = request.requeue};
-  const auto [known, is_new] = kinds_.try_emplace(kind, static_cast<std::uint32_t>(kinds_.size()));
-  if (is_new) workload_.kinds.push_back(kind);
-  return known->second;
+  return number_of(kinds_, kind);
 }
 
 void WorkloadReader::warn(const std::string& text) {
@@ -174,11 +186,9 @@ Result<ReadWorkload> WorkloadReader::finish() {
     return fail(std::move(error));
   }
   if (sacct_ && !workload_.jobs.empty()) count_from_first_submission(workload_.jobs);
-  workload_.resources.resize(resources_.size());
-  while (!resources_.empty()) {
-    auto entry = resources_.extract(resources_.begin());
-    workload_.resources[entry.mapped()] = std::move(entry.key());
-  }
+  workload_.components = by_number(std::move(components_));
+  workload_.owners = by_number(std::move(owners_));
+  workload_.kinds = by_number(std::move(kinds_));
   return ReadWorkload{std::move(workload_), std::move(report_)};
 }
 

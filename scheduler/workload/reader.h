@@ -66,7 +66,8 @@ class WorkloadReader {
   int line_ = 0;
   std::optional<SacctFormat> sacct_;
   std::optional<SwfFormat> swf_;
-  std::map<Resources, std::uint32_t> resources_;
+  std::map<std::vector<Resources>, std::uint32_t> components_;
+  std::map<JobOwner, std::uint32_t> owners_;
   std::map<JobKind, std::uint32_t> kinds_;
   Workload workload_;
   WorkloadReport report_;

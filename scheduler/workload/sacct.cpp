@@ -153,7 +153,7 @@ void read_sacct_gres(SacctRow& row, std::uint32_t nodes, Resources& job) {
 }
 
 void read_sacct_resources(SacctRow& row, bool started, WorkloadRecord& record) {
-  Resources& job = record.request.resources;
+  Resources& job = record.request.leader();
   for (const std::string_view name : split(row.text({"partition"}))) job.partitions.emplace_back(name);
   job.constraint = row.text({"constraints"});
   const auto least = [](std::string_view text) { return parse_quantity(text.substr(0, text.find('-'))); };
@@ -258,7 +258,8 @@ Result<std::optional<WorkloadRecord>> SacctFormat::read(std::string_view line) c
     record.request.array = row.checked("jobid", tasks.substr(0, tasks.size() - 1), parse_array);
   }
   record.request.name = row.text({"jobname"});
-  record.request.user = row.text({"user", "uid"});
+  record.request.owner = {std::string(row.text({"user", "uid"})), std::string(row.text({"account"})),
+                          std::string(row.text({"qos"}))};
   const bool started = read_sacct_times(row, record);
   read_sacct_resources(row, started, record);
   if (!row.problem.empty()) return fail(row.problem);

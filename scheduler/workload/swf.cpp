@@ -57,11 +57,11 @@ Result<WorkloadRecord> SwfFormat::read(std::string_view line, std::uint32_t numb
 
   WorkloadRecord record{.id = std::to_string(field[Swf::job]), .submit = field[Swf::submit]};
   JobRequest& request = record.request;
-  request.resources.tasks = request.resources.min_cpus = static_cast<std::uint32_t>(cpus);
+  request.leader().tasks = request.leader().min_cpus = static_cast<std::uint32_t>(cpus);
   if (field[Swf::asked_time] > 0) request.time_limit = (field[Swf::asked_time] + 59) / 60;
   if (field[Swf::asked_kilobytes] > 0)
-    request.resources.memory_per_cpu = (field[Swf::asked_kilobytes] + 1023) / 1024;
-  if (field[Swf::user] >= 0) request.user = std::to_string(field[Swf::user]);
+    request.leader().memory_per_cpu = (field[Swf::asked_kilobytes] + 1023) / 1024;
+  if (field[Swf::user] >= 0) request.owner.user = std::to_string(field[Swf::user]);
   if (field[Swf::run_time] >= 0) {
     record.runs = field[Swf::run_time];
   } else {

@@ -12,9 +12,21 @@ std::string_view TextPool::operator[](std::uint32_t index) const {
   return std::string_view(bytes_).substr(starts_[index], starts_[index + 1] - starts_[index]);
 }
 
-JobRequest Workload::request_of(const JobKind& kind) const {
-  JobRequest request{.resources = resources[kind.resources], .time_limit = kind.time_limit};
-  if (kind.highest_index) request.array = JobArray{.ranges = {{*kind.highest_index, *kind.highest_index}}};
+JobRequest Workload::request_of(const WorkloadJob& job) const {
+  const JobKind& kind = kinds[job.kind];
+  const JobGroup& group = groups[job.group];
+  JobRequest request{.components = components[kind.components],
+                     .time_limit = kind.time_limit,
+                     .dependencies = group.dependencies,
+                     .any_dependency = group.any_dependency,
+                     .begin = static_cast<std::uint64_t>(job.begin - job.submit),
+                     .hold = kind.hold,
+                     .nice = kind.nice,
+                     .requeue = kind.requeue,
+                     .name = std::string(texts[job.name]),
+                     .owner = owners[job.owner]};
+  if (kind.highest_index)
+    request.array = JobArray{{{*kind.highest_index, *kind.highest_index}}, group.max_running};
   return request;
 }
 

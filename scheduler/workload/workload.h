@@ -2,23 +2,16 @@
 
 #include <compare>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "scheduler/job/job_request.h"
+#include "scheduler/job/time.h"
 
 // Jobs over time, stored compactly: a million jobs share a few thousand kinds.
 namespace confc {
-
-using SimTime = std::int64_t;
-// Low enough that adding a few of these cannot overflow.
-inline constexpr SimTime never = std::numeric_limits<SimTime>::max() / 8;
-
-// An index into Workload::jobs.
-using JobIndex = std::uint32_t;
 
 // Many short strings in one block. Index 0 is the empty string.
 class TextPool {
@@ -33,7 +26,7 @@ class TextPool {
 
 // What admission and the queue read of a job.
 struct JobKind {
-  std::uint32_t resources = 0;  // an index into Workload::resources
+  std::uint32_t components = 0;  // an index into Workload::components
   std::optional<std::uint64_t> time_limit;
   std::optional<std::uint32_t> highest_index;  // of an array
   std::int64_t nice = 0;
@@ -51,9 +44,9 @@ struct WorkloadJob {
   SimTime cancel = never;  // the time of the scancel
   std::uint32_t kind = 0;
   std::uint32_t group = 0;
-  std::uint32_t id = 0;  // this and the next two are in Workload::texts
+  std::uint32_t id = 0;  // this and the next are in Workload::texts
   std::uint32_t name = 0;
-  std::uint32_t user = 0;
+  std::uint32_t owner = 0;  // in Workload::owners
 };
 
 // What one sbatch call submitted. Dependency::job is the index of a group, plus one.
@@ -66,14 +59,18 @@ struct JobGroup {
 };
 
 struct Workload {
-  std::vector<Resources> resources;
+  std::vector<std::vector<Resources>> components;
+  std::vector<JobOwner> owners;
   std::vector<JobKind> kinds;
   std::vector<WorkloadJob> jobs;
   std::vector<JobGroup> groups;
   TextPool texts;
 
-  JobRequest request_of(const JobKind& kind) const;
-  const Resources& resources_of(JobIndex job) const { return resources[kinds[jobs[job].kind].resources]; }
+  // That of its whole group. Of an array's indices it names only the highest.
+  JobRequest request_of(const WorkloadJob& job) const;
+  const Resources& resources_of(JobIndex job) const {
+    return components[kinds[jobs[job].kind].components].front();
+  }
 };
 
 }  // namespace confc

@@ -52,6 +52,46 @@ TEST_F(PlaceCommand, NamesABadLineAndPlacesTheRest) {
   EXPECT_EQ(jobs[2]["nodes"].dump(), R"([{"name":"n1","cpus":2,"cpu_ids":"0-1","memory":200,"gres":null}])");
 }
 
+std::string in_utf16(const std::string& ascii) {
+  std::string bytes = "\xFF\xFE";
+  for (const char c : ascii) bytes += {c, '\0'};
+  return bytes;
+}
+
+TEST_F(PlaceCommand, AndSimulateReadUtf16AtAnySize) {
+  for (const int comments : {10, 70'000}) {
+    std::string text = "-N2 -t 5\r\n";
+    for (int line = 0; line < comments; ++line) text += "# remark\r\n";
+    const std::string jobs = folder.write("jobs", in_utf16(text + "-n1 -t 5 -J last\r\n"));
+    EXPECT_THAT(run_confc({"place", conf, "--jobs", jobs}).out, ContainsRegex("2 +p +last +RUNNING"));
+    EXPECT_THAT(run_confc({"simulate", conf, "--jobs", jobs, "--at", "0"}).out,
+                ContainsRegex("2 +p +last +- +R"));
+  }
+}
+
+TEST_F(PlaceCommand, JudgesAScriptByTheBytesThatSbatchWouldSee) {
+  const std::string script = "#!/bin/sh\n#SBATCH -N2\n";
+  for (const std::string& bytes : {script, "\xEF\xBB\xBF" + script, in_utf16(script)}) {
+    const Outcome outcome = run_confc({"place", conf, folder.write("job.sh", bytes)});
+    EXPECT_THAT(outcome.out, HasSubstr("n[1-2]"));
+    EXPECT_EQ(outcome.err.find("sbatch refuses a script") == std::string::npos, bytes == script)
+        << outcome.err;
+  }
+}
+
+TEST_F(PlaceCommand, AndSimulateSayThatTheyIgnoreBlocksInTopologyYaml) {
+  folder.write("topology.yaml",
+               "- topology: racks\n  cluster_default: true\n  block:\n    blocks:\n      - block: b1\n"
+               "        nodes: n[1-2]\n- topology: unused\n  block:\n    blocks:\n      - block: b2\n        "
+               "nodes: n1\n");
+  const Outcome placed = place("-N2 -t 5\n");
+  EXPECT_THAT(placed.out, HasSubstr("This cluster has the block topology `racks` in topology.yaml."));
+  EXPECT_THAT(run_confc({"simulate", conf, "--jobs", folder.write("jobs", "-N2 -t 5\n")}).err,
+              HasSubstr("the block topology `racks` in topology.yaml is not modelled"));
+  // That release does not read the file.
+  EXPECT_THAT(place("-N2\n", {"--slurm-version", "24.11"}).out, Not(HasSubstr("topology")));
+}
+
 TEST_F(PlaceCommand, TakesAJobFromTheCommandLineOrStandardInput) {
   EXPECT_THAT(run_confc({"place", conf, "--", "sbatch", "-N2"}).out, HasSubstr("n[1-2]"));
   EXPECT_THAT(run_confc({"place", conf, "--jobs", "-"}, "-N2\n").out, HasSubstr("n[1-2]"));

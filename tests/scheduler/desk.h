@@ -8,15 +8,16 @@
 #include "compiler/source/text.h"
 #include "scheduler/explain/why.h"
 #include "scheduler/job/sbatch/sbatch.h"
-#include "scheduler/queue/place.h"
+#include "scheduler/simulate/place.h"
 #include "tests/support/cluster.h"
 
 namespace confc::test {
 
 // A cluster to submit jobs to.
 struct Desk {
-  explicit Desk(std::string_view config, Release release = newest_release)
-      : cluster(cluster_of(config, release)) {}
+  explicit Desk(std::string_view config, Release release = newest_release,
+                scheduling::LimitKinds limits = scheduling::all_limits())
+      : cluster(cluster_of(config, release)), scheduler(cluster, limits) {}
 
   JobRequest request(std::string_view options) const {
     auto submission = parse_sbatch(options, cluster.release());
@@ -40,17 +41,17 @@ struct Desk {
     }
     return join(nodes, " ");
   }
-  const Placement& placement(std::string_view options) {
-    return queue.placements(queue.submit(request(options))).back();
+  Placement placement(std::string_view options) {
+    return placer.placements(placer.submit(request(options))).back();
   }
   std::string submit(std::string_view options) { return text(placement(options)); }
   std::vector<std::string> why(std::string_view options) {
-    return explain_placement(scheduler, queue, request(options), placement(options));
+    return explain_placement(placer, request(options), placement(options));
   }
 
   Cluster cluster;
-  Scheduler scheduler{cluster};
-  InstantQueue queue{scheduler};
+  Scheduler scheduler;
+  Placer placer{scheduler};
 };
 
 }  // namespace confc::test

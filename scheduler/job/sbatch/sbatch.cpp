@@ -169,7 +169,9 @@ class SubmissionBuilder {
       return store(request.array, parse_array(value), "indices such as 0-15, 1,3,5 or 0-99:2%4");
     if (name == "dependency") return read_dependencies(value);
     if (name == "job-name") request.name = value;
-    if (name == "uid") request.user = value;
+    if (name == "uid") request.owner.user = value;
+    if (name == "account") request.owner.account = value;
+    if (name == "qos") request.owner.qos = value;
     if (name == "hold") request.hold = true;
     if (name == "requeue" || name == "no-requeue") request.requeue = name == "requeue";
     if (name == "nice") {
@@ -333,7 +335,7 @@ class SubmissionBuilder {
   const GivenOptions& given_;
   SbatchPolicy policy_;
   Submission result_;
-  Resources& job_ = result_.request.resources;
+  Resources& job_ = result_.request.leader();
 };
 
 }  // namespace

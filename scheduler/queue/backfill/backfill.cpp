@@ -1,6 +1,9 @@
 #include "scheduler/queue/backfill/backfill.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "scheduler/admission/limit_set.h"
 
 namespace confc::scheduling {
 namespace {
@@ -12,11 +15,12 @@ constexpr std::size_t always_planned = 3;
 
 }  // namespace
 
-Backfill::Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const Workload& workload,
+Backfill::Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const JobTable& jobs,
                    const BackfillSettings& settings)
     : scheduler_(scheduler),
       running_jobs_(running_jobs),
-      workload_(workload),
+      limits_(scheduler.limits()),
+      jobs_(jobs),
       settings_(settings),
       plan_(scheduler, running_jobs, settings),
       tested_(running_jobs.islands().size()),
@@ -34,10 +38,10 @@ void Backfill::gather(WaitingQueue& queue) {
   std::vector<std::size_t> in_partition(scheduler_.cluster().partitions.size());
   queue.begin_walk();
   for (std::size_t count = 0; count < settings_.max_tested; ++count) {
-    const Waiting* waiting = queue.next();
-    if (waiting == nullptr) break;
-    const std::uint32_t partition = waiting->candidate->partition;
-    tested_[running_jobs_.island_index(partition)].push_back(*waiting);
+    const QueueEntry* entry = queue.next();
+    if (entry == nullptr) break;
+    const std::uint32_t partition = entry->candidate->partition;
+    tested_[running_jobs_.island_index(partition)].push_back(*entry);
     if (++in_partition[partition] == settings_.max_tested_in_partition) queue.skip_partition(partition);
   }
 }
@@ -59,13 +63,16 @@ std::size_t Backfill::run(WaitingQueue& queue, SimTime now, const Start& start) 
   return started_;
 }
 
-void Backfill::run_island(const std::vector<Waiting>& jobs, const WaitingQueue& queue, const Start& start) {
+void Backfill::run_island(const std::vector<QueueEntry>& jobs, const WaitingQueue& queue,
+                          const Start& start) {
   std::size_t planned = 0;
-  for (std::size_t at = 0; at < jobs.size(); ++at) {
+  // An array's record stays at its place for as long as its tasks start.
+  bool tries_again = false;
+  for (std::size_t at = 0; at < jobs.size(); at += std::exchange(tries_again, false) ? 0 : 1) {
     if (settings_.max_started != 0 && started_ == settings_.max_started) return;
     const PartitionCandidate& job = *jobs[at].candidate;
     const SimTime end = now_ + limit_seconds(job.time_limit);
-    auto allocation = fits_now(job);
+    auto allocation = fits_now(jobs[at]);
     if (!allocation || !queue.contains(jobs[at].job)) continue;
 
     const std::uint64_t version = plan_.version();
@@ -76,19 +83,26 @@ void Backfill::run_island(const std::vector<Waiting>& jobs, const WaitingQueue& 
         reserve(jobs[planned]);
       }
     }
-    if (plan_.version() != version) allocation = fits_now(job);
+    if (plan_.version() != version) allocation = fits_now(jobs[at]);
     if (!allocation) continue;
-    start(jobs[at], std::move(*allocation));
-    plan_.job_started(*running_jobs_.find(jobs[at].job));
+    plan_.job_started(*running_jobs_.find(start(jobs[at], std::move(*allocation))));
+    tries_again = queue.contains(jobs[at].job);
     ++started_;
   }
 }
 
-std::optional<Allocation> Backfill::fits_now(const PartitionCandidate& job) {
+bool Backfill::is_held_by_limit(const QueueEntry& entry) const {
+  return limits_.delays_jobs() &&
+         limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) != PendingReason::none;
+}
+
+std::optional<Allocation> Backfill::fits_now(const QueueEntry& entry) {
+  const PartitionCandidate& job = *entry.candidate;
   const SimTime duration = limit_seconds(job.time_limit);
   if (!plan_.leaves_room(job, now_ + duration) || !scheduler_.may_fit(job)) return std::nullopt;
   DemandMemo& memo = memo_of(job);
-  if (memo.failed_in == passes_ && duration >= memo.failed_for) return std::nullopt;
+  if ((memo.failed_in == passes_ && duration >= memo.failed_for) || is_held_by_limit(entry))
+    return std::nullopt;
   Bits nodes = plan_.free_until(now_ + duration);
   running_jobs_.keep_for_suspended(scheduler_.partition_tier(job.partition), nodes);
   if (auto allocation = scheduler_.select(job, &nodes)) return std::move(*allocation);
@@ -97,16 +111,12 @@ std::optional<Allocation> Backfill::fits_now(const PartitionCandidate& job) {
   return std::nullopt;
 }
 
-void Backfill::reserve(const Waiting& waiting) {
-  const PartitionCandidate& job = *waiting.candidate;
-  const Resources& resources = workload_.resources_of(waiting.job);
-  // Slurm reserves no nodes for a job that waits for a license.
-  if (!resources.licenses.empty()) {
-    const auto selection = scheduler_.select(job);
-    if (!selection && selection.error() == PendingReason::licenses) return;
-  }
+void Backfill::reserve(const QueueEntry& entry) {
+  const PartitionCandidate& job = *entry.candidate;
+  // Slurm reserves no nodes for a job that waits for a license or another limit.
+  if (is_held_by_limit(entry)) return;
   std::optional<Need>& need = memo_of(job).need;
-  if (!need) need = need_of(scheduler_, running_jobs_, job, resources);
+  if (!need) need = need_of(scheduler_, running_jobs_, job);
   if (need) plan_.reserve(job, *need, limit_seconds(job.time_limit));
 }
 

@@ -12,13 +12,14 @@ namespace confc::scheduling {
 
 // Starts jobs out of turn where that delays no job ahead of them.
 //
-// Slurm plans every waiting job in every pass. Here a job is planned only once a later one could start now,
-// since no other reservation changes anything.
+// Slurm reserves nodes for every waiting job in every pass. A reservation matters only to a later job that
+// could start now, so here the jobs ahead are planned only when such a job turns up.
 class Backfill {
  public:
-  using Start = std::function<void(const Waiting&, Allocation)>;
+  // It returns the record of the task that started.
+  using Start = std::function<JobIndex(const QueueEntry&, Allocation)>;
 
-  Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const Workload& workload,
+  Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const JobTable& jobs,
            const BackfillSettings& settings);
 
   // Returns how many jobs it started.
@@ -38,17 +39,19 @@ class Backfill {
   };
 
   void gather(WaitingQueue& queue);
-  void run_island(const std::vector<Waiting>& jobs, const WaitingQueue& queue, const Start& start);
-  std::optional<Allocation> fits_now(const PartitionCandidate& job);
-  void reserve(const Waiting& waiting);
+  void run_island(const std::vector<QueueEntry>& jobs, const WaitingQueue& queue, const Start& start);
+  std::optional<Allocation> fits_now(const QueueEntry& entry);
+  bool is_held_by_limit(const QueueEntry& entry) const;
+  void reserve(const QueueEntry& entry);
   DemandMemo& memo_of(const PartitionCandidate& job);
 
   Scheduler& scheduler_;
   const RunningJobs& running_jobs_;
-  const Workload& workload_;
+  const LimitSet& limits_;
+  const JobTable& jobs_;
   const BackfillSettings& settings_;
   ReservationPlan plan_;
-  std::vector<std::vector<Waiting>> tested_;  // by island
+  std::vector<std::vector<QueueEntry>> tested_;  // by island
   std::vector<DemandMemo> memos_;
   SimTime now_ = 0;
   std::size_t started_ = 0;

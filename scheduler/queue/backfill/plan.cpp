@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scheduler/admission/demand.h"
+
 namespace confc::scheduling {
 namespace {
 
@@ -20,7 +22,8 @@ std::int64_t usable_cpus(const NodeNeed& need, const NodeAmounts& room, const No
 }  // namespace
 
 std::optional<Need> need_of(Scheduler& scheduler, const RunningJobs& running_jobs,
-                            const PartitionCandidate& job, const Resources& resources) {
+                            const PartitionCandidate& job) {
+  const Resources& resources = *job.demand->asked;
   const auto example = scheduler.select_on_idle(job);
   if (!example || example->nodes.empty()) return std::nullopt;
   const Bits& eligible = scheduler.eligible_nodes(job);

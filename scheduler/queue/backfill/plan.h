@@ -21,7 +21,7 @@ struct NodeNeed {
   auto operator<=>(const NodeNeed&) const = default;
 };
 
-// What planning knows of a job: counts, where selection knows every core.
+// Planning counts CPUs, memory and GPUs, and does not ask which cores or devices they are.
 struct Need {
   const Bits* eligible = nullptr;
   std::vector<NodeId> required;
@@ -32,7 +32,7 @@ struct Need {
 
 // Empty when the job would not fit even if no other ran.
 std::optional<Need> need_of(Scheduler& scheduler, const RunningJobs& running_jobs,
-                            const PartitionCandidate& job, const Resources& resources);
+                            const PartitionCandidate& job);
 
 // The future of one island during one backfill pass: running jobs end at their time limits, and waiting
 // jobs reserve whole nodes, as in Slurm.
@@ -62,7 +62,8 @@ class ReservationPlan {
     SimTime begin = 0;
     SimTime end = 0;
   };
-  // Each stamp tells whether the fields after it belong to this pass or search.
+  // `pass`, `stepped_in` and `search` say when the fields after them were set, which spares clearing every
+  // node.
   struct PlanNode {
     std::uint64_t pass = 0;
     std::vector<Period> reserved;  // ascending

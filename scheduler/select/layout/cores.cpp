@@ -5,15 +5,15 @@
 #include <utility>
 #include <vector>
 
-// Both ways of picking come down to a number of cores for each socket, which gives its lowest.
+// Block and cyclic picking both decide only how many cores each socket gives. It gives its lowest free ones.
 namespace confc::scheduling {
 namespace {
 
 bool packs_sockets(const SiteRules& site, const Demand& demand) {
   using enum Distribution::Pattern;
   const Distribution& order = demand.asked->distribution;
-  if (demand.rules->unit == AllocationUnit::cpu || order.nodes == plane) return true;
-  return order.sockets == unset ? site.block_by_default : order.sockets == block;
+  if (demand.rules->unit == ConsumableUnit::cpu || order.nodes == plane) return true;
+  return order.sockets == unset ? site.cluster.flags.select.block_by_default : order.sockets == block;
 }
 
 // The tightest socket that holds them all, else the largest sockets first.
@@ -83,7 +83,7 @@ std::optional<Bits> pick_cores(const SiteRules& site, const Demand& demand, cons
   counts = packs_sockets(site, demand) ? pack_sockets(std::move(counts), use.cores_for(cpus))
                                        : cycle_sockets(demand, use, std::move(counts), cpus);
   shape.keep_by_socket(offered, counts);
-  for (std::uint32_t socket = 0; demand.rules->unit == AllocationUnit::socket && socket < shape.sockets;
+  for (std::uint32_t socket = 0; demand.rules->unit == ConsumableUnit::socket && socket < shape.sockets;
        ++socket) {
     if (counts[socket] > 0)
       offered.set_range(socket * shape.cores_per_socket, (socket + 1) * shape.cores_per_socket);

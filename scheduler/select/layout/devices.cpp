@@ -72,7 +72,7 @@ class Shelf {
     return got;
   }
 
-  // A GPU's slices are left out when the GPU itself goes.
+  // A job that takes a whole GPU does not also get its shards or MPS.
   void take_everything(bool slices) {
     for (std::size_t at = 0; at < free_.size(); ++at) {
       const NodeDevice& device = shape_.devices[at];

@@ -10,7 +10,7 @@ namespace confc::scheduling {
 namespace {
 
 bool charges_whole_cores(const Demand& demand) {
-  return demand.rules->unit == AllocationUnit::core || demand.rules->unit == AllocationUnit::socket;
+  return demand.rules->unit == ConsumableUnit::core || demand.rules->unit == ConsumableUnit::socket;
 }
 
 Count memory_for_gres(const Prospect& prospect, const NodeShare& share) {

@@ -5,7 +5,7 @@
 namespace confc::scheduling {
 namespace {
 
-// A node at the table.
+// A node to which tasks are dealt, a few in each round.
 struct Hand {
   Count cpus = 0;        // on offer
   Count per_round = 1;   // tasks

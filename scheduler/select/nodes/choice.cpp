@@ -21,9 +21,9 @@ bool needs_largest_nodes(const Picker& picker, const std::vector<NodeRun>& runs)
 void run_strategy(Picker& picker, const std::vector<NodeRun>& runs) {
   const SiteRules& site = picker.prospect().site;
   const Demand& demand = picker.prospect().demand;
-  const SwitchTree* tree = demand.asked->contiguous ? nullptr : demand.rules->tree;
+  const NodeTopology* topology = demand.asked->contiguous ? nullptr : demand.rules->topology;
   if (site.plugin == SelectPlugin::linear) {
-    if (!tree && needs_largest_nodes(picker, runs)) return pick_largest(picker, runs);
+    if (!topology && needs_largest_nodes(picker, runs)) return pick_largest(picker, runs);
   } else if (demand.asked->spread) {
     return pick_from_start(picker, runs);
   } else if (demand.rules->least_loaded) {
@@ -31,9 +31,8 @@ void run_strategy(Picker& picker, const std::vector<NodeRun>& runs) {
   } else if (site.serial_at_end && picker.goal().cpus == 1 && picker.goal().wanted_nodes == 1) {
     return pick_from_end(picker, runs);
   }
-  if (!tree) return pick_neighbours(picker, runs);
-  if (site.plugin == SelectPlugin::cons_tres) return pick_near_switches(picker, runs, *tree);
-  pick_below_lowest_switch(picker, runs, *tree);
+  if (topology) return topology->pick(picker, runs);
+  pick_neighbours(picker, runs);
 }
 
 bool take_required(Picker& picker) {
@@ -45,7 +44,7 @@ bool take_required(Picker& picker) {
   return true;
 }
 
-// Weighing the nodes for LLN leaves each with no more than it could have given as the first.
+// See Policy::lln_caps_at_first_share.
 void cap_at_first_share(const Picker& picker, std::vector<NodeRun>& runs) {
   const Prospect& prospect = picker.prospect();
   const Demand& demand = prospect.demand;

@@ -21,7 +21,8 @@ struct Lightest {
   Count last_cpus = 0;  // offered by the last node that was looked at
 };
 
-// The first with the largest share of unused CPUs. Slurm stops looking at one that has as many as the last.
+// The first node with the largest share of unused CPUs. Slurm stops early at one with exactly as many unused
+// CPUs as the node that it took last.
 Lightest least_loaded_of(std::span<Slack> tier, Count last_unused) {
   Lightest found;
   for (Slack& slack : tier) {
@@ -53,7 +54,7 @@ void pick_least_loaded(Picker& picker, std::vector<NodeRun> runs) {
       if (!best) break;
       picker.review();
       const NodeId node = best->nodes.first++;
-      // Later releases credit the node with what the last one they looked at had to offer.
+      // From 25.11 Slurm takes no more CPUs here than the last node that it looked at had on offer.
       const bool caps = picker.prospect().site.policy.lln_caps_at_first_share;
       if (caps ? picker.take(node, best->nodes.cpus) : picker.take_as(node, last_cpus))
         last_unused = best->unused;

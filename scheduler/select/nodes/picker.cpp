@@ -23,7 +23,7 @@ void Picker::drop_nodes() {
   cpus_missing_ = goal_.cpus;
   nodes_missing_ = goal_.min_nodes;
   nodes_allowed_ = goal_.max_nodes;
-  // With a count of GPUs per job, a range of nodes is not filled for its own sake.
+  // -N1-4 takes four nodes if it can, but with --gpus only as many as the GPUs need.
   nodes_wanted_ = per_job_ ? std::min(goal_.min_nodes, goal_.wanted_nodes)
                            : std::max(goal_.min_nodes, goal_.wanted_nodes);
   cpu_budget_ = std::max(
@@ -57,7 +57,7 @@ const Offer& Picker::narrowed_offer(NodeId node) {
 
 Count Picker::rank_of(NodeId node, Count near_gpus) const {
   const SiteRules& site = prospect_.site;
-  if (site.plugin != SelectPlugin::cons_tres) return 0;  // The others are handed one Weight after another.
+  if (site.plugin != SelectPlugin::cons_tres) return 0;  // For the others, by_lines() applies Weight.
   Count weight = site.hardware.shape_of(node).weight;
   Count sleep = 0;
   if (prospect_.occupancy.off.test(node)) {
@@ -74,7 +74,8 @@ NodeRun Picker::run_at(const Bits& pool, NodeId first) {
   NodeId end = first + 1;
   if (prospect_.sees_idle(first)) {
     end = prospect_.site.hardware.segment(first).end;
-    if (const SwitchTree* tree = prospect_.demand.rules->tree) end = std::min(end, tree->branch(first).end);
+    if (const NodeTopology* topology = prospect_.demand.rules->topology)
+      end = std::min(end, topology->end_of_peers(first));
     end = pool.alike_until(first, end);
     if (prospect_.view.kind != View::Taken::idle) end = occupancy.idle.alike_until(first, end);
     end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
@@ -100,10 +101,10 @@ std::vector<NodeRun> Picker::survey(const Bits& pool) {
 Count Picker::share_of(NodeId node) const {
   const Demand& demand = prospect_.demand;
   if (demand.takes_whole_nodes) return boundless;
-  // Each node that is still to come must be left something to do.
+  // Each node that the job still needs must get at least one core, or socket under CR_Socket.
   const NodeShape& shape = prospect_.site.hardware.shape_of(node);
   const Count unit = demand.cpus_per_core(shape) *
-                     (demand.rules->unit == AllocationUnit::socket ? shape.cores_per_socket : 1);
+                     (demand.rules->unit == ConsumableUnit::socket ? shape.cores_per_socket : 1);
   return cpu_budget_ - std::max<Count>(nodes_missing_ - 1, 0) * unit;
 }
 
@@ -179,7 +180,7 @@ bool Picker::take_all(const NodeRun& run) {
 
 bool Picker::lacks_gres(Count more) const {
   for (std::size_t at = 0; at < found_.size(); ++at) {
-    // A supply counts only the first kind, and is trusted for the others.
+    // Supply::gres counts only the first GRES with a count per job; the others are assumed to suffice.
     const Count coming = at == per_job_ || more == 0 ? more : boundless;
     if (found_[at] + coming < prospect_.demand.gres[at].per_job) return true;
   }

@@ -64,7 +64,7 @@ class Picker {
   bool take_as(NodeId node, Count cpus);
   // Takes the run's nodes in order, and tells whether the choice has come to an end.
   bool take_all(const NodeRun& run);
-  // Offers that depend on the GRES found so far are judged as of the last call of this.
+  // Makes later offers allow for the GRES found so far. Slurm's strategies do so only at certain points.
   void review();
   // Forgets the nodes taken, but not the GRES that they supplied.
   void drop_nodes();

@@ -12,7 +12,7 @@ namespace {
 // A shortlist pays only with more nodes than this, and with fewer shapes or weights than this.
 constexpr std::size_t few_nodes = 64;
 constexpr std::size_t many_kinds = 16;
-// The last node that a job may have must complete it, so the strategy can pass over some.
+// The strategy skips nodes that are too small to be the last that -N allows, so it is given some to spare.
 constexpr Count spare_nodes = 32;
 
 // Neighbouring nodes that each offer something.
@@ -24,7 +24,7 @@ struct OfferingNeighbours {
   Count tightest_cpus = boundless;
 };
 
-// The run that pick_neighbours() begins with; an empty one if no node has room. On a large, busy cluster this
+// The neighbours that pick_neighbours() begins with; none if no node has room. On a large, busy cluster this
 // loop is most of what a job costs.
 OfferingNeighbours tightest_span(Picker& picker, const Bits& pool) {
   const Count needed = picker.cpus_missing();
@@ -66,7 +66,8 @@ OfferingNeighbours tightest_span(Picker& picker, const Bits& pool) {
   return best;
 }
 
-// The tightest node of the tightest run of the lightest nodes, or else as much of that run as the job needs.
+// Among the nodes of the lowest Weight, finds the neighbours that pick_neighbours() would. Of those it gives
+// the tightest node that is enough alone, or else as many as the job needs.
 std::vector<NodeRun> from_tightest_run(Picker& picker, const Bits& pool) {
   OfferingNeighbours span;
   for (const Bits& nodes : picker.prospect().site.by_weight) {
@@ -135,7 +136,7 @@ bool has_shortlist(const Prospect& prospect, const Goal& goal) {
                         !goal.required && !demand.asked->spread && prospect.occupancy.asleep == 0;
   if (!is_plain || site.node_count() <= few_nodes) return false;
   if (demand.rules->least_loaded) return site.hardware.shapes.size() < many_kinds;
-  return site.by_weight.size() < many_kinds && !demand.rules->tree && !site.serial_at_end &&
+  return site.by_weight.size() < many_kinds && !demand.rules->topology && !site.serial_at_end &&
          !demand.asked->contiguous;
 }
 

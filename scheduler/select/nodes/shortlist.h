@@ -9,8 +9,8 @@ namespace confc::scheduling {
 
 bool has_shortlist(const Prospect& prospect, const Goal& goal);
 
-// The part of a survey on which the job's strategy takes the same nodes as on all of it, provided that it
-// finds all that it wants there, on no more than `most_nodes`.
+// A few of the nodes with room. If the job's strategy finds all that it wants among them, on `most_nodes` or
+// fewer, it would have taken the same nodes from the whole cluster.
 struct Shortlist {
   std::vector<NodeRun> runs;
   Count most_nodes = boundless;

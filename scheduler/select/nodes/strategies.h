@@ -8,16 +8,11 @@
 // runs; the picker then says whether it succeeded.
 namespace confc::scheduling {
 
-// The tightest run of neighbouring nodes that is enough, else the largest and so on. This is the default.
+// The tightest group of neighbouring nodes that is enough, else the largest and so on. This is the default.
 void pick_neighbours(Picker& picker, const std::vector<NodeRun>& runs);
-// Whether it prefers a run to the best so far, of the same rank. As in Slurm, one with too few nodes but more
-// CPUs displaces one that is enough.
+// Whether it prefers a group to the best so far, of the same rank. As in Slurm, one with too few nodes but
+// more CPUs displaces one that is enough.
 bool is_better_group(const Picker& picker, const Supply& run, const Supply& best);
-
-// Whole leaf switches, as few and as near one another as may be.
-void pick_near_switches(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree);
-// The leaves of the lowest switch that is enough, as select/linear and select/cons_res do.
-void pick_below_lowest_switch(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree);
 
 void pick_least_loaded(Picker& picker, std::vector<NodeRun> runs);  // CR_LLN
 void pick_from_start(Picker& picker, std::vector<NodeRun> runs);    // --spread-job

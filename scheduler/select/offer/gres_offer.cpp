@@ -39,25 +39,29 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
   return gres;
 }
 
-// Applies what CPUs and memory allow. False when that leaves less than a node must supply.
-bool bound_by_node(const Prospect& prospect, NodeId node, const GresNeed& need, Count cpus, GresOffer& gres) {
+// Applies what CPUs and memory allow. It names what leaves less than a node must supply, if anything does.
+NodeFilter bound_by_node(const Prospect& prospect, NodeId node, const GresNeed& need, Count cpus,
+                         GresOffer& gres) {
   const Demand& demand = prospect.demand;
   const bool is_whole = demand.takes_whole_nodes;
   const Count at_once = std::max({Count{1}, need.per_node, need.per_task, need.per_socket});
   const Count least =
       std::max({at_once, is_whole ? gres.total : 0, times(need.per_task, demand.tasks_per_node)});
   Count most = or_else(gres.most, boundless);
-  if (need.memory_each != 0 && demand.rules->counts_memory) {
-    most = std::min(most, prospect.free_memory(node) / need.memory_each);
-    gres.total = std::min(gres.total, most);
-  }
   if (!is_whole) most = std::min(most, or_else(need.per_node, or_else(need.per_job, boundless)));
+  if (gres.total < least || most < least) return NodeFilter::gres;
+  if (need.memory_each != 0 && demand.rules->counts_memory) {
+    const Count fed = prospect.free_memory(node) / need.memory_each;
+    if (fed < least) return NodeFilter::memory;
+    gres.total = std::min({gres.total, or_else(gres.most, boundless), fed});
+    most = std::min(most, fed);
+  }
   if (const Count each = tied_cpus_each(demand, need); each != 0) {
-    if (cpus / each < at_once) return false;
     if (!is_whole || need.tasks_each == 0) most = std::min(most, cpus / each);
+    if (cpus / each < at_once || most < least) return NodeFilter::cpus;
   }
   gres.most = most == boundless ? 0 : most;
-  return gres.total >= least && most >= least;
+  return NodeFilter::none;
 }
 
 // The CPUs for each device that the job's counts imply, where they divide evenly.
@@ -209,7 +213,7 @@ class Narrowing {
     if (is_bound) needed = std::max(needed, anchor_count);
     if (tasks == 0 || needed > have || (is_bound && needed * threads_ > cpus)) return false;
 
-    if (demand_.rules->unit != AllocationUnit::socket || !policy_.gres_leaves_rest) {
+    if (demand_.rules->unit != ConsumableUnit::socket || !policy_.gres_leaves_rest) {
       shed(false, needed);
       shed(true, needed);
     }
@@ -267,7 +271,7 @@ class Narrowing {
 
 }  // namespace
 
-bool offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
+void offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
   const Demand& demand = prospect.demand;
   const std::vector<Count> cores = prospect.site.hardware.shape_of(node).count_by_socket(offer.cores);
   for (const GresNeed& need : demand.gres) {
@@ -276,11 +280,15 @@ bool offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
     for (std::size_t socket = 0; socket < cores.size(); ++socket) {
       if (cores[socket] == 0) near -= gres.by_socket[socket];
     }
-    if (!bound_by_node(prospect, node, need, offer.cpus, gres)) return false;
+    if (const NodeFilter lack = bound_by_node(prospect, node, need, offer.cpus, gres);
+        lack != NodeFilter::none) {
+      const auto at = static_cast<std::uint32_t>(lack == NodeFilter::gres ? offer.gres.size() : 0);
+      offer = {.refused_by = lack, .refused_gres = at};
+      return;
+    }
     if (need.gpu) offer.near_gpus += std::min(near, or_else(gres.most, boundless));
     offer.gres.push_back(std::move(gres));
   }
-  return true;
 }
 
 void narrow_to_gres(const Prospect& prospect, NodeId node, const GresProgress& progress, Offer& offer) {
@@ -301,7 +309,7 @@ void narrow_to_gres(const Prospect& prospect, NodeId node, const GresProgress& p
   offer.least_cpus = narrowing.least_cores * demand.cpus_per_core(shape);
   offer.usable_cpus = narrowing.cpus;
   const bool follows_gres = std::ranges::any_of(demand.gres, &GresNeed::stated_cpus_each);
-  if (!follows_gres && (demand.cpus_per_task > 1 || !prospect.site.one_task_per_core)) {
+  if (!follows_gres && (demand.cpus_per_task > 1 || !prospect.site.cluster.flags.select.one_task_per_core)) {
     const Count floor = prospect.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
     offer.usable_cpus =
         std::min(narrowing.cpus, std::max(times(narrowing.tasks, demand.cpus_per_task), floor));

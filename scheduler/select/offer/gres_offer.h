@@ -6,8 +6,8 @@
 
 namespace confc::scheduling {
 
-// Adds the node's free GRES to its offer of cores. False when there is too little.
-bool offer_gres(const Prospect& prospect, NodeId node, Offer& offer);
+// Adds the node's free GRES to its offer of cores. Where there is too little, it becomes a refusal.
+void offer_gres(const Prospect& prospect, NodeId node, Offer& offer);
 
 // How far a choice has come, which decides how much GRES a further node should supply.
 struct GresProgress {

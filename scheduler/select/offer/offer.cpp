@@ -63,7 +63,7 @@ Count obey_socket_rules(const Demand& demand, const NodeShape& shape, Bits& core
   Count slots = 0;
   for (Count& count : counts) {
     const Count used = shape.cores_per_socket - count;
-    if ((demand.rules->unit == AllocationUnit::socket && used > 0) || used * shape.cpus_per_core >= limit)
+    if ((demand.rules->unit == ConsumableUnit::socket && used > 0) || used * shape.cpus_per_core >= limit)
       count = 0;
     count = std::min(count, limit / shape.cpus_per_core);
     if (count < demand.cores_per_socket) count = 0;
@@ -114,15 +114,15 @@ Count within_memory(const Demand& demand, const NodeShape& shape, Count memory, 
   if (!demand.memory.per_cpu) {
     return memory >= or_else(demand.least_memory, shape.memory) ? cpus : 0;
   }
-  const AllocationUnit unit = demand.rules->unit;
+  const ConsumableUnit unit = demand.rules->unit;
   const Count each = demand.memory.megabytes;
   if (demand.takes_whole_nodes && times(each, cpus) > memory) return 0;
-  if (unit != AllocationUnit::cpu && demand.tasks_per_core == 1 && demand.cpus_per_task == 1) {
+  if (unit != ConsumableUnit::cpu && demand.tasks_per_core == 1 && demand.cpus_per_task == 1) {
     cpus = std::min(cpus, memory / times(each, shape.cpus_per_core));
   } else if (times(each, cpus) > memory) {
     // CPUs are given up a core or a socket at a time.
-    Count step = unit == AllocationUnit::core     ? shape.cpus_per_core
-                 : unit == AllocationUnit::socket ? shape.cpus_per_core * shape.cores_per_socket
+    Count step = unit == ConsumableUnit::core     ? shape.cpus_per_core
+                 : unit == ConsumableUnit::socket ? shape.cpus_per_core * shape.cores_per_socket
                                                   : 1;
     if (demand.tasks_per_core != 0 || demand.threads_per_core != 0) {
       step = std::min(step, demand.cpus_per_core(shape));
@@ -132,7 +132,7 @@ Count within_memory(const Demand& demand, const NodeShape& shape, Count memory, 
   return demand.cpus_per_task > 1 ? cpus - cpus % demand.cpus_per_task : cpus;
 }
 
-// select/linear gives whole nodes, and asks little of them.
+// select/linear gives whole nodes, and checks only their memory.
 Count linear_cpus(const Prospect& prospect, const NodeShape& shape, NodeId node) {
   const Demand& demand = prospect.demand;
   if (demand.rules->counts_memory && prospect.view.kind != View::Taken::idle) {
@@ -160,21 +160,35 @@ bool has_bad_company(const Prospect& prospect, NodeId node) {
   return std::ranges::any_of(tenancies, is_other_sharer, &Tenancy::partition);
 }
 
-Count finish_offer(const Prospect& prospect, const NodeShape& shape, NodeId node, const FreeCores& room,
-                   Count cpus) {
+struct OfferedCpus {
+  Count cpus = 0;
+  NodeFilter refused_by = NodeFilter::none;
+};
+
+OfferedCpus finish_offer(const Prospect& prospect, const NodeShape& shape, NodeId node, const FreeCores& room,
+                         Count cpus) {
   const Demand& demand = prospect.demand;
-  if (!prospect.sees_idle(node)) {
-    if (has_bad_company(prospect, node)) return 0;
-    if (demand.rules->counts_memory && prospect.free_memory(node) < demand.least_memory) return 0;
+  // select/cons_res takes any node with a CPU to give, and leaves the rest to the choice.
+  Count least = 1;
+  Count least_with_memory = 1;
+  if (prospect.site.plugin != SelectPlugin::cons_res) {
+    const Count job_tasks = demand.max_nodes == 1 && !demand.asked->overcommit ? demand.tasks : 0;
+    least = times(or_else(demand.tasks_per_node, or_else(job_tasks, 1)), demand.cpus_per_task);
+    if (!demand.asked->overcommit) least_with_memory = times(demand.least_tasks, demand.cpus_per_task);
+    least = std::max(least, least_with_memory);
   }
-  if (demand.threads_per_core > shape.cpus_per_core && demand.tasks_per_core == 0) return 0;
+  if (cpus < least) return {0, NodeFilter::cpus};
+  if (!prospect.sees_idle(node)) {
+    if (has_bad_company(prospect, node)) return {0, NodeFilter::sharing};
+    if (demand.rules->counts_memory && prospect.free_memory(node) < demand.least_memory)
+      return {0, NodeFilter::memory};
+  }
+  if (demand.threads_per_core > shape.cpus_per_core && demand.tasks_per_core == 0)
+    return {0, NodeFilter::task_layout};
   cpus = within_partition_limit(demand, shape, room, cpus);
-  if (prospect.site.plugin == SelectPlugin::cons_res)
-    return within_memory(demand, shape, prospect.free_memory(node), cpus);
-  const Count job_tasks = demand.max_nodes == 1 && !demand.asked->overcommit ? demand.tasks : 0;
-  if (cpus < times(or_else(demand.tasks_per_node, or_else(job_tasks, 1)), demand.cpus_per_task)) return 0;
+  if (cpus < least) return {0, NodeFilter::partition_cpus};
   cpus = within_memory(demand, shape, prospect.free_memory(node), cpus);
-  return demand.asked->overcommit || cpus >= times(demand.least_tasks, demand.cpus_per_task) ? cpus : 0;
+  return cpus < least_with_memory ? OfferedCpus{0, NodeFilter::memory} : OfferedCpus{cpus};
 }
 
 }  // namespace
@@ -223,14 +237,16 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
   // A whole node comes with all its GRES.
   if (demand.takes_whole_nodes && prospect.site.plugin != SelectPlugin::linear && !prospect.sees_idle(node) &&
       std::ranges::any_of(prospect.occupancy.load(node).devices, [](Count used) { return used > 0; })) {
-    return {};
+    return {.refused_by = NodeFilter::sharing};
   }
   if (prospect.site.plugin == SelectPlugin::linear) {
     offer.cores = shape.usable_cores();
     offer.cpus = linear_cpus(prospect, shape, node);
+    if (offer.cpus == 0) return {.refused_by = NodeFilter::memory};
   } else {
     offer.cores = free_cores_of(prospect, shape, node);
-    if (demand.takes_whole_nodes && offer.cores.count() < shape.usable_core_count()) return {};
+    if (demand.takes_whole_nodes && offer.cores.count() < shape.usable_core_count())
+      return {.refused_by = NodeFilter::sharing};
     FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node)};
     if (demand.minds_sockets) room.task_slots = obey_socket_rules(demand, shape, offer.cores);
     room.cores = offer.cores.count();
@@ -239,9 +255,11 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
     if (const Count cores = use.cores_for(cpus); cores < room.cores) {
       offer.cores.keep_first(static_cast<std::uint32_t>(cores), 0, shape.cores());
     }
-    offer.cpus = finish_offer(prospect, shape, node, room, cpus);
+    const auto [offered, refused_by] = finish_offer(prospect, shape, node, room, cpus);
+    if (offered == 0) return {.refused_by = refused_by};
+    offer.cpus = offered;
   }
-  if (offer.cpus == 0 || (!demand.gres.empty() && !offer_gres(prospect, node, offer))) return {};
+  if (!demand.gres.empty()) offer_gres(prospect, node, offer);
   offer.usable_cpus = offer.cpus;
   return offer;
 }
@@ -255,7 +273,8 @@ Count cpus_offered(const Prospect& prospect, NodeId node) {
   const NodeShape& shape = prospect.site.hardware.shape_of(node);
   const FreeCores room{.cores = prospect.occupancy.spare(node).cores,
                        .partition_cpus = partition_cpus_of(prospect, shape, node)};
-  return finish_offer(prospect, shape, node, room, cpus_put_forward(prospect, CoreUse(demand, shape), room));
+  return finish_offer(prospect, shape, node, room, cpus_put_forward(prospect, CoreUse(demand, shape), room))
+      .cpus;
 }
 
 Count unused_cpus(const Prospect& prospect, NodeId node) {

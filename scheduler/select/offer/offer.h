@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scheduler/admission/demand.h"
+#include "scheduler/select/node_filter.h"
 #include "scheduler/state/occupancy.h"
 
 // What one node can give one job.
@@ -23,7 +24,7 @@ struct View {
   std::uint32_t layer = 0;
 };
 
-// A job looking at the cluster.
+// A demand, with the state of the cluster in which nodes are sought for it.
 struct Prospect {
   const SiteRules& site;
   const Occupancy& occupancy;
@@ -48,6 +49,9 @@ struct Offer {
   Count cpus = 0;               // 0 when the node has nothing for the job
   std::vector<GresOffer> gres;  // for each of the demand's needs
   Count near_gpus = 0;          // useful ones beside a free core
+
+  NodeFilter refused_by = NodeFilter::none;  // when it has nothing
+  std::uint32_t refused_gres = 0;            // for NodeFilter::gres, which of the needs
 
   // Set by narrow_to_gres.
   Count usable_cpus = 0;

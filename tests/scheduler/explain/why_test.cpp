@@ -44,6 +44,17 @@ TEST_F(Why, SaysWhatIsFreeNow) {
   EXPECT_THAT(desk.why("-c 2").at(0), testing::HasSubstr("kept for a job that waits ahead of it"));
 }
 
+TEST(WhyByFilter, NamesTheOneThatRefusedTheOffer) {
+  test::Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=10\n"
+      "NodeName=n1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=1000\nPartitionName=a Nodes=n1 Default=YES\n"
+      "PartitionName=capped Nodes=n1 MaxCPUsPerNode=2 State=UP\n");
+  EXPECT_EQ(desk.why("--mem-per-cpu=600").at(0),
+            "needing memory for every CPU or GPU that it would hold there rules out every node of `a`");
+  desk.submit("-p capped");
+  EXPECT_EQ(desk.why("-p capped").at(0), "MaxCPUsPerNode=2 rules out every node of `capped`");
+}
+
 TEST(WhyElsewhere, OffersNoNodesThatAreKeptForAnotherJob) {
   test::Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-3] CPUs=4\n"

@@ -32,7 +32,7 @@ TEST_F(GivenJobs, ALineMayBeginWithTimes) {
   EXPECT_EQ(job.timing.at, 5U);
   EXPECT_EQ(job.timing.runs, 60U);
   EXPECT_EQ(job.timing.cancel, 30U);
-  EXPECT_EQ(job.submission->request.resources.tasks, 2U);
+  EXPECT_EQ(job.submission->request.leader().tasks, 2U);
 }
 
 TEST_F(GivenJobs, ABadLineIsNamed) {
@@ -46,14 +46,28 @@ TEST_F(GivenJobs, ABadLineIsNamed) {
 
 TEST_F(GivenJobs, OptionsOutrankTheScriptThatTheyName) {
   const JobRequest request = reader.from_line("work/jobs", 1, "sbatch -p b job.sh -N 9").submission->request;
-  EXPECT_THAT(request.resources.partitions, ElementsAre("b"));
-  EXPECT_EQ(request.resources.min_nodes, 2U);
+  EXPECT_THAT(request.leader().partitions, ElementsAre("b"));
+  EXPECT_EQ(request.leader().min_nodes, 2U);
   EXPECT_EQ(request.name, "my job");
+}
+
+TEST_F(GivenJobs, AHeterogeneousJobIsAListOfComponents) {
+  for (const GivenJob& job :
+       {reader.from_line("jobs", 1, "-n 2 : -n 3 -p b : -n 4"),
+        reader.from_script(
+            "s", "#!/bin/sh\n#SBATCH -n 2\n#SBATCH hetjob\n#SBATCH -n 3 -p b\n#SBATCH hetjob -n 4\n")}) {
+    std::vector<std::uint32_t> tasks;
+    for (const Resources& component : job.submission->request.components)
+      tasks.push_back(component.tasks.value());
+    EXPECT_THAT(tasks, ElementsAre(2, 3, 4));
+    EXPECT_THAT(job.submission->request.leader().partitions, IsEmpty());
+    EXPECT_THAT(job.submission->warnings, ElementsAre(HasSubstr("only the first component")));
+  }
 }
 
 TEST_F(GivenJobs, SrunHasItsOwnOptionsAndACommand) {
   const GivenJob job = reader.from_words({"srun", "-l", "--pty", "-n4", "bash", "-n", "9"});
-  EXPECT_EQ(job.submission->request.resources.tasks, 4U);
+  EXPECT_EQ(job.submission->request.leader().tasks, 4U);
   EXPECT_THAT(job.submission->warnings, IsEmpty());
 }
 
@@ -66,7 +80,7 @@ TEST_F(GivenJobs, ABadDirectiveIsNamedByItsOwnLine) {
 
 TEST_F(GivenJobs, AWindowsScriptIsReadWithAWarning) {
   const GivenJob job = reader.from_script("s", "#!/bin/sh\r\n#SBATCH -p a\r\n");
-  EXPECT_THAT(job.submission->request.resources.partitions, ElementsAre("a"));
+  EXPECT_THAT(job.submission->request.leader().partitions, ElementsAre("a"));
   EXPECT_THAT(job.submission->warnings, ElementsAre(HasSubstr("Windows")));
 }
 

@@ -19,7 +19,7 @@ Submission submitted(std::string_view options, Release release = newest_release)
 }
 
 Resources asked(std::string_view options, Release release = newest_release) {
-  return submitted(options, release).request.resources;
+  return submitted(options, release).request.leader();
 }
 
 std::string refusal(std::string_view options, Release release = newest_release) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "scheduler/queue/settings.h"
+#include "scheduler/explain/unseen.h"
 #include "tests/scheduler/simulated.h"
 
 namespace confc::scheduling {

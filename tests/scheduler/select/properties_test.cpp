@@ -146,7 +146,7 @@ TEST(PlacementProperties, AllocationsMeetTheirRequestsWithinTheConfiguration) {
       const Selection selection = desk.scheduler.select(job->candidates.front());
       if (selection) {
         RC_ASSERT(desk.scheduler.may_fit(job->candidates.front()));
-        check_request_is_met(desk, request.resources, *selection);
+        check_request_is_met(desk, request.leader(), *selection);
         desk.scheduler.commit(*selection);
         running.push_back(*selection);
         check_nothing_is_overdrawn(desk.cluster, running, setup.is_linear);

@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "scheduler/queue/place.h"
+#include "compiler/source/text.h"
+#include "scheduler/simulate/place.h"
 #include "scheduler/simulate/summary.h"
 #include "tests/scheduler/simulated.h"
 
@@ -27,7 +28,8 @@ constexpr std::string_view mixed_nodes =
     "Gres=gpu:2\n"
     "NodeName=c[1-3] CPUs=4 RealMemory=8000 State=CLOUD\nPartitionName=all Nodes=ALL Default=YES MaxTime=50 "
     "GraceTime=20\n"
-    "PartitionName=small Nodes=a[1-3]\nPartitionName=high Nodes=a[3-5],g1,c1 PriorityTier=2\n";
+    "PartitionName=small Nodes=a[1-3] PriorityJobFactor=3\nPartitionName=high Nodes=a[3-5],g1,c1 "
+    "PriorityTier=2\n";
 
 std::string random_options(Dice& dice) {
   std::string text = dice.one_of({"", "", "-p small ", "-p high ", "-p small,high "});
@@ -48,24 +50,32 @@ std::string random_jobs(Dice& dice, int count, bool cancels) {
   return text;
 }
 
+// `place` looks only at the new job where it can, and a simulation goes through the whole queue every time.
+void expect_agreement_at_time_zero(const std::string& conf, const std::vector<std::string>& lines) {
+  const std::string jobs = join(lines, "\n");
+  const Simulated run("SchedulerType=sched/builtin\n" + conf, jobs, {.until = 0});
+  Scheduler scheduler(run.cluster);
+  Placer placer(scheduler);
+  for (const std::string& line : lines) placer.submit(parse_sbatch(line, newest_release)->request);
+  for (std::size_t group = 0; group < lines.size(); ++group) {
+    for (const Placement& placed : placer.placements(group)) {
+      const JobOutcome& job = run.outcome.jobs[run.workload.groups[group].first + placed.first_task];
+      ASSERT_EQ(job.state == JobStatus::rejected, placed.state == PlacementState::rejected)
+          << jobs << group + 1;
+      ASSERT_EQ(run.outcome.nodes_of(job), placed.allocation.node_ids()) << jobs << group + 1;
+    }
+  }
+}
+
 TEST(SimulationProperty, AtTimeZeroFifoAgreesWithPlace) {
   for (unsigned seed = 1; seed <= 40; ++seed) {
     Dice dice(seed);
     std::vector<std::string> lines;
-    std::string jobs;
-    for (int job = 0; job < 20; ++job) jobs += lines.emplace_back(random_options(dice)) + "\n";
-    const Simulated run("SchedulerType=sched/builtin\n" + std::string(mixed_nodes), jobs, {.until = 0});
-    Scheduler scheduler(run.cluster);
-    InstantQueue queue(scheduler);
-    for (const std::string& line : lines) queue.submit(parse_sbatch(line, newest_release)->request);
-    for (std::size_t group = 0; group < lines.size(); ++group) {
-      for (const Placement& placed : queue.placements(group)) {
-        const JobOutcome& job = run.outcome.jobs[run.workload.groups[group].first + placed.first_task];
-        ASSERT_EQ(job.state == JobStatus::rejected, placed.state == PlacementState::rejected)
-            << jobs << group + 1;
-        ASSERT_EQ(run.outcome.nodes_of(job), placed.allocation.node_ids()) << jobs << group + 1;
-      }
-    }
+    for (int job = 0; job < 20; ++job)
+      lines.push_back(random_options(dice) + dice.one_of({"", "", " --nice=40"}));
+    const std::string weights =
+        seed % 2 == 0 ? "" : "PriorityWeightPartition=100\nPriorityWeightJobSize=300\n";
+    expect_agreement_at_time_zero(weights + std::string(mixed_nodes), lines);
   }
 }
 

@@ -51,6 +51,15 @@ TEST(JobsFile, SkipsBadRecordsOnlyWhenAskedAndCountsThem) {
   EXPECT_FALSE(try_workload("nothing good\n", true));
 }
 
+TEST(Sacct, AJobHasAUserAnAccountAndAQos) {
+  const auto read =
+      try_workload("JobID|Submit|Elapsed|User|Account|QOS\n1|5|1:00|ann|physics|long\n2|6|1:00|ann|art|\n");
+  const Workload& workload = read.value().workload;
+  EXPECT_EQ(workload.request_of(workload.jobs[0]).owner, (JobOwner{"ann", "physics", "long"}));
+  EXPECT_EQ(workload.request_of(workload.jobs[1]).owner, (JobOwner{"ann", "art", ""}));
+  EXPECT_EQ(workload.kinds.size(), 1U);
+}
+
 TEST(Sacct, ReadsColumnsInAnyOrderAndCase) {
   const auto read = try_workload(
       "STATE|jobname|JobID|End|start|Submit|Timelimit|NNodes|ReqTRES|User|Partition\n"
@@ -64,7 +73,7 @@ TEST(Sacct, ReadsColumnsInAnyOrderAndCase) {
   EXPECT_EQ(workload.jobs[0].submit, 0);
   EXPECT_EQ(workload.jobs[0].runs, 3600);
   EXPECT_EQ(workload.texts[workload.jobs[0].name], "a|b");
-  EXPECT_EQ(workload.texts[workload.jobs[0].user], "ann");
+  EXPECT_EQ(workload.owners[workload.jobs[0].owner].user, "ann");
   EXPECT_EQ(workload.kinds[0].time_limit, 1440U);
   const Resources& asked = workload.resources_of(0);
   EXPECT_EQ(asked.max_nodes, 2U);

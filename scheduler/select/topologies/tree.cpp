@@ -4,7 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "scheduler/select/nodes/strategies.h"
+#include "scheduler/select/nodes/picker.h"
+#include "scheduler/select/topology.h"
+#include "scheduler/state/switch_tree.h"
 
 namespace confc::scheduling {
 namespace {
@@ -56,6 +58,7 @@ Count take_leaf(Picker& picker, std::vector<NodeRun>& runs, const SwitchTree& tr
   return nodes;
 }
 
+// select/cons_tres takes whole leaf switches, as few and as near one another as may be.
 class SwitchSearch {
  public:
   SwitchSearch(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree)
@@ -200,12 +203,7 @@ class SwitchSearch {
   std::vector<Count> distance_;  // to all the switches in use, summed
 };
 
-}  // namespace
-
-void pick_near_switches(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree) {
-  SwitchSearch(picker, runs, tree).run();
-}
-
+// The leaves of the lowest switch that is enough, as select/linear and select/cons_res do.
 void pick_below_lowest_switch(Picker& picker, const std::vector<NodeRun>& runs, const SwitchTree& tree) {
   const std::vector<Below> below = tally_switches(picker, runs, tree);
   const Count required = picker.goal().required ? picker.goal().required->count() : 0;
@@ -232,5 +230,35 @@ void pick_below_lowest_switch(Picker& picker, const std::vector<NodeRun>& runs, 
     if (!picker.has_ended()) take_leaf(picker, left, tree, leaf);
   }
 }
+
+// topology/tree
+class TreeTopology : public NodeTopology {
+ public:
+  explicit TreeTopology(SwitchTree tree) : tree_(std::move(tree)) {}
+
+  NodeId end_of_peers(NodeId first) const override { return tree_.branch(first).end; }
+
+  void pick(Picker& picker, const std::vector<NodeRun>& runs) const override {
+    if (picker.prospect().site.plugin == SelectPlugin::cons_tres)
+      return SwitchSearch(picker, runs, tree_).run();
+    pick_below_lowest_switch(picker, runs, tree_);
+  }
+
+  std::string_view obstacle() const override { return "below one switch"; }
+
+ private:
+  SwitchTree tree_;
+};
+
+std::unique_ptr<NodeTopology> make_tree(const SiteRules& site, const Topology& topology) {
+  const bool is_ignored = site.cluster.config->option("TopologyParam", "TopoOptional") ||
+                          (site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree);
+  if (is_ignored || topology.units.empty()) return nullptr;
+  return std::make_unique<TreeTopology>(index_switches(topology, site.node_count()));
+}
+
+}  // namespace
+
+extern const TopologyModel tree_topology{.kind = Topology::Kind::tree, .make = make_tree};
 
 }  // namespace confc::scheduling

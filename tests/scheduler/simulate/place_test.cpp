@@ -1,8 +1,9 @@
-#include "scheduler/queue/place.h"
+#include "scheduler/simulate/place.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "tests/scheduler/desk.h"
+#include "tests/scheduler/simulated.h"
 
 namespace confc {
 namespace {
@@ -72,7 +73,7 @@ TEST(Place, SharesCoresOnlyBetweenWillingJobsAndUpToTheCount) {
 TEST(Place, PutsCoresBesideTheGpuAndKeepsShardsOffIt) {
   Desk desk(gpu_node);
   EXPECT_EQ(desk.submit("--gres=gpu:1 -c 2"), "g1:0-1:gpu:v100:1(IDX:0)");
-  const Placement& shards = desk.placement("--gres=shard:3");
+  const Placement shards = desk.placement("--gres=shard:3");
   EXPECT_EQ(shards.allocation.nodes.at(0).gres.at(0).devices.ranges(), "1");
   EXPECT_EQ(desk.submit("--gres=gpu:1"), "Resources");
 }
@@ -133,10 +134,43 @@ TEST(Place, AJobThatStartsInItsSecondPartitionHoldsNothingBack) {
   EXPECT_EQ(desk.submit("-p small"), "n1:2-3");
 }
 
+// slurmctld 22.05 and 24.11 gave these answers.
+TEST(Place, AndSimulateOrderAndHoldJobsAsSlurmDoes) {
+  const std::string conf =
+      "PriorityType=priority/multifactor\nPriorityWeightPartition=1000\nSchedulerType=sched/builtin\n"
+      "NodeName=n[1-2] CPUs=2\nPartitionName=low Nodes=ALL Default=YES PriorityJobFactor=1 MaxTime=60\n"
+      "PartitionName=high Nodes=ALL PriorityJobFactor=100\n";
+  const std::vector<std::string> jobs{"-n1",     "-N2 --exclusive",      "-n1 -p high", "-H -d afterok:1",
+                                      "-H -c 3", "-t 90 --begin=now+600"};
+  Desk desk("SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n" + conf);
+  std::vector<std::string> placed;
+  for (const std::string& job : jobs) placed.push_back(desk.submit(job));
+  EXPECT_THAT(placed,
+              testing::ElementsAre("n1:0", "Resources", "n1:1", "JobHeldUser", "JobHeldUser", "BeginTime"));
+  EXPECT_THAT(scheduling::Simulated(conf, join(jobs, "\n"), {.until = 0}).fates(),
+              testing::ElementsAre("running 0- n1", "pending Resources", "running 0- n1",
+                                   "pending JobHeldUser", "pending JobHeldUser", "pending BeginTime"));
+  EXPECT_EQ(scheduling::Simulated(conf, jobs.back(), {.until = 700}).fates()[0],
+            "pending PartitionTimeLimit");
+}
+
+TEST(Place, ASingletonWaitsOnlyForItsOwnUsersJobs) {
+  Desk desk(four_nodes("CR_Core"));
+  desk.submit("-J build --uid=ann");
+  EXPECT_EQ(desk.submit("-J build --uid=bob -d singleton"), "n1:2-3");
+  EXPECT_EQ(desk.submit("-J build --uid=ann -d singleton"), "Dependency");
+}
+
+TEST(Place, GoesBeyondTheQueueDepth) {
+  Desk desk(four_nodes("CR_Core", "", "Licenses=solver\nSchedulerParameters=default_queue_depth=2\n"));
+  for (int job = 0; job < 5; ++job) desk.submit("-L solver");
+  EXPECT_EQ(desk.submit("-n 1"), "n1:2-3");
+}
+
 TEST(Place, StartsTheTasksOfAnArrayThatFit) {
   Desk desk(four_nodes("CR_Core"));
   EXPECT_EQ(desk.submit("--array=1-9%2 --exclusive"), "JobArrayTaskLimit");
-  const Placement& rest = desk.placement("--array=1-1000 --exclusive");
+  const Placement rest = desk.placement("--array=1-1000 --exclusive");
   EXPECT_EQ(desk.text(rest), "Resources");
   EXPECT_EQ(rest.first_task, 2U);
   EXPECT_EQ(rest.task_count, 998U);

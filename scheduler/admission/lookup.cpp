@@ -1,4 +1,4 @@
-#include "scheduler/admission/partitions.h"
+#include "scheduler/admission/lookup.h"
 
 #include <algorithm>
 
@@ -55,49 +55,6 @@ Result<std::vector<std::uint32_t>> partitions_for(const SiteRules& site, const R
   }
   std::ranges::stable_sort(ids, {}, [&](std::uint32_t id) { return -Count{site.partitions[id].tier}; });
   return ids;
-}
-
-std::optional<Breach> size_breach(const PartitionRules& rules, const Size& size) {
-  const Partition& partition = *rules.partition;
-  if (partition.settings.flag("RootOnly")) {
-    return Breach{PendingReason::partition_config, "Access/permission denied",
-                  fmt::format("only root may submit to `{}`", partition.name)};
-  }
-  if (!rules.starts_jobs) return std::nullopt;
-  const auto nodes = static_cast<Count>(partition.nodes.size());
-  const Count cpus = std::min(bounded(partition.total_cpus), times(rules.max_cpus_per_node, nodes));
-  if (size.min_cpus > cpus) {
-    return Breach{
-        PendingReason::partition_config, "More processors requested than permitted",
-        fmt::format("needs {}; `{}` {} {}", counted(size.min_cpus, "CPU"), partition.name,
-                    cpus < bounded(partition.total_cpus) ? "has MaxCPUsPerNode, which allows" : "has", cpus)};
-  }
-  const auto bad_count = [&](Count asked, const std::string& limit) {
-    return Breach{PendingReason::partition_node_limit, "Node count specification invalid",
-                  fmt::format("asks for {}; `{}` has {}", counted(asked, "node"), partition.name, limit)};
-  };
-  if (size.min_nodes > nodes) return bad_count(size.min_nodes, std::to_string(nodes));
-  if (size.min_nodes != 0 && size.min_nodes < rules.min_nodes) {
-    return bad_count(size.min_nodes, fmt::format("MinNodes={}", rules.min_nodes));
-  }
-  if (const Count most = std::max(size.min_nodes, size.max_nodes); most > rules.max_nodes) {
-    return bad_count(most, fmt::format("MaxNodes={}", rules.max_nodes));
-  }
-  return std::nullopt;
-}
-
-std::optional<Breach> time_breach(const PartitionRules& rules, std::uint64_t minutes) {
-  if (minutes <= rules.partition->max_time) return std::nullopt;
-  return Breach{PendingReason::partition_time_limit,
-                "Requested time limit is invalid (missing or exceeds some limit)",
-                fmt::format("has a time limit of {}; `{}` has MaxTime={}", format_minutes(minutes),
-                            rules.partition->name, format_minutes(rules.partition->max_time))};
-}
-
-Breach memory_breach(const PartitionRules& rules) {
-  return {PendingReason::memory_limit, "Memory required by task is not available",
-          fmt::format("needs more memory on a node than MaxMemPerNode={} allows in `{}`",
-                      rules.max_memory.megabytes, rules.partition->name)};
 }
 
 Result<void> check_array(const SiteRules& site, const JobArray& array) {

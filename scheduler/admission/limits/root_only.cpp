@@ -1,0 +1,24 @@
+#include <fmt/format.h>
+
+#include "scheduler/admission/demand.h"
+#include "scheduler/admission/limit.h"
+
+namespace confc::scheduling {
+namespace {
+
+// RootOnly=YES. Jobs are taken to come from ordinary users.
+class RootOnlyLimit : public Limit {
+  std::optional<Breach> check_size(const PartitionRules& rules, const Size& /*size*/) const override {
+    if (!rules.partition->settings.flag("RootOnly")) return std::nullopt;
+    return Breach{.reason = PendingReason::partition_config,
+                  .message = "Access/permission denied",
+                  .detail = fmt::format("only root may submit to `{}`", rules.partition->name),
+                  .refuses = true};
+  }
+};
+
+}  // namespace
+
+extern const LimitKind root_only_limit{.precedence = 10, .make = make_limit<RootOnlyLimit>};
+
+}  // namespace confc::scheduling

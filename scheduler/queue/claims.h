@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "scheduler/queue/waiting_queue.h"
+
+// The main scheduler lets no job overtake one that waits for nodes: the waiting job claims them.
+namespace confc::scheduling {
+
+struct NodeClaim {
+  QueueEntry entry;
+  PendingReason reason = PendingReason::resources;
+  bool closes_partition = true;  // or else it claims only the nodes that its -w names
+};
+
+// Empty when a job that waits for this reason is simply passed over.
+std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const QueueEntry& entry, PendingReason reason);
+
+// What some claims leave to the jobs behind them.
+class Unclaimed {
+ public:
+  explicit Unclaimed(const Scheduler& scheduler);
+
+  void reset();
+  void subtract(const NodeClaim& claim);
+
+  bool is_everything() const { return is_everything_; }
+  const Bits& nodes() const { return is_everything_ ? scheduler_->usable_nodes() : nodes_; }
+  const Bits& closed_partitions() const { return closed_; }
+  std::uint64_t fingerprint() const { return fingerprint_; }  // of the claims and their order
+
+ private:
+  const Scheduler* scheduler_;
+  bool is_everything_ = true;
+  Bits nodes_;
+  Bits closed_;
+  std::uint64_t fingerprint_ = 0;
+};
+
+// The claims of one walk of the queue, in its order.
+class ClaimList {
+ public:
+  explicit ClaimList(const Scheduler& scheduler);
+
+  void clear();
+  void add(const NodeClaim& claim);
+  void drop_from(const QueueEntry& first);
+
+  const std::vector<NodeClaim>& all() const { return claims_; }
+  const Unclaimed& left() const { return left_; }
+  // Valid until the list changes.
+  const Unclaimed& left_for(const QueueEntry& entry);
+  // Whether a job ahead of the entry has closed its partition.
+  bool shuts_out(const QueueEntry& entry) const;
+
+ private:
+  std::size_t count_ahead_of(const QueueEntry& entry) const;
+
+  const Scheduler& scheduler_;
+  std::vector<NodeClaim> claims_;
+  std::vector<std::size_t> closed_by_;  // by partition, where it is closed
+  Unclaimed left_;
+  std::map<std::size_t, Unclaimed> left_by_first_;  // so many claims; only those that were asked for
+};
+
+}  // namespace confc::scheduling

@@ -1,0 +1,173 @@
+#include "scheduler/queue/engine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "scheduler/admission/limit_set.h"
+
+namespace confc::scheduling {
+namespace {
+
+SimTime next_multiple(SimTime time, SimTime interval) { return (time + interval - 1) / interval * interval; }
+
+bool preempts_any(const ScheduleSettings& settings) {
+  return std::ranges::any_of(settings.partitions, [](const PartitionSettings& partition) {
+    return partition.preempt_action != PreemptAction::off;
+  });
+}
+
+}  // namespace
+
+QueueEngine::QueueEngine(Scheduler& scheduler, ScheduleSettings settings, FactorKinds factors)
+    : scheduler_(scheduler),
+      settings_(std::move(settings)),
+      priorities_(scheduler.cluster(), factors),
+      settles_(settings_.queue_depth == whole_queue && !preempts_any(settings_)) {
+  if (settings_.backfill.enabled) backfill_.emplace(scheduler_, running_jobs_, jobs_, settings_.backfill);
+}
+
+Result<void> QueueEngine::submit(SubmissionId id, const JobRequest& request, const JobCourse& course) {
+  Result<void> accepted = life_.submit(id, request, course);
+  const RecordRange records = jobs_.records_of(id);
+  if (backfill_) backfill_->earn_work(records.count);
+  if (settles_ && main_.is_settled() && records.count == 1) {
+    main_.run_for(records.first);
+    if (main_.is_settled() && !life_.queue_released()) {
+      want_backfill();
+      return accepted;
+    }
+  }
+  run_passes(settings_.queue_depth);
+  return accepted;
+}
+
+void QueueEngine::adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation,
+                                SimTime ran) {
+  life_.adopt_running(id, request, std::move(allocation), ran);
+}
+
+Result<void> QueueEngine::adopt_pending(SubmissionId id, const JobRequest& request, const JobCourse& course) {
+  if (backfill_) backfill_->earn_work(1);
+  return life_.submit(id, request, course);
+}
+
+void QueueEngine::schedule() {
+  queue_.advance(now_);
+  run_passes(whole_queue);
+}
+
+SimTime QueueEngine::next_time(SimTime next_submission) const {
+  const SimTime time =
+      std::min({life_.next_event(), next_submission, power_.next_change(), backfill_at_, full_pass_at_});
+  if (queue_.empty()) return time;
+  // Priorities may go on changing for ever, so they alone keep no simulation going.
+  return std::min(
+      {time, scheduler_.limits().next_change(), time < never ? priorities_.next_change() : never});
+}
+
+void QueueEngine::advance(SimTime now) {
+  now_ = now;
+  main_.unsettle();
+  queue_.advance(now);
+  bool changed = power_.advance(now);
+  changed |= life_.advance(now);
+  if (priorities_.next_change() <= now) {
+    priorities_.advance(now);
+    queue_.rank_owners_again();
+    changed = true;
+  }
+  if (scheduler_.limits().next_change() <= now) {
+    scheduler_.limits().advance(now);
+    changed = true;
+  }
+  if (changed) run_passes(settings_.queue_depth);
+}
+
+void QueueEngine::finish_moment() {
+  // A job that runs for no time makes the same second a moment again.
+  if (life_.next_event() == now_) return;
+  if (full_pass_at_ == now_) {
+    full_pass_at_ = never;
+    run_passes(whole_queue);
+  }
+  if (backfill_at_ == now_) run_backfill();
+  power_.suspend_idle_nodes();
+  main_.unsettle();
+}
+
+void QueueEngine::run_passes(std::size_t depth) {
+  life_.resume_suspended();
+  life_.queue_released();
+  do {
+    if (!main_.run(depth)) full_pass_at_ = next_multiple(now_ + 1, settings_.full_pass_interval);
+    life_.resume_suspended();
+  } while (life_.queue_released() || (settles_ && !main_.is_settled()));
+  want_backfill();
+}
+
+// Backfill runs at its interval, but only when something has changed since its last pass.
+void QueueEngine::want_backfill() {
+  if (!backfill_ || queue_.empty()) return;
+  backfill_at_ = next_multiple(std::max(now_, last_backfill_ + 1), settings_.backfill.interval);
+}
+
+void QueueEngine::run_backfill() {
+  backfill_at_ = never;
+  last_backfill_ = now_;
+  const std::size_t started =
+      backfill_->run(queue_, now_, [&](const QueueEntry& entry, Allocation allocation) {
+        const JobIndex job = life_.start(entry.job, *entry.candidate, std::move(allocation));
+        ledger_[job].backfilled = true;
+        return job;
+      });
+  if (started > 0) run_passes(settings_.queue_depth);
+}
+
+PendingReason QueueEngine::reason_of(JobIndex job) const {
+  return queue_.contains(job) ? main_.reason_of(job) : jobs_[job].reason;
+}
+
+const Bits& QueueEngine::unclaimed_nodes(const JobRequest& request, const PartitionCandidate& candidate) {
+  return main_.unclaimed_nodes(queue_.entry_for(owner_of(request), request.nice, candidate));
+}
+
+std::string QueueEngine::node_state(NodeId node) const {
+  const NodeState configured = scheduler_.cluster().nodes[node].state;
+  const std::int64_t free = running_jobs_.room(node).cpus;
+  std::string state = "idle";
+  if (free < running_jobs_.capacity(node).cpus) state = free > 0 ? "mix" : "alloc";
+  if (is_unusable(configured))
+    state = configured == NodeState::future ? "futr" : to_lower(to_string(configured));
+  return state.append(power_.mark(node));
+}
+
+SimulationOutcome QueueEngine::finish(SimTime end) {
+  SimulationOutcome& outcome = ledger_.outcome();
+  if (end != never) outcome.end = end;
+  main_.review_reasons(ledger_);
+  for (JobIndex job = 0; job < jobs_.size(); ++job) {
+    if (!has_ended(ledger_[job].state)) ledger_.close_tenure(job, outcome.end);
+  }
+  outcome.uptimes = power_.take_uptimes(outcome.end);
+  for (NodeId node = 0; node < scheduler_.cluster().nodes.size(); ++node) {
+    outcome.node_states.push_back(node_state(node));
+    outcome.dynamic_nodes.push_back(power_.is_dynamic(node));
+    outcome.node_gpus.push_back(scheduler_.gres_total(node, "gpu"));
+  }
+  if (power_.boots_too_slowly()) {
+    outcome.warnings.push_back(
+        fmt::format("a boot time of {} s is above ResumeTimeout, after which Slurm would mark a node down",
+                    settings_.boot_time.value_or(0)));
+  }
+  if (backfill_ && backfill_->passes_cut_short() > 0) {
+    outcome.warnings.push_back(
+        fmt::format("in {} of {} backfill passes, only the front of the queue was given reservations",
+                    backfill_->passes_cut_short(), backfill_->passes()));
+  }
+  return std::move(outcome);
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "scheduler/queue/backfill/backfill.h"
+#include "scheduler/queue/main_scheduler.h"
+
+namespace confc::scheduling {
+
+// slurmctld's queue: it accepts jobs, starts, preempts and ends them. The caller moves the clock, which
+// begins at 0. Each moment is advance(), any number of submit(), and finish_moment().
+class QueueEngine {
+ public:
+  // The scheduler holds no job yet, and outlives the engine.
+  QueueEngine(Scheduler& scheduler, ScheduleSettings settings, FactorKinds factors = all_priority_factors());
+  QueueEngine(const QueueEngine&) = delete;
+
+  // Gives the next number to an sbatch call, and the next indices to its records. It may be submitted later,
+  // in any order, or never.
+  SubmissionId enrol(std::uint32_t records = 1) { return life_.enrol(records); }
+  // Schedules before it returns, as when sbatch is called for one job after another. The error is slurmctld's
+  // refusal.
+  Result<void> submit(SubmissionId id, const JobRequest& request, const JobCourse& course = {});
+
+  // When something next happens, given the caller's next submission; `never` when nothing will.
+  SimTime next_time(SimTime next_submission = never) const;
+  void advance(SimTime now);
+  void finish_moment();
+  // Closes the books at `end`, or at the last change to a job if that is `never`. Nothing may follow.
+  SimulationOutcome finish(SimTime end);
+
+  // To begin from a cluster that is at work: set its nodes, adopt its running jobs and then its pending ones,
+  // oldest first, and call schedule().
+  void set_node(NodeId node, bool usable, NodePower power) { power_.set_node(node, usable, power); }
+  void adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation, SimTime ran);
+  Result<void> adopt_pending(SubmissionId id, const JobRequest& request, const JobCourse& course);
+  void schedule();
+
+  Scheduler& scheduler() { return scheduler_; }
+  const JobTable& jobs() const { return jobs_; }
+  std::span<const JobIndex> split_tasks(SubmissionId id) const { return life_.split_tasks(id); }
+  const JobOutcome& outcome_of(JobIndex job) const { return ledger_.outcome().jobs[job]; }
+  const std::string& refusal_of(JobIndex job) const {
+    return ledger_.outcome().reasons[outcome_of(job).reason];
+  }
+  const RunningJob* running(JobIndex job) const { return running_jobs_.find(job); }  // null without nodes
+  PendingReason reason_of(JobIndex job) const;                                       // of a pending job
+  std::size_t queue_length() const { return queue_.size(); }
+  // The one copy of it that limits and priority factors are shown.
+  const JobOwner& owner_of(const JobRequest& request) { return *jobs_.intern(request.owner); }
+  // The nodes that no waiting job would keep from this one, were it submitted now.
+  const Bits& unclaimed_nodes(const JobRequest& request, const PartitionCandidate& candidate);
+
+ private:
+  void run_passes(std::size_t depth);
+  void want_backfill();
+  void run_backfill();
+  std::string node_state(NodeId node) const;
+
+  Scheduler& scheduler_;
+  const ScheduleSettings settings_;
+  JobTable jobs_;
+  Priorities priorities_;
+  RunningJobs running_jobs_{scheduler_, settings_};
+  WaitingQueue queue_{scheduler_, jobs_, priorities_};
+  PowerManager power_{scheduler_, running_jobs_, settings_.boot_time};
+  Ledger ledger_{running_jobs_};
+  JobLife life_{jobs_, settings_, scheduler_, priorities_, running_jobs_, queue_, power_, ledger_};
+  MainScheduler main_{scheduler_, settings_, jobs_, running_jobs_, queue_, life_};
+  std::optional<Backfill> backfill_;
+  // Whether passes go to the end of the queue and free no nodes, so that they leave it settled.
+  const bool settles_;
+  SimTime now_ = 0;
+  SimTime backfill_at_ = never;
+  SimTime last_backfill_ = -1;
+  SimTime full_pass_at_ = never;
+};
+
+}  // namespace confc::scheduling

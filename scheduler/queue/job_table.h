@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "scheduler/admission/candidate.h"
+#include "scheduler/job/job_request.h"
+#include "scheduler/job/time.h"
+
+namespace confc::scheduling {
+
+// One sbatch call. They count from 0, so Dependency::job is one more.
+using SubmissionId = std::uint32_t;
+
+// What the queue keeps of a job's request. As in Slurm, one record may stand for all the pending tasks of an
+// array, and each task that starts then gets a record of its own.
+struct JobRecord {
+  const AdmittedJob* admitted = nullptr;  // null unless it was accepted
+  const JobOwner* owner = nullptr;
+  SimTime begin = 0;
+  SimTime runs = never;  // `never` for as long as its time limit allows
+  SubmissionId submission = 0;
+  std::uint32_t order = 0;  // in which the jobs were accepted
+  std::uint32_t tasks = 1;
+  std::int32_t nice = 0;
+  PendingReason hold = PendingReason::none;    // what keeps it out of the queue for good
+  PendingReason reason = PendingReason::none;  // why it did not start when it was last looked at
+  bool may_requeue = false;
+};
+
+// The records that one sbatch call began with.
+struct RecordRange {
+  JobIndex first = 0;
+  std::uint32_t count = 0;
+
+  JobIndex end() const { return first + count; }
+};
+
+class JobTable {
+ public:
+  SubmissionId enrol(std::uint32_t records) {
+    const auto id = static_cast<SubmissionId>(submissions_.size());
+    submissions_.push_back({size(), records});
+    for (std::uint32_t record = 0; record < records; ++record) add({.submission = id});
+    return id;
+  }
+  JobIndex add(const JobRecord& record) {
+    if (size_ % block_size == 0) blocks_.emplace_back().reserve(block_size);
+    blocks_.back().push_back(record);
+    return size_++;
+  }
+
+  JobIndex size() const { return size_; }
+  // References stay valid as the table grows.
+  JobRecord& operator[](JobIndex job) { return blocks_[job / block_size][job % block_size]; }
+  const JobRecord& operator[](JobIndex job) const { return blocks_[job / block_size][job % block_size]; }
+  RecordRange records_of(SubmissionId id) const { return submissions_[id]; }
+
+  // A million jobs share a few thousand of these.
+  const AdmittedJob* intern(AdmittedJob admitted) { return &*admissions_.insert(std::move(admitted)).first; }
+  const JobOwner* intern(const JobOwner& owner) { return &*owners_.insert(owner).first; }
+
+ private:
+  static constexpr JobIndex block_size = 1024;
+
+  std::vector<std::vector<JobRecord>> blocks_;
+  JobIndex size_ = 0;
+  std::vector<RecordRange> submissions_;
+  std::set<AdmittedJob> admissions_;
+  std::set<JobOwner> owners_;
+};
+
+}  // namespace confc::scheduling

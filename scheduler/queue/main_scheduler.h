@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "scheduler/queue/claims.h"
+#include "scheduler/queue/job_life.h"
+#include "scheduler/queue/preemption.h"
+
+namespace confc::scheduling {
+
+// Slurm's main scheduler: it starts jobs in the queue's order, and lets none delay one that is ahead of it.
+class MainScheduler {
+ public:
+  MainScheduler(Scheduler& scheduler, const ScheduleSettings& settings, JobTable& jobs,
+                const RunningJobs& running_jobs, WaitingQueue& queue, JobLife& life);
+
+  // One pass. It gives up, and returns false, once it has passed over `depth` jobs that close no partition.
+  bool run(std::size_t depth);
+  // Whether another pass would change nothing, provided that nothing has happened since but submissions.
+  bool is_settled() const { return is_settled_; }
+  void unsettle() { is_settled_ = false; }
+  // The same as a pass, for a queue that was settled until this job came. It looks at other jobs only if the
+  // new one claims nodes ahead of them, so a long queue costs no more for each job than a short one.
+  void run_for(JobIndex job);
+
+  // For a job in the queue, as of the last pass.
+  PendingReason reason_of(JobIndex job) const;
+  // Gives every job in the queue the reason that a new pass would, and starts none.
+  void review_reasons(Ledger& ledger);
+  const Bits& unclaimed_nodes(const QueueEntry& entry) { return claims_.left_for(entry).nodes(); }
+
+ private:
+  // The last job of a partition for which no nodes were found. That holds until nodes of its island are
+  // freed or the claims ahead of it change. Limits are not remembered, as any job's end may lift them.
+  struct NoRoom {
+    JobIndex job = no_index;
+    std::uint64_t epoch = 0;
+    std::uint64_t claims = 0;
+    PendingReason reason = PendingReason::none;
+  };
+
+  bool walk(std::size_t depth);
+  PendingReason start_tasks(const QueueEntry& entry, const Unclaimed& left);
+  Selection find_room(const QueueEntry& entry, const Unclaimed& left);
+  Selection make_room(const PartitionCandidate& job, const Bits& nodes, PendingReason reason);
+  const Bits* nodes_for(const PartitionCandidate& job, const Unclaimed& left);
+  PendingReason reason_to_wait(const PartitionCandidate& job, PendingReason refusal,
+                               const Unclaimed& left) const;
+  bool claims_still_stand() const;
+
+  Scheduler& scheduler_;
+  const LimitSet& limits_;
+  const ScheduleSettings& settings_;
+  JobTable& jobs_;
+  const RunningJobs& running_jobs_;
+  WaitingQueue& queue_;
+  JobLife& life_;
+  Preemptor preemptor_;
+  ClaimList claims_;
+  std::vector<NoRoom> no_room_;  // by partition
+  bool is_settled_ = false;
+  std::uint64_t starts_ = 0;
+  std::vector<QueueEntry> entries_;  // these two are kept only for their memory
+  Bits narrowed_;
+};
+
+}  // namespace confc::scheduling

@@ -1,0 +1,128 @@
+#include "scheduler/select/filters.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace confc::scheduling {
+namespace {
+
+template <bool (*suffices)(const Demand&, const NodeShape&)>
+void by_shape(const Prospect& prospect, Bits& nodes) {
+  const NodeHardware& hardware = prospect.site.hardware;
+  for (const Segment& segment : hardware.segments) {
+    if (!suffices(prospect.demand, hardware.shapes[segment.shape]))
+      nodes.set_range(segment.first, segment.end, false);
+  }
+}
+
+bool has_cpus(const Demand& demand, const NodeShape& shape) { return demand.cpus_per_node <= shape.cpus; }
+
+bool has_memory(const Demand& demand, const NodeShape& shape) {
+  return demand.memory.megabytes <= shape.real_memory;
+}
+
+bool has_tmp_disk(const Demand& demand, const NodeShape& shape) {
+  return bounded(demand.asked->tmp_disk.value_or(0)) <= shape.tmp_disk;
+}
+
+bool has_layout(const Demand& demand, const NodeShape& shape) {
+  return demand.sockets_per_node <= shape.sockets && demand.cores_per_socket <= shape.cores_per_socket &&
+         demand.threads_per_core <= shape.threads;
+}
+
+void by_constraint(const Prospect& prospect, Bits& nodes) { nodes &= prospect.demand.features->allowed; }
+
+void by_exclusion(const Prospect& prospect, Bits& nodes) {
+  if (prospect.demand.excluded) nodes -= *prospect.demand.excluded;
+}
+
+void by_state(const Prospect& prospect, Bits& nodes) { nodes &= prospect.occupancy.usable; }
+
+void by_sharing(const Prospect& prospect, Bits& nodes) {
+  const Occupancy& occupancy = prospect.occupancy;
+  const NodeSharing sharing = prospect.demand.sharing;
+  nodes -= sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
+  if (sharing == NodeSharing::shared_cores && prospect.site.plugin != SelectPlugin::linear)
+    nodes -= occupancy.unshared;
+}
+
+void by_free_cores(const Prospect& prospect, Bits& nodes) {
+  nodes &= prospect.occupancy.by_cores.at_least(prospect.demand.least_cores);
+}
+
+void by_free_memory(const Prospect& prospect, Bits& nodes) {
+  const Demand& demand = prospect.demand;
+  if (demand.rules->counts_memory) nodes &= prospect.occupancy.by_memory.at_least(demand.least_memory);
+}
+
+void by_free_gpus(const Prospect& prospect, Bits& nodes) {
+  const Demand& demand = prospect.demand;
+  if (demand.least_gpus > 0) nodes &= prospect.occupancy.by_gpus.at_least(demand.least_gpus);
+}
+
+struct FilterStep {
+  NodeFilter filter;
+  FilterStage stage;
+  void (*narrow)(const Prospect&, Bits&);
+};
+
+constexpr FilterStep filter_steps[] = {
+    {NodeFilter::constraint, FilterStage::hardware, by_constraint},
+    {NodeFilter::excluded, FilterStage::hardware, by_exclusion},
+    {NodeFilter::unusable, FilterStage::state, by_state},
+    {NodeFilter::sharing, FilterStage::company, by_sharing},
+    {NodeFilter::cpus, FilterStage::hardware, by_shape<has_cpus>},
+    {NodeFilter::cpus, FilterStage::room, by_free_cores},
+    {NodeFilter::memory, FilterStage::hardware, by_shape<has_memory>},
+    {NodeFilter::memory, FilterStage::room, by_free_memory},
+    {NodeFilter::gres, FilterStage::room, by_free_gpus},
+    {NodeFilter::tmp_disk, FilterStage::hardware, by_shape<has_tmp_disk>},
+    {NodeFilter::node_layout, FilterStage::hardware, by_shape<has_layout>},
+};
+
+// The stages that a search goes through in that view.
+bool is_run(FilterStage stage, const Prospect& prospect) {
+  if (prospect.view.kind == View::Taken::idle) return stage == FilterStage::hardware;
+  if (stage != FilterStage::room) return stage != FilterStage::hardware;
+  return prospect.view.kind == View::Taken::every_job && prospect.site.plugin != SelectPlugin::linear;
+}
+
+}  // namespace
+
+void filter_nodes(FilterStage stage, const Prospect& prospect, Bits& nodes) {
+  for (const FilterStep& step : filter_steps) {
+    if (step.stage == stage) step.narrow(prospect, nodes);
+  }
+}
+
+std::vector<Rejection> trace_filters(const Prospect& prospect) {
+  const Demand& demand = prospect.demand;
+  Bits left = prospect.view.kind == View::Taken::idle ? demand.rules->nodes : *demand.eligible;
+  std::map<std::pair<NodeFilter, std::size_t>, Bits> refused;
+  const auto refused_by = [&](NodeFilter filter, std::size_t gres) -> Bits& {
+    return refused.try_emplace({filter, gres}, left.size()).first->second;
+  };
+  const auto gpus =
+      static_cast<std::size_t>(std::ranges::find_if(demand.gres, &GresNeed::gpu) - demand.gres.begin());
+  for (const FilterStep& step : filter_steps) {
+    if (!is_run(step.stage, prospect)) continue;
+    Bits kept = left;
+    step.narrow(prospect, kept);
+    refused_by(step.filter, step.filter == NodeFilter::gres ? gpus : 0) |= left - kept;
+  }
+  for (const NodeId node : left) {
+    if (const Offer offer = offer_of(prospect, node); offer.cpus == 0)
+      refused_by(offer.refused_by, offer.refused_gres).set(node);
+  }
+
+  std::vector<Rejection> rejections;
+  for (auto& [by, nodes] : refused) {
+    nodes &= left;
+    left -= nodes;
+    if (nodes.any()) rejections.push_back({by.first, by.second, std::move(nodes)});
+  }
+  return rejections;
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "scheduler/job/job_request.h"
+#include "scheduler/queue/priority/factor.h"
+#include "scheduler/scheduler.h"
+
+namespace confc {
+
+namespace scheduling {
+class QueueEngine;
+}
+
+enum class PlacementState : std::uint8_t { running, pending, rejected };
+
+inline const Allocation no_allocation;
+
+// The fate of one job, or of tasks of one array.
+struct Placement {
+  PlacementState state = PlacementState::rejected;
+  PendingReason reason = PendingReason::none;
+  std::string rejection;                  // slurmctld's message
+  std::vector<std::uint32_t> partitions;  // the one that it runs in, or those that it waits in
+  std::uint64_t time_limit = unlimited;
+  const Allocation& allocation = no_allocation;  // this and the next are the Placer's
+  const AdmittedJob* admitted = nullptr;         // of a job that waits
+  // Of an array, by position among its tasks: each that runs has a Placement, and the rest share the last.
+  std::uint32_t first_task = 0;
+  std::uint32_t task_count = 1;
+};
+
+// The queue engine with its clock stopped: jobs are submitted, and none ends, is backfilled or is preempted.
+class Placer {
+ public:
+  explicit Placer(Scheduler& scheduler, scheduling::FactorKinds factors = scheduling::all_priority_factors());
+  ~Placer();
+
+  // Both return the job's number, from 0. The request need not be kept.
+  std::size_t submit(const JobRequest& request);
+  std::size_t skip();  // for a job that never reached slurmctld, so that later ones keep their numbers
+
+  // Never empty. A later submission can change why a job waits, so ask after the last.
+  std::vector<Placement> placements(std::size_t job) const;
+  bool is_rejected(std::size_t job) const;
+  scheduling::QueueEngine& engine() { return *engine_; }
+
+ private:
+  std::unique_ptr<scheduling::QueueEngine> engine_;
+};
+
+}  // namespace confc
