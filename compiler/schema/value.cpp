@@ -1,29 +1,17 @@
 #include "compiler/schema/value.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <vector>
 
 #include <fmt/format.h>
 
+#include "compiler/schema/written_time.h"
 #include "compiler/source/text.h"
 
 namespace confc {
 namespace {
 
 bool means_no_limit(std::string_view text) { return iequals(text, "UNLIMITED") || iequals(text, "INFINITE"); }
-
-// The numbers between colons; empty when one is missing or absurd.
-std::vector<std::uint64_t> clock_fields(std::string_view text) {
-  std::vector<std::uint64_t> fields;
-  for (const std::string_view field : split_fields(text, ':')) {
-    const auto number = parse_decimal(field);
-    if (!number || *number > std::numeric_limits<std::uint32_t>::max()) return {};
-    fields.push_back(*number);
-  }
-  return fields;
-}
 
 }  // namespace
 
@@ -55,19 +43,9 @@ std::optional<bool> parse_boolean(std::string_view text) {
 
 std::optional<std::uint64_t> parse_seconds(std::string_view text) {
   if (text == "-1" || means_no_limit(text)) return unlimited;
-  // Slurm reads a leading dash as the sign of the days, and refuses only a time that is below zero.
-  if (text.starts_with('-') && parse_decimal(text.substr(1)) == 0) return 0;
-  const std::size_t dash = text.find('-');
-  const bool has_days = dash != std::string_view::npos;
-  const auto days = has_days ? clock_fields(text.substr(0, dash)) : std::vector<std::uint64_t>{0};
-  const std::string_view clock = has_days ? text.substr(dash + 1) : text;
-  const auto fields = has_days && clock.empty() ? std::vector<std::uint64_t>{0} : clock_fields(clock);
-  if (days.size() != 1 || fields.empty() || fields.size() > 3) return std::nullopt;
-  constexpr std::array<std::uint64_t, 3> units{3600, 60, 1};
-  std::size_t unit = has_days || fields.size() == 3 ? 0 : 1;
-  std::uint64_t seconds = days.front() * 86400;
-  for (const std::uint64_t field : fields) seconds += field * units[unit++];
-  return seconds;
+  // Slurm holds the seconds in a signed int, and refuses a time that comes out below zero.
+  const auto seconds = static_cast<std::int32_t>(written_seconds(text).value_or(-1));
+  return seconds < 0 ? std::nullopt : std::optional(static_cast<std::uint64_t>(seconds));
 }
 
 std::optional<std::uint64_t> parse_minutes(std::string_view text) {

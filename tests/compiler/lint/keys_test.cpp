@@ -96,6 +96,11 @@ TEST(KeyRules, RefuseMalformedValues) {
   expect_only("warning invalid-number", {{"KillWait=30s", v20_11}});
   expect_only("error invalid-boolean", {{"UsePAM=2"}});
   expect_only("error invalid-time", {{"PriorityMaxAge=1w"}, {"PartitionName=p Nodes=n1 MaxTime=1:00:00:00"}});
+  expect_only("error invalid-time", {{"PriorityDecayHalfLife=30000-0"},
+                                     {"PriorityMaxAge=-5"},
+                                     {"PartitionName=p Nodes=n1 MaxTime=35791395"}});
+  expect_only("warning invalid-time",
+              {{"PreemptExemptTime=-5"}, {"PartitionName=p Nodes=n1 MaxTime=99999-0"}});
   expect_only("error out-of-range", {{"MaxDBDMsgs=10"}, {"PriorityCalcPeriod=UNLIMITED"}, {"FirstJobId=0"}});
   expect_only("warning out-of-range", {{"MinJobAge=1"}, {"FirstJobId=0", v20_11}});
   expect_only("error unknown-value",

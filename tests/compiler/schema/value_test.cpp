@@ -25,6 +25,8 @@ TEST(Value, TimesRoundUpToMinutes) {
   EXPECT_EQ(parse_minutes("1-0:30"), 1470U);
   EXPECT_EQ(parse_minutes("-1"), unlimited);
   EXPECT_EQ(parse_minutes("-0"), 0U);
+  EXPECT_EQ(parse_minutes("71582789"), 1U) << "Slurm's seconds wrap around";
+  EXPECT_FALSE(parse_minutes("35791395"));
   for (const char* text : {"", "-", "-5", "-0:0", "2d", "1:", "1:2:3:4", "1:2-3", "1-2-3"})
     EXPECT_FALSE(parse_minutes(text)) << text;
   EXPECT_EQ(format_minutes(3600), "2-12:00:00");

@@ -10,6 +10,7 @@
 #include "compiler/lint/settings.h"
 #include "compiler/model/edits.h"
 #include "compiler/schema/describe.h"
+#include "compiler/schema/written_time.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
@@ -28,10 +29,30 @@ std::optional<std::uint64_t> meant_minutes(std::string_view value) {
   return std::nullopt;
 }
 
+void report_overflow(const Context& context, const Setting& setting, Report& report) {
+  const Key& key = *setting.key;
+  const std::string remedy = "Write UNLIMITED, or a time from 0 to 24855 days.";
+  const std::string message =
+      fmt::format("`{}={}` is beyond the times that Slurm can hold", key.name, setting.value);
+  if (const auto minutes = parse_minutes(setting.value)) {
+    report.warning(setting.value_span,
+                   fmt::format("{}, and is read as {}", message, format_minutes(*minutes)), remedy);
+  } else if (key.name == "PreemptExemptTime") {  // Slurm holds this one without a sign
+    report.warning(setting.value_span, message + ", and is read as more than 68 years", remedy);
+  } else if (key.scope == Scope::partition) {
+    refuse_malformed(context, report, setting, remedy);
+  } else {
+    refuse_or_warn(context, report, key, setting.value_span, message, remedy);
+  }
+}
+
 void check_invalid_time(const Context& context, Report& report) {
   for_each_used_setting(context, [&](const Setting& setting) {
     const Key& key = *setting.key;
-    if (key.type != ValueType::time || parse_seconds(setting.value)) return;
+    if (key.type != ValueType::time) return;
+    const auto written = written_seconds(setting.value);
+    if (written && (*written < 0 || *written > INT32_MAX)) return report_overflow(context, setting, report);
+    if (parse_seconds(setting.value)) return;
     std::string remedy = fmt::format("Write {}, or UNLIMITED.", describe_value(key, context.release));
     const auto minutes = meant_minutes(setting.value);
     const std::string meant = minutes ? format_minutes(*minutes) : "";
@@ -54,7 +75,8 @@ extern const Rule invalid_time_rule{
     .explanation =
         "A time is `minutes`, `minutes:seconds`, `hours:minutes:seconds`, `days-hours`, "
         "`days-hours:minutes`, `days-hours:minutes:seconds` or UNLIMITED. It has no units such as `h` or "
-        "`d`.",
+        "`d`. Slurm counts the seconds in 32 bits, so beyond 24855 days it refuses a time or reads a shorter "
+        "one.",
     .bad =
         "NodeName=n1\n"
         "PartitionName=batch Nodes=n1 MaxTime=2d\n",
