@@ -18,6 +18,7 @@ struct GresNeed {
   std::optional<std::uint32_t> pool;  // empty for any type; past the last pool for a type that no node has
   bool gpu = false;
   bool slice = false;
+  bool count_only = false;  // no plugin of Slurm's serves its name
   Count per_job = 0;
   Count per_node = 0;
   Count per_socket = 0;

@@ -61,6 +61,7 @@ Result<std::vector<GresNeed>> gather(const SiteRules& site, const Resources& ask
     if (request.count == 0) continue;
 
     GresNeed kind{.name = *name, .gpu = request.name == "gpu", .slice = is_shared_gres(request.name)};
+    kind.count_only = !kind.gpu && !kind.slice && request.name != "nic";
     if (!request.type.empty()) {
       kind.pool = site.hardware.find_pool(request.name, request.type).value_or(site.hardware.pools.size());
     }

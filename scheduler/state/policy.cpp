@@ -36,6 +36,7 @@ Policy policy_of(Release release) {
       .sheds_whole_cores = release < v23_02,
       .gres_leaves_rest = release >= v24_05,
       .gres_bound_by_job_tasks = release >= v25_11,
+      .only_devices_choose_cores = release >= v26_05,
       .devices_follow_cores = release >= v24_05,
 
       .task_count_is_exact = release >= v24_11,

@@ -70,6 +70,8 @@ struct Policy {
   bool gres_leaves_rest = false;
   // With -n2 --gpus-per-task=1 a node sets aside two GPUs at most, however many tasks it could hold.
   bool gres_bound_by_job_tasks = false;
+  // With --gres=gpu:1,scratch:30 only the GPU has a say in which cores the job gets.
+  bool only_devices_choose_cores = false;
   // GPUs come from each socket in proportion to the job's cores there.
   bool devices_follow_cores = false;
 

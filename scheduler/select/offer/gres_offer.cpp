@@ -301,6 +301,7 @@ void narrow_to_gres(const Prospect& prospect, NodeId node, const GresProgress& p
   for (const bool has_sockets : {true, false}) {
     for (std::size_t at = 0; at < demand.gres.size(); ++at) {
       if ((offer.gres[at].anywhere == 0) != has_sockets) continue;
+      if (demand.gres[at].count_only && prospect.site.policy.only_devices_choose_cores) continue;
       if (!narrowing.serve(demand.gres[at], progress.found[at], offer.gres[at])) return;
     }
   }

@@ -78,6 +78,18 @@ TEST(Place, PutsCoresBesideTheGpuAndKeepsShardsOffIt) {
   EXPECT_EQ(desk.submit("--gres=gpu:1"), "Resources");
 }
 
+TEST(Place, ACountedResourceLeavesTheGpuItsCores) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu,scratch\n"
+      "NodeName=a1 Sockets=2 CoresPerSocket=6 Gres=gpu:4,scratch:100\n"
+      "PartitionName=a Nodes=ALL Default=YES\n--- gres.conf\nName=gpu File=/dev/nvidia[0-3]\n",
+      Release::v26_05);
+  EXPECT_THAT(desk.submit("-n 1 --gres=gpu:1,scratch:30 --cpus-per-gpu=2"), testing::StartsWith("a1:0,6:"));
+  EXPECT_THAT(desk.submit("-n 1 --gres=scratch:30,gpu:1 --cpus-per-gpu=2"), testing::StartsWith("a1:1,7:"));
+  EXPECT_THAT(desk.submit("-n 1 --gres=gpu:2,scratch:30 --cpus-per-gpu=3"),
+              testing::StartsWith("a1:2-4,8-10:"));
+}
+
 TEST(Place, ReadsConstraints) {
   Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a1 Features=amd,ib\n"
