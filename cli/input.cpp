@@ -48,6 +48,7 @@ Result<Config> load_spec(const FileSystem& files, const std::string& path, std::
                                  .fleet = project.fleet,
                                  .config_dir = arguments.value("--config-dir")});
   if (!compiled) return fail(compiled.error());
+  if (!compiled->mistakes.empty()) return fail(error_of(compiled->mistakes));
   if (compiled->release_named) project.release = compiled->release;
   project.fleet = compiled->fleet;
   project.fleet.config_dir = arguments.value("--config-dir", project.fleet.config_dir);

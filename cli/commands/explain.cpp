@@ -10,6 +10,7 @@
 #include "cli/render/style.h"
 #include "cli/render/table.h"
 #include "compiler/diff/costs.h"
+#include "compiler/lint/spec_rule.h"
 #include "compiler/schema/choice.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
@@ -96,7 +97,7 @@ Result<Exit> run_explain(const Arguments& arguments, Console& console) {
   if (!release) return fail(release.error());
   if (name.empty()) {
     list_rules(as_json, console);
-  } else if (const lint::Rule* rule = lint::find_rule(name)) {
+  } else if (const lint::Rule* rule = lint::find_any_rule(name)) {
     explain_rule(*rule, as_json, console);
   } else if (const auto keys = find_keys(name); !keys.empty()) {
     explain_keys(keys, *release, as_json, console);

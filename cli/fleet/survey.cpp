@@ -10,7 +10,6 @@
 #include "cli/input.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 #include "remote/hosts/shell_hosts.h"
 #include "rollout/guards/guard.h"
@@ -75,21 +74,15 @@ Surveyed without_controller(const Input& input, const std::string& path, Display
 }
 
 // The plan lints the files as they will be installed. Findings should point into the user's own.
-void relocate(rollout::Plan& plan, const Input& input) {
+void relocate_findings(rollout::Plan& plan, const Input& input) {
   const std::vector<ConfigFile>& own = input.cluster.config->files;
-  for (Diagnostic& diagnostic : plan.diagnostics) {
-    Location& at = diagnostic.location;
+  const Origin in_own_files = [&](Location at) {
     const auto file =
         std::ranges::find(own, at.file, [&](const ConfigFile& each) { return plan.site.path(each.name); });
-    if (file == own.end()) {
-      at.file = plan.site.head + ":" + at.file;
-      continue;
-    }
-    at.file = file->source.path();
-    if (!input.origin) continue;
-    at = input.origin(at);
-    at.text = hide_passwords(at.text);
-  }
+    at.file = file == own.end() ? plan.site.head + ":" + at.file : file->source.path();
+    return file != own.end() && input.origin ? input.origin(at) : at;
+  };
+  for (Diagnostic& diagnostic : plan.diagnostics) relocate(diagnostic, in_own_files);
 }
 
 }  // namespace
@@ -153,7 +146,7 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   auto survey =
       finish_survey(std::move(*hosts), intent_of(*input, path, *options), std::move(*site), depth, display);
   if (!survey || !*survey) return survey;
-  relocate((*survey)->plan, *input);
+  relocate_findings((*survey)->plan, *input);
   return survey;
 }
 

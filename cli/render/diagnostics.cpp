@@ -45,7 +45,8 @@ std::vector<std::string> stopped_daemons(Stops stops) {
 }
 
 auto wording_of(const Diagnostic& d) {
-  return std::tie(d.location.file, d.rule, d.severity, d.message, d.remedy);
+  return std::tuple_cat(std::tie(d.location.file, d.rule, d.severity, d.message, d.remedy),
+                        std::tuple(d.related ? to_string(*d.related) : ""));
 }
 
 // "3 more like it, on lines 4, 5, 9"
@@ -63,7 +64,10 @@ std::string others_like(const std::vector<const Diagnostic*>& alike) {
 }  // namespace
 
 void print_error(const Console& console, const Error& error) {
-  console.err << "confc: error: " << printable(to_string(error)) << '\n';
+  Error first = error;
+  first.others.clear();
+  console.err << "confc: error: " << printable(to_string(first)) << '\n';
+  for (const Error& other : error.others) print_error(console, other);
 }
 
 void print_diagnostics(const Console& console, std::span<const Diagnostic> diagnostics) {
@@ -86,6 +90,7 @@ void print_diagnostics(const Console& console, std::span<const Diagnostic> diagn
       const auto [line, carets] = excerpt_of(at);
       text += fmt::format("{:>5} | {}\n      | {}\n", at.line, line, styled(console, colour, carets));
     }
+    if (found.related) text += fmt::format("      = {}\n", printable(to_string(*found.related)));
     if (const auto daemons = stopped_daemons(found.stops); !daemons.empty()) {
       text += fmt::format("      = Stops {}.\n", join(daemons, " and "));
     }
@@ -113,6 +118,12 @@ Json diagnostics_json(std::span<const Diagnostic> diagnostics) {
                     {"remedy", printable(found.remedy)},
                     {"stops", stopped_daemons(found.stops)},
                     {"fixable", found.fix && found.fix->safe}});
+    if (!found.related) continue;
+    const Location& other = found.related->location;
+    list.back()["related"] = {{"file", other.file},
+                              {"line", other.line},
+                              {"column", other.column},
+                              {"message", found.related->role}};
   }
   return list;
 }

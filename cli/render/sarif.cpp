@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/lint/rule.h"
+#include "compiler/lint/spec_rule.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -23,7 +23,7 @@ std::string uri_of(std::string_view path) {
 
 Json sarif_rule(const std::string& name) {
   Json json{{"id", name}};
-  if (const lint::Rule* rule = lint::find_rule(name)) {
+  if (const lint::Rule* rule = lint::find_any_rule(name)) {
     json["shortDescription"]["text"] = rule->summary;
     json["fullDescription"]["text"] = trim(rule->explanation);
     json["defaultConfiguration"]["level"] = to_string(rule->severity);
@@ -39,9 +39,16 @@ Json sarif_location(const Location& at) {
   return json;
 }
 
+Json failed_invocation(std::span<const Error> failures) {
+  Json notifications = Json::array();
+  for (const Error& failure : failures)
+    notifications.push_back({{"level", "error"}, {"message", {{"text", printable(to_string(failure))}}}});
+  return {{"executionSuccessful", false}, {"toolExecutionNotifications", std::move(notifications)}};
+}
+
 }  // namespace
 
-Json sarif_log(std::span<const Diagnostic> diagnostics) {
+Json sarif_log(std::span<const Diagnostic> diagnostics, std::span<const Error> failures) {
   Json rules = Json::array();
   Json results = Json::array();
   std::map<std::string, std::size_t> indices;
@@ -51,12 +58,17 @@ Json sarif_log(std::span<const Diagnostic> diagnostics) {
     results.push_back({{"ruleId", found.rule},
                        {"ruleIndex", index->second},
                        {"level", to_string(found.severity)},
-                       {"message", {{"text", printable(found.message + ". " + found.remedy)}}},
+                       {"message", {{"text", printable(found.message + ". " + advice_of(found))}}},
                        {"locations", Json::array({sarif_location(found.location)})}});
+    if (!found.related) continue;
+    Json other = sarif_location(found.related->location);
+    other["message"]["text"] = found.related->role;
+    results.back()["relatedLocations"] = Json::array({std::move(other)});
   }
   Json run;
   run["tool"]["driver"] = {{"name", "confc"}, {"version", CONFC_VERSION}, {"rules", std::move(rules)}};
   run["columnKind"] = "unicodeCodePoints";
+  if (!failures.empty()) run["invocations"] = Json::array({failed_invocation(failures)});
   run["results"] = std::move(results);
   return {{"$schema",
            "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},

@@ -8,6 +8,7 @@
 namespace confc::cli {
 
 // A SARIF 2.1.0 log, for code scanning.
-Json sarif_log(std::span<const Diagnostic> diagnostics);
+// With `failures`, inputs that could not be read, the log says that the run did not succeed.
+Json sarif_log(std::span<const Diagnostic> diagnostics, std::span<const Error> failures = {});
 
 }  // namespace confc::cli

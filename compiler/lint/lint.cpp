@@ -135,13 +135,15 @@ Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options&
           std::move(finding.remedy),
           finding.stops,
           std::move(finding.fix),
-          assumes_release};
+          assumes_release,
+          finding.related ? std::optional(related_location(config.locate(*finding.related),
+                                                           std::string(finding.related_role)))
+                          : std::nullopt};
 }
 
 void move_to_spec(std::vector<Diagnostic>& diagnostics, const Origin& origin) {
   for (Diagnostic& diagnostic : diagnostics) {
-    diagnostic.location = origin(diagnostic.location);
-    diagnostic.location.text = hide_passwords(diagnostic.location.text);
+    relocate(diagnostic, origin);
     diagnostic.fix.reset();
   }
   // Several generated lines may come from one of the spec's, as those of a node type do.
@@ -156,7 +158,7 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
                                     const Origin& origin) {
   const Config& config = *cluster.config;
   std::vector<RuleFinding> findings =
-      run_rules({cluster, config, config.release, options.site_plugins, origin, options.upgrade}, last_stage);
+      run_rules({cluster, config, config.release, options.site_plugins, options.upgrade}, last_stage);
   for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
   extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.

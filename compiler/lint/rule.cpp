@@ -21,6 +21,12 @@ Finding& Finding::with_fix(Fix value) {
   return *this;
 }
 
+Finding& Finding::with_related(Span other, std::string_view role) {
+  related = other;
+  related_role = role;
+  return *this;
+}
+
 Finding& Finding::accepted_by(ReleaseSet releases) {
   accepting = releases;
   return *this;

@@ -19,7 +19,6 @@ struct Context {
   const Config& config;
   Release release;
   std::span<const std::string> site_plugins;  // plugins that the site installs itself
-  const Origin& origin;                       // empty unless the files were compiled from a spec
   std::optional<Upgrade> upgrade;
 };
 
@@ -45,8 +44,12 @@ struct Finding {
   std::optional<ReleaseSet> accepting;
   Explains explains = Explains::nothing;
   bool stands_alone = false;  // it is about no line, so no other finding hides it
+  std::optional<Span> related;
+  std::string_view related_role;
 
   Finding& with_fix(Fix value);
+  // Points at a second place. `role` is a literal, as RelatedLocation::role describes it.
+  Finding& with_related(Span other, std::string_view role);
   // Says that the finding depends on the release, and which releases take the line as it is.
   Finding& accepted_by(ReleaseSet releases);
 };

@@ -11,31 +11,31 @@
 namespace confc {
 namespace {
 
-struct Place {
+struct KeyPlace {
   Scope scope;
   Scope file;
   std::string_view name;  // of the file, or of the key that begins the line
 };
 
 constexpr std::array key_places{
-    Place{Scope::slurm, Scope::slurm, "slurm.conf"},
-    Place{Scope::node, Scope::slurm, "NodeName"},
-    Place{Scope::partition, Scope::slurm, "PartitionName"},
-    Place{Scope::node_set, Scope::slurm, "NodeSet"},
-    Place{Scope::down_nodes, Scope::slurm, "DownNodes"},
-    Place{Scope::frontend, Scope::slurm, "FrontendName"},
-    Place{Scope::power_action, Scope::slurm, "PowerAction"},
-    Place{Scope::gres, Scope::gres, "gres.conf"},
-    Place{Scope::gres_line, Scope::gres, "Name or NodeName"},
-    Place{Scope::topology, Scope::topology, "topology.conf"},
-    Place{Scope::switch_line, Scope::topology, "SwitchName"},
-    Place{Scope::block, Scope::topology, "BlockName"},
-    Place{Scope::ring, Scope::topology, "RingName"},
-    Place{Scope::cgroup, Scope::cgroup, "cgroup.conf"},
-    Place{Scope::slurmdbd, Scope::slurmdbd, "slurmdbd.conf"},
+    KeyPlace{Scope::slurm, Scope::slurm, "slurm.conf"},
+    KeyPlace{Scope::node, Scope::slurm, "NodeName"},
+    KeyPlace{Scope::partition, Scope::slurm, "PartitionName"},
+    KeyPlace{Scope::node_set, Scope::slurm, "NodeSet"},
+    KeyPlace{Scope::down_nodes, Scope::slurm, "DownNodes"},
+    KeyPlace{Scope::frontend, Scope::slurm, "FrontendName"},
+    KeyPlace{Scope::power_action, Scope::slurm, "PowerAction"},
+    KeyPlace{Scope::gres, Scope::gres, "gres.conf"},
+    KeyPlace{Scope::gres_line, Scope::gres, "Name or NodeName"},
+    KeyPlace{Scope::topology, Scope::topology, "topology.conf"},
+    KeyPlace{Scope::switch_line, Scope::topology, "SwitchName"},
+    KeyPlace{Scope::block, Scope::topology, "BlockName"},
+    KeyPlace{Scope::ring, Scope::topology, "RingName"},
+    KeyPlace{Scope::cgroup, Scope::cgroup, "cgroup.conf"},
+    KeyPlace{Scope::slurmdbd, Scope::slurmdbd, "slurmdbd.conf"},
 };
 
-const Place& place_of(Scope scope) { return *std::ranges::find(key_places, scope, &Place::scope); }
+const KeyPlace& place_of(Scope scope) { return *std::ranges::find(key_places, scope, &KeyPlace::scope); }
 
 std::string describe_number(const Key& key) {
   std::string text = key.type == ValueType::real ? "a number" : "a whole number";
@@ -67,7 +67,7 @@ std::string describe_releases(ReleaseSet releases) { return releases.empty() ? "
 
 std::vector<const Key*> find_keys(std::string_view name) {
   std::vector<const Key*> keys;
-  for (const Place& place : key_places) {
+  for (const KeyPlace& place : key_places) {
     if (const Key* key = find_key(place.scope, name)) keys.push_back(key);
   }
   return keys;
@@ -75,7 +75,7 @@ std::vector<const Key*> find_keys(std::string_view name) {
 
 std::vector<std::string_view> key_names() {
   std::vector<std::string_view> names;
-  for (const Place& place : key_places) {
+  for (const KeyPlace& place : key_places) {
     for (const Key& key : keys_of(place.scope)) names.push_back(key.name);
   }
   std::ranges::sort(names);
@@ -88,7 +88,7 @@ Scope file_scope(Scope scope) { return place_of(scope).file; }
 std::string_view file_name(Scope scope) { return place_of(file_scope(scope)).name; }
 
 std::string describe_place(Scope scope) {
-  const Place& place = place_of(scope);
+  const KeyPlace& place = place_of(scope);
   if (scope == place.file) return fmt::format("in {}", place.name);
   if (place.file == Scope::slurm) return fmt::format("on a {} line", place.name);
   return fmt::format("on a {} line of {}", place.name, file_name(scope));

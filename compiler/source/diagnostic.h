@@ -34,6 +34,16 @@ struct Fix {
   bool safe = false;
 };
 
+// A second place that a finding is about, such as the first of two definitions.
+struct RelatedLocation {
+  Location location;  // without the text of its line
+  std::string role;   // what stands there, as the subject of a sentence: "The first definition"
+};
+
+RelatedLocation related_location(Location location, std::string role);
+// "The first definition is at nodes.conf:7."
+std::string to_string(const RelatedLocation& related);
+
 struct Diagnostic {
   std::string rule;
   Severity severity = Severity::error;
@@ -43,13 +53,21 @@ struct Diagnostic {
   Stops stops;
   std::optional<Fix> fix;
   bool assumes_release = false;  // nobody named the release, and another one would take the line
+  std::optional<RelatedLocation> related;
 };
 
 // Moves a place in a generated file to the line of the spec that it comes from.
 using Origin = std::function<Location(const Location&)>;
 
-// For a command that cannot go on past the finding.
+// Moves both places of a diagnostic.
+void relocate(Diagnostic& diagnostic, const Origin& origin);
+
+// The second place, if any, and the remedy, for formats that have one field for both.
+std::string advice_of(const Diagnostic& diagnostic);
+
+// For a command that cannot go on past these findings, of which there is at least one.
 Error error_of(const Diagnostic& diagnostic);
+Error error_of(std::span<const Diagnostic> diagnostics);
 
 bool has_errors(std::span<const Diagnostic> diagnostics);
 

@@ -18,6 +18,12 @@ std::string_view name_below(std::string_view path, const std::string& folder) {
 
 }  // namespace
 
+std::string FileSystem::real_path(const std::string& path) const { return join_path("/", path); }
+
+Result<void> FileSystem::read_in_pieces(const std::string& path, const PieceReader& take) const {
+  return read(path).and_then(take);
+}
+
 MemoryFileSystem::MemoryFileSystem(const std::map<std::string, std::string>& files, const FileSystem* below)
     : below_(below) {
   for (const auto& [path, bytes] : files) files_[join_path(".", path)] = bytes;
@@ -51,6 +57,10 @@ std::vector<std::string> MemoryFileSystem::list(const std::string& folder) const
 
 std::optional<unsigned> MemoryFileSystem::mode(const std::string& path) const {
   return below_ != nullptr ? below_->mode(path) : std::nullopt;
+}
+
+std::string MemoryFileSystem::real_path(const std::string& path) const {
+  return below_ != nullptr ? below_->real_path(path) : FileSystem::real_path(path);
 }
 
 std::string join_path(std::string_view folder, std::string_view name) {

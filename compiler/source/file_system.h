@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,7 +16,11 @@ inline constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
 
 enum class FileType { missing, regular, folder, other };
 
-// The only way in which the compiler and the scheduler read files.
+// Takes the next piece of a file. An error ends the reading.
+using PieceReader = std::function<Result<void>(std::string_view)>;
+
+// The only way in which configurations, specs and workloads are read. The first three functions are all that
+// a tree of files, such as a git revision, has to supply.
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -27,6 +32,10 @@ class FileSystem {
   virtual std::vector<std::string> list(const std::string& folder) const = 0;
   // The permissions of a file or folder, such as 0644; empty where they are not known.
   virtual std::optional<unsigned> mode(const std::string& /*path*/) const { return std::nullopt; }
+  // The same for all spellings of one place: absolute, and with links followed. The top folder is "/".
+  virtual std::string real_path(const std::string& path) const;
+  // For a file of any size, or a pipe.
+  virtual Result<void> read_in_pieces(const std::string& path, const PieceReader& take) const;
 };
 
 // Files held in memory, by path: compiled specs, files fetched from hosts, tests.
@@ -40,6 +49,7 @@ class MemoryFileSystem : public FileSystem {
   Result<std::string> read(const std::string& path) const override;
   std::vector<std::string> list(const std::string& folder) const override;
   std::optional<unsigned> mode(const std::string& path) const override;
+  std::string real_path(const std::string& path) const override;
 
  private:
   std::map<std::string, std::string> files_;

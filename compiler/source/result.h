@@ -3,6 +3,7 @@
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <tl/expected.hpp>
 
@@ -15,6 +16,7 @@ struct Error {
   int line = 0;
   int column = 0;
   std::string remedy;
+  std::vector<Error> others;  // further errors of the same input, so that one run shows them all
 };
 
 template <typename T>
@@ -28,7 +30,13 @@ tl::unexpected<Error> fail(const Text& cause) {
   return fail(Error{.cause = std::string(cause)});
 }
 
-// "file:line:column: cause. remedy"
+// Makes `all` fail with the error, or adds it to those that `all` has.
+void add_error(Result<void>& all, Error error);
+
+// The error and its others, each naming `file`.
+Error in_file(Error error, const std::string& file);
+
+// "file:line:column: cause. remedy", with a line for each of the others
 std::string to_string(const Error& error);
 
 }  // namespace confc

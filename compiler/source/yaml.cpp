@@ -28,14 +28,14 @@ tl::unexpected<Error> fail_at(const Yaml& node, std::string cause, std::string r
 Result<void> check_keys(const Yaml& map, std::span<const std::string_view> known) {
   if (map.kind == Yaml::Kind::null) return {};
   if (map.kind != Yaml::Kind::map) return fail_at(map, yaml_subject(map) + " must be a map of `key: value`");
+  Result<void> all;
   for (const Yaml& item : map.items) {
     if (std::ranges::find(known, item.key) != known.end()) continue;
-    const std::string_view meant = nearest(item.key, known);
-    return fail_at(item, fmt::format("unknown key `{}`", item.key),
-                   meant.empty() ? fmt::format("The keys here are {}.", fmt::join(known, ", "))
-                                 : fmt::format("Did you mean `{}`?", meant));
+    const std::string remedy = suggestion(item.key, {known.begin(), known.end()},
+                                          fmt::format("The keys here are {}.", fmt::join(known, ", ")));
+    add_error(all, fail_at(item, fmt::format("unknown key `{}`", item.key), remedy).value());
   }
-  return {};
+  return all;
 }
 
 Result<std::string> as_text(const Yaml& node) {

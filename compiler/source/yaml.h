@@ -30,7 +30,7 @@ Result<Yaml> parse_yaml(std::string_view text, const std::string& file);
 // An error at a node. The caller that knows the file's name fills it in.
 tl::unexpected<Error> fail_at(const Yaml& node, std::string cause, std::string remedy = {});
 
-// Checks that a node is a map (or empty) with only the known keys, and suggests the nearest for another.
+// Checks that a node is a map (or empty) with only the known keys, and suggests the nearest for each other.
 Result<void> check_keys(const Yaml& map, std::span<const std::string_view> known);
 Result<std::string> as_text(const Yaml& node);
 // A list of scalars, or one scalar.

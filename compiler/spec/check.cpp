@@ -1,6 +1,7 @@
 #include "compiler/spec/check.h"
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,7 +50,7 @@ std::string proper_place(const Yaml& item, const Shape& shape) {
   return {};
 }
 
-tl::unexpected<Error> unknown_name(const Yaml& item, const Shape& shape) {
+void report_unknown_name(const Yaml& item, const Shape& shape, Mistakes& mistakes) {
   std::string remedy = item.key.empty() ? "" : proper_place(item, shape);
   if (remedy.empty()) {
     std::vector<std::string_view> fields;
@@ -58,98 +59,136 @@ tl::unexpected<Error> unknown_name(const Yaml& item, const Shape& shape) {
                         fields.empty() ? "Only Slurm's own keys can stand here."
                                        : fmt::format("The fields here are {}.", fmt::join(fields, ", ")));
   }
-  return fail_at(item, fmt::format("unknown key `{}`", printable(item.key)), remedy);
+  mistakes.add(place_of(item), fmt::format("unknown key `{}`", printable(item.key)), remedy);
 }
 
-Result<void> check_key(const Key& key, const Yaml& item) {
-  return key_values(key, item).map([](const Pairs&) {});
+// An item without a key. Its text is the field that it was meant to be, where that is known.
+Yaml lost_item(std::string_view field) { return {.text = std::string(field)}; }
+
+bool check_key(const Key& key, const Yaml& item, Mistakes& mistakes) {
+  bool sound = true;
+  for (const Yaml* value : items_of(item)) sound = mistakes.pass(key_values(key, *value)) && sound;
+  return sound && mistakes.pass(key_values(key, item));
 }
 
-Result<void> check_line(const Yaml& line, Scope file) {
-  std::vector<std::string_view> openers;
-  for (const Key* key : line_openers(file)) openers.push_back(key->name);
+bool check_line(Yaml& line, Scope file, Mistakes& mistakes) {
   const Yaml* opener = opener_of(line, file);
   if (opener == nullptr) {
+    std::vector<std::string_view> openers;
+    for (const Key* key : line_openers(file)) openers.push_back(key->name);
     const std::string rule = fmt::format("Write a map with one of {}.", fmt::join(openers, ", "));
-    return fail_at(line, "no key opens this line",
-                   line.items.empty() ? rule : suggestion(line.items.front().key, openers, rule));
+    mistakes.add(place_of(line), "no key opens this line",
+                 line.items.empty() ? rule : suggestion(line.items.front().key, openers, rule));
+    return false;
   }
   const Key& head = *find_key(file, opener->key);
   const Shape rest{.scope = head.opens};
-  for (const Yaml& item : line.items) {
-    const Key* key = &item == opener ? &head : rest.key(item.key);
-    if (key == nullptr) return unknown_name(item, rest);
-    if (auto checked = check_key(*key, item); !checked) return checked;
+  for (Yaml& item : line.items) {
+    if (&item == opener) continue;
+    const Key* key = rest.key(item.key);
+    if (key == nullptr) report_unknown_name(item, rest, mistakes);
+    if (key == nullptr || !check_key(*key, item, mistakes)) item = lost_item({});
   }
-  return {};
+  return check_key(head, *opener, mistakes);
 }
 
-Result<void> check_lines(const Yaml& node, Scope file) {
-  if (node.kind == Yaml::Kind::null) return {};
-  if (node.kind != Yaml::Kind::list)
-    return fail_at(node, "lines must be a list", "Begin each line with `- `.");
-  for (const Yaml& line : node.items) {
-    if (auto checked = check_line(line, file); !checked) return checked;
+bool check_lines(Yaml& node, Scope file, Mistakes& mistakes) {
+  if (node.kind != Yaml::Kind::list && node.kind != Yaml::Kind::null) {
+    mistakes.add(place_of(node), "lines must be a list", "Begin each line with `- `.");
+    return false;
   }
-  return {};
+  for (Yaml& line : node.items) {
+    if (!check_line(line, file, mistakes)) line = lost_item({});
+  }
+  return true;
 }
 
-Result<void> check_named(const Yaml& node, const Shape& shape) {
-  if (auto checked = check_is_map(node, "NAME"); !checked) return checked;
-  for (const Yaml& item : node.items) {
-    if (item.key.empty()) return fail_at(item, "a name cannot be empty");
-    if (auto checked = check_writable(item.key, item); !checked) return checked;
-    if (auto checked = check_shape(item, shape); !checked) return checked;
+bool check_named(Yaml& node, const Shape& shape, Mistakes& mistakes) {
+  if (!mistakes.pass(check_is_map(node, "NAME"))) return false;
+  for (Yaml& item : node.items) {
+    if (item.key.empty()) mistakes.add(place_of(item), "a name cannot be empty");
+    const bool is_named = !item.key.empty() && mistakes.pass(check_writable(item.key, item));
+    check_shape(item, shape, mistakes);
+    if (!is_named) item = lost_item({});
   }
-  return {};
+  return true;
 }
 
-Result<void> check_gpus(const Yaml& node, const Shape& shape) {
-  for (const Yaml* item : items_of(node)) {
-    if (item->kind == Yaml::Kind::map) {
-      if (auto checked = check_shape(*item, shape); !checked) return checked;
-    } else if (!parse_decimal(std::string_view(item->text).substr(item->text.find(':') + 1))) {
-      return fail_at(*item, fmt::format("gpus must give a count, not `{}`", printable(item->text)),
-                     "Write it like 4, v100:4 or {type: v100, count: 4}.");
+bool check_gpus(Yaml& node, const Shape& shape, Mistakes& mistakes) {
+  const std::size_t before = mistakes.size();
+  for (Yaml& item : node.kind == Yaml::Kind::list ? std::span(node.items) : std::span(&node, 1)) {
+    if (item.kind == Yaml::Kind::map) {
+      check_shape(item, shape, mistakes);
+    } else if (!parse_decimal(std::string_view(item.text).substr(item.text.find(':') + 1))) {
+      mistakes.add(place_of(item), fmt::format("gpus must give a count, not `{}`", printable(item.text)),
+                   "Write it like 4, v100:4 or {type: v100, count: 4}.");
     }
   }
-  return {};
+  return mistakes.size() == before;
 }
 
-Result<void> check_field(const Field& field, const Yaml& item) {
+bool check_values(const Field& field, const Yaml& item, Mistakes& mistakes) {
+  if (field.kind != Field::Kind::list && field.kind != Field::Kind::choices)
+    return mistakes.pass(field_value(field, item));
+  bool sound = true;
+  for (const Yaml* value : items_of(item)) sound = mistakes.pass(field_value(field, *value)) && sound;
+  return sound && mistakes.pass(field_value(field, item));
+}
+
+// False when nothing of the item can be used.
+bool check_field(const Field& field, Yaml& item, Mistakes& mistakes) {
   switch (field.kind) {
     case Field::Kind::map:
-      return check_shape(item, *field.shape);
+      check_shape(item, *field.shape, mistakes);
+      return true;
     case Field::Kind::named:
-      return check_named(item, *field.shape);
+      return check_named(item, *field.shape, mistakes);
     case Field::Kind::lines:
-      return check_lines(item, *field.shape->scope);
+      return check_lines(item, *field.shape->scope, mistakes);
     case Field::Kind::gpus:
-      return check_gpus(item, *field.shape);
+      return check_gpus(item, *field.shape, mistakes);
     case Field::Kind::files:
-      return read_extra_files(item).map([](const std::vector<ExtraFile>&) {});
+      return mistakes.pass(read_extra_files(item));
     case Field::Kind::fleet:
-      return read_fleet(item).map([](const Fleet&) {});
+      return mistakes.pass(read_fleet(item));
     case Field::Kind::document:
-      if (item.kind == Yaml::Kind::scalar) return {};
-      return fail_at(item, fmt::format("{} must be text", field.name),
-                     fmt::format("Write `{}: |` and indent the file's lines below it.", field.name));
+      if (item.kind == Yaml::Kind::scalar) return true;
+      mistakes.add(place_of(item), fmt::format("{} must be text", field.name),
+                   fmt::format("Write `{}: |` and indent the file's lines below it.", field.name));
+      return false;
     default:
-      return field_value(field, item).map([](const std::string&) {});
+      return check_values(field, item, mistakes);
   }
 }
 
 // A key of Slurm's must not repeat what a field of the same map says.
-Result<void> check_said_once(const Yaml& map, const Shape& shape, const Key& key, const Yaml& item) {
+bool check_said_once(const Yaml& map, const Shape& shape, const Key& key, const Yaml& item,
+                     Mistakes& mistakes) {
   const std::string_view name = key.alias_of.empty() ? key.name : key.alias_of;
   for (const Field* field : shape.fields()) {
     const Yaml* twin =
         field->key == name || (field->name == "nodes" && name == "Nodes") ? map.find(field->name) : nullptr;
     if (twin == nullptr) continue;
-    return fail_at(item, fmt::format("{} repeats {} on line {}", key.name, field->name, twin->line),
-                   "Keep one of the two.");
+    mistakes.add_clash(place_of(item), fmt::format("{} repeats {}", key.name, field->name),
+                       "Keep one of the two.", place_of(*twin), "The other");
+    return false;
   }
-  return {};
+  return true;
+}
+
+// What stands below a misspelt `partitons:` is checked as the partitions that it was meant to be.
+void check_unknown(const Yaml& map, const Shape& shape, Yaml& item, Mistakes& mistakes) {
+  report_unknown_name(item, shape, mistakes);
+  const std::string_view meant = nearest(item.key, names_in(shape));
+  const Field* field = shape.field(meant);
+  const bool is_section =
+      field != nullptr && (field->kind == Field::Kind::map || field->kind == Field::Kind::named);
+  if (is_section && item.kind == Yaml::Kind::map && map.find(meant) == nullptr) {
+    item.key = meant;
+    check_field(*field, item, mistakes);
+  } else {
+    item = lost_item(meant);
+  }
 }
 
 }  // namespace
@@ -165,27 +204,35 @@ const Yaml* opener_of(const Yaml& line, Scope file) {
   return found;
 }
 
-Result<void> check_shape(const Yaml& map, const Shape& shape) {
+bool may_have_lost(const Yaml& map, std::string_view field) {
+  return std::ranges::any_of(map.items, [&](const Yaml& item) {
+    return item.key.empty() && (item.text.empty() ? map.find(field) == nullptr : item.text == field);
+  });
+}
+
+void check_shape(Yaml& map, const Shape& shape, Mistakes& mistakes) {
   const std::vector<const Field*> fields = shape.fields();
-  if (auto checked = check_is_map(map, fields.empty() ? "Key" : fields.front()->name); !checked)
-    return checked;
-  for (const Yaml& item : map.items) {
-    Result<void> checked;
+  if (!mistakes.pass(check_is_map(map, fields.empty() ? "Key" : fields.front()->name))) {
+    map.kind = Yaml::Kind::map;
+    map.items = {lost_item({})};
+    return;
+  }
+  for (Yaml& item : map.items) {
     if (const Field* field = shape.field(item.key)) {
-      checked = check_field(*field, item);
+      if (!check_field(*field, item, mistakes)) item = lost_item(field->name);
     } else if (const Key* key = shape.key(item.key)) {
-      checked = check_key(*key, item).and_then([&] { return check_said_once(map, shape, *key, item); });
+      if (!check_key(*key, item, mistakes) || !check_said_once(map, shape, *key, item, mistakes))
+        item = lost_item(key->name);
     } else {
-      checked = unknown_name(item, shape);
+      check_unknown(map, shape, item, mistakes);
     }
-    if (!checked) return checked;
   }
   for (const Field* field : fields) {
-    if (!field->required || map.find(field->name) != nullptr) continue;
-    return fail_at(map, fmt::format("{} needs {}", shape.name, field->name),
-                   fmt::format("Add it. {}", field->meaning));
+    if (!field->required || map.find(field->name) != nullptr || may_have_lost(map, field->name)) continue;
+    mistakes.add(place_of(map), fmt::format("{} needs {}", shape.name, field->name),
+                 fmt::format("Add it. {}", field->meaning));
+    map.items.push_back(lost_item(field->name));
   }
-  return {};
 }
 
 }  // namespace confc::spec

@@ -44,13 +44,13 @@ Result<std::string> name_to_ship(const FileSystem& files, const std::string& fol
 }
 
 // Lists the extra files, and points the programs beside the spec at the install folder.
-Result<void> ship_files(const FileSystem& files, const std::string& folder, const std::string& config_dir,
-                        Spec& spec, Compiled& compiled) {
+void ship_files(const FileSystem& files, const std::string& folder, const std::string& config_dir, Spec& spec,
+                Compiled& compiled, Mistakes& mistakes) {
   for (ExtraFile file : spec.extra_files) {
     // A generated file may be listed for the sake of its mode.
     if (!file.mode || std::ranges::count(generated_names, file.path) == 0) {
       const auto name = name_to_ship(files, folder, {file.path, {file.line, file.column}});
-      if (!name) return fail(name.error());
+      if (!mistakes.pass(name)) continue;
       file.path = *name;
     }
     compiled.extra_files.push_back(std::move(file));
@@ -58,20 +58,21 @@ Result<void> ship_files(const FileSystem& files, const std::string& folder, cons
   std::vector<Pairs*> groups{&spec.scripts, &spec.health_check};
   if (spec.power_saving) groups.push_back(&spec.power_saving->settings);
   for (Pairs* pairs : groups) {
-    for (Pair& pair : *pairs) {
+    for (SpecPair& pair : *pairs) {
       if ((pairs != &spec.scripts && !pair.key.ends_with("Program")) || pair.value.starts_with('/')) continue;
       const auto name = name_to_ship(files, folder, {pair.value, pair.place});
-      if (!name) return fail(name.error());
+      if (!mistakes.pass(name)) continue;
       pair.value = join_path(config_dir, *name);
     }
   }
-  return {};
 }
 
-Result<Compiled> compile_text(const FileSystem& files, const std::string& path, std::string_view text,
-                              const CompileOptions& options) {
-  auto spec = read_spec(text, options.fleet);
-  if (!spec) return fail(spec.error());
+Compiled compile_text(const FileSystem& files, const std::string& path, std::string_view text,
+                      const CompileOptions& options) {
+  const auto lines = std::make_shared<const SpecText>(path, text);
+  Mistakes mistakes;
+  auto spec = read_spec(text, options.fleet, mistakes);
+  if (!spec) return {.mistakes = mistakes.diagnostics(*lines)};
   const std::string folder = folder_of(path);
   Compiled compiled{.release = options.release.value_or(spec->release.value_or(options.fallback_release)),
                     .release_named = options.release || spec->release,
@@ -79,14 +80,12 @@ Result<Compiled> compile_text(const FileSystem& files, const std::string& path, 
                     .output = spec->output.empty() ? folder : join_path(folder, spec->output)};
   std::string config_dir = options.config_dir.empty() ? spec->fleet.config_dir : options.config_dir;
   if (config_dir.empty()) config_dir = "/etc/slurm";
-  const auto draft = ship_files(files, folder, config_dir, *spec, compiled).and_then([&] {
-    return emit(*spec, compiled.release);
-  });
-  if (!draft) return fail(draft.error());
+  ship_files(files, folder, config_dir, *spec, compiled, mistakes);
+  const Draft draft = emit(*spec, compiled.release, mistakes);
+  if (mistakes.size() > 0) return {.mistakes = mistakes.diagnostics(*lines)};
 
-  const auto lines = std::make_shared<const SpecText>(path, text);
   const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>(
-      lay_out(*draft, [&](Place place) { return lines->ignored_rules(place); }));
+      lay_out(draft, [&](Place place) { return lines->ignored_rules(place); }));
   for (auto& [name, file] : *generated) compiled.files[name] = std::move(file.text);
   compiled.origin = [generated, lines](const Location& place) {
     return origin_of(place, *generated, *lines);
@@ -102,12 +101,9 @@ bool is_spec_path(std::string_view path) {
 }
 
 Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {
-  return read_text(files, path)
-      .and_then([&](const std::string& text) { return compile_text(files, path, text, options); })
-      .map_error([&](Error error) {
-        error.file = path;
-        return error;
-      });
+  return read_text(files, path).map([&](const std::string& text) {
+    return compile_text(files, path, text, options);
+  });
 }
 
 bool is_generated(std::string_view bytes) { return bytes.starts_with(generated_mark); }

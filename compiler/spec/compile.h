@@ -27,6 +27,8 @@ struct CompileOptions {
 };
 
 struct Compiled {
+  // Where the spec breaks its format or contradicts itself. With any of these, there are no files.
+  std::vector<Diagnostic> mistakes;
   std::map<std::string, std::string> files;  // by name: slurm.conf, and the others that the spec needs
   Release release = newest_release;
   bool release_named = false;  // false when the fallback was used
@@ -39,7 +41,7 @@ struct Compiled {
 // True for a name that ends in .yaml or .yml, other than topology.yaml.
 bool is_spec_path(std::string_view path);
 
-// Fails for a spec that cannot be read or contradicts itself. What Slurm would object to is left for lint.
+// Fails only when the file cannot be read as text. What Slurm would object to is left for lint.
 Result<Compiled> compile(const FileSystem& files, const std::string& path,
                          const CompileOptions& options = {});
 

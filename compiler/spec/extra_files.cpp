@@ -49,12 +49,16 @@ Result<ExtraFile> read_extra_file(const Yaml& item) {
 Result<std::vector<ExtraFile>> read_extra_files(const Yaml& node) {
   std::vector<ExtraFile> files;
   if (node.kind == Yaml::Kind::null) return files;
+  Result<void> all;
   for (const Yaml& item : node.kind == Yaml::Kind::list ? std::span(node.items) : std::span(&node, 1)) {
     const auto file = read_extra_file(item);
-    if (!file) return fail(file.error());
-    files.push_back(*file);
+    if (file) {
+      files.push_back(*file);
+    } else {
+      add_error(all, file.error());
+    }
   }
-  return files;
+  return all.map([&] { return files; });
 }
 
 }  // namespace confc::spec

@@ -123,15 +123,15 @@ std::span<const FleetField> fleet_fields() { return fleet_table; }
 Result<Fleet> read_fleet(const Yaml& map, Fleet base) {
   std::vector<std::string_view> names;
   for (const FleetField& field : fleet_table) names.push_back(field.name);
-  if (const auto known = check_keys(map, names); !known) return fail(known.error());
+  Result<void> all = check_keys(map, names);
   for (const FleetField& field : fleet_table) {
     const Yaml* node = map.find(field.name);
     if (node == nullptr) continue;
     const auto read =
         std::visit([&](auto member) { return read_fleet_value(field, *node, base.*member); }, field.member);
-    if (!read) return fail(read.error());
+    if (!read) add_error(all, read.error());
   }
-  return base;
+  return all.map([&] { return std::move(base); });
 }
 
 }  // namespace confc::spec

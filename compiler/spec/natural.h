@@ -20,6 +20,6 @@ struct NaturalField {
 
 // `memory: 512GiB` for RealMemory=524288. Empty when the key has no field, or its field cannot hold the
 // value.
-std::optional<NaturalField> natural_field(Level level, const Pair& pair);
+std::optional<NaturalField> natural_field(Level level, const SpecPair& pair);
 
 }  // namespace confc::spec

@@ -1,6 +1,7 @@
 #include "compiler/spec/read.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,15 @@ const std::vector<Yaml>& items_under(const Yaml& map, std::string_view name) {
   static const std::vector<Yaml> none;
   const Yaml* node = map.find(name);
   return node == nullptr ? none : node->items;
+}
+
+// The entries of a map by name, without those that check_shape took away.
+std::vector<const Yaml*> entries_under(const Yaml& map, std::string_view name) {
+  std::vector<const Yaml*> entries;
+  for (const Yaml& item : items_under(map, name)) {
+    if (!item.key.empty()) entries.push_back(&item);
+  }
+  return entries;
 }
 
 Word name_of(const Yaml& item) { return {item.key, place_of(item)}; }
@@ -63,10 +73,11 @@ Pairs read_settings(const Yaml& map, const Shape& shape) {
 std::vector<Pairs> read_lines(const Yaml& map, Scope file) {
   std::vector<Pairs> lines;
   for (const Yaml& line : items_under(map, "lines")) {
+    if (line.items.empty()) continue;
     const Yaml& opener = *opener_of(line, file);
     const Key& head = *find_key(file, opener.key);
     Pairs pairs{{opener.key, *field_value({.kind = Field::Kind::list}, opener), place_of(opener)}};
-    for (Pair& pair : read_settings(line, {.scope = head.opens})) {
+    for (SpecPair& pair : read_settings(line, {.scope = head.opens})) {
       if (pair.key != opener.key) pairs.push_back(std::move(pair));
     }
     lines.push_back(std::move(pairs));
@@ -100,12 +111,14 @@ Hardware read_hardware(const Yaml& map) {
   return hardware;
 }
 
-NodeSet read_node_set(const Yaml& map) {
-  NodeSet set{name_of(map), word_under(map, "nodes"), word_under(map, "type"), read_hardware(map)};
+NodeSetSpec read_node_set(const Yaml& map) {
+  NodeSetSpec set{name_of(map), word_under(map, "nodes"), word_under(map, "type"), read_hardware(map)};
   const auto first = std::ranges::find_if(map.items, [](const Yaml& item) {
     return item.key == "static" || item.key == "dynamic" || item.key == "capacity" ||
            item.key == "reservation";
   });
+  set.damaged = std::ranges::any_of(std::array{"nodes", "static", "dynamic", "capacity", "reservation"},
+                                    [&](const char* field) { return may_have_lost(map, field); });
   if (first == map.items.end()) return set;
   set.cloud = Cloud{.static_count = number_under(map, "static"),
                     .dynamic_count = number_under(map, "dynamic"),
@@ -122,8 +135,8 @@ Group read_group(const Yaml& map, const Shape& shape) {
   return {name_of(map), words_under(map, "nodes"), read_settings(map, shape)};
 }
 
-Partition read_partition(const Yaml& map) {
-  Partition partition{read_group(map, partition_shape)};
+PartitionSpec read_partition(const Yaml& map) {
+  PartitionSpec partition{read_group(map, partition_shape)};
   if (const Yaml* sharing = map.find("sharing")) {
     partition.sharing = sharing->text == "cores" ? Sharing::cores : Sharing::exclusive;
     partition.sharing_place = place_of(*sharing);
@@ -131,18 +144,18 @@ Partition read_partition(const Yaml& map) {
   return partition;
 }
 
-Topology read_topology(const Yaml& map) {
+TopologySpec read_topology(const Yaml& map) {
   const Shape& shape = shape_below(spec_shape, "topology");
   const auto groups = [&](std::string_view field) {
     std::vector<Group> all;
-    for (const Yaml& item : items_under(map, field))
-      all.push_back(read_group(item, shape_below(shape, field)));
+    for (const Yaml* item : entries_under(map, field))
+      all.push_back(read_group(*item, shape_below(shape, field)));
     return all;
   };
-  Topology topology{{read_settings(map, shape), read_lines(map, Scope::topology)},
-                    groups("switches"),
-                    groups("blocks"),
-                    groups("rings")};
+  TopologySpec topology{{read_settings(map, shape), read_lines(map, Scope::topology)},
+                        groups("switches"),
+                        groups("blocks"),
+                        groups("rings")};
   if (map.find("yaml") != nullptr) topology.yaml = word_under(map, "yaml");
   return topology;
 }
@@ -175,8 +188,32 @@ void read_programs(const Yaml& root, Spec& spec) {
     spec.scripts.push_back({"Epilog", word.text, word.place});
 }
 
+Gaps gaps_in(const Yaml& root) {
+  const auto lost_an_entry = [](const Yaml& map, std::string_view field) {
+    return may_have_lost(map, field) || std::ranges::any_of(items_under(map, field), [](const Yaml& item) {
+             return item.key.empty() && item.kind == Yaml::Kind::null;
+           });
+  };
+  const auto lost_by_name = [&](std::string_view field) {
+    return std::ranges::any_of(root.items,
+                               [&](const Yaml& item) { return item.key.empty() && item.text == field; });
+  };
+  const Yaml* topology = root.find("topology");
+  const Yaml* settings = root.find("settings");
+  const auto lost_setting = [&](const char* key) {
+    return settings != nullptr && may_have_lost(*settings, key);
+  };
+  return {.nodes = lost_an_entry(root, "node_sets") ||
+                   (root.find("lines") != nullptr && lost_an_entry(root, "lines")) || lost_by_name("lines"),
+          .node_types = lost_an_entry(root, "node_types"),
+          .switches = topology != nullptr &&
+                      (lost_an_entry(*topology, "switches") || lost_an_entry(*topology, "lines")),
+          .power_saving = lost_an_entry(root, "power_saving") || lost_setting("ResumeProgram") ||
+                          lost_setting("SuspendProgram")};
+}
+
 // The version comes first: a newer spec should be called that, not full of unknown keys.
-Result<void> check_root(const Yaml& root) {
+Result<void> check_version(const Yaml& root) {
   const Yaml* version = root.find("version");
   if (version == nullptr) {
     return fail_at(root,
@@ -185,36 +222,32 @@ Result<void> check_root(const Yaml& root) {
                                "or a slurm-gcp file.",
                                format_version));
   }
-  if (const auto known = field_value(*spec_shape.field("version"), *version); !known)
-    return fail(known.error());
-  return check_shape(root, spec_shape);
+  return field_value(*spec_shape.field("version"), *version).map([](const std::string&) {});
 }
 
 }  // namespace
 
-Result<Spec> read_spec(std::string_view text, const Fleet& fleet) {
-  const auto root = parse_yaml(text, {});
-  if (!root) return fail(root.error());
-  if (const auto checked = check_root(*root); !checked) return fail(checked.error());
+std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistakes& mistakes) {
+  auto root = parse_yaml(text, {});
+  if (!mistakes.pass(root) || !mistakes.pass(check_version(*root))) return std::nullopt;
+  check_shape(*root, spec_shape, mistakes);
 
   Spec spec{.release = parse_release(word_under(*root, "slurm_version").text),
             .name = word_under(*root, "name"),
             .controllers = list_under(*root, "controllers"),
             .fleet = fleet,
-            .output = word_under(*root, "output").text};
-  for (const Yaml& item : items_under(*root, "node_types")) {
-    spec.node_types.push_back({name_of(item), read_hardware(item)});
+            .output = word_under(*root, "output").text,
+            .gaps = gaps_in(*root)};
+  for (const Yaml* item : entries_under(*root, "node_types")) {
+    spec.node_types.push_back({name_of(*item), read_hardware(*item)});
   }
-  for (const Yaml& item : items_under(*root, "node_sets")) spec.node_sets.push_back(read_node_set(item));
-  for (const Yaml& item : items_under(*root, "partitions")) spec.partitions.push_back(read_partition(item));
+  for (const Yaml* item : entries_under(*root, "node_sets")) spec.node_sets.push_back(read_node_set(*item));
+  for (const Yaml* item : entries_under(*root, "partitions"))
+    spec.partitions.push_back(read_partition(*item));
   if (const Yaml* list = root->find("extra_files")) spec.extra_files = *read_extra_files(*list);
   read_files(*root, spec);
   read_programs(*root, spec);
-  if (const Yaml* map = root->find("fleet")) {
-    auto laid_over = read_fleet(*map, fleet);
-    if (!laid_over) return fail(laid_over.error());
-    spec.fleet = std::move(*laid_over);
-  }
+  if (const Yaml* map = root->find("fleet")) spec.fleet = *read_fleet(*map, fleet);
   return spec;
 }
 

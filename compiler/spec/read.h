@@ -1,15 +1,15 @@
 #pragma once
 
-#include <string>
+#include <optional>
 #include <string_view>
 
-#include "compiler/source/result.h"
+#include "compiler/spec/mistakes.h"
 #include "compiler/spec/spec.h"
 
 namespace confc::spec {
 
 // Reads the text of a spec. Its `fleet` is laid over the one given. Names are not looked up yet.
-// Errors leave the file's name to the caller.
-Result<Spec> read_spec(std::string_view text, const Fleet& fleet = {});
+// What is wrong is left out of the result, which is empty when the text is no spec at all.
+std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistakes& mistakes);
 
 }  // namespace confc::spec

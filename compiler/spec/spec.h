@@ -27,14 +27,14 @@ struct Word {
 };
 
 // One of Slurm's keys, with a value as Slurm reads it.
-struct Pair {
+struct SpecPair {
   std::string key;
   std::string value;
   Place place;
 };
 
 // The settings of one level, or one whole line whose first pair opens it.
-using Pairs = std::vector<Pair>;
+using Pairs = std::vector<SpecPair>;
 
 // GPUs of one kind on a node.
 struct Gpus {
@@ -67,12 +67,13 @@ struct Cloud {
   Place place;
 };
 
-struct NodeSet {
+struct NodeSetSpec {
   Word name;
   Word nodes;  // a host list; when empty, the name is one, or for a cloud set the stem of one
   Word type;
   Hardware hardware;  // laid over that of the type
   std::optional<Cloud> cloud;
+  bool damaged = false;  // a field that names or counts its nodes could not be read
 };
 
 // A partition, switch, block or ring.
@@ -84,7 +85,7 @@ struct Group {
 
 enum class Sharing { cores, exclusive };
 
-struct Partition : Group {
+struct PartitionSpec : Group {
   std::optional<Sharing> sharing;
   Place sharing_place;
 };
@@ -95,7 +96,7 @@ struct Verbatim {
   std::vector<Pairs> lines;
 };
 
-struct Topology : Verbatim {
+struct TopologySpec : Verbatim {
   std::vector<Group> switches;
   std::vector<Group> blocks;
   std::vector<Group> rings;
@@ -113,16 +114,24 @@ struct PowerSaving {
   Place place;
 };
 
+// The parts of a spec that could not be read whole, so that what they seem to lack proves nothing.
+struct Gaps {
+  bool nodes = false;
+  bool node_types = false;
+  bool switches = false;
+  bool power_saving = false;
+};
+
 struct Spec {
   std::optional<Release> release;
   Word name;
   std::vector<Word> controllers;  // "host" or "host(address)"
   Verbatim slurm;                 // `settings` and `lines`
   std::vector<NodeType> node_types;
-  std::vector<NodeSet> node_sets;
-  std::vector<Partition> partitions;
+  std::vector<NodeSetSpec> node_sets;
+  std::vector<PartitionSpec> partitions;
   std::optional<Verbatim> gres;
-  std::optional<Topology> topology;
+  std::optional<TopologySpec> topology;
   std::optional<Cgroups> cgroups;
   std::optional<PowerSaving> power_saving;
   Pairs scripts;  // `prolog` and `epilog`, as Prolog and Epilog
@@ -130,6 +139,7 @@ struct Spec {
   std::vector<ExtraFile> extra_files;
   Fleet fleet;
   std::string output;
+  Gaps gaps;
 };
 
 }  // namespace confc::spec

@@ -62,7 +62,7 @@ TEST_F(CompileCommand, ASpecThatCannotBeReadIsBadInputEvenWhenForced) {
 
 TEST_F(CompileCommand, ASecondPlaceIsAlsoALineOfTheSpec) {
   EXPECT_THAT(compile(base + "  n2:\n").out,
-              testing::AllOf(testing::HasSubstr("cluster.yaml:9:"), testing::HasSubstr("line 7")));
+              testing::AllOf(testing::HasSubstr("cluster.yaml:9:"), testing::HasSubstr("cluster.yaml:7.")));
 }
 
 TEST_F(CompileCommand, AFaultInEmbeddedYamlCitesNoLineOfTheBlock) {

@@ -47,13 +47,6 @@ std::string name_list(const Cluster& cluster, std::span<const NodeId> nodes) {
   return name_list(std::move(names));
 }
 
-std::string place_of(const Context& context, Span span, Span seen_from) {
-  if (context.origin) return fmt::format("line {}", context.origin(context.config.locate(span)).line);
-  const ConfigFile& file = context.config.files[span.file];
-  const int line = file.source.line_of(span.begin);
-  return span.file == seen_from.file ? fmt::format("line {}", line) : fmt::format("{}:{}", file.name, line);
-}
-
 std::string suggest_word(std::string_view word, std::span<const std::string_view> words) {
   return suggestion(word, {words.begin(), words.end()}, fmt::format("Use {}.", either_of(words)));
 }

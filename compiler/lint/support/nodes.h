@@ -40,9 +40,6 @@ bool has_dynamic_nodes(const Context& context);
 std::string name_list(std::vector<std::string> names);
 std::string name_list(const Cluster& cluster, std::span<const NodeId> nodes);
 
-// "line 8", or "nodes.conf:8" for a reader who is looking at another file.
-std::string place_of(const Context& context, Span span, Span seen_from);
-
 // "Did you mean `X`?", or else "Use A, B or C."
 std::string suggest_word(std::string_view word, std::span<const std::string_view> words);
 // Offers the nearest of the words in place of a value. A guess is never safe.

@@ -63,7 +63,7 @@ constexpr auto leading_keys = std::to_array<std::string_view>(
      "SocketsPerBoard", "CoresPerSocket", "ThreadsPerCore", "RealMemory", "Gres", "Nodes", "Default",
      "DefaultTime", "MaxTime", "State"});
 
-std::pair<std::ptrdiff_t, std::string_view> rank_in_line(const Pair& pair) {
+std::pair<std::ptrdiff_t, std::string_view> rank_in_line(const SpecPair& pair) {
   return {std::ranges::find(leading_keys, pair.key) - leading_keys.begin(), pair.key};
 }
 
@@ -83,7 +83,7 @@ class Page {
     std::string text;
     std::vector<Source> sources;
     std::set<std::string> rules;
-    for (const Pair& pair : pairs) {
+    for (const SpecPair& pair : pairs) {
       if (!text.empty()) text += ' ';
       sources.push_back({static_cast<int>(count_characters(text)) + 1, pair.place});
       text += pair.key + '=' + syntax::spell_value(pair.value);
@@ -112,8 +112,8 @@ class Page {
 };
 
 GeneratedFile slurm_conf(const Draft& draft, const IgnoredRules& ignored) {
-  std::map<std::size_t, std::multimap<std::pair<std::size_t, std::string_view>, const Pair*>> by_topic;
-  for (const Pair& pair : draft.settings) {
+  std::map<std::size_t, std::multimap<std::pair<std::size_t, std::string_view>, const SpecPair*>> by_topic;
+  for (const SpecPair& pair : draft.settings) {
     const auto [topic, rank] = topic_of(pair.key);
     by_topic[topic].insert({{rank, pair.key}, &pair});
   }
@@ -129,10 +129,10 @@ GeneratedFile slurm_conf(const Draft& draft, const IgnoredRules& ignored) {
 }
 
 GeneratedFile small_file(Verbatim content, const IgnoredRules& ignored) {
-  std::ranges::stable_sort(content.settings, {}, &Pair::key);
+  std::ranges::stable_sort(content.settings, {}, &SpecPair::key);
   Page page(ignored);
   if (!content.settings.empty()) page.heading("");
-  for (const Pair& pair : content.settings) page.line({pair});
+  for (const SpecPair& pair : content.settings) page.line({pair});
   page.lines("", content.lines);
   return page.take();
 }

@@ -10,11 +10,11 @@
 namespace confc::spec {
 namespace {
 
-Result<void> check_unset(const Pairs& settings, Scope scope, const Pair& pair) {
-  const Pair* twin = find_pair(settings, scope, pair.key);
-  if (twin == nullptr) return {};
-  return fail_at(twin->place, fmt::format("{} repeats what line {} says", twin->key, pair.place.line),
-                 "Keep one of the two.");
+void check_unset(const Pairs& settings, Scope scope, const SpecPair& pair, Mistakes& mistakes) {
+  const SpecPair* twin = find_pair(settings, scope, pair.key);
+  if (twin == nullptr) return;
+  mistakes.add_clash(twin->place, fmt::format("{} repeats what a field of the spec says", twin->key),
+                     "Keep one of the two.", pair.place, "That field");
 }
 
 // Follows the lines that the spec's fields made with those given under Slurm's names.
@@ -33,15 +33,7 @@ void emit_further_lines(const Spec& spec, Draft& draft) {
 }
 
 // Each item is writable, but a quote in one and a space in another are not once they are joined.
-Result<void> check_joined(const Pairs& pairs) {
-  for (const Pair& pair : pairs) {
-    auto writable = check_writable(pair.value, {.line = pair.place.line, .column = pair.place.column});
-    if (!writable) return writable;
-  }
-  return {};
-}
-
-Result<void> check_draft(const Draft& draft) {
+void check_joined_values(const Draft& draft, Mistakes& mistakes) {
   std::vector<const Pairs*> all{&draft.settings};
   for (const auto* lines : {&draft.nodes, &draft.other_lines, &draft.partitions}) {
     for (const Pairs& line : *lines) all.push_back(&line);
@@ -52,14 +44,14 @@ Result<void> check_draft(const Draft& draft) {
     for (const Pairs& line : (*file)->lines) all.push_back(&line);
   }
   for (const Pairs* pairs : all) {
-    if (auto checked = check_joined(*pairs); !checked) return checked;
+    for (const SpecPair& pair : *pairs)
+      mistakes.pass(check_writable(pair.value, {.line = pair.place.line, .column = pair.place.column}));
   }
-  return {};
 }
 
 }  // namespace
 
-Result<void> emit_settings(const Emitting& from, Draft& draft) {
+void emit_settings(const Emitting& from, Draft& draft) {
   const Spec& spec = from.spec;
   Pairs stated = spec.scripts;
   if (spec.name.place.line != 0) stated.push_back({"ClusterName", spec.name.text, spec.name.place});
@@ -69,8 +61,8 @@ Result<void> emit_settings(const Emitting& from, Draft& draft) {
     stated.insert(stated.end(), spec.power_saving->settings.begin(), spec.power_saving->settings.end());
   }
   draft.settings = spec.slurm.settings;
-  for (const Pair& pair : stated) {
-    if (auto unset = check_unset(spec.slurm.settings, Scope::slurm, pair); !unset) return unset;
+  for (const SpecPair& pair : stated) {
+    check_unset(spec.slurm.settings, Scope::slurm, pair, from.mistakes);
     draft.settings.push_back(pair);
   }
   // Without an interval, Slurm runs the check only when slurmd starts.
@@ -78,28 +70,26 @@ Result<void> emit_settings(const Emitting& from, Draft& draft) {
     add_default(draft.settings, Scope::slurm,
                 {"HealthCheckInterval", "300", spec.health_check.front().place});
   }
-  return {};
 }
 
-Result<void> emit_cgroups(const Emitting& from, Draft& draft) {
-  if (!from.spec.cgroups) return {};
+void emit_cgroups(const Emitting& from, Draft& draft) {
+  if (!from.spec.cgroups) return;
   const Cgroups& cgroups = *from.spec.cgroups;
   draft.cgroup = Verbatim{cgroups.settings};
   for (const Word& word : cgroups.constrain) {
-    const Pair pair{word.text == "cores"    ? "ConstrainCores"
-                    : word.text == "memory" ? "ConstrainRAMSpace"
-                    : word.text == "swap"   ? "ConstrainSwapSpace"
-                                            : "ConstrainDevices",
-                    "yes", word.place};
-    if (auto unset = check_unset(cgroups.settings, Scope::cgroup, pair); !unset) return unset;
+    const SpecPair pair{word.text == "cores"    ? "ConstrainCores"
+                        : word.text == "memory" ? "ConstrainRAMSpace"
+                        : word.text == "swap"   ? "ConstrainSwapSpace"
+                                                : "ConstrainDevices",
+                        "yes", word.place};
+    check_unset(cgroups.settings, Scope::cgroup, pair, from.mistakes);
     add_default(draft.cgroup->settings, Scope::cgroup, pair);
     add_default(draft.settings, Scope::slurm, {"ProctrackType", "proctrack/cgroup", word.place});
     add_default(draft.settings, Scope::slurm, {"TaskPlugin", "task/cgroup,task/affinity", word.place});
   }
-  return {};
 }
 
-Result<Pairs> group_line(const Roster& roster, std::string key, const Group& group) {
+Pairs group_line(const Emitting& from, std::string key, const Group& group) {
   const bool knows_all = key == "PartitionName";
   Pairs line{{std::move(key), group.name.text, group.name.place}};
   line.insert(line.end(), group.settings.begin(), group.settings.end());
@@ -107,23 +97,20 @@ Result<Pairs> group_line(const Roster& roster, std::string key, const Group& gro
   const std::vector<Word>& words = *group.nodes;
   // ALL is kept where Slurm knows it, since it also covers nodes that register by themselves.
   const bool all = knows_all && words.size() == 1 && words.front().text == "ALL";
-  const auto list = all ? Result<std::string>("ALL") : roster.host_list(words);
-  if (!list) return fail(list.error());
-  line.push_back({"Nodes", *list, words.empty() ? group.name.place : words.front().place});
+  std::string list = all ? "ALL" : from.roster.host_list(words, from.mistakes);
+  line.push_back({"Nodes", std::move(list), words.empty() ? group.name.place : words.front().place});
   return line;
 }
 
-Result<Draft> emit(const Spec& spec, Release release) {
-  const auto roster = Roster::of(spec);
-  if (!roster) return fail(roster.error());
-  const Emitting from{spec, *roster, release};
+Draft emit(const Spec& spec, Release release, Mistakes& mistakes) {
+  const NodeRoster roster(spec, mistakes);
+  const Emitting from{spec, roster, release, mistakes};
   Draft draft;
-  for (const auto step : {emit_settings, emit_nodes, emit_partitions, emit_topology, emit_cgroups}) {
-    if (const auto done = step(from, draft); !done) return fail(done.error());
-  }
+  for (const auto step : {emit_settings, emit_nodes, emit_partitions, emit_topology, emit_cgroups})
+    step(from, draft);
   emit_further_lines(spec, draft);
-  const auto done = emit_power_saving(from, draft).and_then([&] { return check_draft(draft); });
-  if (!done) return fail(done.error());
+  emit_power_saving(from, draft);
+  check_joined_values(draft, mistakes);
   return draft;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -48,7 +49,7 @@ Result<std::vector<std::string>> device_files(const Gpus& gpus, std::uint64_t fi
 }
 
 bool finds_its_devices(const Gpus& gpus) {
-  const Pair* detect = find_pair(gpus.settings, Scope::gres_line, "AutoDetect");
+  const SpecPair* detect = find_pair(gpus.settings, Scope::gres_line, "AutoDetect");
   return detect != nullptr && !iequals(detect->value, "off") && gpus.files.empty() && gpus.cores.empty();
 }
 
@@ -70,10 +71,14 @@ std::string gres_of(const std::vector<Gpus>& kinds) {
 
 Result<std::vector<Pairs>> gres_lines(const std::vector<Gpus>& kinds, const std::string& nodes) {
   std::vector<Pairs> lines;
+  Result<void> all;
   std::uint64_t first = 0;
   for (const Gpus& gpus : kinds) {
     const auto files = check_kind(gpus).and_then([&] { return device_files(gpus, first); });
-    if (!files) return fail(files.error());
+    if (!files) {
+      add_error(all, files.error());
+      continue;
+    }
     first += gpus.count;
 
     Pairs common{{"NodeName", nodes, gpus.place}};
@@ -92,7 +97,7 @@ Result<std::vector<Pairs>> gres_lines(const std::vector<Gpus>& kinds, const std:
       if (!gpus.cores.empty()) line.push_back({"Cores", gpus.cores[share], gpus.place});
     }
   }
-  return lines;
+  return all.map([&] { return std::move(lines); });
 }
 
 }  // namespace confc::spec

@@ -30,7 +30,7 @@ Result<Hardware> machine_hardware(const Word& name) {
         near + (near.empty() ? "" : " ") + "For a machine that confc does not list, give cpus and memory.");
   }
   const auto number = [&](std::string key, std::uint64_t value) {
-    return Pair{std::move(key), std::to_string(value), name.place};
+    return SpecPair{std::move(key), std::to_string(value), name.place};
   };
   return Hardware{
       name,
@@ -59,6 +59,7 @@ Result<Hardware> type_hardware(const Spec& spec, const Word& name) {
     if (type.name.text == name.text) return type.hardware;
     known.push_back(type.name.text);
   }
+  if (spec.gaps.node_types) return Hardware{};
   return fail_at(name.place, fmt::format("no node type is named `{}`", printable(name.text)),
                  find_machine_type(name.text) != nullptr
                      ? "Did you mean `machine_type`?"
@@ -66,42 +67,43 @@ Result<Hardware> type_hardware(const Spec& spec, const Word& name) {
 }
 
 // The machine type, then the node type, then the set's own fields.
-Result<Hardware> hardware_of(const Spec& spec, const NodeSet& set) {
-  auto type = type_hardware(spec, set.type);
-  if (!type) return type;
+Hardware hardware_of(const Emitting& from, const NodeSetSpec& set) {
+  const auto or_nothing = [&](Result<Hardware> found) {
+    return from.mistakes.pass(found) ? std::move(*found) : Hardware{};
+  };
+  const Hardware type = or_nothing(type_hardware(from.spec, set.type));
   const Word& own = set.hardware.machine_type;
-  auto hardware = machine_hardware(own.place.line != 0 ? own : type->machine_type);
-  if (!hardware) return hardware;
-  lay_hardware_over(*hardware, *type);
-  lay_hardware_over(*hardware, set.hardware);
-  if (!hardware->gpus) hardware->gpus.emplace();
-  std::erase_if(*hardware->gpus, [](const Gpus& gpus) { return gpus.count == 0; });
+  Hardware hardware = or_nothing(machine_hardware(own.place.line != 0 ? own : type.machine_type));
+  lay_hardware_over(hardware, type);
+  lay_hardware_over(hardware, set.hardware);
+  if (!hardware.gpus) hardware.gpus.emplace();
+  std::erase_if(*hardware.gpus, [](const Gpus& gpus) { return gpus.count == 0; });
   return hardware;
 }
 
-bool lists_gpu(const Pair* pair) {
+bool lists_gpu(const SpecPair* pair) {
   return pair != nullptr && std::ranges::any_of(split(pair->value), [](std::string_view item) {
            return item.substr(0, item.find(':')) == "gpu";
          });
 }
 
-Result<void> emit_gpus(Hardware& hardware, const std::string& nodes, Draft& draft) {
+void emit_gpus(Hardware& hardware, const std::string& nodes, Draft& draft, Mistakes& mistakes) {
   const std::vector<Gpus>& kinds = *hardware.gpus;
-  if (kinds.empty()) return {};
+  if (kinds.empty()) return;
   const Place place = kinds.front().place;
-  if (const Pair* own = find_pair(hardware.settings, Scope::node, "Gres"); lists_gpu(own)) {
-    return fail_at(own->place, fmt::format("Gres repeats the GPUs of line {}", place.line),
-                   "Leave them out of Gres, or write `gpus: 0` to describe them yourself.");
+  if (const SpecPair* own = find_pair(hardware.settings, Scope::node, "Gres"); lists_gpu(own)) {
+    mistakes.add_clash(own->place, "Gres repeats the GPUs that the node has already",
+                       "Leave them out of Gres, or write `gpus: 0` to describe them yourself.", place,
+                       "What gives it those GPUs");
   }
   const auto lines = gres_lines(kinds, nodes);
-  if (!lines) return fail(lines.error());
+  if (!mistakes.pass(lines)) return;
   if (!draft.gres) draft.gres.emplace();
   draft.gres->lines.insert(draft.gres->lines.end(), lines->begin(), lines->end());
   add_items(hardware.settings, Scope::node, {"Gres", gres_of(kinds), place});
   if (!lists_gpu(find_pair(draft.settings, Scope::slurm, "GresTypes"))) {
     add_items(draft.settings, Scope::slurm, {"GresTypes", "gpu", place});
   }
-  return {};
 }
 
 Result<void> add_cloud_features(const Cloud& cloud, Hardware& hardware) {
@@ -116,7 +118,7 @@ Result<void> add_cloud_features(const Cloud& cloud, Hardware& hardware) {
   for (const std::string& feature :
        {hardware.machine_type.text, std::string(capacity_names.at(static_cast<std::size_t>(cloud.capacity))),
         cloud.reservation.empty() ? std::string() : "reservation-" + cloud.reservation}) {
-    const Pair* own = find_pair(hardware.settings, Scope::node, "Features");
+    const SpecPair* own = find_pair(hardware.settings, Scope::node, "Features");
     if (feature.empty() || (own != nullptr && std::ranges::count(split(own->value), feature) != 0)) continue;
     add_items(hardware.settings, Scope::node, {"Features", feature, cloud.place});
   }
@@ -124,10 +126,10 @@ Result<void> add_cloud_features(const Cloud& cloud, Hardware& hardware) {
 }
 
 // The line for `count` of a set's nodes. Lists with one item for each node are cut to match.
-Pairs part_line(const Pair& head, const Pairs& settings, std::span<const std::string> nodes,
+Pairs part_line(const SpecPair& head, const Pairs& settings, std::span<const std::string> nodes,
                 std::size_t first, std::size_t count) {
   Pairs line{{head.key, fold_hosts(nodes.subspan(first, count)), head.place}};
-  for (Pair pair : settings) {
+  for (SpecPair pair : settings) {
     if (pair.key == "NodeAddr" || pair.key == "NodeHostname" || pair.key == "BcastAddr") {
       const auto items = expand_hosts(pair.value);
       if (items && items->size() == nodes.size())
@@ -138,39 +140,33 @@ Pairs part_line(const Pair& head, const Pairs& settings, std::span<const std::st
   return line;
 }
 
-Result<void> emit_node_set(const Emitting& from, const NodeSet& set, Draft& draft) {
-  auto hardware = hardware_of(from.spec, set);
-  if (!hardware) return fail(hardware.error());
+void emit_node_set(const Emitting& from, const NodeSetSpec& set, Draft& draft) {
+  Hardware hardware = hardware_of(from, set);
   const std::vector<std::string>& nodes = from.roster.nodes_of(set);
   const Word& typed = set.nodes.text.empty() ? set.name : set.nodes;
-  const Pair head{"NodeName", shortest_list(nodes, typed.text), typed.place};
-  if (auto done = emit_gpus(*hardware, head.value, draft); !done) return done;
-  Pairs& settings = hardware->settings;
-  if (!set.cloud) {
+  const SpecPair head{"NodeName", shortest_list(nodes, typed.text), typed.place};
+  emit_gpus(hardware, head.value, draft, from.mistakes);
+  if (set.cloud && !set.damaged) from.mistakes.pass(add_cloud_features(*set.cloud, hardware));
+  Pairs& settings = hardware.settings;
+  if (!set.cloud || nodes.empty()) {
     settings.insert(settings.begin(), head);
     draft.nodes.push_back(std::move(settings));
-    return {};
+    return;
   }
   const Cloud& cloud = *set.cloud;
-  if (auto done = add_cloud_features(cloud, *hardware); !done) return done;
   if (cloud.static_count > 0) draft.nodes.push_back(part_line(head, settings, nodes, 0, cloud.static_count));
   lay_over(settings, Scope::node, {{"State", "CLOUD", cloud.place}});
   if (cloud.dynamic_count > 0) {
     draft.nodes.push_back(part_line(head, settings, nodes, cloud.static_count, cloud.dynamic_count));
   }
-  return {};
 }
 
 }  // namespace
 
-Result<void> emit_nodes(const Emitting& from, Draft& draft) {
-  for (const NodeType& type : from.spec.node_types) {
-    if (const auto known = machine_hardware(type.hardware.machine_type); !known) return fail(known.error());
-  }
-  for (const NodeSet& set : from.spec.node_sets) {
-    if (auto done = emit_node_set(from, set, draft); !done) return done;
-  }
-  return {};
+void emit_nodes(const Emitting& from, Draft& draft) {
+  for (const NodeType& type : from.spec.node_types)
+    from.mistakes.pass(machine_hardware(type.hardware.machine_type));
+  for (const NodeSetSpec& set : from.spec.node_sets) emit_node_set(from, set, draft);
 }
 
 }  // namespace confc::spec

@@ -13,12 +13,12 @@ auto is_named(Scope scope, std::string_view name) {
     const Key* key = find_key(scope, written);
     return key == nullptr || key->alias_of.empty() ? written : key->alias_of;
   };
-  return [usual, wanted = usual(name)](const Pair& pair) { return usual(pair.key) == wanted; };
+  return [usual, wanted = usual(name)](const SpecPair& pair) { return usual(pair.key) == wanted; };
 }
 
 }  // namespace
 
-const Pair* find_pair(const Pairs& pairs, Scope scope, std::string_view name) {
+const SpecPair* find_pair(const Pairs& pairs, Scope scope, std::string_view name) {
   const auto found = std::ranges::find_if(pairs, is_named(scope, name));
   return found == pairs.end() ? nullptr : &*found;
 }
@@ -27,11 +27,11 @@ void erase_pair(Pairs& pairs, Scope scope, std::string_view name) {
   std::erase_if(pairs, is_named(scope, name));
 }
 
-void add_default(Pairs& pairs, Scope scope, Pair pair) {
+void add_default(Pairs& pairs, Scope scope, SpecPair pair) {
   if (find_pair(pairs, scope, pair.key) == nullptr) pairs.push_back(std::move(pair));
 }
 
-void add_items(Pairs& pairs, Scope scope, Pair pair) {
+void add_items(Pairs& pairs, Scope scope, SpecPair pair) {
   const auto found = std::ranges::find_if(pairs, is_named(scope, pair.key));
   if (found == pairs.end()) {
     pairs.push_back(std::move(pair));
@@ -41,7 +41,7 @@ void add_items(Pairs& pairs, Scope scope, Pair pair) {
 }
 
 void lay_over(Pairs& below, Scope scope, const Pairs& above) {
-  for (const Pair& pair : above) erase_pair(below, scope, pair.key);
+  for (const SpecPair& pair : above) erase_pair(below, scope, pair.key);
   below.insert(below.end(), above.begin(), above.end());
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 bool has_default_memory(const Pairs& settings, Scope scope) {
   return std::ranges::any_of(std::array{"DefMemPerCPU", "DefMemPerNode"}, [&](const char* name) {
-    const Pair* pair = find_pair(settings, scope, name);
+    const SpecPair* pair = find_pair(settings, scope, name);
     return pair != nullptr && pair->value != "0";
   });
 }
@@ -25,7 +25,7 @@ bool can_count_memory(const Spec& spec) {
   if (has_default_memory(spec.slurm.settings, Scope::slurm)) return true;
   bool any = false;
   bool inherited = false;
-  for (const Partition& partition : spec.partitions) {
+  for (const PartitionSpec& partition : spec.partitions) {
     const bool own = has_default_memory(partition.settings, Scope::partition);
     any = any || own;
     if (iequals(partition.name.text, "DEFAULT")) {
@@ -37,55 +37,51 @@ bool can_count_memory(const Spec& spec) {
   return any;
 }
 
-tl::unexpected<Error> contradicts_sharing(const Pair& pair, const Partition& partition, std::string remedy) {
-  return fail_at(pair.place,
-                 fmt::format("{}={} contradicts sharing on line {}", pair.key, printable(pair.value),
-                             partition.sharing_place.line),
-                 std::move(remedy));
+void report_contradiction(const SpecPair& pair, const PartitionSpec& partition, std::string remedy,
+                          Mistakes& mistakes) {
+  mistakes.add_clash(pair.place, fmt::format("{}={} contradicts sharing", pair.key, printable(pair.value)),
+                     std::move(remedy), partition.sharing_place, "That field");
 }
 
-Result<void> add_sharing(const Partition& partition, Pairs& line) {
+void add_sharing(const PartitionSpec& partition, Pairs& line, Mistakes& mistakes) {
   const bool exclusive = partition.sharing == Sharing::exclusive;
-  const Pair* own = find_pair(line, Scope::partition, "OverSubscribe");
+  const SpecPair* own = find_pair(line, Scope::partition, "OverSubscribe");
   if (own != nullptr && iequals(own->value, "EXCLUSIVE") != exclusive) {
-    return contradicts_sharing(*own, partition, "Keep one of the two.");
+    report_contradiction(*own, partition, "Keep one of the two.", mistakes);
   }
-  const Pair* newer = find_pair(line, Scope::partition, "Exclusive");
+  const SpecPair* newer = find_pair(line, Scope::partition, "Exclusive");
   if (newer != nullptr && !exclusive && iequals(newer->value, "NODE")) {
-    return contradicts_sharing(*newer, partition, "Keep one of the two.");
+    report_contradiction(*newer, partition, "Keep one of the two.", mistakes);
   }
   add_default(line, Scope::partition,
               {"OverSubscribe", exclusive ? "EXCLUSIVE" : "NO", partition.sharing_place});
-  return {};
 }
 
-Result<void> add_select_type(const Partition& partition, bool with_memory, Pairs& settings) {
+void add_select_type(const PartitionSpec& partition, bool with_memory, Pairs& settings, Mistakes& mistakes) {
   add_default(settings, Scope::slurm, {"SelectType", "select/cons_tres", partition.sharing_place});
-  const Pair& type = *find_pair(settings, Scope::slurm, "SelectType");
-  if (!icontains(type.value, "linear")) {
+  const SpecPair& type = *find_pair(settings, Scope::slurm, "SelectType");
+  if (!type.value.ends_with("linear")) {
     add_default(
         settings, Scope::slurm,
         {"SelectTypeParameters", with_memory ? "CR_Core_Memory" : "CR_Core", partition.sharing_place});
   } else if (partition.sharing == Sharing::cores) {
-    return contradicts_sharing(type, partition, "It gives every job whole nodes: leave SelectType to confc.");
+    report_contradiction(type, partition, "It gives every job whole nodes: leave SelectType to confc.",
+                         mistakes);
   }
-  return {};
 }
 
 }  // namespace
 
-Result<void> emit_partitions(const Emitting& from, Draft& draft) {
+void emit_partitions(const Emitting& from, Draft& draft) {
   const bool with_memory = can_count_memory(from.spec);
-  for (const Partition& partition : from.spec.partitions) {
-    auto line = group_line(from.roster, "PartitionName", partition);
-    if (!line) return fail(line.error());
+  for (const PartitionSpec& partition : from.spec.partitions) {
+    Pairs line = group_line(from, "PartitionName", partition);
     if (partition.sharing) {
-      if (auto done = add_sharing(partition, *line); !done) return done;
-      if (auto done = add_select_type(partition, with_memory, draft.settings); !done) return done;
+      add_sharing(partition, line, from.mistakes);
+      add_select_type(partition, with_memory, draft.settings, from.mistakes);
     }
-    draft.partitions.push_back(std::move(*line));
+    draft.partitions.push_back(std::move(line));
   }
-  return {};
 }
 
 }  // namespace confc::spec

@@ -22,7 +22,7 @@ constexpr const char* flex_start_wait = "7200";
 std::vector<std::string> lasting_nodes(const Draft& draft) {
   std::vector<std::string> lasting;
   for (const Pairs& line : draft.nodes) {
-    const Pair* state = find_pair(line, Scope::node, "State");
+    const SpecPair* state = find_pair(line, Scope::node, "State");
     const auto names = expand_hosts(line.front().value);
     if (!names || iequals(line.front().value, "DEFAULT")) continue;
     if (state == nullptr || !iequals(state->value, "CLOUD"))
@@ -31,14 +31,13 @@ std::vector<std::string> lasting_nodes(const Draft& draft) {
   return lasting;
 }
 
-Result<std::vector<std::string>> nodes_kept_on(const Emitting& from, const Draft& draft, bool has_cloud) {
+std::vector<std::string> nodes_kept_on(const Emitting& from, const Draft& draft, bool has_cloud) {
   const auto& power = from.spec.power_saving;
   if (!power || !power->keep_on) return has_cloud ? lasting_nodes(draft) : std::vector<std::string>{};
-  auto kept = from.roster.expand(*power->keep_on);
-  if (!kept) return kept;
-  for (const NodeSet& set : from.spec.node_sets) {
-    if (!set.cloud) continue;
-    std::copy_n(from.roster.nodes_of(set).begin(), set.cloud->static_count, std::back_inserter(*kept));
+  std::vector<std::string> kept = from.roster.expand(*power->keep_on, from.mistakes);
+  for (const NodeSetSpec& set : from.spec.node_sets) {
+    if (!set.cloud || from.roster.nodes_of(set).empty()) continue;
+    std::copy_n(from.roster.nodes_of(set).begin(), set.cloud->static_count, std::back_inserter(kept));
   }
   return kept;
 }
@@ -47,12 +46,12 @@ Result<std::vector<std::string>> nodes_kept_on(const Emitting& from, const Draft
 void wait_for_flex_start(const Emitting& from, Draft& draft) {
   if (from.release < Release::v21_08 || find_pair(draft.settings, Scope::slurm, "ResumeTimeout") != nullptr)
     return;
-  for (const NodeSet& set : from.spec.node_sets) {
+  for (const NodeSetSpec& set : from.spec.node_sets) {
     if (!set.cloud || set.cloud->capacity != Capacity::flex_start) continue;
     const std::vector<std::string>& nodes = from.roster.nodes_of(set);
     const std::unordered_set<std::string> queued(nodes.begin(), nodes.end());
     for (Pairs& line : draft.partitions) {
-      const Pair* list = find_pair(line, Scope::partition, "Nodes");
+      const SpecPair* list = find_pair(line, Scope::partition, "Nodes");
       if (list == nullptr) continue;
       const auto members = expand_hosts(list->value).value_or(std::vector<std::string>{});
       if (std::ranges::any_of(members,
@@ -65,17 +64,18 @@ void wait_for_flex_start(const Emitting& from, Draft& draft) {
 
 }  // namespace
 
-Result<void> emit_power_saving(const Emitting& from, Draft& draft) {
-  const std::vector<NodeSet>& sets = from.spec.node_sets;
-  const bool has_cloud = std::ranges::any_of(sets, [](const NodeSet& set) { return set.cloud.has_value(); });
+void emit_power_saving(const Emitting& from, Draft& draft) {
+  const std::vector<NodeSetSpec>& sets = from.spec.node_sets;
+  const bool has_cloud =
+      std::ranges::any_of(sets, [](const NodeSetSpec& set) { return set.cloud.has_value(); });
   const auto dynamic = std::ranges::find_if(
-      sets, [](const NodeSet& set) { return set.cloud && set.cloud->dynamic_count > 0; });
-  if (!from.spec.power_saving && dynamic == sets.end()) return {};
+      sets, [](const NodeSetSpec& set) { return set.cloud && set.cloud->dynamic_count > 0; });
+  if (!from.spec.power_saving && dynamic == sets.end()) return;
   const Place place = from.spec.power_saving ? from.spec.power_saving->place : dynamic->cloud->place;
   for (const char* program : {"ResumeProgram", "SuspendProgram"}) {
-    if (find_pair(draft.settings, Scope::slurm, program) != nullptr) continue;
-    return fail_at(place, "dynamic nodes need programs that make and delete them",
-                   "Add power_saving, with resume_program and suspend_program.");
+    if (find_pair(draft.settings, Scope::slurm, program) != nullptr || from.spec.gaps.power_saving) continue;
+    from.mistakes.add(place, "dynamic nodes need programs that make and delete them",
+                      "Add power_saving, with resume_program and suspend_program.");
   }
 
   add_default(draft.settings, Scope::slurm, {"SuspendTime", usual_wait, place});
@@ -85,10 +85,7 @@ Result<void> emit_power_saving(const Emitting& from, Draft& draft) {
     add_default(draft.settings, Scope::slurm, {"SuspendTimeout", usual_wait, place});
   }
   const auto kept = nodes_kept_on(from, draft, has_cloud);
-  if (!kept) return fail(kept.error());
-  if (!kept->empty())
-    add_items(draft.settings, Scope::slurm, {"SuspendExcNodes", fold_host_set(*kept), place});
-  return {};
+  if (!kept.empty()) add_items(draft.settings, Scope::slurm, {"SuspendExcNodes", fold_host_set(kept), place});
 }
 
 }  // namespace confc::spec

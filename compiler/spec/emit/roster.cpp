@@ -20,7 +20,7 @@ Result<std::vector<std::string>> hosts_at(const Word& list) {
                  names.error().remedy.empty() ? "Write it like gpu[01-08],login1." : names.error().remedy);
 }
 
-Result<std::vector<std::string>> cloud_nodes(const NodeSet& set) {
+Result<std::vector<std::string>> cloud_nodes(const NodeSetSpec& set) {
   const Cloud& cloud = *set.cloud;
   if (cloud.static_count > max_hosts || cloud.dynamic_count > max_hosts) {
     return fail_at(cloud.place, fmt::format("a node set holds at most {} nodes", max_hosts),
@@ -45,7 +45,7 @@ Result<std::vector<std::string>> cloud_nodes(const NodeSet& set) {
                  "Make them agree, or leave the names to confc.");
 }
 
-Result<std::vector<std::string>> set_nodes(const NodeSet& set) {
+Result<std::vector<std::string>> set_nodes(const NodeSetSpec& set) {
   if (set.nodes.text.empty() && set.nodes.place.line != 0) {
     return fail_at(set.nodes.place, "nodes is empty", "Write a host list, such as gpu[01-08].");
   }
@@ -59,7 +59,7 @@ Result<std::vector<std::string>> set_nodes(const NodeSet& set) {
 
 }  // namespace
 
-Result<void> Roster::add(const std::vector<std::string>& names, Place place) {
+Result<void> NodeRoster::add(const std::vector<std::string>& names, Place place) {
   if (nodes_.size() + names.size() > max_hosts) {
     return fail_at(place, fmt::format("the spec defines more than {} nodes", max_hosts), "Check the ranges.");
   }
@@ -68,27 +68,31 @@ Result<void> Roster::add(const std::vector<std::string>& names, Place place) {
   return {};
 }
 
-Result<Roster> Roster::of(const Spec& spec) {
-  Roster roster;
-  for (const NodeSet& set : spec.node_sets) {
-    auto names = set_nodes(set);
-    if (!names) return fail(names.error());
-    if (const auto added = roster.add(*names, set.name.place); !added) return fail(added.error());
-    roster.sets_[set.name.text] = std::move(*names);
+NodeRoster::NodeRoster(const Spec& spec, Mistakes& mistakes) : incomplete_(spec.gaps.nodes) {
+  bool is_full = false;
+  const auto define = [&](const Result<std::vector<std::string>>& names, Place place) {
+    is_full = mistakes.pass(names) && !mistakes.pass(add(*names, place));
+    incomplete_ = incomplete_ || !names || is_full;
+    return names && !is_full;
+  };
+  for (const NodeSetSpec& set : spec.node_sets) {
+    std::vector<std::string>& nodes = sets_[set.name.text];
+    if (is_full || (set.damaged && set.nodes.text.empty())) {
+      incomplete_ = true;
+    } else if (auto names = set.damaged ? hosts_at(set.nodes) : set_nodes(set);
+               define(names, set.name.place)) {
+      if (!set.damaged) nodes = std::move(*names);
+    }
   }
   for (const Pairs& line : spec.slurm.lines) {
-    const Pair& head = line.front();
-    if (head.key == "NodeSet") roster.known_.insert(head.value);
-    if (head.key != "NodeName" || iequals(head.value, "DEFAULT")) continue;
-    const auto added = hosts_at({head.value, head.place}).and_then([&](const auto& names) {
-      return roster.add(names, head.place);
-    });
-    if (!added) return fail(added.error());
+    const SpecPair& head = line.front();
+    if (head.key == "NodeSet") known_.insert(head.value);
+    if (head.key == "NodeName" && !iequals(head.value, "DEFAULT") && !is_full)
+      define(hosts_at({head.value, head.place}), head.place);
   }
-  return roster;
 }
 
-Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
+Result<std::vector<std::string>> NodeRoster::expand_one(const Word& word, bool suggests) const {
   // A set's name may itself be a host list, so it is looked up before the list is taken apart.
   const bool is_set = sets_.contains(word.text);
   auto names = is_set ? std::vector{word.text} : hosts_at(word);
@@ -96,7 +100,7 @@ Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
   std::vector<std::string> nodes;
   for (const std::string& name : *names) {
     if (const auto set = sets_.find(name); set != sets_.end()) {
-      if (known_.contains(name) && set->second != std::vector{name}) {
+      if (known_.contains(name) && !set->second.empty() && set->second != std::vector{name}) {
         return fail_at(word.place,
                        fmt::format("{} names both a node set and something else", printable(name)),
                        "Rename the node set.");
@@ -106,10 +110,12 @@ Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
       nodes.push_back(name);
     } else if (iequals(name, "ALL")) {
       nodes.insert(nodes.end(), nodes_.begin(), nodes_.end());
-    } else {
+    } else if (!incomplete_) {
       std::vector<std::string_view> candidates;
-      for (const auto& entry : sets_) candidates.push_back(entry.first);
-      candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
+      if (suggests) {
+        for (const auto& entry : sets_) candidates.push_back(entry.first);
+        candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
+      }
       return fail_at(word.place, fmt::format("no node set or node is named `{}`", printable(name)),
                      suggestion(name, candidates, "Define it under node_sets."));
     }
@@ -119,12 +125,14 @@ Result<std::vector<std::string>> Roster::expand_one(const Word& word) const {
   return nodes;
 }
 
-Result<std::vector<std::string>> Roster::expand(const std::vector<Word>& words) const {
+std::vector<std::string> NodeRoster::expand(const std::vector<Word>& words, Mistakes& mistakes) const {
+  // A suggestion compares the name with that of every node.
+  constexpr std::size_t most_suggestions = 20;
   std::vector<std::string> all;
   std::unordered_set<std::string> seen;
   for (const Word& word : words) {
-    auto nodes = expand_one(word);
-    if (!nodes) return nodes;
+    auto nodes = expand_one(word, mistakes.size() < most_suggestions);
+    if (!mistakes.pass(nodes)) continue;
     for (std::string& node : *nodes) {
       if (seen.insert(node).second) all.push_back(std::move(node));
     }
@@ -132,9 +140,8 @@ Result<std::vector<std::string>> Roster::expand(const std::vector<Word>& words) 
   return all;
 }
 
-Result<std::string> Roster::host_list(const std::vector<Word>& words) const {
-  return expand(words).map(
-      [&](const auto& nodes) { return shortest_list(nodes, words.size() == 1 ? words.front().text : ""); });
+std::string NodeRoster::host_list(const std::vector<Word>& words, Mistakes& mistakes) const {
+  return shortest_list(expand(words, mistakes), words.size() == 1 ? words.front().text : "");
 }
 
 std::string shortest_list(std::span<const std::string> names, const std::string& typed) {

@@ -16,58 +16,55 @@ namespace confc::spec {
 namespace {
 
 struct GroupKind {
-  std::vector<Group> Topology::* groups;
+  std::vector<Group> TopologySpec::* groups;
   const char* key;
   const char* plugin;
 };
 
-constexpr std::array group_kinds{GroupKind{&Topology::switches, "SwitchName", "topology/tree"},
-                                 GroupKind{&Topology::blocks, "BlockName", "topology/block"},
-                                 GroupKind{&Topology::rings, "RingName", "topology/ring"}};
+constexpr std::array group_kinds{GroupKind{&TopologySpec::switches, "SwitchName", "topology/tree"},
+                                 GroupKind{&TopologySpec::blocks, "BlockName", "topology/block"},
+                                 GroupKind{&TopologySpec::rings, "RingName", "topology/ring"}};
 
-Result<void> check_child_switches(const Topology& topology) {
+void check_child_switches(const TopologySpec& topology, Mistakes& mistakes) {
   std::vector<std::string_view> names;
   for (const Group& group : topology.switches) names.push_back(group.name.text);
   for (const Pairs& line : topology.lines) names.push_back(line.front().value);
   std::ranges::sort(names);
   for (const Group& group : topology.switches) {
-    const Pair* children = find_pair(group.settings, Scope::switch_line, "Switches");
+    const SpecPair* children = find_pair(group.settings, Scope::switch_line, "Switches");
     if (children == nullptr) continue;
     for (const std::string& child : expand_hosts(children->value).value_or(std::vector<std::string>{})) {
       if (std::ranges::binary_search(names, std::string_view(child))) continue;
-      return fail_at(children->place, fmt::format("no switch is named `{}`", printable(child)),
-                     suggestion(child, names, "Define it under switches."));
+      mistakes.add(children->place, fmt::format("no switch is named `{}`", printable(child)),
+                   suggestion(child, names, "Define it under switches."));
+      break;
     }
   }
-  return {};
 }
 
 }  // namespace
 
-Result<void> emit_topology(const Emitting& from, Draft& draft) {
-  if (!from.spec.topology) return {};
-  const Topology& topology = *from.spec.topology;
-  if (auto checked = check_child_switches(topology); !checked) return checked;
+void emit_topology(const Emitting& from, Draft& draft) {
+  if (!from.spec.topology) return;
+  const TopologySpec& topology = *from.spec.topology;
+  if (!from.spec.gaps.switches) check_child_switches(topology, from.mistakes);
   Verbatim file{topology.settings};
   for (const GroupKind& kind : group_kinds) {
     const std::vector<Group>& groups = topology.*kind.groups;
     if (groups.empty()) continue;
     if (!file.lines.empty()) {
-      return fail_at(groups.front().name.place,
-                     "topology.conf holds switches, blocks or rings, but not several",
-                     "Keep one kind. From Slurm 25.05, `yaml` can describe several topologies.");
+      from.mistakes.add(groups.front().name.place,
+                        "topology.conf holds switches, blocks or rings, but not several",
+                        "Keep one kind. From Slurm 25.05, `yaml` can describe several topologies.");
     }
     add_default(draft.settings, Scope::slurm, {"TopologyPlugin", kind.plugin, groups.front().name.place});
     for (const Group& group : groups) {
-      auto line = group_line(from.roster, kind.key, group);
-      if (!line) return fail(line.error());
-      file.lines.push_back(std::move(*line));
+      file.lines.push_back(group_line(from, kind.key, group));
     }
   }
   file.lines.insert(file.lines.end(), topology.lines.begin(), topology.lines.end());
   if (!topology.yaml || !file.lines.empty() || !file.settings.empty()) draft.topology = std::move(file);
   draft.topology_yaml = topology.yaml;
-  return {};
 }
 
 }  // namespace confc::spec

@@ -39,7 +39,7 @@ void draft_controllers(const Cluster& cluster, Spec& spec) {
 // Moves the keys that have a field of their own out of `settings`, if the first `required` of them do.
 Pairs take_natural(Pairs& settings, Level level, std::vector<std::string_view> keys, int required) {
   const auto unfit = [&](std::string_view key) {
-    const Pair pair{std::string(key), value_in(settings, key)};
+    const SpecPair pair{std::string(key), value_in(settings, key)};
     return pair.value.empty() || !natural_field(level, pair);
   };
   if (std::any_of(keys.begin(), keys.begin() + required, unfit)) return {};
@@ -50,7 +50,9 @@ Pairs take_natural(Pairs& settings, Level level, std::vector<std::string_view> k
 void draft_scripts(Spec& spec) {
   for (const std::string_view key : {"Prolog", "Epilog"}) {
     // A relative path would name a file beside the spec.
-    const auto relative = [&](const Pair& pair) { return pair.key == key && !pair.value.starts_with('/'); };
+    const auto relative = [&](const SpecPair& pair) {
+      return pair.key == key && !pair.value.starts_with('/');
+    };
     if (std::ranges::none_of(spec.slurm.settings, relative)) {
       append_pairs(spec.scripts, take_pairs(spec.slurm.settings, {key}));
     }
@@ -71,17 +73,17 @@ void draft_constrain(Spec& spec) {
     spec.cgroups->constrain.push_back({word});
   }
   if (spec.cgroups->constrain.empty()) return;
-  std::erase_if(settings, [](const Pair& pair) {
+  std::erase_if(settings, [](const SpecPair& pair) {
     return (pair.key == "ProctrackType" && pair.value == "proctrack/cgroup") ||
            (pair.key == "TaskPlugin" && pair.value == "task/cgroup,task/affinity");
   });
 }
 
 void draft_network(const Cluster& cluster, Spec& spec) {
-  const confc::Topology& network = cluster.topology().all.front();
-  Topology& topology = *spec.topology;
-  const bool is_tree = network.kind == confc::Topology::Kind::tree;
-  if (cluster.topology().from_yaml || (!is_tree && network.kind != confc::Topology::Kind::block)) return;
+  const Topology& network = cluster.topology().all.front();
+  TopologySpec& topology = *spec.topology;
+  const bool is_tree = network.kind == Topology::Kind::tree;
+  if (cluster.topology().from_yaml || (!is_tree && network.kind != Topology::Kind::block)) return;
   if (network.units.empty() || network.units.size() != topology.lines.size()) return;
   const SetNames sets(cluster, spec);
   for (std::size_t i = 0; i < network.units.size(); ++i) {
@@ -100,7 +102,7 @@ void draft_network(const Cluster& cluster, Spec& spec) {
 void draft_topology(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
   const Config& config = *cluster.config;
   if (!config.topology.root && !config.topology_yaml) return;
-  spec.topology = Topology{verbatim_of(config, config.topology)};
+  spec.topology = TopologySpec{verbatim_of(config, config.topology)};
   if (config.topology_yaml) spec.topology->yaml = Word{config.files[*config.topology_yaml].source.bytes()};
   if (idioms.contains(Idiom::network)) draft_network(cluster, spec);
 }

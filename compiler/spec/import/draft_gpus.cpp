@@ -89,7 +89,7 @@ std::vector<Gpus> gpus_of(const std::vector<GpuDevice>& devices) {
 // A line for all hosts goes too: whether any other host needed it shows when the draft is compiled.
 void drop_gpu_lines(const Cluster& cluster, const std::vector<std::vector<Gpus>>& by_group, Verbatim& gres) {
   for (Pairs& line : gres.lines) {
-    const auto hosts = std::ranges::find(line, "NodeName", &Pair::key);
+    const auto hosts = std::ranges::find(line, "NodeName", &SpecPair::key);
     if (value_in(line, "Name") != "gpu") continue;
     if (hosts == line.end()) {
       line.clear();

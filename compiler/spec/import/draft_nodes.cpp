@@ -40,7 +40,7 @@ struct AlikeNodes {
 
 std::string fingerprint(const Pairs& pairs) {
   std::vector<std::string> items;
-  for (const Pair& pair : pairs) items.push_back(pair.key + "=" + pair.value);
+  for (const SpecPair& pair : pairs) items.push_back(pair.key + "=" + pair.value);
   std::ranges::sort(items);
   return join(items, "\n");
 }
@@ -59,7 +59,7 @@ AlikeNodes run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gp
   AlikeNodes run{.group = &group,
                  .names = host_names(list, cluster.release()),
                  .rest = pairs_of(group.settings.all, cluster.release())};
-  for (const Pair& pair : unknown_pairs(cluster.config->slurm, group.record)) run.rest.push_back(pair);
+  for (const SpecPair& pair : unknown_pairs(cluster.config->slurm, group.record)) run.rest.push_back(pair);
   if (!gpus.empty()) {
     run.hardware.gpus = std::move(gpus);
     const std::string gres = other_gres(value_in(take_pairs(run.rest, {"Gres"}), "Gres"));
@@ -84,7 +84,7 @@ std::string stem_of(std::string_view name) {
 
 // Equal for runs that can become one; empty for a run with a list that cannot be extended.
 std::string likeness_of(const AlikeNodes& run) {
-  const auto is_list = [](const Pair& pair) {
+  const auto is_list = [](const SpecPair& pair) {
     return std::ranges::count(address_keys, pair.key) != 0 ||
            (pair.key == "Port" && !parse_decimal(pair.value));
   };
@@ -149,24 +149,24 @@ std::string type_name(const NodeGroup& group) {
 }
 
 // What all the sets of a type say alike belongs to the type, unless it is about their state or address.
-void move_shared_settings(const std::vector<NodeSet*>& sets, NodeType& type) {
+void move_shared_settings(const std::vector<NodeSetSpec*>& sets, NodeType& type) {
   const Pairs candidates = sets.front()->hardware.settings;
-  for (const Pair& pair : candidates) {
+  for (const SpecPair& pair : candidates) {
     const bool of_the_set = pair.key == "State" || pair.key == "Reason" || pair.key == "Port" ||
                             std::ranges::count(address_keys, pair.key) != 0;
-    const auto agrees = [&](const NodeSet* set) {
+    const auto agrees = [&](const NodeSetSpec* set) {
       return value_in(set->hardware.settings, pair.key) == pair.value;
     };
     if (of_the_set || pair.value.empty() || !std::ranges::all_of(sets, agrees)) continue;
     type.hardware.settings.push_back(pair);
-    for (NodeSet* set : sets) take_pairs(set->hardware.settings, {pair.key});
+    for (NodeSetSpec* set : sets) take_pairs(set->hardware.settings, {pair.key});
   }
 }
 
 void draft_types(const std::vector<AlikeNodes>& runs, Spec& spec) {
   UniqueNames names;
   std::map<std::string, std::size_t> places;
-  std::vector<std::vector<NodeSet*>> users;
+  std::vector<std::vector<NodeSetSpec*>> users;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const std::string hardware = fingerprint(runs[i].hardware);
     if (hardware.empty()) continue;
@@ -186,7 +186,7 @@ void name_sets(const Cluster& cluster, const std::vector<AlikeNodes>& runs, Spec
   UniqueNames names;
   for (const char* word : {"ALL", "DEFAULT"}) names.reserve(word);
   for (const Node& node : cluster.nodes) names.reserve(node.name);
-  for (const confc::NodeSet& set : cluster.node_sets) names.reserve(set.name);
+  for (const NodeSet& set : cluster.node_sets) names.reserve(set.name);
   std::map<std::string, int> uses;
   for (const AlikeNodes& run : runs) ++uses[stem_of(run.names.front())];
   std::set<std::string> lists;
@@ -210,7 +210,7 @@ void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
   if (idioms.contains(Idiom::gpus)) gpus = draft_gpus(cluster, spec);
   const std::vector<AlikeNodes> runs = runs_of(cluster, std::move(gpus));
   for (const AlikeNodes& run : runs) {
-    NodeSet set{.hardware = {.settings = run.rest}};
+    NodeSetSpec set{.hardware = {.settings = run.rest}};
     for (const auto& [key, values] : run.addresses)
       set.hardware.settings.push_back({key, fold_hosts(values)});
     spec.node_sets.push_back(std::move(set));
@@ -221,7 +221,7 @@ void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
 
 SetNames::SetNames(const Cluster& cluster, const Spec& spec)
     : cluster_(cluster), set_of_(cluster.nodes.size()) {
-  for (const NodeSet& set : spec.node_sets) {
+  for (const NodeSetSpec& set : spec.node_sets) {
     const auto nodes = expand_hosts(set.nodes.text.empty() ? set.name.text : set.nodes.text)
                            .value_or(std::vector<std::string>());
     for (const std::string& name : nodes) {

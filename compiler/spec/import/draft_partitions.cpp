@@ -24,12 +24,12 @@ const Record* leading_defaults(const Config& config) {
   return defaults;
 }
 
-void draft_members(const Cluster& cluster, const SetNames& sets, const confc::Partition& source,
-                   Partition& partition) {
+void draft_members(const Cluster& cluster, const SetNames& sets, const Partition& source,
+                   PartitionSpec& partition) {
   const std::string list = value_in(partition.settings, "Nodes");
   const std::vector<std::string_view> items = split(list);
   // Slurm's own node sets also take in dynamic nodes, so they stay by name.
-  const auto named = [&](const confc::NodeSet& set) { return std::ranges::count(items, set.name) != 0; };
+  const auto named = [&](const NodeSet& set) { return std::ranges::count(items, set.name) != 0; };
   const bool all = list == "ALL";
   if (list.empty() || source.nodes.empty() || !source.undefined_nodes.empty() ||
       std::ranges::any_of(cluster.node_sets, named)) {
@@ -49,7 +49,7 @@ bool allocates_cores(const Pairs& settings) {
          std::ranges::any_of(split(parameters), by_core);
 }
 
-void draft_sharing(const confc::Partition& source, Partition& partition) {
+void draft_sharing(const Partition& source, PartitionSpec& partition) {
   using Mode = OverSubscribe::Mode;
   const Mode mode = source.over_subscribe.mode;
   const bool special =
@@ -77,12 +77,13 @@ void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec) 
   const bool shares = idioms.contains(Idiom::sharing) && allocates_cores(spec.slurm.settings);
   std::set<const Record*> written;
   std::set<std::string> names;
-  for (const confc::Partition& source : cluster.partitions) {
+  for (const Partition& source : cluster.partitions) {
     if (!names.insert(source.name).second) continue;
     written.insert(source.record);
-    Partition partition{{.name = {source.name}, .settings = own_pairs(*source.record)}};
-    for (const Pair& pair : defaults == nullptr ? pairs_of(source.settings.all, config.release) : Pairs()) {
-      if (std::ranges::count(partition.settings, pair.key, &Pair::key) == 0)
+    PartitionSpec partition{{.name = {source.name}, .settings = own_pairs(*source.record)}};
+    for (const SpecPair& pair :
+         defaults == nullptr ? pairs_of(source.settings.all, config.release) : Pairs()) {
+      if (std::ranges::count(partition.settings, pair.key, &SpecPair::key) == 0)
         partition.settings.push_back(pair);
     }
     draft_members(cluster, sets, source, partition);
@@ -96,7 +97,8 @@ void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec) 
     }
   }
 
-  if (std::ranges::none_of(spec.partitions, [](const Partition& each) { return each.sharing.has_value(); }))
+  if (std::ranges::none_of(spec.partitions,
+                           [](const PartitionSpec& each) { return each.sharing.has_value(); }))
     return;
   take_pairs(spec.slurm.settings, {"SelectType"});
   const bool has_flags = value_in(spec.slurm.settings, "SelectTypeParameters").find(',') != std::string::npos;

@@ -107,7 +107,7 @@ void add_gcp_partition(GcpFields& fields, const std::string& name, std::string_v
   if (always_on > total) fields.refuse(*static_field, "static_node_count is above max_node_count");
   const bool preemptible = fields.flag("preemptible_bursting");
 
-  Partition partition{{.name = {name}, .nodes = std::vector<Word>()}, Sharing::cores};
+  PartitionSpec partition{{.name = {name}, .nodes = std::vector<Word>()}, Sharing::cores};
   const auto add_set = [&](const std::string& set, std::uint64_t skipped, const Cloud& cloud) {
     const std::uint64_t count = cloud.static_count + cloud.dynamic_count;
     if (count == 0) return;
@@ -158,8 +158,8 @@ const Yaml* gcp_properties(const Yaml& document) {
 Imported finish_gcp(Spec spec) {
   const auto cluster = compiled_cluster(write_spec(spec), spec.release.value_or(newest_release));
   if (!cluster) return {.text = write_spec(spec), .faults = {to_string(cluster.error())}};
-  for (Partition& partition : spec.partitions) {
-    const confc::Partition* compiled = cluster->find_partition(partition.name.text);
+  for (PartitionSpec& partition : spec.partitions) {
+    const Partition* compiled = cluster->find_partition(partition.name.text);
     if (compiled == nullptr || compiled->nodes.empty()) continue;
     const NodeGroup& group = cluster->group_of(compiled->nodes.front());
     partition.settings.push_back({"DefMemPerCPU", std::to_string(group.real_memory / group.cpus)});
@@ -192,7 +192,7 @@ Result<Imported> import_gcp(const Yaml& document, const ImportOptions& options) 
     for (const Yaml& entry : partitions->items) {
       GcpFields own(entry);
       const std::string partition = own.name("name");
-      const auto same = [&](const Partition& other) { return other.name.text == partition; };
+      const auto same = [&](const PartitionSpec& other) { return other.name.text == partition; };
       if (std::ranges::any_of(spec.partitions, same))
         own.refuse(entry, "a second partition is named " + partition);
       add_gcp_partition(own, partition, "machine_type",

@@ -59,6 +59,7 @@ Result<Cluster> compiled_cluster(const std::string& text, Release release) {
   const auto compiled =
       compile(MemoryFileSystem({{"cluster.yaml", text}}), "cluster.yaml", {.release = release});
   if (!compiled) return fail(compiled.error());
+  if (!compiled->mistakes.empty()) return fail(error_of(compiled->mistakes.front()));
   auto config = load_config(MemoryFileSystem(compiled->files), "slurm.conf", {.release = release});
   if (!config) return fail(config.error());
   return resolve(std::move(*config));

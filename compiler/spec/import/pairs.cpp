@@ -24,7 +24,7 @@ Pairs line_of(const Config& config, const Record& record) {
   Pairs line = pairs_of(record.settings, config.release);
   line.insert(line.begin(), {std::string(record.head.name), record.head.value});
   for (const Section* section : {&config.slurm, &config.gres, &config.topology}) {
-    for (const Pair& pair : unknown_pairs(*section, &record)) line.push_back(pair);
+    for (const SpecPair& pair : unknown_pairs(*section, &record)) line.push_back(pair);
   }
   return line;
 }
@@ -46,14 +46,14 @@ Pairs unknown_pairs(const Section& section, const Record* record) {
 }
 
 std::string value_in(const Pairs& pairs, std::string_view key) {
-  const auto found = std::ranges::find(pairs, key, &Pair::key);
+  const auto found = std::ranges::find(pairs, key, &SpecPair::key);
   return found == pairs.end() ? "" : found->value;
 }
 
 Pairs take_pairs(Pairs& pairs, const std::vector<std::string_view>& keys) {
   Pairs taken;
   for (const std::string_view key : keys) {
-    const auto wanted = [&](const Pair& pair) { return pair.key == key; };
+    const auto wanted = [&](const SpecPair& pair) { return pair.key == key; };
     std::ranges::copy_if(pairs, std::back_inserter(taken), wanted);
     std::erase_if(pairs, wanted);
   }

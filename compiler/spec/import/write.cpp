@@ -39,7 +39,7 @@ void put_if_any(Yaml& map, std::string_view key, Yaml value) {
 }
 
 // Sizes read better with a unit, also under Slurm's names.
-std::string natural_value(const Pair& pair) {
+std::string natural_value(const SpecPair& pair) {
   const bool is_size = pair.key.starts_with("DefMemPer") || pair.key.starts_with("MaxMemPer") ||
                        pair.key == "MemSpecLimit" || pair.key == "TmpDisk";
   const auto size = is_size ? natural_field(Level::node, {"RealMemory", pair.value}) : std::nullopt;
@@ -48,10 +48,10 @@ std::string natural_value(const Pair& pair) {
 
 // Under Slurm's names. The values of a key that repeats become a list.
 void put_pairs(Yaml& map, const Pairs& pairs) {
-  for (const Pair& pair : pairs) {
+  for (const SpecPair& pair : pairs) {
     if (map.find(pair.key) != nullptr) continue;
     std::vector<std::string> values;
-    for (const Pair& other : pairs) {
+    for (const SpecPair& other : pairs) {
       if (other.key == pair.key) values.push_back(natural_value(other));
     }
     put(map, pair.key, alone_if_single(list_node(values)));
@@ -61,7 +61,7 @@ void put_pairs(Yaml& map, const Pairs& pairs) {
 // The spec's own fields first, then what has none.
 void put_fields(Yaml& map, Level level, const Pairs& pairs) {
   Pairs rest;
-  for (const Pair& pair : pairs) {
+  for (const SpecPair& pair : pairs) {
     if (const auto field = natural_field(level, pair)) {
       put(map, field->name, field->is_list ? list_node(field->values) : text_node(field->values.front()));
     } else {
@@ -125,7 +125,7 @@ void put_nodes(Yaml& document, const Spec& spec) {
   put_if_any(document, "node_types", std::move(types));
 
   Yaml sets = map_node();
-  for (const NodeSet& set : spec.node_sets) {
+  for (const NodeSetSpec& set : spec.node_sets) {
     Yaml map = map_node();
     put_if_any(map, "nodes", text_node(set.nodes.text));
     put_if_any(map, "type", text_node(set.type.text));
@@ -146,9 +146,9 @@ Yaml members_node(const Group& group) {
   return map;
 }
 
-Yaml partitions_node(const std::vector<Partition>& partitions) {
+Yaml partitions_node(const std::vector<PartitionSpec>& partitions) {
   Yaml all = map_node();
-  for (const Partition& partition : partitions) {
+  for (const PartitionSpec& partition : partitions) {
     Yaml map = members_node(partition);
     if (partition.sharing)
       put(map, "sharing", text_node(partition.sharing == Sharing::cores ? "cores" : "exclusive"));
@@ -163,7 +163,7 @@ Yaml units_node(const std::vector<Group>& units) {
   for (const Group& unit : units) {
     Yaml map = members_node(unit);
     Pairs settings = unit.settings;
-    for (Pair& pair : settings) {
+    for (SpecPair& pair : settings) {
       if (pair.key == "Switches") pair.key = "switches";
     }
     put_pairs(map, settings);
@@ -172,7 +172,7 @@ Yaml units_node(const std::vector<Group>& units) {
   return all;
 }
 
-Yaml topology_node(const Topology& topology) {
+Yaml topology_node(const TopologySpec& topology) {
   Yaml map = verbatim_node(topology);
   put_if_any(map, "switches", units_node(topology.switches));
   put_if_any(map, "blocks", units_node(topology.blocks));
@@ -205,7 +205,7 @@ std::string write_spec(const Spec& spec) {
   if (spec.power_saving)
     put(document, "power_saving", fields_node(Level::power_saving, spec.power_saving->settings));
   Pairs scripts = spec.scripts;
-  for (Pair& pair : scripts) pair.key = pair.key == "Prolog" ? "prolog" : "epilog";
+  for (SpecPair& pair : scripts) pair.key = pair.key == "Prolog" ? "prolog" : "epilog";
   put_pairs(document, scripts);
   put_if_any(document, "health_check", fields_node(Level::health_check, spec.health_check));
   if (!spec.fleet.config_dir.empty())

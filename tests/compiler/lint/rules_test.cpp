@@ -52,8 +52,7 @@ TEST(Rules, FindTheSameSideBySideAsInTurn) {
   const auto rules = all_rules();
   for (const Rule* example : rules) {
     const Cluster cluster = test::cluster_of(example->bad, example->example_release);
-    const Origin origin;
-    const Context context{cluster, *cluster.config, cluster.release(), {}, origin};
+    const Context context{cluster, *cluster.config, cluster.release(), {}};
     const auto messages_of = [&](std::size_t index) {
       Report report;
       rules[index]->check(context, report);

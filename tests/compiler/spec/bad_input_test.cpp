@@ -1,5 +1,6 @@
 #include <map>
 #include <string>
+#include <vector>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -29,12 +30,12 @@ constexpr BadSpec bad_specs[] = {
     {"settings:\n  OverTimeLimit: 90s", 3, "whole minutes"},
     {"settings: [a]", 2, "settings must be a map"},
     {"slurm_version: 19.05", 2, "20.11 to 26.05"},
-    {"name: a\nsettings:\n  ClusterName: b", 4, "repeats what line 2 says"},
+    {"name: a\nsettings:\n  ClusterName: b", 4, "That field is at cluster.yaml:2."},
     {"node_sets:\n  n:\n    memroy: 1", 4, "Did you mean `memory`?"},
     {"node_sets:\n  n:\n    state: idle", 4, "Did you mean `State`?"},
     {"node_sets:\n  n:\n    memory: lots", 4, "512GiB"},
     {"node_sets:\n  n:\n    cpus: -1", 4, "a whole number"},
-    {"node_sets:\n  n:\n    cpus: 1\n    Procs: 1", 5, "Procs repeats cpus on line 4"},
+    {"node_sets:\n  n:\n    cpus: 1\n    Procs: 1", 5, "Procs repeats cpus. The other is at cluster.yaml:4."},
     {"node_sets:\n  n[2-1]:", 3, "is not a host list"},
     {"node_sets:\n  DEFAULT:", 3, "node type"},
     {"node_types: {large: }\nnode_sets:\n  n: {type: larg}", 4, "Did you mean `large`?"},
@@ -47,9 +48,11 @@ constexpr BadSpec bad_specs[] = {
     {"node_sets:\n  n: {gpus: {count: 3, files: /dev/a}}", 3, "3 device files"},
     {"node_sets:\n  n: {gpus: 1, Gres: 'gpu:1'}", 3, "Gres repeats the GPUs"},
     {"node_sets:\n  n: {capacity: spot}", 3, "has no nodes"},
-    {"node_sets:\n  n: {dynamic: 1, capacity: flexstart}", 3, "Did you mean `flex-start`?"},
+    {"node_sets:\n  n: {static: 1, capacity: flexstart}", 3, "Did you mean `flex-start`?"},
     {"node_sets:\n  n: {dynamic: 1}", 3, "Add power_saving"},
-    {"node_sets:\n  n: {static: 18446744073709551615, dynamic: 2}", 3, "at most"},
+    {"node_sets:\n  n: {static: 18446744073709551615, dynamic: 2}\npower_saving: {resume_program: /a, "
+     "suspend_program: /b}",
+     3, "at most"},
     {"node_sets:\n  n: {static: 2, nodes: a}", 3, "add up to 2"},
     {"node_sets:\n  n: {static: 2, reservation: r}", 3, "capacity: reservation"},
     {"node_sets: {compute: {nodes: n}}\npartitions:\n  p:\n    nodes:\n      - n\n      - comput", 7,
@@ -60,7 +63,7 @@ constexpr BadSpec bad_specs[] = {
     {"partitions:\n  p: {sharing: core}", 3, "Did you mean `cores`?"},
     {"partitions:\n  p: {sharing: exclusive, Shared: YES}", 3, "contradicts sharing"},
     {"settings: {SelectType: select/linear}\npartitions:\n  p: {sharing: cores}", 2,
-     "contradicts sharing on line 4"},
+     "contradicts sharing. That field is at cluster.yaml:4."},
     {"topology:\n  switches:\n    leaf1:\n    top: {switches: laef1}", 5, "Did you mean `leaf1`?"},
     {"topology:\n  switches: {s: }\n  blocks: {b: }", 4, "Keep one kind"},
     {"lines:\n  - {NodeSett: a}", 3, "Did you mean `NodeSet`?"},
@@ -87,14 +90,53 @@ TEST(BadSpec, GetsItsLineAndARemedy) {
   for (const BadSpec& bad : bad_specs) {
     EXPECT_THAT(test::compile_error(bad.body),
                 testing::AllOf(testing::StartsWith(fmt::format("cluster.yaml:{}:", bad.line)),
-                               testing::HasSubstr(bad.message)))
+                               testing::HasSubstr(bad.message), testing::Not(testing::HasSubstr("\n"))))
         << bad.body;
+  }
+}
+
+std::vector<int> mistaken_lines(const std::string& body) {
+  const auto compiled = compile(MemoryFileSystem({{"c.yaml", "version: 1\n" + body}}), "c.yaml");
+  std::vector<int> lines;
+  for (const Diagnostic& mistake : compiled->mistakes) lines.push_back(mistake.location.line);
+  EXPECT_TRUE(compiled->files.empty());
+  return lines;
+}
+
+TEST(BadSpec, OneRunFindsEveryMistake) {
+  EXPECT_THAT(mistaken_lines("colour: red\n"
+                             "node_types:\n"
+                             "  t: {gpus: {count: 3, cores: [0, 1]}}\n"
+                             "node_sets:\n"
+                             "  a: {nodes: 'a[1-2]', type: t, memroy: 1GiB}\n"
+                             "  b: {nodes: 'b[1-2]', type: t, cpus: many}\n"
+                             "  c: {nodes: c1, type: u}\n"
+                             "partitons:\n"
+                             "  p: {nodes: [a, b1, nowhere], max_time: soon}\n"
+                             "fleet: {usr: me, sudo: maybe}\n"
+                             "prolog: missing.sh\n"),
+              testing::ElementsAre(2, 4, 6, 7, 8, 9, 10, 10, 11, 11, 12));
+}
+
+TEST(BadSpec, AMistakeSetsOffNoOthers) {
+  const std::string user = "\npartitions:\n  p: {nodes: [n, n1]}";
+  for (const std::string& body :
+       {"node_set: {n: {nodes: 'n[1-2]'}}" + user, "machines: {n: {nodes: 'n[1-2]'}}" + user,
+        "node_sets: {n: {hosts: 'n[1-2]'}}" + user, "node_sets: {n: {nodes: 'n[2-1]'}}" + user,
+        "node_sets: {n: 'n[1-2]'}" + user, "node_sets: [n]" + user, "lines: [{NodName: 'n,n1'}]" + user,
+        "node_sets: {n: {static: two, dynamic: 0}}" + user,
+        std::string("node_sets: {n: {static: 1, capacity: reserved, reservation: r}}"),
+        std::string("node_types: [t]\nnode_sets: {n: {type: t}}"),
+        std::string("power_saving: {resume_progam: /a, suspend_program: /b}\nnode_sets: {n: {dynamic: 1}}"),
+        std::string("power_saving: {resume_program: /a}\nnode_sets: {n: {dynamic: 1}}")}) {
+    EXPECT_THAT(mistaken_lines(body), testing::ElementsAre(2)) << body;
   }
 }
 
 std::string error_of_file(const std::string& bytes) {
   const auto compiled = compile(MemoryFileSystem({{"c.yaml", bytes}}), "c.yaml");
-  return compiled ? "no error" : to_string(compiled.error());
+  if (!compiled) return to_string(compiled.error());
+  return compiled->mistakes.empty() ? "no error" : to_string(error_of(compiled->mistakes));
 }
 
 TEST(BadSpec, OtherFilesAreCalledWhatTheyAre) {

@@ -15,7 +15,9 @@ inline Result<spec::Compiled> compile_body(std::string_view body,
                                            std::map<std::string, std::string> beside = {},
                                            const spec::CompileOptions& options = {}) {
   beside["cluster.yaml"] = "version: 1\n" + std::string(body);
-  return spec::compile(MemoryFileSystem(beside), "cluster.yaml", options);
+  auto compiled = spec::compile(MemoryFileSystem(beside), "cluster.yaml", options);
+  if (compiled && !compiled->mistakes.empty()) return fail(error_of(compiled->mistakes));
+  return compiled;
 }
 
 // The lines of a generated file without its comments; or the error, so that a failing test shows it.

@@ -37,7 +37,7 @@ TEST(SpecUnits, WhatIsFormattedReadsBack) {
 }
 
 TEST(SpecNatural, GivesFieldsInTheirUnits) {
-  const auto shown = [](Level level, const Pair& pair) {
+  const auto shown = [](Level level, const SpecPair& pair) {
     const auto field = natural_field(level, pair);
     return field ? std::string(field->name) + ": " + field->values.front() : "none";
   };

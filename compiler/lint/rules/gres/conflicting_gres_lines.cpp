@@ -17,24 +17,23 @@
 namespace confc::lint {
 namespace {
 
-std::optional<Finding> gres_line_conflict(const Context& context, const GresLine& first, const GresLine& line,
-                                          Stops stops) {
+std::optional<Finding> gres_line_conflict(const GresLine& first, const GresLine& line, Stops stops) {
   const Span span = line.record->head.span();
-  const std::string other = place_of(context, first.record->head.span(), span);
+  const Span other = first.record->head.span();
   const bool has_file = line.file_setting() != nullptr;
   const bool file_differs = has_file != (first.file_setting() != nullptr);
   if (file_differs || line.type.empty() != first.type.empty()) {
     const std::string_view key = file_differs ? "File" : "Type";
-    return gres_finding(span, stops,
-                        fmt::format("only one of this `{}` line and {} has a {}", line.name, other, key),
-                        fmt::format("Give all of a node's `{}` lines a {}, or none.", line.name, key));
+    return gres_finding(span, stops, fmt::format("only one of two `{}` lines has a {}", line.name, key),
+                        fmt::format("Give all of a node's `{}` lines a {}, or none.", line.name, key))
+        .with_related(other, "The other line");
   }
   if (has_file || !line.type.empty()) return std::nullopt;
-  return gres_finding(
-      span, stops,
-      fmt::format("this line and {} both describe `{}`, with neither File nor Type", other, line.name),
-      line.name == "gpu" ? "Use one line with `File=/dev/nvidia[0-1]`, or AutoDetect alone."
-                         : "Use one line with the total as its Count.");
+  return gres_finding(span, stops,
+                      fmt::format("two lines describe `{}`, with neither File nor Type", line.name),
+                      line.name == "gpu" ? "Use one line with `File=/dev/nvidia[0-1]`, or AutoDetect alone."
+                                         : "Use one line with the total as its Count.")
+      .with_related(other, "The other line");
 }
 
 // Only the files that slurmd keeps can clash. Before 23.02 it compares them only for its own plugins.
@@ -67,7 +66,7 @@ void check_conflicting_gres_lines(const Context& context, Report& report) {
       if (line.record->damaged || !is_listed_gres(context, line.name)) continue;
       const auto [first, is_new] = firsts.emplace(to_lower(line.name), &line);
       if (is_new || reported.contains(first->first)) continue;
-      if (auto conflict = gres_line_conflict(context, *first->second, line, gres_stops(context, reader))) {
+      if (auto conflict = gres_line_conflict(*first->second, line, gres_stops(context, reader))) {
         findings.add(reader.nodes, std::move(*conflict));
         reported.insert(first->first);
       }

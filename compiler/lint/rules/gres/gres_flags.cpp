@@ -84,9 +84,9 @@ void check_flags_agree(const Context& context, NodeGres reader, NodeFindings& fi
       if (follows && flags != previous_flags) {
         findings.add(reader.nodes,
                      gres_finding(setting->span(), gres_stops(context, reader),
-                                  fmt::format("these Flags differ from those of {}",
-                                              place_of(context, previous->record->span, setting->span())),
-                                  fmt::format("Give all `{}` lines of a node the same Flags.", line.name)));
+                                  "these Flags differ from those of an earlier line",
+                                  fmt::format("Give all `{}` lines of a node the same Flags.", line.name))
+                         .with_related(previous->record->span, "That line"));
         return;
       }
       previous = &line;

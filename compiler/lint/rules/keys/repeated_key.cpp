@@ -12,26 +12,18 @@
 namespace confc::lint {
 namespace {
 
-std::string name_earlier(const Context& context, Span earlier, Span later) {
-  const std::string place = place_of(context, earlier, later);
-  return place == place_of(context, later, later) ? "earlier on this line" : "at " + place;
-}
-
-void report_repeat(const Context& context, Report& report, const Setting& earlier, const Setting& later) {
+Finding& report_repeat(const Context& context, Report& report, const Setting& earlier, const Setting& later) {
   const Key& key = *later.key;
-  const std::string place = name_earlier(context, earlier.key_span, later.key_span);
   if (earlier.key != later.key) {
     const std::string message =
-        fmt::format("`{}` and `{}` {} are the same setting", key.name, earlier.key->name, place);
+        fmt::format("`{}` and `{}` are the same setting", key.name, earlier.key->name);
     Finding& finding = report.warning(later.key_span, message,
                                       fmt::format("Slurm uses `{}`. Keep one of the two.", later.name));
     if (earlier.value == later.value) finding.severity = Severity::note;
   } else if (earlier.value == later.value) {
     // An included file may be read twice, or by another cluster too, so its lines must stay.
     const bool is_safe = earlier.key_span.file == later.key_span.file && earlier.key_span != later.key_span;
-    report
-        .warning(later.key_span, fmt::format("`{}` is already set {}", key.name, place),
-                 "Delete one of the two.")
+    report.warning(later.key_span, fmt::format("`{}` is already set", key.name), "Delete one of the two.")
         .with_fix({"delete the repeat", {remove_pair(context.config, later.span())}, is_safe});
   } else {
     const bool is_list =
@@ -41,9 +33,10 @@ void report_repeat(const Context& context, Report& report, const Setting& earlie
       remedy = fmt::format("Slurm uses `{}`, not `{}`. {}", later.value.substr(0, 80),
                            earlier.value.substr(0, 80), remedy);
     Finding& finding =
-        report.warning(later.key_span, fmt::format("`{}` overrides the value {}", key.name, place), remedy);
+        report.warning(later.key_span, fmt::format("`{}` overrides an earlier value", key.name), remedy);
     if (!key.repeats.empty()) finding.accepted_by(key.repeats);
   }
+  return report.findings.back();
 }
 
 void check_repeats(const Context& context, Report& report, const Settings& settings) {
@@ -56,7 +49,8 @@ void check_repeats(const Context& context, Report& report, const Settings& setti
     if (earlier == latest.end()) {
       latest.push_back(&setting);
     } else {
-      report_repeat(context, report, **earlier, setting);
+      report_repeat(context, report, **earlier, setting)
+          .with_related((*earlier)->key_span, "The earlier setting");
       *earlier = &setting;
     }
   }

@@ -32,10 +32,10 @@ void report_repeated_nodes(const Context& context, const NodeGroup& group, Repor
     return;
   }
   Finding& finding =
-      report.error(span, stops_both,
-                   fmt::format("{} is already defined at {}", names,
-                               place_of(context, first.record->head.value_span, span)),
-                   "A node may be in many partitions, but is defined once. Remove it from one of the lines.");
+      report
+          .error(span, stops_both, fmt::format("{} is already defined", names),
+                 "A node may be in many partitions, but is defined once. Remove it from one of the lines.")
+          .with_related(first.record->head.value_span, "The first definition");
   const bool adds_nothing = group.nodes.empty() && !group.record->damaged &&
                             !group.settings.find("NodeAddr") && !group.settings.find("NodeHostname") &&
                             std::ranges::all_of(group.duplicates, [&](const std::string& name) {

@@ -57,11 +57,12 @@ void check_leaking_default(const Context& context, Report& report) {
       continue;
     }
     const Span span = group.record->head.value_span;
-    report.warning(span,
-                   fmt::format("{} is in no partition, yet inherits {} and {} MB from {}",
-                               name_list(cluster, group.nodes), counted(group.cpus, "CPU"), group.real_memory,
-                               place_of(context, inherited->span(), span)),
-                   "Move it above that line, or state its own hardware.");
+    report
+        .warning(span,
+                 fmt::format("{} is in no partition, yet inherits {} and {} MB from a DEFAULT line",
+                             name_list(cluster, group.nodes), counted(group.cpus, "CPU"), group.real_memory),
+                 "Move it above that line, or state its own hardware.")
+        .with_related(inherited->span(), "That line");
   }
 }
 

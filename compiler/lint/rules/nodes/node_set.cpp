@@ -37,10 +37,10 @@ void check_node_set(const Context& context, Report& report) {
         make_error(finding, stops_both).accepted_by(ReleaseSet::before(Release::v24_11));
       }
     } else if (const auto [first, is_new] = seen.emplace(set.name, &set); !is_new) {
-      report.warning(span,
-                     fmt::format("NodeSet `{}` is already defined at {}, so this line is ignored", set.name,
-                                 place_of(context, first->second->record->head.value_span, span)),
-                     "Join the two lines, or rename one.");
+      report
+          .warning(span, fmt::format("NodeSet `{}` is already defined, so this line is ignored", set.name),
+                   "Join the two lines, or rename one.")
+          .with_related(first->second->record->head.value_span, "The first definition");
     } else if (set.nodes.empty() && set.undefined_nodes.empty() && !set.record->damaged && nodes_known) {
       report_empty_node_set(context, set, report);
     }

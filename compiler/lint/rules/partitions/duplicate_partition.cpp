@@ -16,10 +16,10 @@ void check_duplicate_partition(const Context& context, Report& report) {
     const auto [first, is_new] = seen.emplace(record.head.value, &record);
     if (is_new) continue;
     const Span span = record.head.value_span;
-    report.error(span, stops_slurmctld,
-                 fmt::format("partition `{}` is already defined at {}", record.head.value,
-                             place_of(context, first->second->head.value_span, span)),
-                 "Join the two lines, or rename one.");
+    report
+        .error(span, stops_slurmctld, fmt::format("partition `{}` is already defined", record.head.value),
+               "Join the two lines, or rename one.")
+        .with_related(first->second->head.value_span, "The first definition");
   }
 }
 

@@ -32,11 +32,11 @@ void check_multiple_defaults(const Context& context, Report& report) {
 
   Finding& finding = report.warning(
       first->span(),
-      fmt::format("partitions {} and `{}` {} claim Default; `{}` wins, because it comes last ({})",
-                  join(losers, ", "), winner->name, losers.size() == 1 ? "both" : "all", winner->name,
-                  place_of(context, winner->record->head.span(), first->span())),
+      fmt::format("partitions {} and `{}` {} claim Default; `{}` wins, because it comes last",
+                  join(losers, ", "), winner->name, losers.size() == 1 ? "both" : "all", winner->name),
       first == winning ? "Move Default=YES from the DEFAULT line to one partition."
                        : "Keep Default=YES only on the partition that should take jobs that name none.");
+  finding.with_related(winner->record->head.span(), "The partition that wins");
   if (fix.safe) finding.with_fix(std::move(fix));
 }
 

@@ -16,10 +16,11 @@ void check_duplicate_topology_name(const Context& context, Report& report) {
     for (const TopologyUnit& unit : topology.units) {
       const auto [first, is_new] = seen.emplace(unit.name, unit.span);
       if (is_new || unit.name.empty()) continue;
-      report.error(unit.span, readers_of(Scope::topology),
-                   fmt::format("{} `{}` is already defined at {}", unit_noun(topology.kind), unit.name,
-                               place_of(context, first->second, unit.span)),
-                   "Join the two, or rename one.");
+      report
+          .error(unit.span, readers_of(Scope::topology),
+                 fmt::format("{} `{}` is already defined", unit_noun(topology.kind), unit.name),
+                 "Join the two, or rename one.")
+          .with_related(first->second, "The first definition");
     }
   }
 }

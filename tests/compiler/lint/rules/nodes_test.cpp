@@ -124,7 +124,7 @@ TEST(NodeRules, OnlyAnUnlikeNodeOutsidePartitionsLeaks) {
 
 TEST(NodeRules, MessagesNameTheCause) {
   EXPECT_EQ(finding_of("duplicate-node", "NodeName=n[1-4]\nNodeName=n[3-5]").message,
-            "`n[3-4]` is already defined at line 7");
+            "`n[3-4]` is already defined");
   const Diagnostic cpus =
       finding_of("cpu-count", "NodeName=w[1-2] CPUs=96 Sockets=1 CoresPerSocket=24 ThreadsPerCore=2");
   EXPECT_THAT(cpus.message, EndsWith("Slurm will use 48 CPUs"));
