@@ -20,6 +20,10 @@ std::string Arguments::value(std::string_view name, std::string_view fallback) c
   return all.empty() ? std::string(fallback) : all.back();
 }
 
+std::optional<std::string> Arguments::find(std::string_view name) const {
+  return has(name) ? std::optional(value(name)) : std::nullopt;
+}
+
 Result<unsigned long> Arguments::number(std::string_view name, unsigned long fallback) const {
   if (!has(name)) return fallback;
   if (const auto parsed = parse_decimal(value(name))) return *parsed;

@@ -43,6 +43,7 @@ struct Arguments {
 
   bool has(std::string_view name) const;
   std::string value(std::string_view name, std::string_view fallback = {}) const;
+  std::optional<std::string> find(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
   // A whole number, or an error that names the option.
   Result<unsigned long> number(std::string_view name, unsigned long fallback) const;

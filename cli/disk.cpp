@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -84,6 +85,21 @@ class Disk : public FileSystem {
     return names;
   }
 
+  std::string real_path(const std::string& path) const override {
+    std::error_code error;
+    const std::filesystem::path real =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    return join_path("/", error ? path : real.string());
+  }
+
+  Result<void> read_in_pieces(const std::string& path, const PieceReader& take) const override {
+    if (type(path) == FileType::folder) return fail({.cause = "it is a folder, not a file", .file = path});
+    std::ifstream file(path, std::ios::binary);
+    if (!file)
+      return fail({.cause = "cannot be read: " + std::generic_category().message(errno), .file = path});
+    return read_stream(file, path, take);
+  }
+
   std::optional<unsigned> mode(const std::string& path) const override {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
@@ -111,6 +127,23 @@ mode_t mode_of_new_files() {
 const FileSystem& disk() {
   static const Disk instance;
   return instance;
+}
+
+Result<void> read_stream(std::istream& in, const std::string& name, const PieceReader& take) {
+  std::string piece(std::size_t{1} << 20, '\0');
+  while (in) {
+    in.read(piece.data(), static_cast<std::streamsize>(piece.size()));
+    if (in.bad()) return fail({.cause = "cannot be read to its end", .file = name});
+    if (auto taken = take({piece.data(), static_cast<std::size_t>(in.gcount())}); !taken) return taken;
+  }
+  return {};
+}
+
+Result<void> remove_file(const std::string& path) {
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  if (error) return fail({.cause = "cannot remove: " + error.message(), .file = path});
+  return {};
 }
 
 Result<void> write_file(const std::string& path, std::string_view bytes, std::optional<unsigned> mode) {

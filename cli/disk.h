@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,11 @@ namespace confc::cli {
 
 // This machine's files.
 const FileSystem& disk();
+
+// As FileSystem::read_in_pieces, for standard input. Errors call it `name`.
+Result<void> read_stream(std::istream& in, const std::string& name, const PieceReader& take);
+
+Result<void> remove_file(const std::string& path);
 
 // Replaces a file atomically, through a symlink, keeping its owner and, unless one is given, its mode.
 // Missing folders are made.

@@ -1,71 +1,8 @@
 #include "cli/input.h"
 
-#include <map>
-#include <utility>
-
-#include "cli/disk.h"
-#include "cli/names.h"
-#include "compiler/source/text.h"
+#include "compiler/workspace/names.h"
 
 namespace confc::cli {
-namespace {
-
-// A folder without slurm.conf stands for its spec.
-Result<std::string> config_path(const FileSystem& files, const std::string& operand) {
-  const FileType type = files.type(operand);
-  if (type == FileType::missing && operand == "-") {
-    return fail(
-        {.cause = "a configuration cannot come from standard input, since the files beside it count too",
-         .remedy = "Save it as a file first."});
-  }
-  if (type == FileType::missing) {
-    const std::vector<std::string> beside = files.list(folder_of(operand));
-    return fail({.cause = "no such file or folder",
-                 .file = operand,
-                 .remedy = suggestion(file_name_of(operand), {beside.begin(), beside.end()})});
-  }
-  const std::string spec = join_path(operand, "cluster.yaml");
-  const bool only_spec = type == FileType::folder &&
-                         files.type(join_path(operand, "slurm.conf")) == FileType::missing &&
-                         files.type(spec) == FileType::regular;
-  return only_spec ? spec : operand;
-}
-
-LoadOptions load_options_of(const Project& project) {
-  LoadOptions options{.release = project.release.value_or(newest_release),
-                      .include_paths = project.include_paths};
-  if (!project.fleet.config_dir.empty()) options.config_dir = project.fleet.config_dir;
-  return options;
-}
-
-// Compiles a spec, lays what it says over the project's settings, and reads the result back.
-Result<Config> load_spec(const FileSystem& files, const std::string& path, std::optional<Release> release,
-                         const Arguments& arguments, Input& input) {
-  Project& project = input.project;
-  auto compiled = spec::compile(files, path,
-                                {.release = release,
-                                 .fallback_release = input.load_options.release,
-                                 .fleet = project.fleet,
-                                 .config_dir = arguments.value("--config-dir")});
-  if (!compiled) return fail(compiled.error());
-  if (!compiled->mistakes.empty()) return fail(error_of(compiled->mistakes));
-  if (compiled->release_named) project.release = compiled->release;
-  project.fleet = compiled->fleet;
-  project.fleet.config_dir = arguments.value("--config-dir", project.fleet.config_dir);
-  project.extra_files.insert(project.extra_files.end(), compiled->extra_files.begin(),
-                             compiled->extra_files.end());
-  project.lint.release_assumed = !project.release;
-  input.load_options = load_options_of(project);
-  input.origin = compiled->origin;
-
-  std::map<std::string, std::string> generated;
-  for (const auto& [name, text] : compiled->files) generated[join_path(folder_of(path), name)] = text;
-  input.spec = std::move(*compiled);
-  return load_config(MemoryFileSystem(generated), join_path(folder_of(path), "slurm.conf"),
-                     input.load_options);
-}
-
-}  // namespace
 
 std::vector<Option> with_input_options(std::vector<Option> own) {
   own.push_back(
@@ -75,60 +12,26 @@ std::vector<Option> with_input_options(std::vector<Option> own) {
   return own;
 }
 
-Result<Input> read_input(const std::string& path, const Arguments& arguments, std::optional<Release> release,
-                         const FileSystem& files) {
-  const auto found = config_path(files, path);
-  if (!found) return fail(found.error());
-  const std::string folder = files.type(path) == FileType::folder ? path : folder_of(path);
-  auto project = find_project(files, folder);
-  if (!project) return fail(project.error());
-  if (!release && arguments.has("--slurm-version")) {
-    const auto named = release_named(arguments.value("--slurm-version"));
-    if (!named) return fail(named.error());
-    release = *named;
+Result<workspace::Overrides> overrides_of(const Arguments& arguments) {
+  workspace::Overrides overrides{.config_dir = arguments.value("--config-dir")};
+  if (arguments.has("--slurm-version")) {
+    const auto release = workspace::release_named(arguments.value("--slurm-version"));
+    if (!release) return fail(release.error());
+    overrides.release = *release;
   }
-  if (release) project->release = release;
-  project->lint.release_assumed = !project->release;
-  project->fleet.config_dir = arguments.value("--config-dir", project->fleet.config_dir);
-
-  Input input{.project = std::move(*project)};
-  input.load_options = load_options_of(input.project);
-  auto config = spec::is_spec_path(*found) ? load_spec(files, *found, release, arguments, input)
-                                           : load_config(files, path, input.load_options);
-  if (!config) return fail(config.error());
-  const std::string source =
-      input.spec || !config->slurm.root ? *found : config->files[*config->slurm.root].source.path();
-  auto file_set = workspace::read_file_set(files, source, *config, input.load_options.config_dir,
-                                           input.project.extra_files);
-  if (!file_set) return fail(file_set.error());
-  input.files = std::move(*file_set);
-  mark_private_files(*config, input.files.main);
-  input.cluster = resolve(std::move(*config));
-  return input;
+  return overrides;
 }
 
-Result<void> require_readable(const Input& input, Stops daemons) {
-  const Config& config = *input.cluster.config;
-  if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
-
-  for (const Diagnostic& error : lint::reading_errors(input.cluster, input.origin)) {
-    if ((error.stops.slurmctld && daemons.slurmctld) || (error.stops.slurmd && daemons.slurmd))
-      return fail(error_of(error));
-  }
-  return {};
+Result<Input> read_input(const std::string& path, const Arguments& arguments) {
+  const auto overrides = overrides_of(arguments);
+  if (!overrides) return fail(overrides.error());
+  return workspace::load_input(disk(), path, *overrides);
 }
 
-Result<Input> read_whole_input(const std::string& path, const Arguments& arguments, const FileSystem& files) {
-  auto input = read_input(path, arguments, std::nullopt, files);
-  if (!input) return input;
-  // gres.conf and cgroup.conf count too: a line that is not read would be dropped without a word.
-  if (const auto read = require_readable(*input, {.slurmctld = true, .slurmd = true}); !read)
-    return fail(read.error());
-  return input;
-}
-
-std::vector<Diagnostic> lint_input(const Input& input) {
-  return lint::check(input.cluster, input.project.lint, input.origin);
+Result<Input> read_whole_input(const std::string& path, const Arguments& arguments) {
+  const auto overrides = overrides_of(arguments);
+  if (!overrides) return fail(overrides.error());
+  return workspace::load_whole_input(disk(), path, *overrides);
 }
 
 }  // namespace confc::cli

@@ -36,7 +36,7 @@ Result<Exit> apply_saved(const std::string& path, const std::string& text, const
 }
 
 Result<Exit> resume_last_run(const Arguments& arguments, Display& display) {
-  auto visit = visit_journal(arguments, display);
+  auto visit = visit_journal(arguments.find("CONFIG"), arguments, display);
   if (!visit) return fail(visit.error());
   if (const auto& last = visit->site.last_run; last && last->unsettled.empty() && last->skipped.empty()) {
     const std::string state = fmt::format("the last run, {}, ended as {}", last->id, to_string(last->status));

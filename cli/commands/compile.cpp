@@ -1,6 +1,5 @@
-#include "compiler/spec/compile.h"
-
 #include <algorithm>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -9,12 +8,16 @@
 
 #include "cli/disk.h"
 #include "cli/input.h"
-#include "cli/output_folder.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/compilation.h"
+#include "compiler/workspace/targets.h"
 
 namespace confc::cli {
 namespace {
+
+using workspace::FileUpdate;
+using workspace::FolderUpdate;
 
 struct CompileReport {
   std::vector<Diagnostic> diagnostics;
@@ -27,64 +30,24 @@ struct CompileReport {
   }
 };
 
-// The spec in or above a folder, up to the top of its git repository.
-std::string nearest_spec(const std::string& folder) {
-  for (const std::string& at : folders_above(disk(), folder)) {
-    for (const char* name : {"cluster.yaml", "cluster.yml"}) {
-      if (disk().type(join_path(at, name)) == FileType::regular) return join_path(at, name);
-    }
-  }
-  return {};
-}
-
-// pre-commit passes the files that changed, so --check takes any file for the spec above it.
-Result<std::vector<std::string>> specs_to_compile(const Arguments& arguments) {
-  std::vector<std::string> operands = arguments.values("SPEC");
-  if (operands.empty()) operands.emplace_back("cluster.yaml");
-  std::vector<std::string> specs;
-  for (const std::string& operand : operands) {
-    const FileType type = disk().type(operand);
-    std::string path =
-        type == FileType::folder ? join_path(operand, "cluster.yaml") : join_path(".", operand);
-    // Before any spec is compiled: without its -o, `compile cluster.yaml out` would write beside the spec.
-    if (disk().type(path) == FileType::missing) {
-      return fail({.cause = "no such file",
-                   .file = path,
-                   .remedy = operands.size() > 1 ? "The folder to write to goes after -o."
-                                                 : "`confc import` writes a spec for a slurm.conf."});
-    }
-    if (!spec::is_spec_path(path)) {
-      if (!arguments.has("--check") || arguments.has("--output")) {
-        return fail({.cause = "this is no spec",
-                     .file = operand,
-                     .remedy = "A spec's name ends in .yaml. `confc import` writes one for a slurm.conf."});
-      }
-      path = nearest_spec(folder_of(path));
-    }
-    if (!path.empty() && std::ranges::find(specs, path) == specs.end()) specs.push_back(path);
-  }
-  if (specs.size() > 1 && arguments.has("--output"))
-    return fail("-o takes the files of one spec, not of several");
-  return specs;
-}
-
-// A prolog that cannot be run drains every node that is given a job.
-Result<void> check_programs(const Input& input, const std::string& path) {
-  for (const ManagedFile& file : input.files.extra) {
-    const auto use = input.files.uses.of(file.name);
-    if (!use || use->kind != workspace::FileUse::Kind::program ||
-        is_executable(file.mode.value_or(file.copy.mode)))
-      continue;
-    return fail({.cause = "the spec has Slurm run this file, but it is not executable",
-                 .file = join_path(folder_of(path), file.name),
-                 .remedy = file.mode ? "State a mode such as 0755 for it." : "Run chmod +x on it."});
-  }
-  return {};
-}
-
 Exit report_stale(const FolderUpdate& update, CompileReport& report) {
   for (const FileUpdate& file : update.files) report.add(file.path, "stale");
   return update.files.empty() && update.strays.empty() ? Exit::ok : Exit::no;
+}
+
+// Returns where the original was kept, if it was.
+Result<std::string> carry_out(const FileUpdate& update) {
+  std::string kept;
+  if (update.keep_original) {
+    const auto copied = disk().read(update.path).and_then([&](const std::string& bytes) {
+      kept = path_for_original(disk(), update, bytes);
+      return write_file(kept, bytes, disk().mode(update.path));
+    });
+    if (!copied) return fail(copied.error());
+  }
+  const auto done =
+      update.bytes ? write_file(update.path, *update.bytes, update.mode) : remove_file(update.path);
+  return done.map([&] { return kept; });
 }
 
 Result<Exit> write_folder(const FolderUpdate& update, CompileReport& report) {
@@ -98,27 +61,21 @@ Result<Exit> write_folder(const FolderUpdate& update, CompileReport& report) {
   return Exit::ok;
 }
 
-Result<Exit> compile_one(const std::string& path, const Arguments& arguments, CompileReport& report) {
-  const auto input = read_input(path, arguments);
-  if (!input) return fail(input.error());
-  if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());
-  const bool force = arguments.has("--force");
-  const bool check = arguments.has("--check");
-  if (const auto runnable = check_programs(*input, path); !runnable && !force) return fail(runnable.error());
-  const std::vector<Diagnostic> found = lint_input(*input);
-  report.diagnostics.insert(report.diagnostics.end(), found.begin(), found.end());
-  if (has_errors(found) && !force) {
+Result<Exit> compile_one(const std::string& path, const workspace::CompileRequest& request,
+                         CompileReport& report) {
+  const auto planned = plan_compilation(disk(), path, request);
+  if (!planned) return fail(planned.error());
+  const bool check = request.check;
+  const std::string& folder = planned->folder;
+  const std::optional<FolderUpdate>& update = planned->update;
+  report.diagnostics.insert(report.diagnostics.end(), planned->diagnostics.begin(),
+                            planned->diagnostics.end());
+  if (planned->spec_is_invalid) return Exit::bad_input;
+  if (!update) {
     if (!check) report.lines.emplace_back("Nothing was written. Mend the errors, or use --force.");
     return Exit::no;
   }
-
-  const std::string folder = arguments.value("--output", input->spec->output);
-  const bool in_place = arguments.has("--in-place") || (check && is_hand_kept(folder));
-  auto update = in_place ? plan_in_place(*input, folder) : plan_generated(*input, folder);
-  if (!update) return fail(update.error());
-  // git keeps no more of a mode than the execute bit, so a clone's output is not stale for the rest.
-  if (check) std::erase_if(update->files, [](const FileUpdate& file) { return file.only_permissions; });
-  for (const Error& namesake : input->files.namesakes) report.lines.push_back(printable(to_string(namesake)));
+  for (const Error& namesake : planned->namesakes) report.lines.push_back(printable(to_string(namesake)));
   auto exit = check ? report_stale(*update, report) : write_folder(*update, report);
   for (const std::string& stray : update->strays) {
     report.add(stray, "stray", "Slurm would read it, but the spec does not describe it");
@@ -127,20 +84,31 @@ Result<Exit> compile_one(const std::string& path, const Arguments& arguments, Co
     report.lines.push_back(printable(folder) + " is up to date");
   } else if (check && !update->files.empty()) {
     report.lines.push_back(printable(fmt::format("Run: confc compile {}{}{}", path,
-                                                 arguments.has("--output") ? " -o " + folder : "",
-                                                 in_place ? " --in-place" : "")));
+                                                 request.output.empty() ? "" : " -o " + folder,
+                                                 planned->in_place ? " --in-place" : "")));
   }
   return exit;
 }
 
 Result<Exit> run_compile(const Arguments& arguments, Console& console) {
   if (arguments.has("--output") && arguments.value("--output").empty()) return fail("-o needs a folder");
-  const auto specs = specs_to_compile(arguments);
+  const auto overrides = overrides_of(arguments);
+  if (!overrides) return fail(overrides.error());
+  const workspace::CompileRequest request{.output = arguments.value("--output"),
+                                          .force = arguments.has("--force"),
+                                          .check = arguments.has("--check"),
+                                          .in_place = arguments.has("--in-place"),
+                                          .overrides = *overrides};
+  const auto paths =
+      arguments.has("SPEC") ? arguments.values("SPEC") : std::vector<std::string>{"cluster.yaml"};
+  const auto specs = workspace::spec_targets(disk(), paths, request.check && request.output.empty());
   if (!specs) return fail(specs.error());
+  if (specs->size() > 1 && !request.output.empty())
+    return fail("-o takes the files of one spec, not of several");
   CompileReport report;
   Result<Exit> worst = Exit::ok;
   for (auto path = specs->begin(); worst && path != specs->end(); ++path) {
-    worst = compile_one(*path, arguments, report).map([&](Exit exit) { return std::max(exit, *worst); });
+    worst = compile_one(*path, request, report).map([&](Exit exit) { return std::max(exit, *worst); });
   }
   if (arguments.value("--format") == "json") {
     if (worst)
@@ -148,7 +116,9 @@ Result<Exit> run_compile(const Arguments& arguments, Console& console) {
                  {{"diagnostics", diagnostics_json(report.diagnostics)}, {"files", report.files}});
     return worst;
   }
-  print_diagnostics(console, report.diagnostics);
+  // Whatever gives status 2 is said on standard error.
+  print_diagnostics(worst == Exit::bad_input ? Console{console.in, console.err, console.err} : console,
+                    report.diagnostics);
   if (std::ranges::any_of(report.diagnostics, &Diagnostic::assumes_release)) print_assumed_release(console);
   for (const std::string& line : report.lines) console.out << line << '\n';
   return worst;

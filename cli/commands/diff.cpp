@@ -5,17 +5,18 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "cli/comparison.h"
 #include "cli/input.h"
 #include "cli/render/changes.h"
 #include "cli/render/json.h"
 #include "cli/render/style.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/comparison.h"
 
 namespace confc::cli {
 namespace {
 
-void print_comparison(const Comparison& comparison, const Arguments& arguments, const Console& console) {
+void print_comparison(const workspace::Comparison& comparison, const Arguments& arguments,
+                      const Console& console) {
   for (const std::string& warning : comparison.warnings)
     console.err << "confc: " << printable(warning) << '\n';
   const std::string format = arguments.value("--format");
@@ -45,7 +46,9 @@ Exit run_as_git_driver(const std::vector<std::string>& words, const Arguments& a
   const std::string& path = words.size() > 7 ? words[7] : words[0];
   const std::string title = words.size() > 7 ? words[0] + " → " + path : path;
   console.out << styled(console, Style::bold, "confc diff " + printable(title)) << '\n';
-  const auto comparison = compare_versions(path, {words[1], words[3]}, {words[4], words[6]}, arguments);
+  const auto comparison = overrides_of(arguments).and_then([&](const workspace::Overrides& overrides) {
+    return workspace::compare_versions(disk(), path, {words[1], words[3]}, {words[4], words[6]}, overrides);
+  });
   if (!comparison) {
     console.out << "Not compared: " << printable(to_string(comparison.error())) << '\n';
   } else {
@@ -62,7 +65,9 @@ Result<Exit> run_diff(const Arguments& arguments, Console& console) {
   words.insert(words.begin(), {arguments.value("OLD"), arguments.value("NEW")});
   if (words.size() == 7 || words.size() == 9) return run_as_git_driver(words, arguments, console);
   if (words.size() != 2) return fail(fmt::format("diff compares two configurations, not {}", words.size()));
-  const auto comparison = compare_paths(words[0], words[1], arguments);
+  const auto comparison = overrides_of(arguments).and_then([&](const workspace::Overrides& overrides) {
+    return workspace::compare_paths({disk(), words[0]}, {disk(), words[1]}, overrides);
+  });
   if (!comparison) return fail(comparison.error());
   print_comparison(*comparison, arguments, console);
   return comparison->changes.empty() ? Exit::ok : Exit::no;

@@ -5,7 +5,6 @@
 
 #include "cli/help.h"
 #include "cli/input.h"
-#include "cli/names.h"
 #include "cli/render/json.h"
 #include "cli/render/style.h"
 #include "cli/render/table.h"
@@ -14,6 +13,7 @@
 #include "compiler/schema/choice.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/names.h"
 
 namespace confc::cli {
 namespace {
@@ -69,8 +69,8 @@ void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_
 }
 
 Result<Release> release_to_explain(const Arguments& arguments) {
-  if (arguments.has("--slurm-version")) return release_named(arguments.value("--slurm-version"));
-  return find_project(disk(), ".").map([](const Project& project) {
+  if (arguments.has("--slurm-version")) return workspace::release_named(arguments.value("--slurm-version"));
+  return workspace::find_project(disk(), ".").map([](const workspace::Project& project) {
     return project.release.value_or(newest_release);
   });
 }

@@ -64,7 +64,7 @@ Json history_json(const std::vector<rollout::Run>& runs) {
 
 Result<Exit> run_history(const Arguments& arguments, Console& console) {
   Display display(console, arguments.value("--format") == "json");
-  const auto visit = visit_journal(arguments, display);
+  const auto visit = visit_journal(arguments.find("CONFIG"), arguments, display);
   if (!visit) return fail(visit.error());
   const auto runs = rollout::read_runs(*visit->hosts, visit->site);
   if (!runs) return fail(runs.error());

@@ -7,7 +7,6 @@
 #include "cli/command.h"
 #include "cli/disk.h"
 #include "cli/input.h"
-#include "cli/names.h"
 #include "compiler/source/text.h"
 #include "compiler/source/yaml.h"
 #include "compiler/spec/compile.h"
@@ -39,13 +38,9 @@ Result<spec::Imported> import_deployment(const std::string& path, const Argument
                  .file = path,
                  .remedy = "A spec needs no import."});
   }
-  spec::ImportOptions options{.config_dir = arguments.value("--config-dir")};
-  if (arguments.has("--slurm-version")) {
-    const auto release = release_named(arguments.value("--slurm-version"));
-    if (!release) return fail(release.error());
-    options.release = *release;
-  }
-  auto imported = spec::import_gcp(*document, options);
+  const auto overrides = overrides_of(arguments);
+  if (!overrides) return fail(overrides.error());
+  auto imported = spec::import_gcp(*document, {overrides->release, overrides->config_dir});
   if (!imported) imported.error().file = path;
   return imported;
 }

@@ -4,9 +4,6 @@
 #include <fmt/format.h>
 
 #include "cli/input.h"
-#include "cli/lint/outcome.h"
-#include "cli/lint/targets.h"
-#include "cli/names.h"
 #include "cli/render/diagnostics.h"
 #include "cli/render/github.h"
 #include "cli/render/sarif.h"
@@ -14,28 +11,36 @@
 #include "compiler/source/encoding.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/lint_run.h"
+#include "compiler/workspace/names.h"
+#include "compiler/workspace/targets.h"
 
 namespace confc::cli {
 namespace {
 
+using workspace::LintOutcome;
+using workspace::LintRequest;
+
 Result<LintRequest> lint_request(const Arguments& arguments) {
-  LintRequest request{.fix = arguments.has("--fix") || arguments.has("--diff")};
+  const auto overrides = overrides_of(arguments);
+  if (!overrides) return fail(overrides.error());
+  LintRequest request{.fix = arguments.has("--fix") || arguments.has("--diff"), .overrides = *overrides};
   if (arguments.has("--diff") && arguments.value("--format", "text") != "text") {
     return fail("--diff prints a patch, so it takes no other --format");
   }
   for (const std::string& list : arguments.values("--ignore")) {
     for (const std::string_view name : split(list)) {
-      if (const auto rule = rule_named(name); !rule) return fail(rule.error());
+      if (const auto rule = workspace::rule_named(name); !rule) return fail(rule.error());
       request.ignored_rules.emplace_back(name);
     }
   }
   if (arguments.has("--upgrade-to")) {
-    const auto release = release_named(arguments.value("--upgrade-to"));
+    const auto release = workspace::release_named(arguments.value("--upgrade-to"));
     if (!release) return fail(release.error());
     request.upgrade_to = *release;
   }
   const auto paths = arguments.has("PATH") ? arguments.values("PATH") : std::vector<std::string>{"."};
-  request.targets = lint_targets(paths, arguments, arguments.has("--skip-other-files"));
+  request.targets = workspace::lint_targets(disk(), paths, *overrides, arguments.has("--skip-other-files"));
   return request;
 }
 
@@ -81,9 +86,10 @@ Json lint_json(const LintOutcome& outcome) {
 
 void print_lint_report(const LintOutcome& outcome, const std::string& format, const Console& console) {
   if (format == "json") return print_json(console.out, lint_json(outcome));
-  if (format == "sarif") return print_json(console.out, sarif_log(outcome.diagnostics));
-  if (format == "github") return print_github_annotations(console.out, outcome.diagnostics);
-  print_lint_text(outcome, console);
+  if (format == "sarif") return print_json(console.out, sarif_log(outcome.diagnostics, outcome.failures));
+  if (format != "github") return print_lint_text(outcome, console);
+  print_github_annotations(console.out, outcome.diagnostics);
+  for (const Error& failure : outcome.failures) print_github_failure(console.out, failure);
 }
 
 Result<void> print_fix_patch(const LintOutcome& outcome, const Console& console) {
@@ -104,8 +110,12 @@ Result<void> print_fix_patch(const LintOutcome& outcome, const Console& console)
 Result<Exit> run_lint(const Arguments& arguments, Console& console) {
   const auto request = lint_request(arguments);
   if (!request) return fail(request.error());
-  const LintOutcome outcome = lint_all(*request, arguments);
-  if (outcome.failures.size() == 1 && request->targets.size() == 1) return fail(outcome.failures.front());
+  const LintOutcome outcome = lint_all(disk(), *request);
+  const std::string format = arguments.value("--format");
+  // A CI job uploads these two formats whatever the status, so they are never left empty.
+  const bool is_uploaded = format == "sarif" || format == "github";
+  if (outcome.failures.size() == 1 && request->targets.size() == 1 && !is_uploaded)
+    return fail(outcome.failures.front());
   const bool preview = arguments.has("--diff");
   if (preview) {
     if (const auto printed = print_fix_patch(outcome, console); !printed) return fail(printed.error());
@@ -113,7 +123,7 @@ Result<Exit> run_lint(const Arguments& arguments, Console& console) {
     for (const auto& [path, bytes] : outcome.fixed_files) {
       if (const auto written = write_file(path, bytes); !written) return fail(written.error());
     }
-    print_lint_report(outcome, arguments.value("--format"), console);
+    print_lint_report(outcome, format, console);
   }
   for (const Error& failure : outcome.failures) print_error(console, failure);
   if (!outcome.failures.empty()) return Exit::bad_input;

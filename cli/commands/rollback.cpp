@@ -1,3 +1,5 @@
+#include <optional>
+#include <string>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,18 +14,18 @@
 namespace confc::cli {
 namespace {
 
-Result<Exit> run_rollback(const Arguments& given, Console& console) {
-  Arguments arguments = given;
+Result<Exit> run_rollback(const Arguments& arguments, Console& console) {
+  std::optional<std::string> config = arguments.find("CONFIG");
   std::string id = arguments.value("RUN");
   if (arguments.has("RUN") && !rollout::is_run_id(id)) {
-    if (arguments.has("CONFIG") || id.empty() || disk().type(id) == FileType::missing) {
+    if (config || id.empty() || disk().type(id) == FileType::missing) {
       return fail({.cause = fmt::format("`{}` is not a run", printable(id)),
                    .remedy = "A run is named by 14 digits, as confc history lists them."});
     }
-    arguments.given["CONFIG"] = {std::exchange(id, {})};
+    config = std::exchange(id, {});
   }
   Display display(console, arguments.value("--format") == "json");
-  auto visit = visit_journal(arguments, display);
+  auto visit = visit_journal(config, arguments, display);
   if (!visit) return fail(visit.error());
   auto intent = rollout::rollback_intent(*visit->hosts, visit->site, id);
   return roll_out_earlier(std::move(*visit), std::move(intent), arguments, display);

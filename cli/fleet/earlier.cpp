@@ -9,7 +9,7 @@
 #include "cli/fleet/roll_out.h"
 #include "cli/fleet/survey.h"
 #include "cli/input.h"
-#include "cli/names.h"
+#include "compiler/workspace/names.h"
 
 namespace confc::cli {
 namespace {
@@ -30,7 +30,7 @@ spec::Fleet overlaid(spec::Fleet below, const spec::Fleet& above) {
   return below;
 }
 
-Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Arguments& arguments,
+Surveyed survey_earlier(rollout::Intent intent, const workspace::Project& project, const Arguments& arguments,
                         Display& display) {
   // How to log in is each administrator's own affair.
   intent.options.fleet.user.clear();
@@ -39,7 +39,7 @@ Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Ar
   intent.lint = project.lint;
   intent.release = project.release.value_or(intent.release);
   if (arguments.has("--slurm-version")) {
-    const auto named = release_named(arguments.value("--slurm-version"));
+    const auto named = workspace::release_named(arguments.value("--slurm-version"));
     if (!named) return fail(named.error());
     intent.release = *named;
   }
@@ -58,16 +58,17 @@ Surveyed survey_earlier(rollout::Intent intent, const Project& project, const Ar
 
 }  // namespace
 
-Result<JournalVisit> visit_journal(const Arguments& arguments, Display& display) {
+Result<JournalVisit> visit_journal(const std::optional<std::string>& config, const Arguments& arguments,
+                                   Display& display) {
   JournalVisit visit;
   std::vector<remote::Endpoint> controllers;
-  if (arguments.has("CONFIG")) {
-    auto input = read_input(arguments.value("CONFIG"), arguments);
+  if (config) {
+    auto input = read_input(*config, arguments);
     if (!input) return fail(input.error());
     controllers = rollout::controllers_of(input->cluster);
     visit.project = std::move(input->project);
   } else if (arguments.has("--controller")) {
-    auto project = find_project(disk(), ".");
+    auto project = workspace::find_project(disk(), ".");
     if (!project) return fail(project.error());
     visit.project = std::move(*project);
   } else {

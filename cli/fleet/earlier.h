@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "cli/command.h"
 #include "cli/fleet/display.h"
-#include "cli/project.h"
+#include "compiler/workspace/project.h"
 #include "remote/hosts/hosts.h"
 #include "rollout/observe/site.h"
 
@@ -15,10 +17,11 @@ namespace confc::cli {
 struct JournalVisit {
   std::unique_ptr<remote::Hosts> hosts;
   rollout::Site site;
-  Project project;
+  workspace::Project project;
 };
 
-Result<JournalVisit> visit_journal(const Arguments& arguments, Display& display);
+Result<JournalVisit> visit_journal(const std::optional<std::string>& config, const Arguments& arguments,
+                                   Display& display);
 
 // Rolls out an intent from the journal, once the hosts have finished recovering from a confc that died.
 Result<Exit> roll_out_earlier(JournalVisit visit, Result<rollout::Intent> intent, const Arguments& arguments,

@@ -1,7 +1,6 @@
 #include "cli/fleet/survey.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
 #include <utility>
 
@@ -31,8 +30,7 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& opti
 }
 
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::Options options) {
-  std::error_code ignored;
-  rollout::Intent intent{.source = std::filesystem::absolute(path, ignored).lexically_normal().string(),
+  rollout::Intent intent{.source = join_path(disk().real_path("."), path),
                          .files = input.files.all(),
                          .release = input.cluster.release(),
                          .lint = input.project.lint,
@@ -135,9 +133,8 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   // A spec compiles differently for each release, and an include's name depends on the folder.
   if (site->release.value_or(input->cluster.release()) != input->cluster.release() ||
       site->config_dir != input->load_options.config_dir) {
-    Arguments located = arguments;
-    located.given["--config-dir"] = {site->config_dir};
-    input = read_input(path, located, site->release);
+    input = workspace::load_input(disk(), path,
+                                  {site->release ? site->release : input->project.release, site->config_dir});
     if (!input) return fail(input.error());
   }
   if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());

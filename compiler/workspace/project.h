@@ -10,7 +10,7 @@
 #include "compiler/spec/extra_files.h"
 #include "compiler/spec/fleet.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 
 // The settings of .confc.yaml. Paths are resolved against its folder.
 struct Project {
@@ -27,4 +27,4 @@ std::vector<std::string> folders_above(const FileSystem& files, const std::strin
 // Reads the nearest .confc.yaml in or above a folder.
 Result<Project> find_project(const FileSystem& files, const std::string& folder);
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

@@ -1,30 +1,31 @@
-#include "cli/lint/outcome.h"
+#include "compiler/workspace/lint_run.h"
 
 #include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "cli/input.h"
 #include "compiler/lint/fix.h"
 #include "compiler/source/parallel.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 namespace {
 
 // One fix can uncover another, as when UTF-16 becomes readable.
 constexpr int max_fix_rounds = 16;
 
 Result<LintOutcome> lint_once(const std::string& target, const LintRequest& request,
-                              const Arguments& arguments, const FileSystem& files) {
+                              const FileSystem& files) {
   const auto read = [&](std::optional<Release> release) {
-    auto input = read_input(target, arguments, release, files);
+    auto input = load_input(files, target,
+                            {release ? release : request.overrides.release, request.overrides.config_dir});
     for (const std::string& rule : request.ignored_rules) {
       if (input) input->project.lint.levels[rule] = std::nullopt;
     }
     return input;
   };
   auto input = read(request.upgrade_to);
+  if (!input && !input.error().mistakes.empty()) return LintOutcome{.diagnostics = input.error().mistakes};
   if (!input) return fail(input.error());
   std::optional<Input> current;
   if (request.upgrade_to) {
@@ -50,10 +51,10 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
 }
 
 Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request,
-                                 const Arguments& arguments, std::map<std::string, std::string>& fixed) {
+                                 const FileSystem& files, std::map<std::string, std::string>& fixed) {
   bool assumes_release = false;
   for (int round = 0;; ++round) {
-    auto outcome = lint_once(target, request, arguments, MemoryFileSystem(fixed, &disk()));
+    auto outcome = lint_once(target, request, MemoryFileSystem(fixed, &files));
     if (!outcome) return outcome;
     assumes_release = outcome->assumes_release = assumes_release || outcome->assumes_release;
     if (outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;
@@ -63,11 +64,11 @@ Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& r
 
 }  // namespace
 
-LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
+LintOutcome lint_all(const FileSystem& files, const LintRequest& request) {
   LintOutcome all;
   std::vector<Result<LintOutcome>> outcomes(request.targets.size());
   const auto run = [&](std::size_t i) {
-    outcomes[i] = lint_and_fix(request.targets[i], request, arguments, all.fixed_files);
+    outcomes[i] = lint_and_fix(request.targets[i], request, files, all.fixed_files);
   };
   // Clusters may share a file, so each must see the fixes of those before it.
   if (request.fix) {
@@ -98,4 +99,4 @@ LintOutcome lint_all(const LintRequest& request, const Arguments& arguments) {
   return all;
 }
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

@@ -1,40 +1,39 @@
-#include "cli/output_folder.h"
+#include "compiler/workspace/output_folder.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "cli/disk.h"
 #include "compiler/source/glob.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/in_place/in_place.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 namespace {
 
 // Everything is read before anything is written, so a file that is in the way stops the run at the start.
-Result<std::optional<std::string>> present_bytes(const std::string& path) {
-  if (disk().type(path) == FileType::missing) return std::nullopt;
-  return disk().read(path);
+Result<std::optional<std::string>> present_bytes(const FileSystem& tree, const std::string& path) {
+  if (tree.type(path) == FileType::missing) return std::nullopt;
+  return tree.read(path);
 }
 
 // Scripts that are no longer beside the spec, but that a pattern would still have Slurm run.
-std::vector<std::string> retired_scripts(const workspace::FileSet& files, const std::string& folder) {
+std::vector<std::string> retired_scripts(const FileSystem& tree, const FileSet& files,
+                                         const std::string& folder) {
   std::vector<std::string> paths;
   for (const std::string& pattern : files.own_patterns) {
-    for (const std::string& name : expand_glob(disk(), folder, pattern)) {
+    for (const std::string& name : expand_glob(tree, folder, pattern)) {
       const std::string path = join_path(folder, name);
       const bool belongs = find_file(files.extra, name) != nullptr || find_file(files.main, name) != nullptr;
-      if (!belongs && disk().type(path) == FileType::regular) paths.push_back(path);
+      if (!belongs && tree.type(path) == FileType::regular) paths.push_back(path);
     }
   }
   return paths;
 }
 
-Result<FolderUpdate> with_extra_files(FolderUpdate update, const Input& input, const std::string& folder) {
+Result<FolderUpdate> with_extra_files(const FileSystem& tree, FolderUpdate update, const Input& input,
+                                      const std::string& folder) {
   std::vector<FileUpdate> files;
   for (const ManagedFile& file : input.files.extra) {
     if (file.name.starts_with('/') || file.name.starts_with("../")) continue;
@@ -45,10 +44,10 @@ Result<FolderUpdate> with_extra_files(FolderUpdate update, const Input& input, c
       written->mode = file.mode;
       continue;
     }
-    const auto present = present_bytes(path);
+    const auto present = present_bytes(tree, path);
     if (!present) return fail(present.error());
     if (generated && !*present) continue;
-    const std::optional<unsigned> old_mode = disk().mode(path);
+    const std::optional<unsigned> old_mode = tree.mode(path);
     const unsigned mode =
         file.mode.value_or(old_mode ? with_execute_bit(*old_mode, is_executable(file.copy.mode))
                                     : file.copy.mode & (file.copy.is_private() ? 0750U : 0777U));
@@ -57,44 +56,34 @@ Result<FolderUpdate> with_extra_files(FolderUpdate update, const Input& input, c
     files.push_back({.path = path,
                      .bytes = generated ? **present : file.bytes,
                      .mode = mode,
-                     .keep_original = *present && !same && is_hand_kept(folder),
+                     .keep_original = *present && !same && is_hand_kept(tree, folder),
                      .hide_original = input.files.uses.pattern_of(file.name + ".orig") != nullptr,
                      .only_permissions = same && is_executable(old_mode.value_or(0)) == is_executable(mode)});
   }
   // A script is in place before the setting that names it.
   update.files.insert(update.files.begin(), files.begin(), files.end());
-  for (std::string& path : retired_scripts(input.files, folder)) update.strays.push_back(std::move(path));
+  for (std::string& path : retired_scripts(tree, input.files, folder))
+    update.strays.push_back(std::move(path));
   return update;
-}
-
-Result<std::string> keep_original(const std::string& path, bool hidden) {
-  const auto bytes = disk().read(path);
-  if (!bytes) return fail(bytes.error());
-  const std::string stem = hidden ? join_path(folder_of(path), "." + file_name_of(path)) : path;
-  std::string copy = stem + ".orig";
-  for (int number = 2; disk().type(copy) != FileType::missing && disk().read(copy) != *bytes; ++number) {
-    copy = fmt::format("{}.orig{}", stem, number);
-  }
-  return write_file(copy, *bytes, disk().mode(path)).map([&] { return copy; });
 }
 
 }  // namespace
 
-bool is_hand_kept(const std::string& folder) {
-  const auto bytes = disk().read(join_path(folder, "slurm.conf"));
+bool is_hand_kept(const FileSystem& tree, const std::string& folder) {
+  const auto bytes = tree.read(join_path(folder, "slurm.conf"));
   return bytes && !spec::is_generated(*bytes);
 }
 
-Result<FolderUpdate> plan_generated(const Input& input, const std::string& folder) {
-  if (disk().type(folder) != FileType::missing && disk().type(folder) != FileType::folder) {
+Result<FolderUpdate> plan_generated(const FileSystem& tree, const Input& input, const std::string& folder) {
+  if (tree.type(folder) != FileType::missing && tree.type(folder) != FileType::folder) {
     return fail({.cause = "this is no folder", .file = folder, .remedy = "Give -o the folder to write to."});
   }
   const bool own_folder =
-      disk().type(join_path(folder, "slurm.conf")) == FileType::regular && !is_hand_kept(folder);
+      tree.type(join_path(folder, "slurm.conf")) == FileType::regular && !is_hand_kept(tree, folder);
   FolderUpdate update;
   for (const std::string_view name : spec::generated_names) {
     const std::string path = join_path(folder, name);
-    const auto present = present_bytes(path);
+    const auto present = present_bytes(tree, path);
     if (!present) return fail(present.error());
     // topology.yaml bears no mark, so it is taken to be confc's where slurm.conf is.
     const bool marked = *present && spec::is_generated(**present);
@@ -109,34 +98,34 @@ Result<FolderUpdate> plan_generated(const Input& input, const std::string& folde
       update.files.push_back({.path = path, .keep_original = !marked});
     }
   }
-  return with_extra_files(std::move(update), input, folder);
+  return with_extra_files(tree, std::move(update), input, folder);
 }
 
-Result<FolderUpdate> plan_in_place(const Input& input, const std::string& folder) {
-  if (disk().type(join_path(folder, "slurm.conf")) == FileType::missing) {
+Result<FolderUpdate> plan_in_place(const FileSystem& tree, const Input& input, const std::string& folder) {
+  if (tree.type(join_path(folder, "slurm.conf")) == FileType::missing) {
     return fail({.cause = "there is no slurm.conf here to edit",
                  .file = folder,
                  .remedy = "Give -o the folder of the hand-kept files, or leave out --in-place."});
   }
-  auto changes = spec::edit_in_place(disk(), folder, input.load_options, input.cluster);
+  auto changes = spec::edit_in_place(tree, folder, input.load_options, input.cluster);
   if (!changes) return fail(changes.error());
   FolderUpdate update;
   for (auto& [path, bytes] : *changes) {
     const bool whole =
-        !bytes || (file_name_of(path) == "topology.yaml" && disk().type(path) != FileType::missing);
+        !bytes || (file_name_of(path) == "topology.yaml" && tree.type(path) != FileType::missing);
     update.files.push_back({path, std::move(bytes), {}, whole});
   }
-  return with_extra_files(std::move(update), input, folder);
+  return with_extra_files(tree, std::move(update), input, folder);
 }
 
-Result<std::string> carry_out(const FileUpdate& update) {
-  auto kept = update.keep_original ? keep_original(update.path, update.hide_original) : std::string();
-  if (!kept) return kept;
-  if (update.bytes) return write_file(update.path, *update.bytes, update.mode).map([&] { return *kept; });
-  std::error_code error;
-  std::filesystem::remove(update.path, error);
-  if (error) return fail({.cause = "cannot remove: " + error.message(), .file = update.path});
-  return kept;
+std::string path_for_original(const FileSystem& tree, const FileUpdate& update, const std::string& bytes) {
+  const std::string stem =
+      update.hide_original ? join_path(folder_of(update.path), "." + file_name_of(update.path)) : update.path;
+  std::string copy = stem + ".orig";
+  for (int number = 2; tree.type(copy) != FileType::missing && tree.read(copy) != bytes; ++number) {
+    copy = fmt::format("{}.orig{}", stem, number);
+  }
+  return copy;
 }
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

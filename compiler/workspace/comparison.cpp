@@ -1,4 +1,4 @@
-#include "cli/comparison.h"
+#include "compiler/workspace/comparison.h"
 
 #include <algorithm>
 #include <array>
@@ -7,19 +7,18 @@
 #include <optional>
 #include <utility>
 
-#include "cli/disk.h"
-#include "cli/input.h"
 #include "compiler/lint/lint.h"
 #include "compiler/spec/compile.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 namespace {
 
 constexpr std::string_view no_such_version = "/dev/null";
 constexpr const char* never_compared = "slurmdbd.conf holds a password, and is never compared";
 
-// A CONFIG, with files that stand in for some of those on the disk.
+// A CONFIG, with files that stand in for some of those in its tree.
 struct Side {
+  const FileSystem* files = nullptr;
   std::string path;
   std::map<std::string, std::string> stand_ins;
   bool exists = true;
@@ -44,16 +43,14 @@ bool is_at_missing_include(const Config& config, const Location& at) {
 }
 
 // A missing include is only a warning: it is often a file that lives on the cluster alone.
-Result<Input> read_side(const Side& side, const Arguments& arguments, std::optional<Release> release,
-                        std::vector<std::string>& warnings) {
+Result<Input> read_side(const Side& side, const Overrides& overrides, std::vector<std::string>& warnings) {
   if (!side.exists) {
-    if (!release) release = parse_release(arguments.value("--slurm-version"));
-    Input nothing{.cluster = resolve({.release = release.value_or(newest_release)})};
-    nothing.project.lint.release_assumed = !release;
+    Input nothing{.cluster = resolve({.release = overrides.release.value_or(newest_release)})};
+    nothing.project.lint.release_assumed = !overrides.release;
     return nothing;
   }
-  auto input = read_input(side.path, arguments, release, MemoryFileSystem(side.stand_ins, &disk()));
-  if (!input) return input;
+  auto input = load_input(MemoryFileSystem(side.stand_ins, side.files), side.path, overrides);
+  if (!input) return fail(input.error());
   const Config& config = *input->cluster.config;
   for (const Diagnostic& found : lint::reading_errors(input->cluster, input->origin)) {
     if (found.stops.slurmdbd || is_at_missing_include(config, found.location)) continue;
@@ -67,7 +64,7 @@ Result<Input> read_side(const Side& side, const Arguments& arguments, std::optio
         to_string({include->path + " cannot be read, so it is not compared", at.file, at.line});
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   }
-  return input;
+  return std::move(*input);
 }
 
 struct Sides {
@@ -77,16 +74,16 @@ struct Sides {
 };
 
 // A side that names no release takes that of the other.
-Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Arguments& arguments) {
+Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Overrides& overrides) {
   std::vector<std::string> warnings;
-  auto before = read_side(old_side, arguments, std::nullopt, warnings);
+  auto before = read_side(old_side, overrides, warnings);
   if (!before) return fail(before.error());
-  auto after = read_side(new_side, arguments, std::nullopt, warnings);
+  auto after = read_side(new_side, overrides, warnings);
   if (!after) return fail(after.error());
   if (before->project.lint.release_assumed && !after->project.lint.release_assumed) {
-    before = read_side(old_side, arguments, after->cluster.release(), warnings);
+    before = read_side(old_side, {after->cluster.release(), overrides.config_dir}, warnings);
   } else if (after->project.lint.release_assumed && !before->project.lint.release_assumed) {
-    after = read_side(new_side, arguments, before->cluster.release(), warnings);
+    after = read_side(new_side, {before->cluster.release(), overrides.config_dir}, warnings);
   }
   if (!before || !after) return fail(before ? after.error() : before.error());
   return Sides{std::move(*before), std::move(*after), std::move(warnings)};
@@ -97,44 +94,45 @@ Comparison comparison_of(const Sides& sides) {
           diff::compare(sides.before.cluster, sides.after.cluster), sides.warnings};
 }
 
-std::string folder_at(const std::string& path) {
-  return disk().type(path) == FileType::folder ? path : folder_of(path);
+std::string folder_at(const ConfigPath& config) {
+  return config.files.type(config.path) == FileType::folder ? config.path : folder_of(config.path);
 }
 
-bool has_slurm_conf(const std::string& folder) {
-  return disk().type(join_path(folder, "slurm.conf")) != FileType::missing;
+bool has_slurm_conf(const ConfigPath& config) {
+  return config.files.type(join_path(folder_at(config), "slurm.conf")) != FileType::missing;
 }
 
 // A copy such as gres.conf.bak20250101120000 stands for the file whose name it holds. With no slurm.conf
 // beside it, such a file is read among those of the other side.
-Result<Side> side_of(const std::string& path, const std::string& other) {
+Result<Side> side_of(const ConfigPath& own, const ConfigPath& other) {
+  const std::string& path = own.path;
   const std::string name = file_name_of(path);
-  if (disk().type(path) != FileType::regular) return Side{path};
+  if (own.files.type(path) != FileType::regular) return Side{&own.files, path};
   if (name.find("slurmdbd.conf") != std::string::npos) return fail({.cause = never_compared, .file = path});
   for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf"}) {
     if (name.find(known) == std::string::npos) continue;
-    const bool moves =
-        !has_slurm_conf(folder_of(path)) && !spec::is_spec_path(other) && has_slurm_conf(folder_at(other));
+    const bool moves = !has_slurm_conf(own) && !spec::is_spec_path(other.path) && has_slurm_conf(other);
     if (name == known && !moves) break;
-    auto bytes = disk().read(path);
+    auto bytes = own.files.read(path);
     if (!bytes) return fail(bytes.error());
-    const std::string place = join_path(moves ? folder_at(other) : folder_of(path), known);
-    return Side{.path = place, .stand_ins = {{place, std::move(*bytes)}}, .copy = path};
+    const ConfigPath& home = moves ? other : own;
+    const std::string place = join_path(folder_at(home), known);
+    return Side{.files = &home.files, .path = place, .stand_ins = {{place, std::move(*bytes)}}, .copy = path};
   }
-  return Side{path};
+  return Side{&own.files, path};
 }
 
 // The side's own extra files, and those that only the other side uses but this one has too.
-std::vector<ManagedFile> extra_files_of(const Input& input, const std::string& path, const Input& other) {
-  const std::string folder = folder_at(path);
+std::vector<ManagedFile> extra_files_of(const Input& input, const ConfigPath& own, const Input& other) {
+  const std::string folder = folder_at(own);
   std::vector<ManagedFile> files = input.files.extra;
   for (const ManagedFile& theirs : other.files.extra) {
     if (find_file(files, theirs.name) != nullptr) continue;
     if (const ManagedFile* main = find_file(input.files.main, theirs.name)) {
       files.push_back(*main);
-    } else if (auto bytes = disk().read(join_path(folder, theirs.name))) {
+    } else if (auto bytes = own.files.read(join_path(folder, theirs.name))) {
       files.push_back(
-          {theirs.name, std::move(*bytes), {}, workspace::local_copy(disk(), folder, theirs.name, path)});
+          {theirs.name, std::move(*bytes), {}, local_copy(own.files, folder, theirs.name, own.path)});
     }
   }
   return files;
@@ -150,7 +148,7 @@ SideKind kind_of(const Input& input) {
 
 // `import` leaves the scripts where they are. A spec that uses one and lacks it says nothing about its text.
 void drop_files_left_behind(std::vector<ManagedFile>& files, const std::vector<ManagedFile>& specs_files,
-                            const workspace::FileSet& spec, std::vector<std::string>& warnings) {
+                            const FileSet& spec, std::vector<std::string>& warnings) {
   std::erase_if(files, [&](const ManagedFile& file) {
     const std::string* pattern = spec.uses.pattern_of(file.name);
     if (!spec.uses.of(file.name) || find_file(specs_files, file.name) != nullptr ||
@@ -164,11 +162,11 @@ void drop_files_left_behind(std::vector<ManagedFile>& files, const std::vector<M
 
 // The CONFIG that a file of the working tree belongs to: itself, or the nearest slurm.conf in or above its
 // folder.
-std::string config_holding(const std::string& path) {
+std::string config_holding(const FileSystem& tree, const std::string& path) {
   if (file_name_of(path) == "slurm.conf") return path;
   for (std::string folder = folder_of(path);; folder = folder_of(folder)) {
     std::string candidate = join_path(folder, "slurm.conf");
-    if (disk().type(candidate) == FileType::regular) return candidate;
+    if (tree.type(candidate) == FileType::regular) return candidate;
     if (folder == folder_of(folder)) return path;
   }
 }
@@ -185,25 +183,25 @@ bool reads_file(const Input& input, const std::string& path) {
 }
 
 // git knows only the execute bit, so whether a file is private is asked of the working tree and its settings.
-bool is_private_in_tree(const std::string& path, const Arguments& arguments) {
-  for (const std::string& folder : folders_above(disk(), folder_of(path))) {
-    const auto input = read_input(folder, arguments);
+bool is_private_in_tree(const FileSystem& tree, const std::string& path, const Overrides& overrides) {
+  for (const std::string& folder : folders_above(tree, folder_of(path))) {
+    const auto input = load_input(tree, folder, overrides);
     if (!input) continue;
     for (const ManagedFile& file : input->files.all()) {
       if (join_path(folder, file.name) == join_path(".", path)) return !may_show(file);
     }
   }
-  return !may_show({.name = path, .copy = workspace::local_copy(disk(), ".", path, ".")});
+  return !may_show({.name = path, .copy = local_copy(tree, ".", path, ".")});
 }
 
 }  // namespace
 
-Result<Comparison> compare_paths(const std::string& before, const std::string& after,
-                                 const Arguments& arguments) {
+Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& after,
+                                 const Overrides& overrides) {
   const auto old_side = side_of(before, after);
   const auto new_side = side_of(after, before);
   if (!old_side || !new_side) return fail(old_side ? new_side.error() : old_side.error());
-  const auto sides = read_sides(*old_side, *new_side, arguments);
+  const auto sides = read_sides(*old_side, *new_side, overrides);
   if (!sides) return fail(sides.error());
   const Config& was = *sides->before.cluster.config;
   const Config& is = *sides->after.cluster.config;
@@ -212,8 +210,9 @@ Result<Comparison> compare_paths(const std::string& before, const std::string& a
         {.cause = "this folder holds no slurm.conf", .file = was.slurm.root ? is.folder : was.folder});
   }
   Comparison comparison = comparison_of(*sides);
-  if (before != after && folder_of(before) == folder_of(after) && is_slurm_file_name(file_name_of(before)) &&
-      is_slurm_file_name(file_name_of(after))) {
+  if (&before.files == &after.files && before.path != after.path &&
+      folder_of(before.path) == folder_of(after.path) && is_slurm_file_name(file_name_of(before.path)) &&
+      is_slurm_file_name(file_name_of(after.path))) {
     comparison.warnings.emplace_back("both files belong to one configuration, which is compared with itself");
   }
   for (const Input* side : {&sides->before, &sides->after}) {
@@ -234,19 +233,20 @@ Result<Comparison> compare_paths(const std::string& before, const std::string& a
   return comparison;
 }
 
-Result<Comparison> compare_versions(const std::string& path, const FileVersion& before,
-                                    const FileVersion& after, const Arguments& arguments) {
+Result<Comparison> compare_versions(const FileSystem& tree, const std::string& path,
+                                    const FileVersion& before, const FileVersion& after,
+                                    const Overrides& overrides) {
   if (file_name_of(path).find("slurmdbd.conf") != std::string::npos) return fail(never_compared);
   std::array<std::vector<ManagedFile>, 2> files;
   std::array<Side, 2> sides;
   bool is_spec = false;
-  const bool is_private = is_private_in_tree(path, arguments);
+  const bool is_private = is_private_in_tree(tree, path, overrides);
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const FileVersion& version = i == 0 ? before : after;
     // Where a file that slurm.conf brings along is missing, an empty one says the same.
     sides[i].stand_ins[path] = "\n";
     if (version.path == no_such_version) continue;
-    const auto bytes = disk().read(version.path);
+    const auto bytes = tree.read(version.path);
     if (!bytes) return fail(bytes.error());
     is_spec = is_spec || is_spec_text(path, *bytes);
     sides[i].stand_ins[path] = *bytes;
@@ -254,14 +254,15 @@ Result<Comparison> compare_versions(const std::string& path, const FileVersion& 
     files[i].push_back(
         {.name = path, .bytes = *bytes, .copy = {.mode = mode & (is_private ? 0700U : 0777U)}});
   }
-  const std::string config = is_spec ? path : config_holding(path);
+  const std::string config = is_spec ? path : config_holding(tree, path);
   // A script beside a spec has no slurm.conf to belong to, and is none itself.
   const bool is_config = is_spec || path.ends_with(".conf") || file_name_of(path) == "topology.yaml";
   for (std::size_t i = 0; i < sides.size(); ++i) {
+    sides[i].files = &tree;
     sides[i].path = config;
     sides[i].exists = config != path || (is_config && !files[i].empty());
   }
-  const auto read = read_sides(sides[0], sides[1], arguments);
+  const auto read = read_sides(sides[0], sides[1], overrides);
   if (!read) return fail(read.error());
   Comparison comparison = comparison_of(*read);
   if (!is_spec && !reads_file(read->before, path) && !reads_file(read->after, path)) {
@@ -270,4 +271,4 @@ Result<Comparison> compare_versions(const std::string& path, const FileVersion& 
   return comparison;
 }
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

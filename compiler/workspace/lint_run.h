@@ -6,17 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
 #include "compiler/lint/upgrade.h"
 #include "compiler/source/diagnostic.h"
+#include "compiler/workspace/input.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 
 struct LintRequest {
   std::vector<std::string> targets;
   std::vector<std::string> ignored_rules;
   std::optional<Release> upgrade_to;
   bool fix = false;
+  Overrides overrides;
 };
 
 struct LintOutcome {
@@ -30,6 +31,6 @@ struct LintOutcome {
 };
 
 // Lints the targets in parallel. The result is in their order.
-LintOutcome lint_all(const LintRequest& request, const Arguments& arguments);
+LintOutcome lint_all(const FileSystem& files, const LintRequest& request);
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

@@ -1,13 +1,14 @@
-#include "cli/names.h"
+#include "compiler/workspace/names.h"
 
 #include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compiler/lint/spec_rule.h"
 #include "compiler/source/text.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 
 Result<Release> release_named(std::string_view name) {
   if (const auto release = parse_release(name)) return *release;
@@ -19,10 +20,12 @@ Result<Release> release_named(std::string_view name) {
 
 Result<const lint::Rule*> rule_named(std::string_view name) {
   if (const lint::Rule* rule = lint::find_rule(name)) return rule;
+  if (name == lint::invalid_spec_rule.name)
+    return fail(fmt::format("`{}` cannot be turned off or down", name));
   std::vector<std::string_view> names;
   for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);
   return fail({.cause = fmt::format("there is no rule `{}`", name),
                .remedy = suggestion(name, names, "`confc explain` lists the rules.")});
 }
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

@@ -1,33 +1,36 @@
-#include "cli/project.h"
+#include "compiler/workspace/project.h"
 
+#include <algorithm>
 #include <array>
-#include <filesystem>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "cli/names.h"
 #include "compiler/source/yaml.h"
+#include "compiler/workspace/names.h"
 
-namespace confc::cli {
+namespace confc::workspace {
 namespace {
 
 Result<void> read_rule_levels(const Yaml& rules, lint::Options& options) {
   if (rules.kind == Yaml::Kind::scalar || rules.kind == Yaml::Kind::list) {
     return fail_at(rules, "`rules` must be a map of `rule: level`");
   }
+  Result<void> all;
   for (const Yaml& item : rules.items) {
     if (const auto rule = rule_named(item.key); !rule)
-      return fail_at(item, rule.error().cause, rule.error().remedy);
+      add_error(all, fail_at(item, rule.error().cause, rule.error().remedy).value());
     std::optional<Severity>& level = options.levels[item.key];
     for (const Severity severity : {Severity::note, Severity::warning, Severity::error}) {
       if (item.text == to_string(severity)) level = severity;
     }
     if (!level && item.text != "off") {
-      return fail_at(item, fmt::format("`{}` is not a level", item.text), "Use off, note, warning or error.");
+      add_error(all, fail_at(item, fmt::format("`{}` is not a level", item.text),
+                             "Use off, note, warning or error.")
+                         .value());
     }
   }
-  return {};
+  return all;
 }
 
 Result<void> read_project_field(const Yaml& field, const std::string& folder, Project& project) {
@@ -68,20 +71,20 @@ Result<Project> read_project(const FileSystem& files, const std::string& path) {
   Project project;
   Result<void> done = check_keys(*yaml, fields);
   for (const Yaml& field : yaml->items) {
-    if (done) done = read_project_field(field, folder_of(path), project);
+    if (std::ranges::count(fields, field.key) == 0) continue;
+    if (const auto read = read_project_field(field, folder_of(path), project); !read)
+      add_error(done, read.error());
   }
   if (done) return project;
-  done.error().file = path;
-  return fail(done.error());
+  return fail(in_file(done.error(), path));
 }
 
 }  // namespace
 
 std::vector<std::string> folders_above(const FileSystem& files, const std::string& folder) {
-  std::error_code error;
   std::vector<std::string> folders{join_path(".", folder)};
   while (files.type(join_path(folders.back(), ".git")) == FileType::missing &&
-         join_path("/", std::filesystem::absolute(folders.back(), error).string()) != "/") {
+         files.real_path(folders.back()) != "/") {
     folders.push_back(join_path(folders.back(), ".."));
   }
   return folders;
@@ -95,4 +98,4 @@ Result<Project> find_project(const FileSystem& files, const std::string& folder)
   return Project{};
 }
 
-}  // namespace confc::cli
+}  // namespace confc::workspace

@@ -1,0 +1,121 @@
+#include "compiler/workspace/input.h"
+
+#include <map>
+#include <utility>
+
+#include "compiler/lint/lint.h"
+#include "compiler/source/text.h"
+
+namespace confc::workspace {
+namespace {
+
+using LoadedConfig = tl::expected<Config, LoadFailure>;
+
+// A folder without slurm.conf stands for its spec.
+Result<std::string> config_path(const FileSystem& files, const std::string& operand) {
+  const FileType type = files.type(operand);
+  if (type == FileType::missing && operand == "-") {
+    return fail(
+        {.cause = "a configuration cannot come from standard input, since the files beside it count too",
+         .remedy = "Save it as a file first."});
+  }
+  if (type == FileType::missing) {
+    const std::vector<std::string> beside = files.list(folder_of(operand));
+    return fail({.cause = "no such file or folder",
+                 .file = operand,
+                 .remedy = suggestion(file_name_of(operand), {beside.begin(), beside.end()})});
+  }
+  const std::string spec = join_path(operand, "cluster.yaml");
+  const bool only_spec = type == FileType::folder &&
+                         files.type(join_path(operand, "slurm.conf")) == FileType::missing &&
+                         files.type(spec) == FileType::regular;
+  return only_spec ? spec : operand;
+}
+
+LoadOptions load_options_of(const Project& project) {
+  LoadOptions options{.release = project.release.value_or(newest_release),
+                      .include_paths = project.include_paths};
+  if (!project.fleet.config_dir.empty()) options.config_dir = project.fleet.config_dir;
+  return options;
+}
+
+// Compiles a spec, lays what it says over the project's settings, and reads the result back.
+LoadedConfig load_spec(const FileSystem& files, const std::string& path, const Overrides& overrides,
+                       Input& input) {
+  Project& project = input.project;
+  auto compiled = spec::compile(files, path,
+                                {.release = overrides.release,
+                                 .fallback_release = input.load_options.release,
+                                 .fleet = project.fleet,
+                                 .config_dir = overrides.config_dir});
+  if (!compiled) return fail(compiled.error());
+  if (!compiled->mistakes.empty()) return tl::unexpected(LoadFailure(std::move(compiled->mistakes)));
+  if (compiled->release_named) project.release = compiled->release;
+  project.fleet = compiled->fleet;
+  if (!overrides.config_dir.empty()) project.fleet.config_dir = overrides.config_dir;
+  project.extra_files.insert(project.extra_files.end(), compiled->extra_files.begin(),
+                             compiled->extra_files.end());
+  project.lint.release_assumed = !project.release;
+  input.load_options = load_options_of(project);
+  input.origin = compiled->origin;
+
+  std::map<std::string, std::string> generated;
+  for (const auto& [name, text] : compiled->files) generated[join_path(folder_of(path), name)] = text;
+  input.spec = std::move(*compiled);
+  return load_config(MemoryFileSystem(generated), join_path(folder_of(path), "slurm.conf"),
+                     input.load_options);
+}
+
+}  // namespace
+
+LoadedInput load_input(const FileSystem& files, const std::string& path, const Overrides& overrides) {
+  const auto found = config_path(files, path);
+  if (!found) return fail(found.error());
+  const std::string folder = files.type(path) == FileType::folder ? path : folder_of(path);
+  auto project = find_project(files, folder);
+  if (!project) return fail(project.error());
+  if (overrides.release) project->release = overrides.release;
+  project->lint.release_assumed = !project->release;
+  if (!overrides.config_dir.empty()) project->fleet.config_dir = overrides.config_dir;
+
+  Input input{.project = std::move(*project)};
+  input.load_options = load_options_of(input.project);
+  auto config = spec::is_spec_path(*found) ? load_spec(files, *found, overrides, input)
+                                           : LoadedConfig(load_config(files, path, input.load_options));
+  if (!config) return tl::unexpected(std::move(config.error()));
+  const std::string source =
+      input.spec || !config->slurm.root ? *found : config->files[*config->slurm.root].source.path();
+  auto file_set =
+      read_file_set(files, source, *config, input.load_options.config_dir, input.project.extra_files);
+  if (!file_set) return fail(file_set.error());
+  input.files = std::move(*file_set);
+  mark_private_files(*config, input.files.main);
+  input.cluster = resolve(std::move(*config));
+  return input;
+}
+
+Result<void> require_readable(const Input& input, Stops daemons) {
+  const Config& config = *input.cluster.config;
+  if (!config.slurm.root) return fail({.cause = "this folder holds no slurm.conf", .file = config.folder});
+
+  for (const Diagnostic& error : lint::reading_errors(input.cluster, input.origin)) {
+    if ((error.stops.slurmctld && daemons.slurmctld) || (error.stops.slurmd && daemons.slurmd))
+      return fail(error_of(error));
+  }
+  return {};
+}
+
+Result<Input> load_whole_input(const FileSystem& files, const std::string& path, const Overrides& overrides) {
+  auto input = load_input(files, path, overrides);
+  if (!input) return fail(input.error());
+  // gres.conf and cgroup.conf count too: a line that is not read would be dropped without a word.
+  if (const auto read = require_readable(*input, {.slurmctld = true, .slurmd = true}); !read)
+    return fail(read.error());
+  return std::move(*input);
+}
+
+std::vector<Diagnostic> lint_input(const Input& input) {
+  return lint::check(input.cluster, input.project.lint, input.origin);
+}
+
+}  // namespace confc::workspace
