@@ -38,7 +38,7 @@ std::string advice_on_option(const Command& command, const std::string& name) {
   for (const Option& option : options_of(command)) {
     names.push_back(option.name);
     if (!name.starts_with("--") || name.size() < 5) continue;
-    // --version for --slurm-version, and --json for --format json.
+    // Suggests --slurm-version for --version, and --format json for --json.
     if (option.name.ends_with(name.substr(1))) return fmt::format("Did you mean `{}`?", option.name);
     if (std::ranges::count(option.choices, name.substr(2)) > 0)
       return fmt::format("Did you mean `{} {}`?", option.name, name.substr(2));

@@ -97,7 +97,7 @@ Json cluster_json(const Cluster& cluster) {
           {"partitions", std::move(partitions)}};
 }
 
-// What makes the table differ from the cluster that the author has in mind.
+// Mentions lint's findings that may make the table differ from what the author meant.
 void print_doubts(const Input& input, const Console& console) {
   const std::vector<Diagnostic> found = lint_input(input);
   const auto error = std::ranges::find(found, Severity::error, &Diagnostic::severity);

@@ -80,7 +80,7 @@ void compare_facts(const Facts& before, const Facts& after, const Change& about,
     const Fact& was = fact_or_none(before, subject);
     const Fact& is = fact_or_none(after, subject);
     if (was.meaning == is.meaning) continue;
-    // A default that went with its key says nothing about the configuration.
+    // The newer release has dropped this key, and nobody had set it, so the configuration has not changed.
     if (was.is_default && is.shown.empty()) continue;
     Change change = about;
     change.subject = subject;

@@ -10,8 +10,8 @@
 #include "compiler/diff/costs.h"
 #include "compiler/diff/diff.h"
 
-// Each side of a comparison is reduced to facts, which no respelling alters. Changes are the facts that
-// differ.
+// Each side of a comparison is reduced to facts: values in one spelling, so that MaxTime=60 and
+// MaxTime=1:00:00 are the same fact. A change is a fact that differs.
 namespace confc::diff {
 
 struct Fact {

@@ -23,7 +23,7 @@ NumberedName split_number(std::string_view name) {
   return {name.substr(0, at), name.substr(at)};
 }
 
-// Whether a range that begins at `low` gives `digits` after `steps` steps.
+// Whether counting `steps` up from `low` spells `digits`, zero padding included: 08 and 2 give 10, not 010.
 bool continues_range(std::string_view low, std::uint64_t steps, std::string_view digits) {
   return steps < max_range_size && parse_decimal(digits) == *parse_decimal(low) + steps &&
          (digits.size() == low.size() || (digits.size() > low.size() && digits.front() != '0'));

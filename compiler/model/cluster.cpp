@@ -6,7 +6,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/gres.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 #include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 

@@ -8,7 +8,7 @@
 namespace confc {
 namespace {
 
-// Written out, since every pair of every file is looked up.
+// A loop of its own, because this comparison runs for every key of every line.
 int compare_names(std::string_view a, std::string_view b) {
   const auto lower = [](char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : static_cast<unsigned char>(c);

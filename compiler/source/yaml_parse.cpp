@@ -241,7 +241,8 @@ std::optional<Error> odd_spacing(std::string_view text, int last_line) {
   return std::nullopt;
 }
 
-// yaml-cpp names the end of the file. Once the quote is closed, the last scalar is the one that it opened.
+// For an unclosed quote yaml-cpp points at the end of the file. Parsing again with the quote closed shows
+// where it was opened: at the last scalar.
 YAML::Mark unclosed_quote(const std::string& text, const YAML::Mark& end) {
   for (const char quote : {'"', '\''}) {
     std::istringstream stream(text + quote);

@@ -11,8 +11,8 @@
 #include "compiler/source/text.h"
 #include "compiler/spec/emit/emit.h"
 #include "compiler/spec/origins.h"
-#include "compiler/spec/read.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/read.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

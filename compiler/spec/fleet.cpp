@@ -9,7 +9,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
-#include "compiler/spec/units.h"
+#include "compiler/spec/read/units.h"
 
 namespace confc::spec {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "compiler/source/text.h"
 #include "compiler/source/yaml.h"
-#include "compiler/spec/units.h"
+#include "compiler/spec/read/units.h"
 #include "embedded/machine_types_yaml.h"
 
 namespace confc::spec {

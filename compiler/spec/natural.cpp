@@ -6,7 +6,7 @@
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/fields.h"
-#include "compiler/spec/units.h"
+#include "compiler/spec/read/units.h"
 
 namespace confc::spec {
 namespace {
@@ -18,7 +18,7 @@ std::optional<std::string> natural_time_limit(const std::string& value) {
 }
 
 std::optional<std::string> natural_value(const Field& field, const std::string& value) {
-  // Other spellings, such as 010 and 4k, mean to Slurm what they would not mean in a field.
+  // Only a plain decimal can move to a field: Slurm reads 010 as 8 and 4k as 4096, and a field would not.
   const auto number = parse_decimal(value);
   const bool plain = number && std::to_string(*number) == value && *number < (std::uint64_t{1} << 32);
   switch (field.kind) {

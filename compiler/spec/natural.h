@@ -7,7 +7,7 @@
 
 #include "compiler/spec/spec.h"
 
-// The way back from Slurm's keys to the spec's own fields, for whoever writes a spec.
+// Finds the spec's own field for one of Slurm's keys, for writing a spec.
 namespace confc::spec {
 
 enum class Level { node, partition, power_saving, health_check };

@@ -94,8 +94,8 @@ HostPatterns run_host_grammar(std::string_view text) {
   return result;
 }
 
-// The grammars tell letters from digits, but no letter or digit from another, except in `Include`. So a
-// text parses like its shape, and a file of 10,000 node lines has only a few shapes.
+// The grammars tell letters from digits, but one letter from another only in `Include`. So n1 parses like x9,
+// and the 10,000 node lines of a file share a few parses.
 std::string shape_of(std::string_view text) {
   static constexpr auto shapes = [] {
     std::array<char, 256> table{};

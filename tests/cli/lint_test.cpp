@@ -27,6 +27,43 @@ class LintCommand : public ::testing::Test {
   Folder folder;
 };
 
+TEST_F(LintCommand, ReportsASpecsMistakesInEveryFormat) {
+  const std::string spec = folder.write(
+      "cluster.yaml", "version: 1\ncolour: red\nsettings: {AccountingStoragePass: hunter2, KilWait: 3}\n");
+  for (const std::string format : {"text", "json", "sarif", "github"}) {
+    const auto run = run_confc({"lint", spec, "--format", format});
+    EXPECT_EQ(run.status, 1) << format;
+    EXPECT_THAT(run.out, testing::AllOf(HasSubstr("invalid-spec"), HasSubstr("`colour`"),
+                                        HasSubstr("`KilWait`"), Not(HasSubstr("hunter2"))));
+  }
+  const auto shown = run_confc({"show", spec});
+  EXPECT_EQ(shown.status, 2);
+  EXPECT_THAT(shown.err, testing::AllOf(HasSubstr("cluster.yaml:2:1"), HasSubstr("cluster.yaml:3:")));
+  EXPECT_EQ(run_confc({"explain", "invalid-spec"}).status, 0);
+  EXPECT_EQ(run_confc({"lint", spec, "--ignore", "invalid-spec"}).status, 2);
+}
+
+TEST_F(LintCommand, LeavesNoUploadEmpty) {
+  const auto sarif = run_confc({"lint", folder.path("missing.conf"), "--format", "sarif"});
+  EXPECT_EQ(sarif.status, 2);
+  EXPECT_THAT(sarif.out, HasSubstr("\"executionSuccessful\": false"));
+  EXPECT_THAT(run_confc({"lint", folder.path("missing.conf"), "--format", "github"}).out,
+              HasSubstr("::error file="));
+}
+
+TEST_F(LintCommand, GivesASecondPlaceInEveryFormat) {
+  folder.write("more.conf", "NodeName=n2\n");
+  const std::string path = write_conf("Include more.conf\n");
+  for (const std::string format : {"text", "sarif", "github"}) {
+    EXPECT_THAT(run_confc({"lint", path, "--format", format}).out,
+                HasSubstr("The first definition is at " + path + ":6."));
+  }
+  const auto found =
+      nlohmann::json::parse(run_confc({"lint", path, "--format", "json"}).out)["diagnostics"][0];
+  EXPECT_EQ(found["related"]["file"], path);
+  EXPECT_EQ(found["related"]["line"], 6);
+}
+
 TEST_F(LintCommand, SaysWhichDefaultPartitionWins) {
   const Outcome run = run_confc({"lint", repository_path("examples/two-queues/slurm.conf")});
   EXPECT_EQ(run.status, 0);

@@ -13,10 +13,10 @@ SCHEMA = Path(os.environ.get("CONFC_SARIF_SCHEMA", "/nonexistent"))
 
 
 class SarifTest(unittest.TestCase):
-    def lint(self, text):
+    def lint(self, text, name="slurm.conf"):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "my site").mkdir()
-            Path(folder, "my site", "slurm.conf").write_bytes(text)
+            Path(folder, "my site", name).write_bytes(text)
             done = subprocess.run([os.environ["CONFC"], "lint", "my site", "--format", "sarif"], cwd=folder,
                                   capture_output=True)
         log = json.loads(done.stdout)
@@ -30,6 +30,14 @@ class SarifTest(unittest.TestCase):
         place = result["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "my%20site/slurm.conf")
         self.assertEqual(place["region"], {"startLine": 3, "startColumn": 1, "endColumn": 12})
+
+    def test_a_specs_mistakes_are_results_with_their_second_places(self):
+        run = self.lint(b"version: 1\ncolour: red\nname: a\nsettings: {ClusterName: b}\n", "cluster.yaml")
+        self.assertEqual([r["ruleId"] for r in run["results"]], ["invalid-spec"] * 2)
+        self.assertEqual(run["results"][1]["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 3)
+
+    def test_unreadable_input_is_a_failed_run(self):
+        self.assertFalse(self.lint(b"\0\0\0\0")["invocations"][0]["executionSuccessful"])
 
     def test_an_empty_file_is_one_result(self):
         self.assertEqual([r["level"] for r in self.lint(b"")["results"]], ["error"])

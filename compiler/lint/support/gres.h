@@ -15,7 +15,8 @@ namespace confc::lint {
 bool gres_is_read(const Context& context);
 bool is_listed_gres(const Context& context, std::string_view name);
 
-// The daemons that give up on a bad line. slurmctld reads the lines of cloud nodes in their place.
+// The daemons that a bad line stops: slurmd, and for cloud nodes also slurmctld, which reads gres.conf on
+// their behalf.
 Stops gres_stops(const Context& context, const NodeGres& kind);
 // The same for each of ClusterGres::lines. A line that applies to no node stops none.
 std::vector<Stops> gres_line_stops(const Context& context);

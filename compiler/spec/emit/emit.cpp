@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "compiler/spec/emit/pairs.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

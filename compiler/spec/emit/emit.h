@@ -5,7 +5,7 @@
 #include "compiler/schema/release.h"
 #include "compiler/spec/emit/draft.h"
 #include "compiler/spec/emit/roster.h"
-#include "compiler/spec/mistakes.h"
+#include "compiler/spec/read/mistakes.h"
 #include "compiler/spec/spec.h"
 
 // The steps from a spec to a draft, in their order. Each adds its lines, and the settings that they need

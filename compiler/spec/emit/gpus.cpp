@@ -9,7 +9,7 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/emit/pairs.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

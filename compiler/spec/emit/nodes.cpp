@@ -13,7 +13,7 @@
 #include "compiler/spec/emit/pairs.h"
 #include "compiler/spec/fields.h"
 #include "compiler/spec/machine_types.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

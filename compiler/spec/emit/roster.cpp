@@ -7,7 +7,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/source/result.h"
-#include "compiler/spec/mistakes.h"
+#include "compiler/spec/read/mistakes.h"
 #include "compiler/spec/spec.h"
 
 namespace confc::spec {

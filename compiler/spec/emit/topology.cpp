@@ -10,7 +10,7 @@
 #include "compiler/source/text.h"
 #include "compiler/spec/emit/emit.h"
 #include "compiler/spec/emit/pairs.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

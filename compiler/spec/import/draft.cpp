@@ -8,8 +8,8 @@
 #include "compiler/schema/value.h"
 #include "compiler/spec/natural.h"
 
-// An idiom is used only when what it implies is written in the original, and not merely the default of one
-// release: the spec then means the same under any other.
+// A short form such as `sharing: cores` implies settings, here SelectType. It is used only when the original
+// writes those out: one that relied on a default would mean something else on another release.
 namespace confc::spec {
 namespace {
 
@@ -36,7 +36,8 @@ void draft_controllers(const Cluster& cluster, Spec& spec) {
   }
 }
 
-// Moves the keys that have a field of their own out of `settings`, if the first `required` of them do.
+// Moves keys such as ResumeProgram from `settings` to the section that has fields for them. Nothing moves
+// unless the first `required` keys can.
 Pairs take_natural(Pairs& settings, Level level, std::vector<std::string_view> keys, int required) {
   const auto unfit = [&](std::string_view key) {
     const SpecPair pair{std::string(key), value_in(settings, key)};

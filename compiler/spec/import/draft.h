@@ -11,7 +11,8 @@
 
 namespace confc::spec {
 
-// The ways to say something more briefly than Slurm does. Each implies settings, so each must be checked.
+// Short forms of the spec that stand for several of Slurm's settings. The import compiles its draft to check
+// each.
 enum class Idiom {
   controllers,
   gpus,
@@ -33,7 +34,7 @@ Spec draft_spec(const Cluster& cluster, const Idioms& idioms);
 void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec);
 void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec);
 
-// Says host lists in terms of a spec's node sets.
+// Rewrites a list of nodes with the names of the spec's node sets: `gpu` for gpu[01-08].
 class SetNames {
  public:
   SetNames(const Cluster& cluster, const Spec& spec);

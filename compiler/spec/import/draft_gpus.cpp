@@ -85,8 +85,9 @@ std::vector<Gpus> gpus_of(const std::vector<GpuDevice>& devices) {
   return all;
 }
 
-// Takes the nodes that now have `gpus` out of the lines for GPUs, and drops a line that has no others.
-// A line for all hosts goes too: whether any other host needed it shows when the draft is compiled.
+// Removes from gres.conf's GPU lines the nodes whose GPUs the spec now gives under `gpus`, and drops a line
+// that has no other node. A line without NodeName goes too; if another host needed it, compiling the draft
+// shows that.
 void drop_gpu_lines(const Cluster& cluster, const std::vector<std::vector<Gpus>>& by_group, Verbatim& gres) {
   for (Pairs& line : gres.lines) {
     const auto hosts = std::ranges::find(line, "NodeName", &SpecPair::key);

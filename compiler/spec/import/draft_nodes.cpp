@@ -82,7 +82,8 @@ std::string stem_of(std::string_view name) {
   return last == std::string_view::npos ? "nodes" : std::string(host.substr(0, last + 1));
 }
 
-// Equal for runs that can become one; empty for a run with a list that cannot be extended.
+// NodeName lines with the same result can be joined into one node set. Empty for a line that must stay alone,
+// because a list such as NodeAddr cannot be extended.
 std::string likeness_of(const AlikeNodes& run) {
   const auto is_list = [](const SpecPair& pair) {
     return std::ranges::count(address_keys, pair.key) != 0 ||
@@ -148,7 +149,7 @@ std::string type_name(const NodeGroup& group) {
   return name;
 }
 
-// What all the sets of a type say alike belongs to the type, unless it is about their state or address.
+// A setting that all node sets of a type share moves to the type, except State, Reason and addresses.
 void move_shared_settings(const std::vector<NodeSetSpec*>& sets, NodeType& type) {
   const Pairs candidates = sets.front()->hardware.settings;
   for (const SpecPair& pair : candidates) {
@@ -181,7 +182,7 @@ void draft_types(const std::vector<AlikeNodes>& runs, Spec& spec) {
   for (std::size_t i = 0; i < users.size(); ++i) move_shared_settings(users[i], spec.node_types[i]);
 }
 
-// A set is named for the stem of its nodes where that tells it apart, and else by the nodes themselves.
+// Calls the set of gpu[01-08] `gpu` when no other set or node has that name, and otherwise `gpu[01-08]`.
 void name_sets(const Cluster& cluster, const std::vector<AlikeNodes>& runs, Spec& spec) {
   UniqueNames names;
   for (const char* word : {"ALL", "DEFAULT"}) names.reserve(word);
@@ -227,7 +228,7 @@ SetNames::SetNames(const Cluster& cluster, const Spec& spec)
     for (const std::string& name : nodes) {
       if (const auto node = cluster.find_node(name)) set_of_[*node] = names_.size();
     }
-    // A set that is named by its own nodes reads better folded with the rest.
+    // A set called `n[1-4]` is left unnamed here, so that it folds with n[5-8] into n[1-8].
     names_.push_back(set.nodes.text.empty() ? "" : set.name.text);
     sizes_.push_back(nodes.size());
   }

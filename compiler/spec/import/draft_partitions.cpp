@@ -90,7 +90,7 @@ void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec) 
     if (shares) draft_sharing(source, partition);
     spec.partitions.push_back(std::move(partition));
   }
-  // A name that is defined again has no place in a map.
+  // A YAML map cannot hold a name twice, so a repeated PartitionName goes under `lines`.
   for (const Record& record : config.slurm.records) {
     if (record.scope == Scope::partition && !record.is_default() && !written.contains(&record)) {
       spec.slurm.lines.push_back(line_of(config, record));

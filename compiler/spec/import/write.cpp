@@ -58,7 +58,7 @@ void put_pairs(Yaml& map, const Pairs& pairs) {
   }
 }
 
-// The spec's own fields first, then what has none.
+// Writes the keys that have a field of the spec, such as `memory`, and then the rest under Slurm's names.
 void put_fields(Yaml& map, Level level, const Pairs& pairs) {
   Pairs rest;
   for (const SpecPair& pair : pairs) {

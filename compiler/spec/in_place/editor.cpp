@@ -45,7 +45,7 @@ void Editor::set(const Record& record, const Want& want) {
   if (!want.value) {
     for (const Setting* setting : own) remove(*setting);
   } else if (!own.empty()) {
-    // Which of CPUs and Procs counts does not depend on their order, so every spelling is changed.
+    // Slurm prefers CPUs to its alias Procs wherever each stands, so every spelling of the key is changed.
     for (const Setting* setting : own) replace(*setting, *want.value);
   } else {
     const Span last = (record.settings.all.empty() ? record.head : record.settings.all.back()).value_span;

@@ -151,7 +151,8 @@ std::string node_line(const WantedNodes& wanted, const NodeIds& nodes, std::vect
   return spell_line(pairs);
 }
 
-// The run with most of the line's nodes keeps the line. The others get new lines around it.
+// Splits a NodeName line whose nodes now differ. The largest group of like nodes stays on it, and the others
+// get new lines before and after.
 void split_line(const Gap& gap, std::size_t line, const std::vector<NodeIds>& runs, const WantedNodes& wanted,
                 Editor& editor) {
   const NodeGroup& group = gap.have.groups[line];
@@ -179,7 +180,7 @@ void split_line(const Gap& gap, std::size_t line, const std::vector<NodeIds>& ru
   }
 }
 
-// Says the wanted processors in the keys that the line already uses.
+// Writes the wanted CPU layout with the keys that the line already uses, such as SocketsPerBoard for Sockets.
 void respell_processors(std::vector<Want>& pairs, const NodeGroup& have, const NodeGroup& want) {
   if (have.settings.find("SocketsPerBoard") != nullptr && want.settings.find("SocketsPerBoard") == nullptr) {
     std::erase_if(pairs, [](const Want& pair) { return pair.name == "Sockets"; });

@@ -22,7 +22,7 @@ std::vector<Want> own_pairs(const Record& record) {
   return pairs_of(settings);
 }
 
-// Lines are paired by each of these in turn.
+// How closely an existing line matches a wanted one. The closest matches are paired first.
 enum class Likeness { whole, same_subject, same_settings };
 
 std::string likeness_of(const Record& record, Likeness likeness, Scope file, Release release) {

@@ -8,7 +8,7 @@
 namespace confc::spec {
 namespace {
 
-// Of several partitions that claim to be the default only one is, and that is all that counts.
+// What a PartitionName line must say. Default=YES goes only on the partition that really is the default.
 std::vector<Want> partition_pairs(const Partition& partition) {
   std::vector<Want> pairs = pairs_of(partition.settings.all);
   if (!partition.is_default) std::erase_if(pairs, [](const Want& pair) { return pair.name == "Default"; });
@@ -29,7 +29,8 @@ void add_and_remove_partitions(const Gap& gap, Editor& editor) {
       continue;
     }
     std::vector<Want> pairs = partition_pairs(partition);
-    // The new default would win by standing last, but leave two partitions that claim to be it.
+    // Take Default=YES off the old default too. Slurm would pick the later one anyway, but lint would warn of
+    // two.
     const Partition* old_default = gap.have.default_partition();
     if (partition.is_default && old_default != nullptr) editor.set(*old_default->record, {"Default"});
     const Partition* neighbour = previous != nullptr || had.empty() ? previous : &had.front();

@@ -50,7 +50,7 @@ std::vector<Want> wants_between(const std::vector<Want>& have, const std::vector
 }
 
 void edit_targets(const std::vector<Target>& targets, Editor& editor) {
-  // For each setting of a DEFAULT line, what its heirs want of it.
+  // For each setting of a DEFAULT line, the values wanted by the lines that inherit it.
   std::map<const Setting*, std::vector<Want>> heirs;
   for (const Target& target : targets) {
     for (const Setting* setting : target.settings->all) {

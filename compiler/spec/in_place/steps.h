@@ -13,7 +13,7 @@
 // that edits them, so a step need not foresee what its edits do to other lines.
 namespace confc::spec {
 
-// Each is tried when the one before it can get no further.
+// How invasive the edits may be. The next level is tried only when the one before leaves differences.
 enum class Effort {
   least,    // touch only what differs in meaning
   exact,    // also what is merely said in another way

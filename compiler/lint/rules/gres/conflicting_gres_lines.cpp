@@ -36,7 +36,8 @@ std::optional<Finding> gres_line_conflict(const GresLine& first, const GresLine&
       .with_related(other, "The other line");
 }
 
-// Only the files that slurmd keeps can clash. Before 23.02 it compares them only for its own plugins.
+// A device file listed twice matters only within the node's declared count, since slurmd drops the rest.
+// Before 23.02 slurmd refuses it only for gpu and nic.
 void check_repeated_device_files(const Context& context, const NodeGres& kind, NodeFindings& findings) {
   for (const GresResource& resource : kind.resources) {
     if (is_shared_gres(resource.name) || !gres_lines_are_known(context, kind, resource.name)) continue;

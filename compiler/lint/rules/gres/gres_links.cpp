@@ -12,7 +12,7 @@
 namespace confc::lint {
 namespace {
 
-// slurmctld keeps track of single devices, and so reads their links, only when something sets them apart.
+// Whether slurmctld tracks the devices one by one. Otherwise it only counts them, and never reads Links.
 bool tracks_devices(const Context& context, const NodeGres& kind, const GresResource& resource) {
   if (context.release >= Release::v23_11 && resource.name == "gpu" &&
       (kind.find("shard") || kind.find("mps")))

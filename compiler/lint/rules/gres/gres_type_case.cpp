@@ -16,7 +16,7 @@ void check_gres_type_case(const Context& context, Report& report) {
   for (const NodeGres& kind : context.cluster.gres().kinds) {
     for (const GresResource& resource : kind.resources) {
       if (is_shared_gres(resource.name)) continue;
-      // To share GPUs, slurmd makes a line of each.
+      // With MPS or shards, slurmd splits a line of several GPUs into one record for each.
       const bool is_split =
           resource.name == "gpu" && (is_listed_gres(context, "shard") || is_listed_gres(context, "mps"));
       const bool has_several = resource.matches.size() > 1 || (is_split && resource.count > 1);

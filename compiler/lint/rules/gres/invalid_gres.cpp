@@ -14,7 +14,7 @@
 namespace confc::lint {
 namespace {
 
-// Models such as 3090 are types; nobody calls one 8.
+// In `gpu:8:2` the 8 is probably a misplaced count, while in `gpu:3090:2` the number names a model.
 bool looks_like_gres_count(std::string_view field) { return parse_decimal(field).value_or(100) <= 64; }
 
 void check_gres_item(const Context& context, const Setting& setting, std::string_view text, Report& report) {

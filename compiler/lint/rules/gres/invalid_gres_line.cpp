@@ -60,7 +60,7 @@ std::optional<Finding> gres_file_fault(const Context& context, const GresLine& l
 void check_invalid_gres_line(const Context& context, Report& report) {
   if (!gres_is_read(context)) return;
   const std::vector<Stops> stops = gres_line_stops(context);
-  // A nameless line that leaves nodes without their GPUs is reported by gres-count.
+  // Where a line without Name= leaves nodes without their GPUs, gres-count reports it instead.
   std::set<std::uint32_t> of_bare_nodes;
   for (const NodeGres& kind : context.cluster.gres().kinds) {
     if (kind.find("gpu") == nullptr || !kind.auto_detect.empty() ||

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 

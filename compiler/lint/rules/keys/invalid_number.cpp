@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/model/edits.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"

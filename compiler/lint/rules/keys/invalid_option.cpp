@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/schema/choice.h"
 #include "compiler/source/text.h"
 

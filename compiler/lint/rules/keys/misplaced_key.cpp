@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
-#include "compiler/lint/unknown_keys.h"
+#include "compiler/lint/support/settings.h"
+#include "compiler/lint/support/unknown_keys.h"
 #include "compiler/schema/describe.h"
 
 namespace confc::lint {

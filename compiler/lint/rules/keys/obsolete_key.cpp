@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "compiler/lint/retired.h"
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/retired.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/model/edits.h"
 
 namespace confc::lint {

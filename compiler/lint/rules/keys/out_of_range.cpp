@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
 #include "compiler/lint/support/nodes.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/schema/describe.h"
 
 namespace confc::lint {
@@ -25,7 +25,7 @@ void check_out_of_range(const Context& context, Report& report) {
                                    too_low ? key.min : key.max),
                        is_time ? "Write a finite time of at least a minute."
                                : fmt::format("Write {}.", describe_value(key, context.release)));
-    // Releases that let the bound pass size the node table with a signed int, and abort.
+    // Releases that accept a MaxNodeCount above 2^31 then abort, when they allocate the node table.
     if (key.name == "MaxNodeCount" && *number > INT32_MAX && finding.severity != Severity::error)
       make_error(finding, stops_slurmctld);
   });

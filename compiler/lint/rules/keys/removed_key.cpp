@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "compiler/lint/retired.h"
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
-#include "compiler/lint/unknown_keys.h"
+#include "compiler/lint/support/retired.h"
+#include "compiler/lint/support/settings.h"
+#include "compiler/lint/support/unknown_keys.h"
 
 namespace confc::lint {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 void report_removed(const Context& context, Report& report, const Key& key, std::string_view value,
                     Span pair) {
   const ReleaseSet accepting{key.parsed.bits & ~key.refused.bits};
-  // The keys that 20.11 parses only to refuse them went with that release or the one before.
+  // A key that even 20.11 refuses was removed in 20.11 or the release before it.
   std::string message =
       accepting.empty() && !key.parsed.empty()
           ? fmt::format("`{}` was removed in {} or before", key.name, to_string(oldest_release))

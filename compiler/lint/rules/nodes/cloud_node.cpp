@@ -23,7 +23,7 @@ void check_cloud_node(const Context& context, Report& report) {
                         std::ranges::any_of(slurm.records, [](const Record& record) {
                           return turns_power_saving_on(record.settings.find("SuspendTime"));
                         });
-  // With a SuspendTime, missing programs are a finding about that setting.
+  // With a SuspendTime, the rule power-saving reports the missing programs.
   if (has_time) return;
   const bool has_programs =
       slurm.settings.find("ResumeProgram") != nullptr && slurm.settings.find("SuspendProgram") != nullptr;

@@ -12,7 +12,8 @@
 namespace confc::lint {
 namespace {
 
-// A setting of a DEFAULT line that gives the group its size. Null when its own line says anything of that.
+// The DEFAULT line's setting from which these nodes take their CPUs or memory. Null when their own line
+// states any hardware.
 const Setting* inherited_hardware(const NodeGroup& group) {
   const Setting* inherited = nullptr;
   for (const std::string_view key :

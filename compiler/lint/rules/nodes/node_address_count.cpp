@@ -25,7 +25,7 @@ void check_node_address_count(const Context& context, Report& report) {
       std::string message =
           fmt::format("{} gives {} for {}", key, counted(*count, "value"), counted(names, "node"));
       std::string remedy = "Give one for each node, in the order of the names.";
-      // Host names are counted only as the default for addresses until 24.11.
+      // Before 24.11, Slurm checks the length of NodeHostname only where it stands in for a missing NodeAddr.
       if (key == "NodeHostname" && group.settings.find("NodeAddr") && context.release < Release::v24_11) {
         report.warning(setting->value_span, std::move(message), std::move(remedy));
       } else {

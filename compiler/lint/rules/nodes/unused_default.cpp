@@ -10,7 +10,8 @@ void check_unused_default(const Context& context, Report& report) {
   if (context.config.slurm.incomplete) return;
   for (const Scope scope : {Scope::node, Scope::partition}) {
     const bool is_node = scope == Scope::node;
-    // Dynamic nodes take the defaults too, and no-partitions speaks for a cluster without any partition.
+    // Dynamic nodes inherit from NodeName=DEFAULT too. A cluster without partitions is reported by
+    // no-partitions.
     if (is_node ? has_dynamic_nodes(context) : context.cluster.partitions.empty()) continue;
     const Record* last = nullptr;
     for (const Record& record : context.config.slurm.records) {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 
 namespace confc::lint {
 namespace {

@@ -55,7 +55,7 @@ void check_partition_memory(const Context& context, Report& report) {
         is_own(*partition.record, usual.setting) ? usual.setting->span() : partition.record->head.span();
     const std::string subject = fmt::format("in partition `{}`, {} ({} MB) is above", partition.name,
                                             usual.setting->name, usual.size);
-    // Against a limit per CPU, a default per node only makes Slurm add CPUs.
+    // A DefMemPerNode above MaxMemPerCPU is no conflict: Slurm gives the job more CPUs.
     const bool comparable = most.setting != nullptr && (usual.per_cpu || !most.per_cpu) &&
                             (usual.of_partition || most.of_partition);
     if (comparable && usual.size > most.size) {

@@ -27,7 +27,7 @@ std::string loose_node_name(std::string_view name) {
   return loose;
 }
 
-// Explains names that are no node's. The index is built only once there is one.
+// Suggests the node that an undefined name may mean. Its index is built at the first such name.
 class NodeNameAdvice {
  public:
   explicit NodeNameAdvice(const Cluster& cluster) : cluster_(cluster) {}

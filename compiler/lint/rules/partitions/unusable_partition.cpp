@@ -18,7 +18,7 @@ void check_unusable_partition(const Context& context, Report& report) {
                partition.settings.find("Alternate") == nullptr) {
       Finding& finding = report.warning(span, fmt::format("partition `{}` has no Nodes", partition.name),
                                         "List its nodes, or write `Nodes=\"\"` to keep it empty.");
-      // A plugin may use the name to route jobs.
+      // A job_submit plugin may move the jobs of an empty partition elsewhere.
       if (!context.cluster.plugins.job_submit.empty()) finding.severity = Severity::note;
     }
   }

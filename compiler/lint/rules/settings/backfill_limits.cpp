@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 
 namespace confc::lint {
 namespace {

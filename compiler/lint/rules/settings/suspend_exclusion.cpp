@@ -8,7 +8,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 

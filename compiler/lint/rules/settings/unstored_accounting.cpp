@@ -1,7 +1,7 @@
 #include <string_view>
 
 #include "compiler/lint/rule.h"
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 
 namespace confc::lint {
 namespace {

@@ -6,8 +6,8 @@
 namespace confc::lint {
 namespace {
 
-// Slurm looks for a blank after the path, past the end of the line into what earlier lines left in its
-// buffer. It fails if a word follows that blank.
+// When the file ends right after an Include's path, Slurm reads on into what longer, earlier lines left in
+// its buffer. It refuses the line if a blank and then a word stand there.
 bool earlier_text_shows_through(const Config& config, const ConfigFile& file) {
   std::string buffer;
   for (const syntax::Line& line : file.document.lines) {

@@ -7,7 +7,7 @@ std::optional<Span> first_template_tag(const Config& config, const ConfigFile& f
   const std::string& bytes = file.source.bytes();
   if (bytes.find('{') == std::string::npos && bytes.find("<%") == std::string::npos) return std::nullopt;
   for (const syntax::Line& line : file.document.lines) {
-    // A comment is cut after its #, which may be that of Jinja's own `{#`.
+    // Keep the comment's #, because it may be half of Jinja's `{#`.
     const std::uint32_t end = line.comments.empty() ? line.span.end : line.comments.back().begin + 1;
     const std::string_view code = config.text({line.span.file, line.span.begin, end});
     for (const std::string_view tag : {"{{", "{%", "{#", "<%"}) {

@@ -44,7 +44,7 @@ void check_switch(const Context& context, const TopologyUnit& unit, bool names_a
   }
 }
 
-// Going down through switches without a level ends in a cycle.
+// A switch of level -1 is in or above a cycle, so following such children always leads into one.
 void check_switch_cycle(const std::vector<TopologyUnit>& units, Report& report) {
   const auto start = std::ranges::find(units, -1, &TopologyUnit::level);
   if (start == units.end()) return;

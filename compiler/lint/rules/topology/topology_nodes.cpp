@@ -15,7 +15,7 @@
 namespace confc::lint {
 namespace {
 
-// Returns which nodes have a place.
+// Returns, by NodeId, whether the topology lists the node.
 std::vector<bool> check_listed_nodes(const Context& context, const Topology& topology, Report& report) {
   const std::string_view noun = unit_noun(topology.kind);
   std::vector<bool> placed(context.cluster.nodes.size());

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "compiler/model/host_names.h"
-#include "compiler/model/resolve_steps.h"
-#include "compiler/model/topology_yaml.h"
+#include "compiler/model/resolve/steps.h"
+#include "compiler/model/resolve/topology_yaml.h"
 #include "compiler/source/text.h"
 
 namespace confc {

@@ -8,7 +8,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 #include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 
@@ -67,7 +67,7 @@ class MemberReader {
   }
 
  private:
-  // Slurm takes any name for the node of such a cluster.
+  // When the only node is called localhost, Slurm resolves every node name to it.
   bool is_lone_localhost() const {
     return cluster_.nodes.size() == 1 && cluster_.nodes.front().name == "localhost" &&
            cluster_.config->number("MaxNodeCount") <= 1;

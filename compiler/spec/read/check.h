@@ -4,7 +4,7 @@
 
 #include "compiler/source/yaml.h"
 #include "compiler/spec/fields.h"
-#include "compiler/spec/mistakes.h"
+#include "compiler/spec/read/mistakes.h"
 
 namespace confc::spec {
 

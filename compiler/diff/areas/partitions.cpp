@@ -27,7 +27,8 @@ std::string over_subscribe_text(const OverSubscribe& value) {
   return "NO";
 }
 
-// Nodes that are in no file join through ALL, or through a node set that selects by feature.
+// Which dynamic nodes would join the partition: all with Nodes=ALL, else those with the Feature of one of its
+// NodeSets.
 std::string dynamic_members(const Cluster& cluster, const Partition& partition) {
   if (cluster.config->slurm.settings.find("MaxNodeCount") == nullptr) return {};
   const std::string_view list = partition.settings.text("Nodes");
@@ -70,7 +71,7 @@ std::vector<std::string> member_names(const Cluster& cluster, const Partition& p
   return names;
 }
 
-// Compares the partitions of one side with those of the other, for what the other lacks.
+// Finds the partitions and members that one side has and the other lacks. It is run once in each direction.
 class OneWay {
  public:
   OneWay(const Cluster& own, const Cluster& other, Change::Kind kind)
@@ -140,7 +141,7 @@ void compare_partitions(const Cluster& before, const Cluster& after, Differences
     coming.report_members(partition, *was, out);
     Facts old_facts = partition_facts(before, *was);
     const Facts new_facts = partition_facts(after, partition);
-    // What both inherit from the top level is reported there.
+    // A change to the top-level DisableRootJobs is reported once, not for each partition that inherits it.
     const Fact& root_jobs = new_facts.at("DisableRootJobs");
     if (root_jobs.is_default && old_facts["DisableRootJobs"].is_default)
       old_facts["DisableRootJobs"] = root_jobs;

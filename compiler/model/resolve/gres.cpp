@@ -8,7 +8,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -25,7 +25,8 @@ std::vector<std::string> listed_gres_types(const Config& config) {
   return types;
 }
 
-// Slurm stops reading a name at a malformed item, and at a bare one, which means 1 in all.
+// In Gres=, a malformed item hides the later items of its name. A bare `gpu` does too, and means one GPU in
+// all.
 std::vector<GresItem> readable_gres_items(std::string_view text) {
   std::vector<GresItem> items;
   std::set<std::string_view> finished;
@@ -72,7 +73,8 @@ std::vector<GresMatch> wanted_by_type(const std::vector<GresItem>& items, const 
   return wanted;
 }
 
-// Each line serves one declared type, and what it has beyond the declared count is dropped.
+// Shares the lines of gres.conf out among the types that Gres= declares. Devices beyond the declared count
+// are dropped, as slurmd drops them.
 std::vector<GresMatch> match_gres_lines(const ClusterGres& gres, const NodeGres& kind,
                                         const GresResource& resource) {
   LineIndices unused;

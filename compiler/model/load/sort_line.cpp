@@ -1,4 +1,4 @@
-#include "compiler/model/sort_line.h"
+#include "compiler/model/load/sort_line.h"
 
 #include <array>
 #include <span>
@@ -20,7 +20,8 @@ Setting setting_of(const Key& key, const syntax::Pair& pair) {
           pair.value_span};
 }
 
-// Whether an unreadable line that begins so may have set something that other lines rely on.
+// Whether a broken line with this first word may have defined a node, a plugin or the like, which other lines
+// rely on.
 bool may_define_something(std::string_view text) {
   static constexpr std::array<std::string_view, 14> relied_on{
       "Include", "NodeName",   "NodeSet",   "PartitionName", "ClusterName", "SlurmctldHost", "ControlMachine",
@@ -50,7 +51,7 @@ void add_record(const Key& head, const syntax::Line& line, Release release, Sect
     }
     section.unknown_keys.push_back({pair, record.scope});
     record.damaged = true;
-    // A lost newline: what follows is another record's.
+    // A key such as PartitionName within a NodeName line means a lost newline, so a new record begins.
     if (const Key* outer = find_key(section.scope, pair.key); outer != nullptr && outer->opens) {
       section.incomplete = true;
       break;

@@ -1,4 +1,4 @@
-#include "compiler/diff/node_facts.h"
+#include "compiler/diff/areas/node_facts.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -147,7 +147,7 @@ GresLine read_gres_line(const Record& record, Release release) {
   line.count = parse_gres_count(settings.text("Count")).value_or(line.count);
   if (const Setting* cores = line.cores_setting()) line.cores = parse_index_list(cores->value).indices;
   line.links = parse_gres_links(settings.text("Links"));
-  // A device finds its own place in the list by the one -1.
+  // From 21.08, Links must hold exactly one -1, which marks the device itself.
   if (release >= Release::v21_08 && std::ranges::count(line.links, -1) != 1) line.links.clear();
   for (const std::string_view flag : split(settings.text("Flags"))) line.flags.push_back(to_lower(flag));
   if (record.head.name == "NodeName") line.auto_detect = auto_detector(settings.text("AutoDetect"), release);

@@ -1,8 +1,8 @@
-#include "compiler/lint/unknown_keys.h"
+#include "compiler/lint/support/unknown_keys.h"
 
 #include <utility>
 
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 

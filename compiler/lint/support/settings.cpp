@@ -1,4 +1,4 @@
-#include "compiler/lint/settings.h"
+#include "compiler/lint/support/settings.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/lint/unknown_keys.h"
+#include "compiler/lint/support/unknown_keys.h"
 #include "compiler/model/edits.h"
 #include "compiler/schema/choice.h"
 #include "compiler/source/text.h"

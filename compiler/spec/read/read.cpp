@@ -1,4 +1,4 @@
-#include "compiler/spec/read.h"
+#include "compiler/spec/read/read.h"
 
 #include <algorithm>
 #include <array>
@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "compiler/spec/check.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/check.h"
+#include "compiler/spec/read/values.h"
 
 // Everything here but read_spec runs after check_shape, so values are known to be of their kind.
 namespace confc::spec {

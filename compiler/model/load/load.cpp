@@ -10,8 +10,8 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
-#include "compiler/model/include_path.h"
-#include "compiler/model/sort_line.h"
+#include "compiler/model/load/include_path.h"
+#include "compiler/model/load/sort_line.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "compiler/spec/mistakes.h"
+#include "compiler/spec/read/mistakes.h"
 #include "compiler/spec/spec.h"
 
 namespace confc::spec {

@@ -1,4 +1,4 @@
-#include "compiler/model/include_path.h"
+#include "compiler/model/load/include_path.h"
 
 namespace confc {
 

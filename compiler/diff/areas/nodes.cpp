@@ -6,14 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/diff/areas/node_facts.h"
 #include "compiler/diff/facts.h"
-#include "compiler/diff/node_facts.h"
 #include "compiler/hostlist/hostlist.h"
 
 namespace confc::diff {
 namespace {
 
-// The leading per_node_keys are names and numbers, which fold into one range for many nodes.
+// How many of per_node_keys, from the first, have values that fold into a range, as NodeAddr=10.0.0.[1-9]
+// does.
 constexpr std::size_t foldable_keys = 4;
 constexpr std::size_t state_key = 4;
 constexpr std::size_t reason_key = 5;

@@ -2,15 +2,15 @@
 #include <array>
 #include <utility>
 
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/text.h"
 
 namespace confc {
 namespace {
 
-// Slurm keeps the two names of a key apart and asks for one of them first. It finds CPUs and OverSubscribe
-// even on a DEFAULT line before it looks for Procs and Shared.
+// Between a key and its alias, Slurm does not take the later one. CPUs beats Procs, and OverSubscribe beats
+// Shared, even from a DEFAULT line.
 bool outranks(const Setting& earlier, const Setting& later, bool from_default) {
   if (earlier.key == later.key) return false;
   if (earlier.name == "Features") return earlier.key->name == "Feature" && !from_default;

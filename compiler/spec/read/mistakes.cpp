@@ -1,4 +1,4 @@
-#include "compiler/spec/mistakes.h"
+#include "compiler/spec/read/mistakes.h"
 
 #include <algorithm>
 #include <tuple>

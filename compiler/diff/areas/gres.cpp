@@ -71,7 +71,7 @@ std::string value_by_device(const std::vector<std::string>& values, bool merge_a
 }
 
 Facts resource_facts(std::vector<Device> devices) {
-  // Only files are numbered, so only their order matters.
+  // Slurm numbers device files in their order, so that order counts. Plain counts have none.
   const auto is_count = [](Device& device) {
     return device["File"].empty() && device["MultipleFiles"].empty();
   };
@@ -117,7 +117,7 @@ class GresSide {
     return found == by_host_.end() ? LineNumbers() : found->second;
   }
 
-  // Whether slurm.conf gives the host this resource, or with no item any at all.
+  // Whether the host's Gres= in slurm.conf lists this resource. An empty name asks whether it lists any.
   bool declares(const std::string& host, std::string_view item) const {
     const auto node = cluster_.find_node(host);
     return node && std::ranges::any_of(gres_.of(*node).declared, [&](const GresItem& declared) {

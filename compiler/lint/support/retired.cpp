@@ -1,4 +1,4 @@
-#include "compiler/lint/retired.h"
+#include "compiler/lint/support/retired.h"
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include "compiler/spec/check.h"
+#include "compiler/spec/read/check.h"
 
 #include <algorithm>
 #include <span>
@@ -10,7 +10,7 @@
 
 #include "compiler/source/text.h"
 #include "compiler/spec/extra_files.h"
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 namespace confc::spec {
 namespace {

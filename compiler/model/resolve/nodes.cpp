@@ -3,7 +3,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
-#include "compiler/model/resolve_steps.h"
+#include "compiler/model/resolve/steps.h"
 #include "compiler/source/text.h"
 
 namespace confc {

@@ -1,4 +1,4 @@
-#include "compiler/model/topology_yaml.h"
+#include "compiler/model/resolve/topology_yaml.h"
 
 #include <algorithm>
 #include <array>

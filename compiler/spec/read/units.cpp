@@ -1,4 +1,4 @@
-#include "compiler/spec/units.h"
+#include "compiler/spec/read/units.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "compiler/spec/values.h"
+#include "compiler/spec/read/values.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,7 +8,7 @@
 
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
-#include "compiler/spec/units.h"
+#include "compiler/spec/read/units.h"
 #include "compiler/syntax/document.h"
 
 namespace confc::spec {
