@@ -40,7 +40,8 @@ LiveJob job_of(std::span<const std::string_view> row) {
           .shown_id = cell(1),
           .user = cell(2),
           .name = cell(3),
-          .state = state_named(row[4]),
+          // A job that runs goes on running when its reservation is gone, though Slurm calls it held.
+          .state = row[4] == "RESV_DEL_HOLD" && !row[7].empty() ? JobState::running : state_named(row[4]),
           .state_name = cell(4),
           .reason = cell(5),
           .partitions = {partitions.begin(), partitions.end()},
@@ -97,6 +98,28 @@ LiveRequest request_of(std::span<const std::string_view> row) {
 bool LiveJob::stuck() const {
   return state == JobState::held ||
          (pending() && (icontains(reason, "held") || reason.ends_with("NeverSatisfied")));
+}
+
+// "41_[1-9:2,12%4]"
+std::optional<std::uint64_t> LiveJob::tasks() const {
+  const std::size_t open = shown_id.find("_[");
+  if (open == std::string::npos) return 1;
+  std::string_view list = std::string_view(shown_id).substr(open + 2);
+  list = list.substr(0, list.find_first_of("%]"));
+  if (!shown_id.ends_with(']')) return std::nullopt;
+  std::uint64_t count = 0;
+  for (const std::string_view range : split(list)) {
+    const auto parts = split(range, "-:");
+    const auto number = [&](std::size_t i) {
+      return i < parts.size() ? parse_decimal(parts[i]) : std::nullopt;
+    };
+    const auto first = number(0);
+    const auto last = number(parts.size() == 1 ? 0 : 1);
+    const auto step = parts.size() == 3 ? number(2) : 1;
+    if (!first || !last || *last < *first || step.value_or(0) == 0) return std::nullopt;
+    count += (*last - *first) / *step + 1;
+  }
+  return count;
 }
 
 std::string job_format(std::string_view mark) {

@@ -71,6 +71,8 @@ struct LiveJob {
   bool running() const { return state == JobState::running || state == JobState::configuring; }
   bool pending() const { return state == JobState::pending || state == JobState::held; }
   bool stuck() const;  // pending, and no wait will start it
+  // More than 1 for the waiting tasks of an array. Empty when squeue has cut their list short.
+  std::optional<std::uint64_t> tasks() const;
 };
 
 // The options that make squeue print what these readers take. `mark` is text that no job's name holds.

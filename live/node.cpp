@@ -62,6 +62,17 @@ void read_reason(std::string_view text, LiveNode& node) {
   node.reason = trim(text.substr(0, end));
 }
 
+// "gpu:a100:2(IDX:0,3),shard:0(0/4,0/4)"
+bool any_gres_used(std::string_view list) {
+  std::string counts;
+  bool bracketed = false;
+  for (const char c : list) {
+    if (!bracketed && c != '(') counts += c;
+    bracketed = c == '(' || (bracketed && c != ')');
+  }
+  return !std::ranges::all_of(split(counts), [](std::string_view item) { return item.ends_with(":0"); });
+}
+
 LiveNode node_of(const ScontrolRecord& record) {
   LiveNode node{.name = record.name(),
                 .hostname = std::string(record.field("NodeHostName")),
@@ -73,7 +84,8 @@ LiveNode node_of(const ScontrolRecord& record) {
                 .threads_per_core = record.number("ThreadsPerCore"),
                 .real_memory = record.number("RealMemory"),
                 .weight = record.number("Weight"),
-                .gres = std::string(record.field("Gres"))};
+                .gres = std::string(record.field("Gres")),
+                .gres_in_use = !record.has("GresUsed") || any_gres_used(record.field("GresUsed"))};
   if (record.has("AvailableFeatures")) {
     const auto features = split(record.field("AvailableFeatures"));
     node.features.emplace(features.begin(), features.end());

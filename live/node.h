@@ -45,6 +45,7 @@ struct LiveNode {
   std::optional<std::uint64_t> weight;
   std::optional<std::vector<std::string>> features;
   std::string gres;
+  bool gres_in_use = true;  // false only when Slurm says that no job holds any
 
   bool powered_down() const { return state.powered_down || state.powering_up; }  // or not up yet
   bool down() const { return state.down || state.future || state.external; }     // no slurmd should answer
@@ -55,7 +56,7 @@ struct LiveNode {
   bool timed_out() const { return state.down && reason == "Not responding"; }
 };
 
-// Reads `scontrol --oneliner show nodes`, with SLURM_TIME_FORMAT=%s.
+// Reads `scontrol --details --oneliner show nodes`, with SLURM_TIME_FORMAT=%s.
 Result<std::vector<LiveNode>> read_nodes(std::string_view text);
 
 }  // namespace confc::live

@@ -57,7 +57,12 @@ Result<std::vector<LiveReservation>> read_reservations(std::string_view text) {
                             .nodes = std::string(record.field("Nodes")),
                             .follows_nodes = icontains(flags, "ALL_NODES") || icontains(flags, "PART_NODES"),
                             .licenses = std::string(record.field("Licenses")),
-                            .allowed_partitions = {allowed.begin(), allowed.end()}});
+                            .allowed_partitions = {allowed.begin(), allowed.end()},
+                            .holds_cores = record.has("CoreIDs"),
+                            .flexible = icontains(flags, "FLEX"),
+                            .end_time = record.number("EndTime").value_or(0)});
+    for (const std::string_view account : split(record.field("Accounts")))
+      reservations.back().accounts.emplace_back(account.substr(account.starts_with('-') ? 1 : 0));
   });
   if (!read) return fail(read.error());
   return reservations;

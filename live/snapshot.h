@@ -31,6 +31,10 @@ struct LiveReservation {
   bool follows_nodes = false;                   // ALL_NODES or PART_NODES: it grows and shrinks with them
   std::string licenses;                         // "matlab:2,fluent"
   std::vector<std::string> allowed_partitions;  // from 25.11
+  std::vector<std::string> accounts;            // those that it admits, or those that it shuts out
+  bool holds_cores = false;                     // some cores of its nodes, not whole nodes
+  bool flexible = false;                        // FLEX: its jobs may outlast it
+  std::uint64_t end_time = 0;
 };
 
 // `scontrol show config`

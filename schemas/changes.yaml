@@ -5,11 +5,14 @@
 #   area      setting, node, partition, gres, topology, cgroup or file
 #   keys      the subjects of the change: usual names of keys, or names of files
 #   releases  22.05, ..23.02, 23.11.. or 21.08..23.02; both ends are included
-#   when      added, removed, changed, raised, lowered or `first replaced` (of a list); or unused, ignored or unknown
+#   when      added, removed, changed, raised, lowered or `first replaced` (of a list); unused, ignored or
+#             unknown; `preemption widens` or `budgets begin`, which compiler/diff/risks.h defines
 #   from, to  the old or new value; of a plugin, the part after the slash
 #   option    an item that joins or leaves a comma-separated value
 #   with      KEY=ITEM: an item of the new configuration
-# A rule then gives `needs` (nothing, reconfigure, restart or manual), `why`, and `may_lose_jobs` if so.
+# A rule then gives `needs` (nothing, reconfigure, restart or manual), `why`, and `may_lose_jobs` if so: true
+# for any job that the change is about, or a narrower kind, by which `confc plan` picks the jobs. A rule without
+# `needs` decides nothing: it adds its `why` and `may_lose_jobs` to the rule that does.
 #
 # Up to 23.02 a reconfigure rereads the files inside the running daemons. From 23.11 it starts new processes,
 # and so takes nearly everything but ports and authentication.
@@ -22,6 +25,44 @@ rules:
     needs: nothing
     why: &ignored This release reads the key and ignores it.
   - {keys: [FastSchedule], from: 1, when: removed, needs: nothing, why: *ignored}
+
+  # What a new limit does to the jobs and reservations that are there already
+  - keys: [OverTimeLimit]
+    when: lowered
+    may_lose_jobs: past their time limit
+    why: Jobs that are further past their time limit than this are ended at once.
+  - keys: [ResvOverRun]
+    when: lowered
+    may_lose_jobs: past their reservation
+    why: Jobs that are further past the end of their reservation than this are ended at once.
+  - keys: [MaxJobCount]
+    releases: 24.05..
+    when: lowered
+    may_lose_jobs: beyond the count
+    why: slurmctld drops the saved jobs that it has no room for, even running ones.
+  - {keys: [MaxNodeCount], when: lowered, may_lose_jobs: on dynamic nodes,
+     why: &no_room "slurmctld drops the dynamic nodes that it has no room for, and their jobs fail."}
+  - {keys: [MaxNodeCount], when: removed, may_lose_jobs: on dynamic nodes, why: *no_room}
+  - keys: [Licenses]
+    when: lowered
+    why: A reservation that holds more than is left is deleted, and its jobs are held. Running jobs go on.
+  - keys: [PreemptType, PreemptMode, PriorityTier, Nodes]
+    when: preemption widens
+    may_lose_jobs: preemptable
+    why: Jobs that wait may then cancel or requeue jobs that run.
+  - keys: [AccountingStorageEnforce, AccountingStorageType, QOS]
+    when: budgets begin
+    may_lose_jobs: past a budget
+    why: Without `safe`, running jobs that have used up GrpTRESMins, GrpWall or MaxTRESMins are ended.
+  - keys: [JobAcctGatherParams]
+    option: OverMemoryKill
+    with: JobAcctGatherParams=OverMemoryKill
+    may_lose_jobs: running
+    why: &over_memory slurmd cancels the running jobs that use more memory than they may.
+  - {keys: [VSizeFactor], from: 0, with: JobAcctGatherParams=OverMemoryKill, may_lose_jobs: running,
+     why: *over_memory}
+  - {keys: [VSizeFactor], when: lowered, with: JobAcctGatherParams=OverMemoryKill, may_lose_jobs: running,
+     why: *over_memory}
 
   # The identity and state of the cluster
   - keys: [Slurm release]
@@ -40,7 +81,7 @@ rules:
   - area: setting
     keys: [SlurmdSpoolDir]
     needs: manual
-    may_lose_jobs: true
+    may_lose_jobs: running
     why: slurmd finds its running jobs through this folder, so drain the nodes and make the new one first.
   - area: setting
     keys: [SlurmUser, SlurmdUser]
@@ -72,10 +113,11 @@ rules:
 
   # Ports and authentication
   - area: setting
-    keys: [SlurmctldPort, SlurmdPort]
+    keys: [SlurmctldPort]
     needs: restart
     may_lose_jobs: true
-    why: The daemons open their ports only when they start, and running job steps keep using the old ones.
+    why: &ports The daemons open their ports only when they start, and running job steps keep using the old ones.
+  - {area: setting, keys: [SlurmdPort], needs: restart, may_lose_jobs: running, why: *ports}
   - area: setting
     keys: [AuthType, CredType, TLSType]
     needs: restart
@@ -130,7 +172,7 @@ rules:
     keys: [JobAcctGatherType]
     releases: ..22.05
     needs: restart
-    may_lose_jobs: true
+    may_lose_jobs: running
     why: Running job steps keep the old plugin, whose messages the daemons then cannot read.
   - area: setting
     keys: [GresTypes]
@@ -163,10 +205,6 @@ rules:
     needs: restart
     may_lose_jobs: true
     why: Front ends run the batch scripts of jobs, and the daemons learn of them when they start.
-  - area: setting
-    keys: [PreemptMode, PreemptType]
-    needs: reconfigure
-    why: The daemons reread it on a reconfigure. The new policy also applies to jobs that already run.
   - area: setting
     keys: [CliFilterPlugins, CliFilterParameters, InteractiveStepOptions, SallocDefaultCommand, SrunProlog,
            SrunEpilog]
@@ -242,9 +280,9 @@ rules:
   - {area: node, keys: [Gres], when: added, releases: ..23.02, needs: restart,
      why: &new_gres slurmd reports new resources when it registers. No running job uses them yet.}
   - {area: node, keys: [Gres], when: added, needs: reconfigure, why: *new_gres}
-  - {area: node, keys: [Gres], releases: ..23.02, needs: restart, may_lose_jobs: true,
+  - {area: node, keys: [Gres], releases: ..23.02, needs: restart, may_lose_jobs: holding GRES,
      why: &devices Jobs that hold a resource are aborted when the node's devices of that name change.}
-  - {area: node, keys: [Gres, GresConf], needs: reconfigure, may_lose_jobs: true, why: *devices}
+  - {area: node, keys: [Gres, GresConf], needs: reconfigure, may_lose_jobs: holding GRES, why: *devices}
   - {area: node, needs: reconfigure, why: *reread}
 
   # Partitions
@@ -264,9 +302,15 @@ rules:
     why: With KeepPartInfo, slurmctld brings the partition back from its saved state. Use scontrol delete too.
   - area: partition
     keys: [PartitionName]
+    releases: ..25.05
     needs: reconfigure
     may_lose_jobs: true
     why: Its running and pending jobs fail, and so do jobs that list it among other partitions.
+  - area: partition
+    keys: [PartitionName]
+    needs: reconfigure
+    may_lose_jobs: true
+    why: Jobs that run in it or wait for it alone fail, and a reservation that names it may be deleted.
   - area: partition
     releases: ..23.02
     with: ReconfigFlags=KeepPartInfo
@@ -313,8 +357,8 @@ rules:
   - {area: gres, keys: [Cores], needs: restart,
      why: "By Slurm's manual, slurmctld takes a device's new cores only when it starts."}
   - {area: gres, keys: [Links, Flags], needs: reconfigure, why: *reread}
-  - {area: gres, releases: ..23.02, needs: restart, may_lose_jobs: true, why: *devices}
-  - {area: gres, needs: reconfigure, may_lose_jobs: true, why: *devices}
+  - {area: gres, releases: ..23.02, needs: restart, may_lose_jobs: holding GRES, why: *devices}
+  - {area: gres, needs: reconfigure, may_lose_jobs: holding GRES, why: *devices}
 
   # Topology
   - {area: topology, when: unused, needs: nothing, why: This configuration does not make Slurm read the file.}
@@ -325,7 +369,7 @@ rules:
   - area: cgroup
     keys: [CgroupPlugin, CgroupMountpoint, CgroupSlice, IgnoreSystemd]
     needs: manual
-    may_lose_jobs: true
+    may_lose_jobs: running
     why: Running jobs stay in the old hierarchy, where slurmd no longer looks. Drain the nodes, then restart it.
   - {area: cgroup, releases: ..23.02, needs: restart,
      why: slurmd sets up cgroups when it starts. Running jobs keep their limits.}
@@ -342,13 +386,18 @@ rules:
     needs: nothing
     why: Slurm loads the script again when it has changed.
   - area: file
-    keys: [acct_gather.conf, job_container.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua]
+    keys: [job_container.conf, namespace.yaml]
+    needs: restart
+    may_lose_jobs: in namespaces
+    why: slurmd reads it only when it starts. Where its plugin is in use, the node must have no job then.
+  - area: file
+    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua]
     releases: ..23.02
     needs: restart
     why: The plugin that uses this file reads it when its daemon starts.
   - area: file
-    keys: [acct_gather.conf, job_container.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua,
-           plugstack.conf, mpi.conf, namespace.yaml, resources.yaml]
+    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua, plugstack.conf,
+           mpi.conf, resources.yaml]
     needs: reconfigure
     why: *reread
   - area: file

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -23,12 +24,30 @@ Result<ReleaseSet> read_releases(const Yaml& node) {
   return ReleaseSet::between(*from, *to);
 }
 
+std::optional<Victims> victims_named(std::string_view name) {
+  using enum Victims;
+  static constexpr std::array<std::pair<std::string_view, Victims>, 10> names{{
+      {"true", any},
+      {"running", running},
+      {"holding GRES", gres_holders},
+      {"in namespaces", in_namespaces},
+      {"on dynamic nodes", on_dynamic_nodes},
+      {"past their time limit", past_time_limit},
+      {"past their reservation", past_reservation},
+      {"past a budget", past_budget},
+      {"preemptable", preemptable},
+      {"beyond the count", beyond_job_count},
+  }};
+  const auto* found = std::ranges::find_if(names, [&](const auto& each) { return each.first == name; });
+  return found == names.end() ? std::nullopt : std::optional(found->second);
+}
+
 Result<CostRule> read_cost_rule(const Yaml& entry) {
   static constexpr std::array<std::string_view, 11> fields{
       "area", "keys", "releases", "when", "from", "to", "option", "with", "needs", "may_lose_jobs", "why"};
-  static constexpr std::array<std::string_view, 10> cases{"",        "added",   "removed",        "changed",
-                                                          "raised",  "lowered", "first replaced", "unused",
-                                                          "ignored", "unknown"};
+  static constexpr std::array<std::string_view, 12> cases{
+      "",       "added",   "removed", "changed",           "raised",       "lowered", "first replaced",
+      "unused", "ignored", "unknown", "preemption widens", "budgets begin"};
   static constexpr std::array all_needs{Needs::nothing, Needs::reconfigure, Needs::restart, Needs::manual};
   if (auto checked = check_keys(entry, fields); !checked) return fail(checked.error());
   const auto text = [&](std::string_view name) {
@@ -41,12 +60,15 @@ Result<CostRule> read_cost_rule(const Yaml& entry) {
                 .to = text("to"),
                 .option = text("option"),
                 .with = text("with"),
-                .may_lose_jobs = text("may_lose_jobs") == "true",
+                .victims = victims_named(text("may_lose_jobs")),
                 .why = text("why")};
   const auto* needs =
       std::ranges::find_if(all_needs, [&](Needs each) { return to_string(each) == text("needs"); });
-  if (needs == all_needs.end() || rule.why.empty()) return fail_at(entry, "a rule states its needs and why");
-  rule.needs = *needs;
+  if (needs != all_needs.end()) rule.needs = *needs;
+  if (rule.why.empty()) return fail_at(entry, "a rule says why");
+  if (!rule.needs && !text("needs").empty()) return fail_at(entry, "no such need: " + text("needs"));
+  if (!rule.victims && !text("may_lose_jobs").empty())
+    return fail_at(entry, "no such jobs: " + text("may_lose_jobs"));
   if (std::ranges::count(cases, rule.when) == 0) return fail_at(entry, "no such case: " + rule.when);
   if (const Yaml* keys = entry.find("keys")) {
     auto names = as_texts(*keys);

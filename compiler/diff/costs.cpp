@@ -41,20 +41,48 @@ std::string first_item(const std::optional<std::string>& list) {
   return list ? list->substr(0, list->find(',')) : "";
 }
 
-bool case_holds(std::string_view when, const Change& change, Standing standing) {
-  if (when == "unused") return standing == Standing::unused;
-  if (when == "ignored") return standing == Standing::ignored;
-  if (when == "unknown") return standing == Standing::unknown && change.new_value;
+bool is_lowered(const Change& change) {
+  if (change.subject != "Licenses") return is_less(change.new_value, change.old_value);
+  return !lowered_licenses(change.old_value.value_or(""), change.new_value.value_or("")).empty();
+}
+
+bool grants_preemption(const Change& change, std::span<const PreemptionRight> rights) {
+  return std::ranges::any_of(rights, [&](const PreemptionRight& right) {
+    return change.partition.empty() || change.partition == right.preemptor ||
+           change.partition == right.victim;
+  });
+}
+
+// Either the cluster begins to enforce them, or a partition gets a QOS that may have some.
+bool brings_budgets(const Change& change, const Circumstances& circumstances) {
+  if (circumstances.after == nullptr || !ends_jobs_over_budget(*circumstances.after)) return false;
+  return change.partition.empty() ? !ends_jobs_over_budget(*circumstances.before)
+                                  : change.new_value.has_value();
+}
+
+bool case_holds(std::string_view when, const Change& change, const Circumstances& circumstances) {
+  if (when == "unused") return circumstances.standing == Standing::unused;
+  if (when == "ignored") return circumstances.standing == Standing::ignored;
+  if (when == "unknown") return circumstances.standing == Standing::unknown && change.new_value;
   if (when == "first replaced") return first_item(change.old_value) != first_item(change.new_value);
   if (when == "raised") return is_less(change.old_value, change.new_value);
-  if (when == "lowered") return is_less(change.new_value, change.old_value);
+  if (when == "lowered") return is_lowered(change);
+  if (when == "preemption widens") return grants_preemption(change, circumstances.new_rights);
+  if (when == "budgets begin") return brings_budgets(change, circumstances);
   return when.empty() || when == to_string(change.kind);
 }
 
-bool is_configured(std::string_view pair, const Config* config) {
+bool is_configured(std::string_view pair, const Cluster* cluster) {
   if (pair.empty()) return true;
   const std::size_t sign = pair.find('=');
-  return config != nullptr && config->option(pair.substr(0, sign), pair.substr(sign + 1));
+  return cluster != nullptr && cluster->config->option(pair.substr(0, sign), pair.substr(sign + 1));
+}
+
+bool conditions_hold(const CostRule& rule, const Change& change, const Circumstances& circumstances) {
+  return case_holds(rule.when, change, circumstances) && value_is(change.old_value, rule.from) &&
+         value_is(change.new_value, rule.to) && is_configured(rule.with, circumstances.after) &&
+         (rule.option.empty() ||
+          has_option(change.old_value, rule.option) != has_option(change.new_value, rule.option));
 }
 
 std::optional<Change::Area> area_of(Scope scope) {
@@ -113,34 +141,45 @@ std::string condition_of(const CostRule& rule) {
 void assign_cost(Change& change, const Circumstances& circumstances) {
   const std::string subject =
       change.area == Change::Area::file ? file_name_of(change.subject) : change.subject;
+  std::string warning;
   for (const CostRule& rule : cost_rules()) {
-    if (covers(rule, change.area, subject, circumstances.release) &&
-        case_holds(rule.when, change, circumstances.standing) && value_is(change.old_value, rule.from) &&
-        value_is(change.new_value, rule.to) && is_configured(rule.with, circumstances.config) &&
-        (rule.option.empty() ||
-         has_option(change.old_value, rule.option) != has_option(change.new_value, rule.option))) {
-      change.needs = rule.needs;
-      change.may_lose_jobs = rule.may_lose_jobs;
-      change.why = rule.why;
-      return;
+    if (!covers(rule, change.area, subject, circumstances.release) ||
+        !conditions_hold(rule, change, circumstances))
+      continue;
+    if (rule.victims) {
+      change.may_lose_jobs = true;
+      change.victims = *rule.victims;
     }
+    if (!rule.needs) {
+      warning = " " + rule.why;
+      continue;
+    }
+    change.needs = *rule.needs;
+    change.why = rule.why + warning;
+    return;
   }
 }
 
 std::string explain_cost(const Key& key, Release release) {
   const auto area = area_of(key.opens.value_or(key.scope));
   std::vector<std::string> lines;
+  std::vector<std::string> warnings;
   std::set<std::string> seen;
   for (const CostRule& rule : cost_rules()) {
     if (!area || !covers(rule, *area, subject_of(key), release) || rule.when == "unknown") continue;
     if (rule.when == "ignored" && !key.ignored.contains(release)) continue;
     const std::string condition = condition_of(rule);
+    if (!rule.needs) {
+      warnings.push_back(fmt::format("{}: {}{}", condition, rule.victims ? "may lose jobs. " : "", rule.why));
+      continue;
+    }
     if (!seen.insert(condition).second) continue;
     const std::string lead = condition.empty() && !lines.empty() ? "otherwise" : condition;
-    lines.push_back(fmt::format("{}{}{}{}. {}", lead, lead.empty() ? "" : ": ", to_string(rule.needs),
-                                rule.may_lose_jobs ? ", may lose jobs" : "", rule.why));
+    lines.push_back(fmt::format("{}{}{}{}. {}", lead, lead.empty() ? "" : ": ", to_string(*rule.needs),
+                                rule.victims ? ", may lose jobs" : "", rule.why));
     if (condition.empty()) break;
   }
+  lines.insert(lines.end(), warnings.begin(), warnings.end());
   return join(lines, "\n");
 }
 

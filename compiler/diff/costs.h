@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/diff/diff.h"
+#include "compiler/diff/risks.h"
 #include "compiler/schema/release.h"
 #include "compiler/source/result.h"
 
@@ -22,7 +25,9 @@ enum class Standing {
 struct Circumstances {
   Release release = newest_release;
   Standing standing = Standing::live;
-  const Config* config = nullptr;  // the new one
+  const Cluster* before = nullptr;  // both or neither
+  const Cluster* after = nullptr;
+  std::span<const PreemptionRight> new_rights;
 };
 
 // One entry of schemas/changes.yaml, whose head describes the fields. An empty condition always holds.
@@ -35,15 +40,15 @@ struct CostRule {
   std::string to;
   std::string option;
   std::string with;
-  Needs needs = Needs::reconfigure;
-  bool may_lose_jobs = false;
+  std::optional<Needs> needs;  // empty for a rule that only adds to the one that decides
+  std::optional<Victims> victims;
   std::string why;
 };
 
 Result<std::vector<CostRule>> read_cost_rules(std::string_view yaml);
 const std::vector<CostRule>& cost_rules();
 
-// Sets needs, may_lose_jobs and why.
+// Sets needs, may_lose_jobs, victims and why.
 void assign_cost(Change& change, const Circumstances& circumstances);
 
 // What changing a key costs, as one line for each case. Empty for a key of slurmdbd.conf.

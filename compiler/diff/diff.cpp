@@ -87,12 +87,13 @@ std::vector<Change> compare(const Cluster& before, const Cluster& after) {
   compare_gres(before, after, differences);
   compare_topology(before, after, differences);
   compare_unread(*before.config, *after.config, differences);
+  const std::vector<PreemptionRight> rights = new_preemption_rights(before, after);
   std::vector<Change> changes;
   std::set<std::string> private_keys;
   for (const Cluster* cluster : {&before, &after}) add_private_keys(*cluster->config, private_keys);
   for (Difference& difference : differences) {
     difference.change.is_private = private_keys.contains(to_lower(difference.change.subject));
-    assign_cost(difference.change, {after.release(), difference.standing, after.config.get()});
+    assign_cost(difference.change, {after.release(), difference.standing, &before, &after, rights});
     changes.push_back(std::move(difference.change));
   }
   if (!can_take_over(before.release(), after.release())) {

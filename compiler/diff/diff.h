@@ -16,6 +16,20 @@ enum class Needs { nothing, reconfigure, restart, manual };
 
 std::string_view to_string(Needs needs);
 
+// Which of the jobs on a change's nodes, in its partition, or else in the cluster it may end.
+enum class Victims {
+  any,
+  running,
+  gres_holders,
+  in_namespaces,     // running under a job_container or namespace plugin
+  on_dynamic_nodes,  // for which MaxNodeCount has no room
+  past_time_limit,
+  past_reservation,
+  past_budget,  // GrpTRESMins, GrpWall or MaxTRESMins
+  preemptable,
+  beyond_job_count,
+};
+
 // A whole node or partition that comes or goes has the subject NodeName or PartitionName, and its settings
 // as the value. Nodes that join or leave a partition have the subject Nodes.
 struct Change {
@@ -35,7 +49,8 @@ struct Change {
   bool is_private = false;  // a private file sets it, so its values are for deciding and never for printing
   std::string patch;        // for a file that is compared as it is, a unified diff
   Needs needs = Needs::reconfigure;
-  bool may_lose_jobs = false;  // those on `nodes` or in `partition`; with neither, any job
+  bool may_lose_jobs = false;
+  Victims victims = Victims::any;  // if it may
   std::string why;
 };
 

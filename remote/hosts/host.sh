@@ -113,6 +113,7 @@ daemon() {
   printf '%s\n' "$facts"
   unit_variables
   pid=${facts#*MainPID=} pid=${pid%%[!0-9]*}
+  [ "$1" != sackd ] || ! grep -qsz ^SACKD_DISABLE_RECONFIG= "/proc/$pid/environ" || echo Unregistered=1
   [ "${pid:-0}" = 0 ] || { printf Command= && tr '\0\n' '  ' <"/proc/$pid/cmdline"; }
 }
 

@@ -3,6 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "compiler/source/file_system.h"
+#include "compiler/source/text.h"
+#include "rollout/observe/questions.h"
+
 namespace confc::rollout {
 namespace {
 
@@ -20,6 +26,35 @@ void Objections::refuse(std::string message, std::string remedy) {
 void Objections::warn(std::string message, std::string remedy) {
   findings.push_back(
       {.level = Finding::Level::warning, .message = std::move(message), .remedy = std::move(remedy)});
+}
+
+bool is_out_of_use(const Facts& facts, const std::string& node) {
+  const LiveNode* live = facts.slurm ? facts.slurm->node(node) : nullptr;
+  // A FUTURE node that the new files bring in is about to be used.
+  return live != nullptr && (live->rejected() || (live->down() && !live->state.future));
+}
+
+bool is_out_of_use(const Facts& facts, const HostFacts& host) {
+  return !host.controller() && !host.nodes.empty() &&
+         std::ranges::all_of(host.nodes, [&](const std::string& node) {
+           return is_out_of_use(facts, node) && !facts.slurm->node(node)->state.busy;
+         });
+}
+
+std::string program_of(const HostFacts& host, Daemon daemon) {
+  const std::string& command = host.services[daemon].command;
+  const std::string program = command.substr(0, command.find(' '));
+  const bool plausible = program.starts_with('/') && file_name_of(program).starts_with(daemon_names[daemon]);
+  return plausible ? program : std::string(daemon_names[daemon]);
+}
+
+std::string listed_jobs(std::vector<std::string> ids) {
+  const std::string count = ids.size() == 1 ? "job" : counted(ids.size(), "job") + ":";
+  if (ids.size() > 10) {
+    ids.resize(10);
+    ids.emplace_back("...");
+  }
+  return fmt::format("{} {}", count, join(ids, ", "));
 }
 
 void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
@@ -41,7 +76,7 @@ void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
     orders.push_back(std::move(order));
     askers.emplace_back(&host, std::move(guards));
   }
-  std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
+  std::vector<Reply> replies = put_questions(hosts, orders);
   for (std::size_t i = 0; i < replies.size(); ++i) {
     auto& [host, guards] = askers[i];
     if (!replies[i].ok()) {

@@ -35,8 +35,19 @@ struct Guard {
 
 std::span<const Guard* const> all_guards();
 
-// Puts each guard's further questions to the hosts. Without this, those guards find nothing.
+// Puts each guard's further questions to the hosts. run_guards needs their answers.
 void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts);
+
+// Whether Slurm gives the node no jobs as it is: it is down, or the controller has rejected it.
+bool is_out_of_use(const Facts& facts, const std::string& node);
+// Whether a host is no controller, and has only such nodes, on which no job is left.
+bool is_out_of_use(const Facts& facts, const HostFacts& host);
+
+// The program that a restart would run: the one that the unit started, which need not be the one on PATH.
+std::string program_of(const HostFacts& host, Daemon daemon);
+
+// "job 7", or "12 jobs: 1, 2, ..."
+std::string listed_jobs(std::vector<std::string> ids);
 
 // Fills in the plan's findings and skipped guards.
 void run_guards(const Facts& facts, Plan& plan);

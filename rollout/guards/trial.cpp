@@ -6,16 +6,20 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
 
 // The spool folder is private too, so that a trial slurmd never touches the files of the one that runs.
+// Under auth/slurm it wants a key, but talks to nobody, so any will do.
 constexpr std::string_view trial_script = R"(folder=$(mktemp -d) || exit
 trap 'rm -rf "$folder"' EXIT
 printf '%sSlurmdSpoolDir=%s\n' "$1" "$folder" >"$folder/slurm.conf" && printf %s "$2" >"$folder/gres.conf" || exit
-[ ! -f "${SLURM_CONF%/*}/cgroup.conf" ] || ln -s "${SLURM_CONF%/*}/cgroup.conf" "$folder"
-shift 2
+own=${SLURM_CONF%/*}/cgroup.conf
+if [ -f "$own" ]; then ln -s "$own" "$folder"; elif [ -n "$3" ]; then printf %s "$3" >"$folder/cgroup.conf"; fi
+head -c 64 /dev/urandom >"$folder/slurm.key"
+shift 3
 SLURM_CONF=$folder/slurm.conf timeout 60 "$@")";
 
 constexpr std::array<std::string_view, 6> ways_to_slurmdbd{
@@ -40,15 +44,11 @@ std::string excerpt_of(const Cluster& cluster, std::span<const std::string_view>
   return text;
 }
 
-Op trial(const std::string& slurm_conf, const std::string& gres_conf,
-         const std::vector<std::string>& command) {
-  std::vector<std::string> words{"sh", "-c", std::string(trial_script), "sh", slurm_conf, gres_conf};
+Op trial(const TrialFiles& files, const std::vector<std::string>& command) {
+  std::vector<std::string> words{
+      "sh", "-c", std::string(trial_script), "sh", files.slurm_conf, files.gres_conf, files.cgroup_conf};
   words.insert(words.end(), command.begin(), command.end());
   return attempt(std::move(words));
-}
-
-bool uses_slurmdbd(const Cluster& cluster) {
-  return icontains(cluster.config->value("AccountingStorageType"), "slurmdbd");
 }
 
 bool accounting_moves(const Facts& facts) {
@@ -62,7 +62,20 @@ Op list_in_database(const Facts& facts, const std::string& entity, const std::st
   const std::vector<std::string> command{"timeout",     "30",   "sacctmgr", "--noheader",
                                          "--parsable2", "show", entity,     "format=" + columns};
   if (!accounting_moves(facts)) return attempt(command);
-  return trial(excerpt_of(facts.versions.after, sacctmgr_settings), "", command);
+  return trial({.slurm_conf = excerpt_of(facts.versions.after, sacctmgr_settings)}, command);
+}
+
+Result<std::vector<DatabaseRow>> database_rows(const Answer& answer, std::size_t columns) {
+  std::vector<DatabaseRow> rows;
+  for (const std::string_view line : split(answer.text, "\n")) {
+    if (line.starts_with("sacctmgr: ")) continue;  // a warning
+    const auto cells = split_fields(line, '|');
+    if (cells.size() != columns || !parse_decimal(cells[0])) return fail(useless("sacctmgr", answer));
+    rows.emplace_back(cells.begin(), cells.end());
+  }
+  if (answer.status != 0 || (!answer.text.empty() && !answer.text.ends_with('\n')))
+    return fail(useless("sacctmgr", answer));
+  return rows;
 }
 
 }  // namespace confc::rollout

@@ -1,7 +1,6 @@
 #include "rollout/observe/facts.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,6 +11,7 @@
 #include "rollout/observe/probe.h"
 #include "rollout/observe/query.h"
 #include "rollout/observe/roster.h"
+#include "rollout/observe/saved_jobs.h"
 #include "rollout/observe/versions.h"
 
 namespace confc::rollout {
@@ -54,22 +54,6 @@ void fetch_variants(Hosts& hosts, const Intent& intent, Facts& facts) {
   }
 }
 
-// squeue shows only the partition in which a job runs, but the saved state has the list as it was typed.
-void find_unshared_partitions(Hosts& hosts, Facts& facts) {
-  if (!facts.slurm || !facts.versions.before) return;
-  const std::string state_file =
-      fmt::format("{}/job_state", facts.slurm->settings.value("StateSaveLocation"));
-  for (const Partition& partition : facts.versions.before->partitions) {
-    if (facts.versions.after.find_partition(partition.name) != nullptr) continue;
-    std::string name = partition.name;
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '.');
-    // A string there has its length before it and a NUL after it.
-    const Op search = attempt({"grep", "-aczE", fmt::format("(^..?|,){0},|,{0}$", name), "--", state_file});
-    const Reply reply = hosts.ask(facts.site.head, {search}, reading_limit);
-    if (reply.ok() && trim(reply.answers[0].text) == "0") facts.unshared_partitions.insert(partition.name);
-  }
-}
-
 }  // namespace
 
 std::span<const Answer> HostFacts::answers(std::string_view guard) const {
@@ -98,17 +82,20 @@ bool serves_configs(const Cluster& cluster) {
 
 Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   if (auto named = check_file_names(intent); !named) return fail(named.error());
-  auto versions = read_versions(hosts, intent, site);
-  if (!versions) return fail(versions.error());
-  Facts facts{.site = std::move(site), .versions = std::move(*versions)};
-  if (!facts.site.active.empty()) {
-    auto state = read_slurm(hosts, facts.site.head, Query::everything, reading_limit);
+  std::optional<Snapshot> slurm;
+  if (!site.active.empty()) {
+    auto state = read_slurm(hosts, site.head, Query::everything, reading_limit);
     if (state) {
-      facts.slurm = std::move(*state);
+      slurm = std::move(*state);
+      // What a change does to jobs depends on the release, so it is not guessed when `slurmctld -V` fails.
+      if (!site.release) site.release = parse_release(slurm->settings.version.substr(0, 5));
     } else {
-      facts.site.silence = state.error().cause;
+      site.silence = state.error().cause;
     }
   }
+  auto versions = read_versions(hosts, intent, site);
+  if (!versions) return fail(versions.error());
+  Facts facts{.site = std::move(site), .versions = std::move(*versions), .slurm = std::move(slurm)};
   auto roster = make_roster(facts.versions.before ? &*facts.versions.before : nullptr, facts.versions.after,
                             facts.slurm ? &*facts.slurm : nullptr, intent.options);
   if (!roster) return fail(roster.error());
@@ -124,7 +111,7 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   fetch_variants(hosts, intent, facts);
   if (auto settled = settle_baseline(hosts, intent, facts); !settled) return fail(settled.error());
   if (facts.slurm && !intent.options.copy) find_unloaded_files(hosts, facts);
-  find_unshared_partitions(hosts, facts);
+  search_saved_jobs(hosts, facts);
   return facts;
 }
 

@@ -13,6 +13,7 @@
 #include "compiler/model/cluster.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/managed_file.h"
+#include "compiler/source/result.h"
 #include "rollout/observe/site.h"
 #include "rollout/terms.h"
 
@@ -38,6 +39,7 @@ struct Service {
   std::string unit_environment;
   std::vector<std::string> file_variables;  // NAME=VALUE lines of its environment files
   std::string command;                      // of the running process
+  bool misses_reconfigure = false;          // a sackd that fetches its files only when it starts
 };
 
 struct HeldFile {
@@ -72,9 +74,8 @@ struct HostFacts {
   Holding cache;                         // what the controller has served it
   bool files_newer_than_slurmd = false;  // another tool has placed them since it started
   std::string holder;                    // who holds its lock
-  std::optional<std::uint64_t> free_kb;
+  Result<std::uint64_t> free_kb = 0;
   std::array<Service, 3> services;
-  ScontrolRecord hardware;                                         // as `slurmd -C` prints it
   std::map<std::string, std::vector<Answer>, std::less<>> probes;  // by guard
 
   bool reached() const { return presence == Presence::reached; }
@@ -103,6 +104,8 @@ struct Facts {
   std::map<std::string, std::string> contents;  // by checksum, files in which hosts differ
   // Partitions to be removed that no job in the controller's saved state names beside another.
   std::set<std::string> unshared_partitions;
+  // Where the queue cannot be read and MaxJobCount falls: the most jobs that the saved state can hold.
+  std::optional<std::uint64_t> most_saved_jobs;
 
   const HostFacts* host(std::string_view name) const;
 };

@@ -7,8 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "compiler/schema/value.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
@@ -39,17 +41,32 @@ Question about_mode(const std::string& name, const std::string& path) {
 }
 
 void note_space(HostFacts& host, const Answer& answer) {
-  const auto words = split(answer.text, " \n");
+  host.free_kb = fail(useless("df", answer));
+  const std::size_t header = answer.text.find("Filesystem ");
+  if (header == std::string::npos) return;
+  const auto words = split(std::string_view(answer.text).substr(header), " \n");
   // Of df's columns, the first and the last may hold spaces. Free space stands before the percentage.
-  const auto percent = std::ranges::find_if(words, [](std::string_view word) { return word.ends_with('%'); });
-  if (answer.status == 0 && percent != words.end() && percent != words.begin()) {
-    host.free_kb = parse_decimal(*(percent - 1));
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const auto free_kb = parse_decimal(words[i - 1]);
+    if (!free_kb || (!words[i].ends_with('%') && words[i] != "-")) continue;
+    // A file system without a size, such as ramfs, has a dash there.
+    host.free_kb = words[i] == "-" ? unlimited : *free_kb;
+    return;
   }
 }
 
+// df leaves out the paths that do not exist, so its first row is of the disk on which the file will lie.
+Question about_space(const std::string& folder) {
+  std::vector<std::string> words{"df", "-Pk", "--", join_path(folder, "slurm.conf")};
+  for (std::size_t end = folder.size(); end != 0 && end != std::string::npos;
+       end = folder.rfind('/', end - 1))
+    words.push_back(folder.substr(0, end));
+  words.emplace_back("/");
+  return {attempt(std::move(words)), note_space};
+}
+
 void note_service(Service& service, const Answer& answer) {
-  if (answer.status != 0 && answer.text.find("ActiveState=") == std::string::npos)
-    service.problem = gist(answer);
+  bool stated = false;
   for (const std::string_view line : split(answer.text, "\n")) {
     const std::string_view key = line.substr(0, line.find('='));
     const std::string value(trim(line.substr(std::min(line.size(), key.size() + 1))));
@@ -63,18 +80,20 @@ void note_service(Service& service, const Answer& answer) {
     if (const std::size_t words = value.find("argv[]="); key == "ExecStart" && words != std::string::npos)
       service.unit_command = value.substr(words + 7, value.find(" ; ", words) - words - 7);
     if (key == "Stray") service.stray = true;
+    if (key == "Unregistered") service.misses_reconfigure = true;
     if (key == "ActiveState") {
+      stated = !value.empty();
       service.running =
           value == "active" || value == "activating" || value == "reloading" || value == "refreshing";
       service.failed = value == "failed";
     }
   }
-}
-
-void note_hardware(HostFacts& host, const Answer& answer) {
-  for (const std::string_view line : split(answer.text, "\n")) {
-    if (line.starts_with("NodeName=")) host.hardware = ScontrolRecord(line);
+  if (!stated || (service.running && service.kill_mode.empty())) {
+    service.problem = useless("systemctl show", answer);
+  } else if (!service.pid.empty() && (answer.status != 0 || service.command.empty())) {
+    service.problem = printable(fmt::format("the command line of process {} cannot be read", service.pid));
   }
+  if (icontains(service.command, " --disable-rec")) service.misses_reconfigure = true;
 }
 
 const std::string& chosen_unit(const spec::Fleet& fleet, Daemon daemon) {
@@ -96,7 +115,7 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
   questions.push_back({{.verb = Verb::holder, .may_fail = true}, [](HostFacts& each, const Answer& answer) {
                          if (answer.status == 0) each.holder = printable(answer.text);
                        }});
-  questions.push_back({attempt({"df", "-Pk", "--", join_path(host.config_dir, "slurm.conf")}), note_space});
+  questions.push_back(about_space(host.config_dir));
   for (const ManagedFile& file : intent.files) {
     if (file.mode) questions.push_back(about_mode(file.name, join_path(host.config_dir, file.name)));
   }
@@ -112,9 +131,6 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
           nullptr,
           true},
          [daemon](HostFacts& each, const Answer& answer) { note_service(each.services[daemon], answer); }});
-  }
-  if (!host.nodes.empty()) {
-    questions.push_back({attempt({"slurmd", "-C"}), note_hardware});
   }
   return questions;
 }
@@ -141,7 +157,7 @@ std::vector<HostFacts*> question(Hosts& hosts, const std::vector<HostFacts*>& as
     Order& order = orders.emplace_back(Order{host->name});
     for (Question& each : questions_for(*host, intent, facts)) order.ops.push_back(std::move(each.op));
   }
-  const std::vector<Reply> replies = hosts.exchange(orders, reading_limit);
+  const std::vector<Reply> replies = put_questions(hosts, orders);
   std::vector<HostFacts*> elsewhere;
   for (std::size_t i = 0; i < asked.size(); ++i) {
     HostFacts& host = *asked[i];

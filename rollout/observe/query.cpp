@@ -19,7 +19,7 @@ Op squeue(std::initializer_list<std::string> options) {
 }
 
 std::vector<Op> query_ops(Query query, const std::string& mark) {
-  std::vector<Op> ops{{.words = {"scontrol", "--all", "--oneliner", "show", "nodes"}}};
+  std::vector<Op> ops{{.words = {"scontrol", "--all", "--details", "--oneliner", "show", "nodes"}}};
   if (query == Query::nodes) return ops;
   ops.push_back({.words = {"scontrol", "--all", "--oneliner", "show", "partitions"}});
   ops.push_back({.words = {"scontrol", "--oneliner", "show", "reservations"}});

@@ -1,28 +1,45 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "compiler/diff/diff.h"
+#include "compiler/diff/risks.h"
 #include "compiler/model/cluster.h"
 #include "rollout/terms.h"
 
 namespace confc::rollout {
 
-// The ways in which a change can end jobs. Each map leads to the change, in words.
+// The ways in which a change can end jobs and reservations. Each string is the change, in words.
 struct Hazards {
-  std::string everything;  // a change that may end any job
+  std::string everything;  // may end any job, even one that waits
+  std::string running;     // may end any running job
   std::set<std::string> removed_partitions;
   std::set<std::string> hidden_partitions;  // those of them that a running job may name without showing it
+  bool partition_lists_survive = false;     // a `-p a,b` job outlives b, unless it runs there
   std::set<std::string> removed_nodes;
-  bool exclusions_count = false;  // a job fails when a node that it excludes is removed
   std::map<std::string, std::string> altered_nodes;
-  std::map<std::string, std::string> altered_partitions;
+  std::set<std::string> gres_only_nodes;  // altered nodes on which only jobs that hold a GRES end
 
+  // These end a job only when it or the queue is in a certain state.
+  std::set<std::string> conditional;
+  std::map<std::string, std::uint64_t> over_time_limits;  // the lowered ones, by partition, in minutes
+  std::optional<std::uint64_t> reservation_overrun;       // a lowered ResvOverRun, in minutes
+  std::optional<std::uint64_t> job_capacity;              // how many jobs a lowered MaxJobCount lets load
+  std::vector<diff::PreemptionRight> preemption_rights;
+
+  // These end reservations and no job, so `empty` does not count them.
+  diff::LicenseCounts lowered_licenses;
+  std::set<std::string> shrunk_nodes;  // with fewer cores or threads
+
+  void alter_node(const std::string& node, const std::string& words, bool gres_only = false);
   bool empty() const;
+  bool threatens_reservations() const;
   std::vector<std::string> describe() const;
 };
 
@@ -30,6 +47,11 @@ struct JobRisk {
   LiveJob job;
   std::string why;
   bool can_drain = true;  // the job will end by itself
+};
+
+struct ReservationRisk {
+  std::string name;
+  std::string harm;  // "would be deleted with n2"
 };
 
 Hazards hazards_of(std::span<const diff::Change> changes, const Cluster& before, const Cluster& after);
@@ -40,7 +62,15 @@ void add_live_hazards(Hazards& hazards, const Snapshot& live, const Cluster& aft
 // Stands in for hazards_of when the files that the controller runs are gone.
 void add_guessed_hazards(Hazards& hazards, const Snapshot& live, const Cluster& after);
 
-std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, std::span<const LiveJob> jobs);
+// `unshared` are the partitions that no saved job names beside another.
+void add_hidden_partitions(Hazards& hazards, const Snapshot& live, const std::set<std::string>& unshared);
+
+// Adds what it does to these nodes when their host gets a new copy of one file.
+void add_file_hazards(Hazards& hazards, const std::string& file, std::span<const std::string> nodes,
+                      const Cluster& before);
+
+std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, const Snapshot& live);
+std::vector<ReservationRisk> reservations_at_risk(const Hazards& hazards, const Snapshot& live);
 
 // Pending jobs that could start under the old files and never under the new.
 std::vector<JobRisk> stranded_jobs(const Cluster& before, const Cluster& after, const Snapshot& live);

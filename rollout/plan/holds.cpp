@@ -10,10 +10,9 @@ namespace {
 
 bool is_endangered(const std::string& partition, const std::vector<std::string>& nodes,
                    const Hazards& hazards) {
-  // A job of any partition may also name a removed one, or exclude a removed node.
-  if (!hazards.everything.empty() || !hazards.removed_partitions.empty()) return true;
-  if (!hazards.removed_nodes.empty() && hazards.exclusions_count) return true;
-  return hazards.altered_partitions.contains(partition) ||
+  if (!hazards.everything.empty() || hazards.removed_partitions.contains(partition)) return true;
+  // A job of any partition may also name a removed one.
+  return (!hazards.removed_partitions.empty() && !hazards.partition_lists_survive) ||
          std::ranges::any_of(nodes,
                              [&](const std::string& node) { return hazards.removed_nodes.contains(node); });
 }
@@ -28,9 +27,10 @@ Drain plan_drain(const Plan& plan, const Snapshot& live) {
     if (!partition.accepts_jobs || !partition.starts_jobs) continue;
     // DRAIN takes no more jobs and runs those that wait. DOWN takes jobs and starts none.
     if (!hazards.everything.empty() || hazards.removed_partitions.contains(partition.name) ||
-        hazards.altered_partitions.contains(partition.name)) {
+        hazards.job_capacity) {
       drain.partitions[partition.name] = "DRAIN";
-    } else if (!hazards.hidden_partitions.empty()) {
+    } else if (!hazards.hidden_partitions.empty() || !hazards.running.empty() ||
+               !hazards.conditional.empty()) {
       drain.partitions[partition.name] = "DOWN";
     }
   }

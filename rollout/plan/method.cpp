@@ -99,7 +99,9 @@ void choose_method(const Facts& facts, Plan& plan) {
     host.deadly_option = deadly_option(facts, plan, facts.hosts[i]);
     for (const Daemon daemon : all_daemons) {
       DaemonPlan& each = host.daemons[daemon];
-      if (each.runs && each.should_run) each.refresh = refresh_of(plan, host, daemon, facts.site.asked_slurm);
+      const bool can_reconfigure =
+          facts.site.asked_slurm && !facts.hosts[i].services[daemon].misses_reconfigure;
+      if (each.runs && each.should_run) each.refresh = refresh_of(plan, host, daemon, can_reconfigure);
     }
   }
   // Going back to a slurm.conf that the controller never ran could do harm of its own.

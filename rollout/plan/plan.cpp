@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lint/lint.h"
+#include "rollout/plan/harm.h"
 #include "rollout/plan/method.h"
 #include "rollout/plan/roles.h"
 #include "rollout/plan/steps.h"
@@ -28,42 +29,6 @@ void find_changes(const Facts& facts, Plan& plan) {
   const std::vector<diff::Change> extra = extra_file_changes(versions, plan.intent);
   plan.changes.insert(plan.changes.end(), extra.begin(), extra.end());
   plan.needs = diff::most_needed(plan.changes);
-}
-
-void find_harm(const Facts& facts, Plan& plan) {
-  const Versions& versions = facts.versions;
-  if (!versions.before || !plan.reloads_controller()) return;
-  plan.hazards = hazards_of(plan.changes, *versions.before, versions.after);
-  if (!facts.slurm) return;
-  plan.undo_hazards =
-      hazards_of(diff::compare(versions.after, *versions.before), versions.after, *versions.before);
-  add_live_hazards(plan.hazards, *facts.slurm, versions.after);
-  if (versions.before_is_guess) add_guessed_hazards(plan.hazards, *facts.slurm, versions.after);
-  for (const std::string& name : plan.hazards.removed_partitions) {
-    const LivePartition* live = facts.slurm->partition(name);
-    const bool closed = live == nullptr || live->state() == "INACTIVE" || live->state() == "DRAIN";
-    if (!closed || !facts.unshared_partitions.contains(name)) plan.hazards.hidden_partitions.insert(name);
-  }
-  plan.at_risk = jobs_at_risk(plan.hazards, facts.slurm->jobs);
-  if (plan.changes.empty()) return;
-  std::set<std::string> doomed;
-  for (const JobRisk& risk : plan.at_risk) doomed.insert(risk.job.id);
-  plan.stranded = stranded_jobs(*versions.before, versions.after, *facts.slurm);
-  std::erase_if(plan.stranded, [&](const JobRisk& risk) { return doomed.contains(risk.job.id); });
-}
-
-// The jobs of a slurmd that cannot be restarted without ending them.
-void add_restart_hazards(const Facts& facts, Plan& plan) {
-  const std::size_t known = plan.hazards.altered_nodes.size();
-  for (const HostPlan& host : plan.hosts) {
-    if (host.deadly_option.empty() || !host.daemons[slurmd].stops()) continue;
-    for (const std::string& node : host.nodes) {
-      plan.hazards.altered_nodes.emplace(
-          node, "its slurmd would restart with " + host.deadly_option + ", which ends the node's jobs");
-    }
-  }
-  if (facts.slurm && plan.hazards.altered_nodes.size() != known)
-    plan.at_risk = jobs_at_risk(plan.hazards, facts.slurm->jobs);
 }
 
 // A slurmd may stay stopped for SlurmdTimeout before its jobs are failed, and undoing takes as long as doing.
@@ -132,7 +97,6 @@ Plan draft_plan(const Facts& facts, const Intent& intent) {
   find_changes(facts, plan);
   choose_method(facts, plan);
   find_harm(facts, plan);
-  add_restart_hazards(facts, plan);
   set_deadlines(facts, plan);
   if (plan.method != Method::none) plan_waves(facts, plan);
   return plan;

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "compiler/diff/facts.h"
+#include "compiler/diff/meaning.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/schema/key.h"
 #include "compiler/source/text.h"
 
 namespace confc::diff {
@@ -52,6 +54,12 @@ Facts partition_facts(const Cluster& cluster, const Partition& partition) {
   if (unset("DisableRootJobs")) {
     const bool disabled = parse_boolean(cluster.config->value("DisableRootJobs")).value_or(false);
     facts["DisableRootJobs"] = plain_fact(disabled ? "YES" : "NO", true);
+  }
+  if (unset("OverTimeLimit")) {
+    const std::string_view minutes = cluster.config->value("OverTimeLimit");
+    facts["OverTimeLimit"] = {
+        std::string(minutes),
+        meaning_of(*find_key(Scope::partition, "OverTimeLimit"), minutes, cluster.release()), true};
   }
   facts.erase("Priority");
   facts.erase("Nodes");
@@ -141,10 +149,10 @@ void compare_partitions(const Cluster& before, const Cluster& after, Differences
     coming.report_members(partition, *was, out);
     Facts old_facts = partition_facts(before, *was);
     const Facts new_facts = partition_facts(after, partition);
-    // A change to the top-level DisableRootJobs is reported once, not for each partition that inherits it.
-    const Fact& root_jobs = new_facts.at("DisableRootJobs");
-    if (root_jobs.is_default && old_facts["DisableRootJobs"].is_default)
-      old_facts["DisableRootJobs"] = root_jobs;
+    // A change at the top level is reported once, not for each partition that inherits it.
+    for (const char* key : {"DisableRootJobs", "OverTimeLimit"}) {
+      if (new_facts.at(key).is_default && old_facts[key].is_default) old_facts[key] = new_facts.at(key);
+    }
     compare_facts(old_facts, new_facts, {.area = Change::Area::partition, .partition = partition.name}, out);
   }
 }

@@ -120,7 +120,7 @@ Problems perform(Execution& run, const CheckQueue& check, Tasks /*tasks*/) {
       problems = {live.error().cause};
       return {};
     }
-    const std::vector<JobRisk> risks = jobs_at_risk(check.hazards, live->jobs);
+    const std::vector<JobRisk> risks = jobs_at_risk(check.hazards, *live);
     problems = harm_in(check, *live, risks);
     for (const JobRisk& risk : risks) run.slurm.forfeited.insert(risk.job.id);
     run.slurm.before = std::move(*live);

@@ -34,15 +34,15 @@ Result<Snapshot> close_and_look(Execution& run, const CheckWayBack& check) {
   return live;
 }
 
-Problems harm_of_going_back(const Execution& run, const CheckWayBack& check, Snapshot live) {
+Problems harm_of_going_back(const Execution& run, const CheckWayBack& check, const Snapshot& live) {
   // A job that stands as it did under the old files can take them back.
   const auto standing = [](const LiveJob& job) { return job.id + (job.running() ? "r" : "p"); };
   std::unordered_set<std::string> unchanged;
   if (run.slurm.before) {
     for (const LiveJob& job : run.slurm.before->jobs) unchanged.insert(standing(job));
   }
-  std::erase_if(live.jobs, [&](const LiveJob& job) { return unchanged.contains(standing(job)); });
-  const std::vector<JobRisk> harm = jobs_at_risk(check.hazards, live.jobs);
+  std::vector<JobRisk> harm = jobs_at_risk(check.hazards, live);
+  std::erase_if(harm, [&](const JobRisk& risk) { return unchanged.contains(standing(risk.job)); });
   if (harm.empty()) return {};
   return {printable(fmt::format("that would end {} from under the new files, such as job {}: {}",
                                 counted(harm.size(), "job"), harm.front().job.shown_id, harm.front().why))};
@@ -64,7 +64,7 @@ Problems perform(Execution& run, const CheckWayBack& check, Tasks /*tasks*/) {
     if (dead) run.ask_head({{Verb::start, {check.controller.unit}}});
     return "the controller";
   });
-  if (live) return harm_of_going_back(run, check, std::move(*live));
+  if (live) return harm_of_going_back(run, check, *live);
   // A controller that never answered on the new files has taken no job under them.
   if (!run.slurm.served_new_files && (dead || run.slurm.reserved)) return {};
   return {"the queue cannot be read, and the old files may end jobs that came under the new ones: " +

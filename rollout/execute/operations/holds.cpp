@@ -95,7 +95,7 @@ Problems perform(Execution& run, const Drain& drain, Tasks /*tasks*/) {
       problems = {"the controller does not answer: " + live.error().cause};
       return {};
     }
-    std::vector<JobRisk> risks = jobs_at_risk(drain.hazards, live->jobs);
+    std::vector<JobRisk> risks = jobs_at_risk(drain.hazards, *live);
     std::erase_if(risks, [](const JobRisk& risk) { return !risk.can_drain; });
     return risks.empty() ? "" : name_jobs(risks);
   });

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
 #include "rollout/guards/trial.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
@@ -14,17 +14,15 @@ bool has_cluster_id(const Cluster& cluster) { return cluster.release() >= Releas
 
 std::vector<Op> ask_accounting(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
   const Cluster& after = facts.versions.after;
-  if (host.name != facts.site.head || !uses_slurmdbd(after)) return {};
-  return {list_in_database(facts, "tres", "type,name"),
+  if (host.name != facts.site.head || !after.plugins.slurmdbd) return {};
+  return {list_in_database(facts, "tres", "id,type,name"),
           attempt({"cat", "--", fmt::format("{}/clustername", after.config->value("StateSaveLocation"))})};
 }
 
-// `listed` has lines such as "gres|gpu" and "cpu|".
-std::vector<std::string> new_tres(const Cluster& cluster, std::string_view listed) {
+std::vector<std::string> new_tres(const Cluster& cluster, const std::vector<DatabaseRow>& listed) {
   std::vector<std::string> known;
-  for (const std::string_view line : split(listed, "\n")) {
-    known.push_back(to_lower(fmt::format("{}", fmt::join(split(line, "|"), "/"))));
-  }
+  for (const DatabaseRow& row : listed)
+    known.push_back(to_lower(row[2].empty() ? row[1] : row[1] + "/" + row[2]));
   std::vector<std::string> missing;
   for (const std::string_view tres : split(cluster.config->value("AccountingStorageTRES"))) {
     if (std::ranges::count(known, to_lower(tres)) == 0) missing.push_back(printable(tres));
@@ -35,12 +33,15 @@ std::vector<std::string> new_tres(const Cluster& cluster, std::string_view liste
 void check_accounting(const Facts& facts, const Plan& plan, Objections& objections) {
   const std::span<const Answer> answers = facts.host(facts.site.head)->answers("accounting");
   if (answers.size() != 2 || !plan.reloads_controller()) return;
-  if (answers[0].status != 0) {
-    objections.refuse(fmt::format("slurmdbd on {} does not answer: {}",
-                                  plan.after.config->value("AccountingStorageHost"), gist(answers[0])),
-                      "Start it first. Without it, slurmctld starts only from what it has saved, and only "
-                      "with no new TRES.");
-  } else if (const auto missing = new_tres(plan.after, answers[0].text); !missing.empty()) {
+  const auto tres = database_rows(answers[0], 3);
+  // Every database has cpu, mem and a few more.
+  if (!tres || tres->empty()) {
+    objections.refuse(
+        fmt::format("slurmdbd on {} does not answer: {}", plan.after.config->value("AccountingStorageHost"),
+                    useless("sacctmgr", answers[0])),
+        "Start it first. Without it, slurmctld starts only from what it has saved, and only "
+        "with no new TRES.");
+  } else if (const auto missing = new_tres(plan.after, *tres); !missing.empty()) {
     objections.warn(
         "slurmctld will add new TRES to the database: " + join(missing, ", "),
         "Check the spelling: a TRES stays there for good. slurmdbd must be up when slurmctld starts.");

@@ -9,8 +9,15 @@ void check_disk_space(const Facts& facts, const Plan& plan, Objections& objectio
   // Blocks, folder entries, and whatever else writes to that disk meanwhile.
   constexpr std::uint64_t slack_kb = 64;
   Tally full;
+  Tally unknown;
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
-    if (plan.hosts[i].files.writes.empty() || !facts.hosts[i].free_kb) continue;
+    if (plan.hosts[i].files.writes.empty()) continue;
+    if (!facts.hosts[i].free_kb) {
+      if (!is_out_of_use(facts, facts.hosts[i]))
+        unknown.add(plan.hosts[i].name,
+                    "cannot tell how much room its disk has: " + facts.hosts[i].free_kb.error().cause);
+      continue;
+    }
     std::uint64_t needed_kb = slack_kb;
     for (const FileWrite& write : plan.hosts[i].files.writes) {
       // Twice, for a file system on which the backup cannot be a hard link.
@@ -22,6 +29,7 @@ void check_disk_space(const Facts& facts, const Plan& plan, Objections& objectio
     }
   }
   for (const std::string& line : full.lines()) objections.refuse(line, "Free some space.");
+  for (const std::string& line : unknown.lines()) objections.refuse(line);
 }
 
 }  // namespace

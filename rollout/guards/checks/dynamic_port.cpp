@@ -10,7 +10,8 @@ namespace {
 // Such a node registers and looks well, but the controller goes on calling the port that it saved.
 void check_dynamic_port(const Facts& facts, const Plan& plan, Objections& objections) {
   if (!facts.slurm || plan.after.release() <= Release::v22_05) return;
-  const auto port = parse_decimal(facts.slurm->settings.value("SlurmdPort"));
+  auto port = parse_decimal(facts.slurm->settings.value("SlurmdPort"));
+  if (!port && facts.versions.before) port = facts.versions.before->config->number("SlurmdPort");
   if (!port || *port == plan.after.config->number("SlurmdPort")) return;
   std::vector<std::string> names;
   for (const auto& [name, node] : facts.slurm->nodes) {

@@ -9,6 +9,7 @@
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
 #include "rollout/guards/trial.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
@@ -24,8 +25,8 @@ constexpr std::array<std::string_view, 4> gres_settings{"GresTypes", "PluginDir"
                                                         "SlurmdParameters"};
 
 // A slurm.conf and a gres.conf that describe one node's generic resources and nothing else.
-std::pair<std::string, std::string> gres_excerpt(const Cluster& cluster, const ClusterGres& gres,
-                                                 NodeId node) {
+TrialFiles gres_excerpt(const Cluster& cluster, NodeId node) {
+  const ClusterGres& gres = cluster.gres();
   const Config& config = *cluster.config;
   std::string conf = excerpt_of(cluster, gres_settings) + "NodeName=" + cluster.nodes[node].name;
   for (const std::string_view key :
@@ -42,6 +43,22 @@ std::pair<std::string, std::string> gres_excerpt(const Cluster& cluster, const C
   return {conf + "\n", lines};
 }
 
+// From 23.11 `slurmd -G` loads the authentication and cgroup plugins before it looks for devices.
+void add_plugin_settings(const Cluster& cluster, TrialFiles& files) {
+  const Config& config = *cluster.config;
+  if (cluster.plugins.auth == AuthPlugin::slurm) {
+    // Otherwise it would take over the socket through which the node's commands authenticate.
+    files.slurm_conf += "AuthType=auth/slurm\nCredType=cred/slurm\nAuthInfo=disable_sack\n";
+  } else {
+    for (const std::string_view key : {"AuthType", "AuthInfo"}) {
+      if (const Setting* setting = config.slurm.settings.find(key))
+        files.slurm_conf += fmt::format("{}\n", config.text(setting->span()));
+    }
+  }
+  for (const Setting& setting : config.cgroup.settings.all)
+    files.cgroup_conf += fmt::format("{}\n", config.text(setting.span()));
+}
+
 // The first of the host's nodes that has generic resources.
 std::optional<NodeId> node_with_gres(const Versions& versions, const HostFacts& host) {
   for (const std::string& name : host.nodes) {
@@ -49,6 +66,14 @@ std::optional<NodeId> node_with_gres(const Versions& versions, const HostFacts& 
     if (node && !versions.after.gres().of(*node).resources.empty()) return node;
   }
   return std::nullopt;
+}
+
+// Waking the GPU driver takes seconds, so slurmd is asked only about a description that changes.
+bool needs_trial(const Versions& versions, NodeId node) {
+  if (versions.after.gres().of(node).find("gpu") == nullptr) return false;
+  const auto old =
+      versions.before ? versions.before->find_node(versions.after.nodes[node].name) : std::nullopt;
+  return !old || gres_excerpt(versions.after, node) != gres_excerpt(*versions.before, *old);
 }
 
 std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
@@ -65,14 +90,11 @@ std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const Hos
   }
   const std::size_t devices = words.size() - 4;
   words.emplace_back("--");
-  // Waking the GPU driver takes seconds, so slurmd is asked only about a description that changes.
-  const std::string& name = versions.after.nodes[*node].name;
-  const auto old_node = versions.before ? versions.before->find_node(name) : std::nullopt;
-  const auto files = gres_excerpt(versions.after, versions.after.gres(), *node);
-  const bool changes =
-      !old_node || files != gres_excerpt(*versions.before, versions.before->gres(), *old_node);
-  if (changes && gres.find("gpu") != nullptr) {
-    const Op question = trial(files.first, files.second, {"slurmd", "-G", "-N", name});
+  if (needs_trial(versions, *node)) {
+    const std::string& name = versions.after.nodes[*node].name;
+    TrialFiles files = gres_excerpt(versions.after, *node);
+    add_plugin_settings(versions.after, files);
+    const Op question = trial(files, {program_of(host, slurmd), "-G", "-N", name});
     words.insert(words.end(), question.words.begin(), question.words.end());
     return {attempt(std::move(words))};
   }
@@ -82,23 +104,28 @@ std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const Hos
 }
 
 // What is wrong by the answer to ask_gpus; empty for nothing.
-std::string gpu_shortfall(const Cluster& cluster, const NodeGres& gres, const Answer& answer) {
+std::string gpu_shortfall(const Versions& versions, NodeId node, const Answer& answer) {
   constexpr std::string_view missing = "missing: ";
   if (answer.text.starts_with(missing)) {
     return printable(
         fmt::format("gres.conf names {}, which the host lacks", trim(answer.text.substr(missing.size()))));
   }
-  if (answer.status != 0) return "`slurmd -G` fails on the new GPU settings: " + gist(answer);
-  if (answer.text.starts_with("unchanged") || cluster.config->option("SlurmdParameters", "config_overrides"))
-    return {};
+  if (!needs_trial(versions, node)) {
+    const bool sound = answer.status == 0 && answer.text == "unchanged\n";
+    return sound ? "" : "cannot tell whether it has the devices of gres.conf: " + useless("sh", answer);
+  }
+  if (answer.status != 0) return "on the new GPU settings " + useless("slurmd -G", answer);
+  if (versions.after.flags.config_overrides) return {};
   std::uint64_t found = 0;
   for (const std::string_view line : split(answer.text, "\n")) {
     const ScontrolRecord shown(line);
     if (line.find("Gres Name=gpu ") != std::string_view::npos)
       found += parse_gres_count(shown.field("Count")).value_or(0);
   }
-  const std::uint64_t declared = gres.find("gpu")->count;
+  const std::uint64_t declared = versions.after.gres().of(node).find("gpu")->count;
   if (found >= declared) return {};
+  if (answer.text.find("Gres Name=") == std::string::npos && !trim(answer.text).empty())
+    return fmt::format("Gres declares {}, but {}", counted(declared, "GPU"), useless("slurmd -G", answer));
   return fmt::format("Gres declares {}, but `slurmd -G` finds {}", counted(declared, "GPU"), found);
 }
 
@@ -110,11 +137,9 @@ void check_gpus(const Facts& facts, const Plan& plan, Objections& objections) {
     const std::span<const Answer> answers = facts.hosts[i].answers("gpus");
     if (answers.empty() || !plan.hosts[i].daemons[slurmd].should_run) continue;
     const NodeId node = *node_with_gres(facts.versions, facts.hosts[i]);
-    const std::string lack = gpu_shortfall(plan.after, facts.versions.after.gres().of(node), answers[0]);
+    const std::string lack = gpu_shortfall(facts.versions, node, answers[0]);
     const std::string& name = plan.after.nodes[node].name;
-    const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
-    if (!lack.empty())
-      (live != nullptr && (live->rejected() || live->down()) ? already : worse).add(name, lack);
+    if (!lack.empty()) (is_out_of_use(facts, name) ? already : worse).add(name, lack);
   }
   for (const std::string& line : worse.lines()) {
     objections.refuse(

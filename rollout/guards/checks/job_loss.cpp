@@ -22,25 +22,32 @@ std::string way_out(const Plan& plan) {
   return text;
 }
 
+// Whether the only hazard is a lower MaxJobCount, and the saved state is too small to reach it.
+bool saved_jobs_fit(const Facts& facts, const Hazards& hazards) {
+  return hazards.job_capacity && hazards.describe().size() == 1 && facts.most_saved_jobs &&
+         *facts.most_saved_jobs <= *hazards.job_capacity;
+}
+
 void check_job_loss(const Facts& facts, const Plan& plan, Objections& objections) {
   if (plan.hazards.empty()) return;
   if (!facts.slurm) {
+    if (saved_jobs_fit(facts, plan.hazards)) return;
     objections.refuse(
         "the queue was not read, and the change may end jobs: " + join(plan.hazards.describe(), "; "),
         "Make sure that no job is in the way.");
     return;
+  }
+  if (facts.slurm->hides_jobs) {
+    objections.refuse("PrivateData hides other users' jobs, and the change may end jobs: " +
+                          join(plan.hazards.describe(), "; "),
+                      "Log in as root, or pass --sudo.");
   }
   std::vector<std::string> ids;
   for (const JobRisk& risk : plan.at_risk) {
     if (!plan.intent.options.drain || !risk.can_drain) ids.push_back(risk.job.shown_id);
   }
   if (ids.empty()) return;
-  const std::string count = ids.size() == 1 ? "job" : counted(ids.size(), "job") + ":";
-  if (ids.size() > 10) {
-    ids.resize(10);
-    ids.emplace_back("...");
-  }
-  objections.refuse(fmt::format("the change would end {} {}", count, join(ids, ", ")), way_out(plan));
+  objections.refuse("the change would end " + listed_jobs(std::move(ids)), way_out(plan));
 }
 
 }  // namespace

@@ -22,8 +22,9 @@ void check_kill_mode(const Facts& facts, const Plan& plan, Objections& objection
   for (const HostFacts& host : facts.hosts) {
     const Service& service = host.services[slurmd];
     if (!kills_children(service) || !stopped.contains({host.name, service.unit})) continue;
+    if (is_out_of_use(facts, host)) continue;
     const std::span<const Answer> scope = host.answers("kill-mode");
-    if (!scope.empty() && scope[0].text.starts_with("active")) continue;
+    if (!scope.empty() && scope[0].status == 0 && scope[0].text.starts_with("active\n")) continue;
     deadly.add(host.name,
                printable(fmt::format("the unit {} has KillMode={}, so stopping it kills the node's jobs",
                                      service.unit, service.kill_mode)));

@@ -9,9 +9,8 @@ void check_live_changes(const Facts& facts, const Plan& plan, Objections& object
   if (!facts.slurm || !versions.before || versions.before_is_guess || !plan.reloads_controller()) return;
   // From 23.11 these flags hold for a restart too.
   const bool flags_hold = plan.method == Method::reconfigure || plan.after.release() >= Release::v23_11;
-  const bool keeps_partitions = flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartInfo");
-  const bool keeps_states =
-      keeps_partitions || (flags_hold && plan.after.config->option("ReconfigFlags", "KeepPartState"));
+  const bool keeps_partitions = flags_hold && plan.after.flags.keep_partition_info;
+  const bool keeps_states = flags_hold && plan.after.flags.keep_partition_state;
   const auto* release = plan.find<ReleaseHolds>();
   std::vector<Mismatch> undone = undone_changes(*versions.before, plan.after, *facts.slurm);
   std::erase_if(undone, [&](const Mismatch& change) {

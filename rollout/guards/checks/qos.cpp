@@ -27,18 +27,30 @@ std::map<std::string, std::set<std::string>> named_qos(const Cluster& cluster) {
 
 std::vector<Op> ask_qos(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
   const Cluster& after = facts.versions.after;
-  if (host.name != facts.site.head || !uses_slurmdbd(after) || named_qos(after).empty()) return {};
-  return {list_in_database(facts, "qos", "name")};
+  if (host.name != facts.site.head || !after.plugins.slurmdbd || named_qos(after).empty()) return {};
+  return {list_in_database(facts, "qos", "id,name")};
 }
 
 void check_qos(const Facts& facts, const Plan& plan, Objections& objections) {
   const std::span<const Answer> answers = facts.host(facts.site.head)->answers("qos");
-  // The guard `accounting` reports a slurmdbd that does not answer.
-  if (answers.empty() || answers[0].status != 0 || !plan.reloads_controller()) return;
-  const std::string listed = to_lower(answers[0].text);
-  const std::vector<std::string_view> known = split(listed, "\n");
+  if (answers.empty() || !plan.reloads_controller()) return;
+  const auto rows = database_rows(answers[0], 2);
+  if (!rows) {
+    // The names that the controller runs with are in its database.
+    auto fresh = named_qos(plan.after);
+    if (!accounting_moves(facts) && !facts.versions.before_is_guess) {
+      for (const auto& [name, partitions] : named_qos(*facts.versions.before)) fresh.erase(name);
+    }
+    if (fresh.empty()) return;
+    objections.refuse(printable(fmt::format("cannot tell whether the database has the QOS {}: {}",
+                                            fresh.begin()->first, rows.error().cause)),
+                      "slurmctld would stop if it has not.");
+    return;
+  }
+  std::vector<std::string_view> known;
+  for (const DatabaseRow& row : *rows) known.emplace_back(row[1]);
   for (const auto& [name, partitions] : named_qos(plan.after)) {
-    if (std::ranges::count(known, name) != 0) continue;
+    if (std::ranges::any_of(known, [&](std::string_view each) { return iequals(each, name); })) continue;
     const std::string_view meant = nearest(name, known);
     objections.refuse(
         printable(fmt::format("the database has no QOS {}, which partition {} names", name,

@@ -14,6 +14,18 @@ void check_queue(const Facts& facts, const Plan& plan, Objections& objections) {
                     "Change them with scontrol update, or tell their owners.");
   }
   if (!facts.slurm) return;
+  // From 26.05 such a job is held instead, and so counts as stranded.
+  for (const auto& [license, count] : plan.hazards.lowered_licenses) {
+    if (count != 0 || plan.after.release() >= Release::v26_05) continue;
+    const auto jobs = std::ranges::count_if(facts.slurm->jobs, [&](const LiveJob& job) {
+      return job.pending() && diff::license_counts(job.licenses).contains(license);
+    });
+    if (jobs == 0) continue;
+    objections.warn(
+        printable(
+            fmt::format("{} would start without the license {}", counted(jobs, "pending job"), license)),
+        "Slurm drops a license that is gone from the requests. Hold or cancel the jobs that need it.");
+  }
   for (const std::string& partition : plan.hazards.removed_partitions) {
     const auto names_it = [&](const LiveJob& job) {
       return !job.running() && !job.pending() && std::ranges::count(job.partitions, partition) != 0;

@@ -1,44 +1,76 @@
 #include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 
-#include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/observe/query.h"
+#include "rollout/guards/trial.h"
 
 namespace confc::rollout {
 namespace {
 
-// What the change does to a reservation; empty for nothing.
-std::string reservation_harm(const LiveReservation& reservation, const Cluster& after, const Snapshot& live) {
-  const std::string_view partition = reservation.partition;
-  if (!partition.empty() && after.find_partition(partition) == nullptr) {
-    return fmt::format("would be deleted with its partition {}", partition);
+// Under AccountingStorageEnforce, slurmctld deletes a reservation for an account that the database lacks.
+bool checks_accounts_anew(const Facts& facts) {
+  const Versions& versions = facts.versions;
+  return versions.after.plugins.slurmdbd && versions.after.flags.enforce.associations &&
+         (accounting_moves(facts) || !versions.before->flags.enforce.associations);
+}
+
+std::vector<Op> ask_accounts(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+  if (host.name != facts.site.head || !facts.slurm || !checks_accounts_anew(facts)) return {};
+  if (std::ranges::all_of(facts.slurm->reservations, [](const auto& each) { return each.accounts.empty(); }))
+    return {};
+  return {list_in_database(facts, "assoc", "id,cluster,account")};
+}
+
+void add_unknown_accounts(const Facts& facts, const Answer& answer, std::vector<ReservationRisk>& risks) {
+  const auto rows = database_rows(answer, 3);
+  std::set<std::string> known;
+  for (const DatabaseRow& row : rows.value_or(std::vector<DatabaseRow>{})) {
+    if (iequals(row[1], facts.versions.after.config->value("ClusterName"))) known.insert(to_lower(row[2]));
   }
-  if (reservation.follows_nodes) return {};
-  std::vector<std::string> lost = names_in(reservation.nodes);
-  const std::size_t count = lost.size();
-  std::erase_if(lost, [&](const std::string& name) {
-    return after.find_node(name) || live.node(name) == nullptr || live.node(name)->state.dynamic;
-  });
-  if (lost.empty()) return {};
-  return fmt::format("{} {}", lost.size() == count ? "would be deleted with" : "would lose",
-                     fold_host_set(lost));
+  for (const LiveReservation& reservation : facts.slurm->reservations) {
+    const auto lacking = std::ranges::find_if(reservation.accounts, [&](const std::string& account) {
+      return account != "root" && !known.contains(to_lower(account));
+    });
+    if (lacking == reservation.accounts.end()) continue;
+    risks.push_back({reservation.name,
+                     rows ? fmt::format("would be deleted, since the database has no account {}", *lacking)
+                          : fmt::format("is deleted unless the database has account {}, and {}", *lacking,
+                                        rows.error().cause)});
+  }
 }
 
 void check_reservations(const Facts& facts, const Plan& plan, Objections& objections) {
-  if (!facts.slurm || !plan.reloads_controller()) return;
-  for (const LiveReservation& reservation : facts.slurm->reservations) {
-    const std::string harm = reservation_harm(reservation, plan.after, *facts.slurm);
-    if (harm.empty() || is_own_reservation(reservation.name)) continue;
+  if (!plan.reloads_controller()) return;
+  const bool threatened = plan.hazards.threatens_reservations() || checks_accounts_anew(facts);
+  if (!facts.slurm) {
+    // The run that this one mends has read them, and none can have been made since.
+    if (threatened && !plan.mends)
+      objections.refuse("the reservations were not read, and the change may delete some",
+                        "Start slurmctld first.");
+    return;
+  }
+  if (threatened && facts.slurm->hides_reservations) {
+    objections.refuse("PrivateData hides the reservations from this user, and the change may delete some",
+                      "Log in as root, or pass --sudo.");
+  }
+  std::vector<ReservationRisk> risks = reservations_at_risk(plan.hazards, *facts.slurm);
+  for (const Answer& answer : facts.host(facts.site.head)->answers("reservations"))
+    add_unknown_accounts(facts, answer, risks);
+  for (const ReservationRisk& risk : risks) {
     const auto jobs = std::ranges::count_if(facts.slurm->jobs, [&](const LiveJob& job) {
-      return job.reservation == reservation.name && (job.running() || job.pending());
+      return (job.running() || job.pending()) && std::ranges::count(split(job.reservation), risk.name) != 0;
     });
     objections.refuse(
-        printable(fmt::format("reservation {}{} {}", reservation.name,
-                              jobs == 0 ? "" : fmt::format(", which has {},", counted(jobs, "job")), harm)),
-        "Move it first with `scontrol update`, or delete it. A rollback does not bring it back.");
+        printable(fmt::format("reservation {}{} {}", risk.name,
+                              jobs == 0 ? "" : fmt::format(", which has {},", counted(jobs, "job")),
+                              risk.harm)),
+        "Change it first with `scontrol update`, or delete it. A rollback does not bring it back.");
   }
 }
 
@@ -47,9 +79,10 @@ void check_reservations(const Facts& facts, const Plan& plan, Objections& object
 extern const Guard reservations_guard{
     .name = "reservations",
     .override_flag = "--allow-reservation-loss",
-    .override_help = "Remove the nodes or the partition of a reservation",
+    .override_help = "Remove the nodes, partition or licenses of a reservation",
     .asks_slurm = true,
     .check = check_reservations,
+    .probe = ask_accounts,
 };
 
 }  // namespace confc::rollout

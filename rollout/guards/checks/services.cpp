@@ -12,15 +12,17 @@ void check_services(const Facts& facts, const Plan& plan, Objections& objections
   if (plan.method == Method::none) return;
   const std::set<Task> stopped = plan.stopped();
   Tally stray;
+  Tally idle;
   for (const HostFacts& host : facts.hosts) {
     for (const Daemon daemon : all_daemons) {
       const Service& service = host.services[daemon];
       const bool hidden =
           daemon == slurmctld && host.name == facts.site.active && host.reached() && !service.running;
       if (!service.problem.empty()) {
-        stray.add(host.name,
-                  fmt::format("cannot ask systemd which daemons run: {}. Log in as root, or pass --sudo",
-                              service.problem));
+        (is_out_of_use(facts, host) ? idle : stray)
+            .add(host.name,
+                 fmt::format("cannot ask systemd which daemons run: {}. Log in as root, or pass --sudo",
+                             service.problem));
       } else if (service.stray || hidden) {
         stray.add(host.name,
                   fmt::format("{0} runs, but not as the unit {1}, so confc cannot stop it. Start it through "
@@ -36,6 +38,8 @@ void check_services(const Facts& facts, const Plan& plan, Objections& objections
     }
   }
   for (const std::string& line : stray.lines()) objections.refuse(line);
+  for (const std::string& line : idle.lines())
+    objections.warn(line, "Restart its slurmd before you put the node back in use.");
 }
 
 }  // namespace

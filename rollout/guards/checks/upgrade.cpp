@@ -1,20 +1,23 @@
 #include <fmt/format.h>
 
-#include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
 
 constexpr std::array versioned_daemons{slurmctld, slurmd};
 
-// The program that a restart would run: the one that the unit started, which need not be the one on PATH.
-std::string program_of(const HostFacts& host, Daemon daemon) {
-  const std::string& command = host.services[daemon].command;
-  const std::string program = command.substr(0, command.find(' '));
-  const bool plausible = program.starts_with('/') && file_name_of(program).starts_with(daemon_names[daemon]);
-  return plausible ? program : std::string(daemon_names[daemon]);
+// `-V` prints "slurm 24.11.5", or "slurm-wlm 24.11.5" on Debian.
+std::string_view version_in(const Answer& answer) {
+  for (const std::string_view line : split(answer.text, "\n")) {
+    const auto words = split(line, " ");
+    if (answer.status == 0 && words.size() == 2 && words[0].starts_with("slurm") &&
+        is_digit(words[1].front()))
+      return words[1];
+  }
+  return {};
 }
 
 std::vector<Op> ask_versions(const Facts& /*facts*/, const Intent& /*intent*/, const HostFacts& host) {
@@ -37,6 +40,7 @@ void check_upgrade(const Facts& facts, const Plan& plan, Objections& objections)
   const std::set<Task> stopped = plan.stopped();
   const bool all_start_anew = plan.find<Reconfigure>() != nullptr && plan.after.release() >= Release::v23_11;
   Tally changed;
+  Tally unknown;
   for (const HostFacts& host : facts.hosts) {
     const std::span<const Answer> answers = host.answers("upgrade");
     std::size_t next = 0;
@@ -45,21 +49,22 @@ void check_upgrade(const Facts& facts, const Plan& plan, Objections& objections)
       const Answer& answer = answers[next++];
       if (!all_start_anew && !stopped.contains({host.name, host.services[daemon].unit})) continue;
       const std::string_view running = running_version(*facts.slurm, host, daemon);
-      const auto words = split(answer.text, " \n");
-      if (answer.status != 0 || words.empty()) {
-        // Only a full path is sure to be what the unit runs.
-        if (!program_of(host, daemon).starts_with('/')) continue;
-        changed.add(host.name,
-                    fmt::format("the {} on disk does not run: {}", daemon_names[daemon], gist(answer)));
-      } else if (!running.empty() && words.back() != running) {
+      const std::string_view on_disk = version_in(answer);
+      if (on_disk.empty() && !is_out_of_use(facts, host)) {
+        unknown.add(host.name,
+                    fmt::format("cannot tell which {} a restart would run: {}", daemon_names[daemon],
+                                useless(printable(program_of(host, daemon)) + " -V", answer)));
+      } else if (!on_disk.empty() && !running.empty() && on_disk != running) {
         changed.add(host.name, printable(fmt::format("{} {} runs, but {} is on disk and would take its place",
-                                                     daemon_names[daemon], running, words.back())));
+                                                     daemon_names[daemon], running, on_disk)));
       }
     }
   }
   for (const std::string& line : changed.lines()) {
     objections.refuse(line, "Finish the upgrade first, slurmdbd before slurmctld before slurmd, or undo it.");
   }
+  for (const std::string& line : unknown.lines())
+    objections.refuse(line, "Mend that, or name the folder of Slurm's programs with --slurm-path.");
 }
 
 }  // namespace

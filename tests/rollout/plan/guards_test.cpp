@@ -145,19 +145,17 @@ TEST(JobLoss, ADrainDoesNotWaitForAJobThatSlurmHolds) {
   EXPECT_THAT(findings_text(plan_for(fleet, usual, {.drain = true})), HasSubstr("Draining is not enough"));
 }
 
-TEST(JobLoss, ARemovedNodeEndsJobsThatUseRequireOrExcludeIt) {
+TEST(JobLoss, ARemovedNodeEndsJobsThatUseOrRequireIt) {
   FakeFleet fleet(usual);
   fleet.submit("main", "n1");
   fleet.submit("main", "n[2-3]");
   fleet.submit("main").required_nodes = "n3";
   fleet.submit("main").excluded_nodes = "n3";
   fleet.submit("main", "n3").state = "COMPLETED";
-  EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3", "4"));
+  EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3"));
   expect_overridable(fleet, fleet_conf("n[1-2]"), "job-loss", "--allow-job-loss");
   EXPECT_THAT(findings_text(plan_for(fleet, fleet_conf("n[1-2]"), {.drain = true})),
               HasSubstr("would end job 3 Draining is not enough"));
-  fleet.version = "24.11.5";
-  EXPECT_THAT(ids_at_risk(plan_for(fleet, fleet_conf("n[1-2]"))), ElementsAre("2", "3"));
 }
 
 TEST(JobLoss, ChangedCoresOrADownStateEndJobsOnThoseNodesOnly) {

@@ -127,9 +127,9 @@ TEST(Plan, ReportsAStaleLocalFileOnAConfiglessNodeAndPushesNothing) {
 }
 
 TEST(Plan, KeepsJobsOffEveryNodeAndTakesADynamicOneForNoRemoval) {
-  FakeFleet fleet(base);
+  FakeFleet fleet(base + "MaxNodeCount=9\n");
   fleet.add_dynamic("dyn");
-  const auto plan = plan_for(fleet, tuned);
+  const auto plan = plan_for(fleet, tuned + "MaxNodeCount=9\n");
   EXPECT_EQ(plan.find<rollout::Hold>()->nodes, "ALL");
   EXPECT_THAT(plan.find<rollout::Hold>()->partitions, IsEmpty());
   EXPECT_TRUE(plan.hazards.empty());
