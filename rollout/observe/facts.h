@@ -67,6 +67,7 @@ struct HostFacts {
   bool old_controller = false;
   bool new_controller = false;
   Presence presence = Presence::reached;
+  bool let_us_in = false;  // even if it then gave no answer
   std::string problem;
 
   std::string config_dir;

@@ -40,6 +40,16 @@ Question about_mode(const std::string& name, const std::string& path) {
           }};
 }
 
+void note_folder(HostFacts& host, const Answer& answer) {
+  const auto folder = located_folder(answer);
+  if (folder) {
+    host.config_dir = folder->value_or(host.config_dir);
+  } else {
+    host.presence = Presence::refused;
+    host.problem = folder.error().cause;
+  }
+}
+
 void note_space(HostFacts& host, const Answer& answer) {
   host.free_kb = fail(useless("df", answer));
   const std::size_t header = answer.text.find("Filesystem ");
@@ -106,10 +116,7 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
   const Versions& versions = facts.versions;
   std::vector<Question> questions;
   if (intent.options.fleet.config_dir.empty()) {
-    questions.push_back({{Verb::locate, {"any", facts.site.config_dir}, nullptr, true},
-                         [](HostFacts& each, const Answer& answer) {
-                           if (answer.status == 0) each.config_dir = answer.text;
-                         }});
+    questions.push_back({{Verb::locate, {"any", facts.site.config_dir}, nullptr, true}, note_folder});
   }
   questions.push_back(about_files(versions.names, host.config_dir, &HostFacts::files));
   questions.push_back({{.verb = Verb::holder, .may_fail = true}, [](HostFacts& each, const Answer& answer) {
@@ -162,6 +169,7 @@ std::vector<HostFacts*> question(Hosts& hosts, const std::vector<HostFacts*>& as
   for (std::size_t i = 0; i < asked.size(); ++i) {
     HostFacts& host = *asked[i];
     const Reply& reply = replies[i];
+    host.let_us_in = host.let_us_in || reply.connected();
     if (!reply.ok()) {
       const bool refused = reply.state == Reply::State::refused || reply.state == Reply::State::failed;
       host.presence = refused ? Presence::refused : Presence::unreachable;

@@ -45,6 +45,13 @@ std::vector<Reply> put_questions(Hosts& hosts, const std::vector<Order>& orders)
   return replies;
 }
 
+Result<std::optional<std::string>> located_folder(const Answer& answer) {
+  if (answer.status == 1) return std::nullopt;
+  if (answer.status == 0 && answer.text.starts_with('/') && answer.text.find('\n') == std::string::npos)
+    return answer.text;
+  return fail("cannot tell where slurm.conf is: " + useless("sh", answer));
+}
+
 std::string useless(std::string_view command, const Answer& answer) {
   const bool silent = trim(answer.text).empty();
   if (answer.status == stalled_status && silent) return fmt::format("`{}` does not answer in time", command);

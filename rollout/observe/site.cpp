@@ -7,6 +7,7 @@
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
 #include "rollout/observe/query.h"
+#include "rollout/observe/questions.h"
 
 namespace confc::rollout {
 namespace {
@@ -98,8 +99,10 @@ Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, con
     // A controller that is only now being added has no files to go by.
     if (located || (!site.head.empty() && answers[0].status != 0)) continue;
     site.head = orders[i].host;
-    located = answers[0].status == 0;
-    if (located) site.config_dir = answers[0].text;
+    const auto folder = located_folder(answers[0]);
+    if (!folder) return fail(fmt::format("{}: {}", printable(site.head), folder.error().cause));
+    located = folder->has_value();
+    if (located) site.config_dir = **folder;
     if (answers.size() > 2) note_slurm(site, answers[2], answers[3]);
   }
   if (site.head.empty()) {

@@ -75,10 +75,11 @@ class HostPlanner {
   }
 
   // Why nobody should expect to reach a node; empty when it should be there.
-  std::string_view excuse_of(const std::string& node) const {
+  std::string_view excuse_of(const std::string& node, const HostFacts& host) const {
     if (!stays(node)) return "it is being removed";
     if (is_external(node)) return "it is EXTERNAL";
     if (live(node) != nullptr ? live(node)->state.down : new_state(node) == "DOWN") return "it is DOWN";
+    if (host.let_us_in && new_state(node) != "FUTURE") return {};
     const bool new_node = is_added(node) && facts_.versions.before;
     // A node that was added while it was absent has never registered.
     const bool never_seen = live(node) != nullptr && live(node)->state.unknown && skipped_before(node);
@@ -97,10 +98,11 @@ class HostPlanner {
       return;
     }
     plan.absence = host.problem;
-    plan.excused =
-        !host.controller() && !host.nodes.empty() &&
-        std::ranges::none_of(host.nodes, [&](const std::string& node) { return excuse_of(node).empty(); });
-    if (plan.excused) plan.absence = std::string(excuse_of(host.nodes.front())) + " (" + host.problem + ")";
+    plan.excused = !host.controller() && !host.nodes.empty() &&
+                   std::ranges::none_of(
+                       host.nodes, [&](const std::string& node) { return excuse_of(node, host).empty(); });
+    if (plan.excused)
+      plan.absence = std::string(excuse_of(host.nodes.front(), host)) + " (" + host.problem + ")";
   }
 
   void plan_cache(const HostFacts& host, HostPlan& plan) const {

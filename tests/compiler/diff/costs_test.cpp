@@ -29,6 +29,7 @@ TEST(Costs, DependOnTheRelease) {
   };
   const std::string keep = "ReconfigFlags=KeepPartInfo\n";
   const std::string gpus = "GresTypes=gpu\nNodeName=n1 Gres=gpu:2\n--- gres.conf\n";
+  const std::string database = "AccountingStorageType=accounting_storage/slurmdbd\n";
   const std::vector<Case> cases{
       {"NodeName=n1\n", "NodeName=n[1-2]\n", "restart", "reconfigure"},
       {"NodeName=n[1-2]\n", "NodeName=n1\n", "restart!", "reconfigure!"},
@@ -51,6 +52,13 @@ TEST(Costs, DependOnTheRelease) {
       {"\n", "SlurmctldHost=backup\n", "restart", "reconfigure"},
       {"--- slurm.conf\nSlurmctldHost=a\n", "--- slurm.conf\nSlurmctldHost=b\n", "restart!", "restart"},
       {"MaxJobCount=5\n", "MaxJobCount=6\n", "restart", "reconfigure"},
+      {"MaxJobCount=6\n", "MaxJobCount=5\n", "restart", "reconfigure!"},
+      {"OverTimeLimit=UNLIMITED\n", "OverTimeLimit=5\n", "reconfigure!", "reconfigure!"},
+      {"PartitionName=a OverTimeLimit=5\n", "PartitionName=a\n", "reconfigure!", "reconfigure!"},
+      {"PartitionName=a\n", "PartitionName=a OverTimeLimit=5\n", "reconfigure", "reconfigure"},
+      {"PartitionName=a\n", "PartitionName=a OverTimeLimit=0\n", "no change", "no change"},
+      {database, database + "AccountingStorageEnforce=limits\n", "restart!", "reconfigure!"},
+      {database, database + "AccountingStorageEnforce=safe\n", "restart", "reconfigure"},
       {"SlurmctldPort=1\n", "SlurmctldPort=2\n", "restart!", "restart!"},
       {"ClusterName=a\n", "ClusterName=b\n", "manual!", "manual!"},
       {"StateSaveLocation=/a\n", "StateSaveLocation=/b\n", "manual!", "manual!"},
@@ -72,6 +80,16 @@ TEST(Costs, KeepJobsFromConsResToConsTres) {
             "restart");
   EXPECT_EQ(cost_between("SelectType=select/cons_tres\n", "SelectType=select/cons_res\n", Release::v22_05),
             "restart!");
+}
+
+TEST(Costs, ANamespaceFileNeedsARestartOnAnEmptyNode) {
+  for (const char* name : {"job_container.conf", "namespace.yaml"}) {
+    const std::vector<ManagedFile> before{{name, "old"}};
+    const std::vector<ManagedFile> after{{name, "new"}};
+    const Change change = compare_files(before, after, newest_release).at(0);
+    EXPECT_EQ(change.needs, Needs::restart);
+    EXPECT_TRUE(change.may_lose_jobs);
+  }
 }
 
 TEST(Costs, NameOnlyKeysThatExist) {
@@ -98,11 +116,14 @@ TEST(Costs, AreExplainedCaseByCase) {
   EXPECT_THAT(
       explain_cost(*find_key(Scope::slurm, "NodeName"), Release::v22_05),
       testing::MatchesRegex("when removed: restart, may lose jobs\\. [^\n]*\notherwise: restart\\. [^\n]*"));
+  EXPECT_THAT(explain_cost(*find_key(Scope::slurm, "OverTimeLimit"), Release::v22_05),
+              testing::MatchesRegex("reconfigure\\. [^\n]*\nwhen lowered: may lose jobs\\. [^\n]*"));
   EXPECT_EQ(explain_cost(*find_key(Scope::slurmdbd, "StoragePass"), Release::v22_05), "");
 }
 
 TEST(Costs, RefuseAMalformedRule) {
   EXPECT_TRUE(read_cost_rules("rules: [{needs: restart, why: x, releases: ..23.02}]"));
+  EXPECT_FALSE(read_cost_rules("rules: [{needs: restart, why: x, may_lose_jobs: some}]"));
   EXPECT_FALSE(read_cost_rules("rules: [{needs: reboot, why: x}]"));
   EXPECT_FALSE(read_cost_rules("rules: [{needs: restart, why: x, releases: ..23.03}]"));
   EXPECT_FALSE(read_cost_rules("rules: [{needs: restart, why: x, when: moved}]"));

@@ -52,7 +52,7 @@ TEST(Executor, KeepsOneBackupWithOneStampOnEveryHost) {
 }
 
 TEST(Executor, ClosesPartitionsAroundTheStopAndRestoresEachState) {
-  const std::string more = "PartitionName=other Nodes=n1\n";
+  const std::string more = "PartitionName=other Nodes=ALL\n";
   FakeFleet fleet(first_conf + more);
   fleet.slurm.partitions["other"] = "DOWN";
   const auto plan = plan_for(fleet, smaller + more);
