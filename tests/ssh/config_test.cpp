@@ -64,8 +64,8 @@ TEST(SshConfigFile, SlurmsAddressChangesNoOtherSetting) {
   const Folder folder;
   const std::vector<std::string> configs{
       "Match host n*\nUser deploy\nProxyJump me@gate:2200 # why\nPort 2\nIdentityFile \"a b\"\nSetEnv A=1",
-      "Match host n1\nProxyCommand nc -x \"a b\" %h %p\nCiphers aes256-ctr\nConnectTimeout 7\nHost "
-      "*\nProxyJump x",
+      "Match host n1\nProxyCommand nc -x \"a b\" %h %p\nHost *\nProxyJump x",
+      "Match host n1\nCiphers aes256-ctr\nConnectTimeout 7",
       "Host n1\nProxyJump first\nMatch host n1\nProxyCommand second",
       "Match !host n*\nUser guest\nProxyJump gate\nPort 2\nIdentitiesOnly yes\nUserKnownHostsFile other",
       "Match host 192.0.2.*\nProxyCommand gate\nUser wrong\nHost *\nUser right",
