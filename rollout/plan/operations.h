@@ -102,6 +102,7 @@ struct CheckQueue : ThroughSlurm {
   static constexpr std::string_view name = "check-queue";
   Hazards hazards;
   bool may_lose_jobs = false;
+  bool may_lose_reservations = false;
   bool controller_stops = false;
   std::map<std::string, Task> stopping;  // by node, the slurmd that will stop
 };

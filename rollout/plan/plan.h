@@ -90,6 +90,7 @@ struct Plan {
 };
 
 inline constexpr std::string_view allow_job_loss = "--allow-job-loss";
+inline constexpr std::string_view allow_reservation_loss = "--allow-reservation-loss";
 
 // A plan on which no guard has spoken yet. make_plan gives the whole.
 Plan draft_plan(const Facts& facts, const Intent& intent);

@@ -119,6 +119,7 @@ class WaveBuilder {
     if (facts_.slurm && plan_.method != Method::files_only) {
       const CheckQueue check{.hazards = plan_.hazards,
                              .may_lose_jobs = plan_.allows(allow_job_loss),
+                             .may_lose_reservations = plan_.allows(allow_reservation_loss),
                              .controller_stops = !cast_.stopping[controller_tier].empty(),
                              .stopping = cast_.stopping_nodes};
       wave.steps.back().checks.push_back(

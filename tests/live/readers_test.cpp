@@ -36,6 +36,20 @@ TEST(Jobs, ANameCannotForgeARow) {
   EXPECT_EQ(job.time_limit, unlimited);
 }
 
+TEST(Jobs, OneThatRunsIsNotHeldByTheLossOfItsReservation) {
+  EXPECT_TRUE(job_in("RESV_DEL_HOLD").stuck());
+  EXPECT_TRUE(read_jobs(job_header + "7;7;bob;x;RESV_DEL_HOLD;None;main;n1;;;;;;;1;2;9;5:00;\n", ";")
+                  ->at(0)
+                  .running());
+}
+
+TEST(Jobs, TheWaitingTasksOfAnArrayAreCounted) {
+  const auto tasks = [](const char* id) { return LiveJob{.shown_id = id}.tasks(); };
+  EXPECT_EQ(tasks("7_3"), 1U);
+  EXPECT_EQ(tasks("7_[1-9:2,12%4]"), 6U);
+  for (const char* cut : {"7_[1,3,...]", "7_[1-30", "7_[9-1]"}) EXPECT_EQ(tasks(cut), std::nullopt) << cut;
+}
+
 TEST(Jobs, RequestsAreReadInTheSpellingOfEveryRelease) {
   std::vector<LiveJob> jobs{{.id = "7"}, {.id = "8"}};
   ASSERT_TRUE(add_requests(jobs,

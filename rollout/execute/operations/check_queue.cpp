@@ -102,6 +102,11 @@ class QuietWatch {
 };
 
 Problems harm_in(const CheckQueue& check, const Snapshot& live, std::span<const JobRisk> risks) {
+  if (const auto doomed = reservations_at_risk(check.hazards, live);
+      !doomed.empty() && !check.may_lose_reservations) {
+    return {printable(fmt::format("the reservations have changed, and {} {}. Change it, or pass {}.",
+                                  doomed.front().name, doomed.front().harm, allow_reservation_loss))};
+  }
   if (check.may_lose_jobs || check.hazards.empty()) return {};
   if (live.hides_jobs) return {"PrivateData hides other users' jobs, which the change may end. Pass --sudo."};
   if (risks.empty()) return {};

@@ -78,7 +78,7 @@ void check_reservations(const Facts& facts, const Plan& plan, Objections& object
 
 extern const Guard reservations_guard{
     .name = "reservations",
-    .override_flag = "--allow-reservation-loss",
+    .override_flag = allow_reservation_loss,
     .override_help = "Remove the nodes, partition or licenses of a reservation",
     .asks_slurm = true,
     .check = check_reservations,

@@ -75,6 +75,25 @@ TEST(Executor, StopsForAJobThatArrivedAfterThePlan) {
   EXPECT_EQ(fleet.slurm.partitions["main"], "UP");
 }
 
+TEST(Executor, StopsForAReservationThatWasMadeAfterThePlan) {
+  FakeFleet fleet(first_conf + "Licenses=x:2\n");
+  const auto plan = plan_for(fleet, first_conf);
+  fleet.slurm.reservations = "ReservationName=course Nodes=(null) Licenses=x\n";
+  const auto outcome = carry_out(fleet, plan);
+  EXPECT_EQ(outcome.status, RunStatus::unchanged);
+  EXPECT_THAT(outcome.problems, ElementsAre(HasSubstr("course would be deleted")));
+}
+
+TEST(Executor, StopsForAJobWhoseTimeRanOutAfterThePlan) {
+  FakeFleet fleet(first_conf + "OverTimeLimit=60\n");
+  FakeJob& job = fleet.submit("main", "n1");
+  job.time_limit = "10:00";
+  job.end_time = fleet.slurm.time + 600;
+  const auto plan = plan_for(fleet, first_conf);
+  job.end_time = fleet.slurm.time - 1;
+  EXPECT_THAT(carry_out(fleet, plan).problems, ElementsAre(HasSubstr("would now end 1 job")));
+}
+
 // Presses Ctrl-C at the first wait, and notes how each step ended.
 struct ImpatientObserver : rollout::Observer {
   std::vector<std::string> steps;
