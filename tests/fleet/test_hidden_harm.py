@@ -100,7 +100,7 @@ class HiddenHarmTest(FleetTest):
         smaller = slurm_conf("ctl", "n1", A, B)
         self.assert_says(self.apply(smaller, status=1), "reservation course would be deleted with n2")
 
-        self.apply(smaller, "--allow-reservation-loss", *["--allow-job-loss"] * (self.release < "24.11"))
+        self.apply(smaller, "--allow-reservation-loss")
         self.assert_says(fleet.slurm("scontrol show reservation"), "No reservations")
         self.assert_running([job])
 
