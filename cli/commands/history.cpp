@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/render/table.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/source/secrets.h"
 #include "rollout/journal/journal.h"
 
 namespace confc::cli {
@@ -66,8 +67,13 @@ Result<Exit> run_history(const Arguments& arguments, Console& console) {
   Display display(console, arguments.value("--format") == "json");
   const auto visit = visit_journal(arguments.find("CONFIG"), arguments, display);
   if (!visit) return fail(visit.error());
-  const auto runs = rollout::read_runs(*visit->hosts, visit->site);
+  auto runs = rollout::read_runs(*visit->hosts, visit->site);
   if (!runs) return fail(runs.error());
+  // An earlier release knew fewer kinds of secret when it wrote these.
+  for (rollout::Run& run : *runs) {
+    run.problem = without_secrets(run.problem);
+    for (std::string& change : run.changes) change = without_secrets(change);
+  }
   if (display.json()) {
     print_json(console.out, history_json(*runs));
   } else {

@@ -28,22 +28,16 @@ void heading(const Console& console, std::string_view text) {
   console.out << '\n' << styled(console, Style::bold, text) << '\n';
 }
 
-std::string patch_without_passwords(std::string_view patch) {
-  std::string text;
-  for (const std::string_view line : split(patch, "\n")) text += hide_passwords(std::string(line)) + "\n";
-  return text;
-}
-
 remote::Tally host_parts(const Plan& plan) {
   remote::Tally parts;
   for (const HostPlan& host : plan.hosts) {
     if (!host.reached()) continue;
     std::vector<std::string> files;
     for (const rollout::FileWrite& write : host.files.writes) files.push_back(write.name);
-    std::string part = host.served     ? "configless, served by the controller"
-                       : files.empty() ? "has the files"
-                                       : "gets " + join(files, ", ");
+    std::string part = files.empty() ? "has the files" : "gets " + join(files, ", ");
+    if (host.served) part = "configless, served by the controller" + (files.empty() ? "" : "; " + part);
     if (!host.files.removals.empty()) part += "; loses " + join(host.files.removals, ", ");
+    if (!host.files.stray_backups.empty()) part += "; old backups that a pattern matches move to .backups";
     if (host.unsettled) part += "; in a run that has not finished";
     parts.add(host.name, fmt::format("{}, {}", to_string(host.role), part));
   }
@@ -72,9 +66,9 @@ void print_steps(const Console& console, const Plan& plan) {
   const auto line = [&](const std::string& text) {
     console.out << fmt::format("{:4}. {}\n", ++number, printable(text));
   };
-  for (const std::string& command : fleet.before) line("run on this machine: " + command);
+  for (const std::string& command : fleet.before) line("run on this machine: " + without_secrets(command));
   for (const rollout::Action* step : rollout::actions_of(plan.waves)) line(step_line(*step));
-  for (const std::string& command : fleet.after) line("run on this machine: " + command);
+  for (const std::string& command : fleet.after) line("run on this machine: " + without_secrets(command));
   if (plan.method == Method::stop_start && plan.needs == diff::Needs::reconfigure && plan.site.asked_slurm) {
     console.out << "  A reconfigure would do for this change: --strategy auto restarts less.\n";
   }
@@ -98,6 +92,11 @@ void print_findings(const Console& console, const Plan& plan) {
     if (refusal && !finding.override_flag.empty())
       console.out << "  To go ahead anyway: " << finding.override_flag << '\n';
   }
+}
+
+std::vector<std::string> shown_commands(std::vector<std::string> commands) {
+  for (std::string& command : commands) command = without_secrets(command);
+  return commands;
 }
 
 Json jobs_json(const std::vector<rollout::JobRisk>& risks) {
@@ -152,7 +151,7 @@ Json tally_json(const remote::Tally& tally) {
 void print_drift(const Console& console, const rollout::HostGroup& group, std::string_view prefix) {
   for (const rollout::FileDrift& file : group.files) {
     console.out << indented(fmt::format("{}{} {}", prefix, file.name, file.what), "  ")
-                << indented(patch_without_passwords(file.patch), "    ");
+                << indented(file.patch, "    ");
   }
   for (const diff::Change& change : group.changes)
     console.out << indented("in effect: " + diff::describe(change), "    ");
@@ -163,8 +162,7 @@ Json groups_json(std::span<const rollout::HostGroup> groups) {
   for (const rollout::HostGroup& group : groups) {
     Json files = Json::array();
     for (const rollout::FileDrift& file : group.files) {
-      files.push_back(
-          {{"name", file.name}, {"problem", file.what}, {"diff", patch_without_passwords(file.patch)}});
+      files.push_back({{"name", file.name}, {"problem", file.what}, {"diff", file.patch}});
     }
     list.push_back({{"hosts", fold_host_set(group.hosts)},
                     {"configless", group.served},
@@ -233,9 +231,9 @@ Json plan_json(const Plan& plan) {
           {"drift", groups_json(plan.drift)},
           {"jobs_at_risk", jobs_json(plan.at_risk)},
           {"jobs_stranded", jobs_json(plan.stranded)},
-          {"before", plan.intent.options.fleet.before},
+          {"before", shown_commands(plan.intent.options.fleet.before)},
           {"steps", std::move(steps)},
-          {"after", plan.intent.options.fleet.after},
+          {"after", shown_commands(plan.intent.options.fleet.after)},
           {"findings", std::move(findings)},
           {"skipped_guards", plan.skipped_guards}};
 }

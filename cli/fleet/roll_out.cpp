@@ -11,6 +11,7 @@
 #include "cli/fleet/plan_view.h"
 #include "cli/render/style.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 #include "rollout/execute/executor.h"
 
@@ -110,7 +111,7 @@ void print_outcome(const Console& console, const Plan& plan, const Outcome& outc
   if (outcome.on_new_files) console.out << later_run(plan);
   for (const std::string& command : next) {
     console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
-                << printable(command) << '\n';
+                << printable(without_secrets(command)) << '\n';
   }
   if (next.empty() && !good && !interrupted)
     console.out << "Mend the cause above, then give the same command again.\n";
@@ -148,7 +149,7 @@ std::string run_site_commands(const std::vector<std::string>& commands, const Pl
   for (const std::string& command : commands) {
     display.text() << "  run  " << printable(command) << '\n' << std::flush;
     const auto done = run_locally(command, {"CONFC_CONTROLLER=" + plan.site.head, "CONFC_RUN=" + run});
-    if (!done) return printable(fmt::format("`{}` {}", command, done.error().cause));
+    if (!done) return printable(fmt::format("`{}` {}", without_secrets(command), done.error().cause));
   }
   return {};
 }

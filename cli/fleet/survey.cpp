@@ -30,15 +30,12 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& opti
 }
 
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::Options options) {
-  rollout::Intent intent{.source = join_path(disk().real_path("."), path),
-                         .files = input.files.all(),
-                         .release = input.cluster.release(),
-                         .lint = input.project.lint,
-                         .options = std::move(options)};
-  for (ManagedFile& file : intent.files) {
-    if (find_file(input.files.main, file.name) == nullptr) file.mode = file.mode.value_or(file.copy.mode);
-  }
-  return intent;
+  return {.source = join_path(disk().real_path("."), path),
+          .files = input.files.all(),
+          .own_patterns = input.files.own_patterns,
+          .release = input.cluster.release(),
+          .lint = input.project.lint,
+          .options = std::move(options)};
 }
 
 Surveyed refused(Display& display, const Error& error) {

@@ -215,13 +215,21 @@ Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& aft
       is_slurm_file_name(file_name_of(after.path))) {
     comparison.warnings.emplace_back("both files belong to one configuration, which is compared with itself");
   }
-  for (const Input* side : {&sides->before, &sides->after}) {
-    if (!side->files.unreadable.empty()) return fail(side->files.unreadable.front());
-  }
   for (const Error& namesake : sides->after.files.namesakes)
     comparison.warnings.push_back(to_string(namesake));
   std::vector<ManagedFile> old_files = extra_files_of(sides->before, before, sides->after);
   std::vector<ManagedFile> new_files = extra_files_of(sides->after, after, sides->before);
+  // On the controller an ordinary user cannot read the keys, which must not keep them from the rest.
+  for (const Input* side : {&sides->before, &sides->after}) {
+    for (const Error& error : side->files.unreadable) {
+      const auto is_it = [&](const ManagedFile& file) {
+        return join_path(side->cluster.config->folder, file.name) == error.file;
+      };
+      std::erase_if(old_files, is_it);
+      std::erase_if(new_files, is_it);
+      comparison.warnings.push_back(to_string({error.cause + ", so it is not compared", error.file}));
+    }
+  }
   if (kind_of(sides->after) > kind_of(sides->before)) {
     drop_files_left_behind(old_files, new_files, sides->after.files, comparison.warnings);
   } else if (kind_of(sides->before) > kind_of(sides->after)) {

@@ -89,6 +89,38 @@ inspect() {
   [ $# = 0 ] || sha256sum -- "$@"
 }
 
+# access PATH...: prints the mode, owner and path of each that exists, and of the folders above it.
+access() {
+  for path; do
+    shift
+    [ -e "$path" ] || continue
+    target=''
+    if [ -L "$path" ] && target=$(readlink -f -- "$path"); then printf 'link %s\nto %s\n' "$path" "$target"; fi
+    for above in "$path" "$target"; do
+      while [ "$above" != "${above%/*}" ]; do
+        set -- "$@" "$above"
+        above=${above%/*}
+      done
+    done
+  done
+  [ $# = 0 ] || stat -L -c '%a %U:%G %n' -- "$@"
+}
+
+# matches FOLDER PATTERN...: prints the files that they match, as Slurm would find them, and then "/".
+matches() {
+  folder=$1 IFS=''
+  shift
+  for pattern; do
+    case $pattern in /*) base='' ;; *) base=$folder/ ;; esac
+    for path in "$base"$pattern; do
+      case $path in *"$newline"*) continue ;; esac
+      [ ! -f "$path" ] || printf '%s\n' "${path#"$base"}"
+    done
+  done
+  unset IFS
+  echo /
+}
+
 fetch() {
   [ -e "$1" ] || return 3
   [ -f "$1" ] && cat -- "$1"
@@ -214,14 +246,26 @@ record() {
 
 # Changing files.
 
+# name_files PATH beside|apart. Patterns such as prolog.d/* match no name that begins with a dot.
 name_files() {
-  target=$1 staged=${1%/*}/.${1##*/}.confc-$nonce backup=$1.bak$stamp
+  target=$1 place=$2 staged=${1%/*}/.${1##*/}.confc-$nonce shelf=${1%/*}/.backups backup=$1.bak$stamp
+  [ "$2" = beside ] || backup=$shelf/${backup##*/}
 }
 
 follow() {
   if [ -L "$1" ]; then target=$(readlink -f -- "$1") || return; else target=$1; fi
-  name_files "$target"
+  name_files "$target" "$2"
 }
+
+# The notes on files read "ACTION PLACE PATH". Fails for any other.
+read_note() {
+  action=${1%% *}
+  case $action in replace | create | remove | shelve) ;; *) return 1 ;; esac
+  set -- "${1#* }"
+  name_files "${1#* }" "${1%% *}"
+}
+
+make_shelf() { [ -d "$shelf" ] || mkdir -p -- "$shelf"; }
 
 # Of the hosts that share a folder, the one that creates the staging file does the work. Status 2 for the others.
 claim() {
@@ -238,7 +282,9 @@ claim() {
 
 # A hard link needs no space and keeps owner, mode and label.
 back_up() {
-  note "$1" "$target" && { ln -- "$target" "$backup" 2>/dev/null || cp -a -- "$target" "$backup"; }
+  note "$1" "$place" "$target" || return
+  [ "$place" = beside ] || make_shelf || return
+  ln -- "$target" "$backup" 2>/dev/null || cp -a -- "$target" "$backup"
 }
 
 backup_is_free() {
@@ -248,21 +294,24 @@ backup_is_free() {
   return 1
 }
 
-# stage PATH OLD_SUM NEW_SUM MODE BYTES. OLD_SUM is empty for a new file, and MODE to keep the mode.
+# stage PATH OLD_SUM NEW_SUM MODE OWNER PLACE BYTES. OLD_SUM is empty for a new file, MODE and OWNER to keep them.
 stage() {
-  follow "$1" || return
+  follow "$1" "$6" || return
   [ -d "${target%/*}/" ] || (umask 022 && mkdir -p -- "${target%/*}") || return
   claim || return $(($? % 2))
   backup_is_free || return
   if [ -e "$target" ]; then
     back_up replace && cp -a -- "$target" "$staged" || return
-    set -- "$1" "${2:-absent}" "$3" "$4" "$5" "$backup"
+    # The new text may be more private than the old.
+    [ -z "$4" ] || chmod 600 "$staged" || return
+    set -- "$1" "${2:-absent}" "$3" "$4" "$5" "$backup" "$7"
   else
-    note create "$target" || return
-    set -- "$1" "$2" "$3" "${4:-644}" "$5"
+    note create "$place" "$target" || return
+    set -- "$1" "$2" "$3" "${4:-644}" "$5" '' "$7"
   fi
-  printf %b "$5" >"$staged" || { echo "cannot write $1: the disk may be full" && return 1; }
+  printf %b "$7" >"$staged" || { echo "cannot write $1: the disk may be full" && return 1; }
   flush "$staged" || return
+  [ -z "$5" ] || chown -- "$5" "$staged" 2>/dev/null || { echo "cannot give $1 to ${5%:}" && return 1; }
   [ -z "$4" ] || chmod "$4" "$staged" || return
   sums=$(sha256sum -- ${6:+"$6"} "$staged") || return
   case $sums in
@@ -273,20 +322,28 @@ stage() {
   return 1
 }
 
-# retire PATH: marks a file for removal. Of a symlink, only the link goes.
+# retire PATH PLACE: marks a file for removal. Of a symlink, only the link goes.
 retire() {
-  name_files "$1"
+  name_files "$1" "$2"
   claim || return $(($? % 2))
   backup_is_free && back_up remove
 }
 
+# shelve PATH: marks an old backup to be moved out of a pattern's reach. No restore brings it back.
+shelve() {
+  name_files "$1" apart
+  claim || return $(($? % 2))
+  note shelve apart "$target" && make_shelf
+}
+
 switch() {
   while IFS= read -r line; do
-    name_files "${line#* }"
-    case ${line%% *} in
-    replace | create) mv -f -- "$staged" "$target" || return ;;
-    remove) rm -f -- "$target" && rm -f -- "$staged" || return ;;
-    esac
+    read_note "$line" || continue
+    case $action in
+    replace | create) mv -f -- "$staged" "$target" ;;
+    remove) rm -f -- "$target" && rm -f -- "$staged" ;;
+    shelve) mv -f -- "$target" "$shelf/" && rm -f -- "$staged" ;;
+    esac || return
   done <"$notes"
 }
 
@@ -295,27 +352,31 @@ restore() {
   [ -e "$notes" ] || return 0
   status=0
   while IFS= read -r line; do
-    name_files "${line#* }"
-    case ${line%% *} in replace | create | remove) ;; *) continue ;; esac
-    if [ -e "$staged" ] && { [ -e "$target" ] || [ "${line%% *}" != remove ]; }; then
+    read_note "$line" || continue
+    if [ "$action" = shelve ]; then
+      rm -f -- "$staged"
+    elif [ -e "$staged" ] && { [ -e "$target" ] || [ "$action" != remove ]; }; then
       rm -f -- "$backup" && rm -f -- "$staged"
-    elif [ "${line%% *}" = create ]; then
+    elif [ "$action" = create ]; then
       rm -f -- "$target"
     elif [ -e "$backup" ] || [ -L "$backup" ]; then
       mv -f -- "$backup" "$target"
     fi || status=1
+    [ "$place" = beside ] || rmdir -- "$shelf" 2>/dev/null
   done <"$notes"
   return $status
 }
 
 # prune PATH KEEP STAMPS: removes the backups of those runs, given newest first, but for KEEP of them.
 prune() {
-  follow "$1" || return
+  follow "$1" apart || return
   keep=$2 stamps=$3
   set --
   for old in $stamps; do
-    [ -e "$target.bak$old" ] || continue
-    if [ "$keep" -gt 0 ]; then keep=$((keep - 1)); else set -- "$@" "$target.bak$old"; fi
+    for backup in "$target.bak$old" "$shelf/${target##*/}.bak$old"; do
+      [ -e "$backup" ] || continue
+      if [ "$keep" -gt 0 ]; then keep=$((keep - 1)); else set -- "$@" "$backup"; fi
+    done
   done
   [ $# = 0 ] || [ ! -w "${target%/*}/" ] || rm -f -- "$@"
 }

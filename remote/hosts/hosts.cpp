@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::remote {
@@ -22,7 +23,10 @@ std::string gist(const Answer& answer) {
   if (lines.empty()) return fmt::format("exit status {}", answer.status);
   std::vector<std::string> last;
   for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 2); i < lines.size(); ++i) {
-    last.push_back(printable(trim(lines[i]).substr(0, 300)));
+    const std::string_view line = trim(lines[i]).substr(0, 300);
+    // A program that cannot parse a setting quotes it.
+    last.push_back(
+        printable(line.find('=') == std::string_view::npos ? std::string(line) : without_secrets(line)));
   }
   return join(last, "; ");
 }

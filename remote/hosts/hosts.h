@@ -17,6 +17,8 @@ using Milliseconds = std::chrono::milliseconds;
 enum class Verb {
   locate,
   inspect,
+  access,
+  matches,
   fetch,
   run,
   daemon,
@@ -29,6 +31,7 @@ enum class Verb {
   record,
   stage,
   retire,
+  shelve,
   switch_files,
   restore,
   prune,

@@ -194,7 +194,7 @@ class Executor {
 
   std::vector<Op> pruning(const HostPlan& host, const std::shared_ptr<const std::string>& stamps) const {
     const auto& keep = plan_.intent.options.fleet.keep_backups;
-    if (!keep || outcome_.status != Run::Status::applied || host.served) return {};
+    if (!keep || outcome_.status != Run::Status::applied || (host.served && !host.changes_files())) return {};
     return pruning_ops(host.files, plan_.intent, *keep, stamps);
   }
 

@@ -1,6 +1,7 @@
 #include "rollout/journal/journal.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -47,9 +48,19 @@ void widen(Options& options, std::span<const Run> later_runs) {
   if (whole_fleet) add(options.fleet.extra_hosts, std::exchange(options.nodes, {}));
 }
 
+// The mode to state, so that a file comes back as it was. The execute bit mostly follows by itself.
+std::optional<unsigned> mode_to_restore(const ManagedFile& before, const ManagedFile& after) {
+  const unsigned was = before.copy.mode;
+  const unsigned became = after.mode.value_or(with_execute_bit(was, is_executable(after.copy.mode)));
+  const bool follows = after.mode ? became == was : with_execute_bit(became, is_executable(was)) == was;
+  return follows ? before.mode : was;
+}
+
+// A run's digests cover the bytes only. Its summary has a line for each mode that it changed.
 bool may_stand(const Run& run) {
-  if (run.old_digest == run.new_digest || run.status == Run::Status::unchanged) return false;
-  return run.status != Run::Status::rolled_back;
+  if (run.status == Run::Status::unchanged || run.status == Run::Status::rolled_back) return false;
+  return run.old_digest != run.new_digest ||
+         std::ranges::any_of(run.changes, [](const std::string& line) { return line.starts_with("file "); });
 }
 
 }  // namespace
@@ -130,6 +141,10 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
     if (find_file(files->before, file.name) == nullptr) intent.removals.push_back(file.name);
   }
   intent.files = std::move(files->before);
+  for (ManagedFile& file : intent.files) {
+    if (const ManagedFile* after = find_file(files->after, file.name))
+      file.mode = mode_to_restore(file, *after);
+  }
   return intent;
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::rollout {
@@ -58,6 +59,21 @@ void restore_field(const Stored& stored, T& value) {
   value = stored.get<T>();
 }
 
+void restore_copy(const Stored& item, ManagedFile& file) {
+  if (const auto copy = item.find("copy"); copy != item.end()) {
+    file.copy = {.mode = static_cast<unsigned>(stored_number(copy->at("mode"), 07777)),
+                 .owner = copy->at("owner").get<std::string>(),
+                 .private_by_umask = copy->at("private_by_umask").get<bool>(),
+                 .in_private_folder = copy->at("in_private_folder").get<bool>()};
+    file.listed = item.at("listed").get<bool>();
+    return;
+  }
+  // The first release kept a mode for extra files only. Any other file with a password may have been private.
+  file.listed = file.mode.has_value();
+  file.copy.mode =
+      file.mode.value_or(file.name != "slurm.conf" && holds_a_secret(file.bytes) ? 0600U : 0644U);
+}
+
 }  // namespace
 
 Stored new_stored(std::string_view format) { return {{"format", format}, {"version", stored_version}}; }
@@ -81,6 +97,9 @@ Result<void> read_stored(std::string_view text, std::string_view format,
     }
     read(document);
     return {};
+  } catch (const Stored::parse_error& error) {
+    // Its own message quotes the text, which may be that of a key.
+    return fail(fmt::format("this {} is damaged: its JSON breaks off at byte {}", format, error.byte));
   } catch (const std::exception& error) {
     return fail(fmt::format("this {} is damaged: {}", format, printable(error.what())));
   }
@@ -97,6 +116,11 @@ Stored store_files(const std::vector<ManagedFile>& files) {
     Stored& item =
         list.emplace_back(Stored{{"name", bytes_as_text(file.name)}, {"sha256", sha256(file.bytes)}});
     store_field(item, "mode", file.mode);
+    item["copy"] = {{"mode", file.copy.mode},
+                    {"owner", file.copy.owner},
+                    {"private_by_umask", file.copy.private_by_umask},
+                    {"in_private_folder", file.copy.in_private_folder}};
+    item["listed"] = file.listed;
     item["bytes"] = bytes_as_text(file.bytes);
   }
   return list;
@@ -108,6 +132,7 @@ std::vector<ManagedFile> stored_files(const Stored& list) {
     ManagedFile file{text_as_bytes(item.at("name").get<std::string>()),
                      text_as_bytes(item.at("bytes").get<std::string>())};
     if (item.contains("mode")) restore_field(item["mode"], file.mode);
+    restore_copy(item, file);
     if (sha256(file.bytes) != item.at("sha256").get<std::string>()) {
       throw std::runtime_error(fmt::format("{} does not match its checksum", file.name));
     }

@@ -7,6 +7,7 @@
 
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "rollout/observe/copies.h"
 #include "rollout/observe/loaded.h"
 #include "rollout/observe/probe.h"
 #include "rollout/observe/query.h"
@@ -16,9 +17,6 @@
 
 namespace confc::rollout {
 namespace {
-
-// A fleet on which every host differs needs no copy of each to show that.
-constexpr std::size_t max_variants = 50;
 
 Result<void> check_file_names(const Intent& intent) {
   std::vector<std::string> names = intent.removals;
@@ -32,33 +30,31 @@ Result<void> check_file_names(const Intent& intent) {
   return {};
 }
 
-void fetch_variants(Hosts& hosts, const Intent& intent, Facts& facts) {
-  for (const auto* files : {&intent.files, &std::as_const(facts.versions.on_disk)}) {
-    for (const ManagedFile& file : *files) facts.contents.emplace(sha256(file.bytes), file.bytes);
-  }
-  std::set<std::string> wanted;
-  std::vector<Order> orders;
-  for (const HostFacts& host : facts.hosts) {
-    Order order{host.name};
-    for (const auto& [name, file] : host.files) {
-      if (file.sum.empty() || file.sum == remote::not_a_file || facts.contents.contains(file.sum)) continue;
-      if (wanted.size() < max_variants && wanted.insert(file.sum).second) {
-        order.ops.push_back(
-            {.verb = Verb::fetch, .words = {join_path(host.config_dir, name)}, .may_fail = true});
-      }
-    }
-    if (!order.ops.empty()) orders.push_back(std::move(order));
-  }
-  for (const Reply& reply : hosts.exchange(orders, reading_limit)) {
-    for (const Answer& answer : reply.answers) facts.contents.emplace(sha256(answer.text), answer.text);
-  }
-}
-
 }  // namespace
 
 std::span<const Answer> HostFacts::answers(std::string_view guard) const {
   const auto found = probes.find(guard);
   return found == probes.end() ? std::span<const Answer>() : found->second;
+}
+
+std::optional<workspace::FileUse> Versions::use_of(const std::string& name) const {
+  auto use = uses.of(name);
+  return use ? use : old_uses.of(name);
+}
+
+std::vector<std::string> Versions::patterns() const {
+  std::set<std::string> all;
+  for (const workspace::FileUses* each : {&uses, &old_uses}) {
+    for (const auto& [pattern, use] : each->patterns) all.insert(pattern);
+  }
+  return {all.begin(), all.end()};
+}
+
+bool Versions::is_main(const std::string& name) const {
+  const auto reads = [&](const Cluster& cluster) {
+    return std::ranges::count(cluster.config->files, name, &ConfigFile::name) != 0;
+  };
+  return reads(after) || (before && reads(*before));
 }
 
 const HostFacts* Facts::host(std::string_view name) const {
@@ -106,11 +102,10 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
     return fail(fmt::format("cannot read the controller {}: {}", facts.site.head,
                             head == nullptr ? "the files do not name it" : head->problem));
   }
-  for (ManagedFile& file : facts.versions.old_files) file.mode = head->files.at(file.name).mode;
-  facts.versions.on_disk = facts.versions.old_files;
-  fetch_variants(hosts, intent, facts);
+  read_copies(hosts, intent, facts);
   if (auto settled = settle_baseline(hosts, intent, facts); !settled) return fail(settled.error());
   if (facts.slurm && !intent.options.copy) find_unloaded_files(hosts, facts);
+  find_private_files(intent, facts);
   search_saved_jobs(hosts, facts);
   return facts;
 }

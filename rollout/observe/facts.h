@@ -14,6 +14,8 @@
 #include "compiler/model/gres.h"
 #include "compiler/model/managed_file.h"
 #include "compiler/source/result.h"
+#include "compiler/workspace/file_uses.h"
+#include "remote/hosts/digest.h"
 #include "rollout/observe/site.h"
 #include "rollout/terms.h"
 
@@ -43,10 +45,10 @@ struct Service {
 };
 
 struct HeldFile {
-  std::string sum;  // empty when the file is missing
-  std::optional<unsigned> mode;
+  std::string sum;               // empty when the file is missing
+  std::optional<FileCopy> copy;  // asked only where it matters
 
-  auto operator<=>(const HeldFile&) const = default;
+  bool is_file() const { return !sum.empty() && sum != remote::not_a_file; }
 };
 
 // By the name that ManagedFile uses.
@@ -72,6 +74,7 @@ struct HostFacts {
 
   std::string config_dir;
   Holding files;
+  std::set<std::string> matches;         // the files that a pattern of either configuration matches
   Holding cache;                         // what the controller has served it
   bool files_newer_than_slurmd = false;  // another tool has placed them since it started
   std::string holder;                    // who holds its lock
@@ -89,12 +92,22 @@ struct Versions {
   std::vector<ManagedFile> on_disk;    // the head's copies of the files that matter
   std::vector<ManagedFile> old_files;  // what the controller runs, as far as that can be told
   std::optional<Cluster> before;
-  Cluster after;  // the new files, with those on the hosts that are left alone
+  Cluster after;             // the new files, with those on the hosts that are left alone
+  workspace::FileUses uses;  // under the new files
+  workspace::FileUses old_uses;
+  std::vector<std::string> own_patterns;  // as in the intent
+  std::set<std::string> shipped;          // the names of the intent's files
   std::set<std::string> removals;
   std::set<std::string> names;  // every file that is looked at
   // The head's files were replaced or edited by other means, and slurmctld has not read them yet.
   bool pending_on_disk = false;
   bool before_is_guess = false;  // and no copy of what it runs was found
+
+  // Under the new files, or else under the old.
+  std::optional<workspace::FileUse> use_of(const std::string& name) const;
+  std::vector<std::string> patterns() const;  // of both
+  // Whether it is slurm.conf or another file that either cluster was read from.
+  bool is_main(const std::string& name) const;
 };
 
 struct Facts {
@@ -103,6 +116,7 @@ struct Facts {
   std::optional<Snapshot> slurm;
   std::vector<HostFacts> hosts;                 // the controllers first, in their order
   std::map<std::string, std::string> contents;  // by checksum, files in which hosts differ
+  std::set<std::string> private_files;          // may_show forbids the new file, or some host's copy
   // Partitions to be removed that no job in the controller's saved state names beside another.
   std::set<std::string> unshared_partitions;
   // Where the queue cannot be read and MaxJobCount falls: the most jobs that the saved state can hold.

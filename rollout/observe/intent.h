@@ -33,7 +33,9 @@ struct Intent {
   std::string source;             // for people: where the files came from
   std::vector<ManagedFile> files;
   std::vector<std::string> removals;  // files that must go, even without Options::prune
-  Release release = newest_release;   // where the fleet is not asked for its own
+  // Patterns such as prolog.d/* for which `files` is complete, so that any other match has been retired.
+  std::vector<std::string> own_patterns;
+  Release release = newest_release;  // where the fleet is not asked for its own
   lint::Options lint;
   Options options;
 };

@@ -1,7 +1,6 @@
 #include "rollout/observe/probe.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <utility>
 
@@ -9,7 +8,9 @@
 
 #include "compiler/schema/value.h"
 #include "compiler/source/file_system.h"
+#include "compiler/source/glob.h"
 #include "compiler/source/text.h"
+#include "rollout/observe/access.h"
 #include "rollout/observe/questions.h"
 
 namespace confc::rollout {
@@ -32,12 +33,37 @@ Question about_files(const std::set<std::string>& names, const std::string& fold
           }};
 }
 
-Question about_mode(const std::string& name, const std::string& path) {
-  return {attempt({"stat", "-L", "-c", "%a", "--", path}), [&name](HostFacts& host, const Answer& answer) {
-            unsigned mode = 0;
-            std::from_chars(answer.text.data(), answer.text.data() + answer.text.size(), mode, 8);
-            if (answer.status == 0) host.files[name].mode = mode;
+// A rollout of Slurm's main files alone keeps every mode, so it spares the nodes this process.
+bool needs_modes(const HostFacts& host, const Intent& intent, const Versions& versions) {
+  return host.controller() || std::ranges::any_of(intent.files, [&](const ManagedFile& file) {
+           return file.mode || !versions.is_main(file.name);
+         });
+}
+
+Question about_modes(const HostFacts& host, const Versions& versions) {
+  return {access_op(host, versions.names), [folder = host.config_dir](HostFacts& each, const Answer& answer) {
+            if (note_access(each, folder, answer.text)) return;
+            each.presence = Presence::refused;
+            each.problem = "cannot read the modes of its files: " + gist(answer);
           }};
+}
+
+Question about_matches(const HostFacts& host, const Versions& versions) {
+  Op op{Verb::matches, versions.patterns()};
+  op.words.insert(op.words.begin(), host.config_dir);
+  return {
+      std::move(op), [patterns = versions.patterns()](HostFacts& each, const Answer& answer) {
+        each.matches.clear();
+        if (!("\n" + answer.text).ends_with("\n/\n")) {
+          each.presence = Presence::refused;
+          each.problem = "cannot list the files that the patterns match: " + gist(answer);
+        }
+        for (const std::string_view line : split(answer.text, "\n")) {
+          const std::string name(line);
+          if (std::ranges::any_of(patterns, [&](const std::string& one) { return glob_matches(one, name); }))
+            each.matches.insert(name);
+        }
+      }};
 }
 
 void note_folder(HostFacts& host, const Answer& answer) {
@@ -123,9 +149,8 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
                          if (answer.status == 0) each.holder = printable(answer.text);
                        }});
   questions.push_back(about_space(host.config_dir));
-  for (const ManagedFile& file : intent.files) {
-    if (file.mode) questions.push_back(about_mode(file.name, join_path(host.config_dir, file.name)));
-  }
+  if (needs_modes(host, intent, versions)) questions.push_back(about_modes(host, versions));
+  if (!versions.patterns().empty()) questions.push_back(about_matches(host, versions));
   if (!host.controller() && versions.before && serves_configs(*versions.before)) {
     questions.push_back(about_files(versions.names, cache_dir(host, *versions.before), &HostFacts::cache));
   }

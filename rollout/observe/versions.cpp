@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "compiler/model/load.h"
 #include "compiler/source/file_system.h"
+#include "compiler/source/glob.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/file_uses.h"
 #include "rollout/journal/journal.h"
 #include "rollout/observe/loaded.h"
 
@@ -65,26 +68,38 @@ class HeadFiles : public FileSystem {
   std::string folder_;
 };
 
-Result<Cluster> load_cluster(const FileSystem& files, const std::string& config_dir, Release release) {
+Result<Cluster> load_cluster(const FileSystem& files, const std::string& config_dir, Release release,
+                             std::span<const ManagedFile> copies = {}) {
   auto config =
       load_config(files, join_path(config_dir, "slurm.conf"), {.release = release, .config_dir = config_dir});
   if (!config) return fail(config.error());
+  mark_private_files(*config, copies);
   return resolve(std::move(*config));
 }
 
+// What cat printed before it failed is the file's own text.
+std::string complaint_in(std::string_view output) {
+  const std::size_t at = output.rfind("cat: ");
+  return at == std::string_view::npos ? "it cannot be read" : printable(trim(output.substr(at)));
+}
+
+// A file that is only `optional` counts as missing when it cannot be read.
 Result<void> fetch_wanted(Hosts& hosts, const std::string& head, std::set<std::string>& wanted,
-                          KnownFiles& fetched) {
+                          const std::set<std::string>& optional, KnownFiles& fetched) {
   constexpr int missing = 3;
   std::vector<Op> ops;
-  for (const std::string& path : wanted)
+  std::set<std::string> paths = optional;
+  paths.insert(wanted.begin(), wanted.end());
+  for (const std::string& path : paths)
     ops.push_back({.verb = Verb::fetch, .words = {path}, .may_fail = true});
   Reply reply = hosts.ask(head, ops, reading_limit);
   if (!reply.ok()) return fail(fmt::format("cannot read the files on {}: {}", head, reply.problem));
   for (std::size_t i = 0; i < ops.size(); ++i) {
     Answer& answer = reply.answers[i];
-    if (answer.status != 0 && answer.status != missing) {
-      return fail({.cause = answer.text.empty() ? "it is no regular file" : gist(answer),
-                   .file = printable(head + ":" + ops[i].words[0])});
+    if (answer.status != 0 && answer.status != missing && wanted.contains(ops[i].words[0])) {
+      return fail({.cause = answer.text.empty() ? "it is no regular file" : complaint_in(answer.text),
+                   .file = printable(head + ":" + ops[i].words[0]),
+                   .remedy = icontains(answer.text, "denied") ? "Log in as root, or pass --sudo." : ""});
     }
     fetched[ops[i].words[0]] = answer.status == 0 ? std::optional(std::move(answer.text)) : std::nullopt;
   }
@@ -104,7 +119,35 @@ KnownFiles new_layer(const Intent& intent, const Site& site) {
   return layer;
 }
 
+// The head's matches of the patterns that are new since the last call. Only those are of use that may
+// include further files, or that --prune will remove and a rollback must bring back.
+Result<std::vector<std::string>> list_matches(Hosts& hosts, const Intent& intent, const Site& site,
+                                              const Versions& versions, std::set<std::string>& listed) {
+  Op op{Verb::matches, {site.config_dir}};
+  for (const workspace::FileUses* uses : {&versions.uses, &versions.old_uses}) {
+    for (const auto& [pattern, use] : uses->patterns) {
+      const bool pruned = intent.options.prune && std::ranges::count(intent.own_patterns, pattern) != 0;
+      if ((pruned || use.kind == workspace::FileUse::Kind::settings) && listed.insert(pattern).second)
+        op.words.push_back(pattern);
+    }
+  }
+  std::vector<std::string> names;
+  if (op.words.size() == 1) return names;
+  const Reply reply = hosts.ask(site.head, {op}, reading_limit);
+  if (!reply.ok()) return fail(fmt::format("cannot read the files on {}: {}", site.head, reply.problem));
+  std::vector<std::string_view> lines = split(reply.answers[0].text, "\n");
+  if (lines.empty() || lines.back() != "/")
+    return fail(fmt::format("cannot list the files on {}: {}", site.head, gist(reply.answers[0])));
+  lines.pop_back();
+  for (const std::string_view name : lines) {
+    if (!workspace::is_backup_name(name) && file_name_of(name) != "slurmdbd.conf") names.emplace_back(name);
+  }
+  return names;
+}
+
 void list_names(Versions& versions, const Intent& intent) {
+  versions.own_patterns = intent.own_patterns;
+  for (const ManagedFile& file : intent.files) versions.shipped.insert(file.name);
   versions.removals.insert(intent.removals.begin(), intent.removals.end());
   versions.names = versions.removals;
   for (const std::string_view name : slurm_file_names) versions.names.emplace(name);
@@ -149,7 +192,7 @@ Result<Cluster> load_installed(const std::vector<ManagedFile>& files, const std:
                                Release release) {
   std::map<std::string, std::string> by_path;
   for (const ManagedFile& file : files) by_path.emplace(join_path(config_dir, file.name), file.bytes);
-  return load_cluster(MemoryFileSystem(by_path), config_dir, release);
+  return load_cluster(MemoryFileSystem(by_path), config_dir, release, files);
 }
 
 Result<Versions> read_versions(Hosts& hosts, const Intent& intent, const Site& site) {
@@ -161,13 +204,34 @@ Result<Versions> read_versions(Hosts& hosts, const Intent& intent, const Site& s
   for (const std::string_view name : slurm_file_names) wanted.insert(site.path(std::string(name)));
 
   Versions versions;
-  while (!wanted.empty()) {
-    if (auto done = fetch_wanted(hosts, site.head, wanted, fetched); !done) return fail(done.error());
+  // plugstack.conf and its like are fetched for the files that they name, at first along with the rest.
+  std::set<std::string> optional;
+  const auto uses_of = [&](const Config& config, const KnownFiles& over) {
+    return workspace::find_uses(config, HeadFiles(over, fetched, optional, site.config_dir), site.config_dir);
+  };
+  uses_of({.release = release, .folder = site.config_dir}, {});
+  std::set<std::string> listed;
+  while (!wanted.empty() || !optional.empty()) {
+    if (auto done = fetch_wanted(hosts, site.head, wanted, std::exchange(optional, {}), fetched); !done)
+      return fail(done.error());
     auto before = load_cluster(HeadFiles({}, fetched, wanted, site.config_dir), site.config_dir, release);
     auto after = load_cluster(HeadFiles(layer, fetched, wanted, site.config_dir), site.config_dir, release);
     if (!after) return fail(after.error());
     versions.after = std::move(*after);
-    if (before && before->config->slurm.root) versions.before = std::move(*before);
+    versions.uses = uses_of(*versions.after.config, layer);
+    if (before && before->config->slurm.root) {
+      versions.before = std::move(*before);
+      versions.old_uses = uses_of(*versions.before->config, {});
+    }
+    const auto matches = list_matches(hosts, intent, site, versions, listed);
+    if (!matches) return fail(matches.error());
+    for (const std::string& name : *matches) {
+      const auto is_own = [&](const std::string& pattern) { return glob_matches(pattern, name); };
+      const bool pruned = intent.options.prune && std::ranges::any_of(intent.own_patterns, is_own) &&
+                          find_file(intent.files, name) == nullptr && !versions.is_main(name);
+      if (pruned) versions.removals.insert(name);
+      if (!fetched.contains(site.path(name))) (pruned ? wanted : optional).insert(site.path(name));
+    }
   }
   list_names(versions, intent);
   for (const std::string& name : versions.names) {

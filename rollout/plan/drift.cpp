@@ -1,11 +1,13 @@
 #include "rollout/plan/drift.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
-#include "compiler/diff/unified.h"
 #include "compiler/source/text.h"
 #include "rollout/observe/versions.h"
+#include "rollout/plan/files.h"
+#include "rollout/plan/modes.h"
 
 namespace confc::rollout {
 namespace {
@@ -25,37 +27,78 @@ std::string cluster_named_in(std::string_view text) {
   return {};
 }
 
-std::vector<FileDrift> drift_of(const Facts& facts, const Holding& held, bool served,
-                                const std::vector<ManagedFile>& reference, const std::string& host) {
-  std::vector<FileDrift> drift;
-  for (const ManagedFile& file : reference) {
-    const auto found = held.find(file.name);
-    const HeldFile copy = found == held.end() ? HeldFile{} : found->second;
-    if (copy.sum == sha256(file.bytes)) {
-      if (file.mode && copy.mode && copy.mode != file.mode) drift.push_back({file.name, "has another mode"});
-    } else if (copy.sum == remote::not_a_file) {
-      drift.push_back({file.name, "is no regular file"});
-    } else if (!copy.sum.empty()) {
-      const auto bytes = facts.contents.find(copy.sum);
-      drift.push_back({file.name, served ? "was served in another version" : "differs",
-                       bytes == facts.contents.end()
-                           ? ""
-                           : diff::unified(file.bytes, bytes->second, file.name, host + ":" + file.name)});
-    } else if (!served) {
-      drift.push_back({file.name, "is missing"});
+// How a host's copy of one file departs from the reference.
+struct Departure {
+  std::string name;
+  std::string what;
+  std::string sum;
+
+  auto operator<=>(const Departure&) const = default;
+};
+
+// What a host runs on: its own files, and for a configless one those that it was served.
+const HeldFile* copy_in_use(const HostFacts& host, bool pushed, const std::string& name) {
+  const Holding& holding = pushed ? host.files : host.cache;
+  const auto found = holding.find(name);
+  return found == holding.end() || found->second.sum.empty() ? nullptr : &found->second;
+}
+
+std::vector<Departure> departures_of(const HostFacts& host, bool served, const Facts& facts,
+                                     const std::vector<ManagedFile>& reference,
+                                     const std::vector<std::string>& sums) {
+  std::vector<Departure> found;
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    const ManagedFile& file = reference[i];
+    const bool pushed = belongs_on(host, served, file, facts);
+    const HeldFile* held = pushed || served ? copy_in_use(host, pushed, file.name) : nullptr;
+    if (held == nullptr) {
+      if (pushed) found.push_back({file.name, "is missing"});
+    } else if (!held->is_file()) {
+      found.push_back({file.name, "is no regular file"});
+    } else if (held->sum != sums[i]) {
+      found.push_back({file.name, pushed ? "differs" : "was served in another version", held->sum});
+    } else if (held->copy && kept_mode(facts.versions, file, held->copy->mode) != held->copy->mode) {
+      found.push_back({file.name, "has another mode"});
     }
   }
-  return drift;
+  if (served && !host.files.at("slurm.conf").sum.empty()) {
+    found.push_back({"slurm.conf", "is also there as a local file, which commands read first: remove it"});
+  }
+  if (served && is_foreign(host, facts)) return found;
+  const StrayMatches strays = stray_matches(host, facts.versions);
+  for (const std::string& name : strays.retired)
+    found.push_back({name, "is not among the files, but Slurm still uses it: --prune removes it"});
+  for (const std::string& name : strays.backups) {
+    if (facts.versions.uses.pattern_of(name) != nullptr)
+      found.push_back({name, "is a backup, but Slurm uses it"});
+  }
+  return found;
+}
+
+FileDrift drift_of(const Departure& departure, const Facts& facts, const std::vector<ManagedFile>& reference,
+                   const std::string& host) {
+  const auto bytes = facts.contents.find(departure.sum);
+  if (bytes == facts.contents.end()) return {departure.name, departure.what};
+  if (facts.private_files.contains(departure.name))
+    return {departure.name, departure.what + " (private, so not shown)"};
+  const ManagedFile ours{departure.name, find_file(reference, departure.name)->bytes};
+  const ManagedFile theirs{departure.name, bytes->second};
+  return {departure.name, departure.what,
+          diff::shown_patch(&ours, &theirs, ours.name, host + ":" + ours.name)};
 }
 
 std::vector<diff::Change> meaning_of(const Facts& facts, const Holding& held,
                                      const std::vector<ManagedFile>& reference) {
+  const auto copy_of = [&](const std::string& name, const std::string& bytes) {
+    return ManagedFile{name, bytes, facts.private_files.contains(name) ? 0600U : 0644U};
+  };
   std::vector<ManagedFile> theirs;
   for (const auto& [name, file] : held) {
     const auto bytes = facts.contents.find(file.sum);
-    if (!file.sum.empty() && bytes != facts.contents.end()) theirs.push_back({name, bytes->second});
+    if (!file.sum.empty() && bytes != facts.contents.end()) theirs.push_back(copy_of(name, bytes->second));
   }
-  std::vector<ManagedFile> ours = reference;
+  std::vector<ManagedFile> ours;
+  for (const ManagedFile& file : reference) ours.push_back(copy_of(file.name, file.bytes));
   ours.insert(ours.end(), theirs.begin(), theirs.end());
   const Release release = facts.versions.after.release();
   const auto from = load_installed(ours, facts.site.config_dir, release);
@@ -90,29 +133,23 @@ bool is_served(const HostFacts& host, const Facts& facts) {
 }
 
 std::vector<HostGroup> group_hosts(const Facts& facts, const std::vector<ManagedFile>& reference) {
-  std::map<std::pair<bool, Holding>, std::vector<const HostFacts*>> alike;
+  std::vector<std::string> sums;
+  for (const ManagedFile& file : reference) sums.push_back(sha256(file.bytes));
+  std::map<std::pair<bool, std::vector<Departure>>, std::vector<const HostFacts*>> alike;
   for (const HostFacts& host : facts.hosts) {
     if (!host.reached()) continue;
     const bool served = is_served(host, facts);
-    Holding held = served ? host.cache : host.files;
-    // Which version a stray local file has matters to a served host no more than that it is there.
-    if (served && !host.files.at("slurm.conf").sum.empty()) held[""].sum = remote::not_a_file;
-    std::erase_if(held, [&](const auto& file) {
-      return !file.first.empty() && find_file(reference, file.first) == nullptr;
-    });
-    alike[{served, std::move(held)}].push_back(&host);
+    alike[{served, departures_of(host, served, facts, reference, sums)}].push_back(&host);
   }
   std::vector<HostGroup> groups;
   for (const auto& [key, hosts] : alike) {
-    const auto& [served, held] = key;
-    HostGroup group{.served = served, .files = drift_of(facts, held, served, reference, hosts.front()->name)};
+    const auto& [served, departures] = key;
+    HostGroup group{.served = served};
     for (const HostFacts* host : hosts) group.hosts.push_back(host->name);
+    for (const Departure& each : departures)
+      group.files.push_back(drift_of(each, facts, reference, group.hosts.front()));
     if (!group.files.empty() && !served && groups.size() < max_explained_groups) {
       group.changes = meaning_of(facts, hosts.front()->files, reference);
-    }
-    if (held.contains("")) {
-      group.files.push_back(
-          {"slurm.conf", "is also there as a local file, which commands read first: remove it"});
     }
     groups.push_back(std::move(group));
   }

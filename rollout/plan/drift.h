@@ -11,7 +11,7 @@ namespace confc::rollout {
 struct FileDrift {
   std::string name;
   std::string what;   // "differs", "is missing" and the like
-  std::string patch;  // from the reference to the host's copy; empty when that was not fetched
+  std::string patch;  // from the reference to the host's copy; empty when that is private or was not fetched
 };
 
 // Hosts that hold the same files.

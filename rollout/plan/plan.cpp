@@ -11,22 +11,10 @@
 namespace confc::rollout {
 namespace {
 
-// Prologs and the like: the files that are shipped without being part of the configuration.
-std::vector<diff::Change> extra_file_changes(const Versions& versions, const Intent& intent) {
-  std::vector<ManagedFile> before;
-  std::vector<ManagedFile> after;
-  for (const ManagedFile& file : intent.files) {
-    if (std::ranges::count(versions.after.config->files, file.name, &ConfigFile::name) != 0) continue;
-    after.push_back(file);
-    if (const ManagedFile* old = find_file(versions.old_files, file.name)) before.push_back(*old);
-  }
-  return diff::compare_files(before, after, versions.after.release());
-}
-
 void find_changes(const Facts& facts, Plan& plan) {
   const Versions& versions = facts.versions;
   if (versions.before) plan.changes = diff::compare(*versions.before, versions.after);
-  const std::vector<diff::Change> extra = extra_file_changes(versions, plan.intent);
+  const std::vector<diff::Change> extra = file_changes(facts, plan.intent);
   plan.changes.insert(plan.changes.end(), extra.begin(), extra.end());
   plan.needs = diff::most_needed(plan.changes);
 }

@@ -27,14 +27,10 @@ class HostPlanner {
       explain_absence(host, plan);
       return plan;
     }
-    plan.files.folder = host.config_dir;
     plan.served = is_served(host, facts_);
     plan.foreign = is_foreign(host, facts_);
-    if (plan.served) {
-      plan_cache(host, plan);
-    } else {
-      plan.files = files_.plan(host);
-    }
+    if (plan.served) plan_cache(host, plan);
+    plan.files = files_.plan(host, plan.served);
     plan_daemons(host, plan);
     return plan;
   }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view plan_format = "confc plan";
 
-std::string premise_of(const HostFacts& facts, const HostPlan& host) {
+std::string premise_of(const HostFacts& facts, const HostPlan& host, const Intent& intent) {
   std::string runs;
   std::string should_run;
   for (const DaemonPlan& daemon : host.daemons) {
@@ -21,8 +21,13 @@ std::string premise_of(const HostFacts& facts, const HostPlan& host) {
     should_run += fmt::format("{}", daemon.should_run);
   }
   std::string text = fmt::format("{} {} {} {}", to_string(host.role), host.served, runs, should_run);
-  for (const auto& [name, file] : facts.files)
-    text += fmt::format("\n{} {} {}", name, file.sum, file.mode.value_or(0));
+  for (const auto& [name, held] : facts.files) {
+    // A mode counts where the plan may set it.
+    const ManagedFile* file = find_file(intent.files, name);
+    const bool counts = file != nullptr && held.copy && (file->mode || is_executable(file->copy.mode));
+    text += fmt::format("\n{} {} {}", name, held.sum, counts ? held.copy->mode : 0);
+  }
+  if (!intent.own_patterns.empty()) text += fmt::format("\n{}", fmt::join(facts.matches, "\n"));
   return sha256(text).substr(0, 16);
 }
 
@@ -54,7 +59,7 @@ SavedPlan save_plan(const Facts& facts, const Plan& plan) {
   saved.intent.release = plan.after.release();
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
     if (plan.hosts[i].reached())
-      saved.premises[plan.hosts[i].name] = premise_of(facts.hosts[i], plan.hosts[i]);
+      saved.premises[plan.hosts[i].name] = premise_of(facts.hosts[i], plan.hosts[i], plan.intent);
   }
   for (const JobRisk& risk : plan.at_risk) saved.jobs_at_risk.insert(risk.job.id);
   return saved;
@@ -73,6 +78,7 @@ std::string encode_plan(const SavedPlan& plan) {
   document["hosts"] = Stored::object();
   for (const auto& [premise, hosts] : alike) document["hosts"][premise] = fold_host_set(hosts);
   document["files"] = store_files(plan.intent.files);
+  if (!plan.intent.own_patterns.empty()) document["own_patterns"] = plan.intent.own_patterns;
   return dump_stored(document, 2);
 }
 
@@ -91,6 +97,7 @@ Result<SavedPlan> decode_plan(std::string_view text) {
                    .release = *release,
                    .lint = stored_lint(document.at("lint")),
                    .options = stored_options(document.at("options"))};
+    if (document.contains("own_patterns")) document["own_patterns"].get_to(plan.intent.own_patterns);
     document.at("last_run").get_to(plan.last_run);
     document.at("jobs_at_risk").get_to(plan.jobs_at_risk);
     for (const auto& item : document.at("hosts").items()) {

@@ -53,6 +53,15 @@ TEST_F(LocalFiles, DiffComparesWhatTheConfigurationUses) {
                              testing::HasSubstr("job_submit.lua added")));
 }
 
+TEST_F(LocalFiles, AFileThatCannotBeReadKeepsNeitherLintNorDiffFromTheRest) {
+  put_sites("");
+  put("old/job_submit.lua", "");
+  std::filesystem::create_symlink("/dev/null", folder.path("new/job_submit.lua"));
+  EXPECT_THAT(diff(),
+              testing::AllOf(testing::HasSubstr("so it is not compared"), testing::HasSubstr("No changes")));
+  EXPECT_NE(run_confc({"lint", folder.path("new")}).status, 2);
+}
+
 TEST_F(LocalFiles, TheUmaskOfACloneIsNoChangeButTheExecuteBitIs) {
   put_sites("Prolog=/etc/slurm/p\n");
   put("old/p", "x\n", 0755);

@@ -47,6 +47,45 @@ class FileSetTest(FleetTest):
         self.assertRegex(self.fleet.on("ctl", "cd /shared; stat -c '%n %U %a' $(ls -A)"),
                          r"\Asite.conf deploy 640\nsite.conf.bak\d{14} deploy 640\n\Z")
 
+    def test_a_clone_made_under_umask_077_and_its_private_files(self):
+        fleet = self.fleet
+        fleet.write("ctl,n[1-2],login", "/etc/slurm/plugstack.conf", "# old\n")
+        fleet.write("ctl,n[1-2]", "/etc/slurm/epilog", "login hunter1\n", "700")
+        conf = OLD + ("Include parts.conf\nEpilog=/etc/slurm/epilog\nTaskProlog=/etc/slurm/task\n"
+                      "AuthAltTypes=auth/jwt\nAuthAltParameters=jwt_key=/etc/slurm/jwt\n")
+        for name, text in {"slurm.conf": conf, "plugstack.conf": "include spank.d/*\n", "spank.d/a": "",
+                           "epilog": "login hunter2\n", "task": "", "jwt": "hunter3",
+                           "parts.conf": "JobCompPass=hunter4\n"}.items():
+            fleet.save(name, text)
+        fleet.admin("chmod -R go-rwx .; chmod u+x epilog")
+        output = self.apply(conf, *BLIND, status=1)
+        self.assert_says(output, "parts.conf is new and private", "extra_files: .{path: parts.conf")
+        for form in ("text", "json"):
+            output += self.confc("status", "slurm.conf", *BLIND, "--format", form, status=1)
+        fleet.save("parts.conf", "MaxJobCount=5000\n")
+        output += self.apply(conf, *BLIND) + self.confc("history", "slurm.conf", "--format", "json")
+        self.assertNotIn("hunter", output)
+        listing = "cd /etc/slurm; stat -c '%n %a %U' *.conf spank.d spank.d/* task epilog jwt || :"
+        everywhere = ("parts.conf 644 root\nplugstack.conf 644 root\nslurm.conf 644 root\n"
+                      "spank.d 755 root\nspank.d/a 644 root\ntask 755 root\nepilog 700 root\n")
+        self.assertEqual(fleet.on("n1", listing), everywhere)
+        self.assertEqual(fleet.on("ctl", listing), everywhere + "jwt 600 slurm\n")
+        self.confc("status", "slurm.conf", *BLIND)
+
+    def test_scripts_in_a_shared_folder_are_backed_up_once_and_out_of_the_patterns_reach(self):
+        fleet = self.fleet
+        for name in ("a", "a.bak20260101000000", "retired"):
+            fleet.write("ctl", f"/shared/prolog.d/{name}", "old\n", "755")
+        fleet.on_each("ln -s /shared/prolog.d /etc/slurm/prolog.d")
+        fleet.on("n2", "mount -o remount,bind,ro /shared")
+        conf = OLD + "Prolog=/etc/slurm/prolog.d/*\n"
+        for text in ("one\n", "two\n"):
+            fleet.save("prolog.d/a", text)
+            fleet.admin("chmod +x prolog.d/a")
+            self.apply(conf, *BLIND, "--prune", "--keep-backups", "1")
+        self.assertEqual(fleet.on("n2", "cd /etc/slurm/prolog.d; ls -A; cat a .backups/a.*"),
+                         ".backups\na\ntwo\nold\none\n")
+
     def test_only_our_own_backups_are_pruned(self):
         self.fleet.write("n1", "/etc/slurm/slurm.conf.bak20200101000000", "by hand\n")
         for count in (1, 2, 3):

@@ -73,6 +73,10 @@ Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
       imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");
     }
   }
+  for (const ConfigFile& file : config.files) {
+    if (file.is_private && file.scope != Scope::slurmdbd)
+      imported.notes.push_back(file.name + " is private, and its settings are in the spec");
+  }
   if (config.slurmdbd.root)
     imported.notes.emplace_back("slurmdbd.conf holds a password, and is never imported");
   return imported;

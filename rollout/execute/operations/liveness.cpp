@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
 
 namespace confc::rollout {
@@ -18,7 +19,9 @@ bool shows_dead(std::string_view properties) {
 
 std::string last_line_with(std::string_view text, std::string_view word) {
   const std::size_t at = text.rfind(word);
-  return at == std::string_view::npos ? "" : printable(trim(text.substr(at, text.find('\n', at) - at)));
+  if (at == std::string_view::npos) return {};
+  // Slurm quotes a line that it cannot parse.
+  return printable(without_secrets(trim(text.substr(at, text.find('\n', at) - at))));
 }
 
 // The cause is often in the error before the fatal line.

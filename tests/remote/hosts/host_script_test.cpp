@@ -66,9 +66,10 @@ class HostScript : public testing::TestWithParam<const char*> {
   }
 
   Op stage(const std::string& name, const std::string& old_bytes, const std::string& bytes,
-           const std::string& mode = {}) const {
+           const std::string& mode = {}, const std::string& place = "beside") const {
     return {Verb::stage,
-            {folder_.path("etc/" + name), old_bytes.empty() ? "" : sha256(old_bytes), sha256(bytes), mode},
+            {folder_.path("etc/" + name), old_bytes.empty() ? "" : sha256(old_bytes), sha256(bytes), mode, "",
+             place},
             std::make_shared<std::string>(bytes)};
   }
 
@@ -135,13 +136,56 @@ TEST_P(HostScript, RestoresHoweverFarItCameAndHoweverOften) {
     must({lock(),
           stage("slurm.conf", "old\n", "new\n"),
           stage("new.conf", "", "x"),
-          {Verb::retire, {folder_.path("etc/gres.conf")}}});
+          {Verb::retire, {folder_.path("etc/gres.conf"), "beside"}}});
     if (switched) must({{Verb::switch_files}});
     EXPECT_EQ(fs::exists(folder_.path("etc/gres.conf")), !switched);
     must({{Verb::restore}, {Verb::restore}, {Verb::release}});
     EXPECT_THAT(listing(), ElementsAre("gres.conf", "slurm.conf"));
     EXPECT_EQ(folder_.read("etc/slurm.conf") + folder_.read("etc/gres.conf"), "old\ngres\n");
   }
+}
+
+TEST_P(HostScript, APatternMatchesNoBackupAndNoStagingFile) {
+  const auto matched = [&] {
+    return ask({{Verb::matches, {folder_.path("etc"), "a b.d/*", "none/*"}}}).answers.at(0).text;
+  };
+  folder_.write("etc/a b.d/kept", "old\n");
+  folder_.write("etc/a b.d/retired", "gone\n");
+  const std::vector<Op> work{lock(),
+                             stage("a b.d/kept", "old\n", "new\n", "", "apart"),
+                             {Verb::retire, {folder_.path("etc/a b.d/retired"), "apart"}}};
+  must(work);
+  EXPECT_EQ(matched(), "a b.d/kept\na b.d/retired\n/\n");
+  must({{Verb::switch_files}, {Verb::restore}, {Verb::release}});
+  EXPECT_EQ(folder_.read("etc/a b.d/kept") + folder_.read("etc/a b.d/retired"), "old\ngone\n");
+  EXPECT_FALSE(fs::exists(folder_.path("etc/a b.d/.backups")));
+
+  folder_.write("etc/a b.d/kept.bak1", "older\n");
+  must(work);
+  must({{Verb::shelve, {folder_.path("etc/a b.d/kept.bak1")}}, {Verb::switch_files}, {Verb::release}});
+  EXPECT_EQ(matched(), "a b.d/kept\n/\n");
+  EXPECT_EQ(folder_.read("etc/a b.d/.backups/kept.bak1"), "older\n");
+  must({{Verb::prune, {folder_.path("etc/a b.d/kept"), "1", "20270101000000 1"}}});
+  EXPECT_FALSE(fs::exists(folder_.path("etc/a b.d/.backups/kept.bak1")));
+  EXPECT_EQ(folder_.read("etc/a b.d/.backups/kept.bak20270101000000"), "old\n");
+}
+
+TEST_P(HostScript, TheWatchdogRestoresABackupThatLiesApart) {
+  must({lock(), stage("slurm.conf", "old\n", "new\n", "600", "apart"), {Verb::switch_files}});
+  hosts_.reset();
+  await_recovery();
+  EXPECT_EQ(folder_.read("etc/slurm.conf"), "old\n");
+  EXPECT_THAT(listing(), ElementsAre("slurm.conf"));
+}
+
+TEST_P(HostScript, TellsTheModesOfFilesAndOfTheFoldersAboveThem) {
+  fs::permissions(folder_.write("closed/key", ""), fs::perms{0640});
+  fs::permissions(folder_.path("closed"), fs::perms{0700});
+  fs::create_symlink("../closed/key", folder_.path("etc/link"));
+  EXPECT_THAT(ask({{Verb::access, {folder_.path("none"), folder_.path("etc/link")}}}).answers.at(0).text,
+              testing::AllOf(testing::ContainsRegex("\nto [^\n]*/closed/key\n"),
+                             testing::ContainsRegex("\n640 [^\n]*/etc/link\n"),
+                             testing::ContainsRegex("\n700 [^\n]*/closed\n")));
 }
 
 TEST_P(HostScript, RefusesAChangedFileABadCopyAndSomebodysBackup) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include <fmt/format.h>
 
+#include "compiler/source/glob.h"
 #include "compiler/source/text.h"
 #include "remote/hosts/digest.h"
 
@@ -183,16 +185,49 @@ Answer FakeFleet::read(const std::string& name, const Op& op) {
   return {0, op.verb == Verb::records ? rest : head + "\n" + (last.empty() ? "" : host.journal[last])};
 }
 
+FileCopy& FakeFleet::copy(const std::string& host, const std::string& path) {
+  return copies[hosts.at(host).disk].try_emplace(path, FileCopy{.owner = "root:root"}).first->second;
+}
+
+Answer FakeFleet::list_files(const std::string& name, const Op& op) {
+  std::string text;
+  for (const auto& [path, bytes] : files(name)) {
+    if (op.verb == Verb::access) {
+      if (std::ranges::count(op.words, path) != 0)
+        text += fmt::format("{:o} {} {}\n755 root:root {}\n", copy(name, path).mode, copy(name, path).owner,
+                            path, folder_of(path));
+      continue;
+    }
+    for (const std::string& pattern : std::span(op.words).subspan(1)) {
+      if (glob_matches(join_path(op.words[0], pattern), path))
+        text += path.substr(pattern.starts_with('/') ? 0 : op.words[0].size() + 1) + "\n";
+    }
+  }
+  return {0, op.verb == Verb::matches ? text + "/\n" : text};
+}
+
+void FakeFleet::move_file(const std::string& name, const std::string& from, const std::string& to) {
+  copy(name, to) = copy(name, from);
+  files(name)[to] = files(name).extract(from).mapped();
+}
+
+namespace {
+
+std::string staging_path(const std::string& path, const std::string& nonce) {
+  return fmt::format("{}/.{}.staged{}", folder_of(path), file_name_of(path), nonce);
+}
+
+}  // namespace
+
 void FakeFleet::restore(const std::string& name) {
   if (!hosts.at(name).session) return;
   const Session& session = *hosts.at(name).session;
   auto& disk = files(name);
-  for (const auto& [path, kind] : session.notes) {
-    const std::string backup = path + ".bak" + session.stamp;
-    if (disk.erase(path + ".staged" + session.nonce) == 0) {
-      if (kind == "create") disk.erase(path);
-      if (disk.contains(backup)) disk[path] = disk[backup];
-    }
+  for (const auto& [path, action, backup] : session.notes) {
+    const bool switched = disk.erase(staging_path(path, session.nonce)) == 0;
+    if (action == "shelve") continue;
+    if (switched && action == "create") disk.erase(path);
+    if (switched && disk.contains(backup)) move_file(name, backup, path);
     disk.erase(backup);
   }
 }
@@ -202,22 +237,36 @@ Answer FakeFleet::change_files(const std::string& name, const Op& op) {
   auto& disk = files(name);
   if (op.verb == Verb::switch_files) {
     events.push_back("switch " + name);
-    for (const auto& [path, kind] : session.notes) {
-      disk[path] = disk.extract(path + ".staged" + session.nonce).mapped();
-      if (kind == "remove") disk.erase(path);
+    for (const auto& [path, action, backup] : session.notes) {
+      if (action == "shelve") move_file(name, path, backup);
+      move_file(name, staging_path(path, session.nonce), path);
+      if (action == "remove" || action == "shelve") disk.erase(path);
     }
     return {};
   }
   const std::string& path = op.words[0];
-  if (!disk.emplace(path + ".staged" + session.nonce, op.bytes ? *op.bytes : "").second)
-    return {0, "shared\n"};
-  session.notes.emplace_back(path, op.verb == Verb::retire ? "remove"
-                                   : disk.contains(path)   ? "replace"
-                                                           : "create");
-  if (disk.contains(path)) disk[path + ".bak" + session.stamp] = disk[path];
-  if (op.verb == Verb::stage && (disk.contains(path) ? remote::sha256(disk[path]) : "") != op.words[1]) {
+  const std::string staged = staging_path(path, session.nonce);
+  if (!disk.emplace(staged, op.bytes ? *op.bytes : "").second) return {0, "shared\n"};
+  const std::string shelved = folder_of(path) + "/.backups/" + file_name_of(path);
+  if (op.verb == Verb::shelve) {
+    session.notes.push_back({path, "shelve", shelved});
+    return {};
+  }
+  const std::string backup = (op.words.back() == "beside" ? path : shelved) + ".bak" + session.stamp;
+  const bool exists = disk.contains(path);
+  session.notes.push_back({path, op.verb == Verb::retire ? "remove" : exists ? "replace" : "create", backup});
+  if (exists) {
+    disk[backup] = disk[path];
+    copy(name, backup) = copy(name, staged) = copy(name, path);
+  }
+  if (op.verb == Verb::retire) return {};
+  if ((exists ? remote::sha256(disk[path]) : "") != op.words[1]) {
     return {1, path + " has changed since the plan was made\n"};
   }
+  if (!op.words[3].empty())
+    copy(name, staged).mode = static_cast<unsigned>(std::stoul(op.words[3], nullptr, 8));
+  if (!op.words[4].empty())
+    copy(name, staged).owner = op.words[4] + (op.words[4].ends_with(':') ? "slurm" : "");
   return {};
 }
 
@@ -251,7 +300,11 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
     case Verb::record:
       host.journal[op.words[0]] = *op.bytes;
       break;
+    case Verb::access:
+    case Verb::matches:
+      return list_files(name, op);
     case Verb::stage:
+    case Verb::shelve:
     case Verb::retire:
     case Verb::switch_files:
       return change_files(name, op);
@@ -298,7 +351,8 @@ Reply FakeFleet::serve(const remote::Order& order, remote::Seconds limit) {
     Answer answer = fault == Fault::fail || fault == Fault::cut ? Answer{} : perform(order.host, op);
     if (fault == Fault::cut || fault == Fault::cut_after) host.cut_at = clock_;
     if (fault == Fault::fail || fault == Fault::fail_after) answer = {1, "injected failure"};
-    const bool is_question = op.verb == Verb::run && !answer.text.empty();
+    const bool is_question =
+        (op.verb == Verb::run || op.verb == Verb::access || op.verb == Verb::matches) && !answer.text.empty();
     if (fault == Fault::garble && is_question) answer = {0, "Segmentation fault\n"};
     if (fault == Fault::truncate && is_question)
       answer = {0, answer.text.substr(0, answer.text.size() / 3) + "x"};

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/model/managed_file.h"
 #include "remote/hosts/hosts.h"
 #include "tests/rollout/fake/slurm.h"
 
@@ -35,10 +36,16 @@ class FakeFleet : public remote::Hosts {
     std::string dead_as = "ActiveState=failed\nSubState=failed\n";
   };
 
+  struct FileNote {
+    std::string path;
+    std::string action;
+    std::string backup;
+  };
+
   struct Session {
     std::string stamp;
     std::string nonce;
-    std::vector<std::pair<std::string, std::string>> notes;  // a path, and what becomes of it
+    std::vector<FileNote> notes;
     std::vector<std::string> arm{"back", "0"};
     std::vector<std::string> debts;
   };
@@ -70,6 +77,7 @@ class FakeFleet : public remote::Hosts {
   void hang_up();
 
   std::map<std::string, std::string>& files(const std::string& host) { return disks[hosts.at(host).disk]; }
+  FileCopy& copy(const std::string& host, const std::string& path);
   void start(const std::string& host, const std::string& unit);
   void stop(const std::string& host, const std::string& unit);
   bool controller_runs() const { return !in_charge().empty(); }
@@ -79,6 +87,7 @@ class FakeFleet : public remote::Hosts {
 
   std::map<std::string, Host> hosts;
   std::map<std::string, std::map<std::string, std::string>> disks;
+  std::map<std::string, std::map<std::string, FileCopy>> copies;  // by disk and path; root's 0644 unless set
   FakeSlurm slurm;
   std::string version = "22.05.8";
 
@@ -94,8 +103,10 @@ class FakeFleet : public remote::Hosts {
   remote::Reply serve(const remote::Order& order, remote::Seconds limit);
   remote::Answer perform(const std::string& name, const remote::Op& op);
   remote::Answer read(const std::string& name, const remote::Op& op);
+  remote::Answer list_files(const std::string& name, const remote::Op& op);
   remote::Answer change_files(const std::string& name, const remote::Op& op);
   remote::Answer run(const std::string& name, const std::vector<std::string>& words);
+  void move_file(const std::string& name, const std::string& from, const std::string& to);
   void restore(const std::string& name);
   void repay(const std::string& name, std::string debt);
   void recover(const std::string& name);
