@@ -7,6 +7,7 @@
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/input.h"
+#include "compiler/source/encoding.h"
 #include "rollout/journal/journal.h"
 #include "rollout/plan/saved.h"
 
@@ -59,7 +60,7 @@ Result<Exit> run_apply(const Arguments& arguments, Console& console) {
   if (arguments.has("--controller"))
     return fail("--controller goes with --resume: a CONFIG names its own controller");
   const std::string path = arguments.value("CONFIG");
-  if (const auto text = disk().read(path); text && rollout::looks_like_plan(*text)) {
+  if (const auto text = read_text(disk(), path); text && rollout::looks_like_plan(*text)) {
     return apply_saved(path, *text, arguments, display);
   }
   return roll_out(survey_config(path, arguments, display), arguments, display);

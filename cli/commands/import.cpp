@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/disk.h"
 #include "cli/input.h"
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "compiler/source/yaml.h"
 #include "compiler/spec/compile.h"
@@ -29,9 +30,9 @@ Result<spec::Imported> import_config(const std::string& path, const Arguments& a
 }
 
 Result<spec::Imported> import_deployment(const std::string& path, const Arguments& arguments) {
-  const auto bytes = disk().read(path);
-  if (!bytes) return fail(bytes.error());
-  const auto document = parse_yaml(*bytes, path);
+  const auto text = read_text(disk(), path);
+  if (!text) return fail(text.error());
+  const auto document = parse_yaml(*text, path);
   if (!document) return fail(document.error());
   if (!spec::is_gcp_deployment(*document)) {
     return fail({.cause = "not a slurm-cluster.yaml of slurm-gcp: it has no `resources`",

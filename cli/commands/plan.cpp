@@ -4,6 +4,7 @@
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/input.h"
+#include "compiler/source/encoding.h"
 #include "rollout/plan/saved.h"
 
 namespace confc::cli {
@@ -11,7 +12,7 @@ namespace {
 
 bool may_overwrite(const std::string& path) {
   if (disk().type(path) != FileType::regular) return true;
-  const auto text = disk().read(path);
+  const auto text = read_text(disk(), path);
   return text && (text->empty() || rollout::looks_like_plan(*text));
 }
 

@@ -2,8 +2,6 @@
 
 #include <openssl/evp.h>
 
-#include "compiler/source/encoding.h"
-
 namespace confc::remote {
 
 std::string_view FieldReader::bytes(std::size_t count) {
@@ -48,10 +46,6 @@ std::optional<std::string> from_base64(std::string_view text) {
   if (size != static_cast<int>(bytes.size())) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(leading_mark(text).size());
 }
 
 }  // namespace confc::remote

@@ -32,6 +32,4 @@ std::string_view key_type(std::string_view key);
 std::string to_base64(std::string_view bytes);
 std::optional<std::string> from_base64(std::string_view text);
 
-std::string_view without_byte_order_mark(std::string_view text);
-
 }  // namespace confc::remote

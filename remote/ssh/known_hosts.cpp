@@ -7,6 +7,7 @@
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "remote/ssh/encoding.h"
 #include "remote/ssh/pattern.h"
@@ -24,7 +25,8 @@ bool KnownHosts::Entry::covers(std::string_view name) const {
 }
 
 void KnownHosts::add(std::string_view text) {
-  for (const std::string_view line : split(without_byte_order_mark(text), "\n")) add_line(line);
+  const std::string decoded = decode_text(text, {}).value_or(std::string(text));
+  for (const std::string_view line : split(decoded, "\n")) add_line(line);
 }
 
 void KnownHosts::add_line(std::string_view line) {

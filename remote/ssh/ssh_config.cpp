@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "remote/ssh/descriptor.h"
-#include "remote/ssh/encoding.h"
 #include "remote/ssh/pattern.h"
 
 namespace confc::remote {
@@ -87,10 +87,11 @@ std::vector<SshConfig::Line> SshConfig::read(const std::string& path, const std:
                                              std::vector<std::string>& reading) {
   if (others_may_write(path)) return {{.doubt = "another user can write to " + path}};
   const std::string bytes = read_regular_file(path).value_or("");
+  const std::string decoded = decode_text(bytes, path).value_or(bytes);
   reading.push_back(path);
   std::vector<Line> lines;
   int number = 0;
-  for (std::string_view text : split_fields(without_byte_order_mark(bytes), '\n')) {
+  for (std::string_view text : split_fields(decoded, '\n')) {
     ++number;
     text = trim(text);
     if (text.empty() || text.starts_with('#')) continue;

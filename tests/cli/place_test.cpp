@@ -40,6 +40,16 @@ TEST_F(PlaceCommand, PrintsATableAMapAndItsLimits) {
   EXPECT_THAT(outcome.out, HasSubstr("cannot see QOS"));
 }
 
+TEST_F(PlaceCommand, ReadsUtf16OfAnyLength) {
+  std::string text;
+  for (int line = 0; line < 70000; ++line) text += "# a comment\r\n";
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : text + "--bogus\r\n-n 2\r\n") utf16 += {c, '\0'};
+  const Outcome outcome = place(utf16, {"--format", "json"});
+  EXPECT_THAT(outcome.err, HasSubstr("jobs:70001: unrecognized option '--bogus'"));
+  EXPECT_EQ(cli::Json::parse(outcome.out)["jobs"][1]["state"], "running");
+}
+
 TEST_F(PlaceCommand, NamesABadLineAndPlacesTheRest) {
   const Outcome outcome =
       place("\xEF\xBB\xBF# jobs\r\n--bogus\r\n-a 0-2000000000\r\n-n 2\r\n", {"--format", "json"});

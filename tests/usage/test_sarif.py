@@ -34,7 +34,8 @@ class SarifTest(unittest.TestCase):
     def test_a_specs_mistakes_are_results_with_their_second_places(self):
         run = self.lint(b"version: 1\ncolour: red\nname: a\nsettings: {ClusterName: b}\n", "cluster.yaml")
         self.assertEqual([r["ruleId"] for r in run["results"]], ["invalid-spec"] * 2)
-        self.assertEqual(run["results"][1]["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 3)
+        other = run["results"][1]["relatedLocations"][0]
+        self.assertEqual(other["physicalLocation"]["region"]["startLine"], 3)
 
     def test_unreadable_input_is_a_failed_run(self):
         self.assertFalse(self.lint(b"\0\0\0\0")["invocations"][0]["executionSuccessful"])
