@@ -72,9 +72,7 @@ std::string cache_dir(const HostFacts& host, const Cluster& cluster) {
   return folder + "/conf-cache";
 }
 
-bool serves_configs(const Cluster& cluster) {
-  return cluster.config->option("SlurmctldParameters", "enable_configless").has_value();
-}
+bool serves_configs(const Cluster& cluster) { return cluster.flags.configless; }
 
 Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   if (auto named = check_file_names(intent); !named) return fail(named.error());

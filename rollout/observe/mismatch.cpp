@@ -111,10 +111,9 @@ void compare_limits(const Partition& partition, const ScontrolRecord& shown, con
        {"MinNodes", "DefMemPerCPU", "DefMemPerNode", "MaxMemPerCPU", "MaxMemPerNode"}) {
     compare_number(key, std::nullopt);
   }
-  // The old key Priority sets both, in ways that depend on the DEFAULT lines.
-  if (settings.find("Priority") != nullptr) return;
-  compare_number("PriorityTier", 1);
-  compare_number("PriorityJobFactor", 1);
+  compare.number("PriorityTier", shown.field("PriorityTier"), partition.priority_tier, below_16_bits);
+  compare.number("PriorityJobFactor", shown.field("PriorityJobFactor"), partition.priority_job_factor,
+                 below_16_bits);
 }
 
 void compare_access(const Partition& partition, const ScontrolRecord& shown, const Comparer& compare) {

@@ -48,18 +48,18 @@ class HostPlanner {
     return facts_.versions.after.find_node(node) || is_dynamic(node);
   }
 
-  std::string_view new_state(const std::string& node) const {
+  std::optional<NodeState> new_state(const std::string& node) const {
     const auto id = facts_.versions.after.find_node(node);
-    return id ? to_string(facts_.versions.after.nodes[*id].state) : std::string_view();
+    return id ? std::optional(facts_.versions.after.nodes[*id].state) : std::nullopt;
   }
 
   // Such a node runs no slurmd.
   bool is_external(const std::string& node) const {
-    return new_state(node) == "EXTERNAL" || (live(node) != nullptr && live(node)->state.external);
+    return new_state(node) == NodeState::external || (live(node) != nullptr && live(node)->state.external);
   }
 
   bool is_added(const std::string& node) const {
-    if (!stays(node) || is_external(node) || new_state(node) == "FUTURE") return false;
+    if (!stays(node) || is_external(node) || new_state(node) == NodeState::future) return false;
     if (facts_.slurm) return live(node) == nullptr || live(node)->state.future;
     return !facts_.versions.before || !facts_.versions.before->find_node(node);
   }
@@ -74,12 +74,13 @@ class HostPlanner {
   std::string_view excuse_of(const std::string& node, const HostFacts& host) const {
     if (!stays(node)) return "it is being removed";
     if (is_external(node)) return "it is EXTERNAL";
-    if (live(node) != nullptr ? live(node)->state.down : new_state(node) == "DOWN") return "it is DOWN";
-    if (host.let_us_in && new_state(node) != "FUTURE") return {};
+    if (live(node) != nullptr ? live(node)->state.down : new_state(node) == NodeState::down)
+      return "it is DOWN";
+    if (host.let_us_in && new_state(node) != NodeState::future) return {};
     const bool new_node = is_added(node) && facts_.versions.before;
     // A node that was added while it was absent has never registered.
     const bool never_seen = live(node) != nullptr && live(node)->state.unknown && skipped_before(node);
-    return new_node || never_seen || new_state(node) == "FUTURE" ? "it is not built yet" : "";
+    return new_node || never_seen || new_state(node) == NodeState::future ? "it is not built yet" : "";
   }
 
   bool skipped_before(const std::string& name) const {

@@ -24,7 +24,7 @@ Problems mismatches_with(const HealthyState& expected, const Snapshot& live) {
   if (!expected.cluster) return problems;
   if (live.settings.hash == live::LiveSettings::Hash::different)
     problems.emplace_back("slurmctld has not taken the new files");
-  const bool keeps = expected.cluster->config->option("ReconfigFlags", "KeepPartInfo").has_value();
+  const bool keeps = expected.cluster->flags.keep_partition_info;
   for (const std::string& line : live_mismatches(*expected.cluster, live)) {
     if (std::ranges::count(expected.mismatches, line) != 0) continue;
     problems.push_back(
