@@ -7,7 +7,8 @@ from harness.gate import Gate
 STREAM = """#!/bin/sh
 until [ -e /tmp/enough ]; do
   if [ "$(squeue -h -t PENDING | wc -l)" -lt 4 ]; then
-    sbatch --parsable -D /tmp -o /shared/%j.out --wrap 'srun sleep 1 && srun true' >>/tmp/submitted 2>>/tmp/refused
+    sbatch --parsable -D /tmp -o /shared/%j.out --wrap 'srun sleep 1 && srun true' \\
+      >>/tmp/submitted 2>>/tmp/refused
   fi
   sleep 0.3
 done

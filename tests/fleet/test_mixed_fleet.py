@@ -76,7 +76,6 @@ class MixedFleetTest(FleetTest):
         job = fleet.submit("-w c1", until="CONFIGURING")
         fleet.on("c1", "echo 'SLURMD_OPTIONS=-b' >/etc/default/slurmd; systemctl start slurmd")
         wait_until(lambda: fleet.job_has_process(job), "the job runs on the node that was powered up")
-        fleet.on("c1", "rm /etc/default/slurmd")
         logins = fleet.on("c2", "journalctl -qu ssh")
 
         self.assert_says(self.apply(conf(MaxArraySize="500")), "c2.*powered down")

@@ -1,12 +1,15 @@
 #include "rollout/execute/operations/node_health.h"
 
+#include "rollout/observe/query.h"
+
 namespace confc::rollout {
 
 NodeHealth health_of(const LiveNode* live, Healing healing) {
   if (live == nullptr) return NodeHealth::awaited;
   if (live->powered_down()) return NodeHealth::well;
   if (live->rejected() && !healing.rejections) return NodeHealth::rejected;
-  const bool rebooted = live->state.down && live->reason == "Node unexpectedly rebooted";
+  // Slurm leaves the reason of a node that was drained.
+  const bool rebooted = live->state.down && (live->reason == "Node unexpectedly rebooted" || drained_by_us(*live));
   const bool by_slurm = live->rejected() || live->timed_out() || rebooted;
   if (live->state.down && !by_slurm) return NodeHealth::well;
   if (!live->responding() || !live->slurmd_started || live->state.invalid_registration)

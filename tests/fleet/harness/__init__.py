@@ -8,5 +8,6 @@ from .slurm import Job, SlurmFleet, slurm_conf
 
 __all__ = [
     "CommandFailed", "EVERYTHING", "Fleet", "FleetTest", "Job", "LoopbackFleet", "NamespaceFleet",
-    "SlurmFleet", "expand", "main", "missing_for_namespaces", "slow", "slurm_conf", "usually_on", "wait_until",
+    "SlurmFleet", "expand", "main", "missing_for_namespaces", "slow", "slurm_conf", "usually_on",
+    "wait_until",
 ]
