@@ -16,6 +16,11 @@ constexpr Milliseconds launch_time{2000};
 // On a large cluster some job is always ending, so a moment without any is awaited only this long.
 constexpr Milliseconds hope_for_quiet{10'000};
 
+// Releases that take several scripts number them.
+bool sets_script(const Snapshot& live, const std::string& key) {
+  return !live.settings.value(key).empty() || !live.settings.value(key + "[0]").empty();
+}
+
 // Waits until stopping the daemons would cut no prolog, launch or epilog short. No job can start meanwhile.
 class QuietWatch {
  public:
@@ -28,7 +33,7 @@ class QuietWatch {
     std::set<std::string> ending = scripts_running(live);
     for (const LiveJob& job : live.jobs) {
       if (is_starting(job, live)) starting.push_back(job.shown_id);
-      if (job.state == live::JobState::completing && on_stopping_node(job, live))
+      if (job.state == live::JobState::completing && (on_stopping_node(job, live) || ends_on_controller(job, live)))
         ending.insert("the epilog of job " + job.shown_id);
       const bool fresh = job.running() && job.start_time + 1 >= live.settings.time && concerns(job, live);
       if (fresh && !first_) launched_ = run_.hosts.now();
@@ -59,6 +64,10 @@ class QuietWatch {
     });
   }
 
+  bool ends_on_controller(const LiveJob& job, const Snapshot& live) const {
+    return check_.controller_stops && job.nodes.empty() && sets_script(live, "EpilogSlurmctld");
+  }
+
   bool concerns(const LiveJob& job, const Snapshot& live) const {
     return check_.controller_stops || on_stopping_node(job, live);
   }
@@ -76,8 +85,7 @@ class QuietWatch {
   // Without PrologFlags=Alloc the controller hears nothing of a prolog, so the busy nodes are asked.
   std::set<std::string> scripts_running(const Snapshot& live) {
     const live::LiveSettings& settings = live.settings;
-    const bool has_prolog = !settings.value("Prolog").empty() || !settings.value("Prolog[0]").empty();
-    if (!has_prolog || (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
+    if (!sets_script(live, "Prolog") || (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
       return {};
     std::set<Task> busy;
     for (const auto& [name, daemon] : check_.stopping) {
