@@ -3,7 +3,7 @@ install(DIRECTORY man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man5" FILES_MATCHING
 install(FILES completions/confc.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME confc)
 install(FILES completions/_confc DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
 install(FILES schemas/cluster.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/confc")
-install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" USE_SOURCE_PERMISSIONS)
 
 # Only the tarball takes this component: every shared library but the C library.

@@ -8,7 +8,7 @@
 #include "cli/fleet/roll_out.h"
 #include "cli/input.h"
 #include "compiler/source/encoding.h"
-#include "rollout/journal/journal.h"
+#include "rollout/observe/history.h"
 #include "rollout/plan/saved.h"
 
 namespace confc::cli {

@@ -1,3 +1,5 @@
+#include "rollout/observe/history.h"
+
 #include <ostream>
 
 #include <fmt/format.h>
@@ -8,7 +10,6 @@
 #include "cli/render/table.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/secrets.h"
-#include "rollout/journal/journal.h"
 
 namespace confc::cli {
 namespace {

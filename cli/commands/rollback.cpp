@@ -9,7 +9,7 @@
 #include "cli/fleet/options.h"
 #include "cli/input.h"
 #include "compiler/source/text.h"
-#include "rollout/journal/journal.h"
+#include "rollout/observe/history.h"
 
 namespace confc::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "remote/ssh/ssh.h"
-#include "rollout/observe/intent.h"
+#include "rollout/intent.h"
 
 // The options of the commands that reach the fleet.
 namespace confc::cli {

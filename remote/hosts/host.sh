@@ -106,7 +106,7 @@ access() {
   [ $# = 0 ] || stat -L -c '%a %U:%G %n' -- "$@"
 }
 
-# matches FOLDER PATTERN...: prints the files that they match, as Slurm would find them, and then "/".
+# matches FOLDER PATTERN...: prints the files that they match, as glob(3) would, and then "/".
 matches() {
   folder=$1 IFS=''
   shift

@@ -138,6 +138,7 @@ class Executor {
 
   void undo() {
     run_.course = Course::back;
+    if (run_.committed && !plan_.undo_warning.empty()) outcome_.warnings.push_back(plan_.undo_warning);
     std::vector<Order> orders;
     for (const std::string& host : hosts_where(was_changed)) {
       run_.note(host, HostEvent::change);

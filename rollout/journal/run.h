@@ -8,7 +8,7 @@
 
 #include "compiler/model/managed_file.h"
 #include "compiler/source/result.h"
-#include "rollout/observe/intent.h"
+#include "rollout/intent.h"
 
 // The journal on the controllers holds two files for each run: ID.run and ID.files.
 namespace confc::rollout {

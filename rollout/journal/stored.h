@@ -10,7 +10,7 @@
 
 #include "compiler/model/managed_file.h"
 #include "compiler/source/result.h"
-#include "rollout/observe/intent.h"
+#include "rollout/intent.h"
 
 // The parts that journals and saved plans share. Readers throw; read_stored turns that into an Error.
 namespace confc::rollout {

@@ -7,8 +7,8 @@
 
 #include "compiler/model/cluster.h"
 #include "compiler/source/result.h"
+#include "rollout/intent.h"
 #include "rollout/journal/run.h"
-#include "rollout/observe/intent.h"
 #include "rollout/terms.h"
 
 namespace confc::rollout {

@@ -12,7 +12,7 @@
 #include "compiler/source/glob.h"
 #include "compiler/source/text.h"
 #include "compiler/workspace/file_uses.h"
-#include "rollout/journal/journal.h"
+#include "rollout/observe/history.h"
 #include "rollout/observe/loaded.h"
 
 namespace confc::rollout {

@@ -58,9 +58,7 @@ void find_harm(const Facts& facts, Plan& plan) {
   if (plan.method == Method::none) return;
   if (plan.reloads_controller() && versions.before) {
     plan.hazards = hazards_of(plan.changes, *versions.before, plan.after);
-    if (facts.slurm)
-      plan.undo_hazards =
-          hazards_of(diff::compare(plan.after, *versions.before), plan.after, *versions.before);
+    plan.undo_hazards = hazards_of(diff::compare(plan.after, *versions.before), plan.after, *versions.before);
   }
   add_host_hazards(facts, plan);
   if (!facts.slurm) return;

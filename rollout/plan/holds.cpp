@@ -51,9 +51,12 @@ std::string nodes_to_reserve(const Plan& plan, const Facts& facts) {
   return nodes.empty() ? "" : fold_host_set(nodes);
 }
 
+// Enough for every step and its undoing to use up its time. A reservation that nobody ends then ends by
+// itself.
+Seconds longest_run(const Plan& plan) { return plan.barrier * 12 + plan.patience * 6; }
+
 std::optional<Hold> plan_hold(const Facts& facts, const Plan& plan) {
-  // Long enough for every step and its undoing to use up its time. It ends by itself if nobody ends it.
-  Hold hold{.nodes = nodes_to_reserve(plan, facts), .duration = plan.barrier * 12 + plan.patience * 6};
+  Hold hold{.nodes = nodes_to_reserve(plan, facts), .duration = longest_run(plan)};
   for (const LivePartition& partition : facts.slurm->partitions) {
     if (!plan.hazards.empty() && is_endangered(partition.name, names_in(partition.nodes), plan.hazards))
       hold.partitions.insert(partition.name);
@@ -61,9 +64,10 @@ std::optional<Hold> plan_hold(const Facts& facts, const Plan& plan) {
   return hold.nodes.empty() && hold.partitions.empty() ? std::nullopt : std::optional(hold);
 }
 
-void plan_way_back(const Plan& plan, Holds& holds) {
+void plan_way_back(const Facts& facts, const Plan& plan, Holds& holds) {
   if (plan.undo_hazards.empty()) return;
-  Hold added;
+  // A controller that is down cannot be told before it has started.
+  Hold added{.nodes = facts.slurm || plan.after.nodes.empty() ? "" : "ALL", .duration = longest_run(plan)};
   for (const Partition& partition : plan.after.partitions) {
     std::vector<std::string> nodes;
     for (const NodeId node : partition.nodes) nodes.push_back(plan.after.nodes[node].name);
@@ -72,7 +76,7 @@ void plan_way_back(const Plan& plan, Holds& holds) {
     if (plan.undo_hazards.removed_partitions.contains(partition.name) && !partition.is_default)
       added.partitions.insert(partition.name);
   }
-  if (!added.partitions.empty()) holds.after_start = added;
+  if (!added.nodes.empty() || !added.partitions.empty()) holds.after_start = added;
 }
 
 void plan_reopening(const Facts& facts, const Plan& plan, Holds& holds) {
@@ -131,7 +135,7 @@ Holds plan_holds(const Facts& facts, const Plan& plan) {
     if (plan.intent.options.drain && !plan.hazards.empty()) holds.drain = plan_drain(plan, *facts.slurm);
     holds.before_stop = plan_hold(facts, plan);
   }
-  plan_way_back(plan, holds);
+  plan_way_back(facts, plan, holds);
   plan_reopening(facts, plan, holds);
   plan_undraining(facts, plan, holds);
   for (ReleaseHolds* release : {&holds.on_new_files, &holds.on_old_files})

@@ -13,7 +13,7 @@ namespace confc::rollout {
 struct Holds {
   std::optional<Drain> drain;
   std::optional<Hold> before_stop;
-  std::optional<Hold> after_start;       // of the partitions that an undoing would remove
+  std::optional<Hold> after_start;       // of what an undoing would remove
   std::set<std::string> before_undoing;  // partitions
   ReleaseHolds on_new_files;
   ReleaseHolds on_old_files;

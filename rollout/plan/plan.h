@@ -11,8 +11,8 @@
 #include "compiler/diff/diff.h"
 #include "compiler/model/cluster.h"
 #include "compiler/source/diagnostic.h"
+#include "rollout/intent.h"
 #include "rollout/observe/facts.h"
-#include "rollout/observe/intent.h"
 #include "rollout/plan/drift.h"
 #include "rollout/plan/hazards.h"
 #include "rollout/plan/host_plan.h"
@@ -69,6 +69,7 @@ struct Plan {
 
   std::vector<Wave> waves;
   std::optional<Action> post_mortem;  // for a run that fails and cannot be undone
+  std::string undo_warning;           // for one that is undone after the commit
   Baseline baseline;
   Seconds barrier{0};
   Seconds patience{0};  // for Slurm to come back

@@ -142,7 +142,7 @@ class WaveBuilder {
     add(start_step(controller_tier));
     if (plan_.method == Method::reconfigure) add(reconfigure_step("reconfigure"));
     if (holds_.after_start) {
-      add({.action = on_controller(*holds_.after_start, "keep jobs out of the new partitions"),
+      add({.action = on_controller(*holds_.after_start, "keep jobs off what is new"),
            .inverse = {reopen(holds_.on_old_files)}});
     }
     add(start_step(node_tier));
@@ -284,7 +284,13 @@ void plan_waves(const Facts& facts, Plan& plan) {
   const WaveBuilder builder(facts, plan);
   plan.waves = {builder.preparation(), builder.change(), builder.reopening()};
   plan.baseline = builder.baseline();
-  if (facts.slurm) plan.post_mortem = builder.post_mortem();
+  if (facts.site.asked_slurm) {
+    plan.post_mortem = builder.post_mortem();
+  } else if (!plan.undo_hazards.empty()) {
+    plan.undo_warning =
+        "the queue was not read, so going back may have ended jobs that came under the new files: " +
+        join(plan.undo_hazards.describe(), "; ");
+  }
   const auto is_void = [&](const Action& action) {
     return action.tasks.empty() || (action.uses_slurm() && !facts.site.asked_slurm);
   };

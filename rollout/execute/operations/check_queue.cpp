@@ -33,7 +33,8 @@ class QuietWatch {
     std::set<std::string> ending = scripts_running(live);
     for (const LiveJob& job : live.jobs) {
       if (is_starting(job, live)) starting.push_back(job.shown_id);
-      if (job.state == live::JobState::completing && (on_stopping_node(job, live) || ends_on_controller(job, live)))
+      if (job.state == live::JobState::completing &&
+          (on_stopping_node(job, live) || ends_on_controller(job, live)))
         ending.insert("the epilog of job " + job.shown_id);
       const bool fresh = job.running() && job.start_time + 1 >= live.settings.time && concerns(job, live);
       if (fresh && !first_) launched_ = run_.hosts.now();
@@ -85,7 +86,8 @@ class QuietWatch {
   // Without PrologFlags=Alloc the controller hears nothing of a prolog, so the busy nodes are asked.
   std::set<std::string> scripts_running(const Snapshot& live) {
     const live::LiveSettings& settings = live.settings;
-    if (!sets_script(live, "Prolog") || (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
+    if (!sets_script(live, "Prolog") ||
+        (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
       return {};
     std::set<Task> busy;
     for (const auto& [name, daemon] : check_.stopping) {

@@ -9,7 +9,8 @@ NodeHealth health_of(const LiveNode* live, Healing healing) {
   if (live->powered_down()) return NodeHealth::well;
   if (live->rejected() && !healing.rejections) return NodeHealth::rejected;
   // Slurm leaves the reason of a node that was drained.
-  const bool rebooted = live->state.down && (live->reason == "Node unexpectedly rebooted" || drained_by_us(*live));
+  const bool rebooted =
+      live->state.down && (live->reason == "Node unexpectedly rebooted" || drained_by_us(*live));
   const bool by_slurm = live->rejected() || live->timed_out() || rebooted;
   if (live->state.down && !by_slurm) return NodeHealth::well;
   if (!live->responding() || !live->slurmd_started || live->state.invalid_registration)

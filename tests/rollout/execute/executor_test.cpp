@@ -239,6 +239,27 @@ TEST(Executor, GoesBackFromAControllerThatNeverAnsweredOnTheNewFiles) {
   EXPECT_THAT(fleet.slurm.holds, IsEmpty());
 }
 
+TEST(Executor, HoldsJobsBackOnceAControllerThatWasDownHasStarted) {
+  FakeFleet fleet(first_conf, {"n4"});
+  fleet.stop("ctl", "slurmctld");
+  const auto plan = plan_for(fleet, fleet_conf("n[1-4]"), {.overrides = {"--allow-controller-down"}});
+  std::map<std::string, std::string> holds;
+  before(fleet, "n4", Verb::start, [&] { holds = fleet.slurm.holds; });
+  EXPECT_EQ(carry_out(fleet, plan).status, RunStatus::applied);
+  EXPECT_THAT(holds, ElementsAre(testing::Pair("confc_rollout", "ALL")));
+  EXPECT_THAT(fleet.slurm.holds, IsEmpty());
+}
+
+TEST(Executor, SaysWhatGoingBackRiskedWhereSlurmWasNotAsked) {
+  FakeFleet fleet(first_conf, {"n4"});
+  const auto plan = plan_for(fleet, fleet_conf("n[1-4]"), {.ask_slurm = false});
+  fleet.saboteur = [](const std::string& host, const Op& op) {
+    return host == "n4" && op.verb == Verb::start ? Fault::fail : Fault::none;
+  };
+  EXPECT_THAT(carry_out(fleet, plan).warnings,
+              ElementsAre(HasSubstr("may have ended jobs that came under the new files: n4 removed")));
+}
+
 TEST(Executor, StopsNothingBeforePrologsAndEpilogsHaveEnded) {
   for (const auto& [state, reason] :
        {std::pair{"RUNNING", "Prolog"}, {"CONFIGURING", "None"}, {"COMPLETING", "None"}}) {

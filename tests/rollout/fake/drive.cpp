@@ -6,8 +6,8 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "rollout/guards/guard.h"
-#include "rollout/journal/journal.h"
 #include "rollout/make_plan.h"
+#include "rollout/observe/history.h"
 #include "rollout/observe/versions.h"
 
 namespace confc::test {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "compiler/source/result.h"
+#include "rollout/intent.h"
 #include "rollout/journal/run.h"
-#include "rollout/observe/intent.h"
 #include "rollout/observe/site.h"
 #include "rollout/terms.h"
 

@@ -1,4 +1,4 @@
-#include "rollout/journal/journal.h"
+#include "rollout/observe/history.h"
 
 #include <algorithm>
 #include <optional>

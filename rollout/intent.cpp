@@ -1,4 +1,4 @@
-#include "rollout/observe/intent.h"
+#include "rollout/intent.h"
 
 #include <algorithm>
 
