@@ -150,7 +150,7 @@ bool holds_a_secret(std::string_view text) {
         (iequals(words[0], "Bearer") || iequals(words[0], "Basic") || iequals(words[0], "Token")))
       return words[1].find_first_of("$`") == std::string_view::npos;
     // As in "# first pass: count the nodes".
-    const std::string_view before(text.data(), secret.data());
+    const std::string_view before(text.begin(), secret.begin());
     const std::string_view line = trim(before.substr(before.rfind('\n') + 1));
     const bool prose =
         (line.starts_with('#') || line.starts_with("--")) && line.ends_with(':') && words.size() > 1;

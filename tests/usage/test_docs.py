@@ -210,7 +210,7 @@ class CommandsTest(unittest.TestCase):
         for name, body in found:
             with self.subTest(name):
                 file = "cluster.yaml" if "\nname:" in body else ".confc.yaml"
-                self.lay_out(SITE | {"job_submit.lua": "", file: body})
+                self.lay_out(SITE | {"common.sh": "", file: body})
                 self.run_line("confc lint cluster.yaml" if file == "cluster.yaml" else "confc show .")
 
 
