@@ -15,6 +15,7 @@ Preview::Preview(const Cluster& cluster, const JobList& list) : list_(list), sch
   ArrayAdviser adviser;
   std::set<std::string> noted;  // a script that is given many times earns each note once
   jobs_.reserve(list.size());
+  placer_.reserve(list.size());
   for (std::size_t index = 0; index < list.size(); ++index) {
     const GivenJob given = list.job(index, cluster.release());
     submit(given);
@@ -45,11 +46,10 @@ void Preview::submit(const GivenJob& given) {
     const JobRequest& request = given.submission->request;
     placer_.submit(request);
     job.name = request.name;
-    job.array = request.array;
+    if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
   } else {
-    job.error = to_string(given.submission.error());
-    job.refusal = given.submission.error().cause;
+    job.refusal = std::make_unique<const Error>(given.submission.error());
     placer_.skip();
   }
   jobs_.push_back(std::move(job));
@@ -57,7 +57,7 @@ void Preview::submit(const GivenJob& given) {
 
 std::vector<Placement> Preview::placements(std::size_t job) const {
   if (jobs_[job].reached_slurmctld()) return placer_.placements(job);
-  return {{.rejection = jobs_[job].refusal}};
+  return {{.rejection = jobs_[job].refusal->cause}};
 }
 
 std::vector<std::string> Preview::labels(std::size_t job) const {
@@ -77,7 +77,7 @@ std::vector<std::string> Preview::labels(std::size_t job) const {
 }
 
 std::vector<std::string> Preview::why(std::size_t job) {
-  if (!jobs_[job].reached_slurmctld()) return {jobs_[job].refusal};
+  if (!jobs_[job].reached_slurmctld()) return {jobs_[job].refusal->cause};
   const Placement last = placements(job).back();
   if (last.state == PlacementState::running) return {};
   return explain_placement(placer_, list_.job(job, cluster().release()).submission->request, last);

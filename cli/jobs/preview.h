@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,12 +15,11 @@ struct PreviewJob {
   int line = 0;
   std::string text;  // the options as given, or the script's path
   std::string name;
-  std::optional<JobArray> array;
-  std::string error;    // why sbatch itself refuses it, with the file and line; else empty
-  std::string refusal;  // the same without them
+  std::unique_ptr<const JobArray> array;
+  std::unique_ptr<const Error> refusal;  // sbatch's own; else null
   std::vector<std::string> warnings;
 
-  bool reached_slurmctld() const { return error.empty(); }
+  bool reached_slurmctld() const { return !refusal; }
 };
 
 // A list of jobs, submitted in order to an idle cluster. Both must outlive it.

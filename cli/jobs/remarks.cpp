@@ -38,7 +38,7 @@ void report_job_problems(const Preview& preview, Console& console) {
   std::vector<std::pair<const PreviewJob*, std::string_view>> warnings;
   std::map<std::string_view, std::size_t> counts;
   for (const PreviewJob& job : preview.jobs()) {
-    if (!job.error.empty()) console.err << "confc: error: " << printable(job.error) << '\n';
+    if (job.refusal) console.err << "confc: error: " << printable(to_string(*job.refusal)) << '\n';
     for (const std::string& warning : job.warnings) {
       if (counts[warning]++ == 0) warnings.emplace_back(&job, warning);
     }

@@ -154,7 +154,7 @@ std::optional<Diagnostic> stranded_cores_note(const Cluster& cluster, const Give
 
 void ArrayAdviser::add(const GivenJob& job) {
   const JobRequest& request = job.submission->request;
-  if (request.array || !request.dependencies.empty()) return;
+  if (request.array || !request.dependencies.all.empty()) return;
   std::pair key{request.leader(), request.time_limit};
   if (const auto known = kinds_.find(key); known != kinds_.end()) {
     ++known->second.count;

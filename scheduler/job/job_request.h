@@ -94,6 +94,11 @@ struct Dependency {
   std::uint64_t job = 0;  // its number: jobs count from 1, in the order given
 };
 
+struct DependencySet {
+  std::vector<Dependency> all;
+  bool any = false;  // they are joined by `?`, so one is enough
+};
+
 // Whom a job is charged to. An empty field was not given.
 struct JobOwner {
   std::string user;
@@ -111,9 +116,8 @@ struct JobRequest {
   std::optional<std::uint64_t> time_limit;  // may be `unlimited`
   std::optional<std::uint64_t> time_min;
   std::optional<JobArray> array;
-  std::vector<Dependency> dependencies;
-  bool any_dependency = false;  // joined by `?`, so one is enough
-  std::uint64_t begin = 0;      // seconds after submission
+  DependencySet dependencies;
+  std::uint64_t begin = 0;  // seconds after submission
   bool hold = false;
   std::int64_t nice = 0;
   std::optional<bool> requeue;

@@ -5,7 +5,7 @@
 namespace confc::scheduling {
 
 bool DependencyTracker::can_submit(const JobRequest& request) const {
-  return std::ranges::all_of(request.dependencies, [&](const Dependency& dependency) {
+  return std::ranges::all_of(request.dependencies.all, [&](const Dependency& dependency) {
     return dependency.kind == Dependency::Condition::singleton ||
            (dependency.job - 1 < left_.size() && left_[dependency.job - 1].accepted);
   });
@@ -17,24 +17,22 @@ DependencyState DependencyTracker::submit(SubmissionId id, const JobRequest& req
   left_[id] = {.to_begin = tasks,
                .to_end = tasks,
                .accepted = true,
-               .namesakes = &namesakes,
-               .among_namesakes = namesakes.second.insert(namesakes.second.end(), id)};
-  if (request.dependencies.empty()) return DependencyState::met;
+               .namesake = namesakes.second.insert(namesakes.second.end(), {id, &namesakes})};
 
-  DependencySet dependencies{request.dependencies, request.any_dependency};
-  const DependencyState state = judge(id, dependencies);
+  const DependencySet& dependencies = request.dependencies;
+  const DependencyState state = dependencies.all.empty() ? DependencyState::met : judge(id, dependencies);
   if (state != DependencyState::waits) return state;
   for (const Dependency& dependency : dependencies.all) {
     if (dependency.job > 0) dependents_[static_cast<SubmissionId>(dependency.job - 1)].push_back(id);
   }
-  waiting_.emplace(id, std::move(dependencies));
+  waiting_.emplace(id, dependencies);
   return state;
 }
 
 DependencyState DependencyTracker::judge(SubmissionId id, const Dependency& dependency) const {
   using enum Dependency::Condition;
   if (dependency.kind == singleton) {
-    const bool is_first = left_[id].namesakes && left_[id].namesakes->second.front() == id;
+    const bool is_first = left_[id].to_end > 0 && left_[id].namesake->all->second.front().id == id;
     return is_first ? DependencyState::met : DependencyState::waits;
   }
   const TasksLeft& other = left_[dependency.job - 1];
@@ -79,12 +77,12 @@ void DependencyTracker::tasks_ended(SubmissionId id, std::uint32_t tasks, bool s
   if ((left.to_end -= tasks) > 0) return;
   review_dependents(id);
   dependents_.erase(id);
-  auto& [name, others] = *std::exchange(left.namesakes, nullptr);
-  others.erase(left.among_namesakes);
+  auto& [name, others] = *left.namesake->all;
+  others.erase(left.namesake);
   if (others.empty()) {
     by_name_.erase(by_name_.find(name));
   } else {
-    review(others.front());
+    review(others.front().id);
   }
 }
 

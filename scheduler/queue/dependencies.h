@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <list>
 #include <string>
@@ -17,6 +18,7 @@ enum class DependencyState : std::uint8_t { waits, met, failed };
 // settled.
 class DependencyTracker {
  public:
+  void reserve(std::size_t submissions) { left_.reserve(submissions); }
   // Whether every job that it depends on has been accepted.
   bool can_submit(const JobRequest& request) const;
   DependencyState submit(SubmissionId id, const JobRequest& request, std::uint32_t tasks);
@@ -31,18 +33,18 @@ class DependencyTracker {
  private:
   // The submissions with one job name and user that have not ended, oldest first. --dependency=singleton
   // waits to be the first.
-  using Namesakes = std::unordered_map<std::string, std::list<SubmissionId>>;
+  struct Namesake;
+  using Namesakes = std::unordered_map<std::string, std::list<Namesake>>;
+  struct Namesake {
+    SubmissionId id = 0;
+    std::pair<const std::string, std::list<Namesake>>* all = nullptr;
+  };
   struct TasksLeft {
     std::uint32_t to_begin = 0;
     std::uint32_t to_end = 0;
     bool accepted = false;
     bool failed = false;
-    Namesakes::value_type* namesakes = nullptr;
-    std::list<SubmissionId>::iterator among_namesakes;
-  };
-  struct DependencySet {
-    std::vector<Dependency> all;
-    bool any = false;
+    std::list<Namesake>::iterator namesake;  // until it has ended
   };
 
   DependencyState judge(SubmissionId id, const Dependency& dependency) const;

@@ -19,6 +19,8 @@ class QueueEngine {
   QueueEngine(Scheduler& scheduler, ScheduleSettings settings, FactorKinds factors = all_priority_factors());
   QueueEngine(const QueueEngine&) = delete;
 
+  // Saves memory when many are to come.
+  void reserve(std::size_t submissions, std::size_t records) { life_.reserve(submissions, records); }
   // Gives the next number to an sbatch call, and the next indices to its records. It may be submitted later,
   // in any order, or never.
   SubmissionId enrol(std::uint32_t records = 1) { return life_.enrol(records); }

@@ -19,9 +19,16 @@ JobLife::JobLife(JobTable& jobs, const ScheduleSettings& settings, Scheduler& sc
       power_(power),
       ledger_(ledger) {}
 
+void JobLife::reserve(std::size_t submissions, std::size_t records) {
+  jobs_.reserve(submissions);
+  dependencies_.reserve(submissions);
+  ledger_.outcome().jobs.reserve(records);
+  if (settings_.records_tenures) ledger_.outcome().tenures.reserve(records);
+}
+
 SubmissionId JobLife::enrol(std::uint32_t records) {
   const SubmissionId id = jobs_.enrol(records);
-  ends_.resize(jobs_.size());
+
   ledger_.outcome().jobs.resize(jobs_.size());
   return id;
 }
@@ -51,8 +58,8 @@ bool JobLife::handle(const JobTimer& timer) {
   if (has_ended(state)) return false;
   switch (timer.cause) {
     case JobTimer::Cause::end:
-      if (ends_[job].time != now_) return false;
-      ends_[job].status == JobStatus::preempted ? evict(job) : end(job, ends_[job].status);
+      if (jobs_[job].due_end != now_) return false;
+      jobs_[job].ending == JobStatus::preempted ? evict(job) : end(job, jobs_[job].ending);
       break;
     case JobTimer::Cause::cancel:
       for (const JobIndex task : split_tasks(jobs_[job].submission)) {
@@ -202,7 +209,7 @@ JobIndex JobLife::split_task(JobIndex job) {
   const JobIndex task = jobs_.add(rest);
   jobs_[task].tasks = 1;
   jobs_[task].order = accepted_++;
-  ends_.emplace_back();
+
   ledger_.outcome().jobs.emplace_back();
   --rest.tasks;
 
@@ -245,7 +252,7 @@ void JobLife::occupy(JobIndex job, std::uint64_t minutes, Allocation allocation)
   record.time_limit = limit_seconds(minutes);
   record.reason = 0;
   ledger_.outcome().end = now_;
-  ledger_.open_tenure(job, allocation, now_);
+  if (settings_.records_tenures) ledger_.open_tenure(job, allocation, now_);
   const SimTime ready = power_.wake(allocation, now_);
   const SimTime limit = record.time_limit == never ? never : ready + record.time_limit - record.time_used;
   const RunningJob& running = running_jobs_.add({job, jobs_[job].order, std::move(allocation), ready, limit});
@@ -264,7 +271,7 @@ void JobLife::begin_running(JobIndex job) {
 }
 
 void JobLife::note_begun(JobIndex job) {
-  if (!std::exchange(ends_[job].has_begun, true))
+  if (!std::exchange(jobs_[job].has_begun, true))
     dependencies_.tasks_began(jobs_[job].submission, jobs_[job].tasks);
 }
 
@@ -275,14 +282,14 @@ void JobLife::plan_end(JobIndex job) {
   if (wanted == never) return;
   const SimTime end = now_ + std::min(wanted, allowed) - record.time_used;
   // A job that was preempted while its nodes booted may have to go sooner.
-  if (end >= ends_[job].time) return;
-  ends_[job].time = end;
-  ends_[job].status = wanted > allowed ? JobStatus::timeout : JobStatus::completed;
+  if (end >= jobs_[job].due_end) return;
+  jobs_[job].due_end = end;
+  jobs_[job].ending = wanted > allowed ? JobStatus::timeout : JobStatus::completed;
   events_.push({end, JobTimer::Cause::end, job});
 }
 
 void JobLife::vacate(JobIndex job) {
-  ends_[job].time = never;
+  jobs_[job].due_end = never;
   const RunningJob* running = running_jobs_.find(job);
   if (running == nullptr) return;
   const auto nodes = running->allocation.node_ids();
@@ -325,7 +332,7 @@ bool JobLife::preempt(JobIndex job) {
   if (partition.preempt_action == PreemptAction::suspend) {
     ledger_.close_tenure(job, now_);
     running_jobs_.suspend(job);
-    ends_[job].time = never;
+    jobs_[job].due_end = never;
     record.state = JobStatus::suspended;
     ++record.preemptions;
     return true;
@@ -334,9 +341,9 @@ bool JobLife::preempt(JobIndex job) {
     evict(job);
     return true;
   }
-  if (const SimTime end = now_ + partition.grace_time; end < ends_[job].time) {
-    ends_[job].time = end;
-    ends_[job].status = JobStatus::preempted;
+  if (const SimTime end = now_ + partition.grace_time; end < jobs_[job].due_end) {
+    jobs_[job].due_end = end;
+    jobs_[job].ending = JobStatus::preempted;
     events_.push({end, JobTimer::Cause::end, job});
   }
   return false;

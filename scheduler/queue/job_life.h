@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <queue>
@@ -31,6 +32,7 @@ class JobLife {
   JobLife(JobTable& jobs, const ScheduleSettings& settings, Scheduler& scheduler, Priorities& priorities,
           RunningJobs& running_jobs, WaitingQueue& queue, PowerManager& power, Ledger& ledger);
 
+  void reserve(std::size_t submissions, std::size_t records);
   SubmissionId enrol(std::uint32_t records);
   // The error is slurmctld's refusal.
   Result<void> submit(SubmissionId id, const JobRequest& request, const JobCourse& course);
@@ -60,11 +62,6 @@ class JobLife {
     JobIndex job = 0;
 
     auto operator<=>(const JobTimer&) const = default;
-  };
-  struct PlannedEnd {
-    SimTime time = never;
-    JobStatus status = JobStatus::completed;
-    bool has_begun = false;
   };
   struct ArrayProgress {
     std::uint32_t max_running = 0;  // after the % of --array
@@ -99,7 +96,7 @@ class JobLife {
   PowerManager& power_;
   Ledger& ledger_;
   DependencyTracker dependencies_;
-  std::vector<PlannedEnd> ends_;
+
   std::priority_queue<JobTimer, std::vector<JobTimer>, std::greater<>> events_;
   std::unordered_map<SubmissionId, ArrayProgress> arrays_;
   std::vector<JobIndex> released_;

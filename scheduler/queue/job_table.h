@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <set>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "scheduler/admission/candidate.h"
 #include "scheduler/job/job_request.h"
 #include "scheduler/job/time.h"
+#include "scheduler/queue/outcome.h"
 
 namespace confc::scheduling {
 
@@ -21,13 +23,16 @@ struct JobRecord {
   const JobOwner* owner = nullptr;
   SimTime begin = 0;
   SimTime runs = never;  // `never` for as long as its time limit allows
+  SimTime due_end = never;
   SubmissionId submission = 0;
   std::uint32_t order = 0;  // in which the jobs were accepted
   std::uint32_t tasks = 1;
   std::int32_t nice = 0;
   PendingReason hold = PendingReason::none;    // what keeps it out of the queue for good
   PendingReason reason = PendingReason::none;  // why it did not start when it was last looked at
+  JobStatus ending = JobStatus::completed;     // at `due_end`
   bool may_requeue = false;
+  bool has_begun = false;
 };
 
 // The records that one sbatch call began with.
@@ -40,6 +45,7 @@ struct RecordRange {
 
 class JobTable {
  public:
+  void reserve(std::size_t submissions) { submissions_.reserve(submissions); }
   SubmissionId enrol(std::uint32_t records) {
     const auto id = static_cast<SubmissionId>(submissions_.size());
     submissions_.push_back({size(), records});

@@ -39,6 +39,7 @@ struct ScheduleSettings {
   SimTime requeue_delay = 121;
   bool preempt_youngest_first = false;
   bool cancel_on_failed_dependency = false;
+  bool records_tenures = true;             // which only a report over time reads
   std::optional<SimTime> boot_time = 120;  // when empty, a job does not wait for its nodes to boot
 };
 

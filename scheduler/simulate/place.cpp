@@ -14,6 +14,7 @@ scheduling::ScheduleSettings timeless_settings(const Cluster& cluster) {
   scheduling::ScheduleSettings settings = scheduling::schedule_settings(cluster);
   settings.backfill.enabled = false;
   settings.boot_time.reset();
+  settings.records_tenures = false;
   // Slurm would reach the jobs beyond default_queue_depth within sched_interval.
   settings.queue_depth = scheduling::whole_queue;
   for (auto& partition : settings.partitions) partition.preempt_action = PreemptAction::off;
@@ -53,6 +54,8 @@ Placer::Placer(Scheduler& scheduler, scheduling::FactorKinds factors)
     : engine_(std::make_unique<QueueEngine>(scheduler, timeless_settings(scheduler.cluster()), factors)) {}
 
 Placer::~Placer() = default;
+
+void Placer::reserve(std::size_t jobs) { engine_->reserve(jobs, jobs); }
 
 std::size_t Placer::submit(const JobRequest& request) {
   const scheduling::SubmissionId id = engine_->enrol();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -39,6 +40,7 @@ class Placer {
   explicit Placer(Scheduler& scheduler, scheduling::FactorKinds factors = scheduling::all_priority_factors());
   ~Placer();
 
+  void reserve(std::size_t jobs);
   // Both return the job's number, from 0. The request need not be kept.
   std::size_t submit(const JobRequest& request);
   std::size_t skip();  // for a job that never reached slurmctld, so that later ones keep their numbers

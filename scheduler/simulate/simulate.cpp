@@ -15,6 +15,7 @@ SimTime submit_time(const Workload& workload, SubmissionId id) {
 
 // The engine's indices are then those of the workload. It returns the submissions in the order of time.
 std::vector<SubmissionId> enrol_all(QueueEngine& engine, const Workload& workload) {
+  engine.reserve(workload.groups.size(), workload.jobs.size());
   std::vector<SubmissionId> order;
   for (const JobGroup& group : workload.groups) {
     const SubmissionId id = engine.enrol(group.count);

@@ -147,9 +147,11 @@ Result<void> WorkloadReader::add_record(WorkloadRecord& record) {
                   .owner = number_of(owners_, request.owner)};
   workload_.groups.push_back({.first = static_cast<JobIndex>(workload_.jobs.size()),
                               .count = static_cast<std::uint32_t>(tasks.size()),
-                              .max_running = expands ? request.array->max_running : 0,
-                              .any_dependency = request.any_dependency,
-                              .dependencies = std::move(request.dependencies)});
+                              .max_running = expands ? request.array->max_running : 0});
+  if (!request.dependencies.all.empty()) {
+    workload_.groups.back().dependencies = static_cast<std::uint32_t>(workload_.dependencies.size());
+    workload_.dependencies.push_back(std::move(request.dependencies));
+  }
   for (const std::uint32_t task : tasks) {
     job.id = workload_.texts.add(expands ? fmt::format("{}_{}", record.id, task) : record.id);
     workload_.jobs.push_back(job);

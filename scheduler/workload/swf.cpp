@@ -69,7 +69,7 @@ Result<WorkloadRecord> SwfFormat::read(std::string_view line, std::uint32_t numb
     record.warnings.emplace_back("a job without a run time is taken as cancelled after its wait");
   }
   if (const auto preceding = numbers_.find(field[Swf::preceding_job]); preceding != numbers_.end()) {
-    request.dependencies.push_back({Dependency::Condition::after_any, preceding->second});
+    request.dependencies.all.push_back({Dependency::Condition::after_any, preceding->second});
   }
   if (field[Swf::job] > 0) numbers_[field[Swf::job]] = number;
   return record;

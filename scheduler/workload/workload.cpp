@@ -17,8 +17,7 @@ JobRequest Workload::request_of(const WorkloadJob& job) const {
   const JobGroup& group = groups[job.group];
   JobRequest request{.components = components[kind.components],
                      .time_limit = kind.time_limit,
-                     .dependencies = group.dependencies,
-                     .any_dependency = group.any_dependency,
+                     .dependencies = dependencies[group.dependencies],
                      .begin = static_cast<std::uint64_t>(job.begin - job.submit),
                      .hold = kind.hold,
                      .nice = kind.nice,

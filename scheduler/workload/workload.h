@@ -49,13 +49,12 @@ struct WorkloadJob {
   std::uint32_t owner = 0;  // in Workload::owners
 };
 
-// What one sbatch call submitted. Dependency::job is the index of a group, plus one.
+// What one sbatch call submitted.
 struct JobGroup {
   JobIndex first = 0;
   std::uint32_t count = 0;  // 0 for a record that was skipped
   std::uint32_t max_running = 0;
-  bool any_dependency = false;
-  std::vector<Dependency> dependencies;
+  std::uint32_t dependencies = 0;  // in Workload::dependencies
 };
 
 struct Workload {
@@ -64,6 +63,8 @@ struct Workload {
   std::vector<JobKind> kinds;
   std::vector<WorkloadJob> jobs;
   std::vector<JobGroup> groups;
+  // The first is empty. Dependency::job is the index of a group, plus one.
+  std::vector<DependencySet> dependencies = std::vector<DependencySet>(1);
   TextPool texts;
 
   // That of its whole group. Of an array's indices it names only the highest.

@@ -192,7 +192,8 @@ std::optional<Distribution> parse_distribution(std::string_view text) {
 
 std::optional<DependencyList> parse_dependencies(std::string_view text) {
   const std::string lower = to_lower(text);
-  DependencyList list{.any = lower.find('?') != std::string::npos};
+  DependencyList list;
+  list.any = lower.find('?') != std::string::npos;
   if (list.any && lower.find(',') != std::string::npos) return std::nullopt;
   if (lower == "0") return list;
   for (const std::string_view piece : split(lower, ",?")) {

@@ -30,9 +30,7 @@ std::optional<std::vector<GresRequest>> parse_gpu_request(std::string_view text,
 
 std::optional<Distribution> parse_distribution(std::string_view text);
 
-struct DependencyList {
-  std::vector<Dependency> all;
-  bool any = false;
+struct DependencyList : DependencySet {
   bool simplified = false;  // part of it is read as the nearest kind that is modelled
 };
 std::optional<DependencyList> parse_dependencies(std::string_view text);

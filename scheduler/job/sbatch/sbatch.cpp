@@ -295,8 +295,7 @@ class SubmissionBuilder {
     auto list = parse_dependencies(value);
     if (!list) return "a list such as afterok:1:2,afterany:3";
     if (list->simplified) unmodelled("a dependency's delay or array task");
-    result_.request.dependencies = std::move(list->all);
-    result_.request.any_dependency = list->any;
+    result_.request.dependencies = {std::move(list->all), list->any};
     return {};
   }
 

@@ -109,10 +109,10 @@ TEST(Sbatch, ReadsArraysAndDependencies) {
   const JobRequest request = submitted("--array=1-7:3,4,9%2 -d 'afterok:1:2?afterany:3'").request;
   EXPECT_THAT(array_indices(*request.array), ElementsAre(1, 4, 7, 9));
   EXPECT_EQ(request.array->max_running, 2U);
-  ASSERT_EQ(request.dependencies.size(), 3U);
-  EXPECT_EQ(request.dependencies[1].kind, Dependency::Condition::after_ok);
-  EXPECT_EQ(request.dependencies[2].job, 3U);
-  EXPECT_TRUE(request.any_dependency);
+  ASSERT_EQ(request.dependencies.all.size(), 3U);
+  EXPECT_EQ(request.dependencies.all[1].kind, Dependency::Condition::after_ok);
+  EXPECT_EQ(request.dependencies.all[2].job, 3U);
+  EXPECT_TRUE(request.dependencies.any);
 }
 
 TEST(Sbatch, DerivesCounts) {

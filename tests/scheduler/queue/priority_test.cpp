@@ -32,10 +32,10 @@ TEST(OwnerPriority, KeepsNoSimulationGoingForAJobThatCannotStart) {
               ElementsAre("running 0- n1", "pending Resources"));
 }
 
-using Turn = std::pair<JobIndex, const PartitionCandidate*>;
+using WalkTurn = std::pair<JobIndex, const PartitionCandidate*>;
 
-std::vector<Turn> rest_of_walk(WaitingQueue& queue) {
-  std::vector<Turn> turns;
+std::vector<WalkTurn> rest_of_walk(WaitingQueue& queue) {
+  std::vector<WalkTurn> turns;
   while (const QueueEntry* entry = queue.next()) turns.emplace_back(entry->job, entry->candidate);
   return turns;
 }
@@ -73,7 +73,7 @@ TEST(WaitingQueueOrder, IsThatOfSortingEveryJobAfresh) {
       sorted.insert(sorted.end(), entries.begin(), entries.end());
     }
     std::sort(sorted.begin(), sorted.end());
-    std::vector<Turn> expected;
+    std::vector<WalkTurn> expected;
     for (const QueueEntry& entry : sorted) expected.emplace_back(entry.job, entry.candidate);
     queue.begin_walk();
     ASSERT_EQ(rest_of_walk(queue), expected) << now;

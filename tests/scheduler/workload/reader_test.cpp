@@ -129,7 +129,7 @@ TEST(Swf, ReadsRecords) {
   EXPECT_EQ(workload.resources_of(0).memory_per_cpu, 2U);
   EXPECT_EQ(workload.resources_of(1).tasks, 2U);
   EXPECT_EQ(workload.jobs[1].cancel, 29);
-  EXPECT_EQ(workload.groups[1].dependencies.at(0).job, 1U);
+  EXPECT_EQ(workload.request_of(workload.jobs[1]).dependencies.all.at(0).job, 1U);
 }
 
 TEST(Swf, NamesWhatIsWrong) {
