@@ -68,13 +68,15 @@ void DependencyTracker::review_dependents(SubmissionId id) {
 }
 
 void DependencyTracker::tasks_began(SubmissionId id, std::uint32_t tasks) {
-  if ((left_[id].to_begin -= tasks) == 0) review_dependents(id);
+  left_[id].to_begin -= tasks;
+  if (left_[id].to_begin == 0) review_dependents(id);
 }
 
 void DependencyTracker::tasks_ended(SubmissionId id, std::uint32_t tasks, bool succeeded) {
   TasksLeft& left = left_[id];
   left.failed |= !succeeded;
-  if ((left.to_end -= tasks) > 0) return;
+  left.to_end -= tasks;
+  if (left.to_end > 0) return;
   review_dependents(id);
   dependents_.erase(id);
   auto& [name, others] = *left.namesake->all;
