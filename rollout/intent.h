@@ -15,7 +15,7 @@ namespace confc::rollout {
 
 inline constexpr std::string_view default_journal_dir = "/var/lib/confc";
 
-struct Options {
+struct RunOptions {
   spec::Fleet fleet;
   std::string nodes;  // a host list; empty for the whole fleet
   bool ask_slurm = true;
@@ -32,12 +32,12 @@ struct Intent {
   std::string command = "apply";  // or "resume" or "rollback"
   std::string source;             // for people: where the files came from
   std::vector<ManagedFile> files;
-  std::vector<std::string> removals;  // files that must go, even without Options::prune
+  std::vector<std::string> removals;  // files that must go, even without RunOptions::prune
   // Patterns such as prolog.d/* for which `files` is complete, so that any other match has been retired.
   std::vector<std::string> own_patterns;
   Release release = newest_release;  // where the fleet is not asked for its own
   lint::Options lint;
-  Options options;
+  RunOptions options;
 };
 
 // One checksum for the names and bytes of a set of files.

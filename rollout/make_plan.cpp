@@ -4,7 +4,7 @@
 
 namespace confc::rollout {
 
-Plan make_plan(const Facts& facts, const Intent& intent) {
+Plan make_plan(const FleetFacts& facts, const Intent& intent) {
   Plan plan = draft_plan(facts, intent);
   run_guards(facts, plan);
   return plan;

@@ -24,7 +24,7 @@ struct FleetStatus {
   bool drifted() const { return files_differ || hosts_missing || !live.empty(); }
 };
 
-FleetStatus status_of(const rollout::Facts& facts, const rollout::Plan& plan) {
+FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& plan) {
   FleetStatus status{.groups = rollout::group_hosts(facts, plan.intent.files), .absent = absent_hosts(plan)};
   if (facts.versions.pending_on_disk) {
     status.live.emplace_back("slurmctld has not read the files that are on its disk");

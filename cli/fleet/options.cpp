@@ -116,7 +116,7 @@ std::vector<Option> with_running_options(std::vector<Option> own) {
                              }));
 }
 
-Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Options options) {
+Result<rollout::RunOptions> fleet_options(const Arguments& arguments, rollout::RunOptions options) {
   auto fleet = lay_over_fleet(arguments, std::move(options.fleet));
   if (!fleet) return fail(fleet.error());
   options.fleet = std::move(*fleet);

@@ -17,7 +17,7 @@ std::vector<Option> with_planning_options(std::vector<Option> own);
 std::vector<Option> with_running_options(std::vector<Option> own);
 
 // Lays the command line over `options`.
-Result<rollout::Options> fleet_options(const Arguments& arguments, rollout::Options options);
+Result<rollout::RunOptions> fleet_options(const Arguments& arguments, rollout::RunOptions options);
 Result<remote::SshOptions> ssh_options(const Arguments& arguments, const spec::Fleet& fleet);
 
 // The word as one would type it in a shell.

@@ -17,7 +17,7 @@
 namespace confc::cli {
 namespace {
 
-using rollout::Finding;
+using rollout::GuardFinding;
 using rollout::HostPlan;
 using rollout::Method;
 using rollout::Plan;
@@ -78,17 +78,17 @@ void print_findings(const Console& console, const Plan& plan) {
   if (!plan.skipped_guards.empty()) {
     console.out << "\nGuards skipped by --no-health-check: " << join(plan.skipped_guards, ", ") << '\n';
   }
-  for (const Finding& finding : plan.findings) {
-    const bool refusal = finding.level == Finding::Level::refusal;
+  for (const GuardFinding& finding : plan.findings) {
+    const bool refusal = finding.level == GuardFinding::Level::refusal;
     const std::string label = refusal ? "refused"
-                              : finding.level == Finding::Level::warning
+                              : finding.level == GuardFinding::Level::warning
                                   ? "warning"
                                   : "allowed by " + finding.override_flag;
     console.out << '\n'
                 << styled(console, refusal ? Style::red : Style::yellow,
                           fmt::format("{} [{}]:", label, finding.guard))
                 << indented(finding.message, "  ").substr(1);
-    if (finding.level != Finding::Level::overridden) console.out << indented(finding.remedy, "  ");
+    if (finding.level != GuardFinding::Level::overridden) console.out << indented(finding.remedy, "  ");
     if (refusal && !finding.override_flag.empty())
       console.out << "  To go ahead anyway: " << finding.override_flag << '\n';
   }
@@ -209,7 +209,7 @@ Json plan_json(const Plan& plan) {
         {{"action", step->name()}, {"description", step->label}, {"hosts", fold_host_set(step->hosts())}});
   }
   Json findings = Json::array();
-  for (const Finding& finding : plan.findings) {
+  for (const GuardFinding& finding : plan.findings) {
     constexpr std::array<std::string_view, 3> levels{"refusal", "overridden", "warning"};
     findings.push_back({{"guard", finding.guard},
                         {"level", levels[static_cast<std::size_t>(finding.level)]},

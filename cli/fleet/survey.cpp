@@ -21,7 +21,7 @@
 namespace confc::cli {
 namespace {
 
-std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& options) {
+std::size_t hosts_to_expect(const Cluster& cluster, const rollout::RunOptions& options) {
   const auto count = [](const std::string& list) { return list.empty() ? 0 : count_hosts(list).value_or(0); };
   const auto fixed =
       std::ranges::count_if(cluster.nodes, [](const Node& node) { return node.state != NodeState::cloud; });
@@ -29,7 +29,7 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::Options& opti
          (options.nodes.empty() ? static_cast<std::size_t>(fixed) : count(options.nodes));
 }
 
-rollout::Intent intent_of(const Input& input, const std::string& path, rollout::Options options) {
+rollout::Intent intent_of(const Input& input, const std::string& path, rollout::RunOptions options) {
   return {.source = join_path(disk().real_path("."), path),
           .files = input.files.all(),
           .own_patterns = input.files.own_patterns,
@@ -101,7 +101,7 @@ Result<std::unique_ptr<remote::Hosts>> open_hosts(const Arguments& arguments, co
 }
 
 Result<rollout::Site> call_on(remote::Hosts& hosts, const std::vector<remote::Endpoint>& controllers,
-                              const rollout::Options& options, Display& display) {
+                              const rollout::RunOptions& options, Display& display) {
   display.doing("reach the controller");
   auto site = rollout::contact(hosts, controllers, options);
   display.settle();

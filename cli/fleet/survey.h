@@ -16,7 +16,7 @@ namespace confc::cli {
 
 struct Survey {
   std::unique_ptr<remote::Hosts> hosts;
-  rollout::Facts facts;
+  rollout::FleetFacts facts;
   rollout::Plan plan;
 };
 
@@ -36,7 +36,7 @@ Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Displ
 Result<std::unique_ptr<remote::Hosts>> open_hosts(const Arguments& arguments, const spec::Fleet& fleet,
                                                   std::size_t count, Display& display);
 Result<rollout::Site> call_on(remote::Hosts& hosts, const std::vector<remote::Endpoint>& controllers,
-                              const rollout::Options& options, Display& display);
+                              const rollout::RunOptions& options, Display& display);
 
 // Says why a command cannot go on, as JSON too where that was asked for.
 Exit report_refusal(Display& display, const Error& error);

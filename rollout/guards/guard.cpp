@@ -12,7 +12,7 @@
 namespace confc::rollout {
 namespace {
 
-bool is_skipped(const Guard& guard, const Facts& facts) {
+bool is_skipped(const Guard& guard, const FleetFacts& facts) {
   return guard.asks_slurm && !facts.site.asked_slurm;
 }
 
@@ -20,21 +20,21 @@ bool is_skipped(const Guard& guard, const Facts& facts) {
 
 void Objections::refuse(std::string message, std::string remedy) {
   findings.push_back(
-      {.level = Finding::Level::refusal, .message = std::move(message), .remedy = std::move(remedy)});
+      {.level = GuardFinding::Level::refusal, .message = std::move(message), .remedy = std::move(remedy)});
 }
 
 void Objections::warn(std::string message, std::string remedy) {
   findings.push_back(
-      {.level = Finding::Level::warning, .message = std::move(message), .remedy = std::move(remedy)});
+      {.level = GuardFinding::Level::warning, .message = std::move(message), .remedy = std::move(remedy)});
 }
 
-bool is_out_of_use(const Facts& facts, const std::string& node) {
+bool is_out_of_use(const FleetFacts& facts, const std::string& node) {
   const LiveNode* live = facts.slurm ? facts.slurm->node(node) : nullptr;
   // A FUTURE node that the new files bring in is about to be used.
   return live != nullptr && (live->rejected() || (live->down() && !live->state.future));
 }
 
-bool is_out_of_use(const Facts& facts, const HostFacts& host) {
+bool is_out_of_use(const FleetFacts& facts, const HostFacts& host) {
   return !host.controller() && !host.nodes.empty() &&
          std::ranges::all_of(host.nodes, [&](const std::string& node) {
            return is_out_of_use(facts, node) && !facts.slurm->node(node)->state.busy;
@@ -57,7 +57,7 @@ std::string listed_jobs(std::vector<std::string> ids) {
   return fmt::format("{} {}", count, join(ids, ", "));
 }
 
-void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
+void ask_for_guards(Hosts& hosts, const Intent& intent, FleetFacts& facts) {
   std::vector<Order> orders;
   std::vector<std::pair<HostFacts*, std::vector<std::string_view>>> askers;
   for (HostFacts& host : facts.hosts) {
@@ -90,8 +90,8 @@ void ask_for_guards(Hosts& hosts, const Intent& intent, Facts& facts) {
   }
 }
 
-void run_guards(const Facts& facts, Plan& plan) {
-  std::vector<Finding> findings;
+void run_guards(const FleetFacts& facts, Plan& plan) {
+  std::vector<GuardFinding> findings;
   for (const Guard* guard : all_guards()) {
     if (is_skipped(*guard, facts)) {
       plan.skipped_guards.emplace_back(guard->name);
@@ -99,17 +99,17 @@ void run_guards(const Facts& facts, Plan& plan) {
     }
     Objections objections;
     guard->check(facts, plan, objections);
-    for (Finding& finding : objections.findings) {
+    for (GuardFinding& finding : objections.findings) {
       finding.guard = guard->name;
-      if (finding.level == Finding::Level::refusal && !guard->override_flag.empty()) {
+      if (finding.level == GuardFinding::Level::refusal && !guard->override_flag.empty()) {
         finding.override_flag = guard->override_flag;
-        if (plan.allows(guard->override_flag)) finding.level = Finding::Level::overridden;
+        if (plan.allows(guard->override_flag)) finding.level = GuardFinding::Level::overridden;
       }
       findings.push_back(std::move(finding));
     }
   }
   // The worst comes last, where it is read.
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::level);
+  std::ranges::stable_sort(findings, std::greater{}, &GuardFinding::level);
   plan.findings = std::move(findings);
 }
 

@@ -51,14 +51,14 @@ Op trial(const TrialFiles& files, const std::vector<std::string>& command) {
   return attempt(std::move(words));
 }
 
-bool accounting_moves(const Facts& facts) {
+bool accounting_moves(const FleetFacts& facts) {
   const Versions& versions = facts.versions;
   return !versions.before || std::ranges::any_of(ways_to_slurmdbd, [&](std::string_view key) {
     return versions.before->config->value(key) != versions.after.config->value(key);
   });
 }
 
-Op list_in_database(const Facts& facts, const std::string& entity, const std::string& columns) {
+Op list_in_database(const FleetFacts& facts, const std::string& entity, const std::string& columns) {
   const std::vector<std::string> command{"timeout",     "30",   "sacctmgr", "--noheader",
                                          "--parsable2", "show", entity,     "format=" + columns};
   if (!accounting_moves(facts)) return attempt(command);

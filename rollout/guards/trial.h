@@ -27,10 +27,10 @@ struct TrialFiles {
 Op trial(const TrialFiles& files, const std::vector<std::string>& command);
 
 // Whether the new files reach slurmdbd in another way than the old, or are the first to use it.
-bool accounting_moves(const Facts& facts);
+bool accounting_moves(const FleetFacts& facts);
 
 // Lists columns of an entity, such as "qos", from the slurmdbd that the new files name.
-Op list_in_database(const Facts& facts, const std::string& entity, const std::string& columns);
+Op list_in_database(const FleetFacts& facts, const std::string& entity, const std::string& columns);
 
 using DatabaseRow = std::vector<std::string>;
 

@@ -33,7 +33,7 @@ struct Run {
   std::string old_digest;
   std::string new_digest;
   Release release = newest_release;
-  Options options;
+  RunOptions options;
 
   std::vector<std::string> hosts;
   std::vector<std::string> skipped;  // hosts that a later run must bring up to date

@@ -141,7 +141,7 @@ std::vector<ManagedFile> stored_files(const Stored& list) {
   return files;
 }
 
-Stored store_options(const Options& options) {
+Stored store_options(const RunOptions& options) {
   Stored fleet = Stored::object();
   for (const spec::FleetField& field : spec::fleet_fields()) {
     std::visit([&](auto member) { store_field(fleet, field.name, options.fleet.*member); }, field.member);
@@ -157,14 +157,14 @@ Stored store_options(const Options& options) {
           {"overrides", std::vector<std::string>(options.overrides.begin(), options.overrides.end())}};
 }
 
-Options stored_options(const Stored& map) {
-  Options options{.nodes = map.at("nodes").get<std::string>(),
-                  .ask_slurm = map.at("health_check").get<bool>(),
-                  .copy = map.at("copy").get<bool>(),
-                  .prune = map.at("prune").get<bool>(),
-                  .drain = map.at("drain").get<bool>(),
-                  .drain_timeout = Seconds{stored_number(map.at("drain_timeout"), UINT32_MAX)},
-                  .timeout = Seconds{stored_number(map.at("timeout"), UINT32_MAX)}};
+RunOptions stored_options(const Stored& map) {
+  RunOptions options{.nodes = map.at("nodes").get<std::string>(),
+                     .ask_slurm = map.at("health_check").get<bool>(),
+                     .copy = map.at("copy").get<bool>(),
+                     .prune = map.at("prune").get<bool>(),
+                     .drain = map.at("drain").get<bool>(),
+                     .drain_timeout = Seconds{stored_number(map.at("drain_timeout"), UINT32_MAX)},
+                     .timeout = Seconds{stored_number(map.at("timeout"), UINT32_MAX)}};
   for (const Stored& flag : map.at("overrides")) options.overrides.insert(flag.get<std::string>());
   const Stored& fleet = map.at("fleet");
   for (const spec::FleetField& field : spec::fleet_fields()) {

@@ -29,7 +29,7 @@ std::uint64_t stored_number(const Stored& number, std::uint64_t most = UINT64_MA
 Stored store_files(const std::vector<ManagedFile>& files);
 std::vector<ManagedFile> stored_files(const Stored& list);
 
-Stored store_options(const Options& options);
-Options stored_options(const Stored& map);
+Stored store_options(const RunOptions& options);
+RunOptions stored_options(const Stored& map);
 
 }  // namespace confc::rollout

@@ -22,7 +22,7 @@ bool lacks_access(const HostFacts& host, const HostFacts& head) {
   });
 }
 
-void fetch_variants(Hosts& hosts, Facts& facts) {
+void fetch_variants(Hosts& hosts, FleetFacts& facts) {
   const HostFacts& head = *facts.host(facts.site.head);
   std::set<std::string> wanted;
   std::vector<Order> orders;
@@ -57,7 +57,7 @@ void fetch_variants(Hosts& hosts, Facts& facts) {
 
 // A prolog may well be on the nodes alone. It is the old file all the same, and a rollback must not remove
 // it.
-void adopt_copy_of_nodes(const std::string& name, Facts& facts) {
+void adopt_copy_of_nodes(const std::string& name, FleetFacts& facts) {
   std::map<std::string, std::vector<const HeldFile*>> holders;
   std::size_t nodes = 0;
   for (const HostFacts& host : facts.hosts) {
@@ -75,7 +75,7 @@ void adopt_copy_of_nodes(const std::string& name, Facts& facts) {
   facts.versions.old_files.push_back({name, facts.contents.at(most->first), {}, *most->second.front()->copy});
 }
 
-bool is_private_anywhere(const std::string& name, const Intent& intent, const Facts& facts) {
+bool is_private_anywhere(const std::string& name, const Intent& intent, const FleetFacts& facts) {
   const HeldFile& heads = facts.host(facts.site.head)->files.at(name);
   bool held = false;
   for (const HostFacts& host : facts.hosts) {
@@ -104,7 +104,7 @@ void mark_private(Cluster& cluster, const std::set<std::string>& names) {
 
 }  // namespace
 
-void read_copies(Hosts& hosts, const Intent& intent, Facts& facts) {
+void read_copies(Hosts& hosts, const Intent& intent, FleetFacts& facts) {
   Versions& versions = facts.versions;
   const HostFacts& head = *facts.host(facts.site.head);
   for (ManagedFile& file : versions.on_disk) file.copy = head.files.at(file.name).copy.value_or(FileCopy{});
@@ -119,7 +119,7 @@ void read_copies(Hosts& hosts, const Intent& intent, Facts& facts) {
   }
 }
 
-void find_private_files(const Intent& intent, Facts& facts) {
+void find_private_files(const Intent& intent, FleetFacts& facts) {
   for (const std::string& name : facts.versions.names) {
     if (is_private_anywhere(name, intent, facts)) facts.private_files.insert(name);
   }

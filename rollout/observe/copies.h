@@ -6,9 +6,10 @@
 namespace confc::rollout {
 
 // Fetches the copies in which hosts differ, and gives the old files their modes.
-void read_copies(Hosts& hosts, const Intent& intent, Facts& facts);
+void read_copies(Hosts& hosts, const Intent& intent, FleetFacts& facts);
 
-// Fills in Facts::private_files, and marks those files in both clusters. Needs the final `Versions::before`.
-void find_private_files(const Intent& intent, Facts& facts);
+// Fills in FleetFacts::private_files, and marks those files in both clusters. Needs the final
+// `Versions::before`.
+void find_private_files(const Intent& intent, FleetFacts& facts);
 
 }  // namespace confc::rollout

@@ -57,7 +57,7 @@ bool Versions::is_main(const std::string& name) const {
   return reads(after) || (before && reads(*before));
 }
 
-const HostFacts* Facts::host(std::string_view name) const {
+const HostFacts* FleetFacts::host(std::string_view name) const {
   const auto found = std::ranges::find(hosts, name, &HostFacts::name);
   return found == hosts.end() ? nullptr : &*found;
 }
@@ -74,7 +74,7 @@ std::string cache_dir(const HostFacts& host, const Cluster& cluster) {
 
 bool serves_configs(const Cluster& cluster) { return cluster.flags.configless; }
 
-Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
+Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site) {
   if (auto named = check_file_names(intent); !named) return fail(named.error());
   std::optional<Snapshot> slurm;
   if (!site.active.empty()) {
@@ -89,7 +89,7 @@ Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site) {
   }
   auto versions = read_versions(hosts, intent, site);
   if (!versions) return fail(versions.error());
-  Facts facts{.site = std::move(site), .versions = std::move(*versions), .slurm = std::move(slurm)};
+  FleetFacts facts{.site = std::move(site), .versions = std::move(*versions), .slurm = std::move(slurm)};
   auto roster = make_roster(facts.versions.before ? &*facts.versions.before : nullptr, facts.versions.after,
                             facts.slurm ? &*facts.slurm : nullptr, intent.options);
   if (!roster) return fail(roster.error());

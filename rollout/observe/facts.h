@@ -110,7 +110,7 @@ struct Versions {
   bool is_main(const std::string& name) const;
 };
 
-struct Facts {
+struct FleetFacts {
   Site site;
   Versions versions;
   std::optional<Snapshot> slurm;
@@ -130,6 +130,6 @@ std::string cache_dir(const HostFacts& host, const Cluster& cluster);
 
 bool serves_configs(const Cluster& cluster);
 
-Result<Facts> gather(Hosts& hosts, const Intent& intent, Site site);
+Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site);
 
 }  // namespace confc::rollout

@@ -22,8 +22,9 @@ tl::unexpected<Error> empty_journal(const Site& site) {
 }
 
 // Where things are carries over from a run. What the administrator allowed that once does not.
-Options options_from(const Run& run) {
-  Options options{.fleet = run.options.fleet, .nodes = run.options.nodes, .ask_slurm = run.options.ask_slurm};
+RunOptions options_from(const Run& run) {
+  RunOptions options{
+      .fleet = run.options.fleet, .nodes = run.options.nodes, .ask_slurm = run.options.ask_slurm};
   options.fleet.max_unreachable.reset();
   options.fleet.strategy.clear();
   // Commands for this machine are never taken from another.
@@ -33,7 +34,7 @@ Options options_from(const Run& run) {
 }
 
 // Later runs, such as the one after a trial on a few nodes, have taken the change to further hosts.
-void widen(Options& options, std::span<const Run> later_runs) {
+void widen(RunOptions& options, std::span<const Run> later_runs) {
   const auto add = [](std::string& list, const std::string& more) {
     if (!more.empty() && more != list) list += (list.empty() ? "" : ",") + more;
   };

@@ -60,7 +60,7 @@ std::set<std::string> config_files(const Versions& versions, const Test& counts)
 }
 
 // Up to 23.02 a reconfigure leaves no time behind, only a count.
-bool may_have_reconfigured(const Facts& facts, const Answer& statistics) {
+bool may_have_reconfigured(const FleetFacts& facts, const Answer& statistics) {
   return facts.versions.after.release() <= Release::v23_02 &&
          icontains(statistics.text, "REQUEST_RECONFIGURE");
 }
@@ -82,7 +82,7 @@ std::set<std::string> files_in_memory(const Versions& versions) {
   return names;
 }
 
-Result<bool> edited_since_loaded(Hosts& hosts, const Intent& intent, const Facts& facts) {
+Result<bool> edited_since_loaded(Hosts& hosts, const Intent& intent, const FleetFacts& facts) {
   const live::LiveSettings& settings = facts.slurm->settings;
   std::set<std::string> names = files_in_memory(facts.versions);
   if (settings.hash != live::LiveSettings::Hash::unknown) {
@@ -107,7 +107,7 @@ Result<bool> edited_since_loaded(Hosts& hosts, const Intent& intent, const Facts
   return !statistics.ok() || !may_have_reconfigured(facts, statistics.answers[0]);
 }
 
-void find_unloaded_files(Hosts& hosts, Facts& facts) {
+void find_unloaded_files(Hosts& hosts, FleetFacts& facts) {
   const std::set<std::string> names = files_in_memory(facts.versions);
   const std::optional<Run>& last = facts.site.last_run;
   // A reconfigure does not move SlurmdStartTime on every release.

@@ -14,9 +14,9 @@ std::set<std::string> files_in_memory(const Versions& versions);
 std::set<std::string> hashed_files(const Versions& versions);
 
 // Whether a file on the controller that the hash does not cover has changed since slurmctld read it.
-Result<bool> edited_since_loaded(Hosts& hosts, const Intent& intent, const Facts& facts);
+Result<bool> edited_since_loaded(Hosts& hosts, const Intent& intent, const FleetFacts& facts);
 
 // Notes the hosts on which another tool has placed files since their slurmd started.
-void find_unloaded_files(Hosts& hosts, Facts& facts);
+void find_unloaded_files(Hosts& hosts, FleetFacts& facts);
 
 }  // namespace confc::rollout

@@ -138,7 +138,7 @@ const std::string& chosen_unit(const spec::Fleet& fleet, Daemon daemon) {
                              : fleet.sackd_service;
 }
 
-std::vector<Question> questions_for(const HostFacts& host, const Intent& intent, const Facts& facts) {
+std::vector<Question> questions_for(const HostFacts& host, const Intent& intent, const FleetFacts& facts) {
   const Versions& versions = facts.versions;
   std::vector<Question> questions;
   if (intent.options.fleet.config_dir.empty()) {
@@ -182,7 +182,7 @@ void assume_services(HostFacts& host, const Intent& intent, const Versions& vers
 
 // Returns the hosts that turn out to keep their files in another folder.
 std::vector<HostFacts*> question(Hosts& hosts, const std::vector<HostFacts*>& asked, const Intent& intent,
-                                 const Facts& facts) {
+                                 const FleetFacts& facts) {
   std::vector<Order> orders;
   for (const HostFacts* host : asked) {
     hosts.connect({host->name, host->address});
@@ -210,7 +210,7 @@ std::vector<HostFacts*> question(Hosts& hosts, const std::vector<HostFacts*>& as
 
 }  // namespace
 
-void probe_hosts(Hosts& hosts, const Intent& intent, Facts& facts) {
+void probe_hosts(Hosts& hosts, const Intent& intent, FleetFacts& facts) {
   std::vector<HostFacts*> asked;
   for (HostFacts& host : facts.hosts) {
     host.config_dir = facts.site.config_dir;

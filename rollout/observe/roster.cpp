@@ -64,7 +64,7 @@ Result<std::vector<std::string>> listed_hosts(std::string_view what, const std::
 }  // namespace
 
 Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster& after, const Snapshot* live,
-                                           const Options& options) {
+                                           const RunOptions& options) {
   Roster roster;
   for (const Controller& each : after.controllers) roster.add(each.name, each.address).new_controller = true;
   if (before != nullptr) {
@@ -110,7 +110,7 @@ Result<std::vector<HostFacts>> make_roster(const Cluster* before, const Cluster&
   return hosts;
 }
 
-void connect_ahead(Hosts& hosts, const Cluster& cluster, const Options& options) {
+void connect_ahead(Hosts& hosts, const Cluster& cluster, const RunOptions& options) {
   // With power saving, only the controller knows which nodes are on and where.
   if (!cluster.config->value("SuspendProgram").empty()) return;
   const auto roster = make_roster(nullptr, cluster, nullptr, options);

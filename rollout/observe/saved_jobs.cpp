@@ -15,7 +15,7 @@ namespace confc::rollout {
 namespace {
 
 // squeue shows only the partition in which a job runs, but the saved state has the list as it was typed.
-void find_unshared_partitions(Hosts& hosts, Facts& facts) {
+void find_unshared_partitions(Hosts& hosts, FleetFacts& facts) {
   const std::string state_file = join_path(facts.slurm->settings.value("StateSaveLocation"), "job_state");
   for (const Partition& partition : facts.versions.before->partitions) {
     if (facts.versions.after.find_partition(partition.name) != nullptr) continue;
@@ -30,7 +30,7 @@ void find_unshared_partitions(Hosts& hosts, Facts& facts) {
 }
 
 // No job takes less than 100 bytes, and the waiting tasks of an array are the bits of a hexadecimal mask.
-void bound_saved_jobs(Hosts& hosts, Facts& facts) {
+void bound_saved_jobs(Hosts& hosts, FleetFacts& facts) {
   const std::string state_file =
       join_path(facts.versions.before->config->value("StateSaveLocation"), "job_state");
   const Reply reply = hosts.ask(
@@ -50,7 +50,7 @@ void bound_saved_jobs(Hosts& hosts, Facts& facts) {
 
 }  // namespace
 
-void search_saved_jobs(Hosts& hosts, Facts& facts) {
+void search_saved_jobs(Hosts& hosts, FleetFacts& facts) {
   const Versions& versions = facts.versions;
   if (!versions.before) return;
   if (facts.slurm) {

@@ -12,7 +12,7 @@
 namespace confc::rollout {
 namespace {
 
-std::vector<Op> contact_ops(const Options& options) {
+std::vector<Op> contact_ops(const RunOptions& options) {
   std::vector<std::string> folders{"given", options.fleet.config_dir};
   if (folders.back().empty()) {
     folders = {"any",           "/etc/slurm", "/etc/slurm-llnl", "/usr/local/etc", "/usr/local/etc/slurm",
@@ -72,7 +72,7 @@ std::vector<Endpoint> controllers_of(const Cluster& cluster) {
   return endpoints;
 }
 
-Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, const Options& options) {
+Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, const RunOptions& options) {
   std::vector<Order> orders;
   for (const Endpoint& controller : controllers) {
     if (std::ranges::find(orders, controller.host, &Order::host) != orders.end()) continue;

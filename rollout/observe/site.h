@@ -37,6 +37,6 @@ struct Site {
 std::vector<Endpoint> controllers_of(const Cluster& cluster);
 
 // Fails when no controller can be reached, or the journal cannot be read.
-Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, const Options& options);
+Result<Site> contact(Hosts& hosts, const std::vector<Endpoint>& controllers, const RunOptions& options);
 
 }  // namespace confc::rollout

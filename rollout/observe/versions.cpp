@@ -172,7 +172,7 @@ std::string digest_on_disk(const Versions& versions, const std::vector<ManagedFi
 }
 
 // The slurm.conf that most hosts hold, when that is not the head's.
-std::optional<ManagedFile> majority_file(const Facts& facts) {
+std::optional<ManagedFile> majority_file(const FleetFacts& facts) {
   std::map<std::string, std::size_t> votes;
   for (const HostFacts& host : facts.hosts) {
     if (host.reached() && host.name != facts.site.head) ++votes[host.files.at("slurm.conf").sum];
@@ -241,7 +241,7 @@ Result<Versions> read_versions(Hosts& hosts, const Intent& intent, const Site& s
   return versions;
 }
 
-Result<void> settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts) {
+Result<void> settle_baseline(Hosts& hosts, const Intent& intent, FleetFacts& facts) {
   Versions& versions = facts.versions;
   const std::optional<Run>& last = facts.site.last_run;
   const std::string disk = digest_on_disk(versions, intent.files);

@@ -16,6 +16,6 @@ Result<Cluster> load_installed(const std::vector<ManagedFile>& files, const std:
 Result<Versions> read_versions(Hosts& hosts, const Intent& intent, const Site& site);
 
 // Finds what the controller runs when that is not what its disk holds, as after an edit in place.
-Result<void> settle_baseline(Hosts& hosts, const Intent& intent, Facts& facts);
+Result<void> settle_baseline(Hosts& hosts, const Intent& intent, FleetFacts& facts);
 
 }  // namespace confc::rollout

@@ -43,7 +43,7 @@ const HeldFile* copy_in_use(const HostFacts& host, bool pushed, const std::strin
   return found == holding.end() || found->second.sum.empty() ? nullptr : &found->second;
 }
 
-std::vector<Departure> departures_of(const HostFacts& host, bool served, const Facts& facts,
+std::vector<Departure> departures_of(const HostFacts& host, bool served, const FleetFacts& facts,
                                      const std::vector<ManagedFile>& reference,
                                      const std::vector<std::string>& sums) {
   std::vector<Departure> found;
@@ -75,8 +75,8 @@ std::vector<Departure> departures_of(const HostFacts& host, bool served, const F
   return found;
 }
 
-FileDrift drift_of(const Departure& departure, const Facts& facts, const std::vector<ManagedFile>& reference,
-                   const std::string& host) {
+FileDrift drift_of(const Departure& departure, const FleetFacts& facts,
+                   const std::vector<ManagedFile>& reference, const std::string& host) {
   const auto bytes = facts.contents.find(departure.sum);
   if (bytes == facts.contents.end()) return {departure.name, departure.what};
   if (facts.private_files.contains(departure.name))
@@ -87,7 +87,7 @@ FileDrift drift_of(const Departure& departure, const Facts& facts, const std::ve
           diff::shown_patch(&ours, &theirs, ours.name, host + ":" + ours.name)};
 }
 
-std::vector<diff::Change> meaning_of(const Facts& facts, const Holding& held,
+std::vector<diff::Change> meaning_of(const FleetFacts& facts, const Holding& held,
                                      const std::vector<ManagedFile>& reference) {
   const auto copy_of = [&](const std::string& name, const std::string& bytes) {
     return ManagedFile{name, bytes, facts.private_files.contains(name) ? 0600U : 0644U};
@@ -109,7 +109,7 @@ std::vector<diff::Change> meaning_of(const Facts& facts, const Holding& held,
 
 }  // namespace
 
-bool is_foreign(const HostFacts& host, const Facts& facts) {
+bool is_foreign(const HostFacts& host, const FleetFacts& facts) {
   if (!host.reached() || !facts.versions.before) return false;
   const std::string& sum = host.files.at("slurm.conf").sum;
   const auto bytes = facts.contents.find(sum);
@@ -120,7 +120,7 @@ bool is_foreign(const HostFacts& host, const Facts& facts) {
          !iequals(name, facts.versions.after.config->value("ClusterName"));
 }
 
-bool is_served(const HostFacts& host, const Facts& facts) {
+bool is_served(const HostFacts& host, const FleetFacts& facts) {
   if (!host.reached() || host.controller()) return false;
   if (std::ranges::any_of(host.services, [](const Service& service) {
         return icontains(service.command, "--conf-server");
@@ -132,7 +132,7 @@ bool is_served(const HostFacts& host, const Facts& facts) {
   return configless && (host.files.at("slurm.conf").sum.empty() || is_foreign(host, facts));
 }
 
-std::vector<HostGroup> group_hosts(const Facts& facts, const std::vector<ManagedFile>& reference) {
+std::vector<HostGroup> group_hosts(const FleetFacts& facts, const std::vector<ManagedFile>& reference) {
   std::vector<std::string> sums;
   for (const ManagedFile& file : reference) sums.push_back(sha256(file.bytes));
   std::map<std::pair<bool, std::vector<Departure>>, std::vector<const HostFacts*>> alike;

@@ -23,12 +23,12 @@ struct HostGroup {
 };
 
 // Whether a host gets its files from the controller.
-bool is_served(const HostFacts& host, const Facts& facts);
+bool is_served(const HostFacts& host, const FleetFacts& facts);
 
 // Whether a host's own slurm.conf names neither the old cluster nor the new.
-bool is_foreign(const HostFacts& host, const Facts& facts);
+bool is_foreign(const HostFacts& host, const FleetFacts& facts);
 
 // Groups the hosts that were reached by how they differ from `reference`, the largest group first.
-std::vector<HostGroup> group_hosts(const Facts& facts, const std::vector<ManagedFile>& reference);
+std::vector<HostGroup> group_hosts(const FleetFacts& facts, const std::vector<ManagedFile>& reference);
 
 }  // namespace confc::rollout

@@ -53,7 +53,7 @@ bool is_pushed_to_configless(const Versions& versions, const std::string& name) 
 
 }  // namespace
 
-bool belongs_on(const HostFacts& host, bool served, const ManagedFile& file, const Facts& facts) {
+bool belongs_on(const HostFacts& host, bool served, const ManagedFile& file, const FleetFacts& facts) {
   using Where = workspace::FileUse::Where;
   const workspace::FileUse use = facts.versions.uses.of(file.name).value_or(workspace::FileUse{});
   const auto held = host.files.find(file.name);
@@ -86,7 +86,7 @@ StrayMatches stray_matches(const HostFacts& host, const Versions& versions) {
   return strays;
 }
 
-FilePlanner::FilePlanner(const Facts& facts, const Intent& intent)
+FilePlanner::FilePlanner(const FleetFacts& facts, const Intent& intent)
     : facts_(facts),
       intent_(intent),
       backed_up_beside_(std::make_shared<std::set<std::string>>(names_backed_up_beside(facts.versions))) {
@@ -146,7 +146,7 @@ FileWork FilePlanner::plan(const HostFacts& host, bool served) const {
   return work;
 }
 
-std::vector<diff::Change> file_changes(const Facts& facts, const Intent& intent) {
+std::vector<diff::Change> file_changes(const FleetFacts& facts, const Intent& intent) {
   const Versions& versions = facts.versions;
   std::vector<ManagedFile> before;
   std::vector<ManagedFile> after;

@@ -37,7 +37,7 @@ struct FileWork {
 };
 
 // Whether a host should hold a file in its own folder. `served` is for one that is configless.
-bool belongs_on(const HostFacts& host, bool served, const ManagedFile& file, const Facts& facts);
+bool belongs_on(const HostFacts& host, bool served, const ManagedFile& file, const FleetFacts& facts);
 
 // What a pattern matches on a host, although it is not among the files.
 struct StrayMatches {
@@ -51,7 +51,7 @@ StrayMatches stray_matches(const HostFacts& host, const Versions& versions);
 // Plans host after host. All share one copy of each file's bytes.
 class FilePlanner {
  public:
-  FilePlanner(const Facts& facts, const Intent& intent);
+  FilePlanner(const FleetFacts& facts, const Intent& intent);
 
   FileWork plan(const HostFacts& host, bool served) const;
 
@@ -61,14 +61,14 @@ class FilePlanner {
     FileWrite write;  // to a host that lacks it
   };
 
-  const Facts& facts_;
+  const FleetFacts& facts_;
   const Intent& intent_;
   std::vector<Shipment> shipments_;
   std::shared_ptr<const std::set<std::string>> backed_up_beside_;
 };
 
 // What changes besides the meaning of slurm.conf and its like: scripts and other files, and modes.
-std::vector<diff::Change> file_changes(const Facts& facts, const Intent& intent);
+std::vector<diff::Change> file_changes(const FleetFacts& facts, const Intent& intent);
 
 // Backs up and stages, so that Verb::switch_files has only renames left to do.
 std::vector<Op> staging_ops(const FileWork& work);

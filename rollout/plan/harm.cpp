@@ -10,7 +10,7 @@ namespace confc::rollout {
 namespace {
 
 // What restarting each slurmd adds. Its files need not be the controller's, which may even lack one of them.
-void add_host_hazards(const Facts& facts, Plan& plan) {
+void add_host_hazards(const FleetFacts& facts, Plan& plan) {
   const Cluster& before = facts.versions.before ? *facts.versions.before : plan.after;
   std::unordered_map<std::string, const diff::Change*> own_settings;  // by host
   for (const HostGroup& group : plan.drift) {
@@ -53,7 +53,7 @@ void add_host_hazards(const Facts& facts, Plan& plan) {
 
 }  // namespace
 
-void find_harm(const Facts& facts, Plan& plan) {
+void find_harm(const FleetFacts& facts, Plan& plan) {
   const Versions& versions = facts.versions;
   if (plan.method == Method::none) return;
   if (plan.reloads_controller() && versions.before) {

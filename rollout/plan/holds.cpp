@@ -37,7 +37,7 @@ Drain plan_drain(const Plan& plan, const Snapshot& live) {
   return drain;
 }
 
-std::string nodes_to_reserve(const Plan& plan, const Facts& facts) {
+std::string nodes_to_reserve(const Plan& plan, const FleetFacts& facts) {
   const bool has_nodes =
       !facts.slurm->nodes.empty() || (facts.versions.before && !facts.versions.before->nodes.empty());
   // Slurm extends a reservation of ALL to the nodes that the new files add.
@@ -55,7 +55,7 @@ std::string nodes_to_reserve(const Plan& plan, const Facts& facts) {
 // itself.
 Seconds longest_run(const Plan& plan) { return plan.barrier * 12 + plan.patience * 6; }
 
-std::optional<Hold> plan_hold(const Facts& facts, const Plan& plan) {
+std::optional<Hold> plan_hold(const FleetFacts& facts, const Plan& plan) {
   Hold hold{.nodes = nodes_to_reserve(plan, facts), .duration = longest_run(plan)};
   for (const LivePartition& partition : facts.slurm->partitions) {
     if (!plan.hazards.empty() && is_endangered(partition.name, names_in(partition.nodes), plan.hazards))
@@ -64,7 +64,7 @@ std::optional<Hold> plan_hold(const Facts& facts, const Plan& plan) {
   return hold.nodes.empty() && hold.partitions.empty() ? std::nullopt : std::optional(hold);
 }
 
-void plan_way_back(const Facts& facts, const Plan& plan, Holds& holds) {
+void plan_way_back(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   if (plan.undo_hazards.empty()) return;
   // A controller that is down cannot be told before it has started.
   Hold added{.nodes = facts.slurm || plan.after.nodes.empty() ? "" : "ALL", .duration = longest_run(plan)};
@@ -79,7 +79,7 @@ void plan_way_back(const Facts& facts, const Plan& plan, Holds& holds) {
   if (!added.nodes.empty() || !added.partitions.empty()) holds.after_start = added;
 }
 
-void plan_reopening(const Facts& facts, const Plan& plan, Holds& holds) {
+void plan_reopening(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   std::map<std::string, std::string>& old_states = holds.on_old_files.partitions;
   const bool inherits = plan.mends && plan.method != Method::catch_up;
   if (inherits) old_states = facts.site.last_run->partition_states;
@@ -109,7 +109,7 @@ bool files_take_out_of_use(const Cluster& cluster, const std::string& name) {
   return node && is_unusable(cluster.nodes[*node].state);
 }
 
-void plan_undraining(const Facts& facts, const Plan& plan, Holds& holds) {
+void plan_undraining(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   std::set<std::string> nodes;
   if (holds.drain) nodes.insert(holds.drain->nodes.begin(), holds.drain->nodes.end());
   // An earlier run may have left any node drained.
@@ -128,7 +128,7 @@ void plan_undraining(const Facts& facts, const Plan& plan, Holds& holds) {
 
 }  // namespace
 
-Holds plan_holds(const Facts& facts, const Plan& plan) {
+Holds plan_holds(const FleetFacts& facts, const Plan& plan) {
   Holds holds;
   if (plan.method == Method::files_only) return holds;
   if (facts.slurm) {

@@ -20,6 +20,6 @@ struct Holds {
 };
 
 // For a plan whose method and hazards are settled.
-Holds plan_holds(const Facts& facts, const Plan& plan);
+Holds plan_holds(const FleetFacts& facts, const Plan& plan);
 
 }  // namespace confc::rollout

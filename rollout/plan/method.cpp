@@ -24,7 +24,7 @@ bool differs(const HostFacts& host, const HostFacts& head, const std::set<std::s
   });
 }
 
-void find_outdated(const Facts& facts, Plan& plan) {
+void find_outdated(const FleetFacts& facts, Plan& plan) {
   const std::set<std::string> held = files_in_memory(facts.versions);
   // Slurm compares a hash of these, so the daemons must read even a new comment.
   const std::set<std::string> hashed = hashed_files(facts.versions);
@@ -37,7 +37,7 @@ void find_outdated(const Facts& facts, Plan& plan) {
   }
 }
 
-Method method_for(const Facts& facts, Plan& plan) {
+Method method_for(const FleetFacts& facts, Plan& plan) {
   const HostPlan& head = *std::ranges::find(plan.hosts, facts.site.head, &HostPlan::name);
   const bool in_doubt = !facts.versions.before || facts.versions.before_is_guess || head.unsettled ||
                         head.daemons[slurmctld].runs != head.daemons[slurmctld].should_run;
@@ -59,7 +59,7 @@ Method method_for(const Facts& facts, Plan& plan) {
 
 // With -c, slurmd wipes the sockets and scripts of its jobs. With -b it reports a reboot, which a controller
 // believes unless it has just restarted and knows the node only from the files.
-std::string deadly_option(const Facts& facts, const Plan& plan, const HostFacts& host) {
+std::string deadly_option(const FleetFacts& facts, const Plan& plan, const HostFacts& host) {
   const std::string options = start_options(host.services[slurmd], slurmd);
   if (options.find('c') != std::string::npos) return "-c";
   if (options.find('b') == std::string::npos || !facts.slurm) return {};
@@ -88,7 +88,7 @@ Refresh refresh_of(const Plan& plan, const HostPlan& host, Daemon daemon, bool c
 
 }  // namespace
 
-void choose_method(const Facts& facts, Plan& plan) {
+void choose_method(const FleetFacts& facts, Plan& plan) {
   plan.mends =
       std::ranges::any_of(plan.hosts, [](const HostPlan& host) { return host.unsettled && host.reached(); });
   find_outdated(facts, plan);

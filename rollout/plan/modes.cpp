@@ -24,7 +24,7 @@ bool must_run(const Versions& versions, const ManagedFile& file) {
          file.copy.owner.empty();
 }
 
-bool is_private_on_a_host(const Facts& facts, const std::string& name) {
+bool is_private_on_a_host(const FleetFacts& facts, const std::string& name) {
   return std::ranges::any_of(facts.hosts, [&](const HostFacts& host) {
     const auto held = host.files.find(name);
     return held != host.files.end() && held->second.copy && held->second.copy->is_private();
@@ -43,7 +43,7 @@ NewAccess access_like(const FileCopy& model, unsigned mode, const std::string& r
 
 }  // namespace
 
-NewAccess new_access(const Facts& facts, const ManagedFile& file) {
+NewAccess new_access(const FleetFacts& facts, const ManagedFile& file) {
   const Versions& versions = facts.versions;
   const FileUse use = versions.uses.of(file.name).value_or(FileUse{});
   const std::string account = account_of(use.reader, *versions.after.config);

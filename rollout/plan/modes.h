@@ -19,7 +19,7 @@ struct NewAccess {
   Doubt doubt = Doubt::none;
 };
 
-NewAccess new_access(const Facts& facts, const ManagedFile& file);
+NewAccess new_access(const FleetFacts& facts, const ManagedFile& file);
 
 // For a host whose copy has the mode `held`. Its owner never changes.
 unsigned kept_mode(const Versions& versions, const ManagedFile& file, unsigned held);

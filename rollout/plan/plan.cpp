@@ -11,7 +11,7 @@
 namespace confc::rollout {
 namespace {
 
-void find_changes(const Facts& facts, Plan& plan) {
+void find_changes(const FleetFacts& facts, Plan& plan) {
   const Versions& versions = facts.versions;
   if (versions.before) plan.changes = diff::compare(*versions.before, versions.after);
   const std::vector<diff::Change> extra = file_changes(facts, plan.intent);
@@ -20,7 +20,7 @@ void find_changes(const Facts& facts, Plan& plan) {
 }
 
 // A slurmd may stay stopped for SlurmdTimeout before its jobs are failed, and undoing takes as long as doing.
-void set_deadlines(const Facts& facts, Plan& plan) {
+void set_deadlines(const FleetFacts& facts, Plan& plan) {
   std::uint64_t timeout = plan.after.config->number("SlurmdTimeout");
   if (const auto& before = facts.versions.before; before && before->config->number("SlurmdTimeout") != 0) {
     timeout = std::min(timeout, before->config->number("SlurmdTimeout"));
@@ -46,7 +46,7 @@ std::string_view to_string(Method method) {
 }
 
 bool Plan::refused() const {
-  return std::ranges::count(findings, Finding::Level::refusal, &Finding::level) != 0;
+  return std::ranges::count(findings, GuardFinding::Level::refusal, &GuardFinding::level) != 0;
 }
 
 std::set<Task> Plan::stopped() const {
@@ -66,7 +66,7 @@ std::vector<std::string> Plan::skipped_hosts() const {
   return names;
 }
 
-Plan draft_plan(const Facts& facts, const Intent& intent) {
+Plan draft_plan(const FleetFacts& facts, const Intent& intent) {
   Plan plan{.intent = intent,
             .site = facts.site,
             .after = facts.versions.after,

@@ -21,7 +21,7 @@
 // A rollout, decided. Making one reads and changes nothing; running one decides nothing.
 namespace confc::rollout {
 
-struct Finding {
+struct GuardFinding {
   enum class Level { refusal, overridden, warning };
   std::string guard;
   Level level = Level::refusal;
@@ -64,7 +64,7 @@ struct Plan {
   Hazards undo_hazards;
   std::vector<JobRisk> at_risk;
   std::vector<JobRisk> stranded;
-  std::vector<Finding> findings;
+  std::vector<GuardFinding> findings;
   std::vector<std::string> skipped_guards;
 
   std::vector<Wave> waves;
@@ -94,6 +94,6 @@ inline constexpr std::string_view allow_job_loss = "--allow-job-loss";
 inline constexpr std::string_view allow_reservation_loss = "--allow-reservation-loss";
 
 // A plan on which no guard has spoken yet. make_plan gives the whole.
-Plan draft_plan(const Facts& facts, const Intent& intent);
+Plan draft_plan(const FleetFacts& facts, const Intent& intent);
 
 }  // namespace confc::rollout

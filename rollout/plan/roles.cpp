@@ -8,7 +8,7 @@ namespace {
 
 class HostPlanner {
  public:
-  HostPlanner(const Facts& facts, const Intent& intent)
+  HostPlanner(const FleetFacts& facts, const Intent& intent)
       : facts_(facts), intent_(intent), files_(facts, intent) {
     for (const ManagedFile& file : intent.files) sums_.push_back(sha256(file.bytes));
     const std::optional<Run>& last = facts.site.last_run;
@@ -134,7 +134,7 @@ class HostPlanner {
         std::ranges::any_of(host.nodes, [&](const std::string& node) { return stays(node); });
   }
 
-  const Facts& facts_;
+  const FleetFacts& facts_;
   const Intent& intent_;
   FilePlanner files_;
   std::vector<std::string> sums_;
@@ -144,7 +144,7 @@ class HostPlanner {
 
 }  // namespace
 
-std::vector<HostPlan> plan_hosts(const Facts& facts, const Intent& intent) {
+std::vector<HostPlan> plan_hosts(const FleetFacts& facts, const Intent& intent) {
   const HostPlanner planner(facts, intent);
   std::vector<HostPlan> hosts;
   for (const HostFacts& host : facts.hosts) hosts.push_back(planner.plan(host));

@@ -54,7 +54,7 @@ lint::Options stored_lint(const Stored& map) {
 
 }  // namespace
 
-SavedPlan save_plan(const Facts& facts, const Plan& plan) {
+SavedPlan save_plan(const FleetFacts& facts, const Plan& plan) {
   SavedPlan saved{.intent = plan.intent, .last_run = plan.site.last_run ? plan.site.last_run->id : ""};
   saved.intent.release = plan.after.release();
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {

@@ -17,7 +17,7 @@ struct SavedPlan {
   std::set<std::string> jobs_at_risk;
 };
 
-SavedPlan save_plan(const Facts& facts, const Plan& plan);
+SavedPlan save_plan(const FleetFacts& facts, const Plan& plan);
 
 std::string encode_plan(const SavedPlan& plan);
 bool looks_like_plan(std::string_view text);

@@ -87,7 +87,7 @@ void append(std::vector<Action>& actions, std::vector<Action> more) {
 
 class WaveBuilder {
  public:
-  WaveBuilder(const Facts& facts, const Plan& plan)
+  WaveBuilder(const FleetFacts& facts, const Plan& plan)
       : facts_(facts),
         plan_(plan),
         cast_(cast_of(plan)),
@@ -269,7 +269,7 @@ class WaveBuilder {
     return step;
   }
 
-  const Facts& facts_;
+  const FleetFacts& facts_;
   const Plan& plan_;
   Cast cast_;
   Holds holds_;
@@ -280,7 +280,7 @@ class WaveBuilder {
 
 }  // namespace
 
-void plan_waves(const Facts& facts, Plan& plan) {
+void plan_waves(const FleetFacts& facts, Plan& plan) {
   const WaveBuilder builder(facts, plan);
   plan.waves = {builder.preparation(), builder.change(), builder.reopening()};
   plan.baseline = builder.baseline();

@@ -19,7 +19,7 @@ bool is_up(const HostPlan& host, const LiveNode* live) {
 
 // The nodes of the hosts that take part or are left out, where `counts` says so.
 template <typename Test>
-HealthyState with_nodes(const Facts& facts, const Plan& plan, const Test& counts) {
+HealthyState with_nodes(const FleetFacts& facts, const Plan& plan, const Test& counts) {
   HealthyState state;
   for (const HostPlan& host : plan.hosts) {
     if (host.name == facts.site.head) state.controller = host.task(slurmctld);
@@ -64,7 +64,7 @@ TargetState target_of(HealthyState health, const Plan& plan, const Cluster& clus
 
 }  // namespace
 
-TargetState target_on_new_files(const Facts& facts, const Plan& plan) {
+TargetState target_on_new_files(const FleetFacts& facts, const Plan& plan) {
   std::unordered_set<std::string> up_before;
   if (plan.mends)
     up_before.insert(facts.site.last_run->up_nodes.begin(), facts.site.last_run->up_nodes.end());
@@ -85,7 +85,7 @@ TargetState target_on_new_files(const Facts& facts, const Plan& plan) {
   return target_of(std::move(health), plan, plan.after, plan.intent.files, &DaemonPlan::should_run);
 }
 
-TargetState target_on_old_files(const Facts& facts, const Plan& plan) {
+TargetState target_on_old_files(const FleetFacts& facts, const Plan& plan) {
   HealthyState health =
       with_nodes(facts, plan, [](const HostPlan& host, const std::string& /*name*/, const LiveNode* live) {
         return is_up(host, live);

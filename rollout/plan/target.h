@@ -16,7 +16,7 @@ struct TargetState {
 };
 
 // For a plan whose method is settled.
-TargetState target_on_new_files(const Facts& facts, const Plan& plan);
-TargetState target_on_old_files(const Facts& facts, const Plan& plan);
+TargetState target_on_new_files(const FleetFacts& facts, const Plan& plan);
+TargetState target_on_old_files(const FleetFacts& facts, const Plan& plan);
 
 }  // namespace confc::rollout

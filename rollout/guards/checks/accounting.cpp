@@ -12,7 +12,7 @@ namespace {
 
 bool has_cluster_id(const Cluster& cluster) { return cluster.release() >= Release::v24_11; }
 
-std::vector<Op> ask_accounting(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_accounting(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   const Cluster& after = facts.versions.after;
   if (host.name != facts.site.head || !after.plugins.slurmdbd) return {};
   return {list_in_database(facts, "tres", "id,type,name"),
@@ -30,7 +30,7 @@ std::vector<std::string> new_tres(const Cluster& cluster, const std::vector<Data
   return missing;
 }
 
-void check_accounting(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_accounting(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const std::span<const Answer> answers = facts.host(facts.site.head)->answers("accounting");
   if (answers.size() != 2 || !plan.reloads_controller()) return;
   const auto tres = database_rows(answers[0], 3);

@@ -29,7 +29,7 @@ std::string new_qos_of(const Versions& versions, const Partition& partition) {
 }
 
 // The running jobs that come under limits which did not bind them.
-std::vector<const LiveJob*> newly_bound_jobs(const Facts& facts) {
+std::vector<const LiveJob*> newly_bound_jobs(const FleetFacts& facts) {
   std::vector<const LiveJob*> jobs;
   if (!facts.slurm || !diff::ends_jobs_over_budget(facts.versions.after)) return jobs;
   for (const LiveJob& job : facts.slurm->jobs) {
@@ -42,7 +42,7 @@ std::vector<const LiveJob*> newly_bound_jobs(const Facts& facts) {
   return jobs;
 }
 
-std::vector<Op> ask_budgets(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_budgets(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   if (host.name != facts.site.head || newly_bound_jobs(facts).empty()) return {};
   return {
       list_in_database(facts, "qos", "id,name,grptresmins,grpwall,maxtresmins"),
@@ -76,7 +76,7 @@ bool account_has_budget(const LiveJob& job, std::string_view cluster,
   return false;
 }
 
-void check_budgets(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_budgets(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const auto change = std::ranges::find(plan.changes, diff::Victims::past_budget, &diff::Change::victims);
   if (change == plan.changes.end()) return;
   const auto refuse = [&](const std::string& cause) {

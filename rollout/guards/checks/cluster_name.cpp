@@ -6,7 +6,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_cluster_name(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_cluster_name(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!facts.versions.before) return;
   const std::string_view old_name = facts.slurm ? facts.slurm->settings.value("ClusterName")
                                                 : facts.versions.before->config->value("ClusterName");

@@ -5,7 +5,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_controller_down(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_controller_down(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (facts.slurm) return;
   std::string message = fmt::format("no controller answers on {}, so the queue and the nodes are unknown: {}",
                                     facts.site.head, facts.site.silence);

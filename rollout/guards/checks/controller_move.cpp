@@ -5,7 +5,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_controller_move(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_controller_move(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const std::optional<Cluster>& before = facts.versions.before;
   if (!before || before->controllers.empty() || plan.after.controllers.empty()) return;
   const std::string& from = before->controllers.front().name;

@@ -5,7 +5,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_disk_space(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_disk_space(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   // Blocks, folder entries, and whatever else writes to that disk meanwhile.
   constexpr std::uint64_t slack_kb = 64;
   Tally full;

@@ -8,7 +8,7 @@ namespace confc::rollout {
 namespace {
 
 // Such a node registers and looks well, but the controller goes on calling the port that it saved.
-void check_dynamic_port(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_dynamic_port(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!facts.slurm || plan.after.release() <= Release::v22_05) return;
   auto port = parse_decimal(facts.slurm->settings.value("SlurmdPort"));
   if (!port && facts.versions.before) port = facts.versions.before->config->number("SlurmdPort");

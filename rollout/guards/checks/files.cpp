@@ -10,7 +10,7 @@ namespace confc::rollout {
 namespace {
 
 // Backups and staging files are safe from a pattern only while it spells out no leading dot.
-void refuse_hidden_matches(const Facts& facts, const Plan& plan, Objections& objections) {
+void refuse_hidden_matches(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   for (const std::string& pattern : facts.versions.patterns()) {
     const auto matches_ours = [&](const ManagedFile& file) {
       const std::string folder = folder_of(file.name);
@@ -24,7 +24,7 @@ void refuse_hidden_matches(const Facts& facts, const Plan& plan, Objections& obj
   }
 }
 
-void check_files(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_files(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   Tally odd;
   Tally unplaced;
   Tally left;

@@ -6,7 +6,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_foreign_hosts(const Facts& /*facts*/, const Plan& plan, Objections& objections) {
+void check_foreign_hosts(const FleetFacts& /*facts*/, const Plan& plan, Objections& objections) {
   std::vector<std::string> names;
   for (const HostPlan& host : plan.hosts) {
     if (host.foreign && !host.served) names.push_back(host.name);

@@ -76,7 +76,7 @@ bool needs_trial(const Versions& versions, NodeId node) {
   return !old || gres_excerpt(versions.after, node) != gres_excerpt(*versions.before, *old);
 }
 
-std::vector<Op> ask_gpus(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_gpus(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   const Versions& versions = facts.versions;
   const auto node = node_with_gres(versions, host);
   if (!node) return {};
@@ -129,7 +129,7 @@ std::string gpu_shortfall(const Versions& versions, NodeId node, const Answer& a
   return fmt::format("Gres declares {}, but `slurmd -G` finds {}", counted(declared, "GPU"), found);
 }
 
-void check_gpus(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_gpus(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (plan.method == Method::none) return;
   Tally worse;
   Tally already;

@@ -45,7 +45,7 @@ HardwareNeed need_of(const Cluster& cluster, const std::string& name) {
 }
 
 // `slurmd -C` reads no slurm.conf, so it leaves out the efficiency cores even under allow_ecores.
-std::vector<Op> ask_hardware(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_hardware(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   if (host.nodes.empty()) return {};
   std::vector<Op> ops{attempt({program_of(host, slurmd), "-C"})};
   if (std::ranges::any_of(host.nodes, [&](const std::string& name) {
@@ -78,7 +78,7 @@ Result<std::string> shortfall(const HardwareNeed& need, const NodeGroup& group,
   return {};
 }
 
-void check_hardware(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_hardware(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (plan.method == Method::none) return;
   const Versions& versions = facts.versions;
   Tally worse;

@@ -23,12 +23,12 @@ std::string way_out(const Plan& plan) {
 }
 
 // Whether the only hazard is a lower MaxJobCount, and the saved state is too small to reach it.
-bool saved_jobs_fit(const Facts& facts, const Hazards& hazards) {
+bool saved_jobs_fit(const FleetFacts& facts, const Hazards& hazards) {
   return hazards.job_capacity && hazards.describe().size() == 1 && facts.most_saved_jobs &&
          *facts.most_saved_jobs <= *hazards.job_capacity;
 }
 
-void check_job_loss(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_job_loss(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (plan.hazards.empty()) return;
   if (!facts.slurm) {
     if (saved_jobs_fit(facts, plan.hazards)) return;

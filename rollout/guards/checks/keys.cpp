@@ -28,7 +28,7 @@ std::string rotation_steps(const std::string& name) {
       munge ? "Restart munged everywhere. S" : "S");
 }
 
-void check_shared_keys(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_shared_keys(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   // Under auth/slurm, a slurm.jwks that comes or goes changes the key too, because it outranks slurm.key.
   const auto stays_in_use = [&](const std::string& name) {
     return facts.versions.old_uses.files.contains(name) && facts.versions.uses.files.contains(name);

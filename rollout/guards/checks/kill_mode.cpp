@@ -11,12 +11,13 @@ bool kills_children(const Service& service) {
 }
 
 // Under cgroup/v2 the job steps live in a scope of their own, out of the unit's reach.
-std::vector<Op> ask_for_step_scope(const Facts& /*facts*/, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_for_step_scope(const FleetFacts& /*facts*/, const Intent& /*intent*/,
+                                   const HostFacts& host) {
   if (!kills_children(host.services[slurmd])) return {};
   return {attempt({"systemctl", "is-active", "*slurmstepd.scope"})};
 }
 
-void check_kill_mode(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_kill_mode(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const std::set<Task> stopped = plan.stopped();
   Tally deadly;
   for (const HostFacts& host : facts.hosts) {

@@ -8,7 +8,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_left_out(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_left_out(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!plan.reloads_controller()) return;
   const auto alive = [&](const std::string& name) {
     const LiveNode* node = facts.slurm ? facts.slurm->node(name) : nullptr;

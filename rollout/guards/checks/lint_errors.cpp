@@ -8,7 +8,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_lint_errors(const Facts& /*facts*/, const Plan& plan, Objections& objections) {
+void check_lint_errors(const FleetFacts& /*facts*/, const Plan& plan, Objections& objections) {
   const auto errors = std::ranges::count(plan.diagnostics, Severity::error, &Diagnostic::severity);
   if (errors == 0) return;
   objections.refuse(

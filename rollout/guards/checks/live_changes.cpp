@@ -4,7 +4,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_live_changes(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_live_changes(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const Versions& versions = facts.versions;
   if (!facts.slurm || !versions.before || versions.before_is_guess || !plan.reloads_controller()) return;
   // From 23.11 these flags hold for a restart too.

@@ -3,7 +3,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_locked(const Facts& facts, const Plan& /*plan*/, Objections& objections) {
+void check_locked(const FleetFacts& facts, const Plan& /*plan*/, Objections& objections) {
   Tally held;
   for (const HostFacts& host : facts.hosts) {
     if (host.holder.empty()) continue;

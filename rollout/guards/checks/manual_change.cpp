@@ -6,7 +6,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_manual_change(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_manual_change(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   for (const diff::Change& change : plan.changes) {
     // These have guards of their own.
     const bool guarded = change.subject == "ClusterName" || change.subject == "StateSaveLocation" ||

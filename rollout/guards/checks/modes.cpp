@@ -29,7 +29,7 @@ bool gains_a_secret(std::string_view before, std::string_view after) {
 // The objections to the modes that one file gets on the hosts.
 class ModeCheck {
  public:
-  ModeCheck(const Facts& facts, const ManagedFile& file, Objections& objections)
+  ModeCheck(const FleetFacts& facts, const ManagedFile& file, Objections& objections)
       : facts_(facts),
         file_(file),
         use_(facts.versions.uses.of(file.name).value_or(workspace::FileUse{})),
@@ -119,7 +119,7 @@ class ModeCheck {
     }
   }
 
-  const Facts& facts_;
+  const FleetFacts& facts_;
   const ManagedFile& file_;
   const workspace::FileUse use_;
   Objections& objections_;
@@ -129,7 +129,7 @@ class ModeCheck {
   std::set<std::string> exposed_sums_;  // of public copies that a private file would replace
 };
 
-void check_modes(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_modes(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   for (const ManagedFile& file : plan.intent.files) ModeCheck(facts, file, objections).check(plan);
 }
 

@@ -25,13 +25,13 @@ std::map<std::string, std::set<std::string>> named_qos(const Cluster& cluster) {
   return named;
 }
 
-std::vector<Op> ask_qos(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_qos(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   const Cluster& after = facts.versions.after;
   if (host.name != facts.site.head || !after.plugins.slurmdbd || named_qos(after).empty()) return {};
   return {list_in_database(facts, "qos", "id,name")};
 }
 
-void check_qos(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_qos(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   const std::span<const Answer> answers = facts.host(facts.site.head)->answers("qos");
   if (answers.empty() || !plan.reloads_controller()) return;
   const auto rows = database_rows(answers[0], 2);

@@ -8,7 +8,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_queue(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_queue(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!plan.stranded.empty()) {
     objections.warn(counted(plan.stranded.size(), "pending job") + " could never start under the new files",
                     "Change them with scontrol update, or tell their owners.");

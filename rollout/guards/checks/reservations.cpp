@@ -14,20 +14,21 @@ namespace confc::rollout {
 namespace {
 
 // Under AccountingStorageEnforce, slurmctld deletes a reservation for an account that the database lacks.
-bool checks_accounts_anew(const Facts& facts) {
+bool checks_accounts_anew(const FleetFacts& facts) {
   const Versions& versions = facts.versions;
   return versions.after.plugins.slurmdbd && versions.after.flags.enforce.associations &&
          (accounting_moves(facts) || !versions.before->flags.enforce.associations);
 }
 
-std::vector<Op> ask_accounts(const Facts& facts, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_accounts(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
   if (host.name != facts.site.head || !facts.slurm || !checks_accounts_anew(facts)) return {};
   if (std::ranges::all_of(facts.slurm->reservations, [](const auto& each) { return each.accounts.empty(); }))
     return {};
   return {list_in_database(facts, "assoc", "id,cluster,account")};
 }
 
-void add_unknown_accounts(const Facts& facts, const Answer& answer, std::vector<ReservationRisk>& risks) {
+void add_unknown_accounts(const FleetFacts& facts, const Answer& answer,
+                          std::vector<ReservationRisk>& risks) {
   const auto rows = database_rows(answer, 3);
   std::set<std::string> known;
   for (const DatabaseRow& row : rows.value_or(std::vector<DatabaseRow>{})) {
@@ -45,7 +46,7 @@ void add_unknown_accounts(const Facts& facts, const Answer& answer, std::vector<
   }
 }
 
-void check_reservations(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_reservations(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!plan.reloads_controller()) return;
   const bool threatened = plan.hazards.threatens_reservations() || checks_accounts_anew(facts);
   if (!facts.slurm) {

@@ -8,7 +8,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_services(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_services(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (plan.method == Method::none) return;
   const std::set<Task> stopped = plan.stopped();
   Tally stray;

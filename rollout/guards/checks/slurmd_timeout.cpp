@@ -5,7 +5,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_slurmd_timeout(const Facts& /*facts*/, const Plan& plan, Objections& objections) {
+void check_slurmd_timeout(const FleetFacts& /*facts*/, const Plan& plan, Objections& objections) {
   const std::uint64_t timeout = plan.after.config->number("SlurmdTimeout");
   if (timeout == 0 || timeout >= 90 || plan.find<StopDaemons>() == nullptr) return;
   objections.warn(

@@ -8,7 +8,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_start_options(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_start_options(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {
     const DaemonPlan& daemon = plan.hosts[i].daemons[slurmctld];
     // A reconfigure that fails is undone by a restart.

@@ -6,7 +6,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_state_location(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_state_location(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!facts.versions.before) return;
   const std::string_view old_folder = facts.slurm ? facts.slurm->settings.value("StateSaveLocation")
                                                   : facts.versions.before->config->value("StateSaveLocation");

@@ -7,7 +7,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_strategy(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_strategy(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (plan.intent.options.fleet.strategy != "reconfigure" || plan.method != Method::stop_start) return;
   // Mending an unfinished run takes what it takes.
   if (plan.mends) return;

@@ -7,7 +7,7 @@
 namespace confc::rollout {
 namespace {
 
-void check_unreachable(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_unreachable(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   Tally missing;
   std::vector<std::string> strangers;
   for (const HostPlan& host : plan.hosts) {

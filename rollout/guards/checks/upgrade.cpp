@@ -20,7 +20,7 @@ std::string_view version_in(const Answer& answer) {
   return {};
 }
 
-std::vector<Op> ask_versions(const Facts& /*facts*/, const Intent& /*intent*/, const HostFacts& host) {
+std::vector<Op> ask_versions(const FleetFacts& /*facts*/, const Intent& /*intent*/, const HostFacts& host) {
   std::vector<Op> ops;
   for (const Daemon daemon : versioned_daemons) {
     if (host.services[daemon].running) ops.push_back(attempt({program_of(host, daemon), "-V"}));
@@ -35,7 +35,7 @@ std::string_view running_version(const Snapshot& live, const HostFacts& host, Da
   return node == nullptr || !node->responding() ? std::string_view() : node->version;
 }
 
-void check_upgrade(const Facts& facts, const Plan& plan, Objections& objections) {
+void check_upgrade(const FleetFacts& facts, const Plan& plan, Objections& objections) {
   if (!facts.slurm) return;
   const std::set<Task> stopped = plan.stopped();
   const bool all_start_anew = plan.find<Reconfigure>() != nullptr && plan.after.release() >= Release::v23_11;

@@ -361,7 +361,7 @@ TEST(SavedPlan, GoesStaleWithTheFleet) {
   const rollout::Intent intent =
       intent_for(smaller + "# caf\xe9\n", {.fleet = {.sudo = true}, .overrides = {"--allow-job-loss"}});
   const auto save = [&](FakeFleet now) {
-    const rollout::Facts facts = facts_for(now, intent);
+    const rollout::FleetFacts facts = facts_for(now, intent);
     return rollout::save_plan(facts, rollout::make_plan(facts, intent));
   };
   const std::string text = rollout::encode_plan(save(fleet));

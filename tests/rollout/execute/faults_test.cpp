@@ -20,7 +20,7 @@ struct Scenario {
   const char* name;
   std::string old_conf;
   std::string new_conf;
-  rollout::Options options;
+  rollout::RunOptions options;
   void (*prepare)(FakeFleet&) = [](FakeFleet&) {};
   bool sound = true;  // the new file works
 };

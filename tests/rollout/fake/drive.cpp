@@ -37,9 +37,9 @@ rollout::Site journal_site(FakeFleet& fleet) {
   return or_throw(rollout::contact(fleet, {{"ctl"}}, {.ask_slurm = false}));
 }
 
-std::vector<std::string> guards_at(const rollout::Plan& plan, rollout::Finding::Level level) {
+std::vector<std::string> guards_at(const rollout::Plan& plan, rollout::GuardFinding::Level level) {
   std::vector<std::string> names;
-  for (const rollout::Finding& finding : plan.findings) {
+  for (const rollout::GuardFinding& finding : plan.findings) {
     if (finding.level == level) names.push_back(finding.guard);
   }
   return names;
@@ -59,13 +59,13 @@ std::string edited(std::string text, const std::string& from, const std::string&
   return text.replace(text.find(from), from.size(), to);
 }
 
-rollout::Intent intent_for(const std::string& conf, rollout::Options options) {
+rollout::Intent intent_for(const std::string& conf, rollout::RunOptions options) {
   return {.files = {{"slurm.conf", conf}}, .release = Release::v22_05, .options = std::move(options)};
 }
 
-rollout::Facts facts_for(FakeFleet& fleet, const rollout::Intent& intent) {
+rollout::FleetFacts facts_for(FakeFleet& fleet, const rollout::Intent& intent) {
   const Cluster cluster = or_throw(rollout::load_installed(intent.files, "/etc/slurm", intent.release));
-  rollout::Facts facts = or_throw(rollout::gather(
+  rollout::FleetFacts facts = or_throw(rollout::gather(
       fleet, intent, or_throw(rollout::contact(fleet, rollout::controllers_of(cluster), intent.options))));
   rollout::ask_for_guards(fleet, intent, facts);
   return facts;
@@ -75,7 +75,7 @@ rollout::Plan plan_for(FakeFleet& fleet, const rollout::Intent& intent) {
   return rollout::make_plan(facts_for(fleet, intent), intent);
 }
 
-rollout::Plan plan_for(FakeFleet& fleet, const std::string& conf, rollout::Options options) {
+rollout::Plan plan_for(FakeFleet& fleet, const std::string& conf, rollout::RunOptions options) {
   return plan_for(fleet, intent_for(conf, std::move(options)));
 }
 
@@ -102,16 +102,16 @@ Result<rollout::Intent> intent_to_roll_back(FakeFleet& fleet, const std::string&
 }
 
 std::vector<std::string> refusals(const rollout::Plan& plan) {
-  return guards_at(plan, rollout::Finding::Level::refusal);
+  return guards_at(plan, rollout::GuardFinding::Level::refusal);
 }
 
 std::vector<std::string> warnings(const rollout::Plan& plan) {
-  return guards_at(plan, rollout::Finding::Level::warning);
+  return guards_at(plan, rollout::GuardFinding::Level::warning);
 }
 
 std::string findings_text(const rollout::Plan& plan) {
   std::string text;
-  for (const rollout::Finding& finding : plan.findings) {
+  for (const rollout::GuardFinding& finding : plan.findings) {
     text +=
         fmt::format("{}: {} {} {}\n", finding.guard, finding.message, finding.remedy, finding.override_flag);
   }

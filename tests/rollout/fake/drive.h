@@ -15,10 +15,10 @@ std::string fleet_conf(const std::string& nodes = "n[1-3]", const std::string& m
 // The text with the first `from` replaced.
 std::string edited(std::string text, const std::string& from, const std::string& to);
 
-rollout::Intent intent_for(const std::string& conf, rollout::Options options = {});
-rollout::Facts facts_for(FakeFleet& fleet, const rollout::Intent& intent);
+rollout::Intent intent_for(const std::string& conf, rollout::RunOptions options = {});
+rollout::FleetFacts facts_for(FakeFleet& fleet, const rollout::Intent& intent);
 rollout::Plan plan_for(FakeFleet& fleet, const rollout::Intent& intent);
-rollout::Plan plan_for(FakeFleet& fleet, const std::string& conf, rollout::Options options = {});
+rollout::Plan plan_for(FakeFleet& fleet, const std::string& conf, rollout::RunOptions options = {});
 
 // Runs a plan, and lets the watchdogs act afterwards. A crash of confc leaves the status `running`.
 rollout::Outcome carry_out(FakeFleet& fleet, const rollout::Plan& plan);

@@ -56,7 +56,7 @@ class FleetFiles : public testing::Test {
 
   // All that status and plan could print of the files.
   std::string shown(const rollout::Intent& wanted) {
-    const rollout::Facts facts = facts_for(fleet, wanted);
+    const rollout::FleetFacts facts = facts_for(fleet, wanted);
     const rollout::Plan plan = plan_for(fleet, wanted);
     std::vector<rollout::HostGroup> groups = rollout::group_hosts(facts, wanted.files);
     groups.insert(groups.end(), plan.drift.begin(), plan.drift.end());

@@ -19,7 +19,7 @@ const std::string tuned = edited(base, "Default=YES", "Default=YES MaxTime=60");
 const std::string with_backup =
     edited(base, "SlurmctldHost=ctl\n", "SlurmctldHost=ctl\nSlurmctldHost=spare\n");
 const std::string serving = base + "SlurmctldParameters=enable_configless\n";
-const rollout::Options least{.fleet = {.strategy = "auto"}};
+const rollout::RunOptions least{.fleet = {.strategy = "auto"}};
 
 TEST(Plan, StopsAndStartsInOrderAndOnlyReads) {
   FakeFleet fleet(base, {"login"});
