@@ -29,7 +29,8 @@ def confc_reads(spec):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cluster.yaml")
         path.write_text(json.dumps(spec))
-        return subprocess.run([CONFC, "lint", path], capture_output=True).returncode in (0, 1)
+        done = subprocess.run([CONFC, "lint", path], capture_output=True, text=True)
+        return done.returncode in (0, 1) and "[invalid-spec]" not in done.stdout + done.stderr
 
 
 class SchemaTest(unittest.TestCase):
