@@ -85,6 +85,8 @@ class BusyQueueTest(FleetTest):
     @usually_on("24.11")
     def test_a_scrontab_job_that_ends_is_not_lost(self):
         fleet = self.cluster(slurm_conf("ctl", "n1", ScronParameters="enable"), "n1")
+        if not fleet.succeeds("ctl", "command -v scrontab"):
+            self.skipTest("this package of Slurm has no scrontab")
         fleet.write("n1", "/tmp/cron", "#!/bin/sh\nuntil [ -e /tmp/go ]; do sleep 0.1; done\n", "755")
         fleet.write("ctl", "/tmp/tab", "#SCRON -o /dev/null\n#SCRON -D /tmp\n* * * * * /tmp/cron\n")
         fleet.slurm("scrontab /tmp/tab")

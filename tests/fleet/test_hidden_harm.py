@@ -38,9 +38,12 @@ class HiddenHarmTest(FleetTest):
         job = fleet.submit("-p a,b")
         self.assertEqual(fleet.jobs()[job].partition, "a")
 
-        output = self.apply(slurm_conf("ctl", "n1", A), status=1)
-        self.assert_says(output, "job-loss", "State=INACTIVE Hidden=YES")
-        self.apply(slurm_conf("ctl", "n1", A, B + " State=INACTIVE Hidden=YES"))
+        if self.release >= "25.11":
+            self.apply(slurm_conf("ctl", "n1", A))
+        else:
+            output = self.apply(slurm_conf("ctl", "n1", A), status=1)
+            self.assert_says(output, "job-loss", "State=INACTIVE Hidden=YES")
+            self.apply(slurm_conf("ctl", "n1", A, B + " State=INACTIVE Hidden=YES"))
 
         self.assert_running([job])
         self.assertFalse(fleet.succeeds("ctl", "sbatch -p b --wrap true"))
