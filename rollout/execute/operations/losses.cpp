@@ -93,10 +93,12 @@ class LossFinder {
     return requeued && !was_preempted(then) && !requeued_itself(then) ? "was requeued" : "";
   }
 
-  // Slurm keeps no trace of it, but the job that preempted must have taken a node.
+  // Slurm keeps no trace of it. Either the job that preempted has taken a node, or GraceTime had brought the
+  // job's end forward.
   bool was_preempted(const LiveJob& job) const {
     const std::string_view preemption = after_.settings.value("PreemptType");
-    return !preemption.empty() && preemption != "preempt/none" &&
+    if (preemption.empty() || preemption == "preempt/none") return false;
+    return (job.end_time != 0 && job.end_time <= after_.settings.time) ||
            std::ranges::any_of(names_in(job.nodes),
                                [&](const std::string& node) { return newly_taken_.contains(node); });
   }

@@ -58,10 +58,19 @@ TEST_F(LostJobs, AForgottenJobIsNotCalledWell) {
   EXPECT_THAT(fates(), testing::HasSubstr("Slurm has forgotten how"));
 }
 
-TEST_F(LostJobs, PreemptionExcusesARequeueOnlyWhenAnotherJobHasTakenTheNode) {
+TEST_F(LostJobs, PreemptionExcusesARequeueWhenAnotherJobHasTakenTheNode) {
   after.settings.values["preempttype"] = "preempt/qos";
   EXPECT_EQ(fate(JobState::pending, "BeginTime"), "1 was requeued");
   after.jobs.push_back({.id = "2", .state = JobState::running, .nodes = "n1"});
+  EXPECT_EQ(fates(), "");
+}
+
+TEST_F(LostJobs, PreemptionAlsoExcusesAJobWhoseGraceTimeHasRunOut) {
+  after.settings.values["preempttype"] = "preempt/qos";
+  before.jobs[0].end_time = 20;
+  after.settings.time = 19;
+  EXPECT_EQ(fate(JobState::pending, "BeginTime"), "1 was requeued");
+  after.settings.time = 20;
   EXPECT_EQ(fates(), "");
 }
 
