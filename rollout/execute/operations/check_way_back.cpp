@@ -16,7 +16,7 @@ bool is_dead(Execution& run, const Task& controller) { return !liveness_of(run, 
 // Closes the partitions first, so that no job comes in between this look and the stop.
 Result<Snapshot> close_and_look(Execution& run, const CheckWayBack& check) {
   if (!controller_answers(run)) return fail("slurmctld does not answer");
-  const auto layout = look(run, Query::layout);
+  auto layout = look(run, Query::layout);
   if (!layout) return layout;
   std::vector<Op> ops;
   for (const std::string& name : check.partitions) {
