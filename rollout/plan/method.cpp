@@ -82,8 +82,8 @@ Refresh refresh_of(const Plan& plan, const HostPlan& host, Daemon daemon, bool c
   if (plan.needs >= diff::Needs::restart || !can_reconfigure) return Refresh::restart;
   if (host.served || (daemon == slurmd && !host.deadly_option.empty())) return Refresh::reload;
   // A reconfigure reaches neither a standby controller nor a sackd with files of its own.
-  const bool deaf = daemon == sackd || (daemon == slurmctld && host.role == Role::backup);
-  return plan.method == Method::stop_start || deaf ? Refresh::restart : Refresh::reload;
+  const bool missed = daemon == sackd || (daemon == slurmctld && host.role == Role::backup);
+  return plan.method == Method::stop_start || missed ? Refresh::restart : Refresh::reload;
 }
 
 }  // namespace
