@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -43,9 +44,11 @@ struct Resources {
   std::string constraint;      // -C, as written
   std::string prefer;
   std::string licenses;
+  std::string mcs_label;
 
   std::optional<std::uint32_t> min_nodes;
   std::optional<std::uint32_t> max_nodes;  // -N 2 sets both
+  std::vector<std::uint32_t> node_counts;  // -N 2,4,8, ascending; empty when every count of the range will do
   std::optional<std::uint32_t> tasks;
   std::optional<std::uint32_t> cpus_per_task;
   std::optional<std::uint32_t> tasks_per_node;
@@ -56,7 +59,9 @@ struct Resources {
   std::optional<std::uint32_t> cores_per_socket;
   std::optional<std::uint32_t> threads_per_core;  // --hint=nomultithread sets 1
   std::optional<std::uint32_t> min_cpus_per_node;
-  std::uint32_t min_cpus = 1;  // in all, as sbatch derives it
+  std::uint32_t min_cpus = 1;             // in all, as sbatch derives it
+  std::uint32_t specialized_cores = 0;    // --core-spec
+  std::uint32_t specialized_threads = 0;  // --thread-spec
 
   std::optional<std::uint64_t> memory_per_node;  // 0 for all of it
   std::optional<std::uint64_t> memory_per_cpu;
@@ -66,6 +71,15 @@ struct Resources {
   std::vector<GresRequest> gres;
   std::optional<std::uint32_t> cpus_per_gpu;
   bool enforce_binding = false;  // --gres-flags
+  bool disable_binding = false;
+  bool one_task_per_sharing = false;
+  bool multiple_tasks_per_sharing = false;
+
+  std::uint32_t segment = 0;  // nodes that must share a block; 0 for all of them
+  bool spread_segments = false;
+  bool consolidate_segments = false;
+  std::uint32_t switches = 0;                // the most leaf switches; 0 for any number
+  std::optional<std::uint32_t> switch_wait;  // the seconds after which any number will do
 
   Distribution distribution;
   SharingOption sharing = SharingOption::unset;
@@ -104,16 +118,30 @@ struct JobOwner {
   std::string user;
   std::string account;
   std::string qos;
+  std::string group;  // --gid
+  std::string wckey;
 
   auto operator<=>(const JobOwner&) const = default;
 };
 
+// What a component of a heterogeneous job has of its own, beside its resources.
+struct ComponentTerms {
+  std::optional<std::uint64_t> time_limit;
+  std::optional<std::uint64_t> time_min;
+  JobOwner owner;
+  std::string reservation;
+
+  auto operator<=>(const ComponentTerms&) const = default;
+};
+
+// What --priority=TOP puts in JobRequest::priority.
+inline constexpr std::uint32_t top_priority = 0xfffffffd;
+
 // A job as sbatch sends it to the controller: its own checks are made and its counts derived,
 // except those that involve GRES.
 struct JobRequest {
-  // More than one for a heterogeneous job, of which only the leader is placed.
-  std::vector<Resources> components = std::vector<Resources>(1);
-  std::optional<std::uint64_t> time_limit;  // may be `unlimited`
+  std::vector<Resources> components = std::vector<Resources>(1);  // several for a heterogeneous job
+  std::optional<std::uint64_t> time_limit;                        // may be `unlimited`
   std::optional<std::uint64_t> time_min;
   std::optional<JobArray> array;
   DependencySet dependencies;
@@ -123,7 +151,13 @@ struct JobRequest {
   std::optional<bool> requeue;
   std::string name;
   JobOwner owner;
+  std::string reservation;                // as written: it may list several
+  std::optional<std::uint32_t> priority;  // 0 holds the job
+  std::vector<ComponentTerms>
+      later_terms;  // of the components after the leader; empty if they have its terms
 
+  // One component, as the job of its own that slurmctld makes of it.
+  JobRequest component(std::size_t index) const;
   Resources& leader() { return components.front(); }
   const Resources& leader() const { return components.front(); }
 };

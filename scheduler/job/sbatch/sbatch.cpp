@@ -90,6 +90,13 @@ std::optional<std::uint64_t> parse_time_limit(std::string_view text) {
   return minutes == 0U ? unlimited : minutes;
 }
 
+std::optional<std::uint32_t> parse_priority(std::string_view text) {
+  if (iequals(text, "top")) return top_priority;
+  const long long priority = std::strtoll(std::string(text).c_str(), nullptr, 10);
+  if (priority < 0 || priority > top_priority) return std::nullopt;
+  return static_cast<std::uint32_t>(priority);
+}
+
 class SubmissionBuilder {
  public:
   SubmissionBuilder(const GivenOptions& given, Release release)
@@ -172,6 +179,10 @@ class SubmissionBuilder {
     if (name == "uid") request.owner.user = value;
     if (name == "account") request.owner.account = value;
     if (name == "qos") request.owner.qos = value;
+    if (name == "gid") request.owner.group = value;
+    if (name == "wckey") request.owner.wckey = value;
+    if (name == "reservation") request.reservation = value;
+    if (name == "priority") return store(request.priority, parse_priority(value), "TOP, or a number from 0");
     if (name == "hold") request.hold = true;
     if (name == "requeue" || name == "no-requeue") request.requeue = name == "requeue";
     if (name == "nice") {

@@ -83,10 +83,19 @@ TEST(Sbatch, RefusesHugeCountsWithoutExpandingThem) {
 
 TEST(Sbatch, WarnsOnlyOfWhatBearsOnPlacementAndIsNotModelled) {
   EXPECT_THAT(submitted("-o out -J name --mail-type=END --export=ALL -k --wrap 'a b'").warnings, IsEmpty());
-  for (const char* option :
-       {"--qos=high", "--reservation=r", "--switches=1", "--exclusive=user", "--begin=16:00"}) {
+  for (const char* option : {"--bb=x", "--reboot", "--begin=16:00"}) {
     EXPECT_THAT(submitted(option).warnings, ElementsAre(HasSubstr("not modelled"))) << option;
   }
+}
+
+TEST(Sbatch, ReadsWhoseJobItIs) {
+  const JobRequest request =
+      submitted("--uid=ann --gid=lab -A physics -q high --wckey=k --reservation=r --priority=7").request;
+  EXPECT_EQ(request.owner, (JobOwner{"ann", "physics", "high", "lab", "k"}));
+  EXPECT_EQ(request.reservation, "r");
+  EXPECT_EQ(request.priority, 7U);
+  EXPECT_EQ(submitted("--priority=top").request.priority, top_priority);
+  EXPECT_NE(refusal("--priority=-1"), "");
 }
 
 TEST(Sbatch, ReadsSizesAndTimes) {
