@@ -20,6 +20,11 @@ namespace confc {
 struct ClusterGres;      // in gres.h
 struct ClusterTopology;  // in topology.h
 
+namespace accounting {
+struct Accounting;  // both in compiler/accounting/model.h
+struct Reservations;
+}  // namespace accounting
+
 // An index into Cluster::nodes.
 using NodeId = std::uint32_t;
 
@@ -110,6 +115,9 @@ class Cluster {
   std::vector<NodeSet> node_sets;
   std::vector<Partition> partitions;  // in the file's order
   std::unordered_map<std::string, NodeId> node_ids;
+  // What accounts.cfg and reservations.cfg declare; each is null without its file.
+  std::shared_ptr<const accounting::Accounting> accounting;
+  std::shared_ptr<const accounting::Reservations> reservations;
 
   Release release() const { return config->release; }
   const NodeGroup& group_of(NodeId node) const { return groups[nodes[node].group]; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,11 @@
 namespace confc {
 
 struct Key;
+
+namespace accounting {
+struct AccountsFile;  // both in compiler/accounting/read.h
+struct ReservationsFile;
+}  // namespace accounting
 
 struct Setting {
   const Key* key = nullptr;  // never null; the key as written, which may be an alias
@@ -98,6 +104,9 @@ struct Config {
   Section cgroup;
   Section slurmdbd;  // holds a password: never print, compare or ship it
   std::optional<FileId> topology_yaml;
+  // Null without the file. Slurm reads neither, so they are not among `files` and no host gets them.
+  std::shared_ptr<const accounting::AccountsFile> accounts_file;
+  std::shared_ptr<const accounting::ReservationsFile> reservations_file;
 
   std::vector<const Section*> sections() const;  // those whose file exists
   Location locate(Span span) const;
