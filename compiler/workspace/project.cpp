@@ -53,6 +53,12 @@ Result<void> read_project_field(const Yaml& field, const std::string& folder, Pr
     return spec::read_extra_files(field).map(
         [&](std::vector<spec::ExtraFile> files) { project.extra_files = std::move(files); });
   }
+  if (field.key == "typical_jobs") {
+    return as_text(field).map(
+        [&](const std::string& path) { project.typical_jobs = join_path(folder, path); });
+  }
+  if (field.key == "test_user")
+    return as_text(field).map([&](std::string name) { project.test_user = std::move(name); });
   return as_texts(field).map([&](std::vector<std::string> texts) {
     if (field.key == "include_paths") {
       for (const std::string& path : texts) project.include_paths.push_back(join_path(folder, path));
@@ -63,8 +69,9 @@ Result<void> read_project_field(const Yaml& field, const std::string& folder, Pr
 }
 
 Result<Project> read_project(const FileSystem& files, const std::string& path) {
-  static constexpr std::array<std::string_view, 7> fields{
-      "version", "slurm_version", "rules", "include_paths", "plugins", "extra_files", "fleet"};
+  static constexpr std::array<std::string_view, 9> fields{"version",       "slurm_version", "rules",
+                                                          "include_paths", "plugins",       "extra_files",
+                                                          "fleet",         "typical_jobs",  "test_user"};
   const auto yaml =
       files.read(path).and_then([&](const std::string& text) { return parse_yaml(text, path); });
   if (!yaml) return fail(yaml.error());

@@ -19,6 +19,8 @@ struct Project {
   std::vector<std::string> include_paths;
   std::vector<spec::ExtraFile> extra_files;  // relative to the configuration's folder
   spec::Fleet fleet;
+  std::string typical_jobs;  // the file of jobs that a rehearsal submits
+  std::string test_user;     // who submits them
 };
 
 // A folder and those above it, up to the top of its git repository or else of the file system.

@@ -128,6 +128,9 @@ fetch() {
 
 run() { command "$@"; }
 
+# interpret BYTES: runs shell text in a shell of its own. No other process shows the text as an argument.
+interpret() { (eval "$(printf %b "$1")"); }
+
 # daemon PROGRAM [UNIT]: describes its unit and its process. Without a name, the process tells the unit.
 daemon() {
   facts=$(describe_unit "${2:-$1}") || return

@@ -21,6 +21,8 @@ enum class Verb {
   matches,
   fetch,
   run,
+  interpret,
+  usable,
   daemon,
   holder,
   lock,

@@ -11,10 +11,11 @@
 namespace confc::remote {
 namespace {
 
-constexpr std::array<std::string_view, 26> verb_names{
-    "locate",  "inspect", "access",    "matches",     "fetch",  "run",   "daemon", "holder", "lock",
-    "release", "runs",    "records",   "expect_last", "record", "stage", "retire", "shelve", "switch",
-    "restore", "prune",   "offspring", "stop",        "hurry",  "start", "arm",    "owe"};
+constexpr std::array<std::string_view, 28> verb_names{
+    "locate",      "inspect",   "access", "matches", "fetch",   "run",    "interpret",
+    "usable",      "daemon",    "holder", "lock",    "release", "runs",   "records",
+    "expect_last", "record",    "stage",  "retire",  "shelve",  "switch", "restore",
+    "prune",       "offspring", "stop",   "hurry",   "start",   "arm",    "owe"};
 static_assert(verb_names.size() == static_cast<std::size_t>(Verb::owe) + 1);
 
 // These set the shell's own variables, or must be noted before it can see the connection close.
