@@ -27,6 +27,7 @@ struct Option {
   char letter = 0;  // 'o' for -o
   bool repeats = false;
   std::vector<std::string_view> choices;  // the values allowed, when there are few
+  std::string_view group;                 // its heading in the help; empty for a command's own options
 };
 
 struct Operand {
@@ -55,6 +56,7 @@ struct Console {
   std::ostream& err;
   bool colour = false;           // `out` is a terminal and NO_COLOR is unset
   bool terminal = false;         // `err` is a terminal, so progress may redraw
+  std::size_t width = 0;         // of the terminal that `out` is; otherwise 0
   bool status_is_final = false;  // it tells what was done, so a failure to write `out` must not change it
 };
 

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -49,7 +50,13 @@ std::vector<Operand> operands_of(const Command& command) {
 }
 
 std::vector<Option> options_of(const Command& command) {
-  return command.options != nullptr ? command.options() : std::vector<Option>{};
+  std::vector<Option> options = command.options != nullptr ? command.options() : std::vector<Option>{};
+  // The command's own come first, and each group stands where its first option does.
+  std::vector<std::string_view> groups{""};
+  for (const Option& option : options) groups.push_back(option.group);
+  std::ranges::stable_sort(options, {},
+                           [&](const Option& option) { return std::ranges::find(groups, option.group); });
+  return options;
 }
 
 std::string usage_of(const Command& command) {
@@ -73,7 +80,9 @@ std::string help_text(const Command& command) {
                                  wrapped(command.description));
   for (const Operand& operand : operands_of(command))
     text += help_entry(std::string(operand.name), operand.help);
+  std::string_view group;
   for (const Option& option : options_of(command)) {
+    if (std::exchange(group, option.group) != option.group) text += fmt::format("\n{}:\n", group);
     const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
     text += help_entry(std::string(trim(fmt::format("{}{} {}", letter, option.name, option.value))),
                        option_help(option));

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <string_view>
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
   confc::cli::Console console{std::cin, std::cout, std::cerr};
   console.colour = capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty();
   console.terminal = capable && isatty(STDERR_FILENO) != 0;
+  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) console.width = size.ws_col;
   const confc::cli::Exit status = confc::cli::run({argv + 1, argv + argc}, console);
   if (!std::cout.flush() && status == confc::cli::Exit::ok && !console.status_is_final) {
     std::cerr << "confc: error: cannot write to standard output\n";

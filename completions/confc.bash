@@ -4,9 +4,9 @@ _confc() {
   local words=
   case ${COMP_WORDS[1]}:$3:$2 in
   apply:--format:*) words='text json' ;;
+  apply:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   apply:--strategy:*) words='stop-start reconfigure auto' ;;
   apply:--ssh-client:*) words='auto libssh2 system' ;;
-  apply:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   compile:--format:*) words='text json' ;;
   compile:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   diff:--format:*) words='text json markdown' ;;
@@ -14,8 +14,8 @@ _confc() {
   explain:--format:*) words='text json' ;;
   explain:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   history:--format:*) words='text json' ;;
-  history:--ssh-client:*) words='auto libssh2 system' ;;
   history:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
+  history:--ssh-client:*) words='auto libssh2 system' ;;
   import:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   lint:--format:*) words='text json sarif github' ;;
   lint:--upgrade-to:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
@@ -23,33 +23,33 @@ _confc() {
   place:--format:*) words='text json' ;;
   place:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   plan:--format:*) words='text json' ;;
+  plan:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   plan:--strategy:*) words='stop-start reconfigure auto' ;;
   plan:--ssh-client:*) words='auto libssh2 system' ;;
-  plan:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   rollback:--format:*) words='text json' ;;
+  rollback:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   rollback:--strategy:*) words='stop-start reconfigure auto' ;;
   rollback:--ssh-client:*) words='auto libssh2 system' ;;
-  rollback:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   show:--format:*) words='text json' ;;
   show:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   simulate:--format:*) words='text json csv' ;;
   simulate:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
   status:--format:*) words='text json' ;;
-  status:--ssh-client:*) words='auto libssh2 system' ;;
   status:--slurm-version:*) words='20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05' ;;
-  apply:*:-*) words='--resume --controller --yes --dry-run --format --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --max-unreachable --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
+  status:--ssh-client:*) words='auto libssh2 system' ;;
+  apply:*:-*) words='--resume --controller --yes --dry-run --format --slurm-version --config-dir --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --message --canary --batch --max-failed --max-unreachable --no-rehearsal --no-proof --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --help' ;;
   compile:*:-*) words='--output --force --check --in-place --format --slurm-version --config-dir --help' ;;
   diff:*:-*) words='--format --slurm-version --config-dir --help' ;;
   explain:*:-*) words='--format --slurm-version --help' ;;
-  history:*:-*) words='--controller --format --no-health-check --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
+  history:*:-*) words='--controller --format --no-health-check --slurm-version --config-dir --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --help' ;;
   import:*:-*) words='--slurm-version --config-dir --help' ;;
   lint:*:-*) words='--format --fix --diff --upgrade-to --ignore --strict --skip-other-files --slurm-version --config-dir --help' ;;
   place:*:-*) words='--jobs --why --map --against --format --slurm-version --config-dir --help' ;;
-  plan:*:-*) words='--output --format --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --max-unreachable --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
-  rollback:*:-*) words='--controller --yes --dry-run --format --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --max-unreachable --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
+  plan:*:-*) words='--output --format --slurm-version --config-dir --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --message --canary --batch --max-failed --max-unreachable --no-rehearsal --no-proof --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --help' ;;
+  rollback:*:-*) words='--controller --yes --dry-run --format --slurm-version --config-dir --strategy --drain --drain-timeout --timeout --prune --no-copy --keep-backups --message --canary --batch --max-failed --max-unreachable --no-rehearsal --no-proof --allow-accounting-down --allow-job-loss --allow-cluster-rename --allow-controller-down --allow-controller-move --allow-low-disk --allow-stale-ports --allow-foreign-hosts --allow-missing-gpus --allow-missing-hardware --allow-killing-units --allow-lint-errors --allow-manual-change --allow-missing-qos --allow-reservation-loss --allow-state-loss --allow-state-move --allow-upgrade --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --help' ;;
   show:*:-*) words='--format --slurm-version --config-dir --help' ;;
   simulate:*:-*) words='--jobs --at --against --html --boot-time --skip-bad --format --slurm-version --config-dir --help' ;;
-  status:*:-*) words='--format --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --slurm-version --config-dir --help' ;;
+  status:*:-*) words='--format --slurm-version --config-dir --nodes --extra-hosts --no-health-check --slurm-path --slurmctld-service --slurmd-service --sackd-service --user --sudo --identity --port --ssh-config --known-hosts --ssh-client --connect-timeout --fanout --journal-dir --help' ;;
   esac
   [ "$COMP_CWORD" != 1 ] || words='apply compile diff explain history import lint place plan rollback show simulate status --help --version'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")

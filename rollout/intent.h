@@ -25,6 +25,15 @@ struct RunOptions {
   Seconds drain_timeout = std::chrono::hours{24};
   Seconds timeout{0};                            // for each barrier; 0 derives it from SlurmdTimeout
   std::set<std::string, std::less<>> overrides;  // flags such as --allow-job-loss
+  bool rehearse = true;
+  bool prove = true;
+};
+
+// What the journal tells of why a run was made.
+struct Provenance {
+  std::string commit;  // empty outside a git repository
+  bool clean = false;  // the work tree was as committed
+  std::string message;
 };
 
 // What the administrator wants the fleet to hold.
@@ -38,6 +47,7 @@ struct Intent {
   Release release = newest_release;  // where the fleet is not asked for its own
   lint::Options lint;
   RunOptions options;
+  Provenance provenance;
 };
 
 // One checksum for the names and bytes of a set of files.

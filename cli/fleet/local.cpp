@@ -1,7 +1,9 @@
 #include "cli/fleet/local.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -11,6 +13,9 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "compiler/source/text.h"
+#include "remote/hosts/protocol.h"
 
 namespace confc::cli {
 
@@ -22,6 +27,28 @@ std::string who_am_i() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return user + "@" + host.data();
+}
+
+rollout::Provenance git_state_of(const std::string& folder) {
+  const std::string command = fmt::format(
+      "git -C {} --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch 2>/dev/null",
+      remote::shell_word(folder));
+  rollout::Provenance state;
+  FILE* output = popen(command.c_str(), "r");
+  if (output == nullptr) return state;
+  std::string text;
+  std::array<char, 4096> buffer{};
+  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), output))
+    text.append(buffer.data(), size);
+  if (pclose(output) != 0) return state;
+  constexpr std::string_view head = "# branch.oid ";
+  const auto lines = split(text, "\n");
+  for (const std::string_view line : lines) {
+    if (line.starts_with(head) && !line.ends_with("(initial)")) state.commit = line.substr(head.size());
+  }
+  state.clean = !state.commit.empty() &&
+                std::ranges::all_of(lines, [](std::string_view line) { return line.starts_with('#'); });
+  return state;
 }
 
 bool input_is_typed() { return isatty(STDIN_FILENO) == 1; }

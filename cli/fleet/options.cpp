@@ -14,8 +14,8 @@
 namespace confc::cli {
 namespace {
 
-std::vector<Option> joined(std::vector<Option> own, const std::vector<Option>& more) {
-  own.insert(own.end(), more.begin(), more.end());
+std::vector<Option> joined(std::vector<Option> own, std::string_view group, const std::vector<Option>& more) {
+  for (const Option& option : more) own.emplace_back(option).group = group;
   return own;
 }
 
@@ -49,7 +49,7 @@ Result<unsigned long> number_within(const Arguments& arguments, std::string_view
 
 std::vector<Option> with_connection_options(std::vector<Option> own) {
   return joined(
-      std::move(own),
+      std::move(own), "Reaching the hosts",
       {
           {"--user", "USER", "Log in as this user. Default: as ssh_config says"},
           {"--sudo", "", "Become root on the hosts with sudo, which must ask for no password"},
@@ -67,7 +67,7 @@ std::vector<Option> with_connection_options(std::vector<Option> own) {
 
 std::vector<Option> with_reading_options(std::vector<Option> own) {
   return with_connection_options(joined(
-      std::move(own),
+      std::move(own), "The fleet",
       {
           {"--nodes", "HOSTLIST",
            "Only these hosts, and the controllers. Default: every host of the old and the new files", 'w'},
@@ -82,7 +82,7 @@ std::vector<Option> with_reading_options(std::vector<Option> own) {
 }
 
 std::vector<Option> with_planning_options(std::vector<Option> own) {
-  own = joined(std::move(own),
+  own = joined(std::move(own), "How the change goes out",
                {
                    {"--strategy",
                     "STRATEGY",
@@ -96,24 +96,37 @@ std::vector<Option> with_planning_options(std::vector<Option> own) {
                    {"--prune", "", "Remove the files of Slurm's that the hosts have and the new files lack"},
                    {"--no-copy", "", "Verify and activate files that another tool has placed"},
                    {"--keep-backups", "N", "Afterwards keep only this many of confc's backups of each file"},
-                   {"--max-unreachable", "N",
-                    "Go ahead without this many live hosts that cannot be reached. Default: 0"},
+                   {"--message", "TEXT", "Why the change is made, for the journal", 'm'},
                });
+  own =
+      joined(std::move(own), "Waves and checks",
+             {
+                 {"--canary", "HOSTLIST",
+                  "The hosts that first get a change that concerns only nodes. Default: one of each kind"},
+                 {"--batch", "N|N%", "How many hosts at a time get it after them. Default: all"},
+                 {"--max-failed", "N|N%",
+                  "Drain and leave behind this many hosts that fail where their kind succeeds. Default: 1%"},
+                 {"--max-unreachable", "N",
+                  "Go ahead without this many live hosts that cannot be reached. Default: 0"},
+                 {"--no-rehearsal", "", "Do not try the files on a sealed copy of slurmctld first"},
+                 {"--no-proof", "", "Do not launch a task on one node of each kind afterwards"},
+             });
   for (const rollout::Guard* guard : rollout::all_guards()) {
     if (!guard->override_flag.empty() && std::ranges::count(own, guard->override_flag, &Option::name) == 0) {
-      own.push_back({guard->override_flag, "", guard->override_help});
+      own.push_back(
+          {.name = guard->override_flag, .help = guard->override_help, .group = "Overriding a guard"});
     }
   }
   return with_reading_options(std::move(own));
 }
 
 std::vector<Option> with_running_options(std::vector<Option> own) {
-  return with_planning_options(
-      joined(std::move(own), {
-                                 {"--yes", "", "Do not ask. It overrides no guard", 'y'},
-                                 {"--dry-run", "", "Print the plan, and change nothing"},
-                                 format_option(),
-                             }));
+  return with_planning_options(joined(std::move(own), "",
+                                      {
+                                          {"--yes", "", "Do not ask. It overrides no guard", 'y'},
+                                          {"--dry-run", "", "Print the plan, and change nothing"},
+                                          format_option(),
+                                      }));
 }
 
 Result<rollout::RunOptions> fleet_options(const Arguments& arguments, rollout::RunOptions options) {
@@ -132,6 +145,8 @@ Result<rollout::RunOptions> fleet_options(const Arguments& arguments, rollout::R
   }
   options.ask_slurm = options.ask_slurm && !arguments.has("--no-health-check");
   options.copy = options.copy && !arguments.has("--no-copy");
+  options.rehearse = options.rehearse && !arguments.has("--no-rehearsal");
+  options.prove = options.prove && !arguments.has("--no-proof");
   options.prune = options.prune || arguments.has("--prune");
   options.drain = options.drain || arguments.has("--drain");
   for (const auto& [name, time] :

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/disk.h"
+#include "cli/fleet/local.h"
 #include "cli/fleet/options.h"
 #include "cli/input.h"
 #include "cli/render/diagnostics.h"
@@ -35,7 +36,9 @@ rollout::Intent intent_of(const Input& input, const std::string& path, rollout::
           .own_patterns = input.files.own_patterns,
           .release = input.cluster.release(),
           .lint = input.project.lint,
-          .options = std::move(options)};
+          .options = std::move(options),
+          .provenance = git_state_of(
+              disk().type(path) == FileType::folder ? path : folder_of(path))};
 }
 
 Surveyed refused(Display& display, const Error& error) {
@@ -137,8 +140,9 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());
   for (const Error& namesake : input->files.namesakes)
     display.console().err << "confc: " << printable(to_string(namesake)) << '\n';
-  auto survey =
-      finish_survey(std::move(*hosts), intent_of(*input, path, *options), std::move(*site), depth, display);
+  rollout::Intent intent = intent_of(*input, path, *options);
+  intent.provenance.message = arguments.value("--message");
+  auto survey = finish_survey(std::move(*hosts), intent, std::move(*site), depth, display);
   if (!survey || !*survey) return survey;
   relocate_findings((*survey)->plan, *input);
   return survey;
@@ -148,6 +152,7 @@ Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Displ
   auto options = fleet_options(arguments, intent.options);
   if (!options) return fail(options.error());
   intent.options = std::move(*options);
+  intent.provenance.message = arguments.value("--message", intent.provenance.message);
   const std::string& folder = intent.options.fleet.config_dir;
   const auto cluster =
       rollout::load_installed(intent.files, folder.empty() ? "/etc/slurm" : folder, intent.release);

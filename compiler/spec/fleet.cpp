@@ -51,6 +51,18 @@ constexpr std::array fleet_table{
         "max_unreachable", FleetType::number,
         "How many live hosts a rollout may leave out because they cannot be reached. The default is 0.",
         &Fleet::max_unreachable},
+    FleetField{"max_failed", FleetType::share,
+               "How many hosts may fail where others of their kind succeed. The default is 1%.",
+               &Fleet::max_failed},
+    FleetField{"canary", FleetType::hosts,
+               "The hosts that first get a change that concerns only nodes. By default one of each kind.",
+               &Fleet::canary},
+    FleetField{"batch", FleetType::share,
+               "How many hosts at a time get such a change after the canaries. By default all.",
+               &Fleet::batch},
+    FleetField{"proof", FleetType::commands,
+               "Shell commands that must succeed in a task on one node of each kind after a change.",
+               &Fleet::proof},
     FleetField{"before", FleetType::commands,
                "Shell commands to run on this machine before a rollout. One that fails stops it.",
                &Fleet::before},
@@ -87,6 +99,13 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::st
     return fail_at(node, fmt::format("`{}` is not a {}", shown, field.name),
                    fmt::format("Choose from {}.", fmt::join(field.choices, ", ")));
   }
+  if (field.type == FleetType::share && !share_of(*text, 0)) {
+    return fail_at(node,
+                   fmt::format("{} must be a number of hosts or a percentage, not `{}`", field.name, shown),
+                   "Write it as 5 or 2.5%.");
+  }
+  if (field.member == decltype(field.member)(&Fleet::batch) && share_of(*text, UINT32_MAX) == 0)
+    return fail_at(node, "a batch cannot be empty");
   value = std::move(*text);
   return {};
 }
@@ -119,6 +138,18 @@ Result<void> read_fleet_value(const FleetField& /*field*/, const Yaml& node,
 }  // namespace
 
 std::span<const FleetField> fleet_fields() { return fleet_table; }
+
+std::optional<std::uint64_t> share_of(std::string_view text, std::uint64_t total) {
+  if (!text.ends_with('%')) return parse_decimal(text);
+  const auto parts = split_fields(text.substr(0, text.size() - 1), '.');
+  const auto whole = parse_decimal(parts.front());
+  const std::string_view fraction = parts.size() == 2 ? parts.back() : "0";
+  if (parts.size() > 2 || !whole || *whole > 100 || fraction.size() > 3 || !parse_decimal(fraction))
+    return std::nullopt;
+  const std::uint64_t thousandths =
+      *whole * 1000 + parse_decimal(fmt::format("{:0<3}", fraction)).value_or(0);
+  return std::min(total, total * thousandths / 100'000);
+}
 
 Result<Fleet> read_fleet(const Yaml& map, Fleet base) {
   std::vector<std::string_view> names;

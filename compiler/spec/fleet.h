@@ -29,6 +29,10 @@ struct Fleet {
   std::string strategy;
   std::optional<std::uint64_t> keep_backups;
   std::optional<std::uint64_t> max_unreachable;
+  std::string max_failed;
+  std::string canary;
+  std::string batch;
+  std::vector<std::string> proof;
   std::vector<std::string> before;
   std::vector<std::string> after;
 };
@@ -41,6 +45,7 @@ struct FleetField {
     choice,    // one of `choices`
     flag,      // true or false
     number,    // a whole number from 0
+    share,     // a number of hosts, or a percentage of them
     commands,  // text, or a list of texts
   };
   std::string_view name;
@@ -53,6 +58,9 @@ struct FleetField {
 };
 
 std::span<const FleetField> fleet_fields();
+
+// How many of `total` hosts "3" or "2.5%" is, rounded down. Empty for any other text.
+std::optional<std::uint64_t> share_of(std::string_view text, std::uint64_t total);
 
 // Returns `base` with the fields that the map sets.
 Result<Fleet> read_fleet(const Yaml& map, Fleet base = {});

@@ -43,6 +43,7 @@ Run open_run(const Plan& plan, const Operator& who) {
           .new_digest = digest_of(plan.intent.files),
           .release = plan.after.release(),
           .options = plan.intent.options,
+          .provenance = plan.intent.provenance,
           .skipped = plan.skipped_hosts(),
           .up_nodes = plan.baseline.up_nodes,
           .partition_states = plan.baseline.partition_states};

@@ -43,6 +43,9 @@ Run stored_run(const Stored& entry) {
   entry.at("new_digest").get_to(run.new_digest);
   run.release = parse_release(entry.at("release").get<std::string>()).value_or(newest_release);
   run.options = stored_options(entry.at("options"));
+  run.provenance = stored_provenance(entry);
+  const Stored left_behind = entry.value("left_behind", Stored::object());
+  for (const auto& item : left_behind.items()) run.left_behind.hosts[item.key()] = stored_hosts(item.value());
   run.hosts = stored_hosts(entry.at("hosts"));
   run.skipped = stored_hosts(entry.at("skipped"));
   run.unsettled = stored_hosts(entry.at("unsettled"));
@@ -78,6 +81,8 @@ std::string encode_run(const Run& run) {
                       {"daemons", daemons},
                       {"up_nodes", fold_host_set(run.up_nodes)},
                       {"partition_states", run.partition_states}});
+  store_provenance(entry, run.provenance);
+  for (const auto& [why, hosts] : run.left_behind.hosts) entry["left_behind"][why] = fold_host_set(hosts);
   return dump_stored(entry);
 }
 

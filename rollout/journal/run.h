@@ -9,6 +9,7 @@
 #include "compiler/model/managed_file.h"
 #include "compiler/source/result.h"
 #include "rollout/intent.h"
+#include "rollout/terms.h"
 
 // The journal on the controllers holds two files for each run: ID.run and ID.files.
 namespace confc::rollout {
@@ -34,11 +35,13 @@ struct Run {
   std::string new_digest;
   Release release = newest_release;
   RunOptions options;
+  Provenance provenance;
 
   std::vector<std::string> hosts;
   std::vector<std::string> skipped;  // hosts that a later run must bring up to date
   std::vector<std::string>
-      unsettled;  // hosts whose files or daemons are in doubt, after this run or an earlier
+      unsettled;      // hosts whose files or daemons are in doubt, after this run or an earlier
+  Tally left_behind;  // those of them that failed in a run which went on without them
 
   // What a later run must put back when this one could not.
   std::map<std::string, std::vector<std::string>> daemons;  // by program, the hosts on which it should run

@@ -13,7 +13,7 @@
 namespace confc::rollout {
 namespace {
 
-constexpr std::uint64_t stored_version = 1;
+constexpr std::uint64_t stored_version = 2;  // each version only adds fields to the one before
 constexpr int max_stored_depth = 16;
 
 // JSON holds only Unicode, so each byte is stored as the character of that number. ASCII stays readable.
@@ -90,9 +90,10 @@ Result<void> read_stored(std::string_view text, std::string_view format,
       return true;
     });
     if (document.at("format").get<std::string>() != format) return fail(fmt::format("this is no {}", format));
-    if (const auto version = stored_number(document.at("version")); version != stored_version) {
-      return fail({.cause = fmt::format("this {} has version {}, and this confc reads version {}", format,
-                                        version, stored_version),
+    if (const auto version = stored_number(document.at("version"));
+        version == 0 || version > stored_version) {
+      return fail({.cause = fmt::format("this {} has version {}, and this confc reads up to version {}",
+                                        format, version, stored_version),
                    .remedy = "Use the confc that wrote it."});
     }
     read(document);
@@ -152,6 +153,8 @@ Stored store_options(const RunOptions& options) {
           {"copy", options.copy},
           {"prune", options.prune},
           {"drain", options.drain},
+          {"rehearsal", options.rehearse},
+          {"proof", options.prove},
           {"drain_timeout", options.drain_timeout.count()},
           {"timeout", options.timeout.count()},
           {"overrides", std::vector<std::string>(options.overrides.begin(), options.overrides.end())}};
@@ -164,7 +167,9 @@ RunOptions stored_options(const Stored& map) {
                      .prune = map.at("prune").get<bool>(),
                      .drain = map.at("drain").get<bool>(),
                      .drain_timeout = Seconds{stored_number(map.at("drain_timeout"), UINT32_MAX)},
-                     .timeout = Seconds{stored_number(map.at("timeout"), UINT32_MAX)}};
+                     .timeout = Seconds{stored_number(map.at("timeout"), UINT32_MAX)},
+                     .rehearse = map.value("rehearsal", true),
+                     .prove = map.value("proof", true)};
   for (const Stored& flag : map.at("overrides")) options.overrides.insert(flag.get<std::string>());
   const Stored& fleet = map.at("fleet");
   for (const spec::FleetField& field : spec::fleet_fields()) {
@@ -173,6 +178,17 @@ RunOptions stored_options(const Stored& map) {
     std::visit([&](auto member) { restore_field(*found, options.fleet.*member); }, field.member);
   }
   return options;
+}
+
+void store_provenance(Stored& document, const Provenance& provenance) {
+  document.update(
+      {{"commit", provenance.commit}, {"clean", provenance.clean}, {"message", provenance.message}});
+}
+
+Provenance stored_provenance(const Stored& document) {
+  return {.commit = document.value("commit", ""),
+          .clean = document.value("clean", false),
+          .message = document.value("message", "")};
 }
 
 }  // namespace confc::rollout

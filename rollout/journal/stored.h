@@ -32,4 +32,8 @@ std::vector<ManagedFile> stored_files(const Stored& list);
 Stored store_options(const RunOptions& options);
 RunOptions stored_options(const Stored& map);
 
+// As fields of the document itself. Version 1 has none of them.
+void store_provenance(Stored& document, const Provenance& provenance);
+Provenance stored_provenance(const Stored& document);
+
 }  // namespace confc::rollout

@@ -27,7 +27,10 @@ RunOptions options_from(const Run& run) {
       .fleet = run.options.fleet, .nodes = run.options.nodes, .ask_slurm = run.options.ask_slurm};
   options.fleet.max_unreachable.reset();
   options.fleet.strategy.clear();
-  // Commands for this machine are never taken from another.
+  options.fleet.max_failed.clear();
+  options.fleet.canary.clear();
+  // Commands are never taken from another machine.
+  options.fleet.proof.clear();
   options.fleet.before.clear();
   options.fleet.after.clear();
   return options;
@@ -115,7 +118,7 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
   if (!site.last_run) return empty_journal(site);
   // Typing rollback again after one that was cut short means to finish it, not to undo it.
   if (id.empty() && site.last_run->command == "rollback" && !site.last_run->unsettled.empty() &&
-      site.last_run->status != Run::Status::unchanged) {
+      site.last_run->status != Run::Status::unchanged && site.last_run->status != Run::Status::applied) {
     return resume_intent(hosts, site);
   }
   const auto runs = read_runs(hosts, site);

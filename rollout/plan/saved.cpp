@@ -71,6 +71,7 @@ std::string encode_plan(const SavedPlan& plan) {
   for (const auto& [host, premise] : plan.premises) alike[premise].push_back(host);
   Stored document = new_stored(plan_format);
   document["source"] = plan.intent.source;
+  store_provenance(document, plan.intent.provenance);
   document["release"] = to_string(plan.intent.release);
   document["options"] = store_options(plan.intent.options);
   document["lint"] = store_lint(plan.intent.lint);
@@ -97,7 +98,8 @@ Result<SavedPlan> decode_plan(std::string_view text) {
                    .files = stored_files(document.at("files")),
                    .release = *release,
                    .lint = stored_lint(document.at("lint")),
-                   .options = stored_options(document.at("options"))};
+                   .options = stored_options(document.at("options")),
+                   .provenance = stored_provenance(document)};
     if (document.contains("own_patterns")) document["own_patterns"].get_to(plan.intent.own_patterns);
     document.at("last_run").get_to(plan.last_run);
     document.at("jobs_at_risk").get_to(plan.jobs_at_risk);

@@ -41,7 +41,9 @@ std::string command_page(const Command& command) {
       roff_paragraphs(command.description));
   for (const Operand& operand : operands_of(command))
     page += fmt::format(".TP\n\\fI{}\\fR\n{}\n", operand.name, roff(operand.help));
+  std::string_view group;
   for (const Option& option : options_of(command)) {
+    if (std::exchange(group, option.group) != option.group) page += fmt::format(".SS {}\n", roff(group));
     page += fmt::format(
         ".TP\n{}\\fB{}\\fR{}\n{}\n", option.letter != 0 ? fmt::format("\\fB\\-{}\\fR, ", option.letter) : "",
         roff(option.name), option.value.empty() ? "" : fmt::format(" \\fI{}\\fR", roff(option.value)),

@@ -122,6 +122,8 @@ class SchemaWriter {
                                      : field.type == Type::name   ? "text"
                                                                   : "list");
       if (field.type == Type::commands) kind = one_or_many({{"type", "string"}});
+      if (field.type == Type::share)
+        kind = {{"type", {"integer", "string"}}, {"minimum", 0}, {"pattern", R"(^\d+((\.\d{1,3})?%)?$)"}};
       if (field.type == Type::path) kind = {{"type", "string"}, {"pattern", "^/"}};
       if (field.type == Type::choice)
         kind = {{"enum", std::vector(field.choices.begin(), field.choices.end())}};

@@ -376,8 +376,8 @@ TEST(SavedPlan, GoesStaleWithTheFleet) {
   fleet.files("n2")[conf_path] += "\n";
   EXPECT_THAT(rollout::staleness(saved, save(fleet)), HasSubstr("changed on n2"));
 
-  EXPECT_THAT(rollout::decode_plan(edited(text, "\"version\": 1", "\"version\": 2")).error().cause,
-              HasSubstr("version 2"));
+  EXPECT_THAT(rollout::decode_plan(edited(text, "\"version\": 2", "\"version\": 3")).error().cause,
+              HasSubstr("version 3"));
   EXPECT_THAT(rollout::decode_plan(edited(text, "CPUs=2", "CPUs=3")).error().cause, HasSubstr("checksum"));
   for (std::size_t size = 0; size + 2 < text.size(); size += 37)
     EXPECT_FALSE(rollout::decode_plan(text.substr(0, size)));
