@@ -5,6 +5,9 @@ $CONFC_SLURM names the tree that has it; by default it is this machine's.
 Measures, each a share of the jobs that it applies to:
   outcome  the job runs, waits or is rejected, as in Slurm
   reason   a waiting job has Slurm's reason
+  limit    a job that a limit rejects has that limit's name in its reason
+  terms    an accepted job has the same account and QOS, where there are accounts
+  priority a waiting job in one partition has the same priority, under priority/multifactor with accounts
   nodes    a running job has the same nodes, with the same CPU count and memory on each
   ids      a running job has the same CPU ids and GRES indices on each node
 """
@@ -20,12 +23,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from scenarios import FAMILIES, JOBS, generate
+import policies
+import scenarios
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "fleet"))
 
 from harness.oracle import ask_oracle  # noqa: E402
 from harness.trees import required_release  # noqa: E402
+
+FAMILIES = [*scenarios.FAMILIES, *policies.FAMILIES]
 
 Json = dict[str, Any]
 Check = tuple[str, str, object, object]  # measure, job, Slurm's answer, confc's answer
@@ -39,26 +45,40 @@ def ask_confc(args: argparse.Namespace, folder: Path) -> list[Json]:
     return json.loads(done.stdout)["jobs"]
 
 
-def check_job(want: Json, got: Json) -> Iterator[Check]:
+def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
     def held(job: Json, *fields: str) -> Json:
         return {node["name"]: [node.get(f) for f in fields] for node in job.get("nodes", [])}
 
     def reason(job: Json) -> str:
-        return re.sub("^Nodes.required.for.job.*", "Resources", str(job.get("reason"))).split(",")[0]
+        text = re.sub("^Nodes.required.for.job.*", "Resources", str(job.get("reason"))).replace(" ", "_")
+        return re.sub("^uid_.*?_not_in_group", "not_in_group", re.split(r",|_\(", text)[0])
 
     job = want["options"]
+    if "components" in want:
+        mine = got.get("components") or [got] * len(want["components"])
+        for theirs, ours in zip(want["components"], mine, strict=True):
+            yield from (c for c in check_job(theirs | {"options": job}, ours, False) if c[0] != "reason")
+        return
     if want["state"] == "multiple":  # An array, whose tasks show in what later jobs get.
         return
     yield "outcome", job, want["state"], got["state"]
+    if want.get("qos") and want["state"] == got["state"] and "," not in str(want["qos"]):
+        yield "terms", job, (want["account"] or "", want["qos"]), (got.get("account") or "", got.get("qos"))
     if want["state"] == "pending":
         yield "reason", job, reason(want), reason(got)
+        if has_priorities and "," not in want["partition"]:
+            yield "priority", job, want["priority"], got.get("priority")
+    elif limit := re.search(r"error: ((?:Assoc|QOS|Max)\w+)$", "\n".join(want.get("messages", [])), re.M):
+        yield "limit", job, limit[1], str(got.get("reason")).partition(":")[0]
     elif want["state"] == "running":
         yield "nodes", job, held(want, "cpus", "memory"), held(got, "cpus", "memory")
         yield "ids", job, held(want, "cpu_ids", "gres"), held(got, "cpu_ids", "gres")
 
 
 def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check]:
-    files = generate(family, seed, args.jobs)
+    files = (policies.generate(family, seed, args.jobs, args.release) if family in policies.FAMILIES
+             else scenarios.generate(family, seed, args.jobs))
+    has_priorities = "accounts.cfg" in files and "priority/multifactor" in files["slurm.conf"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep / f"{family}-{seed}" if args.keep else Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -72,7 +92,7 @@ def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Che
             print(f"{family}-{seed}: left out, as Slurm {args.release} refuses it: {slurm['errors'][-1]}")
             return []
         pairs = zip(slurm["jobs"], ask_confc(args, folder), strict=True)
-        return [check for want, got in pairs for check in check_job(want, got)]
+        return [check for want, got in pairs for check in check_job(want, got, has_priorities)]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -82,10 +102,10 @@ def parse_arguments() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--confc", default="build/confc")
-    parser.add_argument("--family", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME",
+    parser.add_argument("--family", nargs="+", choices=FAMILIES, default=FAMILIES, metavar="NAME",
                         help=", ".join(FAMILIES))
     parser.add_argument("--seeds", type=seeds, default=range(1, 2), metavar="FIRST[-LAST]")
-    parser.add_argument("--jobs", type=int, default=JOBS, help="in each scenario")
+    parser.add_argument("--jobs", type=int, default=scenarios.JOBS, help="in each scenario")
     parser.add_argument("--parallel", type=int, default=6, help="controllers at once; they mostly sleep")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keep Slurm's answers here")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the scenarios here")

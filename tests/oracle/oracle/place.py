@@ -1,15 +1,20 @@
 """The `place` question: where does Slurm put each of a list of jobs?"""
 import re
 import shlex
+import time
 
-from .common import ETC, SUBMITTER_UID, Json, Record, project, wait_until
+from .common import ETC, Json, Record, Verdict, project, wait_until
 from .controller import Controller
+from .people import People
 from .rewrite import freeze
 from .slurmd import register_gres
 
 JOB_FIELDS = dict(
     slurm_state="JobState",
     partition="Partition",
+    account="Account",
+    qos="QOS",
+    priority="Priority",
     time_limit="TimeLimit",
     num_nodes="NumNodes",
     num_cpus="NumCPUs",
@@ -48,6 +53,15 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
     )
 
 
+def await_pass(controller: Controller) -> None:
+    """Wait for a pass that begins after now. They begin on the second, so there is little need to poll."""
+    if not pending(controller, ".*"):
+        return
+    before = cycles(controller)[0]
+    time.sleep(1.05 - time.time() % 1)
+    wait_until(lambda: cycles(controller)[0] > before, pause=0.2)
+
+
 def run_backfill(controller: Controller) -> None:
     """Turn on the backfill scheduler, which was off while the jobs came, and wait for its first pass."""
     controller.conf.edit("SchedulerParameters", lambda v: v.replace("bf_interval=-1", "bf_interval=3", 1))
@@ -75,7 +89,15 @@ def describe(controller: Controller, job: Record) -> Json:
     return result | {"node_list": job["NodeList"], "nodes": nodes}
 
 
-def place(controller: Controller, jobs: list[str], keep_states: bool, backfill: bool) -> Json:
+def reserve(controller: Controller, reservations: str) -> None:
+    for words in filter(None, (shlex.split(line, comments=True) for line in reservations.splitlines())):
+        done = controller.run("bin/scontrol", "create", "reservation", *words)
+        if done.returncode:
+            raise Verdict("rejected", [f"{shlex.join(words)}: {done.stderr.strip()}"])
+
+
+def place(controller: Controller, jobs: list[str], people: People, reservations: str, keep_states: bool,
+          backfill: bool) -> Json:
     freeze(controller.conf, keep_states)
     errors = controller.start()
     awake = [n for n in controller.nodes if not re.search("CLOUD|FUTURE|DOWN", n["State"])]
@@ -88,24 +110,34 @@ def place(controller: Controller, jobs: list[str], keep_states: bool, backfill: 
         and "power_save module disabled" not in "".join(errors)
         and any(v.isdigit() for v in controller.conf.values("SuspendTime"))
     )
+    reserve(controller, reservations)
+    has_policy = reservations or "slurmdbd" in controller.conf.get("AccountingStorageType")
     results: list[Json] = []
     for options in jobs:
-        reply = controller.run(
-            "bin/sbatch", "--parsable", "--wrap=true", *shlex.split(options, True), uid=SUBMITTER_UID
-        )
+        uid, words = people.submission(options)
+        reply = controller.run("bin/sbatch", "--parsable", "--wrap=true", *words, uid=uid)
+        backfill |= ":" in words  # Only backfill starts a heterogeneous job.
         results.append({"options": options, "messages": reply.stderr.splitlines(), "state": "rejected"})
         if not reply.returncode and (job_id := re.match(r"\d+", reply.stdout)):
             results[-1]["id"] = int(job_id[0])
-            settle(controller, job_id[0], wake_nodes)
+            # Under limits, one job's start can change why others wait.
+            if has_policy and not wake_nodes:
+                await_pass(controller)
+            else:
+                settle(controller, job_id[0], wake_nodes)
     if backfill and controller.settings["SchedulerType"] == "sched/backfill":
         run_backfill(controller)
     for result in (r for r in results if "id" in r):
         parts = [describe(controller, job) for job in controller.show("job", str(result["id"]))]
-        result.update(parts[0] if len(parts) == 1 else {"state": "multiple", "parts": parts})
+        if "het_offset" in parts[0]:
+            result.update(parts[0], components=parts)
+        else:
+            result.update(parts[0] if len(parts) == 1 else {"state": "multiple", "parts": parts})
     return {
         "errors": errors,
         "nodes_not_idle": not_idle,
         "gpus_guessed": any(c["gpus_guessed"] for c in checks),
         "gres_problems": [c for c in checks if c["errors"] or not c["usable"]],
+        "reservations": {r["ReservationName"]: r["Nodes"] for r in controller.show("reservation")},
         "jobs": results,
     }

@@ -23,15 +23,16 @@ def localise(conf: Config) -> None:
     )
 
 
-def neutralise(conf: Config) -> None:
+def neutralise(conf: Config, has_database: bool) -> None:
     """Rewrite what refers to the site's programs, directories and services."""
-    if "accounting_storage/slurmdbd" in conf.get("AccountingStorageType"):
+    if not has_database and "accounting_storage/slurmdbd" in conf.get("AccountingStorageType"):
         conf.drop("AccountingStorageEnforce|AccountingStoreFlags|PriorityWeightFairshare")
         conf.drop("JobAcctGatherType", re.compile("jobacct_gather/(linux|cgroup)").fullmatch)
         conf.drop("(Allow|Deny)?Qos", on="PartitionName")
         stored = re.findall(r"\b(?:gres|license|bb|ic|fs)/[^,]+", conf.get("AccountingStorageTRES").lower())
         conf.drop(r"\w+TRES|TRESBillingWeights", lambda i: i.lower().split("=")[0] in stored)
-    conf.drop(r"\w+(Types?|Plugins?)", SITE_PLUGIN.fullmatch)
+    conf.drop(r"\w+(Types?|Plugins?)",
+              lambda v: SITE_PLUGIN.fullmatch(v) and not (has_database and "slurmdbd" in v))
     conf.drop("PluginDir|PlugStackConfig|AuthInfo|AccountingStorageExternalHost")
     conf.edit(
         r"\w*(Prolog|Epilog|Program|Prog)(Slurmctld)?",

@@ -8,10 +8,12 @@ import signal
 import socket
 import subprocess
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from .common import ETC, MEMORY_LIBRARY, RUN, STUB, SUBMITTER_UID, TREE, put, wait_until
 from .config import Config
+from .people import People
 
 LIBC = ctypes.CDLL(None, use_errno=True)
 MS_RDONLY, MS_REMOUNT, MS_BIND, MS_REC, MS_PRIVATE = 1, 1 << 5, 1 << 12, 1 << 14, 1 << 18
@@ -62,7 +64,8 @@ def enter_root(prefix: Path, runs_slurmd: bool) -> None:
     root = "/sys"  # Any existing directory that cannot hold an input serves as the mount point.
     # The size is a mere limit; it satisfies any TmpDisk.
     mount("tmpfs", root, "tmpfs", data="mode=755,size=1024T")
-    tools = ["sbin/slurmctld", "sbin/slurmd", "sbin/slurmstepd", "bin/scontrol", "bin/sbatch", "bin/sdiag"]
+    tools = ["sbin/slurmctld", "sbin/slurmd", "sbin/slurmstepd", "sbin/slurmdbd", "bin/scontrol",
+             "bin/sbatch", "bin/sdiag", "bin/sacctmgr", "bin/sshare"]
     shared = [
         "/lib",
         "/lib64",
@@ -96,16 +99,18 @@ def enter_root(prefix: Path, runs_slurmd: bool) -> None:
     mount("proc", "/proc", "proc")
 
 
-def write_identities(conf: Config) -> None:
+def write_identities(conf: Config, people: People) -> None:
     """Make this host the configuration's controller, with its users and groups."""
     host = re.split(r"[(,]", [*conf.values("SlurmctldHost|ControlMachine"), ""][0])[0] or "localhost"
     socket.sethostname(host[:64])
-    users = dict.fromkeys(["root", *conf.values("Slurmd?User")], 0) | {"submitter": SUBMITTER_UID}
-    groups = ["submitter", *sorted(set(",".join(conf.values("AllowGroups")).split(",")) - {"", "root"})]
+    users = dict.fromkeys(["root", *conf.values("Slurmd?User")], 0) | people.uids
+    named = set(",".join(conf.values("AllowGroups")).split(",")).union(*people.groups.values())
+    groups = ["submitter", *sorted(named - {"", "root"})]
     put("/etc/passwd", "".join(f"{name}:x:{uid}:{uid}::/tmp:\n" for name, uid in users.items()))
     put(
         "/etc/group",
-        "root:x:0:\n" + "".join(f"{g}:x:{n}:submitter\n" for n, g in enumerate(groups, SUBMITTER_UID)),
+        "root:x:0:\n"
+        + "".join(f"{g}:x:{n}:{','.join(people.members(g))}\n" for n, g in enumerate(groups, SUBMITTER_UID)),
     )
     put("/etc/hosts", f"127.0.0.1 {host} localhost\n")
     put("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n")
@@ -131,9 +136,12 @@ def start_services() -> None:
     wait_until((RUN / "munged.pid").exists)
 
 
-def enter_sandbox(prefix: Path, conf: Config) -> None:
+def enter_sandbox(prefix: Path, conf: Config, people: People, servers: Callable[[], None] | None) -> None:
+    """`servers` starts what must see the machine's own files, once it is cut off from the network."""
     isolate()
     start_loopback()
+    if servers:
+        servers()
     enter_root(prefix, runs_slurmd=bool(conf.values("Gres")))
-    write_identities(conf)
+    write_identities(conf, people)
     start_services()
