@@ -1,6 +1,6 @@
 set(output "${CONFC_GENERATED}/antlr/grammar")
 set(generated "")
-foreach(grammar IN ITEMS Conf HostList)
+foreach(grammar IN ITEMS Accounts Commands Conf HostList)
   set(sources "${output}/${grammar}Lexer.cpp" "${output}/${grammar}Parser.cpp")
   set(inputs ${grammar}Lexer.g4 ${grammar}Parser.g4)
   add_custom_command(OUTPUT ${sources} DEPENDS ${inputs} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

@@ -1,81 +1,25 @@
 // Turns the files in keys/ into constant tables, so that confc parses no schema when it starts.
 // Usage: make_key_tables OUTPUT FILE...   The format is described in keys/README.md.
 
-#include <algorithm>
 #include <cctype>
 #include <cstdio>
 #include <fstream>
-#include <iomanip>
 #include <map>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include <yaml-cpp/yaml.h>
+#include "table_text.h"
 
 namespace {
 
-using Fields = std::map<std::string, YAML::Node>;
-
-std::string literal(const std::string& text) {
-  std::ostringstream out;
-  out << std::quoted(text);
-  return out.str();
-}
+using namespace table_text;
 
 std::string lower(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return text;
 }
-
-// A misspelt release becomes a name that the compiler refuses.
-std::string release(std::string name, const char* open_end) {
-  if (name.empty()) return open_end;
-  std::ranges::replace(name, '.', '_');
-  return "Release::v" + name;
-}
-
-// "all", "none", or ranges such as "..22.05", "23.02..24.11" and "25.05.." between spaces.
-std::string releases(const std::string& text) {
-  if (text == "all") return "ReleaseSet::all()";
-  std::string bits = "0U";
-  std::istringstream ranges(text == "none" ? "" : text);
-  for (std::string range; ranges >> range;) {
-    const auto dots = range.find("..");
-    const std::string last = dots == std::string::npos ? range : range.substr(dots + 2);
-    bits += " | ReleaseSet::between(" + release(range.substr(0, dots), "oldest_release") + ", " +
-            release(last, "newest_release") + ").bits";
-  }
-  return "ReleaseSet{" + bits + "}";
-}
-
-// The fields of one map. Each is taken once, and one that is left over is a mistake.
-class Entry {
- public:
-  Entry(std::string name, const YAML::Node& map) : name_(std::move(name)) { inherit(map); }
-
-  // Fills in the fields that this entry lacks.
-  void inherit(const YAML::Node& map) {
-    for (const auto& field : map) fields_.emplace(field.first.Scalar(), field.second);
-  }
-  YAML::Node take(const std::string& field) {
-    auto found = fields_.extract(field);
-    return found ? found.mapped() : YAML::Node();
-  }
-  std::string text(const std::string& field, const std::string& otherwise = {}) {
-    const YAML::Node value = take(field);
-    return value.IsNull() ? otherwise : value.as<std::string>();
-  }
-  void finish() const {
-    if (!fields_.empty()) throw std::runtime_error(name_ + ": unknown field " + fields_.begin()->first);
-  }
-
- private:
-  std::string name_;
-  Fields fields_;
-};
 
 // A choice is `NAME`, `NAME RELEASES`, or a map with a name.
 std::string choice_row(const YAML::Node& node) {
@@ -107,7 +51,7 @@ class Tables {
 
   std::string header() const {
     std::string out = "#pragma once\n#include \"compiler/schema/key.h\"\nnamespace confc::key_tables {\n";
-    out += arrays_;
+    out += arrays_.code();
     std::string cases;
     for (const auto& [scope, rows] : scopes_) {
       out += "inline constexpr Key " + scope + "[] = {\n";
@@ -120,19 +64,10 @@ class Tables {
   }
 
  private:
-  std::string add_array(const std::string& type, const std::vector<std::string>& rows) {
-    if (rows.empty()) return "{}";
-    std::string name = "list_" + std::to_string(array_count_++);
-    arrays_ += "inline constexpr " + type + " " + name + "[] = {\n";
-    for (const std::string& row : rows) arrays_ += row + ",\n";
-    arrays_ += "};\n";
-    return name;
-  }
-
   std::string add_choices(const YAML::Node& list) {
     std::vector<std::string> rows;
     for (const auto& item : list) rows.push_back(choice_row(item));
-    return add_array("Choice", rows);
+    return arrays_.add("Choice", rows);
   }
 
   std::string add_defaults(const YAML::Node& node) {
@@ -141,7 +76,7 @@ class Tables {
     for (const auto& item : node) {
       rows.push_back("{" + releases(item.first.Scalar()) + ", " + literal(item.second.Scalar()) + "}");
     }
-    return add_array("KeyDefault", rows);
+    return arrays_.add("KeyDefault", rows);
   }
 
   void add_key(const std::string& scope, const std::string& name, const YAML::Node& keys) {
@@ -180,8 +115,7 @@ class Tables {
   }
 
   std::map<std::string, std::map<std::string, std::string>> scopes_;
-  std::string arrays_;
-  int array_count_ = 0;
+  ConstantArrays arrays_;
 };
 
 }  // namespace

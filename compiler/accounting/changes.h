@@ -39,7 +39,8 @@ struct AccountingChanges {
 
 // A field that `after` leaves out is cleared, unless it is not `clearable`, as a description is not. A
 // fallback such as Fairshare=1 is the same as no value.
-std::vector<AttributeChange> changes_between(const AttributeValues& before, const AttributeValues& after);
+std::vector<AttributeChange> changes_between(const AttributeValues& before, const AttributeValues& after,
+                                             Entity entity = Entity::association);
 
 // The entries' own values are compared, not what they inherit. QOS are compared only where both sides list
 // them. The QOS `normal`, root's association and the user root are in every database, so a side that leaves

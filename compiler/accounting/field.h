@@ -126,6 +126,7 @@ struct AttributeFacts {
   bool is_limit = false;   // counts only with AccountingStorageEnforce=limits
   bool inherited = false;  // an association without it has its parent's
   bool keeps_case = false;
+  bool bare_seconds = false;  // commands take it only as a number of seconds
   // What a command gives to unset it: "-1", or "" for an empty value; each TRES is unset with its own -1.
   // A field that is not `clearable` keeps what the database has when a file leaves it out.
   bool clearable = true;

@@ -46,8 +46,11 @@ struct User {
   std::string name;
   AttributeValues values;  // default account, admin level (unset for None), coordinator and WCKeys
   DeclaredLine line;
+  std::string first_account;  // in a file, the first under which the user stands
 
-  bool operator==(const User&) const = default;
+  // The one that is stated, or else the one that sacctmgr would give to a new user.
+  std::string_view default_account() const;
+  bool operator==(const User& other) const { return name == other.name && values == other.values; }
 };
 
 struct AssociationKey {
@@ -80,7 +83,7 @@ struct Accounting {
   std::vector<Qos> qos;
   std::vector<Account> accounts;  // without root
   std::vector<User> users;
-  std::vector<Association> associations;  // with root's
+  std::vector<Association> associations;  // with root's, unless a file has only QOS lines
 
   void sort();
   // Each is null when there is none.

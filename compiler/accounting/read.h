@@ -35,6 +35,9 @@ struct ReservationsFile {
 AccountsFile read_accounts(SourceFile source);
 ReservationsFile read_reservations(SourceFile source);
 
+// The logical line that begins there, without its newline.
+Span span_of_line(const SourceFile& source, DeclaredLine line);
+
 // For a command that cannot go on with part of a file: fails with each mistake, by file and line.
 Result<void> require_no_mistakes(const SourceFile& source, const std::vector<InputMistake>& mistakes);
 

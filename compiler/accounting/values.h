@@ -27,6 +27,8 @@ using TresAmounts = std::vector<TresAmount>;
 
 std::optional<std::uint64_t> amount_of(const TresAmounts& amounts, std::string_view name);
 void set_amount(TresAmounts& amounts, std::string_view name, std::uint64_t count);
+// As `sacctmgr modify` does it: "cpu=4,mem=-1,node+=2" sets one, unsets one, raises one and keeps the others.
+Result<void> edit_amounts(TresAmounts& amounts, std::string_view text);
 
 // Sorted, each once. An association's QOS may be "+high" and "-low", which edit its parent's list. A
 // reservation's users, accounts, QOS and partitions may be "-ann", for all but those, and its flags may hold
@@ -76,12 +78,16 @@ class AttributeValues {
 // The error has only a cause and a remedy.
 Result<std::optional<AttributeValue>> parse_value(Attribute attribute, std::string_view text);
 
+// The choice that an item of a flags value names, such as "PURGE_COMP=10:00"; null for none.
+const AttributeChoice* find_choice(Attribute attribute, std::string_view item);
+
 // As files and commands take it, without quotes: "4", "1-00:00:00", "parent", "cpu=8,mem=64G", "high,low".
 std::string format_value(Attribute attribute, const AttributeValue& value);
 // "64G" for 65536 of mem
 std::string format_amount(const TresAmount& amount);
 
 // Whether the value means the same as none: see AttributeFacts::fallback.
-bool is_fallback(Attribute attribute, const AttributeValue& value);
+// A QOS's Priority=0 does; an association's overrides its parent's.
+bool is_fallback(Attribute attribute, const AttributeValue& value, Entity entity = Entity::association);
 
 }  // namespace confc::accounting

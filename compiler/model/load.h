@@ -20,6 +20,8 @@ struct LoadOptions {
 
 // slurm.conf, gres.conf and the other names that Slurm looks for.
 bool is_slurm_file_name(std::string_view name);
+// accounts.cfg and reservations.cfg, which only confc reads.
+bool is_accounting_file_name(std::string_view name);
 
 // Reads `path` as slurm.conf, with its includes and the files beside it. Given a folder, gres.conf or
 // another of Slurm's files, it reads the slurm.conf there; without one, Config::slurm has no root.

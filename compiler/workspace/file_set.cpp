@@ -70,6 +70,10 @@ class FileSetReader {
     if (file_name_of(path) == "slurmdbd.conf") {
       return fail({.cause = "it holds a password, so it cannot be an extra file", .file = path});
     }
+    if (is_accounting_file_name(join_path(".", item.path))) {
+      return fail({.cause = "confc applies it through Slurm's commands, so it cannot be an extra file",
+                   .file = path});
+    }
     const std::string name =
         item.path.starts_with('/') ? installed_name(item.path, config_dir_) : join_path(".", item.path);
     auto known = std::ranges::find(set_.extra, name, &ManagedFile::name);
@@ -91,6 +95,7 @@ class FileSetReader {
   void add_used(const std::string& name) {
     const bool is_read = std::ranges::count(config_.files, name, &ConfigFile::name) != 0;
     if (is_read || is_slurm_file_name(name) || file_name_of(name) == "slurmdbd.conf") return;
+    if (is_accounting_file_name(name)) return;
     if (find_file(set_.extra, name) != nullptr || !tried_.insert(name).second) return;
     const FileType type = files_.type(path_of(name));
     if (type == FileType::missing || type == FileType::folder) return;

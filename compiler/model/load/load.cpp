@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/accounting/read.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/load/include_path.h"
@@ -139,7 +140,33 @@ bool lacks_definitions(const Section& slurm, Release release) {
          });
 }
 
+// Null without the file.
+template <typename File>
+Result<std::shared_ptr<const File>> load_beside(const FileSystem& files, const Config& config,
+                                                std::string_view name, File (*read)(SourceFile)) {
+  const std::string path = join_path(config.folder, name);
+  if (files.type(path) == FileType::missing) return nullptr;
+  return read_text(files, path).map([&](std::string text) {
+    return std::make_shared<const File>(read(SourceFile(path, std::move(text))));
+  });
+}
+
+Result<void> load_accounting(const FileSystem& files, Config& config) {
+  auto accounts = load_beside(files, config, accounting::accounts_file_name, accounting::read_accounts);
+  if (!accounts) return fail(accounts.error());
+  config.accounts_file = std::move(*accounts);
+  auto reservations =
+      load_beside(files, config, accounting::reservations_file_name, accounting::read_reservations);
+  if (!reservations) return fail(reservations.error());
+  config.reservations_file = std::move(*reservations);
+  return {};
+}
+
 }  // namespace
+
+bool is_accounting_file_name(std::string_view name) {
+  return name == accounting::accounts_file_name || name == accounting::reservations_file_name;
+}
 
 bool is_slurm_file_name(std::string_view name) {
   return name == topology_yaml_name || std::ranges::count(known_files, name, &KnownFile::name) > 0;
@@ -150,7 +177,8 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
   if (type == FileType::missing) return fail({.cause = "no such file or folder", .file = path});
   const std::string name = file_name_of(path);
 
-  const bool stands_for_slurm_conf = type != FileType::folder && !is_slurm_file_name(name);
+  const bool stands_for_slurm_conf =
+      type != FileType::folder && !is_slurm_file_name(name) && !is_accounting_file_name(name);
 
   Config config{.release = options.release, .folder = type == FileType::folder ? path : folder_of(path)};
   ConfigLoader loader(files, options, config);
@@ -173,7 +201,9 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
     if (!id) return fail(id.error());
     config.topology_yaml = *id;
   }
-  if (config.files.empty()) return fail({.cause = "this folder holds no slurm.conf", .file = path});
+  if (const auto loaded = load_accounting(files, config); !loaded) return fail(loaded.error());
+  if (config.files.empty() && !config.accounts_file && !config.reservations_file)
+    return fail({.cause = "this folder holds no slurm.conf", .file = path});
   if (lacks_definitions(config.slurm, config.release)) config.slurm.incomplete = true;
   return config;
 }

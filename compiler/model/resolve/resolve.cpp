@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "compiler/accounting/read.h"
 #include "compiler/model/resolve/steps.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/text.h"
@@ -81,6 +82,9 @@ Cluster resolve(Config config) {
   cluster.controllers = controllers_of(cluster.config->slurm.settings);
   resolve_nodes(cluster);
   resolve_partitions(cluster);
+  if (const auto& file = cluster.config->accounts_file) cluster.accounting = {file, &file->accounting};
+  if (const auto& file = cluster.config->reservations_file)
+    cluster.reservations = {file, &file->reservations};
   return cluster;
 }
 

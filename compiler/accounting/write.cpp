@@ -1,0 +1,117 @@
+#include "compiler/accounting/write.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "compiler/accounting/tree.h"
+#include "compiler/source/text.h"
+
+namespace confc::accounting {
+namespace {
+
+// `sacctmgr load` takes a # for a comment even inside quotes. No spelling holds a line break.
+std::string escaped_for_dump(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) out += '\\';
+    out += c == '\n' || c == '\r' ? ' ' : c;
+  }
+  return out;
+}
+
+std::string quoted_for_dump(std::string_view text) { return "'" + escaped_for_dump(text, "\\#'") + "'"; }
+
+std::string dump_value(const AttributeFacts& facts, const AttributeValue& value) {
+  if (facts.kind == AttributeKind::minutes) return std::to_string(std::get<std::uint64_t>(value));
+  std::string text = format_value(facts.attribute, value);
+  if (facts.kind == AttributeKind::tres && text.find_first_of("\\#'\" ") == std::string::npos) {
+    // Only after a slash does sacctmgr take a colon for part of the value, and only once.
+    const auto is_plain = [](const TresAmount& amount) {
+      const std::size_t colon = amount.name.find(':');
+      return colon == std::string::npos || (amount.name.find('/') < colon && amount.name.rfind(':') == colon);
+    };
+    if (std::ranges::all_of(std::get<TresAmounts>(value), is_plain)) return text;
+  }
+  // A dump gives PreemptExemptTime in seconds, which `sacctmgr load` takes for minutes. A time is one for
+  // both.
+  const bool is_number =
+      std::holds_alternative<double>(value) ||
+      (std::holds_alternative<std::uint64_t>(value) && text.find(':') == std::string::npos);
+  return is_number ? text : quoted_for_dump(text);
+}
+
+void append_values(std::string& out, const AttributeValues& values) {
+  for (const auto& [attribute, value] : values) {
+    out += ':';
+    out += facts_of(attribute).name;
+    out += '=';
+    out += dump_value(facts_of(attribute), value);
+  }
+}
+
+void append_association(std::string& out, const Accounting& accounting, const Association& association) {
+  const AssociationKey& key = association.key;
+  if (association.is_user()) {
+    out += "User - " + quoted_for_dump(key.user);
+    if (!key.partition.empty()) out += ":Partition=" + quoted_for_dump(key.partition);
+    if (const User* user = accounting.find_user(key.user)) append_values(out, user->values);
+  } else if (association.is_root()) {
+    out += "Cluster - " + quoted_for_dump(accounting.cluster);
+  } else {
+    out += "Account - " + quoted_for_dump(key.account);
+    if (const Account* account = accounting.find_account(key.account)) append_values(out, account->values);
+  }
+  append_values(out, association.values);
+  out += '\n';
+}
+
+std::string quoted_for_shell(std::string_view argument) {
+  const std::size_t value = argument.find('=') + 1;
+  if (argument.find_first_of(" \t\r\n\f\v#\\'\"$`;&|<>()*?!", value) == std::string_view::npos)
+    return std::string(argument);
+  return std::string(argument.substr(0, value)) + '"' + escaped_for_dump(argument.substr(value), "\\\"$`") +
+         '"';
+}
+
+}  // namespace
+
+std::string write_accounts(const Accounting& accounting) {
+  std::string out;
+  for (const Qos& qos : accounting.qos) {
+    out += "QOS - " + quoted_for_dump(qos.name);
+    append_values(out, qos.values);
+    out += '\n';
+  }
+  const AssociationTree tree(accounting);
+  if (const Association* root = accounting.find_association(root_account))
+    append_association(out, accounting, *root);
+  const std::string* parent = nullptr;
+  for (const Association* above : tree.top_down()) {
+    for (const Association* association : tree.children(*above)) {
+      if (parent == nullptr || *parent != association->above())
+        out += "Parent - " + quoted_for_dump(association->above()) + '\n';
+      parent = &association->above();
+      append_association(out, accounting, *association);
+    }
+  }
+  return out;
+}
+
+std::vector<std::string> reservation_arguments(const Reservation& reservation) {
+  std::vector<std::string> arguments{"ReservationName=" + reservation.name};
+  for (const auto& [attribute, value] : reservation.values)
+    arguments.push_back(std::string(facts_of(attribute).command) + "=" + format_value(attribute, value));
+  return arguments;
+}
+
+std::string write_reservations(const Reservations& reservations) {
+  std::string out;
+  for (const Reservation& reservation : reservations.all) {
+    std::vector<std::string> words = reservation_arguments(reservation);
+    for (std::string& word : words) word = quoted_for_shell(word);
+    out += join(words, " ") + '\n';
+  }
+  return out;
+}
+
+}  // namespace confc::accounting
