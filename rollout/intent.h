@@ -9,6 +9,7 @@
 #include "compiler/model/managed_file.h"
 #include "compiler/schema/release.h"
 #include "compiler/spec/fleet.h"
+#include "rollout/rehearse/test_jobs.h"
 #include "rollout/terms.h"
 
 namespace confc::rollout {
@@ -48,6 +49,7 @@ struct Intent {
   lint::Options lint;
   RunOptions options;
   Provenance provenance;
+  SiteJobs site_jobs;
 };
 
 // One checksum for the names and bytes of a set of files.

@@ -9,6 +9,7 @@
 #include "cli/input.h"
 #include "cli/render/style.h"
 #include "compiler/source/text.h"
+#include "rollout/needs/needs.h"
 #include "rollout/observe/mismatch.h"
 
 namespace confc::cli {
@@ -18,10 +19,11 @@ struct FleetStatus {
   std::vector<rollout::HostGroup> groups;
   remote::Tally absent;
   std::vector<std::string> live;  // how the running cluster departs from the controller's files
+  remote::Tally unmet;            // what the files name and a host lacks
   bool files_differ = false;
   bool hosts_missing = false;  // some that should be up
 
-  bool drifted() const { return files_differ || hosts_missing || !live.empty(); }
+  bool drifted() const { return files_differ || hosts_missing || !live.empty() || !unmet.empty(); }
 };
 
 FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& plan) {
@@ -37,6 +39,12 @@ FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& pla
     status.live.push_back(
         fmt::format("run {} is under way or unfinished on {}", last->id, shown_hosts(last->unsettled)));
   }
+  const rollout::UnmetNeeds needs = rollout::unmet_needs(facts, plan);
+  for (const remote::Tally* tally : {&needs.blocking, &needs.standing}) {
+    for (const auto& [what, hosts] : tally->hosts) {
+      for (const std::string& host : hosts) status.unmet.add(host, what);
+    }
+  }
   status.files_differ =
       std::ranges::any_of(status.groups, [](const auto& group) { return !group.files.empty(); });
   status.hosts_missing =
@@ -49,7 +57,9 @@ std::string status_summary(const FleetStatus& status, const std::string& config)
     return fmt::format("The fleet does not match {0}. To see what would mend it: confc plan {0}", config);
   const std::string_view hosts = status.absent.empty() ? "Every host" : "Every host that was read";
   return fmt::format("{} matches {}{}.", hosts, config,
-                     status.live.empty() ? "" : ", but Slurm itself needs a look");
+                     !status.unmet.empty() ? ", but some lack what it names"
+                     : status.live.empty() ? ""
+                                           : ", but Slurm itself needs a look");
 }
 
 void print_status(const Console& console, const FleetStatus& status, const std::string& config) {
@@ -62,6 +72,8 @@ void print_status(const Console& console, const FleetStatus& status, const std::
   }
   for (const std::string& line : status.absent.lines())
     console.out << styled(console, Style::yellow, "unknown") << indented(line, "  ");
+  for (const std::string& line : status.unmet.lines())
+    console.out << styled(console, Style::red, "lacks  ") << indented(line, "  ");
   for (const std::string& line : status.live)
     console.out << styled(console, Style::red, "slurm  ") << indented(line, "  ");
   console.out << printable(status_summary(status, config)) << '\n';
@@ -77,6 +89,7 @@ Result<Exit> run_status(const Arguments& arguments, Console& console) {
     print_json(console.out, {{"drift", status.drifted()},
                              {"groups", groups_json(status.groups)},
                              {"skipped", tally_json(status.absent)},
+                             {"unmet_needs", tally_json(status.unmet)},
                              {"running", status.live}});
   } else {
     print_status(console, status, arguments.value("CONFIG"));

@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "cli/disk.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/fleet/survey.h"
@@ -43,6 +44,9 @@ Surveyed survey_earlier(rollout::Intent intent, const workspace::Project& projec
     if (!named) return fail(named.error());
     intent.release = *named;
   }
+  auto jobs = rollout::read_site_jobs(disk(), project, intent.release);
+  if (!jobs) return fail(jobs.error());
+  intent.site_jobs = std::move(*jobs);
   const auto give_up = std::chrono::steady_clock::now() + recovery_wait;
   for (bool told = false;; told = true) {
     auto survey = survey_intent(intent, arguments, display);

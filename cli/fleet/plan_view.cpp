@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/fleet/display.h"
+#include "cli/fleet/rehearsal_view.h"
 #include "cli/render/changes.h"
 #include "cli/render/diagnostics.h"
 #include "cli/render/style.h"
@@ -194,6 +195,10 @@ void print_plan(const Console& console, const Plan& plan) {
   if (!plan.drift.empty()) heading(console, "Drift from " + printable(plan.site.head));
   for (const rollout::HostGroup& group : plan.drift)
     print_drift(console, group, fold_host_set(group.hosts) + ": ");
+  if (const auto lines = rehearsal_lines(plan.rehearsal); !lines.empty()) {
+    heading(console, "Rehearsal");
+    for (const std::string& line : lines) console.out << indented(line, "  ");
+  }
   print_jobs(console, plan.intent.options.drain ? "Jobs to wait for" : "Jobs that the change would end",
              plan.at_risk);
   print_jobs(console, "Pending jobs that could no longer start", plan.stranded);
@@ -229,6 +234,7 @@ Json plan_json(const Plan& plan) {
           {"hosts", hosts_json(plan)},
           {"skipped", tally_json(absent_hosts(plan))},
           {"drift", groups_json(plan.drift)},
+          {"rehearsal", rehearsal_json(plan.rehearsal)},
           {"jobs_at_risk", jobs_json(plan.at_risk)},
           {"jobs_stranded", jobs_json(plan.stranded)},
           {"before", shown_commands(plan.intent.options.fleet.before)},

@@ -14,10 +14,12 @@
 #include "remote/hosts/shell_hosts.h"
 #include "rollout/guards/guard.h"
 #include "rollout/make_plan.h"
+#include "rollout/needs/needs.h"
 #include "rollout/observe/roster.h"
 #include "rollout/observe/shell.h"
 #include "rollout/observe/versions.h"
 #include "rollout/plan/saved.h"
+#include "rollout/rehearse/rehearse.h"
 
 namespace confc::cli {
 namespace {
@@ -37,8 +39,7 @@ rollout::Intent intent_of(const Input& input, const std::string& path, rollout::
           .release = input.cluster.release(),
           .lint = input.project.lint,
           .options = std::move(options),
-          .provenance = git_state_of(
-              disk().type(path) == FileType::folder ? path : folder_of(path))};
+          .provenance = git_state_of(disk().type(path) == FileType::folder ? path : folder_of(path))};
 }
 
 Surveyed refused(Display& display, const Error& error) {
@@ -50,7 +51,12 @@ Surveyed finish_survey(std::unique_ptr<remote::Hosts> hosts, const rollout::Inte
                        rollout::Site site, Depth depth, Display& display) {
   display.doing("read the fleet");
   auto facts = rollout::gather(*hosts, intent, std::move(site));
-  if (facts && depth == Depth::guards) rollout::ask_for_guards(*hosts, intent, *facts);
+  if (facts && depth == Depth::files) rollout::ask_for_needs(*hosts, intent, *facts);
+  if (facts && depth == Depth::guards) {
+    rollout::ask_for_guards(*hosts, intent, *facts);
+    display.doing("rehearse");
+    facts->rehearsal = rollout::rehearse(*hosts, intent, *facts);
+  }
   display.settle();
   if (!facts) return refused(display, facts.error());
   rollout::Plan plan = rollout::make_plan(*facts, intent);
@@ -142,6 +148,11 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
     display.console().err << "confc: " << printable(to_string(namesake)) << '\n';
   rollout::Intent intent = intent_of(*input, path, *options);
   intent.provenance.message = arguments.value("--message");
+  if (depth == Depth::guards) {
+    auto jobs = rollout::read_site_jobs(disk(), input->project, intent.release);
+    if (!jobs) return fail(jobs.error());
+    intent.site_jobs = std::move(*jobs);
+  }
   auto survey = finish_survey(std::move(*hosts), intent, std::move(*site), depth, display);
   if (!survey || !*survey) return survey;
   relocate_findings((*survey)->plan, *input);

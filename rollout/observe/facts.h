@@ -17,6 +17,7 @@
 #include "compiler/workspace/file_uses.h"
 #include "remote/hosts/digest.h"
 #include "rollout/observe/site.h"
+#include "rollout/rehearse/rehearsal.h"
 #include "rollout/terms.h"
 
 // Everything that a plan is made from. Gathering it changes nothing on any host.
@@ -121,6 +122,7 @@ struct FleetFacts {
   std::set<std::string> unshared_partitions;
   // Where the queue cannot be read and MaxJobCount falls: the most jobs that the saved state can hold.
   std::optional<std::uint64_t> most_saved_jobs;
+  Rehearsal rehearsal;  // `rehearse` fills it in, before the plan is made
 
   const HostFacts* host(std::string_view name) const;
 };

@@ -64,6 +64,7 @@ struct Plan {
   Hazards undo_hazards;
   std::vector<JobRisk> at_risk;
   std::vector<JobRisk> stranded;
+  Rehearsal rehearsal;
   std::vector<GuardFinding> findings;
   std::vector<std::string> skipped_guards;
 

@@ -53,6 +53,29 @@ lint::Options stored_lint(const Stored& map) {
   return options;
 }
 
+Stored store_site_jobs(const SiteJobs& jobs) {
+  Stored typical = Stored::array();
+  for (const TestJob& job : jobs.typical) {
+    typical.push_back({{"label", job.label},
+                       {"options", job.options},
+                       {"script", job.script},
+                       {"partitions", job.partitions}});
+  }
+  return {{"user", jobs.user}, {"typical", typical}};
+}
+
+SiteJobs stored_site_jobs(const Stored& map) {
+  SiteJobs jobs{.user = map.at("user").get<std::string>()};
+  for (const Stored& item : map.at("typical")) {
+    TestJob& job = jobs.typical.emplace_back();
+    item.at("label").get_to(job.label);
+    item.at("options").get_to(job.options);
+    item.at("script").get_to(job.script);
+    item.at("partitions").get_to(job.partitions);
+  }
+  return jobs;
+}
+
 }  // namespace
 
 SavedPlan save_plan(const FleetFacts& facts, const Plan& plan) {
@@ -75,6 +98,7 @@ std::string encode_plan(const SavedPlan& plan) {
   document["release"] = to_string(plan.intent.release);
   document["options"] = store_options(plan.intent.options);
   document["lint"] = store_lint(plan.intent.lint);
+  document["test_jobs"] = store_site_jobs(plan.intent.site_jobs);
   document["last_run"] = plan.last_run;
   document["jobs_at_risk"] = plan.jobs_at_risk;
   document["hosts"] = Stored::object();
@@ -101,6 +125,7 @@ Result<SavedPlan> decode_plan(std::string_view text) {
                    .options = stored_options(document.at("options")),
                    .provenance = stored_provenance(document)};
     if (document.contains("own_patterns")) document["own_patterns"].get_to(plan.intent.own_patterns);
+    if (document.contains("test_jobs")) plan.intent.site_jobs = stored_site_jobs(document["test_jobs"]);
     document.at("last_run").get_to(plan.last_run);
     document.at("jobs_at_risk").get_to(plan.jobs_at_risk);
     for (const auto& item : document.at("hosts").items()) {

@@ -9,6 +9,7 @@
 #include "rollout/make_plan.h"
 #include "rollout/observe/history.h"
 #include "rollout/observe/versions.h"
+#include "rollout/rehearse/rehearse.h"
 
 namespace confc::test {
 namespace {
@@ -68,6 +69,7 @@ rollout::FleetFacts facts_for(FakeFleet& fleet, const rollout::Intent& intent) {
   rollout::FleetFacts facts = or_throw(rollout::gather(
       fleet, intent, or_throw(rollout::contact(fleet, rollout::controllers_of(cluster), intent.options))));
   rollout::ask_for_guards(fleet, intent, facts);
+  facts.rehearsal = rollout::rehearse(fleet, intent, facts);
   return facts;
 }
 

@@ -314,6 +314,10 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
     case Verb::prune:
       events.push_back("prune " + name + " " + join(op.words, " ") + " " + *op.bytes);
       break;
+    case Verb::usable:
+      return {0, "/\n"};
+    case Verb::interpret:
+      return {0, "unable it is a fleet in memory\n"};
     case Verb::offspring:
       break;
     case Verb::stop:

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include <gmock/gmock.h>
 
 #include "rollout/guards/guard.h"
@@ -126,10 +128,14 @@ TEST(JobLoss, FewerGpusEndTheJobsOnThoseNodes) {
 }
 
 TEST(Guards, AreAllDocumented) {
-  const std::string manual = read_file(repository_path("docs/rollout.md"));
+  std::string manual;
+  for (const auto& page : std::filesystem::directory_iterator(repository_path("docs"))) {
+    if (page.path().string().ends_with("rollout.md") || page.path().stem() == "rehearsal")
+      manual += read_file(page.path());
+  }
   for (const rollout::Guard* guard : rollout::all_guards()) {
-    EXPECT_THAT(manual, HasSubstr("`" + std::string(guard->name) + "`"));
-    EXPECT_THAT(manual, HasSubstr(std::string(guard->override_flag)));
+    for (const std::string& word : {"`" + std::string(guard->name) + "`", std::string(guard->override_flag)})
+      EXPECT_NE(manual.find(word), std::string::npos) << word;
   }
 }
 
