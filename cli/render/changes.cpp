@@ -122,6 +122,8 @@ Json changes_json(std::span<const Change> changes) {
     if (!change.nodes.empty()) entry["nodes"] = fold_host_set(change.nodes);
     if (!change.partition.empty()) entry["partition"] = change.partition;
     if (!change.item.empty()) entry["item"] = change.item;
+    if (change.area == Change::Area::accounting) entry["user_count"] = change.user_count;
+    if (!change.users.empty()) entry["users"] = change.users;
     if (!change.patch.empty()) entry["patch"] = change.patch;
     entry["description"] = describe(change);
     all.push_back(std::move(entry));

@@ -3,6 +3,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "compiler/accounting/times.h"
+#include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 
 namespace confc::accounting {
@@ -15,8 +17,17 @@ const AttributeValue* stated_value(const AttributeValues& values, Attribute attr
 
 bool same_to_slurm(const AttributeFacts& facts, const AttributeValue* a, const AttributeValue* b) {
   if (a == nullptr || b == nullptr) return a == b;
-  if (facts.kind != AttributeKind::text || facts.keeps_case) return *a == *b;
-  return iequals(std::get<std::string>(*a), std::get<std::string>(*b));
+  if (facts.kind != AttributeKind::text || *a == *b) return *a == *b;
+  const auto& one = std::get<std::string>(*a);
+  const auto& other = std::get<std::string>(*b);
+  if (facts.attribute == Attribute::start_time || facts.attribute == Attribute::end_time)
+    return calendar_seconds(one) ? calendar_seconds(one) == calendar_seconds(other) : iequals(one, other);
+  if (facts.attribute == Attribute::nodes) {
+    const auto names = expand_hosts(one).map(distinct_hosts);
+    const auto other_names = expand_hosts(other).map(distinct_hosts);
+    return (iequals(one, "ALL") && iequals(other, "ALL")) || (names && other_names && *names == *other_names);
+  }
+  return !facts.keeps_case && iequals(one, other);
 }
 
 // What a new database has, for the entries that every database has.

@@ -47,7 +47,8 @@ std::vector<AttributeChange> changes_between(const AttributeValues& before, cons
 // them out neither adds nor removes them.
 AccountingChanges changes_between(const Accounting& before, const Accounting& after);
 
-// The texts are compared; what `scontrol show` adds to a reservation is for the caller to take away.
+// Two spellings of one date or node list are the same. What `scontrol show` adds to a reservation is for the
+// caller to take away.
 std::vector<EntityChange<Reservation>> changes_between(const Reservations& before, const Reservations& after);
 
 }  // namespace confc::accounting

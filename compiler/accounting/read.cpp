@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include "compiler/source/text.h"
 #include "compiler/syntax/entries.h"
 
 namespace confc::accounting {
+
+bool looks_like_accounts(std::string_view text) {
+  for (std::size_t start = 0; start < text.size();) {
+    const std::string_view line = syntax::logical_line_at(text, start);
+    const syntax::EntryLine entry = syntax::parse_entry_line(line);
+    if (entry.fault || !entry.fields.empty())
+      return iequals(entry.title.of(line), "QOS") || iequals(entry.title.of(line), "Cluster");
+    start += line.size();
+  }
+  return false;
+}
 
 Span span_of_line(const SourceFile& source, DeclaredLine line) {
   // SourceFile finds lines only by offset.

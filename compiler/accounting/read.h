@@ -35,6 +35,9 @@ struct ReservationsFile {
 AccountsFile read_accounts(SourceFile source);
 ReservationsFile read_reservations(SourceFile source);
 
+// Whether the first line that is no comment is one of a dump's, whatever the file is called.
+bool looks_like_accounts(std::string_view text);
+
 // The logical line that begins there, without its newline.
 Span span_of_line(const SourceFile& source, DeclaredLine line);
 

@@ -21,6 +21,8 @@ namespace {
 // The name of the thing that comes or goes as a whole; empty for a change to one setting.
 std::string whole_thing(const Change& change) {
   if (change.area == Change::Area::file) return "file " + change.subject;
+  if (change.area == Change::Area::accounting || change.area == Change::Area::reservation)
+    return change.reach.empty() ? change.item : "";
   if (change.subject == "PartitionName") return "partition " + change.partition;
   if (change.subject == "NodeName" && change.area == Change::Area::node) {
     return (change.nodes.size() == 1 ? "node " : "nodes ") + fold_host_set(change.nodes);
@@ -75,8 +77,9 @@ std::string_view to_string(Change::Kind kind) {
 }
 
 std::string_view to_string(Change::Area area) {
-  return std::array{"setting", "node", "partition", "gres", "topology", "cgroup", "file"}.at(
-      static_cast<std::size_t>(area));
+  return std::array{"setting", "node", "partition",  "gres",        "topology",
+                    "cgroup",  "file", "accounting", "reservation", "slurmdbd"}
+      .at(static_cast<std::size_t>(area));
 }
 
 std::vector<Change> compare(const Cluster& before, const Cluster& after) {
@@ -136,6 +139,7 @@ std::string describe(const Change& change) {
                                  shown_value(change.new_value, change.old_value, change.new_is_default));
   if (change.area == Change::Area::file)
     text = fmt::format("file {} changed: {} → {}", change.subject, value, *change.new_value);
+  if (!change.reach.empty()) return text + " " + change.reach;
   if (!change.partition.empty()) text += " in partition " + change.partition;
   if (!change.item.empty()) text += " of " + change.item;
   return text + nodes;

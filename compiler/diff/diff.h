@@ -34,7 +34,18 @@ enum class Victims {
 // as the value. Nodes that join or leave a partition have the subject Nodes.
 struct Change {
   enum class Kind { added, removed, changed };
-  enum class Area { setting, node, partition, gres, topology, cgroup, file };
+  enum class Area {
+    setting,
+    node,
+    partition,
+    gres,
+    topology,
+    cgroup,
+    file,
+    accounting,
+    reservation,
+    slurmdbd
+  };
 
   Kind kind = Kind::changed;
   Area area = Area::setting;
@@ -52,12 +63,17 @@ struct Change {
   bool may_lose_jobs = false;
   Victims victims = Victims::any;  // if it may
   std::string why;
+  // These three are for accounts and reservations.
+  std::string reach;               // "for 37 users under physics"; empty for an entry that comes or goes
+  std::size_t user_count = 0;      // the users whom it concerns
+  std::vector<std::string> users;  // their names, where it stands on their own lines
 };
 
 std::string_view to_string(Change::Kind kind);
 std::string_view to_string(Change::Area area);
 
 // Compares meaning, not text. Costs are those of the release of `after`. No value holds a password.
+// Accounts, reservations and slurmdbd.conf are compared by accounting.h.
 std::vector<Change> compare(const Cluster& before, const Cluster& after);
 
 // Compares extra files, such as prologs, by their bytes and modes.

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <utility>
 
+#include "compiler/accounting/read.h"
+#include "compiler/diff/accounting.h"
 #include "compiler/lint/lint.h"
 #include "compiler/spec/compile.h"
 
@@ -14,7 +17,6 @@ namespace confc::workspace {
 namespace {
 
 constexpr std::string_view no_such_version = "/dev/null";
-constexpr const char* never_compared = "slurmdbd.conf holds a password, and is never compared";
 
 // A CONFIG, with files that stand in for some of those in its tree.
 struct Side {
@@ -58,6 +60,10 @@ Result<Input> read_side(const Side& side, const Overrides& overrides, std::vecto
     if (error.file == side.path && !side.copy.empty()) error.file = side.copy;
     return fail(error);
   }
+  if (const auto read = require_readable_accounting(config); !read) {
+    const bool is_copy = read.error().file == side.path && !side.copy.empty();
+    return fail(is_copy ? in_file(read.error(), side.copy) : read.error());
+  }
   for (const Include* include : missing_includes(config)) {
     const Location at = config.locate(include->span);
     const std::string warning =
@@ -89,9 +95,62 @@ Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Overr
   return Sides{std::move(*before), std::move(*after), std::move(warnings)};
 }
 
+void append_changes(Comparison& comparison, std::vector<diff::Change> changes) {
+  std::ranges::move(changes, std::back_inserter(comparison.changes));
+}
+
+diff::Change no_longer_declared(diff::Change::Area area, std::string subject, std::string what) {
+  return {.kind = diff::Change::Kind::removed,
+          .area = area,
+          .subject = std::move(subject),
+          .item = std::move(what),
+          .old_value = "",
+          .needs = diff::Needs::nothing,
+          .why = "confc no longer manages them, and the cluster keeps what it has."};
+}
+
+// What only the new side declares is added. What only the old side does is left as it is on the cluster.
+void compare_declarations(const Cluster& before, const Cluster& after, Comparison& comparison) {
+  using Area = diff::Change::Area;
+  if (after.accounting) {
+    std::optional<accounting::Accounting> completed;
+    if (!before.accounting || !before.accounting->lists_qos) {
+      completed = before.accounting ? *before.accounting : accounting::Accounting{};
+      completed->lists_qos = true;
+    }
+    append_changes(comparison,
+                   diff::compare_accounting(completed ? *completed : *before.accounting, *after.accounting,
+                                            after.config->slurm.root ? &after : nullptr));
+    if (!completed && !after.accounting->lists_qos)
+      comparison.changes.push_back(no_longer_declared(Area::accounting, "QOS", "every QOS line"));
+  } else if (before.accounting) {
+    comparison.changes.push_back(no_longer_declared(Area::accounting, "accounts.cfg", "accounts.cfg"));
+  }
+  if (after.reservations) {
+    append_changes(comparison, diff::compare_reservations(
+                                   before.reservations ? *before.reservations : accounting::Reservations{},
+                                   *after.reservations));
+  } else if (before.reservations) {
+    comparison.changes.push_back(
+        no_longer_declared(Area::reservation, "reservations.cfg", "reservations.cfg"));
+  }
+}
+
 Comparison comparison_of(const Sides& sides) {
-  return {sides.after.cluster.release(), sides.after.project.lint.release_assumed,
-          diff::compare(sides.before.cluster, sides.after.cluster), sides.warnings};
+  const Cluster& before = sides.before.cluster;
+  const Cluster& after = sides.after.cluster;
+  Comparison comparison{after.release(), sides.after.project.lint.release_assumed,
+                        diff::compare(before, after), sides.warnings};
+  compare_declarations(before, after, comparison);
+  // Most copies of a configuration leave it out, and only its owner may read it on the host.
+  if (before.config->slurmdbd.root && after.config->slurmdbd.root) {
+    append_changes(comparison, diff::compare_slurmdbd(*before.config, *after.config));
+  } else if ((before.config->slurmdbd.root || after.config->slurmdbd.root) && !sides.before.spec &&
+             !sides.after.spec) {
+    comparison.warnings.emplace_back(
+        "only one side has a slurmdbd.conf that can be read, so it is not compared");
+  }
+  return comparison;
 }
 
 std::string folder_at(const ConfigPath& config) {
@@ -108,8 +167,8 @@ Result<Side> side_of(const ConfigPath& own, const ConfigPath& other) {
   const std::string& path = own.path;
   const std::string name = file_name_of(path);
   if (own.files.type(path) != FileType::regular) return Side{&own.files, path};
-  if (name.find("slurmdbd.conf") != std::string::npos) return fail({.cause = never_compared, .file = path});
-  for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf"}) {
+  for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf",
+                                       "slurmdbd.conf", "accounts.cfg", "reservations.cfg"}) {
     if (name.find(known) == std::string::npos) continue;
     const bool moves = !has_slurm_conf(own) && !spec::is_spec_path(other.path) && has_slurm_conf(other);
     if (name == known && !moves) break;
@@ -177,9 +236,13 @@ bool is_spec_text(const std::string& path, std::string_view bytes) {
 }
 
 bool reads_file(const Input& input, const std::string& path) {
-  return std::ranges::any_of(input.cluster.config->files, [&](const ConfigFile& file) {
-    return join_path(".", file.source.path()) == join_path(".", path);
-  });
+  const Config& config = *input.cluster.config;
+  const auto is_it = [&](const SourceFile& source) {
+    return join_path(".", source.path()) == join_path(".", path);
+  };
+  return std::ranges::any_of(config.files, is_it, &ConfigFile::source) ||
+         (config.accounts_file && is_it(config.accounts_file->source)) ||
+         (config.reservations_file && is_it(config.reservations_file->source));
 }
 
 // git knows only the execute bit, so whether a file is private is asked of the working tree and its settings.
@@ -235,16 +298,16 @@ Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& aft
   } else if (kind_of(sides->before) > kind_of(sides->after)) {
     drop_files_left_behind(new_files, old_files, sides->before.files, comparison.warnings);
   }
-  for (diff::Change& change : diff::compare_files(old_files, new_files, comparison.release)) {
-    comparison.changes.push_back(std::move(change));
-  }
+  append_changes(comparison, diff::compare_files(old_files, new_files, comparison.release));
   return comparison;
 }
 
 Result<Comparison> compare_versions(const FileSystem& tree, const std::string& path,
                                     const FileVersion& before, const FileVersion& after,
                                     const Overrides& overrides) {
-  if (file_name_of(path).find("slurmdbd.conf") != std::string::npos) return fail(never_compared);
+  const std::string name = file_name_of(path);
+  if (name != "slurmdbd.conf" && name.find("slurmdbd.conf") != std::string::npos)
+    return fail("a copy of slurmdbd.conf may hold a password");
   std::array<std::vector<ManagedFile>, 2> files;
   std::array<Side, 2> sides;
   bool is_spec = false;
@@ -264,7 +327,8 @@ Result<Comparison> compare_versions(const FileSystem& tree, const std::string& p
   }
   const std::string config = is_spec ? path : config_holding(tree, path);
   // A script beside a spec has no slurm.conf to belong to, and is none itself.
-  const bool is_config = is_spec || path.ends_with(".conf") || file_name_of(path) == "topology.yaml";
+  const bool is_config =
+      is_spec || path.ends_with(".conf") || name == "topology.yaml" || is_accounting_file_name(name);
   for (std::size_t i = 0; i < sides.size(); ++i) {
     sides[i].files = &tree;
     sides[i].path = config;

@@ -103,7 +103,10 @@ Result<void> require_readable(const Input& input, Stops daemons) {
     if ((error.stops.slurmctld && daemons.slurmctld) || (error.stops.slurmd && daemons.slurmd))
       return fail(error_of(error));
   }
-  // No daemon reads these, but a limit that could not be read would be taken for one that was removed.
+  return require_readable_accounting(config);
+}
+
+Result<void> require_readable_accounting(const Config& config) {
   if (const auto& file = config.accounts_file; file && !file->mistakes.empty())
     return accounting::require_no_mistakes(file->source, file->mistakes);
   if (const auto& file = config.reservations_file; file && !file->mistakes.empty())

@@ -49,6 +49,10 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
 // Fails on the first mistake, such as a syntax error, that leaves part of those daemons' files unread.
 Result<void> require_readable(const Input& input, Stops daemons);
 
+// The same for accounts.cfg and reservations.cfg, which require_readable includes. No daemon reads them, but
+// a limit that could not be read would be taken for one that was removed.
+Result<void> require_readable_accounting(const Config& config);
+
 // Loads, and requires that slurmctld and slurmd could read every line.
 Result<Input> load_whole_input(const FileSystem& files, const std::string& path,
                                const Overrides& overrides = {});

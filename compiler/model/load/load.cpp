@@ -142,24 +142,29 @@ bool lacks_definitions(const Section& slurm, Release release) {
 
 // Null without the file.
 template <typename File>
-Result<std::shared_ptr<const File>> load_beside(const FileSystem& files, const Config& config,
-                                                std::string_view name, File (*read)(SourceFile)) {
-  const std::string path = join_path(config.folder, name);
+Result<std::shared_ptr<const File>> load_if_there(const FileSystem& files, const std::string& path,
+                                                  File (*read)(SourceFile)) {
   if (files.type(path) == FileType::missing) return nullptr;
   return read_text(files, path).map([&](std::string text) {
     return std::make_shared<const File>(read(SourceFile(path, std::move(text))));
   });
 }
 
-Result<void> load_accounting(const FileSystem& files, Config& config) {
-  auto accounts = load_beside(files, config, accounting::accounts_file_name, accounting::read_accounts);
+Result<void> load_accounting(const FileSystem& files, const std::string& accounts_path, Config& config) {
+  auto accounts = load_if_there(files, accounts_path, accounting::read_accounts);
   if (!accounts) return fail(accounts.error());
   config.accounts_file = std::move(*accounts);
-  auto reservations =
-      load_beside(files, config, accounting::reservations_file_name, accounting::read_reservations);
+  auto reservations = load_if_there(files, join_path(config.folder, accounting::reservations_file_name),
+                                    accounting::read_reservations);
   if (!reservations) return fail(reservations.error());
   config.reservations_file = std::move(*reservations);
   return {};
+}
+
+// `sacctmgr dump` names its file after the cluster.
+bool is_dump(const FileSystem& files, const std::string& path) {
+  return path.ends_with(".cfg") &&
+         read_text(files, path).map(accounting::looks_like_accounts).value_or(false);
 }
 
 }  // namespace
@@ -177,8 +182,10 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
   if (type == FileType::missing) return fail({.cause = "no such file or folder", .file = path});
   const std::string name = file_name_of(path);
 
-  const bool stands_for_slurm_conf =
+  const bool is_other =
       type != FileType::folder && !is_slurm_file_name(name) && !is_accounting_file_name(name);
+  const bool stands_for_accounts = is_other && is_dump(files, path);
+  const bool stands_for_slurm_conf = is_other && !stands_for_accounts;
 
   Config config{.release = options.release, .folder = type == FileType::folder ? path : folder_of(path)};
   ConfigLoader loader(files, options, config);
@@ -201,7 +208,9 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
     if (!id) return fail(id.error());
     config.topology_yaml = *id;
   }
-  if (const auto loaded = load_accounting(files, config); !loaded) return fail(loaded.error());
+  const std::string accounts =
+      stands_for_accounts ? path : join_path(config.folder, accounting::accounts_file_name);
+  if (const auto loaded = load_accounting(files, accounts, config); !loaded) return fail(loaded.error());
   if (config.files.empty() && !config.accounts_file && !config.reservations_file)
     return fail({.cause = "this folder holds no slurm.conf", .file = path});
   if (lacks_definitions(config.slurm, config.release)) config.slurm.incomplete = true;
