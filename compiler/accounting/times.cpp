@@ -4,90 +4,122 @@
 #include <array>
 #include <chrono>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "compiler/source/text.h"
 
 namespace confc::accounting {
 namespace {
 
-// The numbers between separators, when there are `fewest` to 3 of them. The missing ones are 0.
-std::optional<std::array<unsigned, 3>> numbers_between(std::string_view text, char separator,
-                                                       std::size_t fewest) {
-  const auto parts = split_fields(text, separator);
-  if (parts.size() < fewest || parts.size() > 3) return std::nullopt;
-  std::array<unsigned, 3> numbers{};
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    const auto number = parse_decimal(parts[index]);
-    if (!number || *number > 9999) return std::nullopt;
-    numbers[index] = static_cast<unsigned>(*number);
-  }
-  return numbers;
+constexpr std::int64_t day_length = 86400;
+
+std::optional<std::int64_t> small_number(std::string_view text) {
+  const auto number = parse_decimal(text);
+  return number && *number <= UINT32_MAX ? std::optional(static_cast<std::int64_t>(*number)) : std::nullopt;
 }
 
-std::optional<std::int64_t> seconds_into_day(std::string_view text) {
-  const auto clock = numbers_between(text, ':', 2);
-  if (!clock || (*clock)[0] > 23 || (*clock)[1] > 59 || (*clock)[2] > 59) return std::nullopt;
-  return ((*clock)[0] * 3600) + ((*clock)[1] * 60) + (*clock)[2];
-}
-
-bool is_time_of_day(std::string_view text) {
-  for (const std::string_view word : {"midnight", "noon", "elevenses", "fika", "teatime"}) {
-    if (text == word) return true;
-  }
-  if (text.ends_with("am") || text.ends_with("pm")) text = trim(text.substr(0, text.size() - 2));
-  return seconds_into_day(text).has_value();
-}
-
-bool is_day(std::string_view text) {
-  if (text == "today" || text == "tomorrow" || calendar_seconds(text)) return true;
-  auto date = numbers_between(text, text.find('/') != std::string_view::npos ? '/' : '.', 2);
-  if ((text.size() == 4 || text.size() == 6) && parse_decimal(text))
-    date = numbers_between(std::string(text.substr(0, 2)) + "/" + std::string(text.substr(2, 2)), '/', 2);
-  return date && (*date)[0] >= 1 && (*date)[0] <= 12 && (*date)[1] >= 1 && (*date)[1] <= 31 &&
-         (*date)[2] <= 99;
-}
-
-bool is_from_now(std::string_view text) {
-  if (!text.starts_with("now")) return false;
-  text = trim(text.substr(3));
-  if (text.empty()) return true;
-  if (text.front() != '+' && text.front() != '-') return false;
-  text = trim(text.substr(1));
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+// "90", "2hours"
+std::optional<std::int64_t> parse_offset(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> units{
+      {{"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", day_length}, {"weeks", 7 * day_length}}};
+  const auto digits = static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+  const auto count = small_number(text.substr(0, digits));
   const std::string_view unit = trim(text.substr(digits));
   const auto is_unit = [&](std::string_view plural) {
-    return unit == plural || unit == plural.substr(0, plural.size() - 1);
+    return unit.empty() || unit == plural || unit == plural.substr(0, plural.size() - 1);
   };
-  constexpr std::array<std::string_view, 5> units{"seconds", "minutes", "hours", "days", "weeks"};
-  return digits > 0 && (unit.empty() || std::ranges::any_of(units, is_unit));
+  for (const auto& [name, length] : units) {
+    if (count && is_unit(name)) return *count * length;
+  }
+  return std::nullopt;
+}
+
+// Seconds after midnight.
+std::optional<std::int64_t> parse_clock(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> named{
+      {{"midnight", 0}, {"elevenses", 11}, {"noon", 12}, {"fika", 15}, {"teatime", 16}}};
+  for (const auto& [name, hour] : named) {
+    if (text == name) return hour * 3600;
+  }
+  const bool is_pm = text.ends_with("pm");
+  const bool has_half = is_pm || text.ends_with("am");
+  const auto fields = split_fields(trim(text.substr(0, text.size() - (has_half ? 2 : 0))), ':');
+  if (fields.size() < 2 || fields.size() > 3) return std::nullopt;
+  const auto hour = small_number(fields[0]);
+  const auto minute = small_number(fields[1]);
+  const auto second = fields.size() == 3 ? small_number(fields[2]) : 0;
+  if (!hour || !minute || !second || *hour > 23 || *minute > 59 || *second > 59) return std::nullopt;
+  return (has_half ? *hour % 12 + (is_pm ? 12 : 0) : *hour) * 3600 + *minute * 60 + *second;
+}
+
+// Days since 1970. A date without a year is the next such day.
+std::optional<std::int64_t> parse_date(std::string_view text, std::int64_t today) {
+  namespace chrono = std::chrono;
+  if (text == "today" || text == "tomorrow") return today + (text == "today" ? 0 : 1);
+  std::vector<std::string_view> fields = split(text, "-/.");
+  if (fields.size() == 1 && (text.size() == 4 || text.size() == 6))
+    fields = {text.substr(0, 2), text.substr(2, 2), text.substr(4)};
+  if (fields.size() == 3 && fields[0].size() == 4)
+    std::rotate(fields.begin(), fields.begin() + 1, fields.end());
+  if (fields.size() < 2 || fields.size() > 3) return std::nullopt;
+  const auto month = small_number(fields[0]);
+  const auto day = small_number(fields[1]);
+  const bool has_year = fields.size() == 3 && !fields[2].empty();
+  const int this_year =
+      static_cast<int>(chrono::year_month_day(chrono::sys_days(chrono::days(today))).year());
+  const auto year = has_year ? small_number(fields[2]) : this_year;
+  if (!month || !day || !year || *month > 12 || *day > 31 || *year > 9999) return std::nullopt;
+  const auto in_year = [&](std::int64_t number) -> std::optional<std::int64_t> {
+    const auto date =
+        chrono::year(static_cast<int>(number)) / static_cast<int>(*month) / static_cast<int>(*day);
+    return date.ok() ? std::optional<std::int64_t>(chrono::sys_days(date).time_since_epoch().count())
+                     : std::nullopt;
+  };
+  const auto date = in_year(*year < 100 ? *year + 2000 : *year);
+  return has_year || date >= today ? date : in_year(*year + 1);
+}
+
+std::optional<std::int64_t> parse_day_and_clock(std::string_view text, std::int64_t today) {
+  if (const auto date = parse_date(text, today)) return *date * day_length;
+  for (std::size_t cut = text.find_first_of("t- "); cut != std::string_view::npos;
+       cut = text.find_first_of("t- ", cut + 1)) {
+    for (const auto& [day, time] : {std::pair(text.substr(0, cut), text.substr(cut + 1)),
+                                    std::pair(text.substr(cut + 1), text.substr(0, cut))}) {
+      const auto date = parse_date(day, today);
+      const auto clock = parse_clock(time);
+      if (date && clock) return (*date * day_length) + *clock;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<std::int64_t> calendar_seconds(std::string_view text) {
-  const std::size_t split_at = std::min(text.find_first_of("Tt "), text.size());
-  const auto date = numbers_between(text.substr(0, split_at), '-', 3);
-  const auto clock = split_at == text.size() ? 0 : seconds_into_day(text.substr(split_at + 1));
-  if (!date || !clock || (*date)[0] < 1970 || (*date)[1] > 12 || (*date)[2] > 31) return std::nullopt;
-  const std::chrono::year_month_day day{std::chrono::year(static_cast<int>((*date)[0])),
-                                        std::chrono::month((*date)[1]), std::chrono::day((*date)[2])};
-  if (!day.ok()) return std::nullopt;
-  return (std::int64_t{86400} * std::chrono::sys_days(day).time_since_epoch().count()) + *clock;
+std::optional<std::int64_t> wall_time(std::string_view given, std::int64_t now, std::int64_t utc_offset) {
+  constexpr std::size_t longest = 64;
+  if (given.size() > longest) return std::nullopt;
+  const std::string lower = to_lower(trim(given));
+  const std::string_view text = lower;
+  if (text == "now") return now;
+  if (text.starts_with("now+") || text.starts_with("now-")) {
+    const auto offset = parse_offset(text.substr(4));
+    return offset ? std::optional(text[3] == '+' ? now + *offset : now - *offset) : std::nullopt;
+  }
+  if (text.starts_with("uts")) {
+    const auto time = small_number(text.substr(3));
+    return time ? std::optional(*time + utc_offset) : std::nullopt;
+  }
+  if (const auto clock = parse_clock(text))
+    return now + ((*clock - now % day_length + day_length) % day_length);
+  return parse_day_and_clock(text, now / day_length);
 }
 
-bool is_reservation_time(std::string_view text) {
-  const std::string lower = to_lower(text);
-  const std::string_view time = lower;
-  if (time.size() > 64) return false;
-  if (is_from_now(time) || is_day(time) || is_time_of_day(time)) return true;
-  if (time.starts_with("uts")) return parse_decimal(time.substr(3)).has_value();
-  for (std::size_t at = 1; at + 1 < time.size(); ++at) {
-    if (std::string_view("t- ").find(time[at]) == std::string_view::npos) continue;
-    const std::string_view first = time.substr(0, at);
-    const std::string_view second = time.substr(at + 1);
-    if ((is_day(first) && is_time_of_day(second)) || (is_time_of_day(first) && is_day(second))) return true;
-  }
-  return false;
+std::optional<std::int64_t> calendar_seconds(std::string_view text) {
+  const auto time = wall_time(text, 0);
+  return time == wall_time(text, 4000 * day_length) ? time : std::nullopt;
 }
+
+bool is_time_of_day(std::string_view text) { return parse_clock(to_lower(trim(text))).has_value(); }
 
 }  // namespace confc::accounting
