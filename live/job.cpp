@@ -40,8 +40,7 @@ LiveJob job_of(std::span<const std::string_view> row) {
           .shown_id = cell(1),
           .user = cell(2),
           .name = cell(3),
-          // A job that runs goes on running when its reservation is gone, though Slurm calls it held.
-          .state = row[4] == "RESV_DEL_HOLD" && !row[7].empty() ? JobState::running : state_named(row[4]),
+          .state = job_state(row[4], !row[7].empty()),
           .state_name = cell(4),
           .reason = cell(5),
           .partitions = {partitions.begin(), partitions.end()},
@@ -58,7 +57,26 @@ LiveJob job_of(std::span<const std::string_view> row) {
           .time_limit = row[17].empty() ? std::nullopt : parse_minutes(row[17])};
 }
 
-// "gres:gpu:a100:2,gres/mps=50". Other TRES, such as cpu=4, are left out.
+LiveRequest request_of(std::span<const std::string_view> row) {
+  const auto nodes = split(row[1], "-");
+  const auto memory = parse_decimal(row[4].substr(0, row[4].find('M')));
+  return {.min_nodes = nodes.empty() ? std::nullopt : parse_decimal(nodes.front()),
+          .max_nodes = nodes.size() < 2 ? std::nullopt : parse_decimal(nodes.back()),
+          .tasks = parse_decimal(row[2]),
+          .cpus_per_task = parse_decimal(row[3]),
+          .memory = memory == 0U ? std::nullopt : memory,
+          .gres_per_node = gres_in(row[5]),
+          .gres_per_job = gres_in(row[6]),
+          .constraint = std::string(row[7])};
+}
+
+}  // namespace
+
+// A job that runs goes on running when its reservation is gone, though Slurm calls it held.
+JobState job_state(std::string_view word, bool has_nodes) {
+  return word == "RESV_DEL_HOLD" && has_nodes ? JobState::running : state_named(word);
+}
+
 std::vector<GresCount> gres_in(std::string_view list) {
   std::vector<GresCount> found;
   for (std::string_view item : split(list)) {
@@ -78,21 +96,6 @@ std::vector<GresCount> gres_in(std::string_view list) {
   }
   return found;
 }
-
-LiveRequest request_of(std::span<const std::string_view> row) {
-  const auto nodes = split(row[1], "-");
-  const auto memory = parse_decimal(row[4].substr(0, row[4].find('M')));
-  return {.min_nodes = nodes.empty() ? std::nullopt : parse_decimal(nodes.front()),
-          .max_nodes = nodes.size() < 2 ? std::nullopt : parse_decimal(nodes.back()),
-          .tasks = parse_decimal(row[2]),
-          .cpus_per_task = parse_decimal(row[3]),
-          .memory = memory == 0U ? std::nullopt : memory,
-          .gres_per_node = gres_in(row[5]),
-          .gres_per_job = gres_in(row[6]),
-          .constraint = std::string(row[7])};
-}
-
-}  // namespace
 
 // When Slurm holds a job, the reason is a phrase such as "launch failed requeued held".
 bool LiveJob::stuck() const {

@@ -45,6 +45,28 @@ struct LiveRequest {
   auto operator<=>(const LiveRequest&) const = default;
 };
 
+// What a running job holds on each of some nodes, as `scontrol --details show job` prints it.
+struct LiveShare {
+  std::string nodes;    // a host list
+  std::string cpu_ids;  // "0-3,8"
+  std::uint64_t memory = 0;
+  std::string gres;  // "gpu:a100:2(IDX:0,3),shard:3(0/4,3/4),scratch(CNT:20)"
+};
+
+// A row of sprio: the weighted points of a pending job in one of its partitions.
+struct LivePriority {
+  std::string partition;
+  std::int64_t total = 0;
+  std::int64_t site = 0;
+  std::int64_t age = 0;
+  std::int64_t association = 0;
+  std::int64_t fair_share = 0;
+  std::int64_t job_size = 0;
+  std::int64_t partition_factor = 0;
+  std::int64_t qos = 0;
+  std::int64_t tres = 0;
+};
+
 // Times are seconds since 1970 by the controller's clock, and 0 where Slurm has none.
 struct LiveJob {
   std::string id;        // stays the same for the job's life
@@ -68,12 +90,32 @@ struct LiveJob {
   std::optional<std::uint64_t> time_limit;  // in minutes; may be `unlimited`
   LiveRequest request;                      // empty unless add_requests has read it
 
+  // These are empty unless add_details has read them.
+  std::string options;  // its counts and flags, as sbatch takes them: "--nodes=2 --gres=gpu:1 --exclusive"
+  std::string constraint;
+  std::string prefer;
+  std::string group;
+  std::string dependency;  // "afterok:7(unfulfilled),singleton(unfulfilled)"
+  std::int64_t nice = 0;
+  std::uint64_t priority = 0;
+  std::uint64_t cpus = 0;
+  std::uint64_t eligible_time = 0;
+  std::uint64_t accrue_time = 0;  // from when it earns points for age
+  std::vector<LiveShare> shares;
+  std::vector<LivePriority> priorities;  // from add_priorities
+
   bool running() const { return state == JobState::running || state == JobState::configuring; }
   bool pending() const { return state == JobState::pending || state == JobState::held; }
   bool stuck() const;  // pending, and no wait will start it
   // More than 1 for the waiting tasks of an array. Empty when squeue has cut their list short.
   std::optional<std::uint64_t> tasks() const;
 };
+
+// The state for Slurm's word, such as REQUEUE_HOLD.
+JobState job_state(std::string_view word, bool has_nodes);
+
+// "gres:gpu:a100:2,gres/mps=50". Other TRES, such as cpu=4, are left out.
+std::vector<GresCount> gres_in(std::string_view list);
 
 // The options that make squeue print what these readers take. `mark` is text that no job's name holds.
 std::string job_format(std::string_view mark);

@@ -33,16 +33,6 @@ constexpr std::array<std::pair<std::string_view, bool NodeFlags::*>, 19> state_w
     {"DYNAMIC", &NodeFlags::stands_in},
 }};
 
-NodeFlags read_flags(std::string_view text) {
-  // Older releases append a sign, as sinfo does.
-  NodeFlags flags{.not_responding = text.find('*') != std::string_view::npos,
-                  .powering_up = text.find('#') != std::string_view::npos};
-  for (const std::string_view word : split(text, "+*~#%!$@^-")) {
-    for (const auto& [name, flag] : state_words) flags.*flag = flags.*flag || word == name;
-  }
-  return flags;
-}
-
 // Slurm appends " [user@seconds]" to a reason, which may hold brackets of its own.
 void read_reason(std::string_view text, LiveNode& node) {
   constexpr std::string_view key = "Reason=";
@@ -73,19 +63,35 @@ bool any_gres_used(std::string_view list) {
   return !std::ranges::all_of(split(counts), [](std::string_view item) { return item.ends_with(":0"); });
 }
 
+std::string hardware_of(const ScontrolRecord& record) {
+  std::string text;
+  for (const std::string_view key : {"Sockets", "CoresPerSocket", "TmpDisk", "MemSpecLimit",
+                                     record.has("CPUSpecList") ? "CPUSpecList" : "CoreSpecCount"}) {
+    const std::string_view value = record.field(key);
+    if (value.empty() || (value == "0" && key != "CPUSpecList")) continue;
+    text.append(text.empty() ? "" : " ").append(key).append("=").append(value);
+  }
+  return text;
+}
+
 LiveNode node_of(const ScontrolRecord& record) {
   LiveNode node{.name = record.name(),
                 .hostname = std::string(record.field("NodeHostName")),
                 .address = std::string(record.field("NodeAddr")),
                 .version = std::string(record.field("Version")),
-                .state = read_flags(record.field("State")),
+                .state = read_node_flags(record.field("State")),
+                .state_name = std::string(record.field("State")),
                 .slurmd_started = record.number("SlurmdStartTime"),
                 .cpus = record.number("CPUTot"),
                 .threads_per_core = record.number("ThreadsPerCore"),
                 .real_memory = record.number("RealMemory"),
                 .weight = record.number("Weight"),
                 .gres = std::string(record.field("Gres")),
-                .gres_in_use = !record.has("GresUsed") || any_gres_used(record.field("GresUsed"))};
+                .gres_in_use = !record.has("GresUsed") || any_gres_used(record.field("GresUsed")),
+                .gres_used = std::string(record.field("GresUsed")),
+                .cpus_used = record.number("CPUAlloc").value_or(0),
+                .memory_used = record.number("AllocMem").value_or(0),
+                .hardware = hardware_of(record)};
   if (record.has("AvailableFeatures")) {
     const auto features = split(record.field("AvailableFeatures"));
     node.features.emplace(features.begin(), features.end());
@@ -95,6 +101,16 @@ LiveNode node_of(const ScontrolRecord& record) {
 }
 
 }  // namespace
+
+NodeFlags read_node_flags(std::string_view text) {
+  // Older releases append a sign, as sinfo does.
+  NodeFlags flags{.not_responding = text.find('*') != std::string_view::npos,
+                  .powering_up = text.find('#') != std::string_view::npos};
+  for (const std::string_view word : split(text, "+*~#%!$@^-")) {
+    for (const auto& [name, flag] : state_words) flags.*flag = flags.*flag || word == name;
+  }
+  return flags;
+}
 
 bool LiveNode::rejected() const {
   if (state.invalid_registration) return true;

@@ -34,6 +34,7 @@ struct LiveNode {
   std::string address;
   std::string version;  // of its slurmd
   NodeFlags state;
+  std::string state_name;  // Slurm's words
   std::string reason;
   std::string reason_by;                        // the user who set it
   std::optional<std::uint64_t> slurmd_started;  // empty until slurmd has registered
@@ -46,6 +47,10 @@ struct LiveNode {
   std::optional<std::vector<std::string>> features;
   std::string gres;
   bool gres_in_use = true;  // false only when Slurm says that no job holds any
+  std::string gres_used;
+  std::uint64_t cpus_used = 0;
+  std::uint64_t memory_used = 0;
+  std::string hardware;  // the rest of what a NodeName line would say: "Sockets=2 CoresPerSocket=8"
 
   bool powered_down() const { return state.powered_down || state.powering_up; }  // or not up yet
   bool down() const { return state.down || state.future || state.external; }     // no slurmd should answer
@@ -55,6 +60,8 @@ struct LiveNode {
   // Whether the controller set it DOWN because its slurmd was silent.
   bool timed_out() const { return state.down && reason == "Not responding"; }
 };
+
+NodeFlags read_node_flags(std::string_view text);
 
 // Reads `scontrol --details --oneliner show nodes`, with SLURM_TIME_FORMAT=%s.
 Result<std::vector<LiveNode>> read_nodes(std::string_view text);

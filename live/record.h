@@ -21,6 +21,7 @@ class ScontrolRecord {
   // The word after `key=`; empty when there is none, or for "(null)".
   std::string_view field(std::string_view key) const;
   std::optional<std::uint64_t> number(std::string_view key) const;
+  const std::vector<std::pair<std::string, std::string>>& fields() const { return fields_; }  // in order
   // The line from Reason=, Comment= or Extra= on. Slurm prints free text last and unquoted, so what looks
   // like a key there is none.
   const std::string& free_text() const { return free_text_; }

@@ -23,6 +23,8 @@ bool LiveSettings::has(std::string_view name, std::string_view item) const {
   return std::ranges::any_of(split(value(name)), [&](std::string_view each) { return iequals(each, item); });
 }
 
+bool Snapshot::hides(std::string_view word) const { return std::ranges::count(hidden, word) > 0; }
+
 const LiveNode* Snapshot::node(std::string_view name) const {
   const auto found = nodes.find(name);
   return found == nodes.end() ? nullptr : &found->second;

@@ -10,6 +10,7 @@
 #include "live/job.h"
 #include "live/node.h"
 #include "live/record.h"
+#include "live/usage.h"
 
 // What the running controller reports. Nothing here runs a command: the readers take its output.
 namespace confc::live {
@@ -61,6 +62,16 @@ struct Snapshot {
   bool hides_jobs = false;
   bool hides_reservations = false;
 
+  // A rollout leaves these empty unless it needs them.
+  std::vector<LiveUsage> usage;
+  std::int64_t utc_offset = 0;  // of the cluster's local time, in seconds
+  std::string config_dir;
+  // By their names in that folder. accounts.cfg and reservations.cfg hold what Slurm reported.
+  std::map<std::string, std::string> files;
+  std::vector<std::string> hidden;  // the words of PrivateData that applied to whoever asked
+  std::vector<std::string> gaps;    // whatever else could not be read, each as a sentence
+
+  bool hides(std::string_view word) const;
   const LiveNode* node(std::string_view name) const;
   const LivePartition* partition(std::string_view name) const;
 };

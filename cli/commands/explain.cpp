@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <ostream>
 
 #include <fmt/format.h>
@@ -14,6 +15,7 @@
 #include "compiler/schema/describe.h"
 #include "compiler/source/text.h"
 #include "compiler/workspace/names.h"
+#include "live/reasons.h"
 
 namespace confc::cli {
 namespace {
@@ -46,8 +48,29 @@ void explain_rule(const lint::Rule& rule, bool as_json, const Console& console) 
   }
 }
 
-void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_json,
-                  const Console& console) {
+Json reason_json(const live::ReasonFacts& reason) {
+  constexpr std::array lifts{"by_itself", "by_hand", "ended"};
+  return {{"reason", reason.name},
+          {"meaning", reason.meaning},
+          {"remedy", reason.remedy},
+          {"limit", reason.limit.empty() ? Json() : Json(reason.limit)},
+          {"lifts", lifts[static_cast<std::size_t>(reason.lifts)]},
+          {"releases", to_string(reason.releases)}};
+}
+
+std::string reason_text(const live::ReasonFacts& reason, const Console& console) {
+  const bool has_ended = reason.lifts == live::ReasonFacts::Lifts::ended;
+  std::string text = fmt::format("{} (why a job {}, Slurm {})\n{}\n{}",
+                                 styled(console, Style::bold, reason.name), has_ended ? "ended" : "waits",
+                                 to_string(reason.releases), wrapped(reason.meaning), wrapped(reason.remedy));
+  if (!reason.limit.empty())
+    text += "\n" + wrapped("`confc why JOB` tells where the limit is set, and which jobs use it up.");
+  return text;
+}
+
+// Licenses, Priority and a few more are both a key and a reason.
+void explain_keys(const std::vector<const Key*>& keys, const live::ReasonFacts* reason, Release release,
+                  bool as_json, const Console& console) {
   Json json = Json::array();
   std::string text;
   for (const Key* key : keys) {
@@ -64,7 +87,12 @@ void explain_keys(const std::vector<const Key*>& keys, Release release, bool as_
       if (!lines.empty()) text += lines.replace(2, std::min<std::size_t>(fact.label.size(), 13), fact.label);
     }
   }
-  if (as_json) return print_json(console.out, {{"slurm_version", to_string(release)}, {"keys", json}});
+  Json document{{"slurm_version", to_string(release)}, {"keys", json}};
+  if (reason) {
+    document["reasons"] = Json::array({reason_json(*reason)});
+    text += (text.empty() ? "" : "\n") + reason_text(*reason, console);
+  }
+  if (as_json) return print_json(console.out, document);
   console.out << text;
 }
 
@@ -87,23 +115,24 @@ std::string advice_on_name(std::string_view word) {
   // A word such as `none` belongs to dozens of keys.
   if (!takers.empty() && takers.size() <= 4) return fmt::format("It is a value of {}.", either_of(takers));
   for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);
+  for (const live::ReasonFacts& reason : live::all_reasons()) names.push_back(reason.name);
   return suggestion(word, names, "`confc explain` lists the rules.");
 }
 
 Result<Exit> run_explain(const Arguments& arguments, Console& console) {
   const bool as_json = arguments.value("--format") == "json";
-  const std::string name = arguments.value("RULE|KEY");
+  const std::string name = arguments.value("RULE|KEY|REASON");
   const auto release = release_to_explain(arguments);
   if (!release) return fail(release.error());
   if (name.empty()) {
     list_rules(as_json, console);
   } else if (const lint::Rule* rule = lint::find_any_rule(name)) {
     explain_rule(*rule, as_json, console);
-  } else if (const auto keys = find_keys(name); !keys.empty()) {
-    explain_keys(keys, *release, as_json, console);
+  } else if (const auto keys = find_keys(name); !keys.empty() || live::find_reason(name)) {
+    explain_keys(keys, live::find_reason(name), *release, as_json, console);
   } else {
-    return fail(
-        {.cause = fmt::format("`{}` is neither a rule nor a key", name), .remedy = advice_on_name(name)});
+    return fail({.cause = fmt::format("`{}` is neither a rule nor a key nor a job's reason", name),
+                 .remedy = advice_on_name(name)});
   }
   return Exit::ok;
 }
@@ -112,12 +141,16 @@ Result<Exit> run_explain(const Arguments& arguments, Console& console) {
 
 extern const Command explain_command{
     .name = "explain",
-    .summary = "Describe a lint rule or one of Slurm's keys",
+    .summary = "Describe a lint rule, one of Slurm's keys, or why a job waits",
     .description =
         "For a rule, prints why it matters, with a bad and a good example. For a key, prints its meaning, "
-        "values, default and releases, and what a change to it needs.",
-    .example = "confc explain undefined-node\nconfc explain SelectType --slurm-version 22.05",
-    .operands = [] { return std::vector<Operand>{{"RULE|KEY", "Without one, the rules are listed", false}}; },
+        "values, default and releases, and what a change to it needs. For a reason that squeue "
+        "gives, prints what it means and what can be done.",
+    .example =
+        "confc explain undefined-node\nconfc explain SelectType --slurm-version 22.05\n"
+        "confc explain AssocMaxJobsLimit",
+    .operands =
+        [] { return std::vector<Operand>{{"RULE|KEY|REASON", "Without one, the rules are listed", false}}; },
     .options =
         [] {
           return std::vector<Option>{

@@ -9,6 +9,7 @@
 
 #include "scheduler/job/array.h"
 #include "scheduler/job/sbatch/counts.h"
+#include "scheduler/job/sbatch/sbatch.h"
 
 namespace confc {
 namespace {
@@ -50,12 +51,38 @@ std::optional<JobArray> pending_tasks(const std::string& shown_id) {
 
 }  // namespace
 
-JobRequest request_of(const live::LiveJob& job, Release release) {
-  return {.components = {resources_of(job, release)},
-          .time_limit = job.time_limit,
-          .array = pending_tasks(job.shown_id),
-          .name = job.name,
-          .owner = {job.user, job.account, job.qos}};
+JobRequest LiveRequests::of(const live::LiveJob& job) {
+  auto known = parsed_.find(job.options);
+  if (known == parsed_.end()) {
+    Result<Submission> typed = job.options.empty() ? fail("") : parse_sbatch(job.options, release_);
+    known =
+        parsed_.emplace(job.options, typed ? std::optional(std::move(typed->request)) : std::nullopt).first;
+  }
+  JobRequest request =
+      known->second ? *known->second : JobRequest{.components = {resources_of(job, release_)}};
+  if (!job.options.empty()) {
+    Resources& asked = request.leader();
+    asked.partitions = job.partitions;
+    asked.required_nodes = job.required_nodes;
+    asked.excluded_nodes = job.excluded_nodes;
+    asked.constraint = job.constraint;
+    asked.prefer = job.prefer;
+    asked.licenses = job.licenses;
+  }
+  request.time_limit = job.time_limit;
+  request.array = pending_tasks(job.shown_id);
+  request.nice = job.nice;
+  request.name = job.name;
+  request.owner = {job.user, job.account, job.qos, job.group};
+  request.reservation = job.reservation;
+  return request;
 }
+
+bool LiveRequests::is_whole(const live::LiveJob& job) const {
+  const auto known = parsed_.find(job.options);
+  return known != parsed_.end() && known->second;
+}
+
+JobRequest request_of(const live::LiveJob& job, Release release) { return LiveRequests(release).of(job); }
 
 }  // namespace confc
