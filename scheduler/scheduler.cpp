@@ -59,11 +59,28 @@ Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupan
       if (!attempt) continue;
       auto found = find_allocation(site, occupancy, *attempt,
                                    usable_pool({site, occupancy, *attempt, {}}, within), moment);
-      if (found) return std::move(*found);
+      if (!found) continue;
+      found->user = job.user;
+      return std::move(*found);
     }
   }
   return tl::unexpected(
       reason_for_waiting(site, occupancy, demand, usable_pool({site, occupancy, demand, {}}, within)));
+}
+
+// ":2(IDX:0-1)", ":3(3/8,0/8)" or "(CNT:30)".
+std::string amount_text(const scheduling::SiteRules& site, NodeId node, const GresShare& gres) {
+  if (gres.devices.size() == 0) return fmt::format("(CNT:{})", gres.count);
+  if (gres.slices.empty() || !site.policy.shows_slices_by_device)
+    return fmt::format(":{}(IDX:{})", gres.count, gres.devices.ranges());
+  std::string by_device;
+  for (const scheduling::NodeDevice& device : site.hardware.shape_of(node).devices) {
+    if (!device.index || site.hardware.gres_names[device.name] != site.hardware.pools[gres.pool].name)
+      continue;
+    by_device +=
+        fmt::format("{}{}/{}", by_device.empty() ? "" : ",", gres.slices[*device.index], device.count);
+  }
+  return fmt::format(":{}({})", gres.count, by_device);
 }
 
 }  // namespace
@@ -76,7 +93,11 @@ Scheduler::~Scheduler() = default;
 
 const Cluster& Scheduler::cluster() const { return state_->site.cluster; }
 
-Result<AdmittedJob> Scheduler::admit(const JobRequest& request) { return state_->admission.admit(request); }
+Result<AdmittedJob> Scheduler::admit(const JobRequest& request) {
+  Result<AdmittedJob> job = state_->admission.admit(request);
+  if (job) state_->variants.assign_user(*job, request.owner.user);
+  return job;
+}
 
 scheduling::LimitSet& Scheduler::limits() { return state_->limits; }
 
@@ -87,6 +108,24 @@ Selection Scheduler::select(const PartitionCandidate& job, const Bits* within) {
 Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* within) {
   return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::when_idle);
 }
+
+std::string_view Scheduler::topology_reason(const PartitionCandidate& job, const Bits* within) const {
+  const scheduling::Prospect prospect{state_->site, state_->occupancy, *job.demand, {}};
+  if (!prospect.demand.topology || !prospect.site.policy.explains_topology_waits) return {};
+  const auto found = find_allocation(prospect.site, prospect.occupancy, prospect.demand,
+                                     usable_pool(prospect, within), scheduling::Moment::now);
+  return found ? "" : waiting_text(found.error());
+}
+
+std::uint64_t Scheduler::switch_patience(const PartitionCandidate& job) const {
+  return job.demand->most_leaves == 0 ? 0 : static_cast<std::uint64_t>(job.demand->leaf_patience);
+}
+
+PartitionCandidate Scheduler::without_switch_limit(const PartitionCandidate& job) {
+  return state_->variants.without_switch_limit(job);
+}
+
+std::uint32_t Scheduler::user_id(const std::string& name) { return state_->variants.user_id(name); }
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {
   return job.barred == PendingReason::none && may_fit_now(state_->site, state_->occupancy, *job.demand) &&
@@ -164,8 +203,7 @@ ShareText Scheduler::describe(const NodeShare& share) const {
   for (const GresShare& gres : share.gres) {
     const auto& [name, type] = gres_name(gres.pool);
     text.gres += fmt::format("{}{}{}{}", text.gres.empty() ? "" : ",", name, type.empty() ? "" : ":", type);
-    text.gres += gres.devices.size() > 0 ? fmt::format(":{}(IDX:{})", gres.count, gres.devices.ranges())
-                                         : fmt::format("(CNT:{})", gres.count);
+    text.gres += amount_text(state_->site, share.node, gres);
   }
   return text;
 }

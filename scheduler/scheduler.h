@@ -53,6 +53,15 @@ class Scheduler {
   Selection select(const PartitionCandidate& job, const Bits* within = nullptr);
   // The same as if no job ran, for planning a later start on nodes that will be free by then.
   Selection select_on_idle(const PartitionCandidate& job, const Bits* within = nullptr);
+  // What squeue shows in the place of Resources for a job that select() refuses, as "No suitable topology
+  // unit found"; mostly empty.
+  std::string_view topology_reason(const PartitionCandidate& job, const Bits* within = nullptr) const;
+  // For how many seconds from its first attempt a job insists on --switches; 0 if it does not.
+  std::uint64_t switch_patience(const PartitionCandidate& job) const;
+  // The same job after that time.
+  PartitionCandidate without_switch_limit(const PartitionCandidate& job);
+  // For Allocation::user. A job without a user has 0.
+  std::uint32_t user_id(const std::string& name);
   // False only when select() is sure to fail. It takes constant time.
   bool may_fit(const PartitionCandidate& job) const;
   // The nodes that have the hardware and the features for some part of the job, and those that -w names.

@@ -2,6 +2,7 @@
 
 #include "scheduler/admission/admission.h"
 #include "scheduler/admission/limit_set.h"
+#include "scheduler/admission/variants.h"
 #include "scheduler/scheduler.h"
 #include "scheduler/state/occupancy.h"
 #include "scheduler/state/site.h"
@@ -16,6 +17,7 @@ struct Scheduler::State {
   scheduling::Occupancy occupancy;
   scheduling::LimitSet limits;
   scheduling::Admission admission;
+  scheduling::DemandVariants variants{admission};
   Bits no_nodes{site.node_count()};
 };
 

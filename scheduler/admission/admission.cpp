@@ -153,7 +153,12 @@ Result<Demand> Admission::common_demand(const Resources& asked,
 
   Result<Bits> required = named_nodes(site_, asked.required_nodes);
   if (!required) return fail(required.error());
-  if (required->any()) {
+  if (asked.distribution.nodes == Distribution::Pattern::arbitrary) {
+    demand.listed_tasks = listed_tasks(site_, asked);
+  }
+  if (site_.policy.node_list_may_be_longer && required->count() > size.min_nodes && asked.min_nodes) {
+    demand.excluded = intern(Bits(required->size(), true) - *required);
+  } else if (required->any()) {
     if (asked.contiguous) required->set_range(required->next(0), required->members().back());
     size.min_nodes = std::max<Count>(size.min_nodes, required->count());
     size.min_cpus = std::max<Count>(size.min_cpus, required->count());
@@ -189,6 +194,8 @@ Application Admission::apply_to(Demand demand, std::uint32_t partition, const Fe
   fit_to_partition(site_, demand);
   demand.eligible = eligible_nodes(demand);
   application.can_choose = passes_node_test(site_, occupancy_, demand);
+  if (!application.can_choose)
+    application.obstacle = obstacle_on_idle(site_, occupancy_, demand, *demand.eligible);
   if (preferred) {
     Demand& first_try = demands_.emplace_back(demand);
     first_try.features = preferred;
@@ -213,6 +220,7 @@ Result<std::vector<Application>> Admission::apply(const Resources& asked) {
   if (demand->goal.required && demand->goal.required->intersects(*excluded)) {
     return refuse("Invalid node name specified", "-w and -x name the same node");
   }
+  if (demand->excluded) *excluded |= *demand->excluded;
   if (excluded->any()) demand->excluded = intern(std::move(*excluded));
   const FeatureRule* preferred = asked.prefer.empty() ? nullptr : feature_rule(asked.prefer);
   if (!demand->features || (!asked.prefer.empty() && !preferred)) {
@@ -223,6 +231,11 @@ Result<std::vector<Application>> Admission::apply(const Resources& asked) {
   std::vector<Application> applications;
   for (const std::uint32_t id : *partitions) applications.push_back(apply_to(*demand, id, preferred));
   return applications;
+}
+
+void Admission::vary(PartitionCandidate& job, Demand demand) {
+  job.demand_id = static_cast<std::uint32_t>(demands_.size());
+  job.demand = &demands_.emplace_back(std::move(demand));
 }
 
 const Result<std::vector<Application>>& Admission::applications(const Resources& asked) {
@@ -271,7 +284,7 @@ Result<AdmittedJob> Admission::admit(const JobRequest& request) {
   if (is_enforced(site_.cluster.flags.part_limits, broken, all->size()))
     return refuse(first_breach->message, first_breach->detail);
   if (hopeless > 0 && (site_.cluster.flags.part_limits == EnforcePartLimits::all || !has_hope)) {
-    return refuse("Requested node configuration is not available");
+    return refuse(std::string(rejection_text(all->back().obstacle)));
   }
   return job;
 }

@@ -21,7 +21,8 @@ struct Application {
   const Demand* demand = nullptr;
   std::uint32_t demand_id = 0;
   std::optional<Breach> size_breach;
-  bool can_choose = false;  // whether nodes could be found with none busy
+  bool can_choose = false;             // whether nodes could be found with none busy
+  Obstacle obstacle = Obstacle::none;  // if not
 };
 
 // Judges requests as slurmctld does on submission. What follows from a job's resources alone is worked out
@@ -37,6 +38,8 @@ class Admission {
   const Result<std::vector<Application>>& applications(const Resources& asked);
   // The first limit that the job breaks there.
   std::optional<Breach> breach_of(const Application& application, const JobRequest& request) const;
+  // Gives a candidate a changed copy of its demand.
+  void vary(PartitionCandidate& job, Demand demand);
 
  private:
   struct ContentHash {

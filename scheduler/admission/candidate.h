@@ -24,6 +24,7 @@ struct PartitionCandidate {
   const scheduling::Demand* demand = nullptr;
   std::uint32_t least_nodes = 1;
   std::uint64_t least_cpus = 1;
+  std::uint32_t user = 0;  // as Scheduler::user_id numbers them
 
   auto operator<=>(const PartitionCandidate&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/hostlist/hostlist.h"
+#include "compiler/source/text.h"
 #include "scheduler/admission/gres_needs.h"
 #include "scheduler/job/sbatch/sbatch.h"
 
@@ -12,6 +14,21 @@ Count Demand::cpus_per_core(const NodeShape& shape) const {
   if (fills_cores) return cpus;
   if (tasks_per_core != 0) cpus = std::min(cpus, times(tasks_per_core, cpus_per_task));
   return threads_per_core != 0 ? std::min(cpus, threads_per_core) : cpus;
+}
+
+Bits Demand::usable_cores(const SiteRules& site, const NodeShape& shape) const {
+  const bool threads_are_cores = shape.cpus_per_core == 1 && asked->specialized_threads != 0;
+  if (!reserves_cores || !(asked->specialized_cores || threads_are_cores)) return shape.usable_cores();
+  // The node's own reserved cores count first, and then one from each socket in turn.
+  const std::size_t count = asked->specialized_cores.value_or(asked->specialized_threads);
+  Bits cores(shape.cores(), true);
+  const auto lacks_some = [&] { return shape.cores() - cores.count() < count; };
+  for (const std::uint32_t core : shape.reserved_cores) {
+    if (lacks_some()) cores.reset(core);
+  }
+  for (std::uint32_t turn = 0; turn < shape.cores() && lacks_some(); ++turn)
+    cores.reset(shape.core_to_reserve(turn, site.reserves_first_cores));
+  return cores;
 }
 
 Count Demand::gres_cpus(Count node_count, Count task_count) const {
@@ -90,7 +107,13 @@ void settle_sharing(const SiteRules& site, Demand& demand) {
   const OverSubscribe::Mode mode = demand.rules->partition->over_subscribe.mode;
   const bool layered = demand.rules->layers > 1;
   const bool is_linear = site.plugin == SelectPlugin::linear;
-  const bool wants_node = demand.asked->sharing == SharingOption::exclusive;
+  const Resources& asked = *demand.asked;
+  demand.reserves_cores =
+      site.jobs_reserve_cores && (asked.specialized_cores || asked.specialized_threads != 0);
+  demand.bars_other_users = asked.sharing == SharingOption::user || demand.rules->exclusive_user;
+  demand.holds_blocks =
+      site.has_blocks && (asked.sharing == SharingOption::topo || demand.rules->exclusive_topo);
+  const bool wants_node = asked.sharing == SharingOption::exclusive || demand.reserves_cores;
   demand.takes_whole_nodes = is_linear || wants_node || mode == exclusive;
   if (layered && (mode == force || demand.asked->sharing == SharingOption::oversubscribe)) {
     demand.sharing = NodeSharing::shared_cores;
@@ -160,7 +183,35 @@ void set_goal(const SiteRules& site, Demand& demand) {
   }
 }
 
+void follow_topology(const SiteRules& site, Demand& demand) {
+  const Resources& asked = *demand.asked;
+  const NodeTopology* topology = demand.rules->topology;
+  demand.topology = topology && topology->guides(demand) ? topology : nullptr;
+  demand.node_counts.assign(asked.node_counts.rbegin(), asked.node_counts.rend());
+  const Config& config = *site.cluster.config;
+  const bool has_range = asked.node_counts.empty() && asked.max_nodes > asked.min_nodes;
+  if (has_range && site.has_blocks && config.option("TopologyParam", "TopoMaxSizeUnroll")) {
+    const Count most = std::min<Count>(demand.goal.max_nodes, demand.rules->nodes.count());
+    for (Count count = most; count >= demand.goal.min_nodes; --count) demand.node_counts.push_back(count);
+  }
+  if (!demand.topology || asked.switches == 0) return;
+  constexpr std::uint64_t default_switch_wait = 300;
+  const std::uint64_t longest =
+      parse_decimal(config.option("SchedulerParameters", "max_switch_wait").value_or(""))
+          .value_or(default_switch_wait);
+  demand.leaf_patience = bounded(std::min<std::uint64_t>(asked.switch_wait.value_or(UINT32_MAX), longest));
+  if (demand.leaf_patience > 0) demand.most_leaves = asked.switches;
+}
+
 }  // namespace
+
+std::map<NodeId, Count> listed_tasks(const SiteRules& site, const Resources& asked) {
+  std::map<NodeId, Count> tasks;
+  for (const std::string& name : expand_hosts(asked.required_nodes).value_or(std::vector<std::string>())) {
+    if (const std::optional<NodeId> node = site.cluster.find_node(name)) ++tasks[*node];
+  }
+  return tasks;
+}
 
 void fit_to_partition(const SiteRules& site, Demand& demand) {
   const Resources& asked = *demand.asked;
@@ -186,6 +237,7 @@ void fit_to_partition(const SiteRules& site, Demand& demand) {
                             : 1);
   apply_gpu_defaults(site, demand);
   set_goal(site, demand);
+  follow_topology(site, demand);
   demand.least_tasks = least_tasks_of(demand);
   set_floors(site, demand);
   demand.minds_sockets = demand.rules->unit == ConsumableUnit::socket ||

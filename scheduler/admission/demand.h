@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -62,9 +63,14 @@ struct Demand : Size {
   const Bits* excluded = nullptr;  // by -x; null when no node is
   const Bits* eligible = nullptr;
   const FeatureRule* features = nullptr;
-  const Demand* preferred = nullptr;  // the same under --prefer, which is tried first
+  const Demand* preferred = nullptr;       // the same under --prefer, which is tried first
+  const NodeTopology* topology = nullptr;  // null when none guides this job
+  std::vector<Count> node_counts;          // those that it may have, the largest first; empty for any
+  Count most_leaves = 0;                   // --switches, for as long as the job insists
+  Count leaf_patience = 0;                 // for how many seconds it does
 
   Count tasks_per_core = 0;
+  std::map<NodeId, Count> listed_tasks;  // under -m arbitrary, how often -w names each node
   Count threads_per_core = 0;
   Count cores_per_socket = 0;
   Count least_tasks = 1;  // that a node must be able to run
@@ -85,12 +91,21 @@ struct Demand : Size {
 
   NodeSharing sharing = NodeSharing::own_cores;
   bool takes_whole_nodes = false;  // which others may still share, under OverSubscribe=FORCE
+  bool bars_other_users = false;
+  bool holds_blocks = false;
+  bool reserves_cores = false;        // --core-spec or --thread-spec, where the site allows them
+  std::optional<std::uint32_t> user;  // only of a user who may have nodes to themselves
 
   // How many of a core's CPUs the job can use.
   Count cpus_per_core(const NodeShape& shape) const;
+  // The cores that it may have of an idle node.
+  Bits usable_cores(const SiteRules& site, const NodeShape& shape) const;
   // The CPUs that CPUs per GPU add up to.
   Count gres_cpus(Count node_count, Count task_count) const;
 };
+
+// For Demand::listed_tasks.
+std::map<NodeId, Count> listed_tasks(const SiteRules& site, const Resources& asked);
 
 // Applies a partition's defaults and limits to a demand whose size and GRES are set.
 void fit_to_partition(const SiteRules& site, Demand& demand);

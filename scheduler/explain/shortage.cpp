@@ -29,7 +29,12 @@ class ShortageReport {
   std::vector<std::string> write() && {
     if (const Bits* required = demand_.goal.required; required && !demand_.rules->nodes.contains(*required))
       return {fmt::format("-w names {}, outside {}", fold(*required - demand_.rules->nodes), partition_)};
+    if (demand_.topology && demand_.goal.max_nodes > 1) {
+      if (std::string objection = demand_.topology->objection(demand_); !objection.empty())
+        return {objection};
+    }
     for (const Rejection& rejection : trace_filters(prospect_)) tell(rejection);
+    if (!is_now_) tell_oversized_slices();
     rule_out(ill_fitting_, "the layout of its tasks on cores");
     if (left_.any() || sentences_.empty()) say(joint_shortage());
     return std::move(sentences_);
@@ -50,6 +55,12 @@ class ShortageReport {
       case NodeFilter::sharing:
         return rule_out(nodes, demand_.sharing == NodeSharing::whole_node ? "needing nodes to itself"
                                                                           : "how other jobs share nodes");
+      case NodeFilter::other_users:
+        return rule_out(nodes, demand_.bars_other_users ? "sharing no node with other users' jobs"
+                                                        : "another user's --exclusive=user or ExclusiveUser");
+      case NodeFilter::held_blocks:
+        return rule_out(nodes, demand_.holds_blocks ? "needing blocks to itself"
+                                                    : "another job's --exclusive=topo or ExclusiveTopo");
       case NodeFilter::cpus:
         ill_fitting_ |= too_few(nodes, node_cpus(), node_cpus() == 1 ? "CPU" : "CPUs",
                                 [&](NodeId node) { return unused_cpus(prospect_, node); });
@@ -89,8 +100,27 @@ class ShortageReport {
     const Count on_node = std::max({Count{1}, need.per_node, times(need.per_task, node_tasks()),
                                     times(need.per_socket, demand_.sockets_per_node),
                                     demand_.goal.max_nodes == 1 ? need.per_job : 0});
-    ill_fitting_ |=
-        too_few(nodes, on_node, name_of(need), [&](NodeId node) { return free_gres(need, node); });
+    Bits rest = too_few(nodes, on_node, name_of(need), [&](NodeId node) { return free_gres(need, node); });
+    if (is_from_one_gpu(need)) {
+      rest = too_few(rest, on_node, name_of(need) + " from one GPU",
+                     [&](NodeId node) { return largest_slice(need, node); });
+    }
+    ill_fitting_ |= rest;
+  }
+
+  bool is_from_one_gpu(const GresNeed& need) const { return need.slice && !prospect_.site.slices_span_gpus; }
+
+  // The test on submission lets in a job with more slices than any GPU has, so no filter has refused it.
+  void tell_oversized_slices() {
+    for (const GresNeed& need : demand_.gres) {
+      if (is_from_one_gpu(need) && left_.any()) {
+        const Bits rest = left_;
+        too_few(rest, need.per_node, name_of(need) + " from one GPU",
+                [&](NodeId node) { return largest_slice(need, node); });
+        if (left_.none())
+          say("with MULTIPLE_SHARING_GRES_PJ in SelectTypeParameters, they may come from several GPUs");
+      }
+    }
   }
 
   // Tells of the refused nodes that have less than the amount, and returns those that it does not explain.
@@ -152,13 +182,22 @@ class ShortageReport {
     return std::accumulate(amounts.begin(), amounts.end(), Count{0});
   }
 
-  std::string_view last_obstacle() const {
+  std::string last_obstacle() const {
     if (!demand_.features->alternatives.empty())
       return "among the nodes of one alternative in the constraint";
     if (!demand_.features->quotas.empty()) return "with the counts in the constraint";
+    if (demand_.topology && demand_.topology->ruled_nodes() && demand_.goal.max_nodes > 1)
+      return demand_.topology->obstacle(demand_);
+    if (demand_.most_leaves != 0 && is_now_) {
+      return fmt::format("below {} leaf {}, on which --switches insists for {}", demand_.most_leaves,
+                         demand_.most_leaves == 1 ? "switch" : "switches",
+                         counted(demand_.leaf_patience, "second"));
+    }
+    if (!demand_.node_counts.empty() && !demand_.topology)
+      return "on one of the numbers of nodes that -N lists";
     if (demand_.asked->contiguous) return "side by side, as --contiguous asks";
     if (demand_.asked->enforce_binding) return "on the sockets of the GPUs, as enforce-binding asks";
-    if (demand_.rules->topology && demand_.goal.max_nodes > 1) return demand_.rules->topology->obstacle();
+    if (demand_.topology && demand_.goal.max_nodes > 1) return demand_.topology->obstacle(demand_);
     return "once its CPUs are rounded up to whole cores or sockets";
   }
 
@@ -194,6 +233,14 @@ class ShortageReport {
     Count count = 0;
     for (std::size_t at = 0; at < shape(node).devices.size(); ++at) {
       if (need.matches(shape(node).devices[at])) count += prospect_.free_of_device(node, at);
+    }
+    return count;
+  }
+
+  Count largest_slice(const GresNeed& need, NodeId node) const {
+    Count count = 0;
+    for (std::size_t at = 0; at < shape(node).devices.size(); ++at) {
+      if (need.matches(shape(node).devices[at])) count = std::max(count, prospect_.free_of_device(node, at));
     }
     return count;
   }

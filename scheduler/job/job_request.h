@@ -59,9 +59,9 @@ struct Resources {
   std::optional<std::uint32_t> cores_per_socket;
   std::optional<std::uint32_t> threads_per_core;  // --hint=nomultithread sets 1
   std::optional<std::uint32_t> min_cpus_per_node;
-  std::uint32_t min_cpus = 1;             // in all, as sbatch derives it
-  std::uint32_t specialized_cores = 0;    // --core-spec
-  std::uint32_t specialized_threads = 0;  // --thread-spec
+  std::uint32_t min_cpus = 1;                      // in all, as sbatch derives it
+  std::optional<std::uint32_t> specialized_cores;  // --core-spec
+  std::uint32_t specialized_threads = 0;           // --thread-spec
 
   std::optional<std::uint64_t> memory_per_node;  // 0 for all of it
   std::optional<std::uint64_t> memory_per_cpu;
@@ -73,7 +73,6 @@ struct Resources {
   bool enforce_binding = false;  // --gres-flags
   bool disable_binding = false;
   bool one_task_per_sharing = false;
-  bool multiple_tasks_per_sharing = false;
 
   std::uint32_t segment = 0;  // nodes that must share a block; 0 for all of them
   bool spread_segments = false;

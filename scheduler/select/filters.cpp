@@ -47,6 +47,29 @@ void by_sharing(const Prospect& prospect, Bits& nodes) {
     nodes -= occupancy.unshared;
 }
 
+void by_user(const Prospect& prospect, Bits& nodes) {
+  const Occupancy& occupancy = prospect.occupancy;
+  const Demand& demand = prospect.demand;
+  const Bits& contested = demand.bars_other_users ? occupancy.running : occupancy.owned;
+  if (!demand.user) {
+    nodes -= contested;
+    return;
+  }
+  const auto is_other = [&](const Tenancy& tenancy) { return tenancy.user != *demand.user; };
+  for (const NodeId node : nodes& contested) {
+    if (std::ranges::any_of(occupancy.load(node).tenancies, is_other)) nodes.reset(node);
+  }
+}
+
+void by_held_blocks(const Prospect& prospect, Bits& nodes) {
+  if (!prospect.site.has_blocks) return;
+  const Occupancy& occupancy = prospect.occupancy;
+  nodes -= occupancy.fenced;
+  const NodeTopology* topology = prospect.demand.topology;
+  if (prospect.demand.holds_blocks && topology && topology->ruled_nodes())
+    nodes -= topology->with_peers(occupancy.running | occupancy.fenced);
+}
+
 void by_free_cores(const Prospect& prospect, Bits& nodes) {
   nodes &= prospect.occupancy.by_cores.at_least(prospect.demand.least_cores);
 }
@@ -72,6 +95,8 @@ constexpr FilterStep filter_steps[] = {
     {NodeFilter::excluded, FilterStage::hardware, by_exclusion},
     {NodeFilter::unusable, FilterStage::state, by_state},
     {NodeFilter::sharing, FilterStage::company, by_sharing},
+    {NodeFilter::other_users, FilterStage::company, by_user},
+    {NodeFilter::held_blocks, FilterStage::company, by_held_blocks},
     {NodeFilter::cpus, FilterStage::hardware, by_shape<has_cpus>},
     {NodeFilter::cpus, FilterStage::room, by_free_cores},
     {NodeFilter::memory, FilterStage::hardware, by_shape<has_memory>},

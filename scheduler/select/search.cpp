@@ -10,7 +10,7 @@
 namespace confc::scheduling {
 namespace {
 
-using Found = std::optional<Allocation>;
+tl::unexpected<Obstacle> not_found() { return tl::unexpected(Obstacle::none); }
 
 // With more NodeName lines than this, it pays to find out first whether all of them together would do.
 constexpr std::size_t many_lines = 16;
@@ -53,7 +53,7 @@ class AllocationSearch {
       if (smaller.tasks_per_node != 0) smaller.tasks = times(quota.count, smaller.tasks_per_node);
       const Found found =
           AllocationSearch(site_, occupancy_, smaller, moment_, lays_out_).by_lines(part, nodes);
-      if (!found) return std::nullopt;
+      if (!found) return not_found();
       for (const NodeShare& share : found->nodes) spoken_for.set(share.node);
     }
     required |= spoken_for;
@@ -68,15 +68,15 @@ class AllocationSearch {
     for (const Bits& alternative : demand_.features->alternatives) {
       if (Found found = by_lines(goal, pool & alternative)) return found;
     }
-    return std::nullopt;
+    return not_found();
   }
 
   // select/linear and cons_res ignore Weight, so slurmctld tries them on one NodeName line, then two, and so
   // on: nodes that are up before those that are off, and the lowest Weight first.
   Found by_lines(const Goal& goal, const Bits& pool) const {
     if (site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0))
-      return by_sharing(goal, pool);
-    if (site_.lines.size() > many_lines && !by_sharing(goal, pool)) return std::nullopt;
+      return by_node_count(goal, pool);
+    if (site_.lines.size() > many_lines && !by_node_count(goal, pool)) return not_found();
     const bool merges = site_.policy.merges_equal_weights && (demand_.sharing != NodeSharing::whole_node ||
                                                               demand_.rules->topology || site_.preempts);
     Bits nodes = goal.required ? *goal.required & pool : Bits(pool.size());
@@ -90,12 +90,23 @@ class AllocationSearch {
         if (!has_grown || (merges && line + 1 != site_.lines.end() && line[1].weight == line->weight))
           continue;
         has_grown = false;
-        if (nodes == pool) return by_sharing(goal, pool);
+        if (nodes == pool) return by_node_count(goal, pool);
         if (nodes.count() < goal.wanted_nodes) continue;
-        if (Found found = by_sharing(goal, nodes)) return found;
+        if (Found found = by_node_count(goal, nodes)) return found;
       }
     }
-    return std::nullopt;
+    return not_found();
+  }
+
+  // Of -N 2,4,8 the largest that fits.
+  Found by_node_count(const Goal& goal, const Bits& pool) const {
+    if (demand_.node_counts.empty()) return by_sharing(goal, pool);
+    Found found = not_found();
+    for (const Count count : demand_.node_counts) {
+      if (!found && count >= goal.min_nodes && count <= std::min<Count>(goal.max_nodes, pool.count()))
+        found = by_sharing({count, count, count, goal.cpus, goal.required}, pool);
+    }
+    return found;
   }
 
   Found by_sharing(const Goal& goal, const Bits& pool) const {
@@ -166,11 +177,27 @@ class AllocationSearch {
     return oldest;
   }
 
-  Found attempt(const Goal& goal, const Bits& pool, View view) const {
+  bool has_too_many_leaves(const std::vector<Pick>& picks) const {
+    if (demand_.most_leaves == 0 || moment_ != Moment::now) return false;
+    Bits nodes(site_.node_count());
+    for (const Pick& pick : picks) nodes.set(pick.node);
+    return bounded(demand_.topology->leaves_over(nodes)) > demand_.most_leaves;
+  }
+
+  Found attempt(Goal goal, const Bits& pool, View view) const {
     const Prospect prospect{site_, occupancy_, demand_, view};
-    const NodeChoice choice = choose_nodes(prospect, goal, pool);
-    if (!choice) return std::nullopt;
-    if (lays_out_) return lay_out(prospect, goal, *choice);
+    NodeChoice choice = choose_nodes(prospect, goal, pool);
+    // With --switches, a range of nodes shrinks until it fits.
+    while (choice && has_too_many_leaves(*choice)) {
+      goal.wanted_nodes = std::min(goal.wanted_nodes, std::ssize(*choice)) - 1;
+      if (goal.wanted_nodes < goal.min_nodes) return not_found();
+      choice = choose_nodes(prospect, goal, pool);
+    }
+    if (!choice) return tl::unexpected(choice.error());
+    if (lays_out_) {
+      std::optional<Allocation> allocation = lay_out(prospect, goal, *choice);
+      return allocation ? Found(std::move(*allocation)) : not_found();
+    }
     Allocation outline;
     for (const Pick& pick : *choice) outline.nodes.push_back({.node = pick.node});
     return outline;
@@ -191,8 +218,8 @@ View last_view(const SiteRules& site, const Occupancy& occupancy, const Demand& 
   return {View::Taken::layer, layers.back()};
 }
 
-std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
-                                          const Demand& demand, Bits pool, Moment moment) {
+Found find_allocation(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool,
+                      Moment moment) {
   const AllocationSearch search(site, occupancy, demand, moment, true);
   if (moment == Moment::now) filter_nodes(FilterStage::company, {site, occupancy, demand, {}}, pool);
   return search.run(pool);
@@ -200,6 +227,13 @@ std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy
 
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool) {
   return AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool).has_value();
+}
+
+Obstacle obstacle_on_idle(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,
+                          const Bits& pool) {
+  if (!demand.topology) return Obstacle::none;
+  const Found found = AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool);
+  return found ? Obstacle::none : found.error();
 }
 
 }  // namespace confc::scheduling

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-
+#include "compiler/source/result.h"
 #include "scheduler/admission/demand.h"
 #include "scheduler/select/offer/offer.h"
 #include "scheduler/state/allocation.h"
@@ -12,13 +11,18 @@ namespace confc::scheduling {
 
 enum class Moment : std::uint8_t { now, when_idle };
 
+using Found = tl::expected<Allocation, Obstacle>;
+
 // `pool` holds eligible nodes only.
-std::optional<Allocation> find_allocation(const SiteRules& site, const Occupancy& occupancy,
-                                          const Demand& demand, Bits pool, Moment moment);
+Found find_allocation(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, Bits pool,
+                      Moment moment);
 
 // Slurm's test on submission: whether nodes could be chosen with none of them busy. It does not lay the job
 // out.
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool);
+// What the topology had against the job in that test.
+Obstacle obstacle_on_idle(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,
+                          const Bits& pool);
 
 // The view of the last attempt that is made for a job now, which asks the least of the other jobs.
 View last_view(const SiteRules& site, const Occupancy& occupancy, const Demand& demand);

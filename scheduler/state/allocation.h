@@ -19,6 +19,8 @@ struct GresShare {
   std::uint32_t pool = 0;  // Scheduler::gres_name tells its name and type
   std::uint64_t count = 0;
   Bits devices;  // by index among the node's devices of that name; of size 0 for a GRES without files
+  std::vector<std::uint64_t>
+      slices;  // of shards or MPS, by that index; when empty, they fill `devices` in order
 };
 
 // What a job holds of one node.
@@ -51,6 +53,9 @@ struct Allocation {
   bool is_willing = false;       // it has --oversubscribe, or is forced to share
   std::vector<NodeShare> nodes;  // ascending
   std::vector<LicenseShare> licenses;
+  std::uint32_t user = 0;         // as Scheduler::user_id numbers them
+  bool bars_other_users = false;  // --exclusive=user
+  bool holds_blocks = false;      // --exclusive=topo
 
   std::uint64_t cpus() const;
   std::uint64_t memory() const;

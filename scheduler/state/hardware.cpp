@@ -27,7 +27,6 @@ std::vector<std::uint32_t> cores_of_cpu_list(std::string_view list, const NodeSh
   return {cores.begin(), cores.end()};
 }
 
-// CoreSpecCount takes one core from each socket in turn, from the last core unless told otherwise.
 std::vector<std::uint32_t> reserved_cores_of(const NodeGroup& group, const NodeShape& shape,
                                              bool from_first) {
   if (const std::string_view list = group.settings.text("CpuSpecList"); !list.empty()) {
@@ -35,10 +34,8 @@ std::vector<std::uint32_t> reserved_cores_of(const NodeGroup& group, const NodeS
   }
   const std::uint64_t count = group.settings.number("CoreSpecCount").value_or(0);
   std::vector<std::uint32_t> cores;
-  for (std::uint32_t turn = 0; count < shape.cores() && turn < count; ++turn) {
-    const std::uint32_t core = turn % shape.sockets * shape.cores_per_socket + turn / shape.sockets;
-    cores.push_back(from_first ? core : shape.cores() - 1 - core);
-  }
+  for (std::uint32_t turn = 0; count < shape.cores() && turn < count; ++turn)
+    cores.push_back(shape.core_to_reserve(turn, from_first));
   return cores;
 }
 
@@ -51,21 +48,38 @@ int socket_of(const GresDevice& device, const NodeShape& shape) {
   return sockets.empty() || sockets.size() == shape.sockets ? any_socket : static_cast<int>(*sockets.begin());
 }
 
-void add_devices(const GresResource& resource, NodeShape& shape, NodeHardware& hardware) {
+bool is_sliced_one_at_a_time(const ClusterGres& gres, const GresResource& resource,
+                             const GresDevice& device) {
+  const auto has_flag = [&](std::string_view flag) {
+    return device.line && gres.lines[*device.line].has_flag(flag);
+  };
+  return has_flag("one_sharing") || (resource.name == "mps" && !has_flag("all_sharing"));
+}
+
+// Slices go by the type that slurm.conf gives them, if any, and not by that of their GPU.
+std::string type_in_slurm_conf(const NodeGres& kind, const GresResource& resource, const GresDevice& device) {
+  const bool is_untyped = std::ranges::all_of(
+      kind.declared, [&](const GresItem& item) { return item.name != resource.name || item.type.empty(); });
+  return is_untyped && is_shared_gres(resource.name) ? "" : device.type;
+}
+
+void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResource& resource,
+                 NodeShape& shape, NodeHardware& hardware) {
   const std::optional<std::uint32_t> name = hardware.find_gres(resource.name);
   if (!name) return;
   for (const GresDevice& device : resource.devices) {
-    if (!hardware.find_pool(resource.name, device.type))
-      hardware.pools.push_back({resource.name, device.type});
+    const std::string type = type_in_slurm_conf(kind, resource, device);
+    if (!hardware.find_pool(resource.name, type)) hardware.pools.push_back({resource.name, type});
     shape.devices.push_back({.name = *name,
-                             .pool = *hardware.find_pool(resource.name, device.type),
+                             .pool = *hardware.find_pool(resource.name, type),
                              .count = bounded(device.count),
                              .index = device.index,
                              .socket = socket_of(device, shape),
                              .consumed = !resource.no_consume,
                              .slice = is_shared_gres(resource.name),
                              .gpu = resource.name == "gpu",
-                             .links = device.links});
+                             .links = device.links,
+                             .one_at_a_time = is_sliced_one_at_a_time(gres, resource, device)});
   }
 }
 
@@ -87,7 +101,8 @@ NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardwa
     shape.reserved_cores =
         reserved_cores_of(group, shape, config.option("SchedulerParameters", "spec_cores_first").has_value());
   }
-  for (const GresResource& resource : kind.resources) add_devices(resource, shape, hardware);
+  for (const GresResource& resource : kind.resources)
+    add_devices(cluster.gres(), kind, resource, shape, hardware);
   return shape;
 }
 
@@ -97,6 +112,11 @@ Bits NodeShape::usable_cores() const {
   Bits usable(cores(), true);
   for (const std::uint32_t core : reserved_cores) usable.reset(core);
   return usable;
+}
+
+std::uint32_t NodeShape::core_to_reserve(std::uint32_t turn, bool from_first) const {
+  const std::uint32_t core = turn % sockets * cores_per_socket + turn / sockets;
+  return from_first ? core : cores() - 1 - core;
 }
 
 std::vector<Count> NodeShape::count_by_socket(const Bits& cores) const {

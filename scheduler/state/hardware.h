@@ -28,6 +28,7 @@ struct NodeDevice {
   bool slice = false;  // MPS or shards of the GPU with the same index
   bool gpu = false;
   std::vector<int> links;
+  bool one_at_a_time = false;  // of slices: all that are in use on a node come from one GPU
 
   auto operator<=>(const NodeDevice&) const = default;
 };
@@ -51,6 +52,8 @@ struct NodeShape {
   std::uint32_t cores() const { return sockets * cores_per_socket; }
   Count usable_core_count() const { return cores() - static_cast<Count>(reserved_cores.size()); }
   Bits usable_cores() const;
+  // Cores are reserved from each socket in turn, from the last core unless told otherwise.
+  std::uint32_t core_to_reserve(std::uint32_t turn, bool from_first) const;
   std::vector<Count> count_by_socket(const Bits& cores) const;
   // Leaves each socket its lowest cores, as many as `counts` says.
   void keep_by_socket(Bits& cores, const std::vector<Count>& counts) const;

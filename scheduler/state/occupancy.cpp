@@ -16,7 +16,9 @@ void count_devices(const NodeShape& shape, const GresShare& share, Count sign, s
     const NodeDevice& device = shape.devices[at];
     if (device.pool != share.pool || !device.consumed || device.index.has_value() == is_plain) continue;
     if (!is_plain && !share.devices.test(*device.index)) continue;
-    const Count amount = std::min(left, sign > 0 ? device.count - in_use[at] : in_use[at]);
+    Count amount = std::min(left, sign > 0 ? device.count - in_use[at] : in_use[at]);
+    if (!is_plain && *device.index < share.slices.size())
+      amount = std::min(amount, bounded(share.slices[*device.index]));
     in_use[at] += sign * amount;
     left -= amount;
   }
@@ -66,6 +68,8 @@ Occupancy::Occupancy(const SiteRules& site)
       closed(site.node_count()),
       unshared(site.node_count()),
       layered(site.node_count()),
+      owned(site.node_count()),
+      fenced(site.node_count()),
       off(site.node_count()),
       booting(site.node_count()),
       by_cores(site.node_count(), std::ranges::any_of(site.partitions, &PartitionRules::least_loaded)),
@@ -96,24 +100,30 @@ void Occupancy::hold_cores(const Allocation& allocation, bool held) {
   for (const NodeShare& share : allocation.nodes) {
     NodeLoad& load = loads_[share.node];
     if (held) {
-      load.tenancies.push_back(
-          {allocation.partition, allocation.layer, allocation.sharing, allocation.is_willing, share.cores});
+      load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing,
+                                allocation.is_willing, share.cores, allocation.user,
+                                allocation.bars_other_users});
       load.free_cores -= share.cores;
       layers[allocation.layer] += share.cores.count();
     } else {
       const auto mine = std::ranges::find_if(load.tenancies, [&](const Tenancy& tenancy) {
         return tenancy.partition == allocation.partition && tenancy.layer == allocation.layer &&
-               tenancy.sharing == allocation.sharing && tenancy.cores == share.cores;
+               tenancy.sharing == allocation.sharing && tenancy.cores == share.cores &&
+               tenancy.user == allocation.user && tenancy.bars_other_users == allocation.bars_other_users;
       });
       if (mine == load.tenancies.end()) continue;
       std::swap(*mine, load.tenancies.back());
       load.tenancies.pop_back();
       load.free_cores |= share.cores;
+      // With --core-spec, the job may have held some of these.
+      for (const std::uint32_t core : site_.hardware.shape_of(share.node).reserved_cores)
+        load.free_cores.reset(core);
       for (const Tenancy& other : load.tenancies) load.free_cores -= other.cores;
       layers[allocation.layer] -= share.cores.count();
     }
     index_cores(share.node);
   }
+  if (allocation.holds_blocks) fence_blocks(allocation, held);
   if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores) {
     list_tenant(allocation, held);
   }
@@ -171,9 +181,11 @@ void Occupancy::index_cores(NodeId node) {
   closed.reset(node);
   unshared.reset(node);
   layered.reset(node);
+  owned.reset(node);
   for (const Tenancy& tenancy : load.tenancies) {
     if (tenancy.sharing == NodeSharing::whole_node) closed.set(node);
     if (tenancy.sharing == NodeSharing::own_cores) unshared.set(node);
+    if (tenancy.bars_other_users) owned.set(node);
     if (tenancy.is_willing || site_.partitions[tenancy.partition].layers > 1) layered.set(node);
   }
 }
@@ -187,6 +199,16 @@ void Occupancy::index_rest(NodeId node) {
   by_gpus.set(node, gpus);
   by_memory.set(node, spare_[node].memory);
   idle.set(node, loads_[node].jobs == 0);
+}
+
+void Occupancy::fence_blocks(const Allocation& allocation, bool held) {
+  const Bits own = Bits::of(site_.node_count(), allocation.node_ids());
+  const NodeTopology* topology = site_.partitions[allocation.partition].topology;
+  for (const NodeId node : topology ? topology->with_peers(own) : own) {
+    std::uint32_t& holders = loads_[node].block_holders;
+    holders = held ? holders + 1 : holders - 1;
+    fenced.set(node, holders > 0);
+  }
 }
 
 void Occupancy::list_tenant(const Allocation& allocation, bool held) {

@@ -39,6 +39,8 @@ struct Tenancy {
   NodeSharing sharing = NodeSharing::own_cores;
   bool is_willing = false;
   Bits cores;
+  std::uint32_t user = 0;
+  bool bars_other_users = false;
 };
 
 // Under select/linear with OverSubscribe, a running job. A new one of the same size prefers exactly its
@@ -55,6 +57,7 @@ struct NodeLoad {
   std::vector<Count> devices;                // in use, for each of the shape's devices
   std::vector<LinearTenant> linear_tenants;  // those whose first node this is
   std::uint32_t jobs = 0;                    // suspended ones too
+  std::uint32_t block_holders = 0;           // jobs with --exclusive=topo in its block
 };
 
 // All that most offers read of a node. It is apart from NodeLoad so that thousands fit in the CPU's cache.
@@ -74,6 +77,7 @@ class Occupancy {
   NodePower power(NodeId node) const;
 
   bool runs_jobs(std::uint32_t partition) const;
+  bool has_preferences() const { return heavier.size() > 0 || outlying.size() > 0; }
   bool has_free(const std::vector<LicenseShare>& licenses) const;
   const NodeLoad& load(NodeId node) const { return loads_[node]; }
   const FreeAmounts& spare(NodeId node) const { return spare_[node]; }
@@ -84,8 +88,13 @@ class Occupancy {
   Bits closed;    // nodes that a job has to itself
   Bits unshared;  // nodes with a job that shares no core
   Bits layered;   // nodes with a job that has --oversubscribe, or whose partition has OverSubscribe
+  Bits owned;     // nodes with a job that has --exclusive=user
+  Bits fenced;    // nodes in a block with a job that has --exclusive=topo
   Bits off;
   Bits booting;
+  // Nodes that the job at hand takes only after others. Each has size 0 unless it is set for one selection.
+  Bits heavier;      // count as Weight + 1
+  Bits outlying;     // come after every other node that is up, whatever their Weight
   Count asleep = 0;  // how many are off or booting
   CapacityIndex by_cores;
   CapacityIndex by_memory;
@@ -98,6 +107,7 @@ class Occupancy {
  private:
   void index_cores(NodeId node);
   void index_rest(NodeId node);
+  void fence_blocks(const Allocation& allocation, bool held);
   void list_tenant(const Allocation& allocation, bool held);
 
   const SiteRules& site_;

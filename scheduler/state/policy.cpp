@@ -14,10 +14,11 @@ Policy policy_of(Release release) {
       .needs_task_per_node = release >= v26_05,
       .memory_limit_widens_tasks = release >= v24_11,
       .gpu_cpus_are_minimum = release >= v24_05,
+      .node_list_may_be_longer = release >= v23_02,
 
       .offers_only_task_cpus = release != v22_05,
       .one_node_first_fit = release >= v26_05,
-      .drops_nodes_singly = release >= v24_11,
+      .drops_nodes_singly = release >= v25_11,
       .sleeping_keeps_weight = release >= v23_02,
       .booting_ranks_apart = release >= v25_05,
       .merges_equal_weights = release < v23_11,
@@ -31,6 +32,13 @@ Policy policy_of(Release release) {
       .switch_fit_counts_cpus = release >= v23_02,
       .nearest_fitting_switch = release >= v24_05,
 
+      .names_topology_refusal = release >= v24_11,
+      .explains_topology_waits = release >= v26_05,
+      .block_fit_counts_all = release >= v24_05,
+      .segments_span_blocks = release >= v25_11,
+      .ignores_large_segment = release >= v26_05,
+      .blocks_refuse_arbitrary = release >= v26_05,
+
       .gres_bounds_tasks = release >= v23_11,
       .keeps_least_cores = release < v23_02,
       .sheds_whole_cores = release < v23_02,
@@ -38,6 +46,7 @@ Policy policy_of(Release release) {
       .gres_bound_by_job_tasks = release >= v25_11,
       .only_devices_choose_cores = release >= v26_05,
       .devices_follow_cores = release >= v24_05,
+      .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,
   };

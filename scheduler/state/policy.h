@@ -25,13 +25,16 @@ struct Policy {
   bool memory_limit_widens_tasks = false;
   // --gpus=2 --cpus-per-gpu=4 asks for at least eight CPUs.
   bool gpu_cpus_are_minimum = false;
+  // -N1 -w a,b runs on either node. Earlier releases refuse it.
+  bool node_list_may_be_longer = false;
 
   // Choosing nodes.
   // A node with eight free CPUs offers -c3 six of them, not all.
   bool offers_only_task_cpus = false;
   // A one-node job takes the first node that fits, not the tightest.
   bool one_node_first_fit = false;
-  // A choice that fails is repeated without the one weakest node, not without all the nodes as weak as that.
+  // A choice that fails is repeated without the one weakest node, or without those that the topology blames,
+  // not without all the nodes as weak as that.
   bool drops_nodes_singly = false;
   // Weight also orders the nodes that are powered down.
   bool sleeping_keeps_weight = false;
@@ -58,6 +61,19 @@ struct Policy {
   // already taken.
   bool nearest_fitting_switch = false;
 
+  // Topologies.
+  // A job that a topology can never hold is rejected with a message of its own.
+  bool names_topology_refusal = false;
+  // squeue says what in the topology a job waits for, not Resources.
+  bool explains_topology_waits = false;
+  // The tightest block is the one with the fewest free nodes, also counting those beyond the job's reach.
+  bool block_fit_counts_all = false;
+  // --segment may exceed a base block, and go with a -w that names all the nodes.
+  bool segments_span_blocks = false;
+  // -N2 --segment=4 is -N2, and no longer rejected.
+  bool ignores_large_segment = false;
+  bool blocks_refuse_arbitrary = false;
+
   // GRES.
   // With --cpus-per-gpu=4, or -n8 --gpus=2 which implies it, a node with one free GPU takes four tasks at
   // most.
@@ -74,6 +90,8 @@ struct Policy {
   bool only_devices_choose_cores = false;
   // GPUs come from each socket in proportion to the job's cores there.
   bool devices_follow_cores = false;
+  // scontrol shows shard:3(3/8,0/8), not shard:3(IDX:0).
+  bool shows_slices_by_device = false;
 
   // Tasks.
   // The job has the tasks of -n, which must all fit. Earlier releases derive their number from its CPUs.

@@ -38,6 +38,8 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
   const auto inherited = [&](std::string_view key) {
     return size_or_zero(settings.number(key).value_or(config.number(key)));
   };
+  const std::string_view exclusive = settings.text("Exclusive");
+  const bool exclusive_topo = settings.flag("ExclusiveTopo") || iequals(exclusive, "TOPO");
   using enum OverSubscribe::Mode;
   const bool layered = partition.over_subscribe.mode == yes || partition.over_subscribe.mode == force;
   return {
@@ -47,6 +49,8 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
       .unit = partition.resources.unit,
       .counts_memory = partition.resources.memory,
       .least_loaded = partition.least_loaded,
+      .exclusive_user = !exclusive_topo && (settings.flag("ExclusiveUser") || iequals(exclusive, "USER")),
+      .exclusive_topo = exclusive_topo,
       .layers = layered ? std::max(partition.over_subscribe.count, 1U) : 1,
       .min_nodes = size_or_zero(settings.number("MinNodes")),
       .max_nodes = limit_of(partition, "MaxNodes"),
@@ -63,6 +67,7 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
 
 void attach_topologies(SiteRules& site) {
   const ClusterTopology& topologies = site.cluster.topology();
+  site.has_blocks = std::ranges::count(topologies.all, Topology::Kind::block, &Topology::kind) > 0;
   for (PartitionRules& rules : site.partitions) {
     const Topology& topology = topologies.of(*rules.partition);
     const TopologyModel* model = model_of(topology.kind);
@@ -109,6 +114,11 @@ SiteRules::SiteRules(const Cluster& source)
   plugin = cluster.plugins.select;
   serial_at_end = config.option("SchedulerParameters", "pack_serial_at_end").has_value();
   preempts = cluster.plugins.preempt == PreemptPlugin::partition_prio;
+  jobs_reserve_cores =
+      plugin != SelectPlugin::linear && config.slurm.settings.flag("AllowSpecResourcesUsage");
+  reserves_first_cores = config.option("SchedulerParameters", "spec_cores_first").has_value();
+  slices_span_gpus = config.option("SelectTypeParameters", "MULTIPLE_SHARING_GRES_PJ").has_value();
+  slices_spread = config.option("SelectTypeParameters", "LL_SHARED_GRES").has_value();
   licenses = parse_licenses(config.value("Licenses"));
 
   partitions_of.resize(node_count());

@@ -31,6 +31,8 @@ struct PartitionRules {
   ConsumableUnit unit = ConsumableUnit::core;
   bool counts_memory = false;
   bool least_loaded = false;
+  bool exclusive_user = false;
+  bool exclusive_topo = false;
   std::uint32_t layers = 1;  // how many jobs may hold one core: the count of OverSubscribe
   Count min_nodes = 0;
   Count max_nodes = boundless;
@@ -67,7 +69,12 @@ struct SiteRules {
   SelectPlugin plugin = SelectPlugin::cons_tres;
   bool serial_at_end = false;
   bool preempts = false;
-  bool has_tiers = false;  // the partitions differ in PriorityTier
+  bool has_blocks = false;          // without them, --exclusive=topo has no effect
+  bool jobs_reserve_cores = false;  // AllowSpecResourcesUsage
+  bool reserves_first_cores = false;
+  bool slices_span_gpus = false;  // MULTIPLE_SHARING_GRES_PJ
+  bool slices_spread = false;     // LL_SHARED_GRES
+  bool has_tiers = false;         // the partitions differ in PriorityTier
   std::vector<PartitionRules> partitions;
   std::vector<std::vector<std::uint32_t>> partitions_of;  // by NodeId
   std::map<std::string, std::vector<NodeId>, std::less<>> features;

@@ -59,6 +59,7 @@ SbatchPolicy sbatch_policy(Release release) {
           .threads_limit_tasks = release >= v23_02,
           .takes_node_sizes = release >= v23_02,
           .takes_exclusive_topo = release >= v24_05,
+          .segments_divide_nodes = release >= v26_05,
           .node_list_sets_minimum = release < v23_02,
           .tasks_per_node_sets_tasks = release < v23_02,
           .tasks_per_node_sets_nodes = release >= v23_11};

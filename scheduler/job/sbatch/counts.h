@@ -19,6 +19,7 @@ struct SbatchPolicy {
   bool threads_limit_tasks;      // --ntasks-per-core above --threads-per-core is refused
   bool takes_node_sizes;         // -N 2,4,8
   bool takes_exclusive_topo;
+  bool segments_divide_nodes;      // -N5 --segment=2 is refused before slurmctld sees it
   bool node_list_sets_minimum;     // -w raises -N, and is cut short when there are fewer tasks
   bool tasks_per_node_sets_tasks;  // later releases leave that to the controller
   bool tasks_per_node_sets_nodes;  // from -n and --ntasks-per-node

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -47,17 +48,20 @@ std::optional<std::uint32_t> parse_node_count(std::string_view text) {
 }
 
 std::optional<NodeRange> parse_node_sizes(std::string_view text) {
-  NodeRange range{.min = largest_count, .has_gaps = true};
+  constexpr std::uint32_t largest_listed = 16'384;
+  std::set<std::uint32_t> counts;
   for (const std::string_view piece : split(text)) {
-    for (const std::string_view end : split_fields(piece.substr(0, piece.find(':')), '-')) {
-      const auto count = parse_count(end);
-      if (!count) return std::nullopt;
-      range.min = std::min(range.min, *count);
-      range.max = std::max(range.max, *count);
-    }
+    const std::size_t colon = piece.find(':');
+    const auto ends = split_fields(piece.substr(0, colon), '-');
+    const auto step = colon == std::string_view::npos ? 1 : parse_count(piece.substr(colon + 1));
+    if (ends.empty() || ends.size() > 2 || step.value_or(0) == 0) return std::nullopt;
+    const auto first = parse_count(ends.front());
+    const auto last = parse_count(ends.back());
+    if (!first || !last || *last >= largest_listed) return std::nullopt;
+    for (std::uint32_t count = *first; count <= *last; count += *step) counts.insert(count);
   }
-  if (range.max == 0) return std::nullopt;
-  return range;
+  if (counts.empty() || *counts.rbegin() == 0) return std::nullopt;
+  return NodeRange{*counts.begin(), *counts.rbegin(), {counts.begin(), counts.end()}};
 }
 
 std::optional<GresRequest> parse_gres_item(std::string_view item, GresRequest::Per per) {

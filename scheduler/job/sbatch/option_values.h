@@ -18,8 +18,8 @@ std::optional<std::uint64_t> parse_megabytes(std::string_view text);
 
 struct NodeRange {
   std::uint32_t min = 1;
-  std::uint32_t max = 0;  // 0 for no limit
-  bool has_gaps = false;  // "2,4,8" or "2-8:2"
+  std::uint32_t max = 0;              // 0 for no limit
+  std::vector<std::uint32_t> counts;  // of "2,4,8" or "2-8:2", ascending
 };
 std::optional<NodeRange> parse_node_range(std::string_view text);
 

@@ -43,10 +43,13 @@ constexpr Named<std::optional<std::uint64_t> Resources::*> sizes[] = {
 constexpr Named<bool Resources::*> flags[] = {{"overcommit", &Resources::overcommit},
                                               {"contiguous", &Resources::contiguous},
                                               {"spread-job", &Resources::spread},
-                                              {"use-min-nodes", &Resources::use_min_nodes}};
+                                              {"use-min-nodes", &Resources::use_min_nodes},
+                                              {"spread-segments", &Resources::spread_segments},
+                                              {"consolidate-segments", &Resources::consolidate_segments}};
 constexpr Named<std::string Resources::*> expressions[] = {{"constraint", &Resources::constraint},
                                                            {"prefer", &Resources::prefer},
-                                                           {"licenses", &Resources::licenses}};
+                                                           {"licenses", &Resources::licenses},
+                                                           {"mcs-label", &Resources::mcs_label}};
 constexpr Named<GresRequest::Per> gpu_options[] = {{"gpus", GresRequest::Per::job},
                                                    {"gpus-per-node", GresRequest::Per::node},
                                                    {"gpus-per-socket", GresRequest::Per::socket},
@@ -90,6 +93,17 @@ std::optional<std::uint64_t> parse_time_limit(std::string_view text) {
   return minutes == 0U ? unlimited : minutes;
 }
 
+// In seconds. sbatch takes what it cannot read for no limit.
+std::optional<std::uint32_t> parse_wait(std::string_view text) {
+  const auto minutes = parse_minutes(text);
+  if (!minutes || *minutes > UINT32_MAX / 60) return std::nullopt;
+  const std::size_t colon = text.rfind(':');
+  const bool ends_in_seconds = colon != std::string_view::npos &&
+                               (text.find('-') == std::string_view::npos || text.find(':') != colon);
+  const std::uint64_t seconds = ends_in_seconds ? parse_decimal(text.substr(colon + 1)).value_or(0) % 60 : 0;
+  return static_cast<std::uint32_t>(*minutes * 60 - (seconds == 0 ? 0 : 60 - seconds));
+}
+
 std::optional<std::uint32_t> parse_priority(std::string_view text) {
   if (iequals(text, "top")) return top_priority;
   const long long priority = std::strtoll(std::string(text).c_str(), nullptr, 10);
@@ -116,7 +130,6 @@ class SubmissionBuilder {
                           .remedy = fmt::format("Give {}.", expected)});
       }
     }
-    if (job_.distribution.nodes == Distribution::Pattern::arbitrary) unmodelled("-m arbitrary");
     if (auto clash = find_clash(); !clash.empty()) return fail(Error{std::move(clash)});
     auto warnings = derive_counts(job_, has("extra-node-info"), policy_);
     if (!warnings) return fail(warnings.error());
@@ -146,9 +159,14 @@ class SubmissionBuilder {
       for (const std::string_view partition : split(value)) job_.partitions.emplace_back(partition);
     }
     if (name == "ntasks") return store(job_.tasks, positive(value), "a whole number from 1 to 2147483647");
-    if (name == "core-spec" && !parse_count(value)) return "a whole number";
-    if (name == "thread-spec" && !positive(value, most_per_node)) return a_count_per_node;
-    if (name == "switches" && !positive(value.substr(0, value.find('@')))) return "COUNT[@TIME]";
+    if (name == "core-spec") return store(job_.specialized_cores, parse_count(value), "a whole number");
+    if (name == "thread-spec")
+      return store(job_.specialized_threads, positive(value, most_per_node), a_count_per_node);
+    if (name == "segment") {
+      const auto size = parse_count(value);
+      return store(job_.segment, size < 0xffffU ? size : std::nullopt, "a number of nodes");
+    }
+    if (name == "switches") return read_switches(value);
     if (name == "gres")
       return add_gres(parse_gres_request(value, GresRequest::Per::node), "NAME[:TYPE][:COUNT]");
     if (name == "distribution") {
@@ -202,10 +220,17 @@ class SubmissionBuilder {
     return {};
   }
 
+  Expected read_switches(std::string_view value) {
+    const std::size_t at = value.find('@');
+    if (at != std::string_view::npos) job_.switch_wait = parse_wait(value.substr(at + 1));
+    return store(job_.switches, positive(value.substr(0, at)), "COUNT[@TIME]");
+  }
+
   Expected read_nodes(std::string_view value) {
     const auto range = parse_node_range(value);
-    if (!range || (range->has_gaps && !policy_.takes_node_sizes)) return "a count, or a range such as 2-4";
-    if (range->has_gaps) unmodelled("a list of sizes in -N, beyond its least and greatest,");
+    if (!range || (!range->counts.empty() && !policy_.takes_node_sizes))
+      return "a count, or a range such as 2-4";
+    job_.node_counts = range->counts;
     job_.min_nodes = range->min;
     if (range->max != 0) job_.max_nodes = range->max;
     return {};
@@ -225,27 +250,29 @@ class SubmissionBuilder {
   Expected read_exclusive(std::string_view value) {
     const SharingOption* sharing = field_for(exclusive_kinds, to_lower(value));
     if (sharing == nullptr || (*sharing == SharingOption::topo && !policy_.takes_exclusive_topo)) {
-      return "no value, user or mcs";
+      return policy_.takes_exclusive_topo ? "no value, user, mcs or topo" : "no value, user or mcs";
     }
     job_.sharing = *sharing;
-    if (*sharing > SharingOption::exclusive) unmodelled(fmt::format("--exclusive={}", value));
     return {};
   }
 
   Expected read_gres_flags(std::string_view value) {
-    bool disables_binding = false;
     for (const std::string_view flag : split(value)) {
       if (iequals(flag, "enforce-binding")) {
         job_.enforce_binding = true;
       } else if (iequals(flag, "disable-binding")) {
-        disables_binding = true;
+        job_.disable_binding = true;
+      } else if (iequals(flag, "one-task-per-sharing")) {
+        job_.one_task_per_sharing = true;
+      } else if (iequals(flag, "multiple-tasks-per-sharing")) {
+        job_.one_task_per_sharing = false;
       } else if (icontains(flag, "-sharing")) {
         unmodelled(fmt::format("--gres-flags={}", flag));
       } else {
         return "enforce-binding or disable-binding";
       }
     }
-    return job_.enforce_binding && disables_binding ? "only one of the two" : "";
+    return job_.enforce_binding && job_.disable_binding ? "only one of the two" : "";
   }
 
   Expected read_tres_per_task(std::string_view value) {
@@ -336,6 +363,11 @@ class SubmissionBuilder {
       if (applies && has(one) && has(other))
         return fmt::format("--{} and --{} exclude each other", one, other);
     }
+    const std::uint32_t nodes =
+        job_.node_counts.empty() ? job_.min_nodes.value_or(0) : job_.node_counts.back();
+    if (policy_.segments_divide_nodes && job_.segment != 0 && nodes > job_.segment &&
+        nodes % job_.segment != 0)
+      return fmt::format("--segment={} does not divide {} nodes", job_.segment, nodes);
     if (policy_.threads_limit_tasks && job_.threads_per_core && job_.tasks_per_core > job_.threads_per_core) {
       return "--ntasks-per-core is above --threads-per-core";
     }

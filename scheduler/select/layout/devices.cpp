@@ -1,12 +1,14 @@
 #include "scheduler/select/layout/devices.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
-#include <optional>
 #include <utility>
 
 namespace confc::scheduling {
 namespace {
+
+enum class SliceRule { one_gpu, one_new_gpu, any_gpus };
 
 // The free devices of one node, and those that the job has taken.
 class Shelf {
@@ -14,7 +16,11 @@ class Shelf {
   Shelf(const Prospect& prospect, const NodeShare& share)
       : shape_(prospect.site.hardware.shape_of(share.node)),
         cores_(shape_.count_by_socket(share.cores)),
-        taken_(shape_.devices.size()) {
+        taken_(shape_.devices.size()),
+        order_(taken_.size()),
+        links_(taken_.size()),
+        follows_cores_(prospect.site.policy.devices_follow_cores) {
+    std::iota(order_.begin(), order_.end(), 0);
     for (std::size_t at = 0; at < taken_.size(); ++at)
       free_.push_back(prospect.free_of_device(share.node, at));
   }
@@ -27,21 +33,64 @@ class Shelf {
   // Takes up to `count` from one socket, or from the devices of none. It gives the number taken.
   Count take(const GresNeed& need, int socket, Count count) {
     Count left = count;
-    while (left > 0) {
-      std::optional<std::size_t> best;
-      for (std::size_t at = 0; at < free_.size(); ++at) {
-        const NodeDevice& device = shape_.devices[at];
-        if (!need.matches(device) || device.socket != socket || free_[at] < (device.slice ? left : 1))
-          continue;
-        if (!best || links_to_taken(at) > links_to_taken(*best)) best = at;
-      }
-      if (!best) break;
-      const Count amount = std::min(left, free_[*best]);
-      free_[*best] -= amount;
-      taken_[*best] += amount;
-      left -= amount;
+    for (std::size_t place = 0; place < order_.size() && left > 0; ++place) {
+      const std::size_t at = order_[place];
+      if (!is_on_offer(need, socket, at)) continue;
+      left -= hand_over(at, left);
+      if (!minds_links_ || shape_.devices[at].links.empty()) continue;
+      reorder_by_links(at);
+      place = 0;
     }
     return count - left;
+  }
+
+  // Shards or MPS: from one GPU near the given sockets if it has enough, else from a GPU further away.
+  Count take_slices(const Prospect& prospect, const GresNeed& need, Count count, SliceRule rule) {
+    if (prospect.site.slices_spread) {
+      std::ranges::stable_sort(order_, std::greater(), [&](std::size_t at) {
+        return static_cast<double>(free_[at] + taken_[at]) /
+               static_cast<double>(std::max<Count>(shape_.devices[at].count, 1));
+      });
+    }
+    Count left = count;
+    for (const int socket : sockets_by_nearness(prospect.demand.asked->enforce_binding)) {
+      for (const std::size_t at : order_) {
+        if (left == 0 || !is_on_offer(need, socket, at)) continue;
+        if (rule != SliceRule::any_gpus && free_[at] < left) continue;
+        if (rule != SliceRule::one_new_gpu || taken_[at] == 0) left -= hand_over(at, left);
+      }
+    }
+    return count - left;
+  }
+
+  // A job that asks for a count in all takes what is near, and then gives back all but the best linked pair
+  // and what is linked best to the first of them.
+  Count take_linked(const GresNeed& need, Count count) {
+    minds_links_ = false;
+    Count got = take_near(need, boundless);
+    minds_links_ = true;
+    std::vector<std::size_t> held;
+    for (std::size_t at = 0; at < taken_.size(); ++at) {
+      if (taken_[at] > 0 && need.matches(shape_.devices[at])) held.push_back(at);
+    }
+    if (got <= count) return got;
+    std::pair best(held[0], held[1]);
+    for (const std::size_t one : held) {
+      for (const std::size_t other : held) {
+        if (one < other && link(one, other) > link(best.first, best.second)) best = {one, other};
+      }
+    }
+    std::erase(held, best.first);
+    std::ranges::stable_sort(held, {}, [&](std::size_t at) { return link(best.first, at); });
+    for (auto at = held.begin(); at != held.end() && got > count; ++at, --got)
+      free_[*at] += std::exchange(taken_[*at], 0);
+    return got;
+  }
+
+  bool has_links(const GresNeed& need) const {
+    return std::ranges::any_of(shape_.devices, [&](const NodeDevice& device) {
+      return need.matches(device) && !device.links.empty();
+    });
   }
 
   Count take_from_sockets(const GresNeed& need, bool with_cores, Count count) {
@@ -89,7 +138,11 @@ class Shelf {
       if (share == shares.end())
         share = shares.insert(share, {device.pool, 0, Bits(device.index ? index_count() : 0)});
       if (device.consumed) share->count += taken_[at];
-      if (device.index && share->devices.size() > 0) share->devices.set(*device.index);
+      if (!device.index || share->devices.size() == 0) continue;
+      share->devices.set(*device.index);
+      if (!device.slice) continue;
+      share->slices.resize(share->devices.size());
+      share->slices[*device.index] += taken_[at];
     }
     return shares;
   }
@@ -101,31 +154,76 @@ class Shelf {
     return count;
   }
 
-  Count links_to_taken(std::size_t at) const {
-    const NodeDevice& device = shape_.devices[at];
-    Count links = 0;
-    for (std::size_t other = 0; other < taken_.size() && !device.links.empty(); ++other) {
-      const NodeDevice& peer = shape_.devices[other];
-      if (taken_[other] > 0 && peer.name == device.name &&
-          peer.index.value_or(UINT32_MAX) < device.links.size()) {
-        links += device.links[*peer.index];
-      }
+  bool is_on_offer(const GresNeed& need, int socket, std::size_t at) const {
+    return free_[at] > 0 && shape_.devices[at].socket == socket && need.matches(shape_.devices[at]);
+  }
+
+  Count hand_over(std::size_t at, Count most) {
+    const Count amount = std::min(most, free_[at]);
+    free_[at] -= amount;
+    taken_[at] += amount;
+    return amount;
+  }
+
+  std::vector<int> sockets_by_nearness(bool only_near) const {
+    std::vector<int> order;
+    for (int socket = 0; socket < sockets(); ++socket) {
+      if (cores_[socket] > 0) order.push_back(socket);
     }
-    return links;
+    order.push_back(any_socket);
+    for (int socket = 0; socket < sockets() && !only_near; ++socket) {
+      if (cores_[socket] == 0) order.push_back(socket);
+    }
+    return order;
+  }
+
+  Count link(std::size_t from, std::size_t to) const {
+    const NodeDevice& device = shape_.devices[from];
+    const NodeDevice& peer = shape_.devices[to];
+    return peer.name == device.name && peer.index.value_or(UINT32_MAX) < device.links.size()
+               ? device.links[*peer.index]
+               : 0;
+  }
+
+  // From 24.05 Slurm tries the devices with the fewest links to those taken first.
+  void reorder_by_links(std::size_t taken) {
+    for (std::size_t at = 0; at < links_.size(); ++at) {
+      if (at != taken && free_[at] + taken_[at] > 0) links_[at] += link(taken, at);
+    }
+    std::ranges::stable_sort(order_, {}, [&](std::size_t at) {
+      return follows_cores_ ? links_[at] : taken_[at] > 0 ? -boundless : -links_[at];
+    });
   }
 
   const NodeShape& shape_;
   std::vector<Count> cores_;
   std::vector<Count> free_;
   std::vector<Count> taken_;
+  std::vector<std::size_t> order_;  // in which they are tried
+  std::vector<Count> links_;        // to those taken
+  bool follows_cores_;
+  bool minds_links_ = true;
 };
+
+bool take_slices(const Prospect& prospect, const GresNeed& need, Count tasks, Shelf& shelf) {
+  const bool may_span = prospect.site.slices_span_gpus;
+  if (need.per_node == 0 && may_span) {
+    const SliceRule rule =
+        prospect.demand.asked->one_task_per_sharing ? SliceRule::one_new_gpu : SliceRule::one_gpu;
+    while (tasks > 0 && shelf.take_slices(prospect, need, need.per_task, rule) > 0) --tasks;
+    return tasks == 0;
+  }
+  const Count count = or_else(need.per_node, times(need.per_task, tasks));
+  return shelf.take_slices(prospect, need, count, SliceRule::one_gpu) == count ||
+         (may_span && shelf.take_slices(prospect, need, count, SliceRule::any_gpus) == count);
+}
 
 bool take_per_node(const Policy& policy, const GresNeed& need, Shelf& shelf) {
   Count left = need.per_node;
   if (policy.devices_follow_cores) {
     left -= shelf.take_in_proportion(need, left);
   } else {
-    for (int socket = any_socket; socket < shelf.sockets() && !need.slice; ++socket) {
+    for (int socket = any_socket; socket < shelf.sockets(); ++socket) {
       if (socket == any_socket || shelf.cores_on(socket) > 0)
         left -= shelf.take(need, socket, std::min<Count>(left, 1));
     }
@@ -182,7 +280,9 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
     if (follows_cores) count = std::min(count, picks[node].offer.gres[at].total);
     if (cpus_each != 0) count = std::min(count, shelf.cores() * shelf.cpus_per_core() / cpus_each);
     count = std::max<Count>(count, follows_cores ? 1 : 0);
-    Count got = follows_cores ? shelf.take_in_proportion(need, count) : 0;
+    Count got = count > 1 && shelf.has_links(need) ? shelf.take_linked(need, count)
+                : follows_cores                    ? shelf.take_in_proportion(need, count)
+                                                   : 0;
     got += shelf.take_near(need, count - got);
     if (got == 0) got = shelf.take_from_sockets(need, false, 1);
     left -= got > 0 ? got : shelf.take_any(need, 1);
@@ -210,11 +310,13 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
       continue;
     }
     for (std::size_t node = 0; node < shelves.size(); ++node) {
-      const bool found = need.per_node != 0 ? take_per_node(prospect.site.policy, need, shelves[node])
+      const Count tasks = std::max<Count>(portions[node].tasks, 1);
+      Shelf& shelf = shelves[node];
+      const bool found = need.slice           ? take_slices(prospect, need, tasks, shelf)
+                         : need.per_node != 0 ? take_per_node(prospect.site.policy, need, shelf)
                          : need.per_socket != 0
-                             ? take_per_socket(need, demand.sockets_per_node, shelves[node])
-                             : take_per_task(prospect, need, std::max<Count>(portions[node].tasks, 1),
-                                             shares[node].cpus, shelves[node]);
+                             ? take_per_socket(need, demand.sockets_per_node, shelf)
+                             : take_per_task(prospect, need, tasks, shares[node].cpus, shelf);
       if (!found) return false;
     }
   }

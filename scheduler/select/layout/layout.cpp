@@ -64,13 +64,15 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
                         .sharing = demand.sharing,
                         .is_willing = demand.sharing == NodeSharing::shared_cores ||
                                       demand.asked->sharing == SharingOption::oversubscribe,
-                        .licenses = demand.licenses};
+                        .licenses = demand.licenses,
+                        .bars_other_users = demand.bars_other_users,
+                        .holds_blocks = demand.holds_blocks};
   allocation.nodes.reserve(picks.size());
   for (std::size_t at = 0; at < portions->size(); ++at) {
     const NodeShape& shape = prospect.site.hardware.shape_of(picks[at].node);
     Count cpus = (*portions)[at].cpus;
     std::optional<Bits> cores = demand.takes_whole_nodes
-                                    ? shape.usable_cores()
+                                    ? demand.usable_cores(prospect.site, shape)
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
     if (!cores || cores->none()) return std::nullopt;
     if (demand.takes_whole_nodes || charges_whole_cores(demand)) cpus = cores->count() * shape.cpus_per_core;

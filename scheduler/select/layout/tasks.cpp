@@ -53,6 +53,17 @@ Count tasks_that_gres_allows(const Demand& demand, const Offer& offer) {
   return tasks;
 }
 
+std::optional<std::vector<Portion>> deal_as_listed(const Demand& demand, const std::vector<Pick>& picks) {
+  std::vector<Portion> portions;
+  for (const Pick& pick : picks) {
+    const auto listed = demand.listed_tasks.find(pick.node);
+    const Count tasks = listed == demand.listed_tasks.end() ? 1 : listed->second;
+    portions.push_back({tasks, times(tasks, demand.cpus_per_task)});
+    if (portions.back().cpus > pick.offer.cpus) return std::nullopt;
+  }
+  return portions;
+}
+
 }  // namespace
 
 std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const Goal& goal,
@@ -60,6 +71,7 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   const Demand& demand = prospect.demand;
   const Policy& policy = prospect.site.policy;
   const Distribution& order = demand.asked->distribution;
+  if (!demand.listed_tasks.empty()) return deal_as_listed(demand, picks);
   const Count plane = order.nodes == Distribution::Pattern::plane ? std::max(order.plane_size, 1U) : 0;
   const bool counts_gres = std::ranges::any_of(demand.gres, &GresNeed::per_task);
   const auto room_on = [&](const Offer& offer) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <optional>
 
 #include "scheduler/select/nodes/shortlist.h"
 #include "scheduler/select/nodes/strategies.h"
@@ -18,21 +20,37 @@ bool needs_largest_nodes(const Picker& picker, const std::vector<NodeRun>& runs)
   return small.cpus != large.cpus && picker.cpus_missing() > small.cpus * picker.nodes_wanted();
 }
 
-void run_strategy(Picker& picker, const std::vector<NodeRun>& runs) {
+tl::unexpected<Obstacle> no_choice(Obstacle obstacle = Obstacle::none) { return tl::unexpected(obstacle); }
+
+// A block topology overrules the other strategies while any of its nodes has room.
+bool is_ruled(const Picker& picker, const std::vector<NodeRun>& runs) {
+  const NodeTopology* topology = picker.prospect().demand.topology;
+  const Bits* ruled = topology ? topology->ruled_nodes() : nullptr;
+  if (!ruled) return false;
+  return (picker.goal().required && ruled->intersects(*picker.goal().required)) ||
+         std::ranges::any_of(runs, [&](const NodeRun& run) { return ruled->test(run.first); });
+}
+
+Setback run_strategy(Picker& picker, const std::vector<NodeRun>& runs) {
   const SiteRules& site = picker.prospect().site;
   const Demand& demand = picker.prospect().demand;
-  const NodeTopology* topology = demand.asked->contiguous ? nullptr : demand.rules->topology;
-  if (site.plugin == SelectPlugin::linear) {
-    if (!topology && needs_largest_nodes(picker, runs)) return pick_largest(picker, runs);
-  } else if (demand.asked->spread) {
-    return pick_from_start(picker, runs);
-  } else if (demand.rules->least_loaded) {
-    return pick_least_loaded(picker, runs);
-  } else if (site.serial_at_end && picker.goal().cpus == 1 && picker.goal().wanted_nodes == 1) {
-    return pick_from_end(picker, runs);
+  const NodeTopology* topology =
+      demand.topology && !demand.topology->ruled_nodes() ? demand.topology : nullptr;
+  const bool is_linear = site.plugin == SelectPlugin::linear;
+  if (is_linear && !topology && needs_largest_nodes(picker, runs)) {
+    pick_largest(picker, runs);
+  } else if (!is_linear && demand.asked->spread) {
+    pick_from_start(picker, runs);
+  } else if (!is_linear && demand.rules->least_loaded) {
+    pick_least_loaded(picker, runs);
+  } else if (!is_linear && site.serial_at_end && picker.goal().cpus == 1 && picker.goal().wanted_nodes == 1) {
+    pick_from_end(picker, runs);
+  } else if (topology) {
+    return topology->pick(picker, runs);
+  } else {
+    pick_neighbours(picker, runs);
   }
-  if (topology) return topology->pick(picker, runs);
-  pick_neighbours(picker, runs);
+  return {};
 }
 
 bool take_required(Picker& picker) {
@@ -76,51 +94,103 @@ bool is_within_reach(const Picker& picker, std::vector<NodeRun> runs) {
                                                             all.gres == 0 ? 0 : sum_of_best(&NodeRun::gres)});
 }
 
-NodeChoice finish(Picker picker, const std::vector<NodeRun>& runs) {
-  if (!picker.has_ended()) run_strategy(picker, runs);
-  return picker.is_acceptable() ? NodeChoice(std::move(picker).picks()) : std::nullopt;
+Count nodes_in(const std::vector<NodeRun>& runs) {
+  Count nodes = 0;
+  for (const NodeRun& run : runs) nodes += run.size();
+  return nodes;
 }
 
-// Takes the weakest nodes out of the running, but leaves `keep`. False when there are no more to take.
-bool drop_weakest(const Policy& policy, std::vector<NodeRun>& runs, Count keep) {
+// One pass over the nodes that are not required. It has a value when it fails.
+using Failure = std::optional<Setback>;
+
+Failure attempt_with(Picker& picker, const std::vector<NodeRun>& runs) {
+  Setback setback = picker.has_ended() ? Setback{} : run_strategy(picker, runs);
+  return picker.is_acceptable() ? Failure() : std::move(setback);
+}
+
+Failure attempt_in_blocks(Picker& picker, const std::vector<NodeRun>& runs) {
+  Setback setback = picker.prospect().demand.topology->pick(picker, runs);
+  return setback.obstacle == Obstacle::none ? Failure() : std::move(setback);
+}
+
+// `runs` is what `pool` offered, if it came to that.
+Failure attempt_on(Picker& picker, const Bits& pool, std::vector<NodeRun>& runs) {
+  const NodeTopology* topology = picker.prospect().demand.topology;
+  if (topology && topology->ruled_nodes()) {
+    runs = picker.survey(pool);
+    if (is_ruled(picker, runs)) return attempt_in_blocks(picker, runs);
+  }
+  if (!take_required(picker)) return Setback{};
+  if (!picker.has_ended()) runs = picker.survey(pool);
+  cap_at_first_share(picker, runs);
+  return attempt_with(picker, runs);
+}
+
+// Takes the weakest of `suspects` out of the pool, but leaves it `spare` nodes fewer at most. False when
+// there is none.
+bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Count spare, Bits& pool) {
+  if (suspects.empty()) return false;
   const auto strength = [&](const NodeRun& run) {
     return policy.drops_nodes_singly ? run.all_cpus * or_else(run.gres, 1) : run.all_cpus + run.gres;
   };
-  Count nodes = 0;
-  for (const NodeRun& run : runs) nodes += run.size();
-  if (nodes <= std::max<Count>(keep, 1)) return false;
-  const Count weakest = strength(*std::ranges::min_element(runs, {}, strength));
-  Count quota = policy.drops_nodes_singly && nodes <= most_single_drops ? 1 : nodes - keep;
-  for (NodeRun& run : runs) {
+  const Count weakest = strength(*std::ranges::min_element(suspects, {}, strength));
+  Count quota = policy.drops_nodes_singly && spare <= most_single_drops ? 1 : spare;
+  for (const NodeRun& run : suspects) {
     const Count dropped = strength(run) == weakest ? std::min(quota, run.size()) : 0;
-    run.first += static_cast<NodeId>(dropped);
+    pool.set_range(run.first, run.first + static_cast<NodeId>(dropped), false);
     quota -= dropped;
   }
-  std::erase_if(runs, [](const NodeRun& run) { return run.size() == 0; });
   return true;
 }
 
-// A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs.
-NodeChoice choose_again(const Prospect& prospect, const Goal& goal, const Bits& pool,
-                        std::vector<NodeRun> runs) {
-  Picker start(prospect, goal, false);
-  if (!take_required(start)) return std::nullopt;
-  const bool has_gres = !prospect.demand.gres.empty();
-  if (has_gres) runs = start.survey(pool);
-  if (!is_within_reach(start, runs)) return std::nullopt;
-  NodeChoice choice = has_gres ? finish(start, runs) : std::nullopt;
-  const Count keep = goal.min_nodes - (goal.required ? goal.required->count() : 0);
-  while (!choice && drop_weakest(prospect.site.policy, runs, keep)) choice = finish(start, runs);
-  return choice;
+// Leaves out of the pool what the failure blames. False when there is no point in going on.
+bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, Bits& pool) {
+  using enum Setback::Retry;
+  const Policy& policy = start.prospect().site.policy;
+  const Goal& goal = start.goal();
+  const std::vector<NodeRun> runs = start.survey(pool);
+  const Count spare =
+      nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
+  if (setback.retry == never || spare <= 0) return false;
+  if (!policy.drops_nodes_singly || setback.retry == without_weakest)
+    return drop_weakest(policy, runs, spare, pool);
+  if (setback.retry == without_these) {
+    const bool had_some = pool.intersects(setback.these);
+    pool -= setback.these;
+    return had_some;
+  }
+  Bits taken(pool.size());
+  for (const Pick& pick : failed.taken()) taken.set(pick.node);
+  return drop_weakest(policy, taken.any() ? start.survey(taken & pool) : runs, spare, pool);
+}
+
+// A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs. It
+// fails with the obstacle of its first attempt.
+NodeChoice choose_again(const Picker& first, const Goal& goal, Bits pool, Obstacle obstacle) {
+  Picker start(first.prospect(), goal, false);
+  Picker probe = start;
+  if (!take_required(probe)) return no_choice();
+  const std::vector<NodeRun> offered = probe.survey(pool);
+  if (nodes_in(offered) + std::ssize(probe.taken()) < goal.min_nodes) return no_choice();
+  if (!is_within_reach(probe, offered)) return no_choice(obstacle);
+
+  start.remember_cuts(first);
+  for (std::vector<NodeRun> runs;;) {
+    Picker picker = start;
+    const Failure failure = attempt_on(picker, pool, runs);
+    if (!failure) return std::move(picker).picks();
+    start.remember_cuts(picker);
+    if (!narrow_pool(start, picker, *failure, pool)) return no_choice(obstacle);
+  }
 }
 
 NodeChoice choose_from_shortlist(const Prospect& prospect, const Goal& goal, const Bits& pool) {
-  if (!has_shortlist(prospect, goal)) return std::nullopt;
+  if (!has_shortlist(prospect, goal)) return no_choice();
   Picker picker(prospect, goal, true);
   auto [runs, most_nodes] = shortlist(picker, pool);
   cap_at_first_share(picker, runs);
   run_strategy(picker, runs);
-  if (!picker.is_done() || goal.max_nodes - picker.nodes_allowed() > most_nodes) return std::nullopt;
+  if (!picker.is_done() || goal.max_nodes - picker.nodes_allowed() > most_nodes) return no_choice();
   return std::move(picker).picks();
 }
 
@@ -134,19 +204,30 @@ NodeChoice first_in(Picker& picker, const Bits& nodes) {
     if (was_taken) picker.drop_nodes();
     node = nodes.next(was_taken && run.gres > 0 && run.cpus >= picker.cpus_missing() ? node + 1 : run.end);
   }
-  return std::nullopt;
+  return no_choice();
+}
+
+NodeChoice first_by_rank(Picker& picker, const Bits& pool) {
+  std::map<Count, Bits> ranks;
+  for (const NodeRun& run : picker.survey(pool))
+    ranks.try_emplace(picker.rank_of(run.first, 0), pool.size()).first->second.set_range(run.first, run.end);
+  for (const auto& [rank, nodes] : ranks) {
+    if (NodeChoice choice = first_in(picker, nodes)) return choice;
+  }
+  return no_choice();
 }
 
 NodeChoice choose_first_fit(const Prospect& prospect, const Goal& goal, const Bits& pool, bool near_only) {
   const Occupancy& occupancy = prospect.occupancy;
   Picker picker(prospect, goal, near_only);
   if (goal.required) return first_in(picker, *goal.required);
+  if (occupancy.has_preferences()) return first_by_rank(picker, pool);
   const auto by_weight = [&](const Bits& nodes) -> NodeChoice {
     if (prospect.site.by_weight.size() == 1) return first_in(picker, nodes);
     for (const Bits& tier : prospect.site.by_weight) {
       if (NodeChoice choice = first_in(picker, nodes & tier)) return choice;
     }
-    return std::nullopt;
+    return no_choice();
   };
   if (occupancy.asleep == 0) return by_weight(pool);
   NodeChoice choice = by_weight(pool - occupancy.off - occupancy.booting);
@@ -160,7 +241,7 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   const Demand& demand = prospect.demand;
   const bool is_linear = prospect.site.plugin == SelectPlugin::linear;
   if (goal.required && (!pool.contains(*goal.required) || goal.required->count() > goal.max_nodes))
-    return std::nullopt;
+    return no_choice();
   if (!is_linear && goal.max_nodes == 1 && prospect.site.policy.one_node_first_fit) {
     NodeChoice choice = choose_first_fit(prospect, goal, pool, true);
     return choice || demand.gres.empty() ? std::move(choice) : choose_first_fit(prospect, goal, pool, false);
@@ -178,12 +259,9 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   if (NodeChoice choice = choose_from_shortlist(prospect, goal, pool)) return choice;
   Picker picker(prospect, goal, true);
   std::vector<NodeRun> runs;
-  if (take_required(picker)) {
-    if (!picker.has_ended()) runs = picker.survey(others);
-    cap_at_first_share(picker, runs);
-    if (NodeChoice choice = finish(std::move(picker), runs)) return choice;
-  }
-  return is_linear ? std::nullopt : choose_again(prospect, goal, others, std::move(runs));
+  const Failure failure = attempt_on(picker, others, runs);
+  if (!failure) return std::move(picker).picks();
+  return is_linear ? no_choice() : choose_again(picker, goal, others, failure->obstacle);
 }
 
 }  // namespace confc::scheduling

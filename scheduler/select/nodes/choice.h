@@ -1,13 +1,13 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "compiler/source/result.h"
 #include "scheduler/select/nodes/picker.h"
 
 namespace confc::scheduling {
 
-using NodeChoice = std::optional<std::vector<Pick>>;
+using NodeChoice = tl::expected<std::vector<Pick>, Obstacle>;
 
 // The nodes of `pool` that Slurm's strategy for this job settles on, in ascending order.
 NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool);

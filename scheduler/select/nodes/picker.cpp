@@ -18,14 +18,30 @@ Picker::Picker(const Prospect& prospect, const Goal& goal, bool near_only)
 }
 
 void Picker::drop_nodes() {
-  const Demand& demand = prospect_.demand;
   picks_.clear();
+  // -N1-4 takes four nodes if it can, but with --gpus only as many as the GPUs need.
+  start_counting(per_job_.has_value());
+}
+
+void Picker::aim_at_part(const Goal& part, bool spares_cpus) {
+  goal_ = part;
+  start_counting(true);
+  if (!spares_cpus) cpu_budget_ = task_budget_ = boundless;
+}
+
+void Picker::remember_cuts(const Picker& failed) {
+  for (const Pick& pick : failed.picks_) {
+    if (pick.cut_to != 0) cuts_[pick.node] = pick.cut_to;
+  }
+}
+
+void Picker::start_counting(bool wants_fewest) {
+  const Demand& demand = prospect_.demand;
   cpus_missing_ = goal_.cpus;
   nodes_missing_ = goal_.min_nodes;
   nodes_allowed_ = goal_.max_nodes;
-  // -N1-4 takes four nodes if it can, but with --gpus only as many as the GPUs need.
-  nodes_wanted_ = per_job_ ? std::min(goal_.min_nodes, goal_.wanted_nodes)
-                           : std::max(goal_.min_nodes, goal_.wanted_nodes);
+  nodes_wanted_ = wants_fewest ? std::min(goal_.min_nodes, goal_.wanted_nodes)
+                               : std::max(goal_.min_nodes, goal_.wanted_nodes);
   cpu_budget_ = std::max(
       {goal_.cpus, times(demand.gres_cpus_per_node, nodes_wanted_),
        demand.gres_cpus(demand.min_nodes, times(demand.min_nodes, or_else(demand.tasks_per_node, 1)))});
@@ -44,13 +60,15 @@ void Picker::review() {
 }
 
 const Offer& Picker::narrowed_offer(NodeId node) {
-  const bool is_idle = prospect_.sees_idle(node);
+  const auto cut = cuts_.find(node);
+  const bool is_idle = prospect_.sees_idle(node) && cut == cuts_.end();
   Offer& offer = is_idle ? idle_offer_ : busy_offer_;
   if (is_idle) {
     const NodeShape* shape = &prospect_.site.hardware.shape_of(node);
     if (std::exchange(idle_shape_, shape) == shape) return offer;
   }
   offer = offer_of(prospect_, node);
+  if (cut != cuts_.end()) offer.usable_cpus = offer.cpus = std::min(offer.cpus, cut->second);
   narrow_to_gres(prospect_, node, reviewed_, offer);
   return offer;
 }
@@ -66,23 +84,40 @@ Count Picker::rank_of(NodeId node, Count near_gpus) const {
   } else if (site.policy.booting_ranks_apart && prospect_.occupancy.booting.test(node)) {
     sleep = 1;
   }
-  return (sleep << 40) + (weight << 8) + 255 - std::min<Count>(near_gpus, 255);
+  const Bits& heavier = prospect_.occupancy.heavier;
+  const Bits& outlying = prospect_.occupancy.outlying;
+  if (heavier.size() > 0 && heavier.test(node)) ++weight;
+  if (outlying.size() > 0 && outlying.test(node)) weight += Count{1} << 33;
+  return (sleep << 42) + (weight << 8) + 255 - std::min<Count>(near_gpus, 255);
 }
 
 NodeRun Picker::run_at(const Bits& pool, NodeId first) {
   const Occupancy& occupancy = prospect_.occupancy;
   NodeId end = first + 1;
+  const auto cut = cuts_.lower_bound(first);
+  if (cut != cuts_.end() && cut->first == first) {
+    NodeRun run = run_of(first, end);
+    if (prospect_.site.policy.drops_nodes_singly) run.all_cpus = cpus_offered(prospect_, first);
+    return run;
+  }
   if (prospect_.sees_idle(first)) {
     end = prospect_.site.hardware.segment(first).end;
-    if (const NodeTopology* topology = prospect_.demand.rules->topology)
+    if (cut != cuts_.end()) end = std::min(end, cut->first);
+    if (const NodeTopology* topology = prospect_.demand.topology)
       end = std::min(end, topology->end_of_peers(first));
     end = pool.alike_until(first, end);
     if (prospect_.view.kind != View::Taken::idle) end = occupancy.idle.alike_until(first, end);
     end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
+    if (occupancy.heavier.size() > 0) end = occupancy.heavier.alike_until(first, end);
+    if (occupancy.outlying.size() > 0) end = occupancy.outlying.alike_until(first, end);
   } else if (found_.empty()) {
     const Count cpus = memo_.cpus_of(first);
     return {first, end, cpus, cpus, 0, rank_of(first, 0)};
   }
+  return run_of(first, end);
+}
+
+NodeRun Picker::run_of(NodeId first, NodeId end) {
   const Offer& offer = narrowed_offer(first);
   const Count gres = per_job_ && offer.usable_cpus > 0 ? offer.gres[*per_job_].total : 0;
   return {first, end, offer.usable_cpus, offer.cpus, gres, rank_of(first, offer.near_gpus)};
@@ -101,6 +136,8 @@ std::vector<NodeRun> Picker::survey(const Bits& pool) {
 Count Picker::share_of(NodeId node) const {
   const Demand& demand = prospect_.demand;
   if (demand.takes_whole_nodes) return boundless;
+  if (const auto listed = demand.listed_tasks.find(node); listed != demand.listed_tasks.end())
+    return times(listed->second, demand.cpus_per_task);
   // Each node that the job still needs must get at least one core, or socket under CR_Socket.
   const NodeShape& shape = prospect_.site.hardware.shape_of(node);
   const Count unit = demand.cpus_per_core(shape) *
@@ -121,14 +158,16 @@ bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
   if (offer.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
   const NodeShape& shape = prospect_.site.hardware.shape_of(node);
   Count cpus = offer.usable_cpus;
+  const Count offered = offer.cpus;
   if (const Count share = std::min(most_cpus, share_of(node)); cpus > share && !demand.takes_whole_nodes) {
     const Count for_gres = prospect_.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
     offer.cpus = cpus = std::max({share, demand.cpus_per_node, or_else(for_gres, demand.gres_cpus_per_node)});
   }
   if (per_job_ && !count_gres(offer, cpus)) return false;
+  const Count cut_to = offer.cpus < offered ? offer.cpus : 0;
   if (!found_.empty()) offer.cpus = std::min(offer.cpus, offer.cores.count() * shape.cpus_per_core);
 
-  picks_.push_back({node, std::move(offer)});
+  picks_.push_back({node, std::move(offer), cut_to});
   cpus_missing_ -= cpus;
   cpu_budget_ -= cpus;
   --nodes_missing_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -37,7 +38,8 @@ struct Supply {
 
 struct Pick {
   NodeId node = 0;
-  Offer offer;  // with `cpus` cut to the node's part of the job
+  Offer offer;       // with `cpus` cut to the node's part of the job
+  Count cut_to = 0;  // the CPUs that it was cut to; 0 if the job took all that it offered
 };
 
 // Takes nodes toward a goal and keeps count of what is still missing. Strategies decide the order.
@@ -68,6 +70,10 @@ class Picker {
   void review();
   // Forgets the nodes taken, but not the GRES that they supplied.
   void drop_nodes();
+  // Keeps the nodes taken, and goes on to a further part of the job, with the fewest nodes of that goal.
+  void aim_at_part(const Goal& part, bool spares_cpus);
+  // As in Slurm, a node that a failed attempt took only some CPUs of offers no more to later attempts.
+  void remember_cuts(const Picker& failed);
 
   bool is_done() const;        // with every node that it wants
   bool is_acceptable() const;  // with at least the fewest
@@ -75,9 +81,12 @@ class Picker {
   bool has_enough_nodes(Count more) const;
   bool would_suffice(const Supply& supply) const;
 
+  const std::vector<Pick>& taken() const { return picks_; }
   std::vector<Pick> picks() &&;
 
  private:
+  void start_counting(bool wants_fewest);
+  NodeRun run_of(NodeId first, NodeId end);
   const Offer& narrowed_offer(NodeId node);
   bool add(NodeId node, Offer offer, Count most_cpus);
   bool count_gres(Offer& offer, Count& cpus);
@@ -95,6 +104,7 @@ class Picker {
   std::vector<Count> found_;
   GresProgress reviewed_;
   std::vector<Pick> picks_;
+  std::map<NodeId, Count> cuts_;
 
   const NodeShape* idle_shape_ = nullptr;  // what `idle_offer_` is for
   Offer idle_offer_;

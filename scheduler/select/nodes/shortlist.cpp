@@ -133,10 +133,12 @@ bool has_shortlist(const Prospect& prospect, const Goal& goal) {
   const Demand& demand = prospect.demand;
   const bool is_plain = site.plugin == SelectPlugin::cons_tres &&
                         prospect.view.kind == View::Taken::every_job && demand.gres.empty() &&
-                        !goal.required && !demand.asked->spread && prospect.occupancy.asleep == 0;
+                        !goal.required && !demand.asked->spread && prospect.occupancy.asleep == 0 &&
+                        !prospect.occupancy.has_preferences();
   if (!is_plain || site.node_count() <= few_nodes) return false;
+  if (demand.topology && demand.topology->ruled_nodes()) return false;
   if (demand.rules->least_loaded) return site.hardware.shapes.size() < many_kinds;
-  return site.by_weight.size() < many_kinds && !demand.rules->topology && !site.serial_at_end &&
+  return site.by_weight.size() < many_kinds && !demand.topology && !site.serial_at_end &&
          !demand.asked->contiguous;
 }
 

@@ -35,7 +35,9 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
     for (Count& count : gres.by_socket) count = count < need.per_socket ? 0 : need.per_socket;
   }
   gres.total = gres.anywhere + sum_of(gres.by_socket);
-  gres.most = largest_slice;  // Slices come from one GPU.
+  // Slices come from one GPU, but the test on submission overlooks that.
+  if (!prospect.site.slices_span_gpus && prospect.view.kind != View::Taken::idle)
+    gres.most = need.per_task == 0 ? largest_slice : largest_slice - largest_slice % need.per_task;
   return gres;
 }
 

@@ -227,6 +227,9 @@ Count Prospect::free_of_device(NodeId node, std::size_t at) const {
       if (is_rival && devices[other].index == device.index && in_use[other] > 0) return 0;
     }
   }
+  for (std::size_t other = 0; device.one_at_a_time && in_use[at] == 0 && other < devices.size(); ++other) {
+    if (devices[other].name == device.name && in_use[other] > 0) return 0;
+  }
   return device.count - in_use[at];
 }
 
@@ -247,6 +250,7 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
     offer.cores = free_cores_of(prospect, shape, node);
     if (demand.takes_whole_nodes && offer.cores.count() < shape.usable_core_count())
       return {.refused_by = NodeFilter::sharing};
+    if (demand.reserves_cores) offer.cores = demand.usable_cores(prospect.site, shape);
     FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node)};
     if (demand.minds_sockets) room.task_slots = obey_socket_rules(demand, shape, offer.cores);
     room.cores = offer.cores.count();

@@ -65,17 +65,41 @@ class SwitchSearch {
       : picker_(picker),
         policy_(picker.prospect().site.policy),
         tree_(tree),
-        below_(tally_switches(picker, runs, tree)) {
-    if (const std::optional<std::uint32_t> top = top_switch()) {
+        below_(tally_switches(picker, runs, tree)),
+        top_(top_switch()) {
+    if (top_) {
       left_.reserve(runs.size());
       for (const NodeRun& run : runs) {
-        if (run.cpus > 0 && is_below(tree, run, *top)) left_.push_back(run);
+        if (run.cpus > 0 && is_below(tree, run, *top_)) left_.push_back(run);
       }
     }
   }
 
-  void run() {
-    if (!take_better_ranks()) return;
+  Setback run() {
+    if (!top_) return {missing_switch(), Setback::Retry::never};
+    if (!take_better_ranks())
+      return {Obstacle::too_little_in_unit, Setback::Retry::without_these, nodes_left()};
+    take_leaves();
+    if (picker_.is_acceptable()) return {};
+    return {picker_.has_ended() ? Obstacle::node_limit : Obstacle::too_little_in_unit,
+            Setback::Retry::without_weakest_taken};
+  }
+
+ private:
+  Obstacle missing_switch() const {
+    const bool has_required = picker_.goal().required != nullptr;
+    if (policy_.explains_topology_waits)
+      return has_required ? Obstacle::impossible : Obstacle::too_little_in_unit;
+    return policy_.names_topology_refusal ? Obstacle::impossible : Obstacle::no_unit;
+  }
+
+  Bits nodes_left() const {
+    Bits nodes(tree_.branch_of.size());
+    for (const NodeRun& run : left_) nodes.set_range(run.first, run.end);
+    return nodes;
+  }
+
+  void take_leaves() {
     distance_.assign(below_.size(), 0);
     for (std::uint32_t id = 0; id < below_.size() && !picker_.has_ended(); ++id) {
       if (!below_[id].is_used) continue;
@@ -93,7 +117,6 @@ class SwitchSearch {
     }
   }
 
- private:
   // The highest switch over the required nodes, or else over the best nodes.
   std::optional<std::uint32_t> top_switch() const {
     const Bits* required = picker_.goal().required;
@@ -199,6 +222,7 @@ class SwitchSearch {
   const Policy& policy_;
   const SwitchTree& tree_;
   std::vector<Below> below_;
+  std::optional<std::uint32_t> top_;
   std::vector<NodeRun> left_;
   std::vector<Count> distance_;  // to all the switches in use, summed
 };
@@ -234,27 +258,56 @@ void pick_below_lowest_switch(Picker& picker, const std::vector<NodeRun>& runs, 
 // topology/tree
 class TreeTopology : public NodeTopology {
  public:
-  explicit TreeTopology(SwitchTree tree) : tree_(std::move(tree)) {}
+  TreeTopology(SwitchTree tree, bool is_optional) : tree_(std::move(tree)), is_optional_(is_optional) {}
+
+  bool guides(const Demand& demand) const override {
+    return !demand.asked->contiguous && (!is_optional_ || demand.asked->switches != 0);
+  }
 
   NodeId end_of_peers(NodeId first) const override { return tree_.branch(first).end; }
 
-  void pick(Picker& picker, const std::vector<NodeRun>& runs) const override {
+  Setback pick(Picker& picker, const std::vector<NodeRun>& runs) const override {
     if (picker.prospect().site.plugin == SelectPlugin::cons_tres)
       return SwitchSearch(picker, runs, tree_).run();
     pick_below_lowest_switch(picker, runs, tree_);
+    return {};
   }
 
-  std::string_view obstacle() const override { return "below one switch"; }
+  Bits with_peers(const Bits& nodes) const override {
+    const Bits leaves = leaves_of(nodes);
+    Bits all = nodes;
+    for (NodeId node = 0; node < nodes.size(); node = end_of_peers(node)) {
+      if (std::ranges::any_of(tree_.branch(node).switches, [&](std::uint32_t id) { return leaves.test(id); }))
+        all.set_range(node, end_of_peers(node));
+    }
+    return all;
+  }
+
+  std::size_t leaves_over(const Bits& nodes) const override { return leaves_of(nodes).count(); }
+
+  std::string obstacle(const Demand& /*demand*/) const override { return "below one switch"; }
 
  private:
+  Bits leaves_of(const Bits& nodes) const {
+    Bits leaves(tree_.switches.size());
+    for (NodeId node = nodes.next(0); node < nodes.size(); node = nodes.next(end_of_peers(node))) {
+      for (const std::uint32_t id : tree_.branch(node).switches) {
+        if (tree_.switches[id].level == 0) leaves.set(id);
+      }
+    }
+    return leaves;
+  }
+
   SwitchTree tree_;
+  bool is_optional_;  // TopoOptional
 };
 
 std::unique_ptr<NodeTopology> make_tree(const SiteRules& site, const Topology& topology) {
-  const bool is_ignored = site.cluster.config->option("TopologyParam", "TopoOptional") ||
-                          (site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree);
+  const bool is_ignored = site.plugin == SelectPlugin::linear && !site.policy.linear_follows_tree;
   if (is_ignored || topology.units.empty()) return nullptr;
-  return std::make_unique<TreeTopology>(index_switches(topology, site.node_count()));
+  return std::make_unique<TreeTopology>(
+      index_switches(topology, site.node_count()),
+      site.cluster.config->option("TopologyParam", "TopoOptional").has_value());
 }
 
 }  // namespace
