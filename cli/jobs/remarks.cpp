@@ -84,10 +84,10 @@ void print_notes(const Preview& preview, Console& console) {
   print_diagnostics(console, notes);
 }
 
-void print_preview_limits(const Input& input, Console& console) {
+void print_preview_limits(const Input& input, Console& console, std::string_view start) {
   const Cluster& cluster = input.cluster;
   std::vector<std::string> lines{
-      fmt::format("The preview starts from an idle cluster with Slurm {}{}.", to_string(cluster.release()),
+      fmt::format("The preview starts from {} with Slurm {}{}.", start, to_string(cluster.release()),
                   input.project.release ? "" : " (--slurm-version names another)"),
       fmt::format("It cannot see {}.", preview_limits)};
   if (const auto unseen = unseen_settings(cluster); !unseen.empty())

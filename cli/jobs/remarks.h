@@ -20,7 +20,7 @@ void print_reasons(Preview& preview, bool asked, Console& console);
 // The note that most scripts earn is given once.
 void print_notes(const Preview& preview, Console& console);
 
-void print_preview_limits(const Input& input, Console& console);
+void print_preview_limits(const Input& input, Console& console, std::string_view start = "an idle cluster");
 // The notes and the limits.
 Json preview_facts(const Preview& preview);
 

@@ -102,28 +102,6 @@ bool obey_memory_limit(const SiteRules& site, Demand& demand) {
   return times(size, cpus) <= limit.megabytes;
 }
 
-void settle_sharing(const SiteRules& site, Demand& demand) {
-  using enum OverSubscribe::Mode;
-  const OverSubscribe::Mode mode = demand.rules->partition->over_subscribe.mode;
-  const bool layered = demand.rules->layers > 1;
-  const bool is_linear = site.plugin == SelectPlugin::linear;
-  const Resources& asked = *demand.asked;
-  demand.reserves_cores =
-      site.jobs_reserve_cores && (asked.specialized_cores || asked.specialized_threads != 0);
-  demand.bars_other_users = asked.sharing == SharingOption::user || demand.rules->exclusive_user;
-  demand.holds_blocks =
-      site.has_blocks && (asked.sharing == SharingOption::topo || demand.rules->exclusive_topo);
-  const bool wants_node = asked.sharing == SharingOption::exclusive || demand.reserves_cores;
-  demand.takes_whole_nodes = is_linear || wants_node || mode == exclusive;
-  if (layered && (mode == force || demand.asked->sharing == SharingOption::oversubscribe)) {
-    demand.sharing = NodeSharing::shared_cores;
-  } else if (demand.takes_whole_nodes) {
-    demand.sharing = NodeSharing::whole_node;
-  } else {
-    demand.sharing = mode == force ? NodeSharing::shared_cores : NodeSharing::own_cores;
-  }
-}
-
 void apply_gpu_defaults(const SiteRules& site, Demand& demand) {
   if (site.plugin != SelectPlugin::cons_tres) return;
   const bool states_memory = demand.asked->memory_per_node || demand.asked->memory_per_cpu;
@@ -204,6 +182,28 @@ void follow_topology(const SiteRules& site, Demand& demand) {
 }
 
 }  // namespace
+
+void settle_sharing(const SiteRules& site, Demand& demand) {
+  using enum OverSubscribe::Mode;
+  const OverSubscribe::Mode mode = demand.rules->partition->over_subscribe.mode;
+  const bool layered = demand.rules->layers > 1;
+  const bool is_linear = site.plugin == SelectPlugin::linear;
+  const Resources& asked = *demand.asked;
+  demand.reserves_cores =
+      site.jobs_reserve_cores && (asked.specialized_cores || asked.specialized_threads != 0);
+  demand.bars_other_users = asked.sharing == SharingOption::user || demand.rules->exclusive_user;
+  demand.holds_blocks =
+      site.has_blocks && (asked.sharing == SharingOption::topo || demand.rules->exclusive_topo);
+  const bool wants_node = asked.sharing == SharingOption::exclusive || demand.reserves_cores;
+  demand.takes_whole_nodes = is_linear || wants_node || mode == exclusive;
+  if (layered && (mode == force || demand.asked->sharing == SharingOption::oversubscribe)) {
+    demand.sharing = NodeSharing::shared_cores;
+  } else if (demand.takes_whole_nodes) {
+    demand.sharing = NodeSharing::whole_node;
+  } else {
+    demand.sharing = mode == force ? NodeSharing::shared_cores : NodeSharing::own_cores;
+  }
+}
 
 std::map<NodeId, Count> listed_tasks(const SiteRules& site, const Resources& asked) {
   std::map<NodeId, Count> tasks;

@@ -104,6 +104,9 @@ struct Demand : Size {
   Count gres_cpus(Count node_count, Count task_count) const;
 };
 
+// Sets how the job shares nodes. It reads only `asked` and `rules`.
+void settle_sharing(const SiteRules& site, Demand& demand);
+
 // For Demand::listed_tasks.
 std::map<NodeId, Count> listed_tasks(const SiteRules& site, const Resources& asked);
 

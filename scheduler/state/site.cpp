@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compiler/model/topology.h"
+#include "compiler/schema/value.h"
 #include "compiler/source/text.h"
 
 namespace confc::scheduling {
@@ -38,8 +39,8 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
   const auto inherited = [&](std::string_view key) {
     return size_or_zero(settings.number(key).value_or(config.number(key)));
   };
-  const std::string_view exclusive = settings.text("Exclusive");
-  const bool exclusive_topo = settings.flag("ExclusiveTopo") || iequals(exclusive, "TOPO");
+  const std::string_view whole = settings.text("Exclusive");
+  const bool exclusive_topo = settings.flag("ExclusiveTopo") || iequals(whole, "TOPO");
   using enum OverSubscribe::Mode;
   const bool layered = partition.over_subscribe.mode == yes || partition.over_subscribe.mode == force;
   return {
@@ -49,7 +50,7 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
       .unit = partition.resources.unit,
       .counts_memory = partition.resources.memory,
       .least_loaded = partition.least_loaded,
-      .exclusive_user = !exclusive_topo && (settings.flag("ExclusiveUser") || iequals(exclusive, "USER")),
+      .exclusive_user = !exclusive_topo && (settings.flag("ExclusiveUser") || iequals(whole, "USER")),
       .exclusive_topo = exclusive_topo,
       .layers = layered ? std::max(partition.over_subscribe.count, 1U) : 1,
       .min_nodes = size_or_zero(settings.number("MinNodes")),
@@ -114,8 +115,8 @@ SiteRules::SiteRules(const Cluster& source)
   plugin = cluster.plugins.select;
   serial_at_end = config.option("SchedulerParameters", "pack_serial_at_end").has_value();
   preempts = cluster.plugins.preempt == PreemptPlugin::partition_prio;
-  jobs_reserve_cores =
-      plugin != SelectPlugin::linear && config.slurm.settings.flag("AllowSpecResourcesUsage");
+  jobs_reserve_cores = plugin != SelectPlugin::linear &&
+                       parse_boolean(config.value("AllowSpecResourcesUsage")).value_or(false);
   reserves_first_cores = config.option("SchedulerParameters", "spec_cores_first").has_value();
   slices_span_gpus = config.option("SelectTypeParameters", "MULTIPLE_SHARING_GRES_PJ").has_value();
   slices_spread = config.option("SelectTypeParameters", "LL_SHARED_GRES").has_value();

@@ -39,7 +39,8 @@ Count memory_of(const Prospect& prospect, const NodeShare& share) {
   return times(cpus, demand.memory.megabytes);
 }
 
-// The lowest layer of the partition in which none of the cores is taken.
+}  // namespace
+
 std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& allocation) {
   Bits taken(occupancy.layer_cores[allocation.partition].size());
   for (const NodeShare& share : allocation.nodes) {
@@ -50,8 +51,6 @@ std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& al
   }
   return taken.next_gap(0);
 }
-
-}  // namespace
 
 std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
                                   const std::vector<Pick>& picks) {

@@ -148,7 +148,8 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, Bi
   using enum Setback::Retry;
   const Policy& policy = start.prospect().site.policy;
   const Goal& goal = start.goal();
-  const std::vector<NodeRun> runs = start.survey(pool);
+  std::vector<NodeRun> runs = start.survey(pool);
+  cap_at_first_share(start, runs);
   const Count spare =
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
   if (setback.retry == never || spare <= 0) return false;
