@@ -13,7 +13,7 @@ confc_registry(confc_scheduler FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/select/topolo
                NAMESPACE confc::scheduling TYPE TopologyModel SUFFIX _topology FUNCTION all_topology_models)
 
 # Placing a job calls across these folders in its innermost loops, so they are compiled as one unit.
-foreach(folder IN ITEMS state admission select)
+foreach(folder IN ITEMS state admission select accounting reservations)
   confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   set_source_files_properties(${sources} scheduler.cpp PROPERTIES UNITY_GROUP placement)
 endforeach()

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "scheduler/reservations/selection_scope.h"
 #include "scheduler/scheduler_state.h"
 #include "scheduler/select/filters.h"
 #include "scheduler/select/search.h"
@@ -86,23 +87,43 @@ std::string amount_text(const scheduling::SiteRules& site, NodeId node, const Gr
 }  // namespace
 
 Scheduler::Scheduler(const Cluster& cluster, scheduling::LimitKinds limits)
-    : state_(std::make_unique<State>(cluster, limits)) {}
+    : Scheduler(cluster, {}, limits) {}
+Scheduler::Scheduler(const Cluster& cluster, const scheduling::StartingState& start,
+                     scheduling::LimitKinds limits)
+    : state_(std::make_unique<State>(cluster, start, limits)) {}
 Scheduler::Scheduler(Scheduler&& other) noexcept = default;
 Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
 Scheduler::~Scheduler() = default;
 
 const Cluster& Scheduler::cluster() const { return state_->site.cluster; }
 
-Result<AdmittedJob> Scheduler::admit(const JobRequest& request) {
-  Result<AdmittedJob> job = state_->admission.admit(request);
+Result<AdmittedJob> Scheduler::admit(const JobRequest& request, const Arrival& arrival) {
+  Result<AdmittedJob> job = state_->intake.admit(request, arrival);
   if (job) state_->variants.assign_user(*job, request.owner.user);
   return job;
 }
 
+PartitionCandidate Scheduler::running_candidate(const JobRequest& request, std::uint32_t partition) {
+  return state_->intake.running_candidate(request, partition);
+}
+
 scheduling::LimitSet& Scheduler::limits() { return state_->limits; }
 
+scheduling::LimitChecks& Scheduler::checks() { return state_->checks; }
+
+scheduling::ClusterPolicy& Scheduler::policy() { return state_->policy; }
+
+std::uint32_t Scheduler::line_count() const {
+  return static_cast<std::uint32_t>(state_->site.partitions.size() +
+                                    state_->policy.reservations.all().size());
+}
+
 Selection Scheduler::select(const PartitionCandidate& job, const Bits* within) {
-  return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::now);
+  State& state = *state_;
+  if (!job.charge || job.barred != PendingReason::none)
+    return select_at(state.site, state.occupancy, job, within, scheduling::Moment::now);
+  const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
+  return select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now);
 }
 
 Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* within) {
@@ -126,6 +147,14 @@ PartitionCandidate Scheduler::without_switch_limit(const PartitionCandidate& job
 }
 
 std::uint32_t Scheduler::user_id(const std::string& name) { return state_->variants.user_id(name); }
+
+bool Scheduler::is_kept_out(const PartitionCandidate& job) const {
+  const scheduling::ClusterPolicy& policy = state_->policy;
+  if (policy.reservations.all().empty()) return false;
+  const Demand& demand = *job.demand;
+  const Bits pool = policy.reservations.room_for(job, policy.now).nodes & *demand.eligible;
+  return pool != *demand.eligible && !could_choose(state_->site, state_->occupancy, demand, pool);
+}
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {
   return job.barred == PendingReason::none && may_fit_now(state_->site, state_->occupancy, *job.demand) &&
@@ -191,6 +220,13 @@ const Bits& Scheduler::idle_nodes() const { return state_->occupancy.idle; }
 
 const Bits& Scheduler::partition_nodes(std::uint32_t partition) const {
   return state_->site.partitions[partition].nodes;
+}
+
+Bits Scheduler::unreserved_nodes(std::uint32_t partition) const {
+  Bits nodes = partition_nodes(partition);
+  for (const scheduling::ReservationRules& reservation : state_->policy.reservations.all())
+    nodes -= reservation.nodes;
+  return nodes;
 }
 
 std::uint32_t Scheduler::partition_tier(std::uint32_t partition) const {

@@ -14,12 +14,16 @@
 #include "scheduler/state/allocation.h"
 #include "scheduler/state/bits.h"
 
-// Admission and node selection on a cluster whose state changes. It knows neither time nor a queue.
+// Admission and node selection on a cluster whose state changes. It knows no queue, and of time only what
+// ClusterPolicy::now is set to.
 namespace confc {
 
 namespace scheduling {
+class LimitChecks;
 class LimitSet;
-}
+struct ClusterPolicy;
+struct StartingState;
+}  // namespace scheduling
 
 using Selection = tl::expected<Allocation, PendingReason>;
 
@@ -35,6 +39,9 @@ class Scheduler {
  public:
   // Nodes begin idle and in their configured states: CLOUD is off; DOWN, DRAIN, FAIL and FUTURE are unusable.
   explicit Scheduler(const Cluster& cluster, scheduling::LimitKinds limits = scheduling::all_limits());
+  // With the time, the usage so far and the users' groups, on which policy depends.
+  Scheduler(const Cluster& cluster, const scheduling::StartingState& start,
+            scheduling::LimitKinds limits = scheduling::all_limits());
   Scheduler(Scheduler&& other) noexcept;
   Scheduler& operator=(Scheduler&& other) noexcept;
   ~Scheduler();
@@ -44,10 +51,15 @@ class Scheduler {
   // What slurmctld does on submission, whatever runs now; Error::cause is its message,
   // and Error::remedy our explanation where one is at hand. An array is admitted
   // once, for all its tasks. Holds, dependencies and begin times are the queue's business.
-  Result<AdmittedJob> admit(const JobRequest& request);
+  Result<AdmittedJob> admit(const JobRequest& request, const Arrival& arrival = {});
+  // For a job that runs already. It has no demand, so no nodes can be selected for it.
+  PartitionCandidate running_candidate(const JobRequest& request, std::uint32_t partition);
 
   // The queue asks them before it selects nodes, and tells them what its jobs do.
   scheduling::LimitSet& limits();
+  scheduling::LimitChecks& checks();  // those of associations and QOS
+  scheduling::ClusterPolicy& policy();
+  std::uint32_t line_count() const;  // see PartitionCandidate::line
 
   // Where the job would start now, on nodes of `within` when given. It changes nothing but caches.
   Selection select(const PartitionCandidate& job, const Bits* within = nullptr);
@@ -62,6 +74,8 @@ class Scheduler {
   PartitionCandidate without_switch_limit(const PartitionCandidate& job);
   // For Allocation::user. A job without a user has 0.
   std::uint32_t user_id(const std::string& name);
+  // Whether reservations leave it too few nodes for now, even once all are idle.
+  bool is_kept_out(const PartitionCandidate& job) const;
   // False only when select() is sure to fail. It takes constant time.
   bool may_fit(const PartitionCandidate& job) const;
   // The nodes that have the hardware and the features for some part of the job, and those that -w names.
@@ -87,6 +101,7 @@ class Scheduler {
   const Bits& usable_nodes() const;
   const Bits& idle_nodes() const;  // those that hold no job, usable or not
   const Bits& partition_nodes(std::uint32_t partition) const;
+  Bits unreserved_nodes(std::uint32_t partition) const;
   std::uint32_t partition_tier(std::uint32_t partition) const;
 
   ShareText describe(const NodeShare& share) const;

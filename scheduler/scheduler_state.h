@@ -1,6 +1,9 @@
 #pragma once
 
+#include <utility>
+
 #include "scheduler/admission/admission.h"
+#include "scheduler/admission/intake.h"
 #include "scheduler/admission/limit_set.h"
 #include "scheduler/admission/variants.h"
 #include "scheduler/scheduler.h"
@@ -10,13 +13,19 @@
 namespace confc {
 
 struct Scheduler::State {
-  State(const Cluster& cluster, scheduling::LimitKinds kinds)
-      : site(cluster), occupancy(site), limits(site, occupancy, kinds), admission(site, occupancy, limits) {}
+  State(const Cluster& cluster, scheduling::StartingState start, scheduling::LimitKinds kinds)
+      : site(cluster),
+        occupancy(site),
+        policy(site, scheduling::accounting_limits(kinds), std::move(start)),
+        limits({site, occupancy, policy, checks}, kinds) {}
 
   scheduling::SiteRules site;
   scheduling::Occupancy occupancy;
+  scheduling::ClusterPolicy policy;
+  scheduling::LimitChecks checks{policy, occupancy};
   scheduling::LimitSet limits;
-  scheduling::Admission admission;
+  scheduling::Admission admission{site, occupancy, limits};
+  scheduling::JobIntake intake{admission, policy, checks, limits};
   scheduling::DemandVariants variants{admission};
   Bits no_nodes{site.node_count()};
 };

@@ -50,21 +50,16 @@ Size size_asked(const Resources& asked) {
           .cpus_per_node = std::max(asked.min_cpus_per_node.value_or(1), 1U)};
 }
 
-// Whether EnforcePartLimits turns the job away when `broken` of its partitions object.
-bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions) {
-  return enforcement == EnforcePartLimits::all
-             ? broken > 0
-             : enforcement == EnforcePartLimits::any && broken == partitions;
-}
-
 // Checks the size as it was asked, and then raises it to the lowest MinNodes.
 Result<void> meet_partitions(const SiteRules& site, const Limit& limits,
-                             const std::vector<std::uint32_t>& partitions, Size& size) {
+                             const std::vector<const PartitionRules*>& partitions, Size& size) {
   std::vector<Breach> breaches;
   Count min_nodes = boundless;
-  for (const std::uint32_t id : partitions) {
-    min_nodes = std::min(min_nodes, site.partitions[id].min_nodes);
-    std::optional<Breach> breach = limits.check_size(site.partitions[id], size);
+  for (const PartitionRules* rules : partitions) {
+    const PartitionRules& own = site.partitions[rules->partition - site.cluster.partitions.data()];
+    min_nodes =
+        std::min(min_nodes, site.policy.waived_min_nodes_adds_none ? rules->min_nodes : own.min_nodes);
+    std::optional<Breach> breach = limits.check_size(*rules, size);
     if (!breach) continue;
     if (breach->refuses) return refuse(breach->message, breach->detail);
     breaches.push_back(std::move(*breach));
@@ -85,23 +80,21 @@ bool passes_node_test(const SiteRules& site, const Occupancy& occupancy, const D
   return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes);
 }
 
-// Whether a job that breaks a limit must still have nodes that suit it in order to be queued.
-bool is_tested_despite(const SiteRules& site, PendingReason reason, std::size_t partitions) {
-  const Policy& policy = site.policy;
-  if (reason == PendingReason::partition_config && policy.excuses_cpu_count) return false;
-  if (reason == PendingReason::partition_node_limit && policy.excuses_node_count) return false;
-  return policy.tests_over_any_limit || partitions > 1;
-}
-
-std::uint64_t default_time(const PartitionRules& rules) {
-  return rules.partition->default_time.value_or(rules.partition->max_time);
-}
-
 }  // namespace
 
-std::optional<Breach> Admission::breach_of(const Application& application, const JobRequest& request) const {
-  return application.size_breach ? application.size_breach
-                                 : limits_.check_submission(request, *application.demand);
+bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions) {
+  return enforcement == EnforcePartLimits::all
+             ? broken > 0
+             : enforcement == EnforcePartLimits::any && broken == partitions;
+}
+
+std::optional<Breach> Admission::breach_of(const Application& application, const JobRequest& request,
+                                           std::optional<std::uint64_t> minutes) const {
+  if (application.size_breach) return application.size_breach;
+  if (minutes) {
+    if (auto breach = limits_.check_time(*application.demand->rules, *minutes)) return breach;
+  }
+  return limits_.check_submission(request, *application.demand);
 }
 
 std::size_t Admission::ContentHash::operator()(const Resources& asked) const {
@@ -140,8 +133,7 @@ const Bits* Admission::eligible_nodes(const Demand& demand) {
 }
 
 // The part of a demand that is the same in every partition.
-Result<Demand> Admission::common_demand(const Resources& asked,
-                                        const std::vector<std::uint32_t>& partitions) {
+Result<Demand> Admission::common_demand(const Resources& asked, const PartitionList& partitions) {
   Demand demand;
   Size& size = demand;
   size = size_asked(asked);
@@ -184,14 +176,33 @@ Result<Demand> Admission::common_demand(const Resources& asked,
   return demand;
 }
 
-Application Admission::apply_to(Demand demand, std::uint32_t partition, const FeatureRule* preferred) {
+// The partition as the job finds it, less what its terms set aside.
+const PartitionRules& Admission::rules_under(std::uint32_t partition, const SizeTerms& terms) {
   const PartitionRules& rules = site_.partitions[partition];
-  demand.partition = partition;
-  demand.rules = &rules;
+  const SizeTerms easing{terms.is_root, terms.names_reservation, terms.waives_min_nodes,
+                         terms.waives_max_nodes};
+  if (easing == SizeTerms()) return rules;
+  PartitionRules& eased = eased_rules_.try_emplace({partition, easing}, rules).first->second;
+  if (terms.is_root) eased.needs_root = false;
+  if (terms.names_reservation) eased.needs_reservation = false;
+  if (terms.waives_min_nodes) eased.min_nodes = 0;
+  if (terms.waives_max_nodes) eased.max_nodes = boundless;
+  return eased;
+}
+
+Application Admission::apply_to(Demand demand, const SizeTerms& terms, const FeatureRule* preferred) {
+  const PartitionRules& rules = *demand.rules;
   Size size = demand;
   if (site_.policy.tasks_bound_nodes) size.max_nodes = or_else(size.max_nodes, size.tasks);
   Application application{.size_breach = limits_.check_size(rules, size)};
   fit_to_partition(site_, demand);
+  // PartitionMaxNodes waives the limit only for a job that says how many nodes it takes at most.
+  const Count most = std::min(
+      terms.most_nodes, demand.max_nodes == 0 ? site_.partitions[demand.partition].max_nodes : boundless);
+  if (most < demand.goal.max_nodes) {
+    demand.goal.max_nodes = most;
+    demand.goal.wanted_nodes = std::max(std::min(demand.goal.wanted_nodes, most), demand.goal.min_nodes);
+  }
   demand.eligible = eligible_nodes(demand);
   application.can_choose = passes_node_test(site_, occupancy_, demand);
   if (!application.can_choose)
@@ -210,10 +221,12 @@ Application Admission::apply_to(Demand demand, std::uint32_t partition, const Fe
   return application;
 }
 
-Result<std::vector<Application>> Admission::apply(const Resources& asked) {
-  const Result<std::vector<std::uint32_t>> partitions = partitions_for(site_, asked);
-  if (!partitions) return fail(partitions.error());
-  Result<Demand> demand = common_demand(asked, *partitions);
+Applications Admission::apply(const KnownResources& known, const SizeTerms& terms) {
+  if (!known.partitions) return fail(known.partitions.error());
+  const Resources& asked = *known.asked;
+  PartitionList partitions;
+  for (const std::uint32_t id : *known.partitions) partitions.push_back(&rules_under(id, terms));
+  Result<Demand> demand = common_demand(asked, partitions);
   if (!demand) return fail(demand.error());
   Result<Bits> excluded = named_nodes(site_, asked.excluded_nodes);
   if (!excluded) return fail(excluded.error());
@@ -221,6 +234,7 @@ Result<std::vector<Application>> Admission::apply(const Resources& asked) {
     return refuse("Invalid node name specified", "-w and -x name the same node");
   }
   if (demand->excluded) *excluded |= *demand->excluded;
+  if (terms.within) *excluded |= Bits(site_.node_count(), true) - *terms.within;
   if (excluded->any()) demand->excluded = intern(std::move(*excluded));
   const FeatureRule* preferred = asked.prefer.empty() ? nullptr : feature_rule(asked.prefer);
   if (!demand->features || (!asked.prefer.empty() && !preferred)) {
@@ -229,7 +243,11 @@ Result<std::vector<Application>> Admission::apply(const Resources& asked) {
                               demand->features ? asked.prefer : asked.constraint));
   }
   std::vector<Application> applications;
-  for (const std::uint32_t id : *partitions) applications.push_back(apply_to(*demand, id, preferred));
+  for (std::size_t at = 0; at < partitions.size(); ++at) {
+    demand->partition = (*known.partitions)[at];
+    demand->rules = partitions[at];
+    applications.push_back(apply_to(*demand, terms, preferred));
+  }
   return applications;
 }
 
@@ -238,55 +256,16 @@ void Admission::vary(PartitionCandidate& job, Demand demand) {
   job.demand = &demands_.emplace_back(std::move(demand));
 }
 
-const Result<std::vector<Application>>& Admission::applications(const Resources& asked) {
+KnownResources& Admission::know(const Resources& asked) {
   const auto [entry, is_new] = known_.try_emplace(asked);
-  if (is_new) entry->second = apply(entry->first);
+  if (is_new) entry->second = {&entry->first, partitions_for(site_, asked), {}};
   return entry->second;
 }
 
-Result<AdmittedJob> Admission::admit(const JobRequest& request) {
-  if (request.array) {
-    if (auto allowed = check_array(site_, *request.array); !allowed) return fail(allowed.error());
-  }
-  const Result<std::vector<Application>>& all = applications(request.leader());
-  if (!all) return fail(all.error());
-
-  AdmittedJob job;
-  std::optional<Breach> first_breach;
-  std::size_t broken = 0;
-  std::size_t hopeless = 0;
-  bool has_hope = false;
-  for (const Application& application : *all) {
-    const Demand& demand = *application.demand;
-    const std::uint64_t minutes = request.time_limit.value_or(default_time(*demand.rules));
-    const std::optional<Breach> breach = breach_of(application, request);
-    PendingReason barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
-    if (breach) {
-      if (breach->refuses) return refuse(breach->message, breach->detail);
-      barred = breach->reason;
-      if (broken++ == 0) first_breach = breach;
-      if (!application.can_choose && !request.hold && is_tested_despite(site_, barred, all->size()))
-        ++hopeless;
-    } else if (!application.can_choose && !request.hold) {
-      barred = PendingReason::bad_constraints;
-      ++hopeless;
-    }
-    if (application.can_choose && (!breach || is_tested_despite(site_, barred, all->size()))) has_hope = true;
-    job.candidates.push_back(
-        {.demand_id = application.demand_id,
-         .partition = demand.partition,
-         .time_limit = breach ? minutes : std::min(minutes, demand.rules->partition->max_time),
-         .barred = barred,
-         .demand = &demand,
-         .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
-         .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus)});
-  }
-  if (is_enforced(site_.cluster.flags.part_limits, broken, all->size()))
-    return refuse(first_breach->message, first_breach->detail);
-  if (hopeless > 0 && (site_.cluster.flags.part_limits == EnforcePartLimits::all || !has_hope)) {
-    return refuse(std::string(rejection_text(all->back().obstacle)));
-  }
-  return job;
+const Applications& Admission::applications(KnownResources& known, const SizeTerms& terms) {
+  const auto [entry, is_new] = known.applications.try_emplace(terms);
+  if (is_new) entry->second = apply(known, terms);
+  return entry->second;
 }
 
 }  // namespace confc::scheduling

@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "compiler/source/result.h"
@@ -25,19 +26,47 @@ struct Application {
   Obstacle obstacle = Obstacle::none;  // if not
 };
 
-// Judges requests as slurmctld does on submission. What follows from a job's resources alone is worked out
-// once for each distinct set of them; the limits are asked about every job.
+using Applications = Result<std::vector<Application>>;
+
+// How a job's user, QOS and reservation change the nodes that it may have.
+struct SizeTerms {
+  bool is_root = false;
+  bool names_reservation = false;
+  bool waives_min_nodes = false;  // the QOS flag PartitionMinNodes
+  bool waives_max_nodes = false;
+  Count most_nodes = boundless;   // by a limit of its association or QOS
+  std::uint32_t reservation = 0;  // its id plus one, since jobs that differ in it do not fit alike
+  const Bits* within = nullptr;
+
+  auto operator<=>(const SizeTerms&) const = default;
+};
+
+struct KnownResources {
+  const Resources* asked = nullptr;
+  Result<std::vector<std::uint32_t>> partitions;  // the highest tier first
+  std::map<SizeTerms, Applications> applications;
+};
+
+// Whether EnforcePartLimits turns a job away when `broken` of its partitions object.
+bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions);
+
+// What follows from a job's resources, worked out once for each distinct set of them.
 class Admission {
  public:
   Admission(const SiteRules& site, const Occupancy& occupancy, const Limit& limits)
       : site_(site), occupancy_(occupancy), limits_(limits) {}
 
-  Result<AdmittedJob> admit(const JobRequest& request);
-  // For each partition that the job names, the highest tier first. It fails where the request is wrong in
-  // itself.
-  const Result<std::vector<Application>>& applications(const Resources& asked);
-  // The first limit that the job breaks there.
-  std::optional<Breach> breach_of(const Application& application, const JobRequest& request) const;
+  KnownResources& know(const Resources& asked);
+  // One for each of its partitions. It fails where the request is wrong in itself.
+  const Applications& applications(KnownResources& known, const SizeTerms& terms);
+  const Applications& applications(const Resources& asked) { return applications(know(asked), {}); }
+  // The first limit of the partition that the job breaks, with this time limit or with the one that it asks
+  // for.
+  std::optional<Breach> breach_of(const Application& application, const JobRequest& request,
+                                  std::optional<std::uint64_t> minutes) const;
+  std::optional<Breach> breach_of(const Application& application, const JobRequest& request) const {
+    return breach_of(application, request, request.time_min ? request.time_min : request.time_limit);
+  }
   // Gives a candidate a changed copy of its demand.
   void vary(PartitionCandidate& job, Demand demand);
 
@@ -47,9 +76,12 @@ class Admission {
     std::size_t operator()(const Resources& asked) const;
   };
 
-  Result<std::vector<Application>> apply(const Resources& asked);
-  Result<Demand> common_demand(const Resources& asked, const std::vector<std::uint32_t>& partitions);
-  Application apply_to(Demand demand, std::uint32_t partition, const FeatureRule* preferred);
+  using PartitionList = std::vector<const PartitionRules*>;
+
+  Applications apply(const KnownResources& known, const SizeTerms& terms);
+  const PartitionRules& rules_under(std::uint32_t partition, const SizeTerms& terms);
+  Result<Demand> common_demand(const Resources& asked, const PartitionList& partitions);
+  Application apply_to(Demand demand, const SizeTerms& terms, const FeatureRule* preferred);
   const Bits* eligible_nodes(const Demand& demand);
   const FeatureRule* feature_rule(const std::string& expression);
   const Bits* intern(Bits nodes) { return &*node_sets_.insert(std::move(nodes)).first; }
@@ -57,7 +89,8 @@ class Admission {
   const SiteRules& site_;
   const Occupancy& occupancy_;
   const Limit& limits_;
-  std::unordered_map<Resources, Result<std::vector<Application>>, ContentHash> known_;
+  std::unordered_map<Resources, KnownResources, ContentHash> known_;
+  std::map<std::pair<std::uint32_t, SizeTerms>, PartitionRules> eased_rules_;
   std::deque<Demand> demands_;
   std::unordered_set<Bits, ContentHash> node_sets_;
   std::map<std::string, std::optional<FeatureRule>> feature_rules_;

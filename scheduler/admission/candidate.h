@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "compiler/model/cluster.h"
@@ -11,9 +12,31 @@ namespace confc {
 
 namespace scheduling {
 struct Demand;
-}
+struct JobCharge;
+struct ReservationRules;
+}  // namespace scheduling
 
-// An admitted job in one of the partitions that it asked for.
+// A job's time limit, and where it comes from.
+struct JobTime {
+  enum class Source : std::uint8_t {
+    asked,      // --time or DefaultTime
+    limit,      // the job had none, so a limit such as MaxWall gave it one
+    partition,  // it has none until it starts, and then gets MaxTime
+  };
+  std::uint64_t minutes = unlimited;
+  Source source = Source::asked;
+
+  bool operator==(const JobTime&) const = default;
+};
+
+// How a job comes to be judged.
+struct Arrival {
+  std::int64_t tasks = 1;    // that the limits on submissions count
+  bool is_accepted = false;  // slurmctld has it already, so those limits are not asked
+};
+
+// An admitted job in one of the partitions that it asked for. With a list of QOS or reservations, there is
+// one for each of those too.
 struct PartitionCandidate {
   // Requests that differ in nothing that selection reads have the same demand, so when one does not fit,
   // neither do the others. It lives as long as the Scheduler.
@@ -24,13 +47,23 @@ struct PartitionCandidate {
   const scheduling::Demand* demand = nullptr;
   std::uint32_t least_nodes = 1;
   std::uint64_t least_cpus = 1;
-  std::uint32_t user = 0;  // as Scheduler::user_id numbers them
+  std::uint32_t user = 0;                                     // as Scheduler::user_id numbers them
+  const scheduling::JobCharge* charge = nullptr;              // null on a cluster without policy
+  const scheduling::ReservationRules* reservation = nullptr;  // that it would run in
+  // A job that waits for nodes holds back the jobs of its line: its reservation, or else its partition.
+  std::uint32_t line = 0;
+  // The queue goes by this before priority: by who may preempt whom, then reservations, then PriorityTier.
+  std::uint32_t rank = 0;
+  JobTime::Source time_source = JobTime::Source::asked;
+  bool is_attracted = false;  // to a MAGNETIC reservation that it does not name
 
   auto operator<=>(const PartitionCandidate&) const = default;
 };
 
 struct AdmittedJob {
   std::vector<PartitionCandidate> candidates;  // never empty; in the order that Slurm tries them
+  std::optional<std::uint32_t> priority{};     // set outright, by an operator
+  bool names_unknown_reservation = false;
 
   auto operator<=>(const AdmittedJob&) const = default;
 };

@@ -1,28 +1,27 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "scheduler/admission/breach.h"
 #include "scheduler/admission/candidate.h"
 #include "scheduler/job/observer.h"
 
-// Each file of limits/ is one limit: max_time.cpp defines `max_time_limit`, and the build finds it.
+// Each file of limits/ is one limit or family of limits: max_time.cpp defines `max_time_limit`, and the build
+// finds it.
 namespace confc::scheduling {
 
+class LimitChecks;
 class Occupancy;
+struct AccountingLimit;
+struct ClusterPolicy;
 struct PartitionRules;
 struct SiteRules;
 struct Size;
-
-// A limit that a job breaks in one partition, however long it waits.
-struct Breach {
-  PendingReason reason = PendingReason::none;
-  std::string message;   // slurmctld's, where it enforces the limit on submission
-  std::string detail;    // ours, which names the numbers
-  bool refuses = false;  // the job is rejected whatever EnforcePartLimits says
-};
 
 // A limit overrides the checks that concern it. None of them chooses nodes.
 class Limit : public JobObserver {
@@ -31,7 +30,12 @@ class Limit : public JobObserver {
   virtual std::optional<Breach> check_size(const PartitionRules& /*rules*/, const Size& /*size*/) const {
     return std::nullopt;
   }
-  // Asked for every job, in each of its partitions.
+  // Asked once for all the jobs of one owner and QOS in one partition.
+  virtual std::optional<Breach> check_access(const JobCharge& /*charge*/) const { return std::nullopt; }
+  // These two are asked for every job, in each of its partitions; the first only if the job has a time limit.
+  virtual std::optional<Breach> check_time(const PartitionRules& /*rules*/, std::uint64_t /*minutes*/) const {
+    return std::nullopt;
+  }
   virtual std::optional<Breach> check_submission(const JobRequest& /*request*/,
                                                  const Demand& /*demand*/) const {
     return std::nullopt;
@@ -47,11 +51,23 @@ class Limit : public JobObserver {
   }
 };
 
+// All of it outlives the limits.
+struct LimitContext {
+  const SiteRules& site;
+  const Occupancy& occupancy;
+  const ClusterPolicy& policy;
+  const LimitChecks& checks;
+};
+
+// It has either `make` or a `family`.
 struct LimitKind {
   int precedence = 0;        // of several that a job breaks, Slurm names the lowest
   bool delays_jobs = false;  // it overrides check_start()
-  // Null where the configuration has no such limit. Both arguments outlive it.
-  std::unique_ptr<Limit> (*make)(const SiteRules& site, const Occupancy& occupancy) = nullptr;
+  // It gives null where the configuration has no such limit.
+  std::unique_ptr<Limit> (*make)(const LimitContext& context) = nullptr;
+  // Limits that associations and QOS set, each with its own place in Slurm's order.
+  const AccountingLimit* family = nullptr;
+  std::size_t family_size = 0;
 };
 
 using LimitKinds = std::span<const LimitKind* const>;
@@ -59,7 +75,7 @@ LimitKinds all_limits();
 
 // LimitKind::make for a limit that always applies and keeps nothing.
 template <typename Stateless>
-std::unique_ptr<Limit> make_limit(const SiteRules& /*site*/, const Occupancy& /*occupancy*/) {
+std::unique_ptr<Limit> make_limit(const LimitContext& /*context*/) {
   return std::make_unique<Stateless>();
 }
 

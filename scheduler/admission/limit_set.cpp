@@ -3,13 +3,34 @@
 #include <algorithm>
 #include <utility>
 
-namespace confc::scheduling {
+#include "scheduler/accounting/accounting_limit.h"
 
-LimitSet::LimitSet(const SiteRules& site, const Occupancy& occupancy, LimitKinds kinds) {
+namespace confc::scheduling {
+namespace {
+
+template <typename Check>
+std::optional<Breach> first_breach_of(const std::vector<std::unique_ptr<Limit>>& limits, Check check) {
+  for (const auto& limit : limits) {
+    if (auto breach = check(*limit)) return breach;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<const AccountingLimit*> accounting_limits(LimitKinds kinds) {
+  std::vector<const AccountingLimit*> all;
+  for (const LimitKind* kind : kinds) {
+    for (const AccountingLimit& limit : std::span(kind->family, kind->family_size)) all.push_back(&limit);
+  }
+  return all;
+}
+
+LimitSet::LimitSet(const LimitContext& context, LimitKinds kinds) {
   std::vector<const LimitKind*> ordered(kinds.begin(), kinds.end());
   std::ranges::stable_sort(ordered, {}, &LimitKind::precedence);
   for (const LimitKind* kind : ordered) {
-    std::unique_ptr<Limit> limit = kind->make(site, occupancy);
+    std::unique_ptr<Limit> limit = kind->make ? kind->make(context) : nullptr;
     if (!limit) continue;
     if (kind->delays_jobs) delaying_.push_back(limit.get());
     limits_.push_back(std::move(limit));
@@ -17,17 +38,20 @@ LimitSet::LimitSet(const SiteRules& site, const Occupancy& occupancy, LimitKinds
 }
 
 std::optional<Breach> LimitSet::check_size(const PartitionRules& rules, const Size& size) const {
-  for (const auto& limit : limits_) {
-    if (auto breach = limit->check_size(rules, size)) return breach;
-  }
-  return std::nullopt;
+  return first_breach_of(limits_, [&](const Limit& limit) { return limit.check_size(rules, size); });
+}
+
+std::optional<Breach> LimitSet::check_access(const JobCharge& charge) const {
+  return first_breach_of(limits_, [&](const Limit& limit) { return limit.check_access(charge); });
+}
+
+std::optional<Breach> LimitSet::check_time(const PartitionRules& rules, std::uint64_t minutes) const {
+  return first_breach_of(limits_, [&](const Limit& limit) { return limit.check_time(rules, minutes); });
 }
 
 std::optional<Breach> LimitSet::check_submission(const JobRequest& request, const Demand& demand) const {
-  for (const auto& limit : limits_) {
-    if (auto breach = limit->check_submission(request, demand)) return breach;
-  }
-  return std::nullopt;
+  return first_breach_of(limits_,
+                         [&](const Limit& limit) { return limit.check_submission(request, demand); });
 }
 
 PendingReason LimitSet::check_start(const JobOwner& owner, const PartitionCandidate& job) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "scheduler/admission/candidate.h"
 #include "scheduler/job/job_request.h"
 #include "scheduler/job/time.h"
 #include "scheduler/state/allocation.h"
@@ -17,6 +18,9 @@ struct JobNews {
   const JobOwner& owner;                   // equal owners have one address, for as long as the queue lives
   std::uint32_t tasks = 1;                 // the pending tasks of an array may come and go together
   const Allocation* allocation = nullptr;  // when it is started or stopped
+  const AdmittedJob* job = nullptr;
+  const PartitionCandidate* candidate = nullptr;  // this and the next go with the allocation
+  SimTime limit_end = never;                      // when its time limit was to be up, as of its start
 };
 
 // A limit or a priority factor that keeps count of what jobs do, or that changes with time.

@@ -31,6 +31,14 @@ std::string_view to_string(PendingReason reason) {
       return "Licenses";
     case accounting_policy:
       return "AccountingPolicy";
+    case account_not_allowed:
+      return "AccountNotAllowed";
+    case qos_not_allowed:
+      return "QOSNotAllowed";
+    case usage_threshold:
+      return "QOSUsageThreshold";
+    case reservation:
+      return "Reservation";
     case held:
       return "JobHeldUser";
     case dependency:

@@ -19,7 +19,11 @@ enum class PendingReason : std::uint8_t {
   partition_time_limit,
   memory_limit,
   licenses,
-  accounting_policy,  // a limit on a user, an account or a QOS
+  accounting_policy,  // a limit of an association or a QOS, which has a name of its own in squeue
+  account_not_allowed,
+  qos_not_allowed,
+  usage_threshold,
+  reservation,
   held,
   dependency,
   dependency_never_satisfied,

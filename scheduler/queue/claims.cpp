@@ -4,19 +4,28 @@
 #include <iterator>
 #include <utility>
 
+#include "scheduler/accounting/cluster_policy.h"
+
 namespace confc::scheduling {
 
-std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const QueueEntry& entry, PendingReason reason) {
-  if (!holds_back_queue(reason)) return std::nullopt;
+std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
+                                  const QueueEntry& entry, const WaitCause& cause) {
+  const PartitionCandidate& job = *entry.candidate;
+  const bool stops_at_limit =
+      settings.stops_at_limits && cause.limit && cause.limit->limit->order.after_selection != 0;
+  if (!holds_back_queue(cause.reason) && !stops_at_limit) return std::nullopt;
+  if (cause.reason == PendingReason::nodes_unavailable) return NodeClaim{entry, cause.reason};
   // With -N2 -w n[1-2] a job waits for those two alone.
-  const Bits& required = scheduler.required_nodes(*entry.candidate);
-  const bool names_all = reason != PendingReason::nodes_unavailable && required.any() &&
-                         required.count() >= entry.candidate->least_nodes;
-  return NodeClaim{entry, reason, !names_all};
+  const Bits& required = scheduler.required_nodes(job);
+  if (required.any() && required.count() >= job.least_nodes) return NodeClaim{entry, cause.reason, false};
+
+  const bool is_too_low = job.charge && is_below_threshold(scheduler.cluster(), *job.charge, entry.priority);
+  if (job.reservation)
+    return NodeClaim{entry, cause.reason, !job.reservation->confines_jobs() && !is_too_low, true};
+  return is_too_low ? std::nullopt : std::optional(NodeClaim{entry, cause.reason});
 }
 
-Unclaimed::Unclaimed(const Scheduler& scheduler)
-    : scheduler_(&scheduler), closed_(scheduler.cluster().partitions.size()) {}
+Unclaimed::Unclaimed(const Scheduler& scheduler) : scheduler_(&scheduler), closed_(scheduler.line_count()) {}
 
 void Unclaimed::reset() {
   if (std::exchange(is_everything_, true)) return;
@@ -27,14 +36,20 @@ void Unclaimed::reset() {
 void Unclaimed::subtract(const NodeClaim& claim) {
   const PartitionCandidate& job = *claim.entry.candidate;
   if (std::exchange(is_everything_, false)) nodes_ = scheduler_->usable_nodes();
-  nodes_ -=
-      claim.closes_partition ? scheduler_->partition_nodes(job.partition) : scheduler_->required_nodes(job);
-  if (claim.closes_partition) closed_.set(job.partition);
-  fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.partition;
+  if (claim.closes_reservation) closed_.set(job.line);
+  if (claim.closes_partition) {
+    closed_.set(job.partition);
+    // A job that may leave its reservation leaves the reserved nodes to the jobs of other reservations.
+    nodes_ -= claim.closes_reservation ? scheduler_->unreserved_nodes(job.partition)
+                                       : scheduler_->partition_nodes(job.partition);
+  } else if (!claim.closes_reservation) {
+    nodes_ -= scheduler_->required_nodes(job);
+  }
+  fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.line;
 }
 
 ClaimList::ClaimList(const Scheduler& scheduler)
-    : scheduler_(scheduler), closed_by_(scheduler.cluster().partitions.size()), left_(scheduler) {}
+    : scheduler_(scheduler), closed_by_(scheduler.line_count()), left_(scheduler) {}
 
 void ClaimList::clear() {
   claims_.clear();
@@ -43,7 +58,10 @@ void ClaimList::clear() {
 }
 
 void ClaimList::add(const NodeClaim& claim) {
-  if (claim.closes_partition) closed_by_[claim.entry.candidate->partition] = claims_.size();
+  const PartitionCandidate& job = *claim.entry.candidate;
+  if (claim.closes_partition && !left_.closed_lines().test(job.partition))
+    closed_by_[job.partition] = claims_.size();
+  if (claim.closes_reservation) closed_by_[job.line] = claims_.size();
   claims_.push_back(claim);
   left_.subtract(claim);
 }
@@ -74,8 +92,8 @@ void ClaimList::drop_from(const QueueEntry& first) {
 }
 
 bool ClaimList::shuts_out(const QueueEntry& entry) const {
-  const std::uint32_t partition = entry.candidate->partition;
-  return left_.closed_partitions().test(partition) && claims_[closed_by_[partition]].entry < entry;
+  const std::uint32_t line = entry.candidate->line;
+  return left_.closed_lines().test(line) && claims_[closed_by_[line]].entry < entry;
 }
 
 }  // namespace confc::scheduling

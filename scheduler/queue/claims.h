@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "scheduler/queue/settings.h"
+#include "scheduler/queue/wait_cause.h"
 #include "scheduler/queue/waiting_queue.h"
 
 // The main scheduler lets no job overtake one that waits for nodes: the waiting job claims them.
@@ -14,11 +16,14 @@ namespace confc::scheduling {
 struct NodeClaim {
   QueueEntry entry;
   PendingReason reason = PendingReason::resources;
-  bool closes_partition = true;  // or else it claims only the nodes that its -w names
+  // With neither, it claims only the nodes that its -w names.
+  bool closes_partition = true;
+  bool closes_reservation = false;
 };
 
 // Empty when a job that waits for this reason is simply passed over.
-std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const QueueEntry& entry, PendingReason reason);
+std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
+                                  const QueueEntry& entry, const WaitCause& cause);
 
 // What some claims leave to the jobs behind them.
 class Unclaimed {
@@ -30,7 +35,7 @@ class Unclaimed {
 
   bool is_everything() const { return is_everything_; }
   const Bits& nodes() const { return is_everything_ ? scheduler_->usable_nodes() : nodes_; }
-  const Bits& closed_partitions() const { return closed_; }
+  const Bits& closed_lines() const { return closed_; }
   std::uint64_t fingerprint() const { return fingerprint_; }  // of the claims and their order
 
  private:
@@ -54,7 +59,7 @@ class ClaimList {
   const Unclaimed& left() const { return left_; }
   // Valid until the list changes.
   const Unclaimed& left_for(const QueueEntry& entry);
-  // Whether a job ahead of the entry has closed its partition.
+  // Whether a job ahead of the entry has closed its line.
   bool shuts_out(const QueueEntry& entry) const;
 
  private:
@@ -62,7 +67,7 @@ class ClaimList {
 
   const Scheduler& scheduler_;
   std::vector<NodeClaim> claims_;
-  std::vector<std::size_t> closed_by_;  // by partition, where it is closed
+  std::vector<std::size_t> closed_by_;  // by line, where it is closed
   Unclaimed left_;
   std::map<std::size_t, Unclaimed> left_by_first_;  // so many claims; only those that were asked for
 };

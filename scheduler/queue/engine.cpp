@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
 
 namespace confc::scheduling {
@@ -13,19 +14,13 @@ namespace {
 
 SimTime next_multiple(SimTime time, SimTime interval) { return (time + interval - 1) / interval * interval; }
 
-bool preempts_any(const ScheduleSettings& settings) {
-  return std::ranges::any_of(settings.partitions, [](const PartitionSettings& partition) {
-    return partition.preempt_action != PreemptAction::off;
-  });
-}
-
 }  // namespace
 
 QueueEngine::QueueEngine(Scheduler& scheduler, ScheduleSettings settings, FactorKinds factors)
     : scheduler_(scheduler),
       settings_(std::move(settings)),
-      priorities_(scheduler.cluster(), factors),
-      settles_(settings_.queue_depth == whole_queue && !preempts_any(settings_)) {
+      priorities_(scheduler, factors),
+      settles_(settings_.queue_depth == whole_queue && !running_jobs_.preemption().any()) {
   if (settings_.backfill.enabled) backfill_.emplace(scheduler_, running_jobs_, jobs_, settings_.backfill);
 }
 
@@ -33,7 +28,8 @@ Result<void> QueueEngine::submit(SubmissionId id, const JobRequest& request, con
   Result<void> accepted = life_.submit(id, request, course);
   const RecordRange records = jobs_.records_of(id);
   if (backfill_) backfill_->earn_work(records.count);
-  if (settles_ && main_.is_settled() && records.count == 1) {
+  has_stale_reasons_ = true;
+  if (settles_ && main_.is_settled() && records.count == 1 && request.components.size() == 1) {
     main_.run_for(records.first);
     if (main_.is_settled() && !life_.queue_released()) {
       want_backfill();
@@ -49,9 +45,18 @@ void QueueEngine::adopt_running(SubmissionId id, const JobRequest& request, Allo
   life_.adopt_running(id, request, std::move(allocation), ran);
 }
 
-Result<void> QueueEngine::adopt_pending(SubmissionId id, const JobRequest& request, const JobCourse& course) {
+Result<void> QueueEngine::adopt_pending(SubmissionId id, const JobRequest& request, JobCourse course) {
   if (backfill_) backfill_->earn_work(1);
+  course.is_accepted = true;
   return life_.submit(id, request, course);
+}
+
+void QueueEngine::add_nice(JobIndex job, std::int32_t nice) {
+  const bool is_queued = queue_.contains(job);
+  const SimTime since = is_queued ? queue_.since(job) : 0;
+  queue_.withdraw(job);
+  jobs_[job].nice += nice;
+  if (is_queued) queue_.add(job, since);
 }
 
 void QueueEngine::schedule() {
@@ -64,22 +69,32 @@ SimTime QueueEngine::next_time(SimTime next_submission) const {
       std::min({life_.next_event(), next_submission, power_.next_change(), backfill_at_, full_pass_at_});
   if (queue_.empty()) return time;
   // Priorities may go on changing for ever, so they alone keep no simulation going.
-  return std::min(
-      {time, scheduler_.limits().next_change(), time < never ? priorities_.next_change() : never});
+  return std::min({time, scheduler_.limits().next_change(), next_policy_change(time < never),
+                   time < never ? priorities_.next_change() : never});
+}
+
+// A reservation that recurs keeps a simulation going only until each day of the week has been tried in vain.
+SimTime QueueEngine::next_policy_change(bool has_other_events) const {
+  constexpr SimTime eight_days = SimTime{8} * 86400;
+  return scheduler_.policy().reservations.next_change(
+      now_, has_other_events ? never : ledger_.outcome().end + eight_days);
 }
 
 void QueueEngine::advance(SimTime now) {
-  now_ = now;
+  const bool has_new_reservations = next_policy_change(true) <= now;
+  const bool has_new_limits = scheduler_.limits().next_change() <= now;
+  now_ = scheduler_.policy().now = now;
+  if (has_new_reservations) running_jobs_.note_change();
   main_.unsettle();
   queue_.advance(now);
-  bool changed = power_.advance(now);
+  bool changed = power_.advance(now) || has_new_reservations;
   changed |= life_.advance(now);
   if (priorities_.next_change() <= now) {
     priorities_.advance(now);
     queue_.rank_owners_again();
     changed = true;
   }
-  if (scheduler_.limits().next_change() <= now) {
+  if (has_new_limits) {
     scheduler_.limits().advance(now);
     changed = true;
   }
@@ -128,6 +143,37 @@ void QueueEngine::run_backfill() {
 
 PendingReason QueueEngine::reason_of(JobIndex job) const {
   return queue_.contains(job) ? main_.reason_of(job) : jobs_[job].reason;
+}
+
+std::string QueueEngine::reason_text_of(JobIndex job) const {
+  const JobRecord& record = jobs_[job];
+  const PendingReason reason = reason_of(job);
+  if (reason == PendingReason::resources && !record.is_component) {
+    const std::string_view text = scheduler_.topology_reason(record.admitted->candidates.back());
+    if (!text.empty()) return std::string(text);
+  }
+  return reason_text({reason, record.limit}, *record.admitted);
+}
+
+void QueueEngine::refresh_reasons() {
+  if (std::exchange(has_stale_reasons_, false)) main_.refresh_reasons();
+}
+
+PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& candidate) const {
+  const JobRecord& record = jobs_[job];
+  PriorityParts parts = priorities_.parts_of(*record.owner, candidate, record.nice,
+                                             queue_.contains(job) ? now_ - queue_.since(job) : 0);
+  if (record.admitted->priority) parts = {.total = *record.admitted->priority};
+  if (record.hold == PendingReason::held) parts.total = 0;
+  return parts;
+}
+
+std::vector<QueueEntry> QueueEngine::queue_order(std::size_t most) {
+  std::vector<QueueEntry> order;
+  queue_.begin_walk();
+  for (const QueueEntry* entry = nullptr; order.size() < most && (entry = queue_.next());)
+    order.push_back(*entry);
+  return order;
 }
 
 const Bits& QueueEngine::unclaimed_nodes(const JobRequest& request, const PartitionCandidate& candidate) {

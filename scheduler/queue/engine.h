@@ -5,6 +5,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "scheduler/queue/backfill/backfill.h"
 #include "scheduler/queue/main_scheduler.h"
@@ -39,11 +41,21 @@ class QueueEngine {
   // oldest first, and call schedule().
   void set_node(NodeId node, bool usable, NodePower power) { power_.set_node(node, usable, power); }
   void adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation, SimTime ran);
-  Result<void> adopt_pending(SubmissionId id, const JobRequest& request, const JobCourse& course);
+  // No limit on submissions refuses it.
+  Result<void> adopt_pending(SubmissionId id, const JobRequest& request, JobCourse course);
+  // Takes one task out of an adopted array's record, as one that has run for `ran` already.
+  JobIndex adopt_task(SubmissionId id, std::uint64_t minutes, Allocation allocation, SimTime ran) {
+    return life_.adopt_task(id, minutes, std::move(allocation), ran);
+  }
+  void add_nice(JobIndex job, std::int32_t nice);
   void schedule();
 
   Scheduler& scheduler() { return scheduler_; }
+  const ScheduleSettings& settings() const { return settings_; }
   const JobTable& jobs() const { return jobs_; }
+  const RunningJobs& running_jobs() const { return running_jobs_; }
+  // The records of a heterogeneous job, its leader first; empty for another job.
+  std::span<const JobIndex> components(SubmissionId id) const { return life_.components(id); }
   std::span<const JobIndex> split_tasks(SubmissionId id) const { return life_.split_tasks(id); }
   const JobOutcome& outcome_of(JobIndex job) const { return ledger_.outcome().jobs[job]; }
   const std::string& refusal_of(JobIndex job) const {
@@ -51,6 +63,11 @@ class QueueEngine {
   }
   const RunningJob* running(JobIndex job) const { return running_jobs_.find(job); }  // null without nodes
   PendingReason reason_of(JobIndex job) const;                                       // of a pending job
+  std::string reason_text_of(JobIndex job) const;  // the same as squeue prints it
+  // Call it between submit() and asking for reasons: a submission renews only those that it must.
+  void refresh_reasons();
+  PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate) const;
+  std::vector<QueueEntry> queue_order(std::size_t most);
   std::size_t queue_length() const { return queue_.size(); }
   // The one copy of it that limits and priority factors are shown.
   const JobOwner& owner_of(const JobRequest& request) { return *jobs_.intern(request.owner); }
@@ -59,6 +76,7 @@ class QueueEngine {
 
  private:
   void run_passes(std::size_t depth);
+  SimTime next_policy_change(bool has_other_events) const;
   void want_backfill();
   void run_backfill();
   std::string node_state(NodeId node) const;
@@ -76,6 +94,7 @@ class QueueEngine {
   std::optional<Backfill> backfill_;
   // Whether passes go to the end of the queue and free no nodes, so that they leave it settled.
   const bool settles_;
+  bool has_stale_reasons_ = false;
   SimTime now_ = 0;
   SimTime backfill_at_ = never;
   SimTime last_backfill_ = -1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
 
 namespace confc::scheduling {
@@ -33,8 +34,14 @@ SubmissionId JobLife::enrol(std::uint32_t records) {
   return id;
 }
 
-void JobLife::announce(Milestone milestone, JobIndex job, const Allocation* allocation) {
-  const JobNews news{milestone, now_, *jobs_[job].owner, jobs_[job].tasks, allocation};
+void JobLife::announce(Milestone milestone, JobIndex job, const RunningJob* running) {
+  JobNews news{milestone, now_, *jobs_[job].owner, jobs_[job].tasks, nullptr, jobs_[job].admitted};
+  if (running) {
+    news.allocation = &running->allocation;
+    news.candidate = running->candidate;
+    news.limit_end = running->first_end;
+  }
+  scheduler_.checks().observe(news);
   scheduler_.limits().observe(news);
   priorities_.observe(news);
 }
@@ -67,6 +74,14 @@ bool JobLife::handle(const JobTimer& timer) {
       }
       end(job, JobStatus::cancelled);
       break;
+    case JobTimer::Cause::exemption_over: {
+      const RunningJob* running = running_jobs_.find(job);
+      if (!running || running->exempt_until != now_) return false;
+      running_jobs_.end_exemption(job);
+      break;
+    }
+    case JobTimer::Cause::switch_wait_over:
+      return drop_switch_limit(job);
     case JobTimer::Cause::booted:
       if (state != JobStatus::configuring || running_jobs_.find(job)->start != now_) return false;
       begin_running(job);
@@ -102,7 +117,7 @@ void JobLife::accept(JobIndex job, const JobRequest& request, const JobCourse& c
                 .order = accepted_++,
                 .tasks = course.tasks_per_record,
                 .nice = static_cast<std::int32_t>(request.nice),
-                .hold = request.hold ? PendingReason::held : course.stuck_on,
+                .hold = request.hold || request.priority == 0U ? PendingReason::held : course.stuck_on,
                 .may_requeue = request.requeue.value_or(settings_.requeue_by_default)};
   JobOutcome& record = ledger_[job];
   record.state = JobStatus::pending;
@@ -114,11 +129,13 @@ void JobLife::accept(JobIndex job, const JobRequest& request, const JobCourse& c
 
 Result<void> JobLife::submit(SubmissionId id, const JobRequest& request, const JobCourse& course) {
   ledger_.outcome().end = now_;
-  Result<AdmittedJob> admission = scheduler_.admit(request);
+  if (request.components.size() > 1) return submit_components(id, request, course);
+  const RecordRange records = jobs_.records_of(id);
+  Result<AdmittedJob> admission = scheduler_.admit(
+      request, {.tasks = records.count * course.tasks_per_record, .is_accepted = course.is_accepted});
   if (!admission) return reject(id, request, std::move(admission.error()));
   if (!dependencies_.can_submit(request)) return reject(id, request, {.cause = "Job dependency problem"});
 
-  const RecordRange records = jobs_.records_of(id);
   const AdmittedJob* admitted = jobs_.intern(std::move(*admission));
   const DependencyState state = dependencies_.submit(id, request, records.count * course.tasks_per_record);
   if (request.array && request.array->max_running != 0) arrays_[id].max_running = request.array->max_running;
@@ -131,16 +148,82 @@ Result<void> JobLife::submit(SubmissionId id, const JobRequest& request, const J
   return {};
 }
 
+// Each component is a job of its own to slurmctld, which rejects all of them if it rejects one.
+Result<void> JobLife::submit_components(SubmissionId id, const JobRequest& request, const JobCourse& course) {
+  if (scheduler_.cluster().plugins.scheduler != SchedulerPlugin::backfill) {
+    return reject(id, request,
+                  {.cause = "Requested operation not supported on this system",
+                   .remedy = "only sched/backfill starts heterogeneous jobs"});
+  }
+  if (request.array) {
+    return reject(
+        id, request,
+        {.cause = "Invalid job array specification", .remedy = "a heterogeneous job cannot be an array"});
+  }
+  std::vector<JobRequest> parts;
+  std::vector<const AdmittedJob*> admitted;
+  for (std::uint32_t at = 0; at < request.components.size(); ++at) {
+    const JobRequest& part = parts.emplace_back(request.component(at));
+    if (at > 0 && !part.leader().licenses.empty()) {
+      return reject(id, request,
+                    {.cause = "Invalid license specification",
+                     .remedy = "only the first component may ask for licenses"});
+    }
+    Result<AdmittedJob> admission =
+        scheduler_.admit(part, {.tasks = at + 1, .is_accepted = course.is_accepted});
+    if (!admission) return reject(id, request, std::move(admission.error()));
+    admitted.push_back(jobs_.intern(std::move(*admission)));
+  }
+  if (!dependencies_.can_submit(request)) return reject(id, request, {.cause = "Job dependency problem"});
+
+  const DependencyState state = dependencies_.submit(id, request, static_cast<std::uint32_t>(parts.size()));
+  std::vector<JobIndex>& components = components_[id];
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    const JobIndex job = at == 0 ? jobs_.records_of(id).first : jobs_.add({.submission = id});
+    ledger_.outcome().jobs.resize(jobs_.size());
+    accept(job, parts[at], course, admitted[at]);
+    jobs_[job].is_component = true;
+    components.push_back(job);
+    if (state == DependencyState::waits)
+      keep_out(job, request.hold ? PendingReason::held : PendingReason::dependency);
+  }
+  if (state != DependencyState::waits) settle(id, state, now_ - course.waited);
+  return {};
+}
+
+std::span<const JobIndex> JobLife::components(SubmissionId id) const {
+  const auto found = components_.find(id);
+  return found == components_.end() ? std::span<const JobIndex>() : found->second;
+}
+
+const PartitionCandidate& JobLife::candidate_in(JobIndex job, std::uint32_t partition) const {
+  const std::vector<PartitionCandidate>& candidates = jobs_[job].admitted->candidates;
+  const auto found = std::ranges::find(candidates, partition, &PartitionCandidate::partition);
+  return found == candidates.end() ? candidates.front() : *found;
+}
+
 void JobLife::adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation, SimTime ran) {
   const JobIndex job = jobs_.records_of(id).first;
   const std::uint64_t minutes = request.time_limit.value_or(unlimited);
-  const AdmittedJob barred{{{.partition = allocation.partition,
-                             .time_limit = minutes,
-                             .barred = PendingReason::partition_config}}};
+  AdmittedJob admitted{{scheduler_.running_candidate(request, allocation.partition)}};
+  // Only a job that may be requeued needs nodes again.
+  const PreemptionRules& rules = running_jobs_.preemption();
+  if (rules[rules.class_of(admitted.candidates.front())].action == PreemptAction::requeue) {
+    Result<AdmittedJob> anew = scheduler_.admit(request, {.is_accepted = true});
+    if (anew && anew->candidates.front().partition == allocation.partition) admitted = std::move(*anew);
+  }
   dependencies_.submit(id, request, 1);
-  accept(job, request, {}, jobs_.intern(scheduler_.admit(request).value_or(barred)));
+  accept(job, request, {}, jobs_.intern(std::move(admitted)));
   ledger_[job].time_used = std::min(ran, limit_seconds(minutes));
-  occupy(job, minutes, std::move(allocation));
+  occupy(job, jobs_[job].admitted->candidates.front(), minutes, std::move(allocation));
+}
+
+JobIndex JobLife::adopt_task(SubmissionId id, std::uint64_t minutes, Allocation allocation, SimTime ran) {
+  const JobIndex job = split_task(jobs_.records_of(id).first);
+  ledger_[job].time_used = std::min(ran, limit_seconds(minutes));
+  const PartitionCandidate& candidate = candidate_in(job, allocation.partition);
+  occupy(job, candidate, minutes, std::move(allocation));
+  return job;
 }
 
 void JobLife::settle(SubmissionId id, DependencyState state, SimTime since) {
@@ -149,22 +232,56 @@ void JobLife::settle(SubmissionId id, DependencyState state, SimTime since) {
   JobIndex first_held = records.end();
   if (const auto array = arrays_.find(id); !failed && array != arrays_.end())
     first_held = array->second.next = records.first + std::min(array->second.max_running, records.count);
-  for (JobIndex job = records.first; job < records.end(); ++job) {
-    if (has_ended(ledger_[job].state)) continue;
+  const auto settle_record = [&](JobIndex job, bool is_held) {
+    if (has_ended(ledger_[job].state)) return;
     if (failed) {
       if (settings_.cancel_on_failed_dependency) end(job, JobStatus::cancelled);
       keep_out(job, PendingReason::dependency_never_satisfied);
-    } else if (job >= first_held) {
+    } else if (is_held) {
       keep_out(job, PendingReason::array_task_limit);
     } else {
       enqueue(job, since);
     }
+  };
+  if (jobs_[records.first].is_component) {
+    for (const JobIndex job : components(id)) settle_record(job, false);
+    return;
   }
+  for (JobIndex job = records.first; job < records.end(); ++job) settle_record(job, job >= first_held);
 }
 
-void JobLife::keep_out(JobIndex job, PendingReason reason) {
-  jobs_[job].reason = reason;
-  ledger_.set_reason(job, to_string(reason));
+void JobLife::keep_out(JobIndex job, const WaitCause& cause) {
+  jobs_[job].reason = cause.reason;
+  jobs_[job].limit = cause.limit;
+  ledger_.set_reason(job, reason_text(cause, *jobs_[job].admitted));
+}
+
+// slurmctld tests every job on submission. What it finds stays in squeue for as long as no pass reaches the
+// job.
+WaitCause JobLife::first_cause(const JobRecord& record, const PartitionCandidate& job) const {
+  if (job.charge) {
+    const WaitCause cause = cause_before_selection(scheduler_, *record.owner, job);
+    const bool is_found_by_test = cause.limit ? cause.limit == scheduler_.checks().before_selection(job).limit
+                                              : cause.reason != PendingReason::licenses;
+    if (cause && is_found_by_test) return cause;
+    if (job.barred == PendingReason::none && scheduler_.is_kept_out(job))
+      return {PendingReason::required_node_unavailable};
+  }
+  return {scheduler_.names_node_outside(job, scheduler_.usable_nodes())
+              ? PendingReason::required_node_unavailable
+              : PendingReason::none};
+}
+
+// A job is not in the queue, and does not age, until its reservation begins.
+bool JobLife::waits_for_reservation(JobIndex job) {
+  SimTime opens = never;
+  for (const PartitionCandidate& candidate : jobs_[job].admitted->candidates)
+    opens = std::min(
+        opens, candidate.reservation ? scheduler_.policy().reservations.opens_at(candidate, now_) : now_);
+  if (opens == now_) return false;
+  if (opens != never) events_.push({opens, JobTimer::Cause::begin, job});
+  keep_out(job, PendingReason::reservation);
+  return true;
 }
 
 void JobLife::enqueue(JobIndex job, SimTime since) {
@@ -174,17 +291,43 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
     events_.push({record.begin, JobTimer::Cause::begin, job});
     return keep_out(job, PendingReason::begin_time);
   }
+  if (waits_for_reservation(job)) return;
   const std::vector<PartitionCandidate>& candidates = record.admitted->candidates;
   const auto open = std::ranges::find(candidates, PendingReason::none, &PartitionCandidate::barred);
   const PendingReason last_bar = candidates.back().barred;
-  if (open == candidates.end()) return keep_out(job, last_bar);
+  if (open == candidates.end()) {
+    // Slurm does not find out that no nodes suit a job for as long as something else stops it first.
+    const WaitCause cause = last_bar == PendingReason::bad_constraints && candidates.back().charge
+                                ? first_cause(record, candidates.back())
+                                : WaitCause{};
+    return keep_out(job, cause ? cause : WaitCause{last_bar});
+  }
 
   // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
-  record.reason = last_bar == PendingReason::bad_constraints ? PendingReason::none : last_bar;
-  if (scheduler_.names_node_outside(*open, scheduler_.usable_nodes()))
-    record.reason = PendingReason::required_node_unavailable;
+  WaitCause cause{last_bar == PendingReason::bad_constraints ? PendingReason::none : last_bar};
+  if (const WaitCause first = first_cause(record, *open); first && (!cause || !open->charge)) cause = first;
+  record.reason = cause.reason;
+  record.limit = cause.limit;
   ledger_[job].reason = 0;
   queue_.add(job, since);
+  if (const std::uint64_t patience = scheduler_.switch_patience(*open); patience != 0) {
+    const SimTime end = since + static_cast<SimTime>(patience);
+    if (end > now_) return events_.push({end, JobTimer::Cause::switch_wait_over, job});
+    drop_switch_limit(job);
+  }
+}
+
+// After its time is up, a job with --switches takes nodes on any switches.
+bool JobLife::drop_switch_limit(JobIndex job) {
+  if (!queue_.contains(job)) return false;
+  const SimTime since = queue_.since(job);
+  queue_.withdraw(job);
+  AdmittedJob relaxed = *jobs_[job].admitted;
+  for (PartitionCandidate& candidate : relaxed.candidates)
+    candidate = scheduler_.without_switch_limit(candidate);
+  jobs_[job].admitted = jobs_.intern(std::move(relaxed));
+  queue_.add(job, since);
+  return true;
 }
 
 bool JobLife::queue_released() {
@@ -236,16 +379,18 @@ void JobLife::release_task(JobIndex ended) {
 }
 
 JobIndex JobLife::start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation) {
+  const SimTime age = now_ - queue_.since(job);
   if (jobs_[job].tasks > 1) {
     job = split_task(job);
   } else {
     queue_.remove(job);
   }
-  occupy(job, candidate.time_limit, std::move(allocation));
+  occupy(job, candidate, candidate.time_limit, std::move(allocation), age);
   return job;
 }
 
-void JobLife::occupy(JobIndex job, std::uint64_t minutes, Allocation allocation) {
+void JobLife::occupy(JobIndex job, const PartitionCandidate& candidate, std::uint64_t minutes,
+                     Allocation allocation, SimTime age) {
   JobOutcome& record = ledger_[job];
   record.state = JobStatus::configuring;
   record.partition = allocation.partition;
@@ -255,8 +400,17 @@ void JobLife::occupy(JobIndex job, std::uint64_t minutes, Allocation allocation)
   if (settings_.records_tenures) ledger_.open_tenure(job, allocation, now_);
   const SimTime ready = power_.wake(allocation, now_);
   const SimTime limit = record.time_limit == never ? never : ready + record.time_limit - record.time_used;
-  const RunningJob& running = running_jobs_.add({job, jobs_[job].order, std::move(allocation), ready, limit});
-  announce(Milestone::started, job, &running.allocation);
+  RunningJob running{job, jobs_[job].order, std::move(allocation), ready, limit, &candidate, limit};
+  if (const PreemptionRules& rules = running_jobs_.preemption(); rules.any()) {
+    const JobRecord& own = jobs_[job];
+    running.priority =
+        own.admitted->priority.value_or(priorities_.parts_of(*own.owner, candidate, own.nice, age).total);
+    if (const SimTime left = rules.exempt_time(candidate) - record.time_used; left > 0) {
+      running.exempt_until = ready + left;
+      events_.push({running.exempt_until, JobTimer::Cause::exemption_over, job});
+    }
+  }
+  announce(Milestone::started, job, &running_jobs_.add(std::move(running)));
   if (ready == now_) return begin_running(job);
   events_.push({ready, JobTimer::Cause::booted, job});
 }
@@ -277,9 +431,16 @@ void JobLife::note_begun(JobIndex job) {
 
 void JobLife::plan_end(JobIndex job) {
   const JobOutcome& record = ledger_[job];
-  const SimTime allowed = record.time_limit + settings_.partitions[record.partition].over_time;
+  SimTime allowed = record.time_limit + settings_.partitions[record.partition].over_time;
   const SimTime wanted = jobs_[job].runs == never ? record.time_limit : jobs_[job].runs;
-  if (wanted == never) return;
+  // A job ends with its reservation, unless that is FLEX.
+  const ReservationRules* reservation = running_jobs_.find(job)->candidate->reservation;
+  if (reservation && !reservation->is_flexible) {
+    const SimTime closes =
+        reservation->times.at(running_jobs_.find(job)->start).end + settings_.reservation_over_run;
+    allowed = std::min(allowed, std::max(closes, now_) - now_ + record.time_used);
+  }
+  if (std::min(wanted, allowed) >= never - now_) return;
   const SimTime end = now_ + std::min(wanted, allowed) - record.time_used;
   // A job that was preempted while its nodes booted may have to go sooner.
   if (end >= jobs_[job].due_end) return;
@@ -294,7 +455,7 @@ void JobLife::vacate(JobIndex job) {
   if (running == nullptr) return;
   const auto nodes = running->allocation.node_ids();
   ledger_.close_tenure(job, now_);
-  announce(Milestone::stopped, job, &running->allocation);
+  announce(Milestone::stopped, job, running);
   running_jobs_.remove(job);
   for (const NodeId node : nodes) power_.left(node, now_);
 }
@@ -314,8 +475,11 @@ void JobLife::end(JobIndex job, JobStatus status) {
 void JobLife::evict(JobIndex job) {
   JobOutcome& record = ledger_[job];
   ++record.preemptions;
-  if (settings_.partitions[record.partition].preempt_action != PreemptAction::requeue ||
-      !jobs_[job].may_requeue)
+  const JobIndex leader = jobs_[job].is_component ? jobs_.records_of(jobs_[job].submission).first : job;
+  const PreemptionRules& rules = running_jobs_.preemption();
+  const PartitionCandidate& own =
+      leader == job ? *running_jobs_.find(job)->candidate : candidate_in(leader, ledger_[leader].partition);
+  if (rules[rules.class_of(own)].action != PreemptAction::requeue || !jobs_[job].may_requeue)
     return end(job, JobStatus::preempted);
   vacate(job);
   record.state = JobStatus::pending;
@@ -326,10 +490,20 @@ void JobLife::evict(JobIndex job) {
   events_.push({now_ + settings_.requeue_delay, JobTimer::Cause::begin, job});
 }
 
+// The components of a heterogeneous job go together.
 bool JobLife::preempt(JobIndex job) {
+  if (!jobs_[job].is_component) return preempt_record(job);
+  bool are_gone = true;
+  for (const JobIndex component : components(jobs_[job].submission)) are_gone &= preempt_record(component);
+  return are_gone;
+}
+
+bool JobLife::preempt_record(JobIndex job) {
+  const RunningJob* running = running_jobs_.find(job);
+  if (!running || running->suspended) return true;
   JobOutcome& record = ledger_[job];
-  const PartitionSettings& partition = settings_.partitions[record.partition];
-  if (partition.preempt_action == PreemptAction::suspend) {
+  const PreemptClass& terms = running_jobs_.preempt_class(*running);
+  if (terms.action == PreemptAction::suspend) {
     ledger_.close_tenure(job, now_);
     running_jobs_.suspend(job);
     jobs_[job].due_end = never;
@@ -337,11 +511,11 @@ bool JobLife::preempt(JobIndex job) {
     ++record.preemptions;
     return true;
   }
-  if (partition.grace_time == 0) {
+  if (terms.grace_time == 0) {
     evict(job);
     return true;
   }
-  if (const SimTime end = now_ + partition.grace_time; end < jobs_[job].due_end) {
+  if (const SimTime end = now_ + terms.grace_time; end < jobs_[job].due_end) {
     jobs_[job].due_end = end;
     jobs_[job].ending = JobStatus::preempted;
     events_.push({end, JobTimer::Cause::end, job});

@@ -12,6 +12,7 @@
 #include "scheduler/queue/dependencies.h"
 #include "scheduler/queue/ledger.h"
 #include "scheduler/queue/power.h"
+#include "scheduler/queue/wait_cause.h"
 #include "scheduler/queue/waiting_queue.h"
 
 namespace confc::scheduling {
@@ -22,6 +23,7 @@ struct JobCourse {
   SimTime runs = never;                // `never` for as long as its time limit allows
   SimTime cancel = never;              // the time of the scancel
   // For a job that is older than the queue:
+  bool is_accepted = false;  // so the limits on submissions do not refuse it
   SimTime waited = 0;
   PendingReason stuck_on = PendingReason::none;  // something outside the queue, which never lets it go
 };
@@ -38,6 +40,10 @@ class JobLife {
   Result<void> submit(SubmissionId id, const JobRequest& request, const JobCourse& course);
   // Takes in a job that has run for `ran` already, whether or not it would be accepted now.
   void adopt_running(SubmissionId id, const JobRequest& request, Allocation allocation, SimTime ran);
+  // Takes one task out of an adopted array's record, as one that has run for `ran` already.
+  JobIndex adopt_task(SubmissionId id, std::uint64_t minutes, Allocation allocation, SimTime ran);
+  // The records of a heterogeneous job, its leader first; empty for another job.
+  std::span<const JobIndex> components(SubmissionId id) const;
   // The tasks that have left an array's record by starting, in order.
   std::span<const JobIndex> split_tasks(SubmissionId id) const;
 
@@ -56,7 +62,7 @@ class JobLife {
 
  private:
   struct JobTimer {
-    enum class Cause : std::uint8_t { end, cancel, booted, begin };
+    enum class Cause : std::uint8_t { end, cancel, booted, begin, exemption_over, switch_wait_over };
     SimTime time = 0;
     Cause cause = Cause::end;
     JobIndex job = 0;
@@ -74,18 +80,26 @@ class JobLife {
   tl::unexpected<Error> reject(SubmissionId id, const JobRequest& request, Error error);
   void accept(JobIndex job, const JobRequest& request, const JobCourse& course, const AdmittedJob* admitted);
   void settle(SubmissionId id, DependencyState state, SimTime since);
-  void keep_out(JobIndex job, PendingReason reason);
+  Result<void> submit_components(SubmissionId id, const JobRequest& request, const JobCourse& course);
+  void keep_out(JobIndex job, const WaitCause& cause);
+  void keep_out(JobIndex job, PendingReason reason) { keep_out(job, WaitCause{reason}); }
+  WaitCause first_cause(const JobRecord& record, const PartitionCandidate& job) const;
+  bool waits_for_reservation(JobIndex job);
+  bool drop_switch_limit(JobIndex job);
+  const PartitionCandidate& candidate_in(JobIndex job, std::uint32_t partition) const;
+  bool preempt_record(JobIndex job);
   void enqueue(JobIndex job, SimTime since);
   JobIndex split_task(JobIndex job);
   void release_task(JobIndex ended);
-  void occupy(JobIndex job, std::uint64_t minutes, Allocation allocation);
+  void occupy(JobIndex job, const PartitionCandidate& candidate, std::uint64_t minutes, Allocation allocation,
+              SimTime age = 0);
   void begin_running(JobIndex job);
   void plan_end(JobIndex job);
   void vacate(JobIndex job);
   void end(JobIndex job, JobStatus status);
   void evict(JobIndex job);
   void note_begun(JobIndex job);
-  void announce(Milestone milestone, JobIndex job, const Allocation* allocation = nullptr);
+  void announce(Milestone milestone, JobIndex job, const RunningJob* running = nullptr);
 
   JobTable& jobs_;
   const ScheduleSettings& settings_;
@@ -99,6 +113,7 @@ class JobLife {
 
   std::priority_queue<JobTimer, std::vector<JobTimer>, std::greater<>> events_;
   std::unordered_map<SubmissionId, ArrayProgress> arrays_;
+  std::unordered_map<SubmissionId, std::vector<JobIndex>> components_;
   std::vector<JobIndex> released_;
   std::uint32_t accepted_ = 0;
   SimTime now_ = 0;

@@ -13,6 +13,8 @@
 
 namespace confc::scheduling {
 
+struct LimitInForce;
+
 // One sbatch call. They count from 0, so Dependency::job is one more.
 using SubmissionId = std::uint32_t;
 
@@ -21,6 +23,7 @@ using SubmissionId = std::uint32_t;
 struct JobRecord {
   const AdmittedJob* admitted = nullptr;  // null unless it was accepted
   const JobOwner* owner = nullptr;
+  const LimitInForce* limit = nullptr;  // where `reason` is that of a limit
   SimTime begin = 0;
   SimTime runs = never;  // `never` for as long as its time limit allows
   SimTime due_end = never;
@@ -33,6 +36,7 @@ struct JobRecord {
   JobStatus ending = JobStatus::completed;     // at `due_end`
   bool may_requeue = false;
   bool has_begun = false;
+  bool is_component = false;  // of a heterogeneous job
 };
 
 // The records that one sbatch call began with.

@@ -4,7 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
+#include "scheduler/queue/components.h"
 
 namespace confc::scheduling {
 
@@ -19,39 +21,55 @@ MainScheduler::MainScheduler(Scheduler& scheduler, const ScheduleSettings& setti
       life_(life),
       preemptor_(scheduler, running_jobs, settings),
       claims_(scheduler),
-      no_room_(settings.partitions.size()) {}
+      no_room_(scheduler.line_count()) {}
 
 bool MainScheduler::run(std::size_t depth) {
   claims_.clear();
+  held_for_nodes_.clear();
   queue_.begin_walk();
   const std::uint64_t starts = starts_;
   const bool is_whole = walk(depth);
-  is_settled_ = is_whole && (starts == starts_ || claims_still_stand());
+  is_settled_ = is_whole && (starts == starts_ || (claims_still_stand() && holds_still_stand()));
   return is_whole;
 }
 
 bool MainScheduler::walk(std::size_t depth) {
   while (const QueueEntry* entry = queue_.next()) {
-    const PendingReason reason = start_tasks(*entry, claims_.left());
-    if (reason == PendingReason::none) continue;
-    const std::optional<NodeClaim> claim = claim_of(scheduler_, *entry, reason);
-    if (claim) claims_.add(*claim);
-    if (claim && claim->closes_partition) {
-      queue_.skip_partition(entry->candidate->partition);
-    } else if (--depth == 0) {
-      return false;
-    }
+    const WaitCause cause = start_tasks(*entry, claims_.left());
+    if (!cause) continue;
+    const std::optional<NodeClaim> claim = claim_of(scheduler_, settings_, *entry, cause);
+    if (claim) take_claim(*claim);
+    const bool closes = claim && (claim->closes_partition || claim->closes_reservation);
+    if (!closes && --depth == 0) return false;
   }
   return true;
+}
+
+void MainScheduler::take_claim(const NodeClaim& claim) {
+  claims_.add(claim);
+  if (claim.closes_partition) queue_.skip_line(claim.entry.candidate->partition);
+  if (claim.closes_reservation) queue_.skip_line(claim.entry.candidate->line);
 }
 
 // A job no longer waits for its claim once it has started in another partition, or a limit holds it.
 bool MainScheduler::claims_still_stand() const {
   return std::ranges::all_of(claims_.all(), [&](const NodeClaim& claim) {
     const QueueEntry& entry = claim.entry;
-    return queue_.contains(entry.job) &&
-           (claim.reason != PendingReason::resources ||
-            limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) == PendingReason::none);
+    if (!queue_.contains(entry.job)) return false;
+    if (claim.reason != PendingReason::resources) return true;
+    // A heterogeneous job is tried anew, as the limits may now hold another of its components.
+    return limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) == PendingReason::none &&
+           !scheduler_.checks().after_selection(*entry.candidate, nullptr) &&
+           !(jobs_[entry.job].is_component && entry.candidate->charge);
+  });
+}
+
+bool MainScheduler::holds_still_stand() {
+  return std::ranges::all_of(held_for_nodes_, [&](const auto& held) {
+    const QueueEntry& entry = held.second;
+    if (!queue_.contains(entry.job)) return false;
+    return claims_.shuts_out(entry) ||
+           probe(entry, claims_.left_for(entry)).reason == PendingReason::accounting_policy;
   });
 }
 
@@ -66,69 +84,153 @@ void MainScheduler::run_for(JobIndex job) {
     const Unclaimed& left = claims_.left_for(entry);
     std::optional<Unclaimed> less;
     for (const NodeClaim& claim : own) (less ? *less : less.emplace(left)).subtract(claim);
-    const PendingReason reason = start_tasks(entry, less ? *less : left);
-    if (reason == PendingReason::none) break;
-    if (const auto claim = claim_of(scheduler_, entry, reason)) own.push_back(*claim);
+    if (less && less->closed_lines().test(entry.candidate->line)) continue;
+    const WaitCause cause = start_tasks(entry, less ? *less : left);
+    if (!cause) break;
+    if (const auto claim = claim_of(scheduler_, settings_, entry, cause)) own.push_back(*claim);
   }
   if (own.empty() || !queue_.contains(job)) {
-    is_settled_ = starts == starts_ || !limits_.delays_jobs() || claims_still_stand();
+    is_settled_ =
+        starts == starts_ || !limits_.delays_jobs() || (claims_still_stand() && holds_still_stand());
     return;
+  }
+  // The jobs behind the new claim keep the reasons that they have at this moment.
+  if (!scheduler_.policy().is_empty()) {
+    queue_.begin_walk_at(own.front().entry);
+    refresh_rest_of_walk(job);
   }
   claims_.drop_from(own.front().entry);
   queue_.begin_walk_at(own.front().entry);
-  for (const std::uint32_t partition : claims_.left().closed_partitions()) queue_.skip_partition(partition);
+  for (const std::uint32_t line : claims_.left().closed_lines()) queue_.skip_line(line);
   walk(whole_queue);
-  is_settled_ = starts == starts_ || claims_still_stand();
+  is_settled_ = starts == starts_ || (claims_still_stand() && holds_still_stand());
 }
 
-// Starts the job, or as many tasks of an array's record as fit. It returns `none` when none is left to wait.
-PendingReason MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& left) {
-  JobRecord& record = jobs_[entry.job];
+void MainScheduler::refresh_reasons() {
+  if (scheduler_.policy().is_empty()) return;
+  queue_.begin_walk();
+  refresh_rest_of_walk(no_index);
+}
+
+void MainScheduler::refresh_rest_of_walk(JobIndex but) {
+  while (const QueueEntry* entry = queue_.next()) {
+    const JobRecord& record = jobs_[entry->job];
+    if (claims_.shuts_out(*entry)) {
+      queue_.skip_line(entry->candidate->line);
+      continue;
+    }
+    const bool has_claim = holds_back_queue(record.reason) && record.admitted->candidates.size() == 1;
+    if (entry->job == but || has_claim || record.is_component) continue;
+    const Unclaimed& left = claims_.left_for(*entry);
+    if (const WaitCause cause = probe(*entry, left)) wait_for(*entry, cause, left);
+  }
+}
+
+// Starts the job, or as many tasks of an array's record as fit. There is no cause when none is left to wait.
+WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& left) {
+  const JobRecord& record = jobs_[entry.job];
+  if (record.is_component) return start_components(entry, left);
   const PartitionCandidate& job = *entry.candidate;
-  const auto wait_for = [&](PendingReason reason) {
-    // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
-    if (record.reason != PendingReason::required_node_unavailable ||
-        !scheduler_.names_node_outside(job, left.nodes()))
-      record.reason = reason;
-    return reason;
-  };
+  const LimitChecks& checks = scheduler_.checks();
   while (queue_.contains(entry.job)) {
-    if (const PendingReason limit = limits_.check_start(*record.owner, job); limit != PendingReason::none)
-      return wait_for(reason_to_wait(job, limit, left));
+    if (const WaitCause cause = early_cause(entry, left)) return wait_for(entry, cause, left);
+    // Selecting nodes again for a job that the same limit holds on any of them would cost much and say
+    // little.
+    if (record.reason == PendingReason::accounting_policy && record.limit &&
+        checks.on_any_nodes(job).limit == record.limit)
+      return wait_for(entry, after_counting_nodes(job, {record.reason, record.limit}, left), left);
+
     Selection selection = find_room(entry, left);
-    if (!selection) return wait_for(selection.error());
+    if (const WaitCause cause = cause_after_selection(scheduler_, job, selection)) {
+      if (cause.limit && !checks.on_any_nodes(job)) held_for_nodes_.try_emplace(&job, entry);
+      return wait_for(entry, after_counting_nodes(job, cause, left), left);
+    }
     life_.start(entry.job, job, std::move(*selection));
     ++starts_;
   }
-  return PendingReason::none;
+  return {};
+}
+
+WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaimed& left) {
+  const std::span<const JobIndex> components = life_.components(jobs_[entry.job].submission);
+  for (const JobIndex component : components) {
+    const JobRecord& record = jobs_[component];
+    if (!queue_.contains(component)) return wait_for(entry, {record.reason, record.limit}, left);
+  }
+  const Bits* nodes = nodes_for(*entry.candidate, left);
+  auto starts = place_components(scheduler_, jobs_, components, nodes ? *nodes : left.nodes());
+  if (!starts) {
+    // Components may lack nodes only because others take them.
+    const bool lacks_nodes = starts.error().reason == PendingReason::required_node_unavailable;
+    return wait_for(entry, lacks_nodes ? WaitCause{PendingReason::resources} : starts.error(), left);
+  }
+  for (std::size_t at = 0; at < components.size(); ++at)
+    life_.start(components[at], *(*starts)[at].candidate, std::move((*starts)[at].allocation));
+  ++starts_;
+  return {};
+}
+
+WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
+  JobRecord& record = jobs_[entry.job];
+  // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
+  if (record.reason != PendingReason::required_node_unavailable ||
+      !scheduler_.names_node_outside(*entry.candidate, left.nodes())) {
+    record.reason = cause.reason;
+    record.limit = cause.limit;
+  }
+  return cause;
+}
+
+WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& left) const {
+  if (!limits_.delays_jobs()) return {};
+  const JobRecord& record = jobs_[entry.job];
+  const WaitCause cause = cause_before_selection(scheduler_, *record.owner, *entry.candidate);
+  // Slurm passes over these before it counts nodes; for a limit, only if one held the job last time too.
+  const bool is_passed_over =
+      cause.reason == PendingReason::reservation || cause.reason == PendingReason::usage_threshold ||
+      (cause.limit && cause.limit->limit->order.before_selection != 0 && record.reason == cause.reason);
+  return !cause || is_passed_over ? cause : after_counting_nodes(*entry.candidate, cause, left);
+}
+
+// What a pass would find, without starting or preempting a job.
+WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
+  if (const WaitCause cause = early_cause(entry, left)) return cause;
+  const PartitionCandidate& job = *entry.candidate;
+  const WaitCause cause =
+      cause_after_selection(scheduler_, job, scheduler_.select(job, nodes_for(job, left)));
+  return cause ? after_counting_nodes(job, cause, left) : cause;
 }
 
 Selection MainScheduler::find_room(const QueueEntry& entry, const Unclaimed& left) {
   const PartitionCandidate& job = *entry.candidate;
   const Island& island = running_jobs_.island_of(job.partition);
-  NoRoom& last = no_room_[job.partition];
-  if (last.job == entry.job && last.epoch == island.epoch && last.claims == left.fingerprint())
+  NoRoom& last = no_room_[job.line];
+  if (last.job == entry.job && last.candidate == &job && last.epoch == island.epoch &&
+      last.claims == left.fingerprint())
     return tl::unexpected(last.reason);
 
   const Bits* nodes = nodes_for(job, left);
   Selection selection = scheduler_.select(job, nodes);
   if (!selection && holds_back_queue(selection.error()))
-    selection = make_room(job, nodes ? *nodes : left.nodes(), selection.error());
-  if (selection) return selection;
-  last = {entry.job, island.epoch, left.fingerprint(), reason_to_wait(job, selection.error(), left)};
-  return tl::unexpected(last.reason);
+    selection = make_room(entry, nodes ? *nodes : left.nodes(), selection.error());
+  if (!selection) last = {entry.job, &job, island.epoch, left.fingerprint(), selection.error()};
+  return selection;
 }
 
-Selection MainScheduler::make_room(const PartitionCandidate& job, const Bits& nodes, PendingReason reason) {
-  while (auto preemption = preemptor_.find(job, nodes)) {
-    if (preemption->victims.empty()) return std::move(preemption->allocation);
-    bool are_gone = true;
+// Where a limit holds the job, this gives the nodes that it would get, and preempts nobody.
+Selection MainScheduler::make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason) {
+  const PartitionCandidate& job = *entry.candidate;
+  while (auto preemption = preemptor_.find(job, entry.priority, nodes)) {
+    if (preemption->victims.empty() || scheduler_.checks().after_selection(job, &preemption->allocation))
+      return std::move(preemption->allocation);
+    std::vector<JobIndex> victims;
     bool only_suspended = true;
     for (const RunningJob* victim : preemption->victims) {
-      only_suspended &=
-          settings_.partitions[victim->allocation.partition].preempt_action == PreemptAction::suspend;
-      are_gone &= life_.preempt(victim->job);
+      only_suspended &= running_jobs_.preempt_class(*victim).action == PreemptAction::suspend;
+      victims.push_back(victim->job);
     }
+    bool are_gone = true;
+    for (const JobIndex victim : victims) are_gone &= life_.preempt(victim);
     if (only_suspended) return std::move(preemption->allocation);
     if (!are_gone) break;
     if (Selection selection = scheduler_.select(job, &nodes)) return selection;
@@ -140,17 +242,17 @@ Selection MainScheduler::make_room(const PartitionCandidate& job, const Bits& no
 const Bits* MainScheduler::nodes_for(const PartitionCandidate& job, const Unclaimed& left) {
   if (running_jobs_.suspended().empty()) return left.is_everything() ? nullptr : &left.nodes();
   narrowed_ = left.nodes();
-  running_jobs_.keep_for_suspended(scheduler_.partition_tier(job.partition), narrowed_);
+  running_jobs_.keep_for_suspended(job.rank, narrowed_);
   return &narrowed_;
 }
 
 // Slurm counts the partition's unclaimed nodes before it looks at anything else.
-PendingReason MainScheduler::reason_to_wait(const PartitionCandidate& job, PendingReason refusal,
-                                            const Unclaimed& left) const {
-  if (scheduler_.names_node_outside(job, scheduler_.usable_nodes())) return refusal;
+WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
+                                              const Unclaimed& left) const {
+  if (scheduler_.names_node_outside(job, scheduler_.usable_nodes())) return cause;
   const bool has_too_few =
       left.nodes().count_common(scheduler_.partition_nodes(job.partition)) < job.least_nodes;
-  return has_too_few ? PendingReason::nodes_unavailable : refusal;
+  return has_too_few ? WaitCause{PendingReason::nodes_unavailable} : cause;
 }
 
 // A pass does not visit the jobs of a closed partition. Slurm gives them Priority, unless they have a reason
@@ -164,30 +266,24 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
 }
 
 void MainScheduler::review_reasons(Ledger& ledger) {
-  const auto give = [&](JobIndex job, PendingReason reason) {
-    jobs_[job].reason = reason;
-    ledger.set_reason(job, to_string(reason));
+  const auto give = [&](JobIndex job, const WaitCause& cause) {
+    jobs_[job].reason = cause.reason;
+    jobs_[job].limit = cause.limit;
+    ledger.set_reason(job, reason_text(cause, *jobs_[job].admitted));
   };
   for (JobIndex job = 0; job < jobs_.size(); ++job) {
-    if (queue_.contains(job)) give(job, PendingReason::priority);
+    if (!queue_.contains(job)) continue;
+    const JobRecord& record = jobs_[job];
+    give(job, record.limit ? WaitCause{record.reason, record.limit} : WaitCause{PendingReason::priority});
   }
   is_settled_ = false;
   claims_.clear();
   queue_.begin_walk();
   while (const QueueEntry* entry = queue_.next()) {
-    const PartitionCandidate& job = *entry->candidate;
-    PendingReason reason = limits_.check_start(*jobs_[entry->job].owner, job);
-    if (reason == PendingReason::none) {
-      const Selection selection = scheduler_.select(job, nodes_for(job, claims_.left()));
-      if (selection) continue;
-      reason = selection.error();
-    }
-    reason = reason_to_wait(job, reason, claims_.left());
-    give(entry->job, reason);
-    if (const auto claim = claim_of(scheduler_, *entry, reason)) {
-      claims_.add(*claim);
-      if (claim->closes_partition) queue_.skip_partition(job.partition);
-    }
+    const WaitCause cause = probe(*entry, claims_.left());
+    if (!cause) continue;
+    give(entry->job, cause);
+    if (const auto claim = claim_of(scheduler_, settings_, *entry, cause)) take_claim(*claim);
   }
 }
 

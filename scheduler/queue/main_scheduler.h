@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "scheduler/queue/claims.h"
@@ -27,28 +28,39 @@ class MainScheduler {
 
   // For a job in the queue, as of the last pass.
   PendingReason reason_of(JobIndex job) const;
+  // run_for() leaves a job alone that is sure to go on waiting, although by now another limit may be the
+  // first to hold it. This brings those reasons up to date.
+  void refresh_reasons();
   // Gives every job in the queue the reason that a new pass would, and starts none.
   void review_reasons(Ledger& ledger);
   const Bits& unclaimed_nodes(const QueueEntry& entry) { return claims_.left_for(entry).nodes(); }
 
  private:
-  // The last job of a partition for which no nodes were found. That holds until nodes of its island are
+  // The last job of a line for which no nodes were found. That holds until nodes of its island are
   // freed or the claims ahead of it change. Limits are not remembered, as any job's end may lift them.
   struct NoRoom {
     JobIndex job = no_index;
+    const PartitionCandidate* candidate = nullptr;
     std::uint64_t epoch = 0;
     std::uint64_t claims = 0;
     PendingReason reason = PendingReason::none;
   };
 
   bool walk(std::size_t depth);
-  PendingReason start_tasks(const QueueEntry& entry, const Unclaimed& left);
+  void take_claim(const NodeClaim& claim);
+  WaitCause start_tasks(const QueueEntry& entry, const Unclaimed& left);
+  WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
+  WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
+  WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
+  WaitCause probe(const QueueEntry& entry, const Unclaimed& left);
   Selection find_room(const QueueEntry& entry, const Unclaimed& left);
-  Selection make_room(const PartitionCandidate& job, const Bits& nodes, PendingReason reason);
+  Selection make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason);
+  void refresh_rest_of_walk(JobIndex but);
   const Bits* nodes_for(const PartitionCandidate& job, const Unclaimed& left);
-  PendingReason reason_to_wait(const PartitionCandidate& job, PendingReason refusal,
-                               const Unclaimed& left) const;
+  WaitCause after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
+                                 const Unclaimed& left) const;
   bool claims_still_stand() const;
+  bool holds_still_stand();
 
   Scheduler& scheduler_;
   const LimitSet& limits_;
@@ -59,7 +71,10 @@ class MainScheduler {
   JobLife& life_;
   Preemptor preemptor_;
   ClaimList claims_;
-  std::vector<NoRoom> no_room_;  // by partition
+  std::vector<NoRoom> no_room_;  // by line
+  // One of each kind of job that a limit holds only for the nodes that it would get, as MaxTRESPerNode does.
+  // Another job's start can change those.
+  std::map<const PartitionCandidate*, QueueEntry> held_for_nodes_;
   bool is_settled_ = false;
   std::uint64_t starts_ = 0;
   std::vector<QueueEntry> entries_;  // these two are kept only for their memory

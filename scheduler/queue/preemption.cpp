@@ -1,6 +1,8 @@
 #include "scheduler/queue/preemption.h"
 
 #include <algorithm>
+#include <cmath>
+#include <tuple>
 
 namespace confc::scheduling {
 namespace {
@@ -13,43 +15,45 @@ std::ptrdiff_t nodes_among(const RunningJob& running, const Bits& nodes) {
 }  // namespace
 
 Preemptor::Preemptor(Scheduler& scheduler, const RunningJobs& running_jobs, const ScheduleSettings& settings)
-    : scheduler_(scheduler),
-      running_jobs_(running_jobs),
-      settings_(settings),
-      preemptable_by_(settings.partitions.size()) {
-  const auto tier = [&](std::uint32_t partition) { return scheduler.partition_tier(partition); };
-  for (std::uint32_t high = 0; high < preemptable_by_.size(); ++high) {
-    for (std::uint32_t low = 0; low < preemptable_by_.size(); ++low) {
-      if (settings.partitions[low].preempt_action == PreemptAction::off || tier(low) >= tier(high)) continue;
-      if (scheduler.partition_nodes(low).intersects(scheduler.partition_nodes(high)))
-        preemptable_by_[high].push_back(low);
-    }
-    std::ranges::stable_sort(preemptable_by_[high], {}, tier);
-  }
-}
+    : scheduler_(scheduler), running_jobs_(running_jobs), settings_(settings) {}
 
-Preemptor::Jobs Preemptor::candidates(const PartitionCandidate& job, const Bits& within, bool suspend) const {
+Preemptor::Jobs Preemptor::candidates(const PartitionCandidate& job, double priority, const Bits& within,
+                                      bool suspend) const {
   Jobs jobs;
   const Bits& eligible = scheduler_.eligible_nodes(job);
   const auto is_in_the_way = [&](const NodeShare& share) {
     return eligible.test(share.node) && within.test(share.node);
   };
-  for (const std::uint32_t partition : preemptable_by_[job.partition]) {
-    if ((settings_.partitions[partition].preempt_action == PreemptAction::suspend) != suspend) continue;
-    for (const auto& [cost, running] : running_jobs_.preemptable(partition)) {
+  const PreemptionRules& rules = running_jobs_.preemption();
+  const std::uint32_t own = rules.class_of(job);
+  for (const std::uint32_t other : rules[own].victims) {
+    if ((rules[other].action == PreemptAction::suspend) != suspend) continue;
+    const bool minds_priority = other == own || rules[own].needs_higher_priority;
+    for (const auto& [cost, running] : running_jobs_.preemptable(other)) {
+      if (minds_priority && running->priority >= std::floor(priority)) continue;
       if (std::ranges::any_of(running->allocation.nodes, is_in_the_way)) jobs.push_back(running);
     }
+  }
+  // Several QOS may have one Priority.
+  if (rules.is_by_qos()) {
+    std::ranges::sort(jobs, {}, [&](const RunningJob* running) {
+      return settings_.preempt_youngest_first ? std::tuple(-running->start, std::size_t{0}, running->order)
+                                              : std::tuple(running_jobs_.preempt_class(*running).worth,
+                                                           running->allocation.nodes.size(), running->order);
+    });
   }
   return jobs;
 }
 
-std::optional<Preemption> Preemptor::find(const PartitionCandidate& job, const Bits& within) {
-  if (preemptable_by_[job.partition].empty()) return std::nullopt;
+std::optional<Preemption> Preemptor::find(const PartitionCandidate& job, double priority,
+                                          const Bits& within) {
+  const PreemptionRules& rules = running_jobs_.preemption();
+  if (rules[rules.class_of(job)].victims.empty()) return std::nullopt;
   // Suspending loses no work, so it is tried first, and jobs are ended only where it is not enough.
-  const Jobs pausable = candidates(job, within, true);
+  const Jobs pausable = candidates(job, priority, within, true);
   for (const RunningJob* running : pausable) scheduler_.suspend(running->allocation);
   auto preemption = by_suspending(job, within, pausable);
-  if (!preemption) preemption = by_ending(job, within, candidates(job, within, false));
+  if (!preemption) preemption = by_ending(job, within, candidates(job, priority, within, false));
   for (const RunningJob* running : pausable) scheduler_.resume(running->allocation);
   return preemption;
 }

@@ -12,17 +12,17 @@ struct Preemption {
   std::vector<const RunningJob*> victims;
 };
 
-// Finds jobs of lower partition tiers that make room for a job. The scheduler is left as it was found.
+// Finds jobs that may be preempted to make room for a job. The scheduler is left as it was found.
 class Preemptor {
  public:
   Preemptor(Scheduler& scheduler, const RunningJobs& running_jobs, const ScheduleSettings& settings);
 
-  std::optional<Preemption> find(const PartitionCandidate& job, const Bits& within);
+  std::optional<Preemption> find(const PartitionCandidate& job, double priority, const Bits& within);
 
  private:
   using Jobs = std::vector<const RunningJob*>;
 
-  Jobs candidates(const PartitionCandidate& job, const Bits& within, bool suspend) const;
+  Jobs candidates(const PartitionCandidate& job, double priority, const Bits& within, bool suspend) const;
   std::optional<Preemption> by_suspending(const PartitionCandidate& job, const Bits& within,
                                           const Jobs& jobs);
   std::optional<Preemption> by_ending(const PartitionCandidate& job, const Bits& within, Jobs jobs);
@@ -33,8 +33,6 @@ class Preemptor {
   Scheduler& scheduler_;
   const RunningJobs& running_jobs_;
   const ScheduleSettings& settings_;
-  std::vector<std::vector<std::uint32_t>>
-      preemptable_by_;  // for each partition, those that it may preempt, lowest first
 };
 
 }  // namespace confc::scheduling

@@ -13,8 +13,9 @@ void NodeAmounts::add(const NodeAmounts& other, int sign) {
 RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
     : scheduler_(scheduler),
       settings_(settings),
+      preemption_(scheduler, settings),
       nodes_(scheduler.cluster().nodes.size()),
-      preemptable_(settings.partitions.size()) {
+      preemptable_(preemption_.size()) {
   find_islands();
   const Cluster& cluster = scheduler.cluster();
   for (std::uint32_t index = 0; index < cluster.partitions.size(); ++index) {
@@ -38,7 +39,7 @@ RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
 
 void RunningJobs::find_islands() {
   std::vector<Bits> groups;
-  for (std::uint32_t partition = 0; partition < preemptable_.size(); ++partition) {
+  for (std::uint32_t partition = 0; partition < settings_.partitions.size(); ++partition) {
     Bits nodes = scheduler_.partition_nodes(partition);
     for (const Bits& group : groups) {
       if (group.intersects(nodes)) nodes |= group;
@@ -46,7 +47,7 @@ void RunningJobs::find_islands() {
     std::erase_if(groups, [&](const Bits& group) { return group.intersects(nodes); });
     groups.push_back(std::move(nodes));
   }
-  for (std::uint32_t partition = 0; partition < preemptable_.size(); ++partition) {
+  for (std::uint32_t partition = 0; partition < settings_.partitions.size(); ++partition) {
     const auto home = std::ranges::find_if(
         groups, [&](const Bits& group) { return group.contains(scheduler_.partition_nodes(partition)); });
     island_of_partition_.push_back(static_cast<std::uint32_t>(home - groups.begin()));
@@ -96,14 +97,13 @@ void RunningJobs::index(const RunningJob& running, int sign) {
                        running.order};
   if (sign < 0) {
     island.by_end.erase(end);
-    preemptable_[allocation.partition].erase(cost);
+    if (preemption_.any()) preemptable_[preemption_.class_of(*running.candidate)].erase(cost);
     ++island.epoch;
     return;
   }
   if (settings_.backfill.enabled) island.by_end.emplace(end, &running);
-  if (settings_.partitions[allocation.partition].preempt_action != PreemptAction::off) {
-    preemptable_[allocation.partition].emplace(cost, &running);
-  }
+  if (preemption_.any() && preempt_class(running).action != PreemptAction::off && running.exempt_until == 0)
+    preemptable_[preemption_.class_of(*running.candidate)].emplace(cost, &running);
 }
 
 const RunningJob& RunningJobs::add(RunningJob running) {
@@ -125,7 +125,7 @@ void RunningJobs::remove(JobIndex job) {
 }
 
 std::pair<std::int64_t, std::uint32_t> RunningJobs::suspended_key(const RunningJob& running) const {
-  return {-std::int64_t{scheduler_.partition_tier(running.allocation.partition)}, running.order};
+  return {-std::int64_t{running.candidate->rank}, running.order};
 }
 
 void RunningJobs::suspend(JobIndex job) {
@@ -146,6 +146,17 @@ void RunningJobs::resume(JobIndex job, SimTime expected_end) {
   ++islands_[island_index(running.allocation.partition)].epoch;
 }
 
+void RunningJobs::end_exemption(JobIndex job) {
+  RunningJob& running = running_.at(job);
+  index(running, -1);
+  running.exempt_until = 0;
+  index(running, +1);
+}
+
+void RunningJobs::note_change() {
+  for (Island& island : islands_) ++island.epoch;
+}
+
 void RunningJobs::set_usable(NodeId node, bool usable) {
   scheduler_.set_usable(node, usable);
   refresh(node);
@@ -157,9 +168,9 @@ const RunningJob* RunningJobs::find(JobIndex job) const {
   return found == running_.end() ? nullptr : &found->second;
 }
 
-void RunningJobs::keep_for_suspended(std::uint32_t tier, Bits& nodes) const {
+void RunningJobs::keep_for_suspended(std::uint32_t rank, Bits& nodes) const {
   for (const auto& [key, running] : suspended_) {
-    if (-key.first < tier) break;
+    if (-key.first < rank) break;
     for (const NodeShare& share : running->allocation.nodes) nodes.reset(share.node);
   }
 }

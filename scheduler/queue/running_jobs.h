@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "scheduler/queue/preemption_rules.h"
 #include "scheduler/queue/settings.h"
 #include "scheduler/scheduler.h"
 
@@ -28,6 +29,10 @@ struct RunningJob {
   Allocation allocation;
   SimTime start = 0;
   SimTime expected_end = never;  // by its time limit
+  const PartitionCandidate* candidate = nullptr;
+  SimTime first_end = never;  // the same before any suspension, which is what limits count
+  double priority = 0;        // at its start; set only where jobs may be preempted
+  SimTime exempt_until = 0;   // from preemption; 0 once it is not
   bool suspended = false;
 };
 
@@ -54,15 +59,23 @@ class RunningJobs {
   void remove(JobIndex job);
   void suspend(JobIndex job);
   void resume(JobIndex job, SimTime expected_end);
+  void end_exemption(JobIndex job);
   void set_usable(NodeId node, bool usable);
+  // Call it when jobs that did not fit might now, although none has ended.
+  void note_change();
 
   const RunningJob* find(JobIndex job) const;
-  const Preemptable& preemptable(std::uint32_t partition) const { return preemptable_[partition]; }
+  const std::unordered_map<JobIndex, RunningJob>& all() const { return running_; }
+  const PreemptionRules& preemption() const { return preemption_; }
+  const PreemptClass& preempt_class(const RunningJob& running) const {
+    return preemption_[preemption_.class_of(*running.candidate)];
+  }
+  const Preemptable& preemptable(std::uint32_t of_class) const { return preemptable_[of_class]; }
   const std::map<std::pair<std::int64_t, std::uint32_t>, const RunningJob*>& suspended() const {
     return suspended_;
   }
-  // Takes out the nodes on which a job of this tier or a higher one waits to resume.
-  void keep_for_suspended(std::uint32_t tier, Bits& nodes) const;
+  // Takes out the nodes on which a job of this rank or a higher one waits to resume.
+  void keep_for_suspended(std::uint32_t rank, Bits& nodes) const;
 
   const std::vector<Island>& islands() const { return islands_; }
   std::uint32_t island_index(std::uint32_t partition) const { return island_of_partition_[partition]; }
@@ -92,12 +105,13 @@ class RunningJobs {
 
   Scheduler& scheduler_;
   const ScheduleSettings& settings_;
+  PreemptionRules preemption_;
   std::unordered_map<JobIndex, RunningJob> running_;
   std::vector<NodeUse> nodes_;
   std::vector<Island> islands_;
   std::vector<std::uint32_t> island_of_partition_;
   std::vector<Preemptable> preemptable_;
-  std::map<std::pair<std::int64_t, std::uint32_t>, const RunningJob*> suspended_;  // the highest tier first
+  std::map<std::pair<std::int64_t, std::uint32_t>, const RunningJob*> suspended_;  // the highest rank first
 };
 
 }  // namespace confc::scheduling

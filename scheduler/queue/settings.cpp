@@ -63,6 +63,9 @@ ScheduleSettings schedule_settings(const Cluster& cluster) {
       .requeue_by_default = config.value("JobRequeue") != "0",
       .preempt_youngest_first =
           has("SchedulerParameters", "preempt_youngest_first") || has("PreemptParameters", "youngest_first"),
+      .stops_at_limits = has("SchedulerParameters", "assoc_limit_stop"),
+      .reservation_over_run = limit_seconds(
+          config.number("ResvOverRun") >= UINT16_MAX ? unlimited : config.number("ResvOverRun")),
       .cancel_on_failed_dependency = has("SchedulerParameters", "kill_invalid_depend") ||
                                      has("DependencyParameters", "kill_invalid_depend")};
   read_option(config, "SchedulerParameters", "default_queue_depth", settings.queue_depth, 1, ~0U);

@@ -37,7 +37,10 @@ struct ScheduleSettings {
   SimTime full_pass_interval = 60;
   bool requeue_by_default = true;
   SimTime requeue_delay = 121;
+  bool preempts = true;  // as far as the configuration allows
   bool preempt_youngest_first = false;
+  bool stops_at_limits = false;      // assoc_limit_stop: a job that a limit holds closes its partition
+  SimTime reservation_over_run = 0;  // ResvOverRun
   bool cancel_on_failed_dependency = false;
   bool records_tenures = true;             // which only a report over time reads
   std::optional<SimTime> boot_time = 120;  // when empty, a job does not wait for its nodes to boot

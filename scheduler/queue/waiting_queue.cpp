@@ -1,6 +1,7 @@
 #include "scheduler/queue/waiting_queue.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 namespace confc::scheduling {
@@ -16,33 +17,46 @@ struct FirstWithout {
 }  // namespace
 
 WaitingQueue::WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities)
-    : scheduler_(scheduler),
-      jobs_(jobs),
+    : jobs_(jobs),
       priorities_(priorities),
       ageing_(priorities.ageing()),
       age_rate_(ageing_.weight / static_cast<double>(ageing_.max_age)),
-      groups_(2 * scheduler.cluster().partitions.size()),
+      groups_(2 * scheduler.line_count()),
       occupied_groups_(groups_.size()),
-      skipped_in_(scheduler.cluster().partitions.size()) {}
+      skipped_in_(scheduler.line_count()) {}
 
-QueueEntry WaitingQueue::lane_entry(const JobOwner& owner, std::int64_t nice,
-                                    const PartitionCandidate& candidate, const Membership& member) const {
-  const double fixed = priorities_.of_job(owner, candidate) - static_cast<double>(nice);
+// Slurm's priorities are whole numbers from 1 up, so jobs that differ by less stay in the order of
+// submission. The owner's points are taken for that rounding as they were when the job came.
+QueueEntry WaitingQueue::lane_entry(const JobRecord& record, const PartitionCandidate& candidate,
+                                    const Membership& member) const {
+  constexpr double first_under_basic = 0xffff0000;
+  QueueEntry entry{.rank = candidate.rank, .order = record.order, .candidate = &candidate};
+  if (record.admitted && record.admitted->priority) {
+    entry.priority = *record.admitted->priority - (priorities_.is_multifactor() ? 0 : first_under_basic);
+    return entry;
+  }
+  double fixed = std::floor(priorities_.of_job(*record.owner, candidate) + member.owner_points) - record.nice;
+  if (priorities_.is_multifactor() && age_rate_ == 0 && !priorities_.ranks_owners())
+    fixed = std::max(fixed, 1.0);
   const double age = member.old ? ageing_.weight : -age_rate_ * static_cast<double>(member.since);
-  return {.priority = fixed + age,
-          .tier = scheduler_.partition_tier(candidate.partition),
-          .candidate = &candidate};
+  entry.priority = fixed - std::floor(member.owner_points) + age;
+  return entry;
+}
+
+double WaitingQueue::owner_points(const JobRecord& record, const PartitionCandidate& candidate) const {
+  return record.admitted && record.admitted->priority ? 0 : priorities_.of_owner(*record.owner, candidate);
 }
 
 double WaitingQueue::full_priority(double in_lane, double owner_points, bool is_ageing) const {
-  return in_lane + owner_points + (is_ageing ? age_rate_ * static_cast<double>(now_) : 0);
+  return in_lane + std::floor(owner_points) + (is_ageing ? age_rate_ * static_cast<double>(now_) : 0);
 }
 
 QueueEntry WaitingQueue::entry_for(const JobOwner& owner, std::int64_t nice,
                                    const PartitionCandidate& candidate) const {
-  QueueEntry entry = lane_entry(owner, nice, candidate, {.since = now_});
-  entry.priority = full_priority(entry.priority, priorities_.of_owner(owner), true);
-  entry.order = ~0U;
+  const JobRecord record{.owner = &owner, .order = ~0U, .nice = static_cast<std::int32_t>(nice)};
+  const double points = owner_points(record, candidate);
+  QueueEntry entry = lane_entry(record, candidate, {.since = now_, .owner_points = points});
+  entry.priority = full_priority(entry.priority, points, true);
   return entry;
 }
 
@@ -51,10 +65,8 @@ void WaitingQueue::entries_of(JobIndex job, std::vector<QueueEntry>& entries) co
   entries.clear();
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     if (candidate.barred != PendingReason::none) continue;
-    QueueEntry& entry =
-        entries.emplace_back(lane_entry(*record.owner, record.nice, candidate, members_[job]));
-    entry.priority = full_priority(entry.priority, priorities_.of_owner(*record.owner), !members_[job].old);
-    entry.order = record.order;
+    QueueEntry& entry = entries.emplace_back(lane_entry(record, candidate, members_[job]));
+    entry.priority = full_priority(entry.priority, owner_points(record, candidate), !members_[job].old);
     entry.job = job;
   }
   if (entries.size() > 1) std::sort(entries.begin(), entries.end());
@@ -62,8 +74,8 @@ void WaitingQueue::entries_of(JobIndex job, std::vector<QueueEntry>& entries) co
 
 void WaitingQueue::put_in_order(LaneGroup& group, OwnerLane& lane) const {
   QueueEntry first = *lane.jobs.begin();
-  lane.owner_points = priorities_.of_owner(*jobs_[first.job].owner);
-  first.priority += lane.owner_points;
+  lane.owner_points = owner_points(jobs_[first.job], *first.candidate);
+  first.priority += std::floor(lane.owner_points);
   lane.place = group.order.emplace(first, &lane).first;
 }
 
@@ -73,12 +85,12 @@ void WaitingQueue::file(JobIndex job, bool in) {
   member.filed = in;
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     if (candidate.barred != PendingReason::none) continue;
-    QueueEntry entry = lane_entry(*record.owner, record.nice, candidate, member);
-    entry.order = record.order;
+    QueueEntry entry = lane_entry(record, candidate, member);
     entry.job = job;
-    const std::uint32_t index = 2 * candidate.partition + (member.old ? 1 : 0);
+    const std::uint32_t index = 2 * candidate.line + (member.old ? 1 : 0);
     LaneGroup& group = groups_[index];
-    OwnerLane& lane = group.lanes[priorities_.ranks_owners() ? record.owner : nullptr];
+    OwnerLane& lane =
+        group.lanes[priorities_.ranks_owners() && !record.admitted->priority ? record.owner : nullptr];
     lane.is_ageing = !member.old;
 
     const bool is_first = lane.jobs.empty() || !(*lane.jobs.begin() < entry);
@@ -96,10 +108,20 @@ void WaitingQueue::file(JobIndex job, bool in) {
 void WaitingQueue::add(JobIndex job, SimTime since) {
   drop_removed();
   if (members_.size() < jobs_.size()) members_.resize(jobs_.size());
-  members_[job] = {.since = since, .present = true};
+  const JobRecord& record = jobs_[job];
+  // A priority that was set outright does not age.
+  members_[job] = {.since = since,
+                   .owner_points = owner_points(record, record.admitted->candidates.front()),
+                   .present = true,
+                   .old = record.admitted->priority.has_value()};
   ++size_;
   added_.push_back(job);
-  if (age_rate_ > 0) young_.emplace_back(since, job);
+  if (age_rate_ > 0 && !members_[job].old) young_.emplace(since, job);
+}
+
+void WaitingQueue::withdraw(JobIndex job) {
+  remove(job);
+  drop_removed();
 }
 
 void WaitingQueue::remove(JobIndex job) {
@@ -124,10 +146,10 @@ void WaitingQueue::catch_up() {
 
 void WaitingQueue::advance(SimTime now) {
   now_ = now;
-  for (; !young_.empty() && young_.front().first + ageing_.max_age <= now; young_.pop_front()) {
-    const auto [since, job] = young_.front();
+  for (; !young_.empty() && young_.top().first + ageing_.max_age <= now; young_.pop()) {
+    const auto [since, job] = young_.top();
     Membership& member = members_[job];
-    if (!member.present || member.since != since) continue;
+    if (!member.present || member.since != since || member.old) continue;
     if (member.filed) file(job, false);
     member.old = true;
     file(job, true);
@@ -142,8 +164,8 @@ void WaitingQueue::rank_owners_again() {
 }
 
 bool WaitingQueue::LaneCursor::operator<(const LaneCursor& other) const {
-  return std::tie(at->tier, priority, other.at->order, other.at->candidate) <
-         std::tie(other.at->tier, other.priority, at->order, at->candidate);
+  return std::tie(at->rank, priority, other.at->order, other.at->candidate) <
+         std::tie(other.at->rank, other.priority, at->order, at->candidate);
 }
 
 void WaitingQueue::push_cursor(const OwnerLane& lane, LaneJobs::const_iterator at) {
@@ -185,12 +207,12 @@ const QueueEntry* WaitingQueue::next() {
     std::pop_heap(cursors_.begin(), cursors_.end());
     const auto [priority, lane, at] = cursors_.back();
     cursors_.pop_back();
-    const std::uint32_t partition = at->candidate->partition;
-    if (skipped_in_[partition] == walk_) continue;
+    const std::uint32_t line = at->candidate->line;
+    if (skipped_in_[line] == walk_) continue;
     push_cursor(*lane, std::next(at));
     if (!has_every_lane_ && at == lane->jobs.begin()) {
       const auto following = std::next(lane->place);
-      if (following != groups_[2 * partition + (lane->is_ageing ? 0 : 1)].order.end())
+      if (following != groups_[2 * line + (lane->is_ageing ? 0 : 1)].order.end())
         push_cursor(*following->second, following->second->jobs.begin());
     }
     if (!removed_.empty() && !members_[at->job].present) continue;

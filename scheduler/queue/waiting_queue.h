@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <functional>
 #include <map>
+#include <queue>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -17,15 +18,15 @@ namespace confc::scheduling {
 // A job in one of its partitions.
 struct QueueEntry {
   double priority = 0;
-  std::uint32_t tier = 0;
+  std::uint32_t rank = 0;
   std::uint32_t order = 0;  // of submission
   const PartitionCandidate* candidate = nullptr;
   JobIndex job = 0;
 
-  // Whether it comes first: by partition tier, then priority, then submission.
+  // Whether it comes first: by rank, then priority, then submission.
   bool operator<(const QueueEntry& other) const {
-    return std::tie(other.tier, other.priority, order, candidate) <
-           std::tie(tier, priority, other.order, other.candidate);
+    return std::tie(other.rank, other.priority, order, candidate) <
+           std::tie(rank, priority, other.order, other.candidate);
   }
 };
 
@@ -33,14 +34,17 @@ struct QueueEntry {
 //
 // Priorities change all the time, but seldom against one another. Jobs earn points for age at one rate until
 // PriorityMaxAge, and none after it; an owner's points move all of that owner's jobs together. So the jobs of
-// one owner, partition and side of PriorityMaxAge form a lane that stays sorted, and a walk merges the lanes.
+// one owner, line and side of PriorityMaxAge form a lane that stays sorted, and a walk merges the lanes.
 // When the owners' points change, only the first job of each lane is sorted again.
 class WaitingQueue {
  public:
   WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities);
 
-  // The job's age counts from `since`, which is no earlier than that of any job added before.
+  // The job's age counts from `since`.
   void add(JobIndex job, SimTime since);
+  // Takes the job out at once, so that its record may change. Not during a walk.
+  void withdraw(JobIndex job);
+  SimTime since(JobIndex job) const { return members_[job].since; }
   // Safe during a walk. It does nothing to a job that is not here.
   void remove(JobIndex job);
   bool contains(JobIndex job) const { return job < members_.size() && members_[job].present; }
@@ -60,7 +64,7 @@ class WaitingQueue {
   void begin_walk();
   void begin_walk_at(const QueueEntry& first);
   const QueueEntry* next();  // null at the end; valid until the next call
-  void skip_partition(std::uint32_t partition) { skipped_in_[partition] = walk_; }
+  void skip_line(std::uint32_t line) { skipped_in_[line] = walk_; }
 
  private:
   struct OwnerLane;
@@ -72,13 +76,14 @@ class WaitingQueue {
     bool is_ageing = true;
     LaneOrder::iterator place;  // unless it is empty
   };
-  // The lanes of one partition on one side of PriorityMaxAge.
+  // The lanes of one line on one side of PriorityMaxAge.
   struct LaneGroup {
     std::map<const JobOwner*, OwnerLane> lanes;
     LaneOrder order;
   };
   struct Membership {
     SimTime since = 0;
+    double owner_points = 0;  // when it was added
     bool present = false;
     bool filed = false;
     bool old = false;
@@ -91,8 +96,9 @@ class WaitingQueue {
     bool operator<(const LaneCursor& other) const;  // whether it comes later
   };
 
-  QueueEntry lane_entry(const JobOwner& owner, std::int64_t nice, const PartitionCandidate& candidate,
+  QueueEntry lane_entry(const JobRecord& record, const PartitionCandidate& candidate,
                         const Membership& member) const;
+  double owner_points(const JobRecord& record, const PartitionCandidate& candidate) const;
   double full_priority(double in_lane, double owner_points, bool is_ageing) const;
   void file(JobIndex job, bool in);
   void put_in_order(LaneGroup& group, OwnerLane& lane) const;
@@ -100,7 +106,6 @@ class WaitingQueue {
   void catch_up();
   void push_cursor(const OwnerLane& lane, LaneJobs::const_iterator at);
 
-  const Scheduler& scheduler_;
   const JobTable& jobs_;
   const Priorities& priorities_;
   const Ageing ageing_;
@@ -108,9 +113,10 @@ class WaitingQueue {
   SimTime now_ = 0;
   std::vector<Membership> members_;
   std::size_t size_ = 0;
-  std::vector<LaneGroup> groups_;  // a partition's young jobs, then its old ones
+  std::vector<LaneGroup> groups_;  // a line's young jobs, then its old ones
   Bits occupied_groups_;
-  std::deque<std::pair<SimTime, JobIndex>> young_;
+  std::priority_queue<std::pair<SimTime, JobIndex>, std::vector<std::pair<SimTime, JobIndex>>, std::greater<>>
+      young_;
   // The lanes change only between walks, and never for a job that has gone again before the next.
   std::vector<JobIndex> added_;
   std::vector<JobIndex> removed_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scheduler/accounting/cluster_policy.h"
+#include "scheduler/accounting/unknown.h"
 #include "scheduler/job/array.h"
 #include "scheduler/queue/engine.h"
 
@@ -17,30 +19,44 @@ scheduling::ScheduleSettings timeless_settings(const Cluster& cluster) {
   settings.records_tenures = false;
   // Slurm would reach the jobs beyond default_queue_depth within sched_interval.
   settings.queue_depth = scheduling::whole_queue;
-  for (auto& partition : settings.partitions) partition.preempt_action = PreemptAction::off;
+  settings.preempts = false;
   return settings;
 }
 
-Placement placement_of(const QueueEngine& engine, JobIndex job, std::uint32_t first_task) {
+Placement waiting(const QueueEngine& engine, JobIndex job, const Cluster& cluster) {
   const scheduling::JobRecord& record = engine.jobs()[job];
-  if (!record.admitted) return {.rejection = engine.refusal_of(job)};
   const std::vector<PartitionCandidate>& candidates = record.admitted->candidates;
-  if (const scheduling::RunningJob* running = engine.running(job)) {
-    const std::uint32_t partition = running->allocation.partition;
-    const auto chosen = std::ranges::find(candidates, partition, &PartitionCandidate::partition);
-    return {.state = PlacementState::running,
-            .partitions = {partition},
-            .time_limit = (chosen == candidates.end() ? candidates.front() : *chosen).time_limit,
-            .allocation = running->allocation,
-            .first_task = first_task};
-  }
   Placement placement{.state = PlacementState::pending,
                       .reason = engine.reason_of(job),
                       .time_limit = candidates.front().time_limit,
                       .admitted = record.admitted,
-                      .first_task = first_task,
-                      .task_count = record.tasks};
-  for (const PartitionCandidate& candidate : candidates) placement.partitions.push_back(candidate.partition);
+                      .task_count = record.tasks,
+                      .reason_text = engine.reason_text_of(job)};
+  for (const PartitionCandidate& candidate : candidates) {
+    if (std::ranges::count(placement.partitions, candidate.partition) == 0)
+      placement.partitions.push_back(candidate.partition);
+  }
+  if (cluster.plugins.priority == PriorityPlugin::multifactor)
+    placement.priority = engine.priority_of(job, candidates.front()).total;
+  return placement;
+}
+
+Placement placement_of(QueueEngine& engine, JobIndex job, std::uint32_t first_task) {
+  const scheduling::JobRecord& record = engine.jobs()[job];
+  if (!record.admitted) return {.rejection = engine.refusal_of(job)};
+  const scheduling::RunningJob* running = engine.running(job);
+  Placement placement = running ? Placement{.state = PlacementState::running,
+                                            .partitions = {running->allocation.partition},
+                                            .time_limit = running->candidate->time_limit,
+                                            .allocation = running->allocation}
+                                : waiting(engine, job, engine.scheduler().cluster());
+  placement.first_task = first_task;
+  if (const scheduling::JobCharge* charge =
+          (running ? *running->candidate : record.admitted->candidates.front()).charge) {
+    placement.account = charge->account;
+    if (charge->qos) placement.qos = charge->qos->name();
+  }
+  placement.assumptions = assumptions_about(engine.scheduler().policy(), *record.admitted);
   return placement;
 }
 
@@ -73,7 +89,13 @@ bool Placer::is_rejected(std::size_t job) const {
 }
 
 std::vector<Placement> Placer::placements(std::size_t job) const {
+  engine_->refresh_reasons();
   std::vector<Placement> parts;
+  for (const JobIndex component : engine_->components(static_cast<scheduling::SubmissionId>(job))) {
+    parts.push_back(placement_of(*engine_, component, 0));
+    parts.back().component = static_cast<std::uint32_t>(parts.size() - 1);
+  }
+  if (!parts.empty()) return parts;
   std::uint32_t task = 0;
   for (const JobIndex started : engine_->split_tasks(static_cast<scheduling::SubmissionId>(job)))
     parts.push_back(placement_of(*engine_, started, task++));

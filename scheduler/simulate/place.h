@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/job/job_request.h"
@@ -32,6 +34,12 @@ struct Placement {
   // Of an array, by position among its tasks: each that runs has a Placement, and the rest share the last.
   std::uint32_t first_task = 0;
   std::uint32_t task_count = 1;
+  std::uint32_t component = 0;  // of a heterogeneous job, which has a Placement for each
+  std::string reason_text{};    // as squeue prints it, with the name of the limit
+  std::string_view account{};   // this and the next as Slurm chose them; empty without accounts
+  std::string_view qos{};
+  std::optional<std::uint32_t> priority{};  // of a job that waits, under priority/multifactor
+  std::vector<std::string> assumptions{};   // each a sentence without a capital or a full stop
 };
 
 // The queue engine with its clock stopped: jobs are submitted, and none ends, is backfilled or is preempted.

@@ -29,7 +29,7 @@ std::vector<SubmissionId> enrol_all(QueueEngine& engine, const Workload& workloa
 
 SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
                            const SimulationOptions& options) {
-  Scheduler scheduler(cluster, options.limits);
+  Scheduler scheduler(cluster, options.start, options.limits);
   ScheduleSettings settings = schedule_settings(cluster);
   settings.boot_time = options.boot_time;
   QueueEngine engine(scheduler, std::move(settings), options.factors);
@@ -37,7 +37,8 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
   const std::vector<SubmissionId> order = enrol_all(engine, workload);
   auto next = order.begin();
   const auto next_submission = [&] { return next == order.end() ? never : submit_time(workload, *next); };
-  const SimTime begin = order.empty() ? 0 : next_submission();
+  if (options.prepare) options.prepare(engine);
+  const SimTime begin = order.empty() || options.prepare ? 0 : next_submission();
   std::size_t submitted = 0;
   for (std::size_t turn = 1;; ++turn) {
     const SimTime now = engine.next_time(next_submission());
@@ -55,6 +56,7 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
     if (options.progress && turn % 1024 == 0) options.progress(submitted - engine.queue_length());
   }
 
+  if (options.inspect) options.inspect(engine);
   SimulationOutcome outcome = engine.finish(options.until);
   outcome.begin = begin;
   const std::vector<std::string> unmodelled = unmodelled_settings(cluster);

@@ -4,12 +4,15 @@
 #include <functional>
 
 #include "compiler/model/cluster.h"
+#include "scheduler/accounting/starting_state.h"
 #include "scheduler/admission/limit.h"
 #include "scheduler/queue/outcome.h"
 #include "scheduler/queue/priority/factor.h"
 #include "scheduler/workload/workload.h"
 
 namespace confc::scheduling {
+
+class QueueEngine;
 
 struct SimulationOptions {
   SimTime boot_time = 120;
@@ -18,6 +21,11 @@ struct SimulationOptions {
   std::function<void(std::size_t)> progress;
   LimitKinds limits = all_limits();
   FactorKinds factors = all_priority_factors();
+  StartingState start{};
+  // For a cluster that does not begin idle: the first is called before the workload's first job, which makes
+  // the simulation begin at time 0, and the second after the last moment.
+  std::function<void(QueueEngine&)> prepare{};
+  std::function<void(const QueueEngine&)> inspect{};
 };
 
 // Runs a workload through a cluster that begins idle. The same input always gives the same outcome, and

@@ -5,6 +5,15 @@ namespace confc::scheduling {
 Policy policy_of(Release release) {
   using enum Release;
   return {
+      .account_lists_follow_tree = release >= v23_02,
+      .queues_other_groups = release >= v23_02,
+      .limits_outrank_licenses = release >= v23_02,
+      .takes_qos_lists = release >= v24_11,
+      .pairs_group_and_user_tres = release < v25_11,
+      .waived_min_nodes_adds_none = release >= v26_05,
+      .magnets_mind_end = release >= v25_11,
+      .flex_minds_reserved_cores = release >= v25_11,
+
       .one_node_by_default = release >= v23_02,
       .counts_tasks_from_nodes = release >= v23_02,
       .tests_over_any_limit = release >= v24_11,

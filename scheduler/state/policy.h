@@ -6,6 +6,25 @@ namespace confc::scheduling {
 
 // Every way in which placement differs between Slurm's releases. Nothing else in it asks for the release.
 struct Policy {
+  // Accounts, QOS and reservations.
+  // AllowAccounts=science admits the accounts below science too, and counts only where associations are
+  // enforced.
+  bool account_lists_follow_tree = false;
+  // A job whose user is in none of AllowGroups waits, unless EnforcePartLimits rejects it.
+  bool queues_other_groups = false;
+  // A job that lacks licenses and breaks GrpTRES too has the limit as its reason.
+  bool limits_outrank_licenses = false;
+  // --qos=high,low runs under whichever lets the job start first.
+  bool takes_qos_lists = false;
+  // On submission, GrpTRES in the first QOS sets aside MaxTRESPerUser in the second, and the other way round.
+  bool pairs_group_and_user_tres = false;
+  // Under the flag PartitionMinNodes, -n1 gets one node and not MinNodes.
+  bool waived_min_nodes_adds_none = false;
+  // A MAGNETIC reservation takes no job that would outlast it.
+  bool magnets_mind_end = false;
+  // The job of a FLEX reservation keeps off the cores of other reservations.
+  bool flex_minds_reserved_cores = false;
+
   // Admission.
   // A job without -N asks for one node, not for the partition's MinNodes.
   bool one_node_by_default = false;

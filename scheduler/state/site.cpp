@@ -61,6 +61,8 @@ PartitionRules rules_of(const SiteRules& site, const Partition& partition) {
       .max_memory = memory_rule(config, partition, "MaxMem"),
       .cpus_per_gpu = inherited("DefCpuPerGPU"),
       .memory_per_gpu = inherited("DefMemPerGPU"),
+      .needs_root = settings.flag("RootOnly"),
+      .needs_reservation = settings.flag("ReqResv"),
       .accepts_jobs = accepts_jobs(partition.state),
       .starts_jobs = starts_jobs(partition.state),
   };

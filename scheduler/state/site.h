@@ -42,6 +42,8 @@ struct PartitionRules {
   MemorySize max_memory;
   Count cpus_per_gpu = 0;
   Count memory_per_gpu = 0;
+  bool needs_root = false;
+  bool needs_reservation = false;
   bool accepts_jobs = true;
   bool starts_jobs = true;
 };

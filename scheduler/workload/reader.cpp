@@ -166,7 +166,10 @@ std::uint32_t WorkloadReader::kind_of(const JobRequest& request) {
       .highest_index = request.array ? std::optional(highest_index(*request.array)) : std::nullopt,
       .nice = request.nice,
       .hold = request.hold,
-      .requeue = request.requeue};
+      .requeue = request.requeue,
+      .reservation = request.reservation,
+      .priority = request.priority,
+      .later_terms = request.later_terms};
   return number_of(kinds_, kind);
 }
 

@@ -23,7 +23,10 @@ JobRequest Workload::request_of(const WorkloadJob& job) const {
                      .nice = kind.nice,
                      .requeue = kind.requeue,
                      .name = std::string(texts[job.name]),
-                     .owner = owners[job.owner]};
+                     .owner = owners[job.owner],
+                     .reservation = kind.reservation,
+                     .priority = kind.priority,
+                     .later_terms = kind.later_terms};
   if (kind.highest_index)
     request.array = JobArray{{{*kind.highest_index, *kind.highest_index}}, group.max_running};
   return request;

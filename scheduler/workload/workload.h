@@ -32,6 +32,9 @@ struct JobKind {
   std::int64_t nice = 0;
   bool hold = false;
   std::optional<bool> requeue;
+  std::string reservation;
+  std::optional<std::uint32_t> priority;
+  std::vector<ComponentTerms> later_terms;
 
   auto operator<=>(const JobKind&) const = default;
 };

@@ -5,7 +5,7 @@ Slurm gets its accounts from setup.sacctmgr and confc from accounts.cfg; both ar
 import random
 from dataclasses import dataclass, field
 
-from scenarios import HEADER
+from scenario import HEADER
 
 Fields = dict[str, str]
 
@@ -53,7 +53,7 @@ class Site:
             "PriorityType": self.pick("priority/basic", "priority/multifactor"),
             "EnforcePartLimits": self.pick("NO", "NO", "NO", "ANY", "ALL")}
         self.partitions: dict[str, Fields] = {
-            "cpu": {"Nodes": f"c[1-{self.nodes}]", "Default": "YES", "MaxTime": self.pick("600", "1-0"),
+            "cpu": {"Default": "YES", "MaxTime": self.pick("600", "1-0"),
                     "DefaultTime": self.pick("", "60")},
             "gpu": {"Nodes": "g[1-2]", "MaxTime": self.pick("1-0", "UNLIMITED")},
             "debug": {"Nodes": "c[1-2]", "MaxTime": "120"}}
@@ -127,6 +127,9 @@ class Site:
         return lines
 
     def render(self, jobs: int) -> dict[str, str]:
+        self.partitions["cpu"]["Nodes"] = f"c[1-{self.nodes}]"
+        for key in "GrpTRESMins", "GrpTRESRunMins", "GrpWall":  # sacctmgr refuses them for the cluster.
+            self.accounts["root"].pop(key, None)
         conf = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value] + [
             f"NodeName=c[1-{self.nodes}] Sockets=2 CoresPerSocket={self.cores} "
             f"RealMemory={8000 * self.cores}",

@@ -31,7 +31,7 @@ struct Desk {
   // "n1:0-1:2000 n2:0:1000:gpu:1(IDX:0)" for a job that runs, else its reason or slurmctld's refusal.
   std::string text(const Placement& placement) const {
     if (placement.state == PlacementState::rejected) return placement.rejection;
-    if (placement.state == PlacementState::pending) return std::string(to_string(placement.reason));
+    if (placement.state == PlacementState::pending) return placement.reason_text;
     std::vector<std::string> nodes;
     for (const NodeShare& share : placement.allocation.nodes) {
       const ShareText shown = scheduler.describe(share);

@@ -12,7 +12,7 @@
 #include "scheduler/admission/limit.h"
 #include "scheduler/queue/priority/factor.h"
 
-// Limits and priority factors of the kinds that accounts bring, which no configuration has yet.
+// Limits and a priority factor that plug into the queue from outside.
 namespace confc::scheduling {
 
 // Like MaxJobs=1 and MaxSubmitJobs=3, for every job that names its user.
@@ -56,7 +56,7 @@ class CurfewLimit : public Limit {
 
 // Like fair share: every 100 s, each user loses 10 points for each job started since the last time.
 class RecentStartsFactor : public PriorityFactor {
-  double of_owner(const JobOwner& owner) const override {
+  double of_owner(const JobOwner& owner, const PartitionCandidate& /*job*/) const override {
     return points_.contains(owner.user) ? points_.at(owner.user) : 0;
   }
   void observe(const JobNews& news) override {
@@ -86,7 +86,7 @@ inline LimitKinds limits_with_users() {
 
 inline FactorKinds factors_with_users() {
   static const FactorKind recent{.ranks_owners = true,
-                                 .make = [](const Cluster&) -> std::unique_ptr<PriorityFactor> {
+                                 .make = [](Scheduler&) -> std::unique_ptr<PriorityFactor> {
                                    return std::make_unique<RecentStartsFactor>();
                                  }};
   static const auto kinds = [] {

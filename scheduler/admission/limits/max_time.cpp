@@ -9,10 +9,8 @@ namespace {
 
 // A partition's MaxTime, against --time-min or else --time. A job without --time takes the partition's.
 class MaxTimeLimit : public Limit {
-  std::optional<Breach> check_submission(const JobRequest& request, const Demand& demand) const override {
-    if (!request.time_limit) return std::nullopt;
-    const Partition& partition = *demand.rules->partition;
-    const std::uint64_t minutes = request.time_min.value_or(*request.time_limit);
+  std::optional<Breach> check_time(const PartitionRules& rules, std::uint64_t minutes) const override {
+    const Partition& partition = *rules.partition;
     if (minutes <= partition.max_time) return std::nullopt;
     return Breach{PendingReason::partition_time_limit,
                   "Requested time limit is invalid (missing or exceeds some limit)",

@@ -6,10 +6,10 @@
 namespace confc::scheduling {
 namespace {
 
-// RootOnly=YES. Jobs are taken to come from ordinary users.
+// RootOnly=YES. A job is root's only with --uid=root.
 class RootOnlyLimit : public Limit {
   std::optional<Breach> check_size(const PartitionRules& rules, const Size& /*size*/) const override {
-    if (!rules.partition->settings.flag("RootOnly")) return std::nullopt;
+    if (!rules.needs_root) return std::nullopt;
     return Breach{.reason = PendingReason::partition_config,
                   .message = "Access/permission denied",
                   .detail = fmt::format("only root may submit to `{}`", rules.partition->name),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
 
 namespace confc::scheduling {
@@ -35,14 +36,15 @@ Backfill::DemandMemo& Backfill::memo_of(const PartitionCandidate& job) {
 
 void Backfill::gather(WaitingQueue& queue) {
   for (auto& jobs : tested_) jobs.clear();
-  std::vector<std::size_t> in_partition(scheduler_.cluster().partitions.size());
+  std::vector<std::size_t> in_line(scheduler_.line_count());
   queue.begin_walk();
   for (std::size_t count = 0; count < settings_.max_tested; ++count) {
     const QueueEntry* entry = queue.next();
     if (entry == nullptr) break;
     const std::uint32_t partition = entry->candidate->partition;
     tested_[running_jobs_.island_index(partition)].push_back(*entry);
-    if (++in_partition[partition] == settings_.max_tested_in_partition) queue.skip_partition(partition);
+    const std::uint32_t line = entry->candidate->line;
+    if (++in_line[line] == settings_.max_tested_in_partition) queue.skip_line(line);
   }
 }
 
@@ -92,20 +94,26 @@ void Backfill::run_island(const std::vector<QueueEntry>& jobs, const WaitingQueu
 }
 
 bool Backfill::is_held_by_limit(const QueueEntry& entry) const {
-  return limits_.delays_jobs() &&
-         limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) != PendingReason::none;
+  const PartitionCandidate& job = *entry.candidate;
+  return limits_.delays_jobs() && (limits_.check_start(*jobs_[entry.job].owner, job) != PendingReason::none ||
+                                   scheduler_.checks().on_any_nodes(job));
 }
 
 std::optional<Allocation> Backfill::fits_now(const QueueEntry& entry) {
   const PartitionCandidate& job = *entry.candidate;
   const SimTime duration = limit_seconds(job.time_limit);
   if (!plan_.leaves_room(job, now_ + duration) || !scheduler_.may_fit(job)) return std::nullopt;
+  // Only the main scheduler here starts the components of a heterogeneous job, all at once.
+  if (jobs_[entry.job].is_component) return std::nullopt;
   DemandMemo& memo = memo_of(job);
   if ((memo.failed_in == passes_ && duration >= memo.failed_for) || is_held_by_limit(entry))
     return std::nullopt;
   Bits nodes = plan_.free_until(now_ + duration);
-  running_jobs_.keep_for_suspended(scheduler_.partition_tier(job.partition), nodes);
-  if (auto allocation = scheduler_.select(job, &nodes)) return std::move(*allocation);
+  running_jobs_.keep_for_suspended(job.rank, nodes);
+  if (auto allocation = scheduler_.select(job, &nodes)) {
+    if (scheduler_.checks().after_selection(job, &*allocation)) return std::nullopt;
+    return std::move(*allocation);
+  }
   memo.failed_in = passes_;
   memo.failed_for = duration;
   return std::nullopt;
@@ -115,6 +123,10 @@ void Backfill::reserve(const QueueEntry& entry) {
   const PartitionCandidate& job = *entry.candidate;
   // Slurm reserves no nodes for a job that waits for a license or another limit.
   if (is_held_by_limit(entry)) return;
+  if (job.charge && (job.charge->has(accounting::QosFlag::no_reserve) ||
+                     scheduler_.checks().after_selection(job, nullptr) || scheduler_.is_kept_out(job)))
+    return;
+  if (job.charge && is_below_threshold(scheduler_.cluster(), *job.charge, entry.priority)) return;
   std::optional<Need>& need = memo_of(job).need;
   if (!need) need = need_of(scheduler_, running_jobs_, job);
   if (need) plan_.reserve(job, *need, limit_seconds(job.time_limit));

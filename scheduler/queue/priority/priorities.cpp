@@ -1,7 +1,6 @@
 #include "scheduler/queue/priority/priorities.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace confc::scheduling {
@@ -12,28 +11,47 @@ double priority_weight(const Cluster& cluster, std::string_view key) {
              : 0;
 }
 
-Priorities::Priorities(const Cluster& cluster, FactorKinds kinds) {
+Priorities::Priorities(Scheduler& scheduler, FactorKinds kinds)
+    : is_multifactor_(scheduler.cluster().plugins.priority == PriorityPlugin::multifactor) {
   for (const FactorKind* kind : kinds) {
-    std::unique_ptr<PriorityFactor> factor = kind->make(cluster);
+    std::unique_ptr<PriorityFactor> factor = kind->make(scheduler);
     if (!factor) continue;
     if (factor->ageing().weight > 0) ageing_ = factor->ageing();
     ranks_owners_ |= kind->ranks_owners;
     factors_.push_back(std::move(factor));
+    names_.push_back(kind->name);
   }
 }
 
-// Slurm's priorities are whole numbers, so jobs that differ by a fraction stay in the order of submission.
 double Priorities::of_job(const JobOwner& owner, const PartitionCandidate& job) const {
   double points = 0;
   for (const auto& factor : factors_) points += factor->of_job(owner, job);
-  return std::floor(points);
+  return points;
 }
 
-double Priorities::of_owner(const JobOwner& owner) const {
+double Priorities::of_owner(const JobOwner& owner, const PartitionCandidate& job) const {
   if (!ranks_owners_) return 0;
   double points = 0;
-  for (const auto& factor : factors_) points += factor->of_owner(owner);
-  return std::floor(points);
+  for (const auto& factor : factors_) points += factor->of_owner(owner, job);
+  return points;
+}
+
+PriorityParts Priorities::parts_of(const JobOwner& owner, const PartitionCandidate& job, std::int64_t nice,
+                                   SimTime age) const {
+  PriorityParts parts{.nice = nice};
+  double sum = 0;
+  for (std::size_t at = 0; at < factors_.size(); ++at) {
+    const PriorityFactor& factor = *factors_[at];
+    const Ageing ageing = factor.ageing();
+    const double aged = std::min(static_cast<double>(age) / static_cast<double>(ageing.max_age), 1.0);
+    parts.factors.push_back(
+        {names_[at], factor.of_job(owner, job) + factor.of_owner(owner, job) + aged * ageing.weight});
+    sum += parts.factors.back().points;
+  }
+  if (is_multifactor_)
+    parts.total =
+        static_cast<std::uint32_t>(std::clamp<double>(sum - static_cast<double>(nice), 1, UINT32_MAX));
+  return parts;
 }
 
 void Priorities::observe(const JobNews& news) {

@@ -1,19 +1,35 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/queue/priority/factor.h"
 
 namespace confc::scheduling {
 
+// A job's priority as sprio shows it.
+struct PriorityParts {
+  struct FactorPoints {
+    std::string_view name;  // "fair share"
+    double points = 0;
+  };
+  std::vector<FactorPoints> factors;  // those that the configuration weighs
+  std::int64_t nice = 0;
+  std::uint32_t total = 0;  // 0 for a job that is held, and under priority/basic
+};
+
 // The sum of a cluster's priority factors.
 class Priorities final : public PriorityFactor {
  public:
-  Priorities(const Cluster& cluster, FactorKinds kinds);
+  Priorities(Scheduler& scheduler, FactorKinds kinds);
 
   double of_job(const JobOwner& owner, const PartitionCandidate& job) const override;
-  double of_owner(const JobOwner& owner) const override;
+  double of_owner(const JobOwner& owner, const PartitionCandidate& job) const override;
+  PriorityParts parts_of(const JobOwner& owner, const PartitionCandidate& job, std::int64_t nice,
+                         SimTime age) const;
+  bool is_multifactor() const { return is_multifactor_; }
   Ageing ageing() const override { return ageing_; }
   bool ranks_owners() const { return ranks_owners_; }
 
@@ -23,6 +39,8 @@ class Priorities final : public PriorityFactor {
 
  private:
   std::vector<std::unique_ptr<PriorityFactor>> factors_;
+  std::vector<std::string_view> names_;
+  bool is_multifactor_;
   Ageing ageing_;
   bool ranks_owners_ = false;
 };

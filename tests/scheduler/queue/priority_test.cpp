@@ -46,7 +46,7 @@ TEST(WaitingQueueOrder, IsThatOfSortingEveryJobAfresh) {
       "PriorityWeightPartition=20\nNodeName=n[1-4]\nPartitionName=a Nodes=ALL Default=YES\n"
       "PartitionName=b Nodes=ALL PriorityJobFactor=2\nPartitionName=c Nodes=ALL PriorityTier=2\n");
   JobTable jobs;
-  Priorities priorities(desk.cluster, factors_with_users());
+  Priorities priorities(desk.scheduler, factors_with_users());
   WaitingQueue queue(desk.scheduler, jobs, priorities);
   std::minstd_rand random(1);
   const std::vector<std::string> kinds{"-N1", "-N3", "-p a,b", "-p b -N2", "-p c,a -N4"};

@@ -18,7 +18,8 @@ class AgeFactor : public PriorityFactor {
   Ageing ageing_;
 };
 
-std::unique_ptr<PriorityFactor> make_age_factor(const Cluster& cluster) {
+std::unique_ptr<PriorityFactor> make_age_factor(Scheduler& scheduler) {
+  const Cluster& cluster = scheduler.cluster();
   constexpr std::uint64_t week = 7 * 86400;
   const double weight = priority_weight(cluster, "PriorityWeightAge");
   if (weight == 0) return nullptr;
@@ -29,6 +30,6 @@ std::unique_ptr<PriorityFactor> make_age_factor(const Cluster& cluster) {
 
 }  // namespace
 
-extern const FactorKind age_factor{.make = make_age_factor};
+extern const FactorKind age_factor{.name = "age", .make = make_age_factor};
 
 }  // namespace confc::scheduling

@@ -36,13 +36,14 @@ class JobSizeFactor : public PriorityFactor {
   bool divides_by_time_;
 };
 
-std::unique_ptr<PriorityFactor> make_job_size_factor(const Cluster& cluster) {
+std::unique_ptr<PriorityFactor> make_job_size_factor(Scheduler& scheduler) {
+  const Cluster& cluster = scheduler.cluster();
   const double weight = priority_weight(cluster, "PriorityWeightJobSize");
   return weight == 0 ? nullptr : std::make_unique<JobSizeFactor>(cluster, weight);
 }
 
 }  // namespace
 
-extern const FactorKind job_size_factor{.make = make_job_size_factor};
+extern const FactorKind job_size_factor{.name = "job size", .make = make_job_size_factor};
 
 }  // namespace confc::scheduling

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <vector>
 
 #include "scheduler/queue/priority/factor.h"
@@ -10,13 +9,10 @@ namespace {
 class PartitionFactor : public PriorityFactor {
  public:
   PartitionFactor(const Cluster& cluster, double weight) {
-    double highest = 1;
-    if (cluster.flags.priority.normalize_partition) {
-      for (const Partition& partition : cluster.partitions)
-        highest = std::max<double>(highest, partition.priority_job_factor);
-    }
+    const double highest = priority_scale(cluster.flags.priority.normalize_partition, cluster.partitions,
+                                          &Partition::priority_job_factor);
     for (const Partition& partition : cluster.partitions)
-      points_.push_back(weight * partition.priority_job_factor / highest);
+      points_.push_back(partition.priority_job_factor / highest * weight);
   }
 
   double of_job(const JobOwner& /*owner*/, const PartitionCandidate& job) const override {
@@ -27,13 +23,14 @@ class PartitionFactor : public PriorityFactor {
   std::vector<double> points_;
 };
 
-std::unique_ptr<PriorityFactor> make_partition_factor(const Cluster& cluster) {
+std::unique_ptr<PriorityFactor> make_partition_factor(Scheduler& scheduler) {
+  const Cluster& cluster = scheduler.cluster();
   const double weight = priority_weight(cluster, "PriorityWeightPartition");
   return weight == 0 ? nullptr : std::make_unique<PartitionFactor>(cluster, weight);
 }
 
 }  // namespace
 
-extern const FactorKind partition_factor{.make = make_partition_factor};
+extern const FactorKind partition_factor{.name = "partition", .make = make_partition_factor};
 
 }  // namespace confc::scheduling

@@ -1,0 +1,319 @@
+#include "scheduler/admission/intake.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "scheduler/accounting/limit_text.h"
+#include "scheduler/admission/lookup.h"
+
+namespace confc::scheduling {
+namespace {
+
+using accounting::QosFlag;
+
+tl::unexpected<Error> turn_away(std::string message, std::string detail = "") {
+  return fail(Error{.cause = std::move(message), .remedy = std::move(detail)});
+}
+
+// Whether a job that breaks a limit must still have nodes that suit it in order to be queued.
+bool is_tested_despite(const Policy& policy, PendingReason reason, std::size_t partitions) {
+  if (reason == PendingReason::partition_config && policy.excuses_cpu_count) return false;
+  if (reason == PendingReason::partition_node_limit && policy.excuses_node_count) return false;
+  return policy.tests_over_any_limit || partitions > 1;
+}
+
+// A job without --time takes the DefaultTime of its first partition.
+JobTime time_asked(const JobRequest& request, const Partition& first) {
+  const std::optional<std::uint64_t> minutes = request.time_limit ? request.time_limit : first.default_time;
+  return minutes ? JobTime{*minutes} : JobTime{unlimited, JobTime::Source::partition};
+}
+
+JobTime time_in(const Partition& partition, JobTime time) {
+  if (time.source != JobTime::Source::partition) return time;
+  return partition.default_time ? JobTime{*partition.default_time} : JobTime{partition.max_time, time.source};
+}
+
+std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool has_reservation) {
+  const std::uint32_t by_preemption = charge && charge->qos ? charge->qos->preemption_rank : 0;
+  return by_preemption << 17U | (has_reservation ? 1U : 0U) << 16U | rules.tier;
+}
+
+}  // namespace
+
+Result<JobIntake::Reservations> JobIntake::reservations_named(const JobRequest& request) const {
+  Reservations all;
+  if (request.reservation.empty() || !policy_.site.cluster.reservations) return all;
+  for (const std::string_view name : split(request.reservation)) {
+    all.push_back(policy_.reservations.find(name));
+    if (all.back()) continue;
+    const bool is_listed = policy_.site.cluster.reservations->find(name) != nullptr;
+    return turn_away("Requested reservation is invalid",
+                     is_listed ? fmt::format("reservation `{}` is over", name)
+                               : fmt::format("there is no reservation `{}`", name));
+  }
+  std::ranges::stable_sort(all, {},
+                           [&](const ReservationRules* one) { return one->times.at(policy_.now).begin; });
+  return all;
+}
+
+Result<void> JobIntake::find_charges(const JobRequest& request,
+                                     const std::vector<std::uint32_t>& partitions) {
+  found_charges_.clear();
+  for (const std::uint32_t partition : partitions) {
+    const ChargeBook::Charges& charges = charges_.find(request.owner, partition);
+    if (!charges && found_charges_.empty()) return fail(charges.error());
+    if (!charges ||
+        (!found_charges_.empty() && charges->front()->association != found_charges_[0]->association)) {
+      return turn_away(
+          "Multiple partition job request not supported when a partition is set in the association",
+          fmt::format("user `{}` has an association of its own for one of these partitions",
+                      request.owner.user));
+    }
+    found_charges_.insert(found_charges_.end(), charges->begin(), charges->end());
+  }
+  for (const JobCharge* charge : found_charges_) {
+    if (charge->has(QosFlag::requires_reservation) && request.reservation.empty()) {
+      return turn_away("Invalid qos specification",
+                       fmt::format("QOS `{}` has RequiresReservation, so the job must name a --reservation",
+                                   charge->qos->name()));
+    }
+  }
+  return {};
+}
+
+Result<void> JobIntake::add_option(const JobRequest& request, KnownResources& known, std::size_t at,
+                                   JobOption option) {
+  SizeTerms terms{.is_root = request.owner.user == "root", .names_reservation = !request.reservation.empty()};
+  if (const JobCharge* charge = option.charge) {
+    terms.waives_min_nodes = charge->has(QosFlag::partition_min_nodes);
+    terms.waives_max_nodes = charge->has(QosFlag::partition_max_nodes);
+    if (charge->node_cap) terms.most_nodes = charge->node_cap->value;
+  }
+  if (const ReservationRules* reservation = option.reservation) {
+    terms.reservation = reservation->id + 1;
+    if (reservation->confines_jobs()) terms.within = &reservation->nodes;
+  }
+  const Applications& all = admission_.applications(known, terms);
+  if (!all) return fail(all.error());
+  option.application = &(*all)[at];
+  if (!option.is_attracted || option.application->can_choose) options_.push_back(option);
+  return {};
+}
+
+// The options of the job's first QOS and reservation come first, one for each partition.
+Result<void> JobIntake::add_options(const JobRequest& request, KnownResources& known,
+                                    const Reservations& reservations) {
+  const std::size_t partitions = known.partitions->size();
+  const std::size_t qos_count = std::max<std::size_t>(found_charges_.size() / partitions, 1);
+  const auto add_all = [&](const ReservationRules* reservation, bool is_attracted) -> Result<void> {
+    for (std::size_t qos = 0; qos < qos_count; ++qos) {
+      for (std::size_t at = 0; at < partitions; ++at) {
+        const JobCharge* charge = found_charges_.empty() ? nullptr : found_charges_[at * qos_count + qos];
+        if (is_attracted && !policy_.reservations.admits(*reservation, *charge, true)) continue;
+        if (auto added = add_option(request, known, at, {nullptr, charge, reservation, is_attracted}); !added)
+          return added;
+      }
+    }
+    return {};
+  };
+  Result<void> added = reservations.empty() ? add_all(nullptr, false) : Result<void>();
+  for (const ReservationRules* reservation : reservations) {
+    if (added) added = add_all(reservation, false);
+  }
+  for (const ReservationRules& reservation : policy_.reservations.all()) {
+    if (added && reservation.is_magnetic && request.reservation.empty()) added = add_all(&reservation, true);
+  }
+  return added;
+}
+
+Result<void> JobIntake::list_options(const JobRequest& request, const Reservations& reservations) {
+  options_.clear();
+  KnownResources* known = nullptr;
+  if (request.leader().partitions.empty() && !reservations.empty() && reservations.front()->partition) {
+    Resources moved = request.leader();
+    moved.partitions = {policy_.site.cluster.partitions[*reservations.front()->partition].name};
+    known = &admission_.know(moved);
+  } else {
+    known = &admission_.know(request.leader());
+  }
+  if (!known->partitions) return fail(known->partitions.error());
+  if (!policy_.is_empty()) {
+    if (auto found = find_charges(request, *known->partitions); !found) return found;
+  }
+  return add_options(request, *known, reservations);
+}
+
+PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
+  const Demand& demand = *option.application->demand;
+  const auto partitions = static_cast<std::uint32_t>(policy_.site.partitions.size());
+  return {.demand_id = option.application->demand_id,
+          .partition = demand.partition,
+          .barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down,
+          .demand = &demand,
+          .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
+          .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus),
+          .charge = option.charge,
+          .reservation = option.reservation,
+          .line = option.reservation ? partitions + option.reservation->id : demand.partition,
+          .rank = rank_of(*demand.rules, option.charge, option.reservation != nullptr),
+          .is_attracted = option.is_attracted};
+}
+
+Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTime time) {
+  const EnforcePartLimits enforcement = policy_.site.cluster.flags.part_limits;
+  AdmittedJob job;
+  job.candidates.reserve(options_.size());
+  std::optional<Breach> first_breach;
+  std::size_t broken = 0;
+  std::size_t named = 0;
+  for (const JobOption& option : options_) {
+    const Partition& partition = *option.application->demand->rules->partition;
+    const JobCharge* charge = option.charge;
+    const bool waives_time = charge && charge->has(QosFlag::partition_time_limit);
+    const bool has_time = time.source != JobTime::Source::partition && !waives_time;
+    std::optional<Breach> breach = admission_.breach_of(
+        *option.application, request,
+        has_time ? std::optional(request.time_min.value_or(time.minutes)) : std::nullopt);
+    if (charge && charge->forbidden &&
+        (charge->forbidden->refuses || (!breach && enforcement != EnforcePartLimits::no))) {
+      breach = charge->forbidden;
+      breach->reason = PendingReason::partition_config;
+    }
+    if (breach && breach->refuses) return turn_away(breach->message, breach->detail);
+
+    PartitionCandidate& candidate = job.candidates.emplace_back(candidate_of(option));
+    const JobTime own = time_in(partition, time);
+    candidate.time_limit = breach || waives_time ? own.minutes : std::min(own.minutes, partition.max_time);
+    candidate.time_source = own.source;
+    if (breach) candidate.barred = breach->reason;
+    if (option.is_attracted) continue;
+    ++named;
+    if (breach && broken++ == 0) first_breach = std::move(breach);
+  }
+  if (is_enforced(enforcement, broken, named)) return turn_away(first_breach->message, first_breach->detail);
+  return job;
+}
+
+// The job's first QOS is asked, in each partition. A limit may give the job a time that its partition
+// refuses.
+Result<AdmittedJob> JobIntake::meet_limits(const JobRequest& request, AdmittedJob job, JobTime time,
+                                           Count tasks) {
+  const JobTime asked = time;
+  const PartitionCandidate& first = job.candidates.front();
+  for (PartitionCandidate candidate : job.candidates) {
+    if (candidate.charge->qos != first.charge->qos || candidate.reservation != first.reservation) break;
+    candidate.demand = first.demand;
+    candidate.demand_id = first.demand_id;
+    if (const BrokenLimit broken = checks_.on_submission(candidate, tasks, time)) {
+      LimitText text = describe_limit(policy_, *candidate.charge, broken);
+      return turn_away(
+          text.reason +
+              ": Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)",
+          std::move(text.sentence));
+    }
+  }
+  if (time == asked) return job;
+  Result<AdmittedJob> timed = meet_partitions(request, time);
+  if (timed) return timed;
+  return turn_away("Requested partition configuration not available now",
+                   fmt::format("without --time it takes the longest that its limits allow, so it {}",
+                               timed.error().remedy));
+}
+
+Result<void> JobIntake::check_reservations() const {
+  for (const JobOption& option : options_) {
+    const ReservationRules* reservation = option.reservation;
+    if (!reservation || policy_.reservations.admits(*reservation, *option.charge, false)) continue;
+    return turn_away("Access denied to requested reservation",
+                     fmt::format("reservation `{}` is {}", reservation->name(), who_may_use(*reservation)));
+  }
+  return {};
+}
+
+bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
+  if (!job.charge) return false;
+  const BrokenLimit broken = checks_.before_selection(job);
+  return (broken && broken.limit->limit->order.before_selection != 0) || job.charge->forbidden ||
+         policy_.reservations.opens_at(job, policy_.now) != policy_.now;
+}
+
+// A job that no nodes suit is rejected, unless slurmctld stops before it finds that out.
+Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job) const {
+  const SiteRules& site = policy_.site;
+  if (request.hold) return {};
+  const JobOption* hopeless = nullptr;
+  bool has_hope = false;
+  for (std::size_t at = 0; at < options_.size() && !options_[at].is_attracted; ++at) {
+    PartitionCandidate& candidate = job.candidates[at];
+    const bool has_breach =
+        candidate.barred != PendingReason::none && candidate.barred != PendingReason::partition_down;
+    const bool can_choose = options_[at].application->can_choose;
+    if (!can_choose && !has_breach) candidate.barred = PendingReason::bad_constraints;
+    if (has_breach && !is_tested_despite(site.policy, candidate.barred, options_.size())) continue;
+    if (can_choose || is_stopped_before_nodes(candidate)) {
+      has_hope = true;
+    } else {
+      hopeless = &options_[at];
+    }
+  }
+  if (!hopeless || (has_hope && site.cluster.flags.part_limits != EnforcePartLimits::all)) return {};
+
+  // Where the job's terms are to blame, nothing that looks at its resources alone could say so.
+  const Applications& plain = admission_.applications(*hopeless->application->demand->asked);
+  std::string detail;
+  if (plain && std::ranges::all_of(*plain, &Application::can_choose)) {
+    const JobCharge* charge = hopeless->charge;
+    if (hopeless->reservation && hopeless->reservation->confines_jobs()) {
+      detail =
+          fmt::format("it does not fit on the nodes that reservation `{}` has in `{}`",
+                      hopeless->reservation->name(), hopeless->application->demand->rules->partition->name);
+    } else if (charge && charge->node_cap) {
+      const LimitText text = describe_limit(policy_, *charge, {&*charge->node_cap, {}});
+      detail = fmt::format("it does not fit on {}, and {} has {}", counted(charge->node_cap->value, "node"),
+                           text.holder, text.setting);
+    }
+  }
+  return turn_away(std::string(rejection_text(hopeless->application->obstacle)), detail);
+}
+
+Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& arrival) {
+  if (request.array) {
+    if (auto allowed = check_array(policy_.site, *request.array); !allowed) return fail(allowed.error());
+  }
+  const Result<Reservations> reservations = reservations_named(request);
+  if (auto listed = list_options(request, reservations.value_or(Reservations())); !listed)
+    return fail(listed.error());
+  const JobCharge* charge = options_.front().charge;
+  const bool is_operator =
+      arrival.is_accepted || request.owner.user == "root" || (charge && charge->is_operator);
+  if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in())
+    return turn_away("Invalid --nice value", "only an operator may raise a job's priority");
+
+  const JobTime time = time_asked(request, *options_.front().application->demand->rules->partition);
+  Result<AdmittedJob> job = meet_partitions(request, time);
+  if (job && charge && !arrival.is_accepted) job = meet_limits(request, std::move(*job), time, arrival.tasks);
+  if (!job) return job;
+  if (!reservations) return fail(reservations.error());
+  if (auto allowed = check_reservations(); !allowed) return fail(allowed.error());
+  if (auto suited = check_nodes(request, *job); !suited) return fail(suited.error());
+  if (is_operator && request.priority != 0U) job->priority = request.priority;
+  job->names_unknown_reservation = !request.reservation.empty() && reservations->empty();
+  return job;
+}
+
+PartitionCandidate JobIntake::running_candidate(const JobRequest& request, std::uint32_t partition) {
+  const JobCharge* charge = policy_.is_empty() ? nullptr : &charges_.of_running(request.owner, partition);
+  const ReservationRules* reservation = policy_.reservations.find(request.reservation);
+  return {.partition = partition,
+          .time_limit = request.time_limit.value_or(unlimited),
+          .barred = PendingReason::partition_config,
+          .charge = charge,
+          .reservation = reservation,
+          .line = partition,
+          .rank = rank_of(policy_.site.partitions[partition], charge, reservation != nullptr)};
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "scheduler/accounting/charge_book.h"
+#include "scheduler/accounting/limit_checks.h"
+#include "scheduler/admission/admission.h"
+
+namespace confc::scheduling {
+
+// Judges each job as slurmctld does on submission: whose it is, where it may go, and what the limits say.
+class JobIntake {
+ public:
+  JobIntake(Admission& admission, ClusterPolicy& policy, const LimitChecks& checks, const Limit& limits)
+      : admission_(admission), policy_(policy), checks_(checks), charges_(policy, limits) {}
+
+  Result<AdmittedJob> admit(const JobRequest& request, const Arrival& arrival);
+  PartitionCandidate running_candidate(const JobRequest& request, std::uint32_t partition);
+
+ private:
+  // One way for the job to run: in one partition, under one QOS, and in one reservation or none.
+  struct JobOption {
+    const Application* application = nullptr;
+    const JobCharge* charge = nullptr;
+    const ReservationRules* reservation = nullptr;
+    bool is_attracted = false;
+  };
+  using Reservations = std::vector<const ReservationRules*>;
+
+  Result<Reservations> reservations_named(const JobRequest& request) const;
+  Result<void> find_charges(const JobRequest& request, const std::vector<std::uint32_t>& partitions);
+  Result<void> add_options(const JobRequest& request, KnownResources& known,
+                           const Reservations& reservations);
+  Result<void> add_option(const JobRequest& request, KnownResources& known, std::size_t at, JobOption option);
+  Result<void> list_options(const JobRequest& request, const Reservations& reservations);
+  PartitionCandidate candidate_of(const JobOption& option) const;
+  Result<AdmittedJob> meet_partitions(const JobRequest& request, JobTime time);
+  Result<AdmittedJob> meet_limits(const JobRequest& request, AdmittedJob job, JobTime time, Count tasks);
+  Result<void> check_reservations() const;
+  Result<void> check_nodes(const JobRequest& request, AdmittedJob& job) const;
+  bool is_stopped_before_nodes(const PartitionCandidate& job) const;
+
+  Admission& admission_;
+  const ClusterPolicy& policy_;
+  const LimitChecks& checks_;
+  ChargeBook charges_;
+  // These two are of the job at hand, and kept only for their memory.
+  std::vector<const JobCharge*> found_charges_;  // by partition, and within that by QOS
+  std::vector<JobOption> options_;
+};
+
+}  // namespace confc::scheduling

@@ -1,0 +1,37 @@
+#include "scheduler/queue/wait_cause.h"
+
+#include "scheduler/accounting/limit_checks.h"
+#include "scheduler/admission/limit_set.h"
+
+namespace confc::scheduling {
+
+WaitCause cause_before_selection(Scheduler& scheduler, const JobOwner& owner, const PartitionCandidate& job) {
+  const PendingReason reason = scheduler.limits().check_start(owner, job);
+  if (reason == PendingReason::accounting_policy)
+    return {reason, scheduler.checks().before_selection(job).limit};
+  if (reason == PendingReason::licenses && scheduler.policy().site.policy.limits_outrank_licenses)
+    return cause_after_selection(scheduler, job, tl::unexpected(reason));
+  return {reason};
+}
+
+WaitCause cause_after_selection(Scheduler& scheduler, const PartitionCandidate& job,
+                                const Selection& selection) {
+  if (job.charge) {
+    if (const BrokenLimit broken = scheduler.checks().after_selection(job, selection ? &*selection : nullptr))
+      return {PendingReason::accounting_policy, broken.limit};
+  }
+  return {selection ? PendingReason::none : selection.error()};
+}
+
+std::string reason_text(const WaitCause& cause, const AdmittedJob& job) {
+  if (cause.reason == PendingReason::accounting_policy && cause.limit)
+    return std::string(cause.limit->reason());
+  for (auto candidate = job.candidates.rbegin(); candidate != job.candidates.rend(); ++candidate) {
+    if (!candidate->charge || !candidate->charge->forbidden) continue;
+    const Breach& breach = *candidate->charge->forbidden;
+    if (breach.reason == cause.reason && !breach.shown.empty()) return breach.shown;
+  }
+  return std::string(to_string(cause.reason));
+}
+
+}  // namespace confc::scheduling

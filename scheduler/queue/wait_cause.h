@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "scheduler/scheduler.h"
+
+namespace confc::scheduling {
+
+struct LimitInForce;
+
+// Why a job does not start in one partition now.
+struct WaitCause {
+  PendingReason reason = PendingReason::none;
+  const LimitInForce* limit = nullptr;  // of an association or a QOS, where that is the reason
+
+  explicit operator bool() const { return reason != PendingReason::none; }
+};
+
+WaitCause cause_before_selection(Scheduler& scheduler, const JobOwner& owner, const PartitionCandidate& job);
+// A limit is named even when no nodes were found, so that the job keeps none from others.
+WaitCause cause_after_selection(Scheduler& scheduler, const PartitionCandidate& job,
+                                const Selection& selection);
+
+// As squeue prints it: "Resources", "AssocGrpCpuLimit", "Job's QOS not permitted to use this partition
+// (...)".
+std::string reason_text(const WaitCause& cause, const AdmittedJob& job);
+
+}  // namespace confc::scheduling

@@ -1,0 +1,122 @@
+#include "scheduler/reservations/reservation_book.h"
+
+#include <algorithm>
+
+#include "compiler/source/text.h"
+
+namespace confc::scheduling {
+namespace {
+
+using accounting::Attribute;
+using accounting::NameList;
+
+bool names_those_allowed(const NameList& list) { return !list.empty() && !list.front().starts_with('-'); }
+
+// A list names either those who may, or with "-" those who may not.
+template <typename Matches>
+bool list_admits(const NameList& list, Matches matches) {
+  const bool is_named = std::ranges::any_of(
+      list, [&](std::string_view name) { return matches(name.substr(name.starts_with('-') ? 1 : 0)); });
+  return is_named == names_those_allowed(list);
+}
+
+// Slurm takes a job without a time limit for one of a year.
+SimTime end_if_started(const PartitionCandidate& job, SimTime now) {
+  return now + std::min<SimTime>(limit_seconds(job.time_limit), SimTime{365} * 86400);
+}
+
+}  // namespace
+
+ReservationBook::ReservationBook(const SiteRules& site, const AccountRules& accounts,
+                                 const StartingState& start)
+    : site_(site), accounts_(accounts), all_(reservation_rules(site, start)) {}
+
+const ReservationRules* ReservationBook::find(std::string_view name) const {
+  const auto found = std::ranges::find(all_, name, &ReservationRules::name);
+  return found == all_.end() ? nullptr : &*found;
+}
+
+bool ReservationBook::admits(const ReservationRules& reservation, const JobCharge& charge,
+                             bool must_be_sure) const {
+  if (reservation.times.recurrence == Recurrence::floating) return false;
+  if (charge.is_root()) return true;
+  const accounting::AttributeValues& values = reservation.source->values;
+  const NameList& users = values.names(Attribute::users);
+  const NameList& accounts = values.names(Attribute::accounts);
+  const auto passes = [&](const NameList& list, bool is_known, const auto& matches) {
+    return is_known ? list_admits(list, matches) : !must_be_sure || !names_those_allowed(list);
+  };
+  // An account stands for those below it too, unless users are named beside it.
+  const bool has_tree = charge.association && site_.cluster.flags.enforce.associations &&
+                        !(names_those_allowed(users) && names_those_allowed(accounts));
+  const bool knows_account = !charge.account.empty() || (accounts_.is_known() && !charge.stands_in());
+  return passes(users, !charge.stands_in(),
+                [&](std::string_view name) { return name == charge.owner->user; }) &&
+         passes(values.names(Attribute::groups), charge.groups.has_value(),
+                [&](std::string_view name) { return std::ranges::count(*charge.groups, name) > 0; }) &&
+         passes(accounts, knows_account,
+                [&](std::string_view name) {
+                  return has_tree ? accounts_.is_within(*charge.association, name)
+                                  : iequals(name, charge.account);
+                }) &&
+         passes(values.names(Attribute::allowed_qos), charge.qos != nullptr,
+                [&](std::string_view name) { return iequals(name, charge.qos->name()); }) &&
+         list_admits(values.names(Attribute::allowed_partitions), [&](std::string_view name) {
+           return name == site_.cluster.partitions[charge.partition].name;
+         });
+}
+
+SimTime ReservationBook::opens_at(const PartitionCandidate& job, SimTime now) const {
+  const ReservationRules* own = job.reservation;
+  if (!own || own->is_flexible) return now;
+  if (own->nodes.none() && !own->is_nodeless) return never;
+  const TimeWindow window = own->times.at(now);
+  if (job.is_attracted && site_.policy.magnets_mind_end && end_if_started(job, now) > window.end)
+    return never;
+  return std::max(window.begin, now);
+}
+
+bool ReservationBook::stands_in_the_way(const ReservationRules& other, const PartitionCandidate& job,
+                                        SimTime now) const {
+  const ReservationRules* own = job.reservation;
+  if (&other == own || other.times.at(now).begin >= end_if_started(job, now)) return false;
+  return !own || !(own->is_maintenance || (own->overlaps && !other.is_maintenance));
+}
+
+ReservedRoom ReservationBook::room_for(const PartitionCandidate& job, SimTime now) const {
+  const ReservationRules* own = job.reservation;
+  ReservedRoom room{Bits(site_.node_count(), true), {}};
+  for (const ReservationRules& other : all_) {
+    if (!stands_in_the_way(other, job, now)) continue;
+    if (other.has_whole_nodes() || (!own && job.demand->takes_whole_nodes)) {
+      room.nodes -= other.nodes;
+    } else if (!own || (own->is_flexible && site_.policy.flex_minds_reserved_cores)) {
+      room.closed_cores.push_back(&other.cores);
+    }
+  }
+  if (own && !own->is_flexible && !own->has_whole_nodes()) room.closed_cores.push_back(&own->other_cores);
+  return room;
+}
+
+Count ReservationBook::licenses_kept_from(const PartitionCandidate& job, std::uint32_t license,
+                                          SimTime now) const {
+  Count count = 0;
+  for (const ReservationRules& other : all_) {
+    if (&other != job.reservation && other.times.at(now).begin < end_if_started(job, now))
+      count += other.licenses[license];
+  }
+  return count;
+}
+
+SimTime ReservationBook::next_change(SimTime now, SimTime horizon) const {
+  SimTime next = never;
+  for (const ReservationRules& reservation : all_) {
+    if (reservation.times.recurrence == Recurrence::floating) continue;
+    const TimeWindow window = reservation.times.at(now);
+    const SimTime time = window.begin > now ? window.begin : window.end;
+    if (time <= std::max(horizon, reservation.times.first.end)) next = std::min(next, time);
+  }
+  return next;
+}
+
+}  // namespace confc::scheduling

@@ -1,0 +1,23 @@
+#include "scheduler/reservations/selection_scope.h"
+
+namespace confc::scheduling {
+
+SelectionScope::SelectionScope(const ClusterPolicy& policy, const LimitChecks& checks, Occupancy& occupancy,
+                               const PartitionCandidate& job, const Bits* within)
+    : occupancy_(occupancy), nodes_(within) {
+  occupancy_.heavier = checks.nodes_to_avoid(job);
+  if (policy.reservations.all().empty()) return;
+  room_ = policy.reservations.room_for(job, policy.now);
+  if (within) room_.nodes &= *within;
+  nodes_ = &room_.nodes;
+  for (const Allocation* cores : room_.closed_cores) occupancy_.hold_cores(*cores, true);
+  if (job.reservation && job.reservation->is_flexible && job.reservation->nodes.any())
+    occupancy_.outlying = Bits(room_.nodes.size(), true) - job.reservation->nodes;
+}
+
+SelectionScope::~SelectionScope() {
+  for (const Allocation* cores : room_.closed_cores) occupancy_.hold_cores(*cores, false);
+  occupancy_.heavier = occupancy_.outlying = Bits();
+}
+
+}  // namespace confc::scheduling
