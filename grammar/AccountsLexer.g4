@@ -1,7 +1,7 @@
 // The words of accounts.cfg, which has the format of `sacctmgr dump`.
 //
-// The input is bytes. A backslash takes the meaning from the next byte, and joins two lines when that is a
-// newline. A # begins a comment, but not inside quotes, where a dump leaves it unescaped.
+// The input is bytes. A backslash at the end of a line joins the next line to it. A # begins a comment, but not
+// after a backslash, and not inside quotes, where a dump leaves it unescaped.
 lexer grammar AccountsLexer;
 
 TITLE : LETTER+ ;
@@ -30,6 +30,6 @@ fragment GAP        : [ \t\r\n\f\u000B]+ | JOIN | '#' ~[\n]* ;
 fragment ESCAPE     : '\\' ~[ \t\r\n] ;
 fragment WORD_CHAR  : ~[ \t\r\n\f\u000B#\\:='"+-] | ESCAPE ;
 fragment VALUE_CHAR : ~[ \t\r\n\f\u000B#\\:'"] | ESCAPE ;
-// A dump does not escape quotes either, so only one that ends the field ends the text: 'Bob's lab'.
-fragment IN_QUOTES  : '\'' (~['\\] | '\\' . | '\''+ [ \t]* ~[ \t\r\n:#'\\])* '\''+
-                    | '"' (~["\\] | '\\' . | '"'+ [ \t]* ~[ \t\r\n:#"\\])* '"'+ ;
+// A dump escapes nothing, so only a quote that ends the field ends the text: 'Bob's lab', 'C:\'.
+fragment IN_QUOTES  : '\'' (~['] | '\''+ [ \t]* ~[ \t\r\n:#'\\])* '\''+
+                    | '"' (~["] | '"'+ [ \t]* ~[ \t\r\n:#"\\])* '"'+ ;

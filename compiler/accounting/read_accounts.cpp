@@ -16,7 +16,8 @@ using syntax::EntryField;
 using syntax::Slice;
 
 std::string unquoted_field(std::string_view text) {
-  if (text.starts_with('\'') || text.starts_with('"')) text = text.substr(1, text.size() - 2);
+  const bool is_quoted = text.starts_with('\'') || text.starts_with('"');
+  if (is_quoted) text = text.substr(1, text.size() - 2);
   if (text.find('\\') == std::string_view::npos) return std::string(trim(text));
   std::string out;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -27,7 +28,8 @@ std::string unquoted_field(std::string_view text) {
         continue;
       }
       // A dump does not escape a backslash, so one that protects nothing is text.
-      if (at + 1 < text.size() && std::string_view("\\#'\":").find(text[at + 1]) != std::string_view::npos)
+      if (at + 1 < text.size() &&
+          std::string_view(is_quoted ? "\\#" : "\\#'\":").find(text[at + 1]) != std::string_view::npos)
         ++at;
     }
     out += text[at];

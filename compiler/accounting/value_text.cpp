@@ -17,8 +17,8 @@ namespace {
 
 using ParsedValue = Result<std::optional<AttributeValue>>;
 
-// Slurm keeps counts in 32 bits, and the two numbers above this one mean "unset" and "unchanged".
-constexpr std::uint64_t largest_count = 0xfffffffd;
+// slurmdbd drops a larger count without a word.
+constexpr std::uint64_t largest_count = 0x7fffffff;
 constexpr std::string_view size_units = "kmgtp";
 
 tl::unexpected<Error> refuse_value(std::string_view text, std::string_view wanted, std::string remedy = {}) {

@@ -19,7 +19,13 @@ std::string escaped_for_dump(std::string_view text, std::string_view special) {
   return out;
 }
 
-std::string quoted_for_dump(std::string_view text) { return "'" + escaped_for_dump(text, "\\#'") + "'"; }
+// In a text with both kinds of quote, one becomes the backtick that sacctmgr would store.
+std::string quoted_for_dump(std::string_view text) {
+  std::string escaped = escaped_for_dump(text, "\\#");
+  const char quote = text.find('\'') == std::string_view::npos ? '\'' : '"';
+  std::ranges::replace(escaped, quote, '`');
+  return quote + escaped + quote;
+}
 
 std::string dump_value(const AttributeFacts& facts, const AttributeValue& value) {
   if (facts.kind == AttributeKind::minutes) return std::to_string(std::get<std::uint64_t>(value));

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "compiler/accounting/read.h"
 #include "compiler/lint/cascade.h"
+#include "compiler/lint/support/accounts.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/topology.h"
 #include "compiler/schema/key.h"
@@ -18,7 +21,7 @@
 namespace confc::lint {
 namespace {
 
-// Below this many nodes, starting threads costs more than the rules do.
+// Below this many nodes and associations, starting threads costs more than the rules do.
 constexpr std::size_t nodes_worth_threads = 500;
 
 std::vector<RuleFinding> run_rules(const Context& context, Stage last_stage) {
@@ -27,7 +30,9 @@ std::vector<RuleFinding> run_rules(const Context& context, Stage last_stage) {
   const auto run = [&](std::size_t i) {
     if (rules[i]->stage <= last_stage) rules[i]->check(context, reports[i]);
   };
-  if (context.cluster.nodes.size() >= nodes_worth_threads) {
+  const auto& accounting = context.cluster.accounting;
+  if (context.cluster.nodes.size() + (accounting ? accounting->associations.size() : 0) >=
+      nodes_worth_threads) {
     for_each_in_parallel(rules.size(), run);
   } else {
     for (std::size_t i = 0; i < rules.size(); ++i) run(i);
@@ -117,28 +122,72 @@ std::string without_quotations(std::string_view message, const ConfigFile& file)
   return join(pieces, "`");
 }
 
-Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options& options) {
+// Without the second place of the finding.
+Diagnostic diagnostic_at(Location location, RuleFinding found, Release release, const Options& options) {
   Finding& finding = found.finding;
   const bool assumes_release = options.release_assumed && finding.accepting && !finding.accepting->empty();
   if (assumes_release) {
-    finding.message += fmt::format(" (assuming Slurm {}; accepted by {})", to_string(config.release),
+    finding.message += fmt::format(" (assuming Slurm {}; accepted by {})", to_string(release),
                                    to_string(*finding.accepting));
   }
+  const auto level = options.levels.find(std::string(found.rule->name));
+  return {std::string(found.rule->name), level != options.levels.end() ? *level->second : finding.severity,
+          std::move(location),           std::move(finding.message),
+          std::move(finding.remedy),     finding.stops,
+          std::move(finding.fix),        assumes_release};
+}
+
+Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options& options) {
+  Finding& finding = found.finding;
   if (const ConfigFile& file = config.files[finding.span.file]; file.is_private) {
     finding.message = without_quotations(finding.message, file);
     finding.remedy = without_quotations(finding.remedy, file);
   }
-  return {std::string(found.rule->name),
-          finding.severity,
-          safe_location(config, finding.span),
-          std::move(finding.message),
-          std::move(finding.remedy),
-          finding.stops,
-          std::move(finding.fix),
-          assumes_release,
-          finding.related ? std::optional(related_location(config.locate(*finding.related),
-                                                           std::string(finding.related_role)))
-                          : std::nullopt};
+  std::optional<RelatedLocation> related;
+  if (finding.related)
+    related = related_location(config.locate(*finding.related), std::string(finding.related_role));
+  Location location = safe_location(config, finding.span);
+  Diagnostic diagnostic = diagnostic_at(std::move(location), std::move(found), config.release, options);
+  diagnostic.related = std::move(related);
+  return diagnostic;
+}
+
+// As in Slurm's files, the comment may stand on the finding's line, or alone on the line above.
+bool ignored_in_accounting(const SourceFile& source, const RuleFinding& found) {
+  const Location own = source.locate(found.finding.span);
+  std::vector<std::string> lines{own.text};
+  if (own.line > 1) {
+    const std::string above =
+        source.locate(accounting::span_of_line(source, {static_cast<std::uint32_t>(own.line - 1)})).text;
+    if (trim(above).starts_with('#')) lines.push_back(above);
+  }
+  return std::ranges::any_of(lines, [&](std::string_view line) {
+    return std::ranges::count(rules_ignored_by(line.substr(std::min(line.rfind('#'), line.size()))),
+                              found.rule->name) > 0;
+  });
+}
+
+// Takes the findings in accounts.cfg and reservations.cfg out of `findings`. Their rules avoid consequences
+// by themselves.
+std::vector<Diagnostic> take_accounting_findings(const Config& config, std::vector<RuleFinding>& findings,
+                                                 const Options& options) {
+  constexpr int most_on_a_line = 20;
+  const auto taken = std::ranges::stable_partition(
+      findings, [&](const RuleFinding& found) { return found.finding.span.file < config.files.size(); });
+  std::ranges::stable_sort(taken, {}, [](const RuleFinding& found) { return found.finding.span; });
+  std::map<std::tuple<FileId, int, const Rule*>, int> counts;
+  std::vector<Diagnostic> diagnostics;
+  for (RuleFinding& found : taken) {
+    const Span span = found.finding.span;
+    // A folder with only these two files has no other at which a finding could point.
+    const SourceFile* source = accounting_source(config, span.file);
+    if (source == nullptr || ++counts[{span.file, source->line_of(span.begin), found.rule}] > most_on_a_line)
+      continue;
+    if (ignored_in_accounting(*source, found)) continue;
+    diagnostics.push_back(diagnostic_at(source->locate(span), std::move(found), config.release, options));
+  }
+  findings.erase(taken.begin(), taken.end());
+  return diagnostics;
 }
 
 void move_to_spec(std::vector<Diagnostic>& diagnostics, const Origin& origin) {
@@ -159,20 +208,19 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
   const Config& config = *cluster.config;
   std::vector<RuleFinding> findings =
       run_rules({cluster, config, config.release, options.site_plugins, options.upgrade}, last_stage);
-  for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
-  extend_to_cloud_controller(cluster, findings);
   // Before the cascade, so that an ignored finding hides no other.
   std::erase_if(findings, [&](const RuleFinding& found) {
     const auto level = options.levels.find(std::string(found.rule->name));
-    return (level != options.levels.end() && !level->second) || ignored_by_comment(config, found);
+    return level != options.levels.end() && !level->second;
   });
+  std::vector<Diagnostic> in_accounting = take_accounting_findings(config, findings, options);
+  for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
+  extend_to_cloud_controller(cluster, findings);
+  std::erase_if(findings, [&](const RuleFinding& found) { return ignored_by_comment(config, found); });
   std::vector<Diagnostic> diagnostics;
-  for (RuleFinding& found : drop_consequences(config, std::move(findings))) {
-    Diagnostic& diagnostic = diagnostics.emplace_back(diagnostic_of(config, std::move(found), options));
-    if (const auto level = options.levels.find(diagnostic.rule); level != options.levels.end()) {
-      diagnostic.severity = *level->second;
-    }
-  }
+  for (RuleFinding& found : drop_consequences(config, std::move(findings)))
+    diagnostics.push_back(diagnostic_of(config, std::move(found), options));
+  std::ranges::move(in_accounting, std::back_inserter(diagnostics));
   if (origin) move_to_spec(diagnostics, origin);
   return diagnostics;
 }

@@ -69,6 +69,10 @@ TEST(AccountsFile, TextStaysText) {
     accounting.accounts[0].values.set(Attribute::description, text);
     EXPECT_EQ(accounts_of(write_accounts(accounting)), accounting) << text;
   }
+  EXPECT_EQ(accounts_of(R"(QOS - 'a\b':Description='C:\':Priority=1)")
+                .find_qos("a\\b")
+                ->values.text(Attribute::description),
+            "C:\\");
   const Accounting dumped =
       accounts_of("Cluster - c\nAccount - 'a':Description='Bob's lab #3: x=1':MaxJobs=4");
   EXPECT_EQ(dumped.accounts[0].values.text(Attribute::description), "Bob's lab #3: x=1");

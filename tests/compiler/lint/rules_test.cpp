@@ -31,7 +31,9 @@ TEST(Rules, EachFindsItsBadExample) {
     EXPECT_GT(std::ranges::count(found, rule->name, &Diagnostic::rule), 0) << rule->name;
     for (const Diagnostic& d : found) {
       EXPECT_FALSE(d.message.empty() || d.remedy.empty()) << d.rule;
-      EXPECT_EQ(d.severity == Severity::error, d.stops.slurmctld || d.stops.slurmd || d.stops.slurmdbd)
+      // No daemon reads accounts.cfg or reservations.cfg.
+      EXPECT_EQ(d.severity == Severity::error && !d.location.file.ends_with(".cfg"),
+                d.stops.slurmctld || d.stops.slurmd || d.stops.slurmdbd)
           << d.rule;
       EXPECT_LE(d.severity, find_rule(d.rule)->severity) << d.rule;
     }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -6,6 +7,7 @@
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/settings.h"
+#include "compiler/source/text.h"
 
 namespace confc::lint {
 namespace {
@@ -43,9 +45,41 @@ void check_controller_port(const TopLevel& top, Report& report) {
   }
 }
 
+// Whether the two names are of one host, as far as their text shows.
+bool is_same_host(std::string_view one, std::string_view other) {
+  const auto is_address = [](std::string_view name) { return !name.empty() && is_digit(name.front()); };
+  if (is_address(one) || is_address(other)) return one == other;
+  return iequals(one.substr(0, one.find('.')), other.substr(0, other.find('.')));
+}
+
+void check_slurmdbd_port(const Context& context, const TopLevel& top, Report& report) {
+  if (!context.cluster.plugins.slurmdbd) return;
+  const TopLevel dbd(context.config, context.config.slurmdbd);
+  const auto port = static_cast<std::int64_t>(
+      (dbd.find("DbdPort") != nullptr ? dbd.number("DbdPort") : top.number("AccountingStoragePort"))
+          .value_or(0));
+  const std::string_view host = top.value("AccountingStorageHost");
+  const bool on_controller = host == "localhost" || host == "127.0.0.1" ||
+                             std::ranges::any_of(context.cluster.controllers, [&](const Controller& each) {
+                               return is_same_host(host, each.name) || is_same_host(host, each.address) ||
+                                      is_same_host(dbd.value("DbdHost"), each.name);
+                             });
+  for (const std::string_view key : {"SlurmctldPort", "SlurmdPort"}) {
+    const auto ports = read_ports(top.value(key));
+    if (!ports || port < ports->first || port > ports->last) continue;
+    if (key == "SlurmctldPort" ? !on_controller : !context.cluster.find_node(host)) continue;
+    report.warning(
+        top.where(top.find(key) != nullptr ? key : "AccountingStoragePort"),
+        fmt::format("`{}` takes port {}, on which slurmdbd listens on the same host, so they cannot both run",
+                    key, port),
+        fmt::format("Move `{}`, or `DbdPort` and `AccountingStoragePort`.", key));
+  }
+}
+
 void check_invalid_port(const Context& context, Report& report) {
   const TopLevel top(context);
   check_controller_port(top, report);
+  check_slurmdbd_port(context, top, report);
   const Setting* srun = top.find("SrunPortRange");
   if (srun == nullptr) return;
   const auto ports = read_ports(srun->value);
@@ -63,7 +97,7 @@ extern const Rule invalid_port_rule{
     .explanation =
         "SlurmctldPort is one port or a rising range, such as `6817-6820`. SrunPortRange is always a rising "
         "range; Slurm ignores anything else, and srun then listens on any port. The controller and slurmd "
-        "need different ports.",
+        "need different ports, and so does slurmdbd where it shares a host with either.",
     .bad = "SlurmctldPort=6820-6817\n",
     .good = "SlurmctldPort=6820-6823\n",
     .check = check_invalid_port,

@@ -5,22 +5,12 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/lint/support/accounts.h"
 #include "compiler/lint/support/nodes.h"
 #include "compiler/source/text.h"
 
 namespace confc::lint {
 namespace {
-
-bool is_tracked_tres(const Context& context, std::string_view name) {
-  for (const std::string_view built_in :
-       {"cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages"}) {
-    if (iequals(name, built_in)) return true;
-  }
-  const bool comes_with_gpus =
-      context.release >= Release::v23_02 && (iequals(name, "gres/gpumem") || iequals(name, "gres/gpuutil"));
-  return context.config.option("AccountingStorageTRES", name) ||
-         (comes_with_gpus && context.config.option("AccountingStorageTRES", "gres/gpu"));
-}
 
 // Slurm looks only at the first character after the number.
 bool is_tres_weight(const std::string& text) {
