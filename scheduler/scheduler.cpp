@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "scheduler/reservations/selection_scope.h"
 #include "scheduler/scheduler_state.h"
 #include "scheduler/select/filters.h"
 #include "scheduler/select/search.h"
+#include "scheduler/state/gres_text.h"
 
 namespace confc {
 namespace {
@@ -67,21 +66,6 @@ Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupan
   }
   return tl::unexpected(
       reason_for_waiting(site, occupancy, demand, usable_pool({site, occupancy, demand, {}}, within)));
-}
-
-// ":2(IDX:0-1)", ":3(3/8,0/8)" or "(CNT:30)".
-std::string amount_text(const scheduling::SiteRules& site, NodeId node, const GresShare& gres) {
-  if (gres.devices.size() == 0) return fmt::format("(CNT:{})", gres.count);
-  if (gres.slices.empty() || !site.policy.shows_slices_by_device)
-    return fmt::format(":{}(IDX:{})", gres.count, gres.devices.ranges());
-  std::string by_device;
-  for (const scheduling::NodeDevice& device : site.hardware.shape_of(node).devices) {
-    if (!device.index || site.hardware.gres_names[device.name] != site.hardware.pools[gres.pool].name)
-      continue;
-    by_device +=
-        fmt::format("{}{}/{}", by_device.empty() ? "" : ",", gres.slices[*device.index], device.count);
-  }
-  return fmt::format(":{}({})", gres.count, by_device);
 }
 
 }  // namespace
@@ -235,13 +219,9 @@ std::uint32_t Scheduler::partition_tier(std::uint32_t partition) const {
 
 ShareText Scheduler::describe(const NodeShare& share) const {
   const std::uint32_t threads = state_->site.hardware.shape_of(share.node).threads;
-  ShareText text{.cpus = share.cores.count() * threads, .cpu_ids = share.cores.ranges(threads)};
-  for (const GresShare& gres : share.gres) {
-    const auto& [name, type] = gres_name(gres.pool);
-    text.gres += fmt::format("{}{}{}{}", text.gres.empty() ? "" : ",", name, type.empty() ? "" : ":", type);
-    text.gres += amount_text(state_->site, share.node, gres);
-  }
-  return text;
+  return {.cpus = share.cores.count() * threads,
+          .cpu_ids = share.cores.ranges(threads),
+          .gres = gres_text(state_->site, share)};
 }
 
 const GresName& Scheduler::gres_name(std::uint32_t pool) const { return state_->site.hardware.pools[pool]; }

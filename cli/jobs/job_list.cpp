@@ -3,6 +3,7 @@
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
 #include "scheduler/job/lines.h"
+#include "scheduler/job/plugin_stack.h"
 #include "scheduler/workload/sacct.h"
 
 namespace confc::cli {
@@ -19,6 +20,10 @@ Result<JobList> JobList::read(const Arguments& arguments, Console& console) {
   if (!list.files_.empty()) return fail(Error{.cause = "the file holds no job", .file = list.files_[0]});
   return fail(Error{.cause = "there is no job to place",
                     .remedy = "Give --jobs FILE, a job script, or sbatch options after --."});
+}
+
+void JobList::allow_plugin_options(const Input& input) {
+  has_plugins_ = loads_spank_plugins(*input.cluster.config, input.files.extra);
 }
 
 Result<void> JobList::add_file(const std::string& path, bool is_script, Console& console) {
@@ -58,7 +63,7 @@ Result<void> JobList::add_file(const std::string& path, bool is_script, Console&
 }
 
 GivenJob JobList::job(std::size_t index, Release release) const {
-  const JobReader reader(disk(), release);
+  const JobReader reader(disk(), release, has_plugins_);
   if (index == entries_.size()) return reader.from_words(words_);
   const auto& [file, line, text] = entries_[index];
   return line == 0 ? reader.from_script(files_[file], text) : reader.from_line(files_[file], line, text);

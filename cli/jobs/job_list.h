@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/input.h"
 #include "scheduler/job/jobs.h"
 
 namespace confc::cli {
@@ -12,6 +13,9 @@ namespace confc::cli {
 class JobList {
  public:
   static Result<JobList> read(const Arguments& arguments, Console& console);
+
+  // Where plugstack.conf loads SPANK plugins, options that Slurm lacks reject no job.
+  void allow_plugin_options(const Input& input);
 
   std::size_t size() const { return entries_.size() + (words_.empty() ? 0 : 1); }
   GivenJob job(std::size_t index, Release release) const;
@@ -28,6 +32,7 @@ class JobList {
   std::vector<std::string> files_;
   std::vector<JobText> entries_;
   std::vector<std::string> words_;
+  bool has_plugins_ = false;
 };
 
 }  // namespace confc::cli

@@ -116,12 +116,16 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
 
   const Count tasks_each = asked.tasks_per_gpu.value_or(0);
   const bool counts_tasks = tasks_each != 0 || std::ranges::any_of(*needs, &GresNeed::per_task);
-  if (counts_tasks && size.tasks == 0 && size.min_nodes == size.max_nodes) {
+  const bool has_size =
+      size.min_nodes == size.max_nodes || (tasks_each != 0 && site.policy.counts_tasks_from_nodes);
+  if (counts_tasks && size.tasks == 0 && has_size) {
     const Count each = or_else(tasks_each, or_else(size.tasks_per_node, size.cpus_per_task == 0 ? 1 : 0));
     size.tasks = times(size.min_nodes, each);
   }
   if (tasks_each != 0) {
     if (auto tied = tie_tasks_to_gpus(site, tasks_each, *needs, size); !tied) return fail(tied.error());
+    if (!asked.overcommit)
+      size.min_cpus = std::max(size.min_cpus, times(size.tasks, or_else(size.cpus_per_task, 1)));
   }
   if (asked.memory_per_gpu && std::ranges::none_of(*needs, &GresNeed::gpu)) {
     return bad_gres("--mem-per-gpu needs a request for GPUs");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -20,29 +22,10 @@ constexpr std::array<std::string_view, 18> launchers{
     "orterun",  "prterun",  "oshrun",    "ibrun",         "aprun",      "charmrun",
     "parallel", "torchrun", "deepspeed", "ssh",           "horovodrun", "pdsh"};
 
-Diagnostic job_note(std::string rule, Location location, std::string message, std::string remedy) {
-  return {.rule = std::move(rule),
-          .severity = Severity::note,
-          .location = std::move(location),
-          .message = std::move(message),
-          .remedy = std::move(remedy)};
-}
-
 // Close enough to the shell's reading to find a program's name or an assignment.
 std::vector<std::string_view> command_words(const JobScript& script, int line) {
   const std::string_view text = script.lines[static_cast<std::size_t>(line - 1)];
   return split(text.substr(0, text.find(" #")), " \t;|&()`");
-}
-
-// The line of the option that begins with one of the prefixes, else the job's first line.
-Location option_line(const GivenJob& job, std::initializer_list<std::string_view> prefixes) {
-  if (!job.script) return job.origin;
-  for (const OptionWord& word : job.script->words) {
-    if (std::ranges::any_of(prefixes, [&](auto prefix) { return word.text.starts_with(prefix); })) {
-      return job.script->locate(word.line);
-    }
-  }
-  return job.script->locate(1);
 }
 
 void note_threads(const JobScript& script, const Resources& job, std::vector<Diagnostic>& notes) {
@@ -102,9 +85,82 @@ void note_loop(const JobScript& script, std::vector<Diagnostic>& notes) {
   }
 }
 
+// What a shell would have expanded in the word; else empty.
+std::string_view unexpanded_part(std::string_view word) {
+  const std::size_t at = word.find_first_of("$`");
+  if (at == std::string_view::npos || at + 1 == word.size())
+    return word.starts_with("~/") || word.find("=~/") != std::string_view::npos ? "~" : "";
+  const std::size_t end = word[at] == '`' ? word.find('`', at + 1)
+                                          : word.find_first_of(word[at + 1] == '{'   ? "}"
+                                                               : word[at + 1] == '(' ? ")"
+                                                                                     : "/.-,:%$ ",
+                                                               at + 1);
+  if (end == std::string_view::npos) return word.substr(at);
+  return word.substr(at, end - at + (word[end] == '`' || word[end] == '}' || word[end] == ')' ? 1 : 0));
+}
+
+void note_variables(const JobScript& script, std::vector<Diagnostic>& notes) {
+  std::vector<const std::vector<OptionWord>*> lists{&script.pbs_words, &script.bsub_words};
+  for (const std::vector<OptionWord>& words : script.components) lists.push_back(&words);
+  int noted_line = 0;
+  for (const auto* words : lists) {
+    for (const auto& [text, line] : *words) {
+      const std::string_view part = unexpanded_part(text);
+      if (part.empty() || std::exchange(noted_line, line) == line) continue;
+      notes.push_back(
+          job_note("literal-variable", script.locate(line),
+                   fmt::format("sbatch takes {} literally here, as no shell reads this line", part),
+                   "Write the value out, or give the option on sbatch's command line. In a file's "
+                   "name, %j is the job's number and %u its user."));
+    }
+  }
+}
+
+void note_srun_cpus(const JobScript& script, const Resources& job, Release release,
+                    std::vector<Diagnostic>& notes) {
+  if (release < Release::v22_05 || release >= Release::v23_11 || job.cpus_per_task.value_or(1) < 2) return;
+  const auto sets_cpus = [](std::string_view word) {
+    return word.starts_with("-c") || word.starts_with("--cpus-per-t");
+  };
+  for (const int line : script.commands) {
+    std::vector<std::string_view> words = command_words(script, line);
+    for (auto next = static_cast<std::size_t>(line);
+         next < script.lines.size() && script.lines[next - 1].ends_with('\\'); ++next)
+      std::ranges::copy(command_words(script, static_cast<int>(next) + 1), std::back_inserter(words));
+    if (std::ranges::any_of(words, [](auto word) { return word.starts_with("SRUN_CPUS_PER_TASK"); })) return;
+    const auto srun = std::ranges::find(words, "srun", file_name_of);
+    if (srun == words.end() || std::any_of(srun, words.end(), sets_cpus)) continue;
+    notes.push_back(job_note(
+        "srun-cpus-per-task", script.locate(line),
+        fmt::format(
+            "in Slurm {}, srun does not inherit --cpus-per-task, so each task may get 1 of its {} CPUs",
+            to_string(release), *job.cpus_per_task),
+        "Before it, export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK."));
+    return;
+  }
+}
+
 }  // namespace
 
-std::vector<Diagnostic> script_notes(const GivenJob& job) {
+Diagnostic job_note(std::string rule, Location location, std::string message, std::string remedy) {
+  return {.rule = std::move(rule),
+          .severity = Severity::note,
+          .location = std::move(location),
+          .message = std::move(message),
+          .remedy = std::move(remedy)};
+}
+
+Location option_line(const GivenJob& job, std::initializer_list<std::string_view> prefixes) {
+  if (!job.script) return job.origin;
+  for (const OptionWord& word : job.script->components.front()) {
+    if (std::ranges::any_of(prefixes, [&](auto prefix) { return word.text.starts_with(prefix); })) {
+      return job.script->locate(word.line);
+    }
+  }
+  return job.script->locate(1);
+}
+
+std::vector<Diagnostic> script_notes(const GivenJob& job, Release release) {
   std::vector<Diagnostic> notes;
   if (!job.script) return notes;
   const JobScript& script = *job.script;
@@ -122,6 +178,8 @@ std::vector<Diagnostic> script_notes(const GivenJob& job) {
                                         script.commands[0]),
                  indented ? "Begin it in the first column." : "Move this line above that one."));
   }
+  note_variables(script, notes);
+  note_srun_cpus(script, job.submission->request.leader(), release, notes);
   note_threads(script, job.submission->request.leader(), notes);
   note_launcher(job, notes);
   note_loop(script, notes);

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "scheduler/explain/doubts.h"
 #include "scheduler/queue/priority/factor.h"
-#include "scheduler/select/topology.h"
 
 namespace confc {
 
@@ -17,22 +17,10 @@ bool is_enforced(const AccountingEnforce& enforce) {
   return enforce.associations || enforce.wckeys || enforce.no_jobs || enforce.no_steps;
 }
 
-// Jobs are placed on these as on a flat network.
 void add_unmodelled_topologies(const Cluster& cluster, std::vector<std::string>& unseen) {
-  const ClusterTopology& topologies = cluster.topology();
-  if (!topologies.from_yaml) {
-    if (cluster.plugins.topology != TopologyPlugin::flat &&
-        !scheduling::model_of(topologies.all.front().kind))
-      unseen.push_back(fmt::format("TopologyPlugin={}", cluster.config->value("TopologyPlugin")));
-    return;
-  }
-  for (const Topology& topology : topologies.all) {
-    const bool is_used = std::ranges::any_of(cluster.partitions, [&](const Partition& partition) {
-      return &topologies.of(partition) == &topology;
-    });
-    if (is_used && topology.kind != Topology::Kind::flat && !scheduling::model_of(topology.kind))
-      unseen.push_back(
-          fmt::format("the {} topology `{}` in topology.yaml", unit_noun(topology.kind), topology.name));
+  for (const Partition& partition : cluster.partitions) {
+    std::string topology = unmodelled_topology(cluster, partition);
+    if (!topology.empty() && std::ranges::count(unseen, topology) == 0) unseen.push_back(std::move(topology));
   }
 }
 

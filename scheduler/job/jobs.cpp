@@ -1,6 +1,7 @@
 #include "scheduler/job/jobs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 #include <utility>
 
@@ -8,6 +9,7 @@
 
 #include "compiler/source/text.h"
 #include "scheduler/job/lines.h"
+#include "scheduler/job/sbatch/foreign.h"
 #include "scheduler/job/sbatch/option_values.h"
 
 namespace confc {
@@ -50,17 +52,39 @@ Location whole_line(const std::string& file, int number, std::string_view text) 
           .text = std::string(text)};
 }
 
-// `words` begin with the : before the second component. As these are not placed, a fault in one only ends
-// the list.
-void add_components(JobRequest& request, std::vector<OptionWord> words, Program program, Release release) {
-  while (!words.empty() && words.front().text == ":") {
-    auto given = read_options(std::span(words).subspan(1), program, release);
-    if (!given) return;
-    auto component = build_submission(*given, release);
-    if (!component) return;
-    request.components.push_back(std::move(component->request.leader()));
-    words = std::move(given->operands);
+void append_options(GivenOptions& options, const GivenOptions& more) {
+  options.all.insert(options.all.end(), more.all.begin(), more.all.end());
+  options.of_plugins.insert(options.of_plugins.end(), more.of_plugins.begin(), more.of_plugins.end());
+}
+
+// What a component has of the one before it. Its own way to ask for memory replaces an inherited --mem.
+GivenOptions inherited(const GivenOptions& earlier, const GivenOptions& own) {
+  const bool has_memory = own.find("mem-per-cpu") || own.find("mem-per-gpu");
+  GivenOptions options;
+  for (const GivenOption& given : earlier.all) {
+    if (passes_to_next_component(*given.option) && !(has_memory && given.option->name == "mem"))
+      options.all.push_back(given);
   }
+  append_options(options, own);
+  return options;
+}
+
+Result<Submission> join_components(std::vector<GivenOptions> components, Release release) {
+  Result<Submission> whole = build_submission(components.front(), release);
+  for (std::size_t at = 1; whole && at < components.size(); ++at) {
+    components[at] = inherited(components[at - 1], components[at]);
+    Result<Submission> part = build_submission(components[at], release);
+    if (!part) return part;
+    JobRequest& request = part->request;
+    if (request.array || whole->request.array) return fail("a heterogeneous job cannot be an array");
+    whole->request.components.push_back(std::move(request.leader()));
+    whole->request.later_terms.push_back(
+        {request.time_limit, request.time_min, request.owner, request.reservation});
+    whole->request.hold |= request.hold;
+    std::ranges::move(part->warnings, std::back_inserter(whole->warnings));
+    std::ranges::move(part->unmodelled, std::back_inserter(whole->unmodelled));
+  }
+  return whole;
 }
 
 }  // namespace
@@ -104,48 +128,78 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
   std::vector<OptionWord> words;
   for (std::size_t at = names_program ? 1 : 0; at < texts.size(); ++at)
     words.push_back({std::move(texts[at])});
-  const auto given = read_options(words, program, release_);
-  if (!given) return fail(given.error());
+  std::vector<GivenOptions> components;
+  do {
+    auto given =
+        read_options(std::span(words).subspan(components.empty() ? 0 : 1), program, release_, has_plugins_);
+    if (!given) return fail(given.error());
+    words = std::move(given->operands);
+    components.push_back(std::move(*given));
+    // srun has a command in each component.
+    if (program == Program::srun)
+      words.erase(words.begin(), std::ranges::find(words, ":", &OptionWord::text));
+  } while (!words.empty() && words[0].text == ":");
 
-  const std::string operand = given->operands.empty() ? "" : given->operands[0].text;
+  const std::string operand = words.empty() ? "" : words[0].text;
   std::string warning;
-  if (operand == ":") {
-    warning = "only the first component of a heterogeneous job is placed";
-  } else if (!operand.empty() && program == Program::sbatch) {
+  if (!operand.empty()) {
     const std::string path = join_path(folder, operand);
     if (files_.type(path) == FileType::regular) {
       auto script =
           files_.read(path).and_then([&](const std::string& bytes) { return read_script(path, bytes); });
       if (!script) return fail(script.error());
       job.script = std::make_shared<const JobScript>(std::move(*script));
-      return submit_script(*job.script, *given);
+      return submit_script(*job.script, std::move(components));
     }
     if (!names_program) return fail(fmt::format("'{}' is neither an option nor a script", operand));
     warning = fmt::format("there is no script {} here, so only the options count", operand);
   }
-  auto submission = build_submission(*given, release_);
-  if (submission && operand == ":") add_components(submission->request, given->operands, program, release_);
+  auto submission = join_components(std::move(components), release_);
   if (submission && !warning.empty()) submission->warnings.push_back(std::move(warning));
   return submission;
 }
 
-Result<Submission> JobReader::submit_script(const JobScript& script, const GivenOptions& overrides) const {
-  auto submission = read_options(script.words, Program::sbatch, release_).and_then([&](GivenOptions given) {
-    if (!given.operands.empty()) {
-      const OptionWord& stray = given.operands[0];
-      return Result<Submission>(
-          fail(Error{.cause = fmt::format("'{}' is not an option", stray.text), .line = stray.line}));
-    }
-    given.all.insert(given.all.end(), overrides.all.begin(), overrides.all.end());
-    return build_submission(given, release_);
-  });
-  if (!submission) {
-    if (submission.error().line != 0) submission.error().file = script.path;
-    return submission;
+// #BSUB lines, or else #PBS lines, outrank #SBATCH lines.
+Result<GivenOptions> JobReader::directives(const JobScript& script, std::size_t component,
+                                           bool ignores_pbs) const {
+  Result<GivenOptions> given = GivenOptions();
+  if (component < script.components.size())
+    given = read_options(script.components[component], Program::sbatch, release_, has_plugins_);
+  if (!given) return given;
+  if (!given->operands.empty()) {
+    const OptionWord& stray = given->operands[0];
+    return fail(Error{.cause = fmt::format("'{}' is not an option", stray.text), .line = stray.line});
   }
-  add_components(submission->request, script.later_components, Program::sbatch, release_);
-  if (submission->request.name.empty()) submission->request.name = file_name_of(script.path);
-  submission->warnings.insert(submission->warnings.end(), script.warnings.begin(), script.warnings.end());
+  if (ignores_pbs || given->find("ignore-pbs")) return given;
+  const auto foreign = (script.bsub_words.empty() ? options_from_pbs(script.pbs_words, release_)
+                                                  : options_from_bsub(script.bsub_words))
+                           .and_then([&](const std::vector<OptionWord>& words) {
+                             return read_options(words, Program::sbatch, release_);
+                           });
+  if (!foreign) return foreign;
+  append_options(*given, *foreign);
+  return given;
+}
+
+Result<Submission> JobReader::submit_script(const JobScript& script,
+                                            std::vector<GivenOptions> overrides) const {
+  const auto in_script = [&](Error error) {
+    if (error.line != 0) error.file = script.path;
+    return error;
+  };
+  overrides.resize(std::max(overrides.size(), script.components.size()));
+  std::vector<GivenOptions> components;
+  bool ignores_pbs = false;
+  for (const GivenOptions& own : overrides) {
+    ignores_pbs = ignores_pbs || own.find("ignore-pbs") ||
+                  (!components.empty() && components.back().find("ignore-pbs"));
+    auto given = directives(script, components.size(), ignores_pbs);
+    if (!given) return fail(in_script(given.error()));
+    append_options(*given, own);
+    components.push_back(std::move(*given));
+  }
+  auto submission = join_components(std::move(components), release_).map_error(in_script);
+  if (submission && submission->request.name.empty()) submission->request.name = file_name_of(script.path);
   return submission;
 }
 

@@ -36,7 +36,9 @@ bool is_job_line(std::string_view line);
 
 class JobReader {
  public:
-  JobReader(const FileSystem& files, Release release) : files_(files), release_(release) {}
+  // `has_plugins` says that plugstack.conf loads SPANK plugins, which may add options.
+  JobReader(const FileSystem& files, Release release, bool has_plugins = false)
+      : files_(files), release_(release), has_plugins_(has_plugins) {}
 
   // A script that the line names is looked for beside the jobs file.
   GivenJob from_line(const std::string& file, int number, std::string_view line) const;
@@ -46,10 +48,12 @@ class JobReader {
 
  private:
   Result<Submission> submit(std::vector<std::string> texts, const std::string& folder, GivenJob& job) const;
-  Result<Submission> submit_script(const JobScript& script, const GivenOptions& overrides) const;
+  Result<Submission> submit_script(const JobScript& script, std::vector<GivenOptions> overrides) const;
+  Result<GivenOptions> directives(const JobScript& script, std::size_t component, bool ignores_pbs) const;
 
   const FileSystem& files_;
   Release release_;
+  bool has_plugins_;
 };
 
 }  // namespace confc

@@ -14,11 +14,12 @@ namespace confc {
 struct JobScript {
   std::string path;
   std::vector<std::string> lines;
-  std::vector<OptionWord> words;             // of the #SBATCH lines that count
-  std::vector<OptionWord> later_components;  // the words from the first `hetjob` on, with : for that word
-  std::vector<int> commands;                 // the lines that are neither blank nor comments
-  std::vector<int> late_directives;          // #SBATCH lines that sbatch does not see
-  std::vector<std::string> warnings;
+  // The words of the #SBATCH lines that count, for each component of a heterogeneous job.
+  std::vector<std::vector<OptionWord>> components = std::vector<std::vector<OptionWord>>(1);
+  std::vector<OptionWord> pbs_words;
+  std::vector<OptionWord> bsub_words;
+  std::vector<int> commands;         // the lines that are neither blank nor comments
+  std::vector<int> late_directives;  // #SBATCH lines that sbatch does not see
 
   Location locate(int line) const;
 };
@@ -26,7 +27,7 @@ struct JobScript {
 // Whether a file is a script rather than a list of jobs.
 bool looks_like_script(std::string_view text);
 
-// It takes the bytes that sbatch would see, and warns where sbatch would refuse them.
+// It takes the bytes that sbatch would see, and fails where sbatch would refuse them.
 Result<JobScript> read_script(const std::string& path, std::string_view bytes);
 
 }  // namespace confc

@@ -20,7 +20,8 @@ struct GresShare {
   std::uint64_t count = 0;
   Bits devices;  // by index among the node's devices of that name; of size 0 for a GRES without files
   std::vector<std::uint64_t>
-      slices;  // of shards or MPS, by that index; when empty, they fill `devices` in order
+      slices;                // of shards or MPS, by that index; when empty, they fill `devices` in order
+  bool of_any_type = false;  // the job named no type
 };
 
 // What a job holds of one node.

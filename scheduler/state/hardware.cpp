@@ -56,30 +56,38 @@ bool is_sliced_one_at_a_time(const ClusterGres& gres, const GresResource& resour
   return has_flag("one_sharing") || (resource.name == "mps" && !has_flag("all_sharing"));
 }
 
-// Slices go by the type that slurm.conf gives them, if any, and not by that of their GPU.
 std::string type_in_slurm_conf(const NodeGres& kind, const GresResource& resource, const GresDevice& device) {
   const bool is_untyped = std::ranges::all_of(
       kind.declared, [&](const GresItem& item) { return item.name != resource.name || item.type.empty(); });
   return is_untyped && is_shared_gres(resource.name) ? "" : device.type;
 }
 
+std::uint32_t pool_for(const std::string& name, const std::string& type, NodeHardware& hardware) {
+  if (!hardware.find_pool(name, type)) hardware.pools.push_back({name, type});
+  return *hardware.find_pool(name, type);
+}
+
 void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResource& resource,
                  NodeShape& shape, NodeHardware& hardware) {
   const std::optional<std::uint32_t> name = hardware.find_gres(resource.name);
   if (!name) return;
+  // slurmctld keeps track of single devices, and so of their Links, only if some have Cores or a Type.
+  const bool has_links = std::ranges::any_of(resource.devices, [](const GresDevice& device) {
+    return !device.cores.empty() || !device.type.empty();
+  });
   for (const GresDevice& device : resource.devices) {
-    const std::string type = type_in_slurm_conf(kind, resource, device);
-    if (!hardware.find_pool(resource.name, type)) hardware.pools.push_back({resource.name, type});
-    shape.devices.push_back({.name = *name,
-                             .pool = *hardware.find_pool(resource.name, type),
-                             .count = bounded(device.count),
-                             .index = device.index,
-                             .socket = socket_of(device, shape),
-                             .consumed = !resource.no_consume,
-                             .slice = is_shared_gres(resource.name),
-                             .gpu = resource.name == "gpu",
-                             .links = device.links,
-                             .one_at_a_time = is_sliced_one_at_a_time(gres, resource, device)});
+    shape.devices.push_back(
+        {.name = *name,
+         .pool = pool_for(resource.name, device.type, hardware),
+         .count = bounded(device.count),
+         .index = device.index,
+         .socket = socket_of(device, shape),
+         .consumed = !resource.no_consume,
+         .slice = is_shared_gres(resource.name),
+         .gpu = resource.name == "gpu",
+         .links = has_links ? device.links : std::vector<int>(),
+         .one_at_a_time = is_sliced_one_at_a_time(gres, resource, device),
+         .listed_pool = pool_for(resource.name, type_in_slurm_conf(kind, resource, device), hardware)});
   }
 }
 
@@ -103,6 +111,10 @@ NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardwa
   }
   for (const GresResource& resource : kind.resources)
     add_devices(cluster.gres(), kind, resource, shape, hardware);
+  for (const GresItem& item : kind.declared) {
+    const std::optional<std::uint32_t> pool = hardware.find_pool(item.name, item.type);
+    if (pool && std::ranges::count(shape.declared_pools, *pool) == 0) shape.declared_pools.push_back(*pool);
+  }
   return shape;
 }
 

@@ -29,6 +29,9 @@ struct NodeDevice {
   bool gpu = false;
   std::vector<int> links;
   bool one_at_a_time = false;  // of slices: all that are in use on a node come from one GPU
+  // That of a job's share. It has no type for slices that have none in slurm.conf, although a job may ask for
+  // them by the type of their GPU.
+  std::uint32_t listed_pool = 0;
 
   auto operator<=>(const NodeDevice&) const = default;
 };
@@ -46,6 +49,7 @@ struct NodeShape {
   Count weight = 1;
   std::vector<std::uint32_t> reserved_cores;
   std::vector<NodeDevice> devices;
+  std::vector<std::uint32_t> declared_pools;  // in the order of Gres=
 
   auto operator<=>(const NodeShape&) const = default;
 

@@ -14,7 +14,8 @@ void count_devices(const NodeShape& shape, const GresShare& share, Count sign, s
   Count left = bounded(share.count);
   for (std::size_t at = 0; at < shape.devices.size() && left > 0; ++at) {
     const NodeDevice& device = shape.devices[at];
-    if (device.pool != share.pool || !device.consumed || device.index.has_value() == is_plain) continue;
+    if (device.listed_pool != share.pool || !device.consumed || device.index.has_value() == is_plain)
+      continue;
     if (!is_plain && !share.devices.test(*device.index)) continue;
     Count amount = std::min(left, sign > 0 ? device.count - in_use[at] : in_use[at]);
     if (!is_plain && *device.index < share.slices.size())

@@ -1,5 +1,7 @@
 #include "scheduler/job/sbatch/option_table.h"
 
+#include <algorithm>
+
 namespace confc {
 namespace {
 
@@ -193,7 +195,17 @@ constexpr JobOption srun_options[] = {
     {"x11", optional},
 };
 
+// Of those that bear on placement.
+constexpr std::string_view inherited_options[] = {
+    "account",  "begin",       "clusters", "deadline", "dependency", "gid",      "hold",
+    "job-name", "mcs-label",   "mem",      "nice",     "prefer",     "priority", "qos",
+    "reboot",   "reservation", "time",     "time-min", "uid",        "wckey"};
+
 }  // namespace
+
+bool passes_to_next_component(const JobOption& option) {
+  return std::ranges::find(inherited_options, option.name) != std::end(inherited_options);
+}
 
 std::span<const JobOption> shared_job_options() { return shared_options; }
 

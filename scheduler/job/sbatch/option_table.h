@@ -23,6 +23,9 @@ struct JobOption {
   ReleaseSet releases = ReleaseSet::all();
 };
 
+// Whether a heterogeneous job's next component has the option too, unless it gives its own.
+bool passes_to_next_component(const JobOption& option);
+
 std::span<const JobOption> shared_job_options();
 std::span<const JobOption> own_job_options(Program program);
 

@@ -58,7 +58,10 @@ std::optional<NodeRange> parse_node_sizes(std::string_view text) {
     const auto first = parse_count(ends.front());
     const auto last = parse_count(ends.back());
     if (!first || !last || *last >= largest_listed) return std::nullopt;
-    for (std::uint32_t count = *first; count <= *last; count += *step) counts.insert(count);
+    // With a step, Slurm leaves out the end: 1-5:2 is 1 and 3.
+    for (std::uint32_t count = *first; count < *last + (colon == std::string_view::npos ? 1 : 0);
+         count += *step)
+      counts.insert(count);
   }
   if (counts.empty() || *counts.rbegin() == 0) return std::nullopt;
   return NodeRange{*counts.begin(), *counts.rbegin(), {counts.begin(), counts.end()}};

@@ -24,13 +24,16 @@ struct GivenOption {
 };
 
 struct GivenOptions {
-  std::vector<GivenOption> all;      // in order
-  std::vector<OptionWord> operands;  // from the first word that is no option
+  std::vector<GivenOption> all;         // in order
+  std::vector<OptionWord> operands;     // from the first word that is no option
+  std::vector<std::string> of_plugins;  // the names of those that only a SPANK plugin can have added
 
   const GivenOption* find(std::string_view name) const;  // the last, which is the one that counts
 };
 
-// Reads short, long and abbreviated options as the program does.
-Result<GivenOptions> read_options(std::span<const OptionWord> words, Program program, Release release);
+// Reads short, long and abbreviated options as the program does. With SPANK plugins, any long option that
+// Slurm itself does not have may be theirs.
+Result<GivenOptions> read_options(std::span<const OptionWord> words, Program program, Release release,
+                                  bool has_plugins = false);
 
 }  // namespace confc

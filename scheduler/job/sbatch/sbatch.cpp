@@ -111,6 +111,12 @@ std::optional<std::uint32_t> parse_priority(std::string_view text) {
   return static_cast<std::uint32_t>(priority);
 }
 
+std::string remedy_for(const GivenOption& given, Expected expected) {
+  const bool has_variable = given.line != 0 && given.value.find_first_of("$`") != std::string::npos;
+  return fmt::format("{}Give {}.", has_variable ? "sbatch expands no variable in a directive. " : "",
+                     expected);
+}
+
 class SubmissionBuilder {
  public:
   SubmissionBuilder(const GivenOptions& given, Release release)
@@ -127,8 +133,12 @@ class SubmissionBuilder {
       if (const Expected expected = read_resource(name, given.value); !expected.empty()) {
         return fail(Error{.cause = fmt::format("'{}' is not a valid value for --{}", given.value, name),
                           .line = given.line,
-                          .remedy = fmt::format("Give {}.", expected)});
+                          .remedy = remedy_for(given, expected)});
       }
+    }
+    for (const std::string& option : given_.of_plugins) {
+      result_.warnings.push_back(fmt::format(
+          "{} is taken for an option of a SPANK plugin; sbatch refuses it if none has it", option));
     }
     if (auto clash = find_clash(); !clash.empty()) return fail(Error{std::move(clash)});
     auto warnings = derive_counts(job_, has("extra-node-info"), policy_);
@@ -142,6 +152,7 @@ class SubmissionBuilder {
 
   void unmodelled(std::string_view what) {
     result_.warnings.push_back(fmt::format("{} is not modelled, and may change the answer", what));
+    result_.unmodelled.emplace_back(what);
   }
 
   Expected read_resource(std::string_view name, std::string_view value) {

@@ -17,7 +17,8 @@ inline constexpr std::uint32_t any_tasks_per_core = 0xffff;
 
 struct Submission {
   JobRequest request;
-  std::vector<std::string> warnings;  // sbatch's own, and the options that are not modelled
+  std::vector<std::string> warnings;    // sbatch's own, and the options that are not modelled
+  std::vector<std::string> unmodelled;  // those options again, as "--bb"
 };
 
 // The job that sbatch would send. It fails where sbatch itself refuses; Error::line is the option's.

@@ -87,6 +87,12 @@ class Shelf {
     return got;
   }
 
+  Count free_on(const GresNeed& need, int socket) const {
+    Count count = 0;
+    for (std::size_t at = 0; at < free_.size(); ++at) count += is_on_offer(need, socket, at) ? free_[at] : 0;
+    return count;
+  }
+
   bool has_links(const GresNeed& need) const {
     return std::ranges::any_of(shape_.devices, [&](const NodeDevice& device) {
       return need.matches(device) && !device.links.empty();
@@ -134,9 +140,9 @@ class Shelf {
     for (std::size_t at = 0; at < taken_.size(); ++at) {
       const NodeDevice& device = shape_.devices[at];
       if (taken_[at] == 0) continue;
-      auto share = std::ranges::find(shares, device.pool, &GresShare::pool);
+      auto share = std::ranges::find(shares, device.listed_pool, &GresShare::pool);
       if (share == shares.end())
-        share = shares.insert(share, {device.pool, 0, Bits(device.index ? index_count() : 0)});
+        share = shares.insert(share, {device.listed_pool, 0, Bits(device.index ? index_count() : 0)});
       if (device.consumed) share->count += taken_[at];
       if (!device.index || share->devices.size() == 0) continue;
       share->devices.set(*device.index);
@@ -232,12 +238,28 @@ bool take_per_node(const Policy& policy, const GresNeed& need, Shelf& shelf) {
   return left == shelf.take_from_sockets(need, false, left);
 }
 
-bool take_per_socket(const GresNeed& need, Count sockets, Shelf& shelf) {
-  Count left = times(need.per_socket, sockets);
+// The count is for each socket on which the job has cores, whatever --sockets-per-node says; but sockets with
+// enough devices of their own make up for missing ones. Slurm starts the job even if it finds too few.
+bool take_per_socket(const Demand& demand, const GresNeed& need, Shelf& shelf) {
+  std::vector<int> sockets;
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
-    if (shelf.cores_on(socket) > 0) left -= shelf.take(need, socket, std::min(left, need.per_socket));
+    if (shelf.cores_on(socket) > 0) sockets.push_back(socket);
   }
-  return left == shelf.take_any(need, left);
+  if (std::ssize(sockets) > demand.sockets_per_node) {
+    std::erase_if(sockets, [&](int socket) {
+      return shelf.free_on(need, socket) == 0 && shelf.free_on(need, any_socket) == 0;
+    });
+  }
+  for (int socket = 0; socket < shelf.sockets() && std::ssize(sockets) < demand.sockets_per_node; ++socket) {
+    if (shelf.cores_on(socket) == 0 && shelf.free_on(need, socket) >= need.per_socket)
+      sockets.push_back(socket);
+  }
+  const Count wanted = times(need.per_socket, std::ssize(sockets));
+  Count left = wanted;
+  for (const int socket : sockets) left -= shelf.take(need, socket, need.per_socket);
+  left -= shelf.take_near(need, left);
+  if (!demand.asked->enforce_binding) left -= shelf.take_from_sockets(need, false, left);
+  return left < wanted;
 }
 
 // Tasks fill the job's cores socket by socket, and each takes devices from its own socket if it can.
@@ -315,7 +337,7 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
       const bool found = need.slice           ? take_slices(prospect, need, tasks, shelf)
                          : need.per_node != 0 ? take_per_node(prospect.site.policy, need, shelf)
                          : need.per_socket != 0
-                             ? take_per_socket(need, demand.sockets_per_node, shelf)
+                             ? take_per_socket(demand, need, shelf)
                              : take_per_task(prospect, need, tasks, shares[node].cpus, shelf);
       if (!found) return false;
     }
@@ -323,6 +345,12 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
   for (std::size_t node = 0; node < shelves.size(); ++node) {
     if (takes_all) shelves[node].take_everything(std::ranges::any_of(demand.gres, &GresNeed::slice));
     shares[node].gres = shelves[node].shares();
+    for (GresShare& share : shares[node].gres) {
+      const NodeHardware& hardware = prospect.site.hardware;
+      share.of_any_type = !takes_all && std::ranges::any_of(demand.gres, [&](const GresNeed& need) {
+        return !need.pool && hardware.gres_names[need.name] == hardware.pools[share.pool].name;
+      });
+    }
   }
   return true;
 }

@@ -61,7 +61,7 @@ TEST_F(GivenJobs, AHeterogeneousJobIsAListOfComponents) {
       tasks.push_back(component.tasks.value());
     EXPECT_THAT(tasks, ElementsAre(2, 3, 4));
     EXPECT_THAT(job.submission->request.leader().partitions, IsEmpty());
-    EXPECT_THAT(job.submission->warnings, ElementsAre(HasSubstr("only the first component")));
+    EXPECT_THAT(job.submission->warnings, IsEmpty());
   }
 }
 
@@ -78,10 +78,108 @@ TEST_F(GivenJobs, ABadDirectiveIsNamedByItsOwnLine) {
   }
 }
 
-TEST_F(GivenJobs, AWindowsScriptIsReadWithAWarning) {
-  const GivenJob job = reader.from_script("s", "#!/bin/sh\r\n#SBATCH -p a\r\n");
-  EXPECT_THAT(job.submission->request.leader().partitions, ElementsAre("a"));
-  EXPECT_THAT(job.submission->warnings, ElementsAre(HasSubstr("Windows")));
+TEST_F(GivenJobs, AComponentInheritsItsTermsButNotItsSize) {
+  const JobRequest request =
+      reader.from_line("jobs", 1, "-N 2 -t 5 -A a --mem=1G -p x : -t 9 : -A b").submission->request;
+  ASSERT_EQ(request.components.size(), 3U);
+  const JobRequest last = request.component(2);
+  EXPECT_EQ(request.component(1).owner.account, "a");
+  EXPECT_EQ(last.owner.account, "b");
+  EXPECT_EQ(last.time_limit, 9U);
+  EXPECT_EQ(last.leader().memory_per_node, 1024U);
+  EXPECT_EQ(last.leader().min_nodes, std::nullopt);
+  EXPECT_THAT(last.leader().partitions, IsEmpty());
+  EXPECT_EQ(
+      reader.from_line("jobs", 1, "srun -n 1 a.out x : -n 2 b.out").submission->request.components.size(),
+      2U);
+  for (const char* line : {"-n 1 : --nope", "-n 1 : -N 0x", "--array=1-2 : -n 1"})
+    EXPECT_FALSE(reader.from_line("jobs", 1, line).submission) << line;
+}
+
+TEST_F(GivenJobs, AScriptThatSbatchRefusesIsRejected) {
+  using namespace std::string_view_literals;
+  for (const auto& [bytes, cause] :
+       {std::pair{"#!/bin/sh\r\n#SBATCH -p a\r\n"sv, "s:1: sbatch refuses a script with Windows"},
+        {"#!/bin/sh\n\nhostname\r\n"sv, "s:3: sbatch refuses a script with Windows"},
+        {"\xef\xbb\xbf#!/bin/sh\n"sv, "byte-order mark"},
+        {"\xff\xfe#\0!\0"sv, "UTF-16"},
+        {"\t#!/bin/sh\n"sv, "a blank before #!"},
+        {"\n#!/bin/sh\n"sv, "a blank before #!"},
+        {"#SBATCH -n 1\nhostname\n"sv, "does not begin with #!"},
+        {"#!/bin/sh\necho \0\n"sv, "s:2: sbatch refuses a script with a NUL"}}) {
+    const GivenJob job = reader.from_script("s", bytes);
+    ASSERT_FALSE(job.submission) << cause;
+    EXPECT_THAT(to_string(job.submission.error()), HasSubstr(cause));
+  }
+}
+
+TEST_F(GivenJobs, PbsAndBsubLinesCountAsInSbatch) {
+  const auto same = [&](const std::string& lines, const std::string& options) {
+    const GivenJob job = reader.from_script("s", "#!/bin/sh\n" + lines + "\n");
+    ASSERT_TRUE(job.submission) << lines;
+    const JobRequest typed = reader.from_line("jobs", 1, options).submission->request;
+    EXPECT_TRUE(job.submission->request.leader() == typed.leader()) << lines;
+    EXPECT_EQ(job.submission->request.time_limit, typed.time_limit) << lines;
+  };
+  same("#PBS -l nodes=3", "-N 3");
+  same("#PBS -q a -V\n#PBS -l nodes=2:ppn=4:gpus=1,walltime=1:00:00,mem=4gb,pmem=1gb",
+       "-p a -N 2 -n 8 --gpus-per-node=1 -t 60 --mem=4G");
+  same("#PBS -l select=2:ncpus=8:mpiprocs=4", "-N 2 --mincpus=8 --ntasks-per-node=4 -c 2");
+  same("#PBS -l nodes=1:ib", "-N 1 -w ib");
+  same("#BSUB -n 4,8 -q a -W 30 -x\n#BSUB -M 2048 -m 'n1 n2' -cwd /tmp",
+       "-n 8 -p a -t 30 --exclusive --mem-per-cpu=2 -w n1,n2");
+  same("#PBS -l nodes=3\n#SBATCH -N 2", "-N 3");
+  same("hostname\n#PBS -l nodes=3", "-N 3");
+  same("#PBS -l nodes=3\n#BSUB -n 2", "-n 2");
+  same("#SBATCH --ignore-pbs\n#PBS -l nodes=3 -Z", "-J x");
+  for (const char* line :
+       {"#PBS -Z", "#PBS nodes=2", "#BSUB -R span[hosts=1]", "#PBS -l mem=lots", "#PBS -q"}) {
+    const GivenJob job = reader.from_script("s", std::string("#!/bin/sh\n") + line + "\n");
+    ASSERT_FALSE(job.submission) << line;
+    EXPECT_THAT(to_string(job.submission.error()), testing::StartsWith("s:2:"));
+  }
+}
+
+TEST_F(GivenJobs, OptionsOfPluginsRejectNothingWherePluginsAreLoaded) {
+  const JobReader with_plugins(files, newest_release, true);
+  for (const char* line :
+       {"--container-image=ubuntu -N 2", "srun --container-image ubuntu --container-writable -N 2 bash",
+        "sbatch --auks yes job.sh", "sbatch --x11 job.sh"}) {
+    const GivenJob job = with_plugins.from_line("work/jobs", 1, line);
+    ASSERT_TRUE(job.submission) << line;
+    EXPECT_EQ(job.submission->request.leader().min_nodes, 2U) << line;
+    EXPECT_THAT(job.submission->warnings, testing::Contains(HasSubstr("SPANK"))) << line;
+    EXPECT_FALSE(reader.from_line("work/jobs", 1, line).submission) << line;
+  }
+  EXPECT_THAT(with_plugins.from_line("jobs", 1, "--partiton=a").submission->warnings,
+              ElementsAre(HasSubstr("mistyped --partition")));
+  EXPECT_THAT(reader.from_line("jobs", 1, "--container-image=a").submission.error().remedy,
+              HasSubstr("pyxis"));
+  for (const JobReader* either : {&with_plugins, static_cast<const JobReader*>(&reader)})
+    EXPECT_THAT(either->from_line("jobs", 1, "--cpu-bind=none").submission.error().remedy,
+                HasSubstr("srun line"));
+}
+
+TEST_F(GivenJobs, AVariableInADirectiveIsLiteralText) {
+  const std::string head = "#!/bin/sh\n#SBATCH -t 5\n";
+  for (const char* line :
+       {"#SBATCH -o $SCRATCH/%j", "#SBATCH -J ${NAME}_x -e $A", "#SBATCH --output=~/out", "#PBS -o `pwd`/x"})
+    EXPECT_THAT(notes_on(head + line), ElementsAre("literal-variable:3")) << line;
+  EXPECT_THAT(notes_on(head + "#SBATCH -o out # not $HERE"), IsEmpty());
+  EXPECT_THAT(reader.from_script("s", head + "#SBATCH -n $N").submission.error().remedy,
+              HasSubstr("no variable"));
+}
+
+TEST_F(GivenJobs, SrunInheritsNoCpusPerTaskInTwoReleases) {
+  const auto count = [&](const std::string& body, Release release) {
+    return script_notes(reader.from_script("s", "#!/bin/sh\n#SBATCH -t 5 -c 4\n" + body), release).size();
+  };
+  EXPECT_EQ(count("srun ./a\n", Release::v22_05), 1U);
+  EXPECT_EQ(count("srun ./a\n", Release::v23_02), 1U);
+  EXPECT_EQ(count("srun ./a\n", Release::v21_08) + count("srun ./a\n", Release::v23_11), 0U);
+  for (const char* body : {"srun -c 4 ./a\n", "srun \\\n --cpus-per-task=4 ./a\n", "./a\n",
+                           "export SRUN_CPUS_PER_TASK=4\nsrun ./a\n"})
+    EXPECT_EQ(count(body, Release::v23_02), 0U) << body;
 }
 
 TEST_F(GivenJobs, NotesNameTheirLine) {

@@ -1,0 +1,93 @@
+#include "scheduler/explain/doubts.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "compiler/model/topology.h"
+#include "compiler/source/text.h"
+#include "scheduler/select/topology.h"
+
+namespace confc {
+namespace {
+
+void add_doubt(Doubts& doubts, std::string doubt) {
+  if (std::ranges::find(doubts, doubt) == doubts.end()) doubts.push_back(std::move(doubt));
+}
+
+Doubts doubts_in(const Cluster& cluster, const Partition& partition,
+                 const std::vector<bool>& restricts_cores) {
+  Doubts doubts;
+  if (const std::string topology = unmodelled_topology(cluster, partition); !topology.empty())
+    doubts.push_back(topology + " is not modelled");
+  if (std::ranges::any_of(partition.nodes, [&](NodeId node) { return restricts_cores[node]; }))
+    doubts.emplace_back("RestrictedCoresPerGPU is not modelled");
+  return doubts;
+}
+
+}  // namespace
+
+std::string unmodelled_topology(const Cluster& cluster, const Partition& partition) {
+  const ClusterTopology& topologies = cluster.topology();
+  const Topology& topology = topologies.of(partition);
+  if (topology.kind == Topology::Kind::tree && cluster.config->option("TopologyParam", "Dragonfly"))
+    return "TopologyParam=Dragonfly";
+  const bool is_followed = topology.kind != Topology::Kind::flat && scheduling::model_of(topology.kind);
+  if (is_followed) return {};
+  if (topologies.from_yaml) {
+    if (topology.kind == Topology::Kind::flat) return {};
+    return fmt::format("the {} topology `{}` in topology.yaml", unit_noun(topology.kind), topology.name);
+  }
+  if (cluster.plugins.topology == TopologyPlugin::flat) return {};
+  return fmt::format("TopologyPlugin={}", cluster.config->value("TopologyPlugin"));
+}
+
+DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
+  const Config& config = *cluster.config;
+  for (const auto& [key, is_set] : {std::pair{"JobSubmitPlugins", !cluster.plugins.job_submit.empty()},
+                                    {"CliFilterPlugins", !cluster.plugins.cli_filter.empty()}}) {
+    if (is_set) of_every_job_.push_back(fmt::format("{}={} may change or reject it", key, config.value(key)));
+  }
+  const std::string_view labels = config.value("MCSPlugin");
+  has_labels_ = !labels.empty() && !labels.ends_with("none");
+  const std::string_view when = config.value("MCSParameters");
+  keeps_labels_apart_ = has_labels_ && icontains(when, "select") && !icontains(when, "noselect") &&
+                        !icontains(when, "ondemandselect");
+  changes_features_ = !config.value("NodeFeaturesPlugins").empty();
+  std::vector<bool> restricts_cores(cluster.nodes.size());
+  for (const NodeGroup& group : cluster.groups) {
+    if (group.settings.number("RestrictedCoresPerGPU").value_or(0) == 0) continue;
+    for (const NodeId node : group.nodes) restricts_cores[node] = true;
+  }
+  for (const Partition& partition : cluster.partitions)
+    by_partition_.push_back(doubts_in(cluster, partition, restricts_cores));
+}
+
+void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) const {
+  const auto add_partition = [&](const Partition* partition) {
+    if (!partition) return;
+    for (const std::string& doubt :
+         by_partition_[static_cast<std::size_t>(partition - cluster_.partitions.data())])
+      add_doubt(doubts, doubt);
+  };
+  if (asked.partitions.empty()) add_partition(cluster_.default_partition());
+  for (const std::string& name : asked.partitions) add_partition(cluster_.find_partition(name));
+
+  const bool has_label = asked.sharing == SharingOption::mcs || !asked.mcs_label.empty();
+  if (keeps_labels_apart_ || (has_labels_ && has_label)) add_doubt(doubts, "MCS labels are not modelled");
+  if (changes_features_ && (!asked.constraint.empty() || !asked.prefer.empty()))
+    add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
+  if (asked.licenses.find_first_of("@|") != std::string::npos)
+    add_doubt(doubts, "remote licenses and alternative ones are not modelled");
+}
+
+const Doubts& DoubtFinder::of(const Submission& submission) {
+  Doubts doubts;
+  for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
+  for (const Resources& component : submission.request.components) add_for_component(component, doubts);
+  if (doubts.empty()) return of_every_job_;
+  doubts.insert(doubts.begin(), of_every_job_.begin(), of_every_job_.end());
+  return *known_.insert(std::move(doubts)).first;
+}
+
+}  // namespace confc

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/model/cluster.h"
+#include "scheduler/job/sbatch/sbatch.h"
+
+namespace confc {
+
+using Doubts = std::vector<std::string>;
+
+// Finds what could make Slurm's answer for a job differ from ours: the job's own options that are not
+// modelled, and those of the cluster's settings that bear on this job.
+class DoubtFinder {
+ public:
+  explicit DoubtFinder(const Cluster& cluster);
+
+  // Each is a sentence without a capital or a full stop. The list lives as long as the finder.
+  const Doubts& of(const Submission& submission);
+
+ private:
+  void add_for_component(const Resources& asked, Doubts& doubts) const;
+
+  const Cluster& cluster_;
+  bool has_labels_ = false;
+  bool keeps_labels_apart_ = false;  // also those of jobs that do not ask for it
+  bool changes_features_ = false;
+  Doubts of_every_job_;
+  std::vector<Doubts> by_partition_;
+  std::set<Doubts> known_;
+};
+
+// "the torus topology `t` in topology.yaml"; empty when placement follows it.
+std::string unmodelled_topology(const Cluster& cluster, const Partition& partition);
+
+}  // namespace confc
