@@ -22,7 +22,7 @@ std::string_view state_name(PlacementState state) {
 }
 
 std::string reason_of(const Placement& placement) {
-  if (placement.state == PlacementState::pending) return std::string(to_string(placement.reason));
+  if (placement.state == PlacementState::pending) return placement.reason_text;
   return placement.rejection;
 }
 
@@ -41,7 +41,7 @@ std::string gres_per_node(const Scheduler& scheduler, const Allocation& allocati
   return join(kinds, "/");
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
 Json placement_json(const Scheduler& scheduler, const Placement& placement) {
   const Cluster& cluster = scheduler.cluster();
@@ -58,8 +58,22 @@ Json placement_json(const Scheduler& scheduler, const Placement& placement) {
           {"partition", text_or_null(partition_names(cluster, placement))},
           {"reason", text_or_null(reason_of(placement))},
           {"time_limit", placement.time_limit == unlimited ? Json() : Json(placement.time_limit)},
+          {"account", text_or_null(placement.account)},
+          {"qos", text_or_null(placement.qos)},
+          {"priority", placement.priority ? Json(*placement.priority) : Json()},
           {"cpus", placement.allocation.cpus()},
           {"nodes", std::move(nodes)}};
+}
+
+bool is_heterogeneous(const std::vector<Placement>& parts) { return parts.back().component > 0; }
+
+// Components are "7+0" and "7+1", as in squeue.
+std::vector<std::string> labels_of(const Preview& preview, std::size_t job,
+                                   const std::vector<Placement>& parts) {
+  if (!is_heterogeneous(parts)) return preview.labels(job);
+  std::vector<std::string> labels;
+  for (const Placement& part : parts) labels.push_back(fmt::format("{}+{}", job + 1, part.component));
+  return labels;
 }
 
 }  // namespace
@@ -70,8 +84,9 @@ std::vector<std::string> placement_header() {
 
 Rows placement_rows(Preview& preview, std::size_t job) {
   Rows rows;
-  const auto labels = preview.labels(job);
-  for (const Placement& part : preview.placements(job)) {
+  const auto parts = preview.placements(job);
+  const auto labels = labels_of(preview, job, parts);
+  for (const Placement& part : parts) {
     const bool runs = part.state == PlacementState::running;
     rows.push_back(
         {labels[rows.size()], part.partitions.empty() ? "-" : partition_names(preview.cluster(), part),
@@ -81,6 +96,23 @@ Rows placement_rows(Preview& preview, std::size_t job) {
          runs ? preview.cluster().fold(part.allocation.node_ids()) : fmt::format("({})", reason_of(part))});
   }
   return rows;
+}
+
+Rows noted_placement_rows(Preview& preview, std::size_t job) {
+  Rows rows = placement_rows(preview, job);
+  std::vector<std::string> notes;
+  if (const auto assumed = preview.placements(job).front().assumptions; !assumed.empty())
+    notes.push_back("assumed: " + join(assumed, "; "));
+  if (notes.empty()) return rows;
+  rows.front().push_back(join(notes, "; "));
+  for (std::size_t at = 1; at < rows.size(); ++at) rows[at].emplace_back("likewise");
+  return rows;
+}
+
+void head_notes(Rows& table) {
+  const std::size_t columns = table.front().size();
+  if (std::ranges::any_of(table, [&](const auto& row) { return row.size() > columns; }))
+    table.front().emplace_back("NOTE");
 }
 
 Json job_json(Preview& preview, std::size_t job, bool with_why) {
@@ -99,6 +131,12 @@ Json job_json(Preview& preview, std::size_t job, bool with_why) {
       json["tasks"].push_back(std::move(task));
     }
   }
+  for (std::size_t part = 0; is_heterogeneous(parts) && part < parts.size(); ++part) {
+    Json component{{"job", labels_of(preview, job, parts)[part]}};
+    component.update(placement_json(preview.scheduler(), parts[part]));
+    json["components"].push_back(std::move(component));
+  }
+  if (!parts.front().assumptions.empty()) json["assumptions"] = parts.front().assumptions;
   if (!given.warnings.empty()) json["warnings"] = given.warnings;
   if (with_why) json["why"] = preview.why(job);
   return json;

@@ -15,7 +15,12 @@
 namespace confc::cli {
 namespace {
 
-constexpr std::string_view preview_limits = "QOS, associations, reservations or submit plugins";
+// Without accounts.cfg or reservations.cfg, the cluster may have what they would hold.
+std::string preview_limits(const Cluster& cluster) {
+  const std::string accounts = cluster.accounting ? "" : "QOS, associations, ";
+  const std::string unseen = accounts + (cluster.reservations ? "" : "reservations, ");
+  return unseen.empty() ? "submit plugins" : unseen.substr(0, unseen.size() - 2) + " or submit plugins";
+}
 
 std::string job_origin(const PreviewJob& job) {
   return job.file.empty() ? "command line" : fmt::format("{}:{}", job.file, job.line);
@@ -89,7 +94,7 @@ void print_preview_limits(const Input& input, Console& console, std::string_view
   std::vector<std::string> lines{
       fmt::format("The preview starts from {} with Slurm {}{}.", start, to_string(cluster.release()),
                   input.project.release ? "" : " (--slurm-version names another)"),
-      fmt::format("It cannot see {}.", preview_limits)};
+      fmt::format("It cannot see {}.", preview_limits(cluster))};
   if (const auto unseen = unseen_settings(cluster); !unseen.empty())
     lines.push_back(fmt::format("This cluster has {}.", join(unseen, "; ")));
   if (cluster.plugins.preempt != PreemptPlugin::none)
@@ -100,7 +105,7 @@ void print_preview_limits(const Input& input, Console& console, std::string_view
 Json preview_facts(const Preview& preview) {
   return {{"slurm_version", to_string(preview.cluster().release())},
           {"notes", diagnostics_json(preview.notes())},
-          {"cannot_see", preview_limits},
+          {"cannot_see", preview_limits(preview.cluster())},
           {"unseen_settings", unseen_settings(preview.cluster())}};
 }
 

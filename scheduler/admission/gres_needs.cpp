@@ -124,7 +124,7 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
   }
   if (tasks_each != 0) {
     if (auto tied = tie_tasks_to_gpus(site, tasks_each, *needs, size); !tied) return fail(tied.error());
-    if (!asked.overcommit)
+    if (!asked.overcommit && (site.policy.gpu_tasks_always_add_cpus || size.tasks > size.min_cpus))
       size.min_cpus = std::max(size.min_cpus, times(size.tasks, or_else(size.cpus_per_task, 1)));
   }
   if (asked.memory_per_gpu && std::ranges::none_of(*needs, &GresNeed::gpu)) {
@@ -139,7 +139,7 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
       need.tasks_each = tasks_each;
     }
     if (auto agreed = reconcile(need, size); !agreed) return fail(agreed.error());
-    if (site.policy.gpu_cpus_are_minimum) {
+    if (site.policy.gpu_cpus_are_minimum && (tasks_each == 0 || need.cpus_each != 0)) {
       const Count total = total_of(need, or_else(size.min_nodes, 1), size.sockets_per_node, size.tasks);
       size.min_cpus =
           std::max({size.min_cpus, times(need.cpus_each, total), times(size.cpus_per_task, size.tasks)});

@@ -1,21 +1,18 @@
 #include "scheduler/explain/unseen.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "scheduler/accounting/unknown.h"
 #include "scheduler/explain/doubts.h"
-#include "scheduler/queue/priority/factor.h"
 
 namespace confc {
 
 namespace {
-
-bool is_enforced(const AccountingEnforce& enforce) {
-  return enforce.associations || enforce.wckeys || enforce.no_jobs || enforce.no_steps;
-}
 
 void add_unmodelled_topologies(const Cluster& cluster, std::vector<std::string>& unseen) {
   for (const Partition& partition : cluster.partitions) {
@@ -29,39 +26,24 @@ void add_unmodelled_topologies(const Cluster& cluster, std::vector<std::string>&
 std::vector<std::string> unseen_settings(const Cluster& cluster) {
   std::vector<std::string> unseen;
   for (const auto& [key, is_set] : {std::pair{"JobSubmitPlugins", !cluster.plugins.job_submit.empty()},
-                                    {"CliFilterPlugins", !cluster.plugins.cli_filter.empty()},
-                                    {"AccountingStorageEnforce", is_enforced(cluster.flags.enforce)}}) {
+                                    {"CliFilterPlugins", !cluster.plugins.cli_filter.empty()}}) {
     if (is_set) unseen.push_back(fmt::format("{}={}", key, cluster.config->slurm.settings.text(key)));
   }
   add_unmodelled_topologies(cluster, unseen);
-  for (const std::string_view key :
-       {"QOS", "AllowQos", "DenyQos", "AllowAccounts", "DenyAccounts", "AllowGroups"}) {
-    std::vector<std::string> names;
-    for (const Partition& partition : cluster.partitions) {
-      const std::string_view value = partition.settings.text(key);
-      if (!value.empty() && !iequals(value, "ALL")) names.push_back(partition.name);
-    }
-    if (!names.empty()) unseen.push_back(fmt::format("{} on {}", key, join(names)));
-  }
+  std::ranges::move(scheduling::unknown_policy(cluster), std::back_inserter(unseen));
   return unseen;
 }
 
 std::vector<std::string> unmodelled_settings(const Cluster& cluster) {
   const Config& config = *cluster.config;
   std::vector<std::string> found = unseen_settings(cluster);
-  for (const auto& [key, what] : {std::pair{"PriorityWeightFairshare", "fair share"},
-                                  {"PriorityWeightQOS", "QOS priority"},
-                                  {"PriorityWeightAssoc", "association priority"}}) {
-    if (scheduling::priority_weight(cluster, key) > 0) found.push_back(fmt::format("{} ({})", what, key));
-  }
-  if (cluster.plugins.preempt == PreemptPlugin::qos) found.emplace_back("preemption by QOS");
+  std::ranges::move(scheduling::unknown_policy_over_time(cluster), std::back_inserter(found));
   const bool shares = std::ranges::any_of(cluster.partitions, [](const Partition& partition) {
     return partition.over_subscribe.mode != OverSubscribe::Mode::no && partition.over_subscribe.count > 1;
   });
   if (shares && cluster.flags.preempt.gang) found.emplace_back("gang time slicing");
-  for (const std::string_view key : {"PriorityWeightTRES", "PrioritySiteFactorPlugin", "PreemptExemptTime"}) {
-    if (config.slurm.settings.find(key) != nullptr) found.emplace_back(key);
-  }
+  if (config.slurm.settings.find("PrioritySiteFactorPlugin") != nullptr)
+    found.emplace_back("PrioritySiteFactorPlugin");
   for (const std::string_view item :
        {"bf_max_job_user", "bf_max_job_user_part", "bf_max_job_assoc", "bf_min_age_reserve",
         "bf_min_prio_reserve", "bf_job_part_count_reserve", "bf_licenses", "defer", "partition_job_depth",

@@ -71,8 +71,7 @@ void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResour
                  NodeShape& shape, NodeHardware& hardware) {
   const std::optional<std::uint32_t> name = hardware.find_gres(resource.name);
   if (!name) return;
-  // slurmctld keeps track of single devices, and so of their Links, only if some have Cores or a Type.
-  const bool has_links = std::ranges::any_of(resource.devices, [](const GresDevice& device) {
+  const bool is_tracked = std::ranges::any_of(resource.devices, [](const GresDevice& device) {
     return !device.cores.empty() || !device.type.empty();
   });
   for (const GresDevice& device : resource.devices) {
@@ -85,8 +84,9 @@ void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResour
          .consumed = !resource.no_consume,
          .slice = is_shared_gres(resource.name),
          .gpu = resource.name == "gpu",
-         .links = has_links ? device.links : std::vector<int>(),
+         .links = is_tracked ? device.links : std::vector<int>(),
          .one_at_a_time = is_sliced_one_at_a_time(gres, resource, device),
+         .is_tracked = is_tracked,
          .listed_pool = pool_for(resource.name, type_in_slurm_conf(kind, resource, device), hardware)});
   }
 }

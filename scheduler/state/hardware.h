@@ -29,6 +29,7 @@ struct NodeDevice {
   bool gpu = false;
   std::vector<int> links;
   bool one_at_a_time = false;  // of slices: all that are in use on a node come from one GPU
+  bool is_tracked = false;     // slurmctld tells single devices apart only if some have Cores or a Type
   // That of a job's share. It has no type for slices that have none in slurm.conf, although a job may ask for
   // them by the type of their GPU.
   std::uint32_t listed_pool = 0;

@@ -23,6 +23,7 @@ Policy policy_of(Release release) {
       .needs_task_per_node = release >= v26_05,
       .memory_limit_widens_tasks = release >= v24_11,
       .gpu_cpus_are_minimum = release >= v24_05,
+      .gpu_tasks_always_add_cpus = release >= v25_11,
       .node_list_may_be_longer = release >= v23_02,
 
       .offers_only_task_cpus = release != v22_05,

@@ -44,6 +44,9 @@ struct Policy {
   bool memory_limit_widens_tasks = false;
   // --gpus=2 --cpus-per-gpu=4 asks for at least eight CPUs.
   bool gpu_cpus_are_minimum = false;
+  // --gpus=2 --ntasks-per-gpu=1 -c2 asks for four CPUs. Earlier releases multiply only when there are more
+  // tasks than the CPUs of one, so they give that job two, or never start it.
+  bool gpu_tasks_always_add_cpus = false;
   // -N1 -w a,b runs on either node. Earlier releases refuse it.
   bool node_list_may_be_longer = false;
 

@@ -200,7 +200,9 @@ bool Picker::count_gres(Offer& offer, Count& cpus) {
     if (leaves_rest) {
       if (need.per_task != 0) {
         if (need.per_node == 0) count = std::min(count, times(offer.most_tasks, need.per_task));
-      } else if (need.per_job > found_[at] && need.tasks_each == 0) {
+      } else if (need.tasks_each != 0) {
+        if (need.per_node == 0) count = std::min(count, offer.most_tasks / need.tasks_each);
+      } else if (need.per_job > found_[at]) {
         count = std::max({std::min(count, need.per_job - found_[at]), need.per_node, Count{1}});
       }
       offer.gres[at].total = count;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace confc::scheduling {
 namespace {
@@ -95,6 +96,14 @@ Count most_tasks_on(const Prospect& prospect, const NodeShape& shape, Count cpus
   return demand.asked->overcommit ? tasks : std::min(tasks, cpus / demand.cpus_per_task);
 }
 
+// The sockets that a node's tasks need, where that is plain: one for a single CPU.
+Count sockets_for_tasks(const Demand& demand) {
+  const Count nodes = std::max<Count>(demand.min_nodes, 1);
+  const Count cpus = std::max(demand.min_cpus, times(demand.tasks, demand.cpus_per_task));
+  if (cpus / nodes <= 1 && demand.gres_cpus(nodes, demand.tasks) / nodes <= 1) return 1;
+  return demand.tasks_per_socket != 0 ? divide_up(demand.tasks / nodes, demand.tasks_per_socket) : boundless;
+}
+
 // The cores of one node, cut down need by need: first to the sockets that hold the devices, then to as many
 // as the tasks can use.
 class Narrowing {
@@ -159,7 +168,7 @@ class Narrowing {
 
   // Marks the sockets whose devices will be used, those with the most free cores first. It gives the number
   // of devices within reach.
-  Count anchor_sockets(const GresNeed& need, const GresOffer& gres, Count wanted, Count each) {
+  Count anchor_sockets(const GresNeed& need, GresOffer& gres, Count wanted, Count each) {
     std::vector<std::size_t> order(cores.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
@@ -170,6 +179,9 @@ class Narrowing {
     for (const std::size_t socket : order) {
       Count near = gres.by_socket[socket];
       if (stays_near_ && each != 0) near = std::min(near, cores[socket] * per_core_ / each);
+      if (policy_.gres_leaves_rest && gres.anywhere + near < need.per_socket) {
+        gres.total -= std::exchange(gres.by_socket[socket], 0);
+      }
       if (progress_.near_only && gres.anywhere + near < std::max<Count>(need.per_socket, 1)) {
         drop(socket, sum_of(cores) - core_floor());
       }
@@ -188,7 +200,13 @@ class Narrowing {
       tasks = is_short ? least : std::min(tasks, tied / demand_.cpus_per_task);
     }
     if (need.per_task != 0) tasks = std::min(tasks, reach / need.per_task);
-    if (need.tasks_each != 0) tasks = std::min(tasks, times(reach, need.tasks_each));
+    if (need.tasks_each != 0 && policy_.gres_leaves_rest) {
+      // Each GPU comes with all its tasks.
+      tasks = std::min(tasks / need.tasks_each, reach) * need.tasks_each;
+      if (need.per_node == 0) reach = tasks / need.tasks_each;
+    } else if (need.tasks_each != 0) {
+      tasks = std::min(tasks, times(reach, need.tasks_each));
+    }
     if (policy_.gres_leaves_rest && need.per_task != 0 && need.per_node == 0) reach = tasks * need.per_task;
     if (tasks != boundless) tasks -= tasks % least;
     return tasks > 0;
@@ -204,6 +222,8 @@ class Narrowing {
     if (policy_.gres_leaves_rest && need.per_task != 0 && need.per_node == 0) {
       reach = std::min(reach, tasks * need.per_task);
     }
+    if (policy_.gres_leaves_rest && need.tasks_each != 0 && need.per_node == 0)
+      reach = std::min(reach, tasks / need.tasks_each);
     const Count anchor_count = std::ranges::count(anchors_, true);
     if (each != 0) {
       const Count devices = or_else(need.per_node, or_else(need.per_socket * anchor_count,
@@ -272,6 +292,29 @@ class Narrowing {
 };
 
 }  // namespace
+
+void keep_bound_sockets(const Prospect& prospect, NodeId node, Bits& cores) {
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  std::vector<Count> counts = shape.count_by_socket(cores);
+  for (const GresNeed& need : prospect.demand.gres) {
+    const auto is_tracked = [&](const NodeDevice& device) {
+      return need.matches(device) && device.is_tracked;
+    };
+    if (std::ranges::none_of(shape.devices, is_tracked)) continue;
+    const std::vector<Count> near = count_free(prospect, node, need, counts).by_socket;
+    std::vector<std::size_t> useful;
+    for (std::size_t socket = 0; socket < counts.size(); ++socket) {
+      // Devices without Cores are on no socket, so with a count per socket they never do.
+      if (near[socket] < need.per_socket) counts[socket] = 0;
+      if (near[socket] > 0) useful.push_back(socket);
+    }
+    if (need.per_job == 0 || need.per_socket != 0) continue;
+    std::ranges::stable_sort(useful, {}, [&](std::size_t socket) { return near[socket]; });
+    const Count surplus = std::ssize(useful) - sockets_for_tasks(prospect.demand);
+    for (Count at = 0; at < surplus; ++at) counts[useful[at]] = 0;
+  }
+  shape.keep_by_socket(cores, counts);
+}
 
 void offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
   const Demand& demand = prospect.demand;

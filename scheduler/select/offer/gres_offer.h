@@ -6,6 +6,9 @@
 
 namespace confc::scheduling {
 
+// Under --gres-flags=enforce-binding, takes from the free cores those on sockets that will not do.
+void keep_bound_sockets(const Prospect& prospect, NodeId node, Bits& cores);
+
 // Adds the node's free GRES to its offer of cores. Where there is too little, it becomes a refusal.
 void offer_gres(const Prospect& prospect, NodeId node, Offer& offer);
 
