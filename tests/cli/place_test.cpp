@@ -83,21 +83,22 @@ TEST_F(PlaceCommand, JudgesAScriptByTheBytesThatSbatchWouldSee) {
   const std::string script = "#!/bin/sh\n#SBATCH -N2\n";
   for (const std::string& bytes : {script, "\xEF\xBB\xBF" + script, in_utf16(script)}) {
     const Outcome outcome = run_confc({"place", conf, folder.write("job.sh", bytes)});
-    EXPECT_THAT(outcome.out, HasSubstr("n[1-2]"));
+    EXPECT_THAT(outcome.out, HasSubstr(bytes == script ? "n[1-2]" : "REJECTED"));
+    EXPECT_EQ(outcome.status, bytes == script ? 0 : 1);
     EXPECT_EQ(outcome.err.find("sbatch refuses a script") == std::string::npos, bytes == script)
         << outcome.err;
   }
 }
 
-TEST_F(PlaceCommand, AndSimulateSayThatTheyIgnoreBlocksInTopologyYaml) {
-  folder.write("topology.yaml",
-               "- topology: racks\n  cluster_default: true\n  block:\n    blocks:\n      - block: b1\n"
-               "        nodes: n[1-2]\n- topology: unused\n  block:\n    blocks:\n      - block: b2\n        "
-               "nodes: n1\n");
+TEST_F(PlaceCommand, AndSimulateSayThatTheyIgnoreARingInTopologyYaml) {
+  folder.write(
+      "topology.yaml",
+      "- topology: loop\n  cluster_default: true\n  ring:\n    rings:\n      - {ring: r1, nodes: 'n[1-2]'}\n"
+      "- topology: unused\n  ring:\n    rings:\n      - {ring: r2, nodes: n1}\n");
   const Outcome placed = place("-N2 -t 5\n");
-  EXPECT_THAT(placed.out, HasSubstr("This cluster has the block topology `racks` in topology.yaml."));
+  EXPECT_THAT(placed.out, HasSubstr("This cluster has the ring topology `loop` in topology.yaml."));
   EXPECT_THAT(run_confc({"simulate", conf, "--jobs", folder.write("jobs", "-N2 -t 5\n")}).err,
-              HasSubstr("the block topology `racks` in topology.yaml is not modelled"));
+              HasSubstr("the ring topology `loop` in topology.yaml is not modelled"));
   // That release does not read the file.
   EXPECT_THAT(place("-N2\n", {"--slurm-version", "24.11"}).out, Not(HasSubstr("topology")));
 }

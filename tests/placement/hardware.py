@@ -199,11 +199,15 @@ def users(s: Scenario) -> None:
 
 
 def hetjobs(s: Scenario) -> None:
-    def more(_: Group) -> str:
+    """Only backfill starts a heterogeneous job, and the oracle runs it once. So that job comes last."""
+    def component() -> str:
         index = s.random.randrange(len(s.groups))
-        return f": {s.sometimes(0.6, f'-p p{index}')} {s.size(s.groups[index])} {s.sometimes(0.2, '--exclusive')}"
+        return " ".join([s.sometimes(0.7, f"-p p{index}"), s.size(s.groups[index]),
+                         s.sometimes(0.3, "--exclusive", "--mem=2G", "--mem-per-cpu=700", "-t 30")])
 
-    s.options = [s.size, lambda g: s.sometimes(0.3, more(g), more(g), f"{more(g)} {more(g)}")]
+    s.options = [s.size]
+    s.most_jobs = 6
+    s.last_job = " : ".join(component() for _ in range(s.pick(2, 2, 3)))
 
 
 def shapes(s: Scenario) -> None:

@@ -39,6 +39,8 @@ class Scenario:
         self.all_keys: list[str] = []
         self.extra_lines: list[str] = []
         self.files: dict[str, list[str]] = {}
+        self.most_jobs = 1000
+        self.last_job = ""
         # Each adds options to a job that is meant for the given group.
         self.options: list[Callable[[Group], str]] = [self.size, self.node_lists]
 
@@ -88,7 +90,8 @@ class Scenario:
                                    *filter(None, g.partition_keys)]))
         lines.append(" ".join(["PartitionName=all Nodes=ALL Default=YES", *filter(None, self.all_keys)]))
         files = self.files | {"slurm.conf": lines + self.extra_lines,
-                              "jobs.txt": [self.job() for _ in range(jobs)]}
+                              "jobs.txt": [self.job() for _ in range(min(jobs, self.most_jobs))]}
+        files["jobs.txt"] += [self.last_job] if self.last_job else []
         return {name: "\n".join(text) + "\n" for name, text in files.items()}
 
 
