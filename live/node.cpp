@@ -11,9 +11,10 @@ namespace confc::live {
 namespace {
 
 // 20.11 says POWER for POWERED_DOWN, and 21.08 DYNAMIC for DYNAMIC_FUTURE.
-constexpr std::array<std::pair<std::string_view, bool NodeFlags::*>, 19> state_words{{
+constexpr std::array<std::pair<std::string_view, bool NodeFlags::*>, 20> state_words{{
     {"UNKNOWN", &NodeFlags::unknown},
     {"ALLOCATED", &NodeFlags::busy},
+    {"ALLOCATED", &NodeFlags::full},
     {"MIXED", &NodeFlags::busy},
     {"DOWN", &NodeFlags::down},
     {"FUTURE", &NodeFlags::future},

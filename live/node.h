@@ -14,6 +14,7 @@ namespace confc::live {
 struct NodeFlags {
   bool unknown = false;  // it has not registered since slurmctld started
   bool busy = false;     // ALLOCATED or MIXED
+  bool full = false;     // ALLOCATED
   bool down = false;
   bool future = false;
   bool external = false;

@@ -1,7 +1,10 @@
 #include "rollout/plan/plan.h"
 
+#include <ostream>
+
 #include "cli/disk.h"
 #include "cli/fleet/options.h"
+#include "cli/fleet/plan_markdown.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/input.h"
 #include "compiler/source/encoding.h"
@@ -26,12 +29,19 @@ Result<Exit> run_plan(const Arguments& arguments, Console& console) {
   if (!survey) return fail(survey.error());
   if (!*survey) return Exit::no;
   const rollout::Plan& plan = (*survey)->plan;
-  if (output.empty()) return show_plan(plan, display, "To go ahead, give the same options to confc apply.");
-  // The files in it may hold passwords.
-  const auto written =
-      write_file(output, rollout::encode_plan(rollout::save_plan((*survey)->facts, plan)), 0600);
-  if (!written) return fail(written.error());
-  return show_plan(plan, display, "To go ahead: confc apply " + typed(output));
+  if (!output.empty()) {
+    // The files in it may hold passwords.
+    const auto written =
+        write_file(output, rollout::encode_plan(rollout::save_plan((*survey)->facts, plan)), 0600);
+    if (!written) return fail(written.error());
+  }
+  if (arguments.value("--format") == "markdown") {
+    console.out << plan_markdown(plan);
+    return plan.refused() ? Exit::no : Exit::ok;
+  }
+  return show_plan(plan, display,
+                   output.empty() ? "To go ahead, give the same options to confc apply."
+                                  : "To go ahead: confc apply " + typed(output));
 }
 
 }  // namespace
@@ -49,8 +59,9 @@ extern const Command plan_command{
         [] { return std::vector<Operand>{{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}}; },
     .options =
         [] {
-          return with_input_options(with_planning_options(
-              {{"--output", "PLAN", "Save the plan, for confc apply", 'o'}, format_option()}));
+          return with_input_options(
+              with_planning_options({{"--output", "PLAN", "Save the plan, for confc apply", 'o'},
+                                     format_option({"text", "json", "markdown"})}));
         },
     .run = run_plan,
 };

@@ -1,33 +1,20 @@
-#include <optional>
-#include <string>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include "cli/disk.h"
 #include "cli/fleet/earlier.h"
 #include "cli/fleet/options.h"
 #include "cli/input.h"
-#include "compiler/source/text.h"
 #include "rollout/observe/history.h"
 
 namespace confc::cli {
 namespace {
 
 Result<Exit> run_rollback(const Arguments& arguments, Console& console) {
-  std::optional<std::string> config = arguments.find("CONFIG");
-  std::string id = arguments.value("RUN");
-  if (arguments.has("RUN") && !rollout::is_run_id(id)) {
-    if (config || id.empty() || disk().type(id) == FileType::missing) {
-      return fail({.cause = fmt::format("`{}` is not a run", printable(id)),
-                   .remedy = "A run is named by 14 digits, as confc history lists them."});
-    }
-    config = std::exchange(id, {});
-  }
+  const auto operands = run_operands(arguments);
+  if (!operands) return fail(operands.error());
   Display display(console, arguments.value("--format") == "json");
-  auto visit = visit_journal(config, arguments, display);
+  auto visit = visit_journal(operands->config, arguments, display);
   if (!visit) return fail(visit.error());
-  auto intent = rollout::rollback_intent(*visit->hosts, visit->site, id);
+  auto intent = rollout::rollback_intent(*visit->hosts, visit->site, operands->id);
   return roll_out_earlier(std::move(*visit), std::move(intent), arguments, display);
 }
 

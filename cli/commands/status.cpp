@@ -36,8 +36,11 @@ FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& pla
     status.live.push_back("no controller answers: " + facts.site.silence);
   }
   if (const auto& last = facts.site.last_run; last && !last->unsettled.empty()) {
-    status.live.push_back(
-        fmt::format("run {} is under way or unfinished on {}", last->id, shown_hosts(last->unsettled)));
+    for (const std::string& line : last->left_behind.lines()) status.live.push_back("left behind: " + line);
+    if (last->unsettled.size() > last->left_behind.names().size()) {
+      status.live.push_back(
+          fmt::format("run {} is under way or unfinished on {}", last->id, shown_hosts(last->unsettled)));
+    }
   }
   const rollout::UnmetNeeds needs = rollout::unmet_needs(facts, plan);
   for (const remote::Tally* tally : {&needs.blocking, &needs.standing}) {

@@ -9,6 +9,7 @@
 #include "cli/render/style.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
+#include "compiler/source/unicode.h"
 
 namespace confc::cli {
 namespace {
@@ -85,6 +86,11 @@ void Display::settle() {
     console_.err << "note: " << line << '\n';
 }
 
+void Display::start_over(std::string_view why) {
+  undoing_ = false;
+  text() << why << '\n' << std::flush;
+}
+
 void Display::began(const rollout::Action& step, bool undoing) {
   if (undoing && !std::exchange(undoing_, true)) text() << "Rolling back.\n";
   text().flush();
@@ -115,7 +121,7 @@ void Display::ended(const std::vector<std::string>& problems, remote::Millisecon
   std::string mark = problems.empty() ? "ok  " : "FAIL";
   if (!json_) mark = styled(console_, problems.empty() ? Style::green : Style::red, mark);
   text() << fmt::format("  {} {} ({:.1f} s)\n", mark, step_, seconds);
-  for (const std::string& problem : problems) text() << indented(problem, "       ");
+  for (const std::string& problem : problems) text() << flowed(console_, problem, "       ");
   text().flush();
 }
 
@@ -133,6 +139,28 @@ std::string indented(std::string_view text, std::string_view margin) {
   std::string lines;
   for (const std::string_view line : split(text, "\n"))
     lines += fmt::format("{}{}\n", margin, printable(line));
+  return lines;
+}
+
+std::string flowed(const Console& console, std::string_view text, std::string_view margin,
+                   std::size_t taken) {
+  if (console.width == 0) return indented(text, margin);
+  std::string lines;
+  for (const std::string_view source : split(text, "\n")) {
+    const std::string line = printable(source);
+    std::size_t column = std::exchange(taken, 0) + margin.size();
+    lines += margin;
+    bool first = true;
+    for (const std::string_view word : split_fields(line, ' ')) {
+      const std::size_t size = count_characters(word);
+      const bool breaks = !first && column + 1 + size > console.width;
+      lines += breaks ? fmt::format("\n{}  ", margin) : first ? "" : " ";
+      lines += word;
+      column = (breaks ? margin.size() + 2 : first ? column : column + 1) + size;
+      first = false;
+    }
+    lines += '\n';
+  }
   return lines;
 }
 

@@ -28,6 +28,9 @@ class Display : public rollout::Observer {
   // Clears the live line, and prints the notices so far.
   void settle();
 
+  // Another run follows one that was undone.
+  void start_over(std::string_view why);
+
   void began(const rollout::Action& step, bool undoing) override;
   void ended(const std::vector<std::string>& problems, remote::Milliseconds time) override;
   void waiting(const std::string& what) override;
@@ -73,5 +76,8 @@ std::string step_line(const rollout::Action& step);
 
 // The text with each line indented and made printable.
 std::string indented(std::string_view text, std::string_view margin);
+// The same for sentences, which on a terminal break between words. `taken` columns are in use already.
+std::string flowed(const Console& console, std::string_view text, std::string_view margin,
+                   std::size_t taken = 0);
 
 }  // namespace confc::cli

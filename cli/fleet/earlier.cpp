@@ -5,11 +5,14 @@
 #include <utility>
 #include <variant>
 
+#include <fmt/format.h>
+
 #include "cli/disk.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/roll_out.h"
 #include "cli/fleet/survey.h"
 #include "cli/input.h"
+#include "compiler/source/text.h"
 #include "compiler/workspace/names.h"
 
 namespace confc::cli {
@@ -61,6 +64,16 @@ Surveyed survey_earlier(rollout::Intent intent, const workspace::Project& projec
 }
 
 }  // namespace
+
+Result<RunOperands> run_operands(const Arguments& arguments) {
+  RunOperands operands{arguments.value("RUN"), arguments.find("CONFIG")};
+  if (!arguments.has("RUN") || rollout::is_run_id(operands.id)) return operands;
+  if (operands.config || operands.id.empty() || disk().type(operands.id) == FileType::missing) {
+    return fail({.cause = fmt::format("`{}` is not a run, nor a file", printable(operands.id)),
+                 .remedy = "A run is named by 14 digits, as confc history lists them."});
+  }
+  return RunOperands{.config = operands.id};
+}
 
 Result<JournalVisit> visit_journal(const std::optional<std::string>& config, const Arguments& arguments,
                                    Display& display) {

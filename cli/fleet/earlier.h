@@ -13,6 +13,14 @@
 // For the commands that begin at the journal: history, rollback and apply --resume.
 namespace confc::cli {
 
+// The operands [RUN] [CONFIG], of which either may stand alone.
+struct RunOperands {
+  std::string id;
+  std::optional<std::string> config;
+};
+
+Result<RunOperands> run_operands(const Arguments& arguments);
+
 // A connection to the journal of --controller, or else of the controllers of CONFIG.
 struct JournalVisit {
   std::unique_ptr<remote::Hosts> hosts;

@@ -39,7 +39,8 @@ remote::Tally host_parts(const Plan& plan) {
     if (host.served) part = "configless, served by the controller" + (files.empty() ? "" : "; " + part);
     if (!host.files.removals.empty()) part += "; loses " + join(host.files.removals, ", ");
     if (!host.files.stray_backups.empty()) part += "; old backups that a pattern matches move to .backups";
-    if (host.unsettled) part += "; in a run that has not finished";
+    if (!host.left_behind.empty()) part += "; an earlier run left it behind";
+    if (host.unsettled && host.left_behind.empty()) part += "; in a run that has not finished";
     parts.add(host.name, fmt::format("{}, {}", to_string(host.role), part));
   }
   return parts;
@@ -81,15 +82,12 @@ void print_findings(const Console& console, const Plan& plan) {
   }
   for (const GuardFinding& finding : plan.findings) {
     const bool refusal = finding.level == GuardFinding::Level::refusal;
-    const std::string label = refusal ? "refused"
-                              : finding.level == GuardFinding::Level::warning
-                                  ? "warning"
-                                  : "allowed by " + finding.override_flag;
+    const std::string label = fmt::format("{} [{}]:", finding_label(finding), finding.guard);
     console.out << '\n'
-                << styled(console, refusal ? Style::red : Style::yellow,
-                          fmt::format("{} [{}]:", label, finding.guard))
-                << indented(finding.message, "  ").substr(1);
-    if (finding.level != GuardFinding::Level::overridden) console.out << indented(finding.remedy, "  ");
+                << styled(console, refusal ? Style::red : Style::yellow, label)
+                << flowed(console, finding.message, "  ", label.size()).substr(1);
+    if (finding.level != GuardFinding::Level::overridden)
+      console.out << flowed(console, finding.remedy, "  ");
     if (refusal && !finding.override_flag.empty())
       console.out << "  To go ahead anyway: " << finding.override_flag << '\n';
   }
@@ -132,7 +130,27 @@ Json hosts_json(const Plan& plan) {
   return list;
 }
 
+Json waves_json(const Plan& plan) {
+  std::vector<std::vector<std::string>> waves(plan.waves.empty() ? 0 : plan.last_wave + 1);
+  for (const HostPlan& host : plan.hosts) {
+    if (!waves.empty() && host.is_changed()) waves[host.wave].push_back(host.name);
+  }
+  Json list = Json::array();
+  for (const std::vector<std::string>& hosts : waves) list.push_back(fold_host_set(hosts));
+  return list;
+}
+
 }  // namespace
+
+std::string finding_label(const GuardFinding& finding) {
+  return finding.level == GuardFinding::Level::refusal   ? "refused"
+         : finding.level == GuardFinding::Level::warning ? "warning"
+                                                         : "allowed by " + finding.override_flag;
+}
+
+std::string_view jobs_at_risk_title(const Plan& plan) {
+  return plan.intent.options.drain ? "Jobs to wait for" : "Jobs that the change would end";
+}
 
 remote::Tally absent_hosts(const Plan& plan) {
   remote::Tally absent;
@@ -188,7 +206,7 @@ void print_plan(const Console& console, const Plan& plan) {
     print_changes(console, plan.changes);
   }
   heading(console, "Hosts");
-  for (const std::string& line : host_parts(plan).lines()) console.out << indented(line, "  ");
+  for (const std::string& line : host_parts(plan).lines()) console.out << flowed(console, line, "  ");
   for (const auto& [why, hosts] : absent_hosts(plan).hosts) {
     console.out << indented(fmt::format("{}: skipped, {}", fold_host_set(hosts), why), "  ");
   }
@@ -197,11 +215,11 @@ void print_plan(const Console& console, const Plan& plan) {
     print_drift(console, group, fold_host_set(group.hosts) + ": ");
   if (const auto lines = rehearsal_lines(plan.rehearsal); !lines.empty()) {
     heading(console, "Rehearsal");
-    for (const std::string& line : lines) console.out << indented(line, "  ");
+    for (const std::string& line : lines) console.out << flowed(console, line, "  ");
   }
-  print_jobs(console, plan.intent.options.drain ? "Jobs to wait for" : "Jobs that the change would end",
-             plan.at_risk);
-  print_jobs(console, "Pending jobs that could no longer start", plan.stranded);
+  print_jobs(console, jobs_at_risk_title(plan), plan.at_risk);
+  if (plan.last_end) console.out << flowed(console, plan.last_end->describe(), "  ");
+  print_jobs(console, stranded_jobs_title, plan.stranded);
   print_steps(console, plan);
   print_findings(console, plan);
   console.out << '\n';
@@ -236,7 +254,11 @@ Json plan_json(const Plan& plan) {
           {"drift", groups_json(plan.drift)},
           {"rehearsal", rehearsal_json(plan.rehearsal)},
           {"jobs_at_risk", jobs_json(plan.at_risk)},
+          {"drain_seconds",
+           plan.last_end && plan.last_end->within ? Json(plan.last_end->within->count()) : Json()},
           {"jobs_stranded", jobs_json(plan.stranded)},
+          {"waves", waves_json(plan)},
+          {"max_failed", plan.max_failed},
           {"before", shown_commands(plan.intent.options.fleet.before)},
           {"steps", std::move(steps)},
           {"after", shown_commands(plan.intent.options.fleet.after)},

@@ -10,6 +10,11 @@
 
 namespace confc::cli {
 
+inline constexpr std::string_view stranded_jobs_title = "Pending jobs that could no longer start";
+std::string_view jobs_at_risk_title(const rollout::Plan& plan);
+// "refused", "warning" or "allowed by --allow-low-disk"
+std::string finding_label(const rollout::GuardFinding& finding);
+
 void print_plan(const Console& console, const rollout::Plan& plan);
 Json plan_json(const rollout::Plan& plan);
 

@@ -1,11 +1,11 @@
 #include "cli/fleet/roll_out.h"
 
-#include <ctime>
 #include <istream>
 #include <ostream>
 
 #include <fmt/format.h>
 
+#include "cli/fleet/carry_through.h"
 #include "cli/fleet/local.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/plan_view.h"
@@ -68,9 +68,11 @@ std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
     case RunStatus::applied: {
       std::string text =
           fmt::format("Done: run {}. {} on {}", outcome.run_id,
-                      later_run(plan).empty() ? "The fleet runs" : "The hosts that took part run",
+                      later_run(plan).empty() && outcome.left_behind.empty() ? "The fleet runs"
+                                                                             : "The hosts that took part run",
                       plan.intent.command == "rollback" ? "the earlier files" : "the new files");
       if (!plan.site.asked_slurm) text += ", though Slurm was not asked";
+      if (!outcome.proven_on.empty()) text += ", and a task has run on " + shown_hosts(outcome.proven_on);
       if (outcome.controller_down.count() == 0) return text + ".";
       return fmt::format("{}. The controller was down for {:.1f} s.", text,
                          static_cast<double>(outcome.controller_down.count()) / 1000);
@@ -92,7 +94,8 @@ std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome,
                                         connection_words(arguments, plan.intent.options.fleet));
 
   std::vector<std::string> next;
-  if (outcome.status == RunStatus::needs_person) next.push_back("confc apply --resume " + where);
+  if (outcome.status == RunStatus::needs_person || !outcome.left_behind.empty())
+    next.push_back("confc apply --resume " + where);
   if (outcome.can_go_back &&
       (outcome.status == RunStatus::needs_person || outcome.status == RunStatus::applied)) {
     next.push_back(fmt::format("confc rollback {} {}", outcome.run_id, where));
@@ -103,11 +106,18 @@ std::vector<std::string> next_commands(const Plan& plan, const Outcome& outcome,
 void print_outcome(const Console& console, const Plan& plan, const Outcome& outcome,
                    const std::vector<std::string>& next, bool interrupted) {
   console.out << '\n';
-  for (const std::string& warning : outcome.warnings) console.out << indented("warning: " + warning, "");
-  for (const std::string& problem : outcome.problems) console.out << indented("failed: " + problem, "");
+  for (const std::string& warning : outcome.warnings)
+    console.out << flowed(console, "warning: " + warning, "");
+  for (const std::string& problem : outcome.problems)
+    console.out << flowed(console, "failed: " + problem, "");
   const bool good = outcome.status == RunStatus::applied;
-  console.out << styled(console, good ? Style::green : Style::red, state_of_fleet(plan, outcome)) << '\n';
-  for (const std::string& line : outcome.unsettled.lines()) console.out << indented(line, "  ");
+  console.out << styled(console, good ? Style::green : Style::red,
+                        trim(flowed(console, state_of_fleet(plan, outcome), "")))
+              << '\n';
+  for (const std::string& line : outcome.unsettled.lines()) console.out << flowed(console, line, "  ");
+  if (!outcome.left_behind.empty())
+    console.out << "Drained and left behind, until the next apply catches them up:\n";
+  for (const std::string& line : outcome.left_behind.lines()) console.out << flowed(console, line, "  ");
   if (outcome.on_new_files) console.out << later_run(plan);
   for (const std::string& command : next) {
     console.out << (command.starts_with("confc apply") ? "To finish it:  " : "To go back:    ")
@@ -128,6 +138,8 @@ Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments
                      {"problems", outcome.problems},
                      {"warnings", outcome.warnings},
                      {"unsettled", tally_json(outcome.unsettled)},
+                     {"left_behind", tally_json(outcome.left_behind)},
+                     {"proven_on", fold_host_set(outcome.proven_on)},
                      {"controller_down_seconds", static_cast<double>(outcome.controller_down.count()) / 1000},
                      {"next", next}});
     print_json(console.out, json);
@@ -198,12 +210,7 @@ Result<Exit> roll_out(Surveyed survey, const Arguments& arguments, Display& disp
   if (const std::string failure = run_site_commands(fleet.before, plan, "", display); !failure.empty()) {
     return report_refusal(display, {"the command " + failure});
   }
-  Outcome outcome;
-  {
-    const Interruptible interruptible;
-    outcome = rollout::execute(plan, *(*survey)->hosts, display, {who_am_i(), std::time(nullptr)});
-  }
-  (*survey)->hosts.reset();
+  Outcome outcome = carry_through(**survey, arguments, display);
   const std::string failure = outcome.status == RunStatus::applied
                                   ? run_site_commands(fleet.after, plan, outcome.run_id, display)
                                   : "";

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/render/markdown.h"
 #include "cli/render/style.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
@@ -49,30 +50,6 @@ void print_patch(const Console& console, std::string_view patch) {
                                                 : Style::dim;
     console.out << "      " << styled(console, style, printable(line)) << '\n';
   }
-}
-
-// A fence of backticks that the text cannot close.
-std::string fence_for(std::string_view text, std::size_t shortest) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    shortest = std::max(shortest, run + 1);
-  }
-  std::string fence(shortest, '`');
-  return fence;
-}
-
-// Text as code in a table's cell, where no markup, HTML or mention takes effect.
-std::string code_cell(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text)) {
-    // A backslash just before the bar would undo its escape.
-    if (c == '|') escaped += escaped.ends_with('\\') ? " \\" : "\\";
-    escaped += c;
-  }
-  const std::string fence = fence_for(escaped, 1);
-  const char* pad = fence.size() > 1 ? " " : "";
-  return fence + pad + escaped + pad + fence;
 }
 
 Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
@@ -143,11 +120,7 @@ std::string changes_markdown(std::span<const Change> changes) {
     }
   }
   for (const Change& change : changes) {
-    if (change.patch.empty()) continue;
-    const std::string fence = fence_for(change.patch, 3);
-    text += "\n" + fence + "diff\n";
-    for (const std::string_view line : split(change.patch, "\n")) text += printable(line) + "\n";
-    text += fence + "\n";
+    if (!change.patch.empty()) text += "\n" + code_block(change.patch, "diff");
   }
   return text;
 }

@@ -196,4 +196,24 @@ std::string unified(std::string_view before, std::string_view after, std::string
   return out;
 }
 
+std::vector<Edit> line_edits(std::string_view before, std::string_view after) {
+  const Lines a = lines_of(before);
+  const Lines b = lines_of(after);
+  const auto offset = [](std::string_view text, const Lines& lines, int line) {
+    return static_cast<std::uint32_t>(line < std::ssize(lines) ? lines[line].data() - text.data()
+                                                               : std::ssize(text));
+  };
+  std::vector<Edit> edits;
+  Point at;
+  for (const Point match : match_lines(a, b)) {
+    if (match.a > at.a || match.b > at.b) {
+      const std::uint32_t from = offset(after, b, at.b);
+      edits.push_back({{0, offset(before, a, at.a), offset(before, a, match.a)},
+                       std::string(after.substr(from, offset(after, b, match.b) - from))});
+    }
+    at = {match.a + 1, match.b + 1};
+  }
+  return edits;
+}
+
 }  // namespace confc::diff

@@ -174,19 +174,21 @@ unit_variables() {
 
 note() { printf '%s\n' "$*" >>"$notes"; }
 
-# holder: prints who else holds this host. A lock dies with its processes, and /run is emptied at boot.
+# holder [aside]: prints who else holds this host, or has stepped aside. A lock dies with its processes,
+# and /run is emptied at boot.
 holder() {
   for file in "$locks"/confc.lock.*; do
     if [ ! -f "$file" ] || [ "$file" = "$notes" ]; then continue; fi
-    alive='' owner=''
+    alive='' owner='' stands=''
     [ ! -d "/proc/${file##*.}" ] || alive=1
     while read -r key first rest; do
       case $key in
       run) owner=$rest && [ "$first" = "$nonce" ] && continue 2 ;;
+      stands) stands=$first ;;
       watchdog) [ ! -d "/proc/$first" ] || alive=1 ;;
       esac
     done <"$file"
-    [ -z "$alive" ] || { printf '%s (%s)' "${owner:-another run}" "$file" && return; }
+    [ -z "$alive" ] || [ "$stands" != "${1:-}" ] || { printf '%s (%s)' "${owner:-another run}" "$file" && return; }
   done
   return 1
 }
@@ -203,6 +205,14 @@ lock() {
   watch "$3" </dev/null >/dev/null 2>&1 &
   watchdog=$!
   note watchdog "$watchdog"
+}
+
+# A run that only waits lets others take the lock, and keeps its watchdog.
+step_aside() { note stands aside; }
+
+step_in() {
+  note stands || return
+  ! holder || { step_aside && return 4; }
 }
 
 release() {

@@ -26,6 +26,8 @@ enum class Verb {
   daemon,
   holder,
   lock,
+  step_aside,
+  step_in,
   release,
   runs,
   records,

@@ -11,11 +11,11 @@
 namespace confc::remote {
 namespace {
 
-constexpr std::array<std::string_view, 28> verb_names{
-    "locate",      "inspect",   "access", "matches", "fetch",   "run",    "interpret",
-    "usable",      "daemon",    "holder", "lock",    "release", "runs",   "records",
-    "expect_last", "record",    "stage",  "retire",  "shelve",  "switch", "restore",
-    "prune",       "offspring", "stop",   "hurry",   "start",   "arm",    "owe"};
+constexpr std::array<std::string_view, 30> verb_names{
+    "locate",      "inspect", "access", "matches",    "fetch",   "run",     "interpret", "usable",
+    "daemon",      "holder",  "lock",   "step_aside", "step_in", "release", "runs",      "records",
+    "expect_last", "record",  "stage",  "retire",     "shelve",  "switch",  "restore",   "prune",
+    "offspring",   "stop",    "hurry",  "start",      "arm",     "owe"};
 static_assert(verb_names.size() == static_cast<std::size_t>(Verb::owe) + 1);
 
 // These set the shell's own variables, or must be noted before it can see the connection close.
@@ -34,8 +34,8 @@ bool needs_no_process(const std::vector<Op>& ops) {
 // Whether it prints something when it succeeds.
 bool tells(const Op& op) {
   using enum Verb;
-  constexpr std::array silent{lock,  release, expect_last, record, switch_files, restore,
-                              prune, stop,    start,       arm,    owe};
+  constexpr std::array silent{lock,    step_aside, step_in, release, expect_last, record, switch_files,
+                              restore, prune,      stop,    start,   arm,         owe};
   return std::ranges::count(silent, op.verb) == 0;
 }
 

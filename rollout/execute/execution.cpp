@@ -29,13 +29,33 @@ Execution::Execution(const Plan& of, Hosts& on, Observer& by, const Operator& wh
       run(open_run(of, who)),
       nonce(remote::random_word()),
       began(on.now()),
-      way_on(recovery_of(actions_of(of.waves))) {
+      way_on(recovery_of(actions_of(of.waves))),
+      bystanders(of) {
   for (const HostPlan& host : plan.hosts) members_.emplace(host.name, Member{&host});
 }
 
 void Execution::note(const std::string& host, HostEvent event) {
-  HostState& now = members_.at(host).state;
-  now = state_after(now, event);
+  Member& member = members_.at(host);
+  member.state = state_after(member.state, event);
+  member.kept_new_files = member.kept_new_files || member.state == HostState::committed;
+}
+
+std::optional<std::vector<const HostPlan*>> Execution::dispensable(
+    const std::vector<std::string>& names) const {
+  std::vector<const HostPlan*> found;
+  for (const std::string& name : names) {
+    const bool may_write_for_others =
+        !followers.empty() && !followers.contains(name) && role(name).changes_files();
+    if (may_write_for_others && !members_.at(name).kept_new_files) return std::nullopt;
+    found.push_back(&role(name));
+  }
+  return found;
+}
+
+bool Execution::can_bear_failures() const {
+  if (failures.empty()) return true;
+  const auto failed = dispensable(failures.names());
+  return course == Course::forward && failed && bystanders.has_room_for(*failed);
 }
 
 std::vector<Reply> Execution::exchange(const std::vector<Order>& orders, Seconds limit) {
@@ -51,11 +71,12 @@ std::vector<Reply> Execution::exchange(const std::vector<Order>& orders, Seconds
 std::vector<Reply> Execution::command(const std::vector<Order>& orders, Seconds limit) {
   std::vector<Reply> replies = exchange(orders, limit);
   for (std::size_t i = 0; i < orders.size(); ++i) {
-    if (replies[i].ok()) continue;
-    if (replies[i].connected()) {
+    if (replies[i].ok()) {
+      bystanders.vouch(role(orders[i].host));
+    } else if (replies[i].connected()) {
       failures.add(orders[i].host, replies[i].problem);
       if (course == Course::back) note(orders[i].host, HostEvent::fail_to_undo);
-    } else if (course == Course::forward && !committed) {
+    } else if (course == Course::forward && !members_.at(orders[i].host).kept_new_files) {
       failures.add(orders[i].host, "the connection was lost: " + replies[i].problem);
     }
   }

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "rollout/execute/bystanders.h"
 #include "rollout/execute/executor.h"
 #include "rollout/execute/host_state.h"
 
@@ -29,8 +30,14 @@ struct SlurmNotes {
   std::map<std::string, std::string> drained_by_others;  // by node, the reason
   std::map<std::string, std::string> closed_partitions;  // those closed for an undoing, with their states
   std::set<std::string> reported_losses;
-  std::set<Task> started;  // and not stopped since
-  bool reserved = false;   // no job can start
+  std::set<Task> started;                     // and not stopped since
+  std::uint64_t requeues_asked = 0;           // of the controller, by the time of `before`
+  std::set<std::size_t> proven;               // kinds
+  std::set<std::size_t> failed_on_old_files;  // kinds that launch no task without a job of its own
+  std::set<std::string, std::less<>> spared_reservations;  // they pass to another run
+  // Set once another run has gone through a drain: partitions in any other state are that run's affair.
+  std::optional<std::map<std::string, std::string>> drained_as;
+  bool reserved = false;  // no job can start
   bool reconfigured = false;
   bool served_new_files = false;  // the controller has answered on them, and so may have taken jobs
 };
@@ -73,6 +80,11 @@ class Execution {
   Outage outage;
   std::vector<std::string> warnings;
   Tally failures;  // of the action under way
+  Bystanders bystanders;
+  Tally endangered;  // hosts that were left behind with jobs that they may lose
+  std::vector<std::string> proven_on;
+  std::map<std::size_t, std::string> unproven;  // by kind, why
+  bool overtaken = false;  // another run went through while this one waited, so its plan is out of date
 
   const std::string& head() const { return plan.site.head; }
   const HostPlan& role(const std::string& host) const { return *members_.at(host).plan; }
@@ -83,9 +95,14 @@ class Execution {
   // Ctrl-C is not heard while the fleet is being made safe.
   bool interrupted() { return !ignores_interrupts && observer.interrupted(); }
 
+  // The hosts, unless one of them alone switches the files of a folder that others share.
+  std::optional<std::vector<const HostPlan*>> dispensable(const std::vector<std::string>& names) const;
+  // Whether the failures so far are few enough to go on without those hosts.
+  bool can_bear_failures() const;
+
   // An exchange that keeps track of the hosts that are lost.
   std::vector<Reply> exchange(const std::vector<Order>& orders, Seconds limit);
-  // The same, and notes the failures. After the commit a lost host is none: it goes on by itself.
+  // The same, and notes the failures. After its commit a lost host is none: it goes on by itself.
   std::vector<Reply> command(const std::vector<Order>& orders, Seconds limit);
   Reply ask_head(std::vector<Op> ops) { return exchange({{head(), std::move(ops)}}, plan.barrier).front(); }
 
@@ -100,6 +117,7 @@ class Execution {
     const HostPlan* plan = nullptr;
     HostState state = HostState::untouched;
     std::string problem;
+    bool kept_new_files = false;  // it was committed, whatever became of it since
   };
 
   std::unordered_map<std::string, Member> members_;

@@ -53,6 +53,7 @@ class Executor {
     run_.observer.began(action, undoing);
     Problems problems = std::visit(
         [&](const auto& operation) { return perform(run_, operation, action.tasks); }, action.operation);
+    if (problems.empty() && run_.course == Course::forward && !run_.interrupted()) excuse_bystanders(action);
     const std::vector<std::string> lines = run_.failures.lines();
     problems.insert(problems.begin(), lines.begin(), lines.end());
     if (run_.interrupted()) problems.emplace_back(interruption);
@@ -60,21 +61,67 @@ class Executor {
     return problems;
   }
 
+  // Clears the failures if they all are their hosts' own.
+  void excuse_bystanders(const Action& action) {
+    const std::vector<std::string> failed = run_.failures.names();
+    run_.bystanders.settle(action.name(), {failed.begin(), failed.end()});
+    if (leave(run_.failures, action)) run_.failures = {};
+    // One that is lost after its commit fails no run, but is in doubt unless it can be left behind too.
+    Tally lost;
+    for (const std::string& host : hosts_where([](HostState state) { return state == HostState::lost; })) {
+      if (!run_.bystanders.contains(host)) lost.add(host, "the connection was lost: " + run_.why_lost(host));
+    }
+    if (run_.failures.empty()) leave(lost, action);
+  }
+
+  bool leave(const Tally& failures, const Action& action) {
+    const auto hosts = run_.dispensable(failures.names());
+    const auto succeeded = [&](const HostPlan* host) {
+      return run_.bystanders.kind_succeeded(action.name(), *host);
+    };
+    if (!hosts || !run_.bystanders.has_room_for(*hosts) || !std::ranges::all_of(*hosts, succeeded))
+      return false;
+    for (const auto& [why, names] : failures.hosts) {
+      for (const std::string& name : names) run_.bystanders.leave(run_.role(name), why);
+    }
+    return true;
+  }
+
+  Problems take_forward(const Action& action) {
+    if (run_.bystanders.left().empty()) return take(action);
+    Action rest = action;
+    std::erase_if(rest.tasks, [&](const Task& task) { return run_.bystanders.contains(task.host); });
+    return take(rest);
+  }
+
+  Problems tend_bystanders() {
+    if (tended_.size() == run_.bystanders.left().size()) return {};
+    Action action = plan_.leave_behind.value();
+    for (const auto& [host, why] : run_.bystanders.left()) {
+      if (tended_.insert(host).second) action.tasks.push_back({host});
+    }
+    return take(action);
+  }
+
   void go_forward() {
+    Problems& problems = outcome_.problems;
     for (const Wave& wave : plan_.waves) {
-      if (wave.final) return;
+      if (wave.final) break;
       for (const Step& step : wave.steps) {
         undoing_ = undoing_of(plan_.waves, ++begun_);
         run_.way_back = recovery_in(undoing_);
-        outcome_.problems = take(step.action);
-        failed_start_ = !outcome_.problems.empty() && step.action.is<StartDaemons>();
+        problems = take_forward(step.action);
+        failed_start_ = !problems.empty() && step.action.is<StartDaemons>();
         for (const Action& check : step.checks) {
-          if (outcome_.problems.empty()) outcome_.problems = take(check);
+          if (problems.empty()) problems = take_forward(check);
+          // Every daemon is back by now, so a slow host delays no other.
+          if (problems.empty() && check.is<CheckHealth>()) problems = tend_bystanders();
         }
         failed_hosts_ = run_.failures;
-        if (!outcome_.problems.empty()) return;
+        if (!problems.empty()) return;
       }
     }
+    problems = tend_bystanders();
   }
 
   // The steps that have not been begun, without the checks that only judge.
@@ -83,7 +130,7 @@ class Executor {
     for (const Wave& wave : plan_.waves) {
       for (const Step& step : wave.steps) {
         if (number++ < begun_) continue;
-        leave_unsettled(take(step.action));
+        leave_unsettled(take_forward(step.action));
         for (const Action& check : step.checks) {
           if (check.turn == Turn::await_controller) leave_unsettled(take(check));
         }
@@ -128,6 +175,7 @@ class Executor {
     std::erase_if(action.tasks, [&](const Task& task) {
       const HostState state = run_.state(task.host);
       if (!is_reachable(state)) return true;
+      if (!task.unit.empty() && run_.bystanders.contains(task.host) && !was_changed(state)) return true;
       if (action.is<Commit>()) return !was_changed(state) || state == HostState::stuck;
       if (action.is<RestoreFiles>()) return state <= HostState::locked || state == HostState::restored;
       // A controller that is stuck on the new files goes back later, by its watchdog, which reopens then.
@@ -165,10 +213,27 @@ class Executor {
     }
   }
 
+  void judge_new_files() {
+    outcome_.proven_on = run_.proven_on;
+    for (const auto& [kind, why] : run_.unproven) outcome_.warnings.push_back(why);
+    for (const auto& [host, why] : run_.bystanders.left()) {
+      // Without the controller, nobody has drained it.
+      if (!tended_.contains(host) || run_.head_lost()) outcome_.unsettled.add(host, why);
+      if (tended_.contains(host)) outcome_.left_behind.add(host, why);
+    }
+    for (const auto& [why, hosts] : run_.endangered.hosts) {
+      for (const std::string& host : hosts) outcome_.unsettled.add(host, why);
+    }
+  }
+
   void judge() {
     outcome_.can_go_back =
         run_.run.old_digest != run_.run.new_digest && find_file(plan_.old_files, "slurm.conf") != nullptr;
+    outcome_.overtaken = run_.overtaken;
+    outcome_.reopened = !run_.holding;
+    if (outcome_.on_new_files) judge_new_files();
     for (const HostPlan& host : plan_.hosts) {
+      if (outcome_.on_new_files && tended_.contains(host.name)) continue;
       if (run_.state(host.name) == HostState::lost) {
         outcome_.unsettled.add(
             host.name, fmt::format("out of reach ({}); it starts its daemons by itself within a minute",
@@ -233,6 +298,7 @@ class Executor {
   std::size_t begun_ = 0;        // steps
   std::vector<Action> undoing_;  // of those
   Tally failed_hosts_;
+  std::set<std::string> tended_;  // of the hosts that are left behind
   bool failed_start_ = false;
 };
 

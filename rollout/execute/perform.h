@@ -26,6 +26,8 @@ Problems perform(Execution& run, const ReleaseHolds& release, Tasks tasks);
 Problems perform(Execution& run, const CheckQueue& check, Tasks tasks);
 Problems perform(Execution& run, const CheckWayBack& check, Tasks tasks);
 Problems perform(Execution& run, const CheckHealth& check, Tasks tasks);
+Problems perform(Execution& run, const Prove& proof, Tasks tasks);
+Problems perform(Execution& run, const LeaveBehind& leave, Tasks tasks);
 Problems perform(Execution& run, const PostMortem& check, Tasks tasks);
 
 }  // namespace confc::rollout

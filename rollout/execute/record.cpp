@@ -31,6 +31,15 @@ std::vector<std::string> with_old_doubts(std::vector<std::string> hosts, const P
   return hosts;
 }
 
+Tally still_left_behind(const Plan& plan, const std::vector<std::string>& unsettled) {
+  Tally hosts;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.left_behind.empty() && std::ranges::count(unsettled, host.name) != 0)
+      hosts.add(host.name, host.left_behind);
+  }
+  return hosts;
+}
+
 }  // namespace
 
 Run open_run(const Plan& plan, const Operator& who) {
@@ -59,6 +68,7 @@ Run open_run(const Plan& plan, const Operator& who) {
     if (action->is<StageFiles>()) run.hosts = action->hosts();
   }
   run.unsettled = with_old_doubts(run.hosts, plan, false);
+  run.left_behind = still_left_behind(plan, run.unsettled);
   if (last && !last->unsettled.empty()) {
     run.daemons = last->daemons;
     run.up_nodes.insert(run.up_nodes.end(), last->up_nodes.begin(), last->up_nodes.end());
@@ -78,11 +88,26 @@ Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds ti
   if (!outcome.problems.empty()) run.problem = outcome.problems.front().substr(0, 500);
   run.unsettled =
       with_old_doubts(outcome.unsettled.names(), plan, outcome.on_new_files && outcome.problems.empty());
+  run.left_behind = still_left_behind(plan, run.unsettled);
+  for (const auto& [why, hosts] : outcome.left_behind.hosts) {
+    for (const std::string& host : hosts) {
+      run.left_behind.remove(host);
+      run.left_behind.add(host, why);
+      run.unsettled.push_back(host);
+    }
+  }
   if (run.unsettled.empty()) {
     run.daemons.clear();
     run.up_nodes.clear();
-    run.partition_states.clear();
   }
+  if (run.unsettled.empty() || (outcome.on_new_files && outcome.problems.empty() && outcome.reopened))
+    run.partition_states.clear();
+  return run;
+}
+
+Run while_waiting(Run run, const Plan& plan) {
+  run.status = Run::Status::waiting;
+  run.unsettled = with_old_doubts({}, plan, false);
   return run;
 }
 

@@ -12,6 +12,9 @@ namespace confc::rollout {
 Run open_run(const Plan& plan, const Operator& who);
 Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds time);
 
+// The entry of a run that waits for a drain, and lets others go first.
+Run while_waiting(Run run, const Plan& plan);
+
 Op record_run(const Run& run);
 Op record_files(const Plan& plan, const std::string& id);
 

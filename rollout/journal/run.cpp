@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::string_view run_format = "confc journal entry";
 constexpr std::string_view run_files_format = "confc journal file set";
-constexpr std::array<std::string_view, 5> run_status_names{"running", "applied", "unchanged", "rolled-back",
-                                                           "needs-person"};
+constexpr std::array<std::string_view, 6> run_status_names{"running",     "applied",      "unchanged",
+                                                           "rolled-back", "needs-person", "waiting"};
 
 std::vector<std::string> stored_hosts(const Stored& list) {
   const auto text = list.get<std::string>();
@@ -58,6 +58,11 @@ Run stored_run(const Stored& entry) {
 }  // namespace
 
 std::string_view to_string(Run::Status status) { return run_status_names[static_cast<std::size_t>(status)]; }
+
+bool left_no_change(const Run& run) {
+  using enum Run::Status;
+  return run.status == unchanged || run.status == rolled_back || run.status == waiting;
+}
 
 std::string encode_run(const Run& run) {
   Stored daemons = Stored::object();

@@ -21,6 +21,7 @@ struct Run {
     unchanged,  // it stopped before it had changed anything
     rolled_back,
     needs_person,
+    waiting,  // for a drain, with nothing changed yet
   };
 
   std::string id;  // the time in UTC, as in the names of its backups
@@ -50,6 +51,8 @@ struct Run {
 };
 
 std::string_view to_string(Run::Status status);
+// Whether the fleet is as it was before the run.
+bool left_no_change(const Run& run);
 
 struct RunFiles {
   std::vector<ManagedFile> before;

@@ -79,6 +79,7 @@ struct HostFacts {
   Holding cache;                         // what the controller has served it
   bool files_newer_than_slurmd = false;  // another tool has placed them since it started
   std::string holder;                    // who holds its lock
+  std::string drainer;                   // of a controller: the run that waits there with --drain
   Result<std::uint64_t> free_kb = 0;
   std::array<Service, 3> services;
   std::map<std::string, std::vector<Answer>, std::less<>> probes;  // by guard

@@ -43,7 +43,7 @@ void widen(RunOptions& options, std::span<const Run> later_runs) {
   };
   bool whole_fleet = options.nodes.empty();
   for (const Run& run : later_runs) {
-    if (run.status == Run::Status::unchanged || run.status == Run::Status::rolled_back) continue;
+    if (left_no_change(run)) continue;
     whole_fleet = whole_fleet || run.options.nodes.empty();
     add(options.nodes, run.options.nodes);
     add(options.fleet.extra_hosts, run.options.fleet.extra_hosts);
@@ -62,7 +62,7 @@ std::optional<unsigned> mode_to_restore(const ManagedFile& before, const Managed
 
 // A run's digests cover the bytes only. Its summary has a line for each mode that it changed.
 bool may_stand(const Run& run) {
-  if (run.status == Run::Status::unchanged || run.status == Run::Status::rolled_back) return false;
+  if (left_no_change(run)) return false;
   return run.old_digest != run.new_digest ||
          std::ranges::any_of(run.changes, [](const std::string& line) { return line.starts_with("file "); });
 }
@@ -98,9 +98,8 @@ Result<Intent> resume_intent(Hosts& hosts, const Site& site) {
   if (!runs) return fail(runs.error());
   if (runs->empty()) return empty_journal(site);
   // A run that stopped before it changed anything left nothing to finish.
-  const auto last = std::find_if(runs->rbegin(), runs->rend(), [](const Run& run) {
-    return run.status != Run::Status::unchanged && run.status != Run::Status::rolled_back;
-  });
+  const auto last =
+      std::find_if(runs->rbegin(), runs->rend(), [](const Run& run) { return !left_no_change(run); });
   if (last == runs->rend()) {
     return fail({.cause = "no run in the journal is unfinished", .remedy = "Run confc apply CONFIG."});
   }
@@ -118,7 +117,8 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
   if (!site.last_run) return empty_journal(site);
   // Typing rollback again after one that was cut short means to finish it, not to undo it.
   if (id.empty() && site.last_run->command == "rollback" && !site.last_run->unsettled.empty() &&
-      site.last_run->status != Run::Status::unchanged && site.last_run->status != Run::Status::applied) {
+      site.last_run->status != Run::Status::unchanged && site.last_run->status != Run::Status::waiting &&
+      site.last_run->status != Run::Status::applied) {
     return resume_intent(hosts, site);
   }
   const auto runs = read_runs(hosts, site);

@@ -148,6 +148,11 @@ std::vector<Question> questions_for(const HostFacts& host, const Intent& intent,
   questions.push_back({{.verb = Verb::holder, .may_fail = true}, [](HostFacts& each, const Answer& answer) {
                          if (answer.status == 0) each.holder = printable(answer.text);
                        }});
+  if (host.name == facts.site.head) {
+    questions.push_back({{Verb::holder, {"aside"}, nullptr, true}, [](HostFacts& each, const Answer& answer) {
+                           if (answer.status == 0) each.drainer = printable(answer.text);
+                         }});
+  }
   questions.push_back(about_space(host.config_dir));
   if (needs_modes(host, intent, versions)) questions.push_back(about_modes(host, versions));
   if (!versions.patterns().empty()) questions.push_back(about_matches(host, versions));

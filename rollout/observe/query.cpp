@@ -76,6 +76,10 @@ void note_what_is_hidden(Hosts& hosts, const std::string& host, Seconds limit, S
 
 Op ping_op() { return attempt({"scontrol", "ping"}); }
 
+Op delete_reservation(std::string_view name) {
+  return attempt({"scontrol", "delete", "ReservationName=" + std::string(name)});
+}
+
 Result<Snapshot> read_slurm(Hosts& hosts, const std::string& host, Query query, Seconds limit) {
   const std::string mark = "|" + remote::random_word() + "|";
   const Reply reply = hosts.ask(host, query_ops(query, mark), limit);

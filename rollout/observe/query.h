@@ -20,6 +20,9 @@ enum class Query {
 inline constexpr std::string_view hold_reservation = "confc_rollout";
 inline constexpr std::string_view drain_reservation = "confc_drain";
 
+// The name of the jobs that prove a change.
+inline constexpr std::string_view proof_job = "confc-proof";
+
 inline bool is_own_reservation(std::string_view name) {
   return name == hold_reservation || name == drain_reservation;
 }
@@ -37,6 +40,8 @@ inline bool drained_by_hand(const LiveNode& node) {
 
 // Unlike the other commands, it returns at once when no controller runs.
 Op ping_op();
+// It may fail, as when there is none.
+Op delete_reservation(std::string_view name);
 
 // Fails unless every command succeeds and prints what it should.
 Result<Snapshot> read_slurm(Hosts& hosts, const std::string& host, Query query, Seconds limit);

@@ -41,10 +41,10 @@ std::string nodes_to_reserve(const Plan& plan, const FleetFacts& facts) {
   const bool has_nodes =
       !facts.slurm->nodes.empty() || (facts.versions.before && !facts.versions.before->nodes.empty());
   // Slurm extends a reservation of ALL to the nodes that the new files add.
-  if (plan.reloads_controller()) return has_nodes ? "ALL" : "";
+  if (plan.changes_controller()) return has_nodes ? "ALL" : "";
   std::vector<std::string> nodes;
   for (const HostPlan& host : plan.hosts) {
-    if (!host.daemons[slurmd].stops()) continue;
+    if (!host.is_changed()) continue;
     std::ranges::copy_if(host.nodes, std::back_inserter(nodes),
                          [&](const std::string& node) { return facts.slurm->node(node) != nullptr; });
   }
@@ -53,7 +53,9 @@ std::string nodes_to_reserve(const Plan& plan, const FleetFacts& facts) {
 
 // Enough for every step and its undoing to use up its time. A reservation that nobody ends then ends by
 // itself.
-Seconds longest_run(const Plan& plan) { return plan.barrier * 12 + plan.patience * 6; }
+Seconds longest_run(const Plan& plan) {
+  return plan.barrier * 12 + plan.patience * 10 + (plan.barrier * 4 + plan.patience * 3) * plan.last_wave;
+}
 
 std::optional<Hold> plan_hold(const FleetFacts& facts, const Plan& plan) {
   Hold hold{.nodes = nodes_to_reserve(plan, facts), .duration = longest_run(plan)};
@@ -65,10 +67,10 @@ std::optional<Hold> plan_hold(const FleetFacts& facts, const Plan& plan) {
 }
 
 void plan_way_back(const FleetFacts& facts, const Plan& plan, Holds& holds) {
-  if (plan.undo_hazards.empty()) return;
   // A controller that is down cannot be told before it has started.
   Hold added{.nodes = facts.slurm || plan.after.nodes.empty() ? "" : "ALL", .duration = longest_run(plan)};
   for (const Partition& partition : plan.after.partitions) {
+    if (plan.undo_hazards.empty()) break;
     std::vector<std::string> nodes;
     for (const NodeId node : partition.nodes) nodes.push_back(plan.after.nodes[node].name);
     if (is_endangered(partition.name, nodes, plan.undo_hazards)) holds.before_undoing.insert(partition.name);
@@ -112,17 +114,34 @@ bool files_take_out_of_use(const Cluster& cluster, const std::string& name) {
 void plan_undraining(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   std::set<std::string> nodes;
   if (holds.drain) nodes.insert(holds.drain->nodes.begin(), holds.drain->nodes.end());
+  std::set<std::string> left_behind;
   // An earlier run may have left any node drained.
   for (const HostPlan& host : plan.hosts) {
+    if (host.left_behind.empty() ? holds.on_new_files.drain_under_way.has_value() : !host.reached()) continue;
+    if (!host.left_behind.empty()) left_behind.insert(host.nodes.begin(), host.nodes.end());
     for (const std::string& name : host.nodes) {
       const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
       if (live != nullptr ? drained_by_us(*live) : plan.mends) nodes.insert(name);
     }
   }
   for (const std::string& name : nodes) {
-    holds.on_old_files.nodes.push_back(name);
+    if (!left_behind.contains(name)) holds.on_old_files.nodes.push_back(name);
     if (!files_take_out_of_use(plan.after, name) && !plan.hazards.removed_nodes.contains(name))
       holds.on_new_files.nodes.push_back(name);
+  }
+}
+
+void spare_drain_under_way(const FleetFacts& facts, const Plan& plan, Holds& holds) {
+  if (facts.host(facts.site.head)->drainer.empty() || !facts.slurm || !facts.versions.before) return;
+  holds.on_old_files.drain_under_way.emplace();
+  holds.on_new_files.drain_under_way.emplace();
+  for (const LivePartition& live : facts.slurm->partitions) {
+    const Partition* last = facts.versions.before->find_partition(live.name);
+    const Partition* next = plan.after.find_partition(live.name);
+    if (last == nullptr || to_string(last->state) == live.state()) continue;
+    holds.on_old_files.drain_under_way->emplace(live.name, live.state());
+    if (next != nullptr && next->state == last->state)
+      holds.on_new_files.drain_under_way->emplace(live.name, live.state());
   }
 }
 
@@ -130,7 +149,7 @@ void plan_undraining(const FleetFacts& facts, const Plan& plan, Holds& holds) {
 
 Holds plan_holds(const FleetFacts& facts, const Plan& plan) {
   Holds holds;
-  if (plan.method == Method::files_only) return holds;
+  spare_drain_under_way(facts, plan, holds);
   if (facts.slurm) {
     if (plan.intent.options.drain && !plan.hazards.empty()) holds.drain = plan_drain(plan, *facts.slurm);
     holds.before_stop = plan_hold(facts, plan);
@@ -138,8 +157,13 @@ Holds plan_holds(const FleetFacts& facts, const Plan& plan) {
   plan_way_back(facts, plan, holds);
   plan_reopening(facts, plan, holds);
   plan_undraining(facts, plan, holds);
-  for (ReleaseHolds* release : {&holds.on_new_files, &holds.on_old_files})
-    release->thorough = plan.mends || holds.drain || !release->nodes.empty() || !release->partitions.empty();
+  const bool inherits =
+      plan.mends || (facts.slurm && std::ranges::any_of(facts.slurm->reservations, is_own_reservation,
+                                                        &LiveReservation::name));
+  for (ReleaseHolds* release : {&holds.on_new_files, &holds.on_old_files}) {
+    release->thorough = inherits || holds.drain || release->drain_under_way || !release->nodes.empty() ||
+                        !release->partitions.empty();
+  }
   return holds;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -46,10 +47,21 @@ struct HostPlan {
   // The option of its slurmd, such as -b, with which a restart would end the node's jobs.
   std::string deadly_option;
 
+  std::string left_behind;     // why an earlier run went on without it
+  bool slurmd_failed = false;  // before this run
+
   std::array<DaemonPlan, 3> daemons;  // by Daemon
+  std::size_t kind = 0;               // the same for hosts that are alike
+  std::size_t wave = 0;
 
   bool reached() const { return presence == Presence::reached; }
   bool changes_files() const { return !files.empty(); }
+  bool is_controller() const { return role == Role::controller || role == Role::backup; }
+  bool is_changed() const {
+    return changes_files() || std::ranges::any_of(daemons, [](const DaemonPlan& each) {
+             return each.runs != each.should_run || each.refresh != Refresh::none;
+           });
+  }
   Task task(Daemon daemon) const { return {name, daemons[daemon].unit}; }
 };
 

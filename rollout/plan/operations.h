@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -150,6 +151,30 @@ struct HealthyState {
 struct CheckHealth : ThroughSlurm {
   static constexpr std::string_view name = "check-health";
   std::shared_ptr<const HealthyState> expected;
+  std::size_t wave = SIZE_MAX;  // the hosts of later ones are not looked at
+};
+
+struct ProofNode {
+  std::string name;
+  std::string host;
+  bool may_intrude = false;  // a task may start there, with its prolog, beside jobs that fill it
+};
+
+// Launches a task on one node of each kind that has had none yet.
+struct Prove : ThroughSlurm {
+  static constexpr std::string_view name = "prove";
+  std::map<std::size_t, std::vector<ProofNode>> kinds;
+  std::vector<std::string> checks;        // the site's own commands
+  std::set<std::string> changed_scripts;  // keys such as Prolog
+  bool has_epilog = false;
+  bool preempts = false;          // a job may cost another its place
+  bool holds_fewer_jobs = false;  // MaxJobCount falls
+  bool on_old_files = false;      // it only finds out what a failure on the new ones would mean
+};
+
+// Drains hosts that failed where their kind did not, and tries to keep their jobs alive.
+struct LeaveBehind : ThroughSlurm {
+  static constexpr std::string_view name = "leave-behind";
 };
 
 // Names the dead daemons and the lost jobs of a run that has failed and is not undone.
@@ -163,10 +188,12 @@ struct ReleaseHolds : ThroughSlurm {
   std::map<std::string, std::string> partitions;  // the state to give each
   std::vector<std::string> nodes;                 // to undrain, where a rollout has drained them
   bool thorough = false;                          // more than this run's one reservation may be in place
+  // Where another run waits with --drain: the partitions that it has closed, which a restart reopens.
+  std::optional<std::map<std::string, std::string>> drain_under_way;
 };
 
 using Operation = std::variant<TakeLock, Drain, StageFiles, Hold, CheckQueue, CheckWayBack, StopDaemons,
                                SwitchFiles, RestoreFiles, Commit, StartDaemons, AwaitController, Reconfigure,
-                               CheckServed, CheckHealth, PostMortem, ReleaseHolds>;
+                               CheckServed, CheckHealth, Prove, LeaveBehind, PostMortem, ReleaseHolds>;
 
 }  // namespace confc::rollout

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "compiler/lint/lint.h"
+#include "rollout/plan/canaries.h"
 #include "rollout/plan/harm.h"
+#include "rollout/plan/kinds.h"
 #include "rollout/plan/method.h"
 #include "rollout/plan/roles.h"
 #include "rollout/plan/steps.h"
@@ -31,6 +33,13 @@ void set_deadlines(const FleetFacts& facts, Plan& plan) {
   if (plan.intent.options.timeout.count() > 0) plan.barrier = plan.patience = plan.intent.options.timeout;
 }
 
+std::size_t room_for_failures(const Plan& plan) {
+  const auto hosts = std::ranges::count_if(
+      plan.hosts, [](const HostPlan& host) { return host.reached() && !host.is_controller(); });
+  const std::string& share = plan.intent.options.fleet.max_failed;
+  return spec::share_of(share.empty() ? "1%" : share, static_cast<std::uint64_t>(hosts)).value_or(0);
+}
+
 }  // namespace
 
 std::string_view to_string(Role role) {
@@ -47,6 +56,11 @@ std::string_view to_string(Method method) {
 
 bool Plan::refused() const {
   return std::ranges::count(findings, GuardFinding::Level::refusal, &GuardFinding::level) != 0;
+}
+
+bool Plan::changes_controller() const {
+  return std::ranges::any_of(
+      hosts, [](const HostPlan& host) { return host.role == Role::controller && host.is_changed(); });
 }
 
 std::set<Task> Plan::stopped() const {
@@ -84,7 +98,12 @@ Plan draft_plan(const FleetFacts& facts, const Intent& intent) {
   std::erase_if(plan.drift, [](const HostGroup& group) { return group.files.empty(); });
   find_changes(facts, plan);
   choose_method(facts, plan);
+  assign_kinds(facts, plan);
+  assign_waves(facts, plan);
   find_harm(facts, plan);
+  if (intent.options.drain && facts.slurm && !plan.at_risk.empty())
+    plan.last_end = last_end_of(plan.at_risk, facts.slurm->settings.time);
+  plan.max_failed = room_for_failures(plan);
   set_deadlines(facts, plan);
   if (plan.method != Method::none) plan_waves(facts, plan);
   return plan;

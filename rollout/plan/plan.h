@@ -16,6 +16,7 @@
 #include "rollout/plan/drift.h"
 #include "rollout/plan/hazards.h"
 #include "rollout/plan/host_plan.h"
+#include "rollout/plan/last_end.h"
 #include "rollout/plan/waves.h"
 
 // A rollout, decided. Making one reads and changes nothing; running one decides nothing.
@@ -69,8 +70,12 @@ struct Plan {
   std::vector<std::string> skipped_guards;
 
   std::vector<Wave> waves;
-  std::optional<Action> post_mortem;  // for a run that fails and cannot be undone
-  std::string undo_warning;           // for one that is undone after the commit
+  std::size_t last_wave = 0;           // of HostPlan::wave
+  std::size_t max_failed = 0;          // hosts
+  std::optional<Action> leave_behind;  // for the hosts that fail; empty where nobody could drain them
+  std::optional<LastEnd> last_end;     // of the jobs that a drain waits for
+  std::optional<Action> post_mortem;   // for a run that fails and cannot be undone
+  std::string undo_warning;            // for one that is undone after the commit
   Baseline baseline;
   Seconds barrier{0};
   Seconds patience{0};  // for Slurm to come back
@@ -78,6 +83,7 @@ struct Plan {
   bool refused() const;
   bool allows(std::string_view flag) const { return intent.options.overrides.contains(flag); }
   bool reloads_controller() const { return method == Method::stop_start || method == Method::reconfigure; }
+  bool changes_controller() const;
   std::set<Task> stopped() const;
   // Hosts that will still need the files afterwards.
   std::vector<std::string> skipped_hosts() const;

@@ -14,6 +14,9 @@ class HostPlanner {
     const std::optional<Run>& last = facts.site.last_run;
     if (!last) return;
     unsettled_.insert(last->unsettled.begin(), last->unsettled.end());
+    for (const auto& [why, hosts] : last->left_behind.hosts) {
+      for (const std::string& host : hosts) left_behind_.emplace(host, why);
+    }
     for (const Daemon daemon : all_daemons) {
       const auto found = last->daemons.find(std::string(daemon_names[daemon]));
       if (found != last->daemons.end()) owed_[daemon].insert(found->second.begin(), found->second.end());
@@ -23,6 +26,9 @@ class HostPlanner {
   HostPlan plan(const HostFacts& host) const {
     HostPlan plan{.name = host.name, .role = role_of(host), .nodes = host.nodes, .presence = host.presence};
     plan.unsettled = unsettled_.contains(host.name);
+    if (const auto why = left_behind_.find(host.name); why != left_behind_.end())
+      plan.left_behind = why->second;
+    plan.slurmd_failed = host.services[slurmd].failed;
     if (!host.reached()) {
       explain_absence(host, plan);
       return plan;
@@ -74,6 +80,7 @@ class HostPlanner {
   std::string_view excuse_of(const std::string& node, const HostFacts& host) const {
     if (!stays(node)) return "it is being removed";
     if (is_external(node)) return "it is EXTERNAL";
+    if (left_behind_.contains(host.name)) return "an earlier run left it behind";
     if (live(node) != nullptr ? live(node)->state.down : new_state(node) == NodeState::down)
       return "it is DOWN";
     if (host.let_us_in && new_state(node) != NodeState::future) return {};
@@ -139,6 +146,7 @@ class HostPlanner {
   FilePlanner files_;
   std::vector<std::string> sums_;
   std::unordered_set<std::string> unsettled_;
+  std::map<std::string, std::string> left_behind_;
   std::array<std::unordered_set<std::string>, 3> owed_;
 };
 

@@ -4,75 +4,20 @@
 #include <array>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "compiler/source/text.h"
 #include "rollout/observe/query.h"
+#include "rollout/plan/cast.h"
 #include "rollout/plan/holds.h"
+#include "rollout/plan/proof.h"
 #include "rollout/plan/target.h"
 
 namespace confc::rollout {
 namespace {
 
-// Daemons in the order in which they start.
-enum Tier : std::size_t { controller_tier, node_tier, backup_tier };
-using Tiers = std::array<std::vector<Task>, 3>;
-
 constexpr std::array stop_turns{Turn::stop_controller, Turn::stop_nodes, Turn::stop_backups};
 constexpr std::array start_turns{Turn::start_controller, Turn::start_nodes, Turn::start_backups};
-
-// Who takes part in what.
-struct Cast {
-  Tiers stopping;
-  Tiers starting;
-  Tiers reloading;  // those that going back restarts, since a daemon may have died of the reload
-  std::vector<Task> controllers;
-  std::vector<Task> involved;  // every host that is changed in any way
-  std::vector<Task> writers;
-  std::map<std::string, std::string> served;  // by host, the cache of a daemon that keeps running
-  std::map<std::string, Task> stopping_nodes;
-  bool reconfigures = false;
-};
-
-// The first slurmctld is the one in charge, since hosts are in the order of SlurmctldHost.
-void add_daemon(Tiers& tiers, const HostPlan& host, Daemon daemon, bool may_lead) {
-  const bool leads = may_lead && tiers[controller_tier].empty();
-  tiers[daemon != slurmctld ? node_tier : leads ? controller_tier : backup_tier].push_back(host.task(daemon));
-}
-
-void add_host(const Plan& plan, const HostPlan& host, Cast& cast) {
-  const bool is_controller = host.role == Role::controller || host.role == Role::backup;
-  bool involved = host.changes_files() || is_controller;
-  for (const Daemon daemon : all_daemons) {
-    const DaemonPlan& each = host.daemons[daemon];
-    if (each.stops()) add_daemon(cast.stopping, host, daemon, plan.method == Method::stop_start);
-    if (each.starts()) add_daemon(cast.starting, host, daemon, plan.method == Method::stop_start);
-    involved = involved || each.stops() || each.starts();
-    if (each.refresh != Refresh::reload) continue;
-    cast.reconfigures = true;
-    if (!host.cache_dir.empty()) cast.served.emplace(host.name, host.cache_dir);
-    if (host.served || (daemon == slurmd && !host.deadly_option.empty())) continue;
-    add_daemon(cast.reloading, host, daemon, true);
-    involved = true;
-  }
-  if (host.daemons[slurmd].stops()) {
-    for (const std::string& node : host.nodes) cast.stopping_nodes.emplace(node, host.task(slurmd));
-  }
-  if (is_controller) cast.controllers.push_back({host.name});
-  if (involved) cast.involved.push_back({host.name});
-  if (host.changes_files()) cast.writers.push_back({host.name});
-}
-
-Cast cast_of(const Plan& plan) {
-  Cast cast;
-  for (const HostPlan& host : plan.hosts) {
-    if (host.reached()) {
-      add_host(plan, host, cast);
-    } else if (host.presence != Presence::powered_down && plan.reloads_controller()) {
-      // Those of them that are configless get the files through Slurm.
-      cast.reconfigures = cast.reconfigures || serves_configs(plan.after);
-    }
-  }
-  return cast;
-}
 
 std::string daemons_named(Tier tier, const std::vector<Task>& tasks) {
   if (tier != node_tier) return tier == controller_tier ? "slurmctld" : "the backup slurmctld";
@@ -90,7 +35,8 @@ class WaveBuilder {
   WaveBuilder(const FleetFacts& facts, const Plan& plan)
       : facts_(facts),
         plan_(plan),
-        cast_(cast_of(plan)),
+        casts_(casts_of(plan)),
+        proofs_(plan_proofs(facts, plan)),
         holds_(plan_holds(facts, plan)),
         new_(target_on_new_files(facts, plan)),
         old_(target_on_old_files(facts, plan)) {
@@ -104,59 +50,44 @@ class WaveBuilder {
   Wave preparation() const {
     Wave wave;
     wave.steps.push_back({{TakeLock{.last_runs = facts_.site.last_ids}, "take the lock and open the journal",
-                           cast_.controllers}});
+                           casts_.front().controllers}});
     if (holds_.drain) {
       wave.steps.push_back({.action = on_controller(*holds_.drain, "drain, and wait for the jobs at risk"),
                             .inverse = {reopen(holds_.on_old_files)}});
     }
-    const char* label = cast_.writers.empty() ? "prepare" : "back up, stage and verify";
-    wave.steps.push_back(
-        {.action = {StageFiles{.work = work_}, label, cast_.involved}, .inverse = {restore()}});
+    const std::vector<Task> writers = in_all(casts_, &Cast::writers);
+    const char* label = writers.empty() ? "prepare" : "back up, stage and verify";
+    wave.steps.push_back({.action = {StageFiles{.work = work_}, label, in_all(casts_, &Cast::involved)},
+                          .inverse = {restore(writers)}});
     if (holds_.before_stop) {
       wave.steps.push_back({.action = on_controller(*holds_.before_stop, "keep jobs from starting"),
                             .inverse = {reopen(holds_.on_old_files)}});
     }
-    if (facts_.slurm && plan_.method != Method::files_only) {
-      const CheckQueue check{.hazards = plan_.hazards,
-                             .may_lose_jobs = plan_.allows(allow_job_loss),
-                             .may_lose_reservations = plan_.allows(allow_reservation_loss),
-                             .controller_stops = !cast_.stopping[controller_tier].empty(),
-                             .stopping = cast_.stopping_nodes};
-      wave.steps.back().checks.push_back(
-          on_controller(check, "read the queue again, and wait for prologs and epilogs"));
-    }
+    std::vector<Action>& checks = wave.steps.back().checks;
+    if (const auto control = plan_control(facts_, proofs_))
+      checks.push_back(on_controller(*control, "try a task on the old files, where no node is free"));
+    if (facts_.slurm && (plan_.method != Method::files_only || holds_.before_stop))
+      checks.push_back(check_queue(casts_.front()));
     return wave;
   }
 
+  // One Wave holds the steps of them all, since they are undone together.
   Wave change() const {
-    Wave wave;
-    const auto add = [&](Step step) {
-      if (!step.action.tasks.empty()) wave.steps.push_back(std::move(step));
-    };
-    for (const Tier tier : {backup_tier, controller_tier, node_tier})
-      add({.action = stop(tier, cast_.stopping[tier]),
-           .inverse = start_on_old_files(tier, cast_.stopping[tier])});
-    add({.action = {SwitchFiles{.work = work_}, "switch the files", cast_.writers},
-         .inverse = {restore(), commit()}});
-    add({.action = commit(), .inverse = {restore(), commit()}});
-    add(start_step(controller_tier));
-    if (plan_.method == Method::reconfigure) add(reconfigure_step("reconfigure"));
-    if (holds_.after_start) {
-      add({.action = on_controller(*holds_.after_start, "keep jobs off what is new"),
-           .inverse = {reopen(holds_.on_old_files)}});
+    Wave all;
+    for (const Cast& cast : casts_) {
+      for (Step& step : steps_of(cast)) {
+        step.action.label = in_wave(cast, step.action.label);
+        for (Action& check : step.checks) check.label = in_wave(cast, check.label);
+        all.steps.push_back(std::move(step));
+      }
     }
-    add(start_step(node_tier));
-    add(start_step(backup_tier));
-    if (cast_.reconfigures && plan_.method != Method::reconfigure)
-      add(reconfigure_step("reconfigure, to serve the files"));
-    std::vector<Action>& checks = wave.steps.back().checks;
-    if (cast_.reconfigures) checks.push_back(check_served(new_));
-    if (plan_.method != Method::files_only) checks.push_back(check_health(new_));
-    return wave;
+    return all;
   }
 
   Wave reopening() const {
-    if (!holds_.before_stop && !holds_.on_new_files.thorough && plan_.undo_hazards.empty()) return {};
+    if (!holds_.before_stop && !holds_.after_start && !holds_.on_new_files.thorough &&
+        plan_.undo_hazards.empty())
+      return {};
     return {.steps = {{reopen(holds_.on_new_files)}}, .final = true};
   }
 
@@ -173,6 +104,41 @@ class WaveBuilder {
   }
 
  private:
+  std::vector<Step> steps_of(const Cast& cast) const {
+    std::vector<Step> steps;
+    const auto add = [&](Step step) {
+      if (!step.action.tasks.empty()) steps.push_back(std::move(step));
+    };
+    if (cast.wave != 0 && facts_.slurm && !cast.stopping_nodes.empty()) add({check_queue(cast)});
+    for (const Tier tier : {backup_tier, controller_tier, node_tier})
+      add({.action = stop(cast, tier, cast.stopping[tier]),
+           .inverse = start_on_old_files(cast, tier, cast.stopping[tier])});
+    add({.action = {SwitchFiles{.work = work_}, "switch the files", cast.writers},
+         .inverse = {restore(cast.writers), commit(cast)}});
+    add({.action = commit(cast), .inverse = {restore(cast.writers), commit(cast)}});
+    add(start_step(cast, controller_tier));
+    if (plan_.method == Method::reconfigure) add(reconfigure_step(cast, "reconfigure"));
+    if (holds_.after_start && cast.wave == 0) {
+      add({.action = on_controller(*holds_.after_start, "keep jobs off what is new"),
+           .inverse = {reopen(holds_.on_old_files)}});
+    }
+    add(start_step(cast, node_tier));
+    add(start_step(cast, backup_tier));
+    if (cast.reconfigures && plan_.method != Method::reconfigure)
+      add(reconfigure_step(cast, "reconfigure, to serve the files"));
+    if (steps.empty()) return steps;
+    std::vector<Action>& checks = steps.back().checks;
+    if (cast.reconfigures) checks.push_back(check_served(cast, new_));
+    if (plan_.method != Method::files_only) checks.push_back(check_health(new_, cast.wave));
+    if (!proofs_.empty() && !proofs_[cast.wave].kinds.empty())
+      checks.push_back(on_controller(proofs_[cast.wave], "launch a task on one node of each kind"));
+    return steps;
+  }
+
+  std::string in_wave(const Cast& cast, const std::string& label) const {
+    return casts_.size() == 1 ? label : fmt::format("wave {} of {}, {}", cast.wave + 1, casts_.size(), label);
+  }
+
   Action on_controller(Operation operation, std::string label, Turn turn = Turn::reopen) const {
     return {std::move(operation), std::move(label), {{facts_.site.head}}, turn};
   }
@@ -180,14 +146,23 @@ class WaveBuilder {
   Action reopen(const ReleaseHolds& release) const {
     return on_controller(release, "reopen what was closed");
   }
-  Action restore() const {
-    return {RestoreFiles{.work = work_}, "restore the files", cast_.writers, Turn::restore};
+  Action restore(const std::vector<Task>& writers) const {
+    return {RestoreFiles{.work = work_}, "restore the files", writers, Turn::restore};
   }
-  Action commit() const { return {Commit{}, "commit", cast_.involved, Turn::commit}; }
+  static Action commit(const Cast& cast) { return {Commit{}, "commit", cast.involved, Turn::commit}; }
 
-  Action stop(Tier tier, const std::vector<Task>& tasks) const {
+  Action check_queue(const Cast& cast) const {
+    const CheckQueue check{.hazards = plan_.hazards,
+                           .may_lose_jobs = plan_.allows(allow_job_loss),
+                           .may_lose_reservations = plan_.allows(allow_reservation_loss),
+                           .controller_stops = !cast.stopping[controller_tier].empty(),
+                           .stopping = cast.stopping_nodes};
+    return on_controller(check, "read the queue again, and wait for prologs and epilogs");
+  }
+
+  Action stop(const Cast& cast, Tier tier, const std::vector<Task>& tasks) const {
     // Without a look at the queue, nothing says that no prolog's report would be lost.
-    const bool hurries = tier == node_tier && facts_.slurm && plan_.reloads_controller();
+    const bool hurries = tier == node_tier && facts_.slurm && plan_.reloads_controller() && cast.wave == 0;
     return {StopDaemons{.in_charge = tier == controller_tier, .hurries = hurries},
             "stop " + daemons_named(tier, tasks), tasks, stop_turns[tier]};
   }
@@ -207,30 +182,30 @@ class WaveBuilder {
                          std::move(label), Turn::serve);
   }
 
-  Action check_served(const TargetState& target) const {
-    Action action{CheckServed{.folders = cast_.served, .sums = target.served_sums},
+  static Action check_served(const Cast& cast, const TargetState& target) {
+    Action action{CheckServed{.folders = cast.served, .sums = target.served_sums},
                   "check that the served files arrived",
                   {},
                   Turn::check_served};
-    for (const auto& [host, folder] : cast_.served) action.tasks.push_back({host});
+    for (const auto& [host, folder] : cast.served) action.tasks.push_back({host});
     return action;
   }
 
-  Action check_health(const TargetState& target) const {
-    return on_controller(CheckHealth{.expected = target.health},
+  Action check_health(const TargetState& target, std::size_t wave = SIZE_MAX) const {
+    return on_controller(CheckHealth{.expected = target.health, .wave = wave},
                          "check the controller, the nodes and the jobs", Turn::check_health);
   }
 
-  std::vector<Action> start_on_old_files(Tier tier, const std::vector<Task>& tasks) const {
+  std::vector<Action> start_on_old_files(const Cast& cast, Tier tier, const std::vector<Task>& tasks) const {
     if (tasks.empty()) return {};
-    std::vector<Action> actions{restore(), commit(), start(tier, tasks, old_)};
+    std::vector<Action> actions{restore(cast.writers), commit(cast), start(tier, tasks, old_)};
     if (tier == controller_tier) actions.push_back(await(tasks, old_));
     if (facts_.slurm) actions.push_back(check_health(old_));
     return actions;
   }
 
   // What is owed once the controller may have read the new files.
-  std::vector<Action> unload() const {
+  std::vector<Action> unload(const Cast& cast) const {
     std::vector<Action> actions;
     if (!plan_.undo_hazards.empty() && !plan_.allows(allow_job_loss)) {
       const CheckWayBack check{.hazards = plan_.undo_hazards,
@@ -239,39 +214,40 @@ class WaveBuilder {
       actions.push_back(on_controller(check, "check that going back would end no job", Turn::clear_the_way));
       actions.push_back(reopen(holds_.on_old_files));
     }
-    if (reloads_without_restart())
-      append(actions, {reconfigure(old_, "reconfigure, to serve the files"), check_served(old_)});
+    if (reloads_without_restart(cast))
+      append(actions, {reconfigure(old_, "reconfigure, to serve the files"), check_served(cast, old_)});
     return actions;
   }
 
-  bool reloads_without_restart() const {
+  bool reloads_without_restart(const Cast& cast) const {
     std::size_t restarted = 0;
-    for (const std::vector<Task>& tasks : cast_.reloading) restarted += tasks.size();
-    return cast_.reconfigures && (restarted < new_.health->reloaded.size() || serves_configs(plan_.after));
+    for (const std::vector<Task>& tasks : cast.reloading) restarted += tasks.size();
+    return cast.reconfigures && (restarted < new_.health->reloaded.size() || serves_configs(plan_.after));
   }
 
-  Step start_step(Tier tier) const {
-    const std::vector<Task>& tasks = cast_.starting[tier];
+  Step start_step(const Cast& cast, Tier tier) const {
+    const std::vector<Task>& tasks = cast.starting[tier];
     // A daemon that failed on the new files is stopped too, so that systemd gives up restarting it.
-    Step step{.action = start(tier, tasks, new_), .inverse = {stop(tier, tasks)}};
+    Step step{.action = start(tier, tasks, new_), .inverse = {stop(cast, tier, tasks)}};
     if (tier != controller_tier) return step;
     step.checks.push_back(await(tasks, new_));
-    append(step.inverse, unload());
+    append(step.inverse, unload(cast));
     return step;
   }
 
-  Step reconfigure_step(std::string label) const {
-    Step step{.action = reconfigure(new_, std::move(label)), .inverse = unload()};
+  Step reconfigure_step(const Cast& cast, std::string label) const {
+    Step step{.action = reconfigure(new_, std::move(label)), .inverse = unload(cast)};
     for (const Tier tier : {controller_tier, node_tier, backup_tier}) {
-      step.inverse.push_back(stop(tier, cast_.reloading[tier]));
-      append(step.inverse, start_on_old_files(tier, cast_.reloading[tier]));
+      step.inverse.push_back(stop(cast, tier, cast.reloading[tier]));
+      append(step.inverse, start_on_old_files(cast, tier, cast.reloading[tier]));
     }
     return step;
   }
 
   const FleetFacts& facts_;
   const Plan& plan_;
-  Cast cast_;
+  std::vector<Cast> casts_;
+  std::vector<Prove> proofs_;
   Holds holds_;
   TargetState new_;
   TargetState old_;
@@ -286,6 +262,7 @@ void plan_waves(const FleetFacts& facts, Plan& plan) {
   plan.baseline = builder.baseline();
   if (facts.site.asked_slurm) {
     plan.post_mortem = builder.post_mortem();
+    plan.leave_behind = {LeaveBehind{}, "drain what failed, and go on without it"};
   } else if (!plan.undo_hazards.empty()) {
     plan.undo_warning =
         "the queue was not read, so going back may have ended jobs that came under the new files: " +

@@ -12,11 +12,15 @@ namespace confc::rollout {
 namespace {
 
 // Inverses of one turn are the same operation, perhaps on other hosts.
-void merge_into(std::map<Turn, Action>& turns, const Action& inverse) {
+void merge_into(std::map<Turn, Action>& turns, std::set<Turn>& merged, const Action& inverse) {
   const auto [entry, fresh] = turns.try_emplace(inverse.turn, inverse);
   std::vector<Task>& tasks = entry->second.tasks;
   if (fresh || tasks == inverse.tasks) return;
   tasks.insert(tasks.end(), inverse.tasks.begin(), inverse.tasks.end());
+  merged.insert(inverse.turn);
+}
+
+void remove_repeats(std::vector<Task>& tasks) {
   std::ranges::sort(tasks);
   tasks.erase(std::unique(tasks.begin(), tasks.end()), tasks.end());
 }
@@ -27,8 +31,14 @@ void add_reopening(const ReleaseHolds& release, std::vector<std::string>& comman
     commands.push_back(fmt::format("undrain {} {}", remote::shell_word(fold_host_set(release.nodes)),
                                    remote::shell_word(drain_reason)));
   }
-  for (const std::string_view name : {drain_reservation, hold_reservation})
-    commands.push_back(fmt::format("control delete ReservationName={}", name));
+  if (release.drain_under_way) {
+    for (const auto& [name, state] : *release.drain_under_way)
+      commands.push_back(reopening_command(name, state));
+  } else {
+    commands.push_back(fmt::format("control delete ReservationName={}", drain_reservation));
+  }
+  commands.push_back(fmt::format("timeout 60 scancel --user=root --name={}", proof_job));
+  commands.push_back(fmt::format("control delete ReservationName={}", hold_reservation));
 }
 
 }  // namespace
@@ -64,10 +74,12 @@ std::vector<Action> undoing_of(std::span<const Wave> waves, std::size_t begun) {
   std::vector<Action> actions;
   for (const Wave& wave : waves) {
     std::map<Turn, Action> turns;
+    std::set<Turn> merged;
     for (const Step& step : std::span(wave.steps).first(std::min(begun, wave.steps.size()))) {
-      for (const Action& inverse : step.inverse) merge_into(turns, inverse);
+      for (const Action& inverse : step.inverse) merge_into(turns, merged, inverse);
       --begun;
     }
+    for (const Turn turn : merged) remove_repeats(turns.at(turn).tasks);
     auto place = actions.begin();
     for (auto& [turn, action] : turns) place = actions.insert(place, std::move(action)) + 1;
   }

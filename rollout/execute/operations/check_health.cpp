@@ -42,18 +42,28 @@ Problems mismatches_with(const HealthyState& expected, const Snapshot& live) {
 
 class HealthCheck {
  public:
-  HealthCheck(Execution& run, const HealthyState& expected)
-      : run_(run), expected_(expected), began_(run.hosts.now()), watched_(run.slurm.started) {
-    watched_.insert(expected.reloaded.begin(), expected.reloaded.end());
+  HealthCheck(Execution& run, const CheckHealth& check)
+      : run_(run),
+        expected_(*check.expected),
+        wave_(check.wave),
+        began_(run.hosts.now()),
+        watched_(run.slurm.started) {
+    watched_.insert(expected_.reloaded.begin(), expected_.reloaded.end());
   }
 
   Problems run() {
-    const std::string awaited = run_.poll(run_.plan.patience, [&] { return look_once(); });
+    std::string awaited = run_.poll(run_.plan.patience, [&] { return look_once(); });
+    if (!awaited.empty() && !run_.interrupted()) {
+      const bool only_nodes = !awaited_.empty() && awaited.ends_with(" to register");
+      for (const std::string& node : std::exchange(awaited_, {}))
+        run_.failures.add(expected_.nodes.at(node).host, "its node did not come back");
+      // The others may yet show that the change is not to blame.
+      if (only_nodes && run_.can_bear_failures())
+        awaited = run_.poll(run_.plan.barrier, [&] { return look_once(); });
+    }
     if (!awaited.empty() && !run_.interrupted()) {
       problems_.push_back(
           fmt::format("gave up after {} s of waiting for {}", run_.plan.patience.count(), awaited));
-      for (const std::string& node : awaited_)
-        run_.failures.add(expected_.nodes.at(node).host, "its node did not come back");
     }
     // On the way back, this is the last chance to name what was lost.
     if (run_.course == Course::back && !judged_ && !run_.head_lost()) warn_of_losses(run_);
@@ -64,17 +74,18 @@ class HealthCheck {
   // Returns what is still awaited; nothing when the verdict is in.
   std::string look_once() {
     if (std::string silent = ask_systemd(suspects());
-        !silent.empty() || !run_.failures.empty() || run_.head_lost())
+        !silent.empty() || !run_.can_bear_failures() || run_.head_lost())
       return silent;
     if (!controller_answers(run_)) return "the controller";
     const auto nodes = look(run_, Query::nodes);
     if (!nodes) return "the controller: " + nodes.error().cause;
     judge_nodes(*nodes);
-    if (!run_.failures.empty()) return {};
+    if (!run_.can_bear_failures()) return {};
     if (!awaited_.empty()) return fold_host_set(awaited_) + " to register";
     if (run_.slurm.reconfigured && run_.hosts.now() - began_ < settling_time)
       return "the nodes to read the files";
-    if (std::string silent = ask_systemd(watched_); !silent.empty() || !run_.failures.empty()) return silent;
+    if (std::string silent = ask_systemd(watched_); !silent.empty() || !run_.can_bear_failures())
+      return silent;
     const auto state = look(run_, Query::state);
     if (!state) return "the controller: " + state.error().cause;
     judged_ = true;
@@ -84,10 +95,23 @@ class HealthCheck {
     return {};
   }
 
+  bool counts(const std::string& host) const {
+    const bool left =
+        run_.bystanders.contains(host) && (run_.course != Course::back || !was_changed(run_.state(host)));
+    return !left && run_.role(host).wave <= wave_ && !std::ranges::binary_search(failed_, host);
+  }
+
   // Notes the dead as failures. Returns what is awaited where systemd does not tell.
-  std::string ask_systemd(const std::set<Task>& daemons) {
+  std::string ask_systemd(std::set<Task> daemons) {
+    failed_ = run_.failures.names();
+    std::erase_if(daemons, [&](const Task& task) { return !counts(task.host); });
     const Liveness liveness = liveness_of(run_, daemons);
     explain_dead(run_, liveness.dead, expected_.logs);
+    failed_ = run_.failures.names();
+    // For a login host, a daemon that runs is all there is to see.
+    for (const Task& task : daemons) {
+      if (run_.role(task.host).nodes.empty()) run_.bystanders.vouch(run_.role(task.host));
+    }
     return liveness.dead.empty() && !liveness.unknown.empty()
                ? "systemd on " + fold_host_set(liveness.unknown)
                : "";
@@ -118,7 +142,7 @@ class HealthCheck {
     awaited_.clear();
     for (const auto& [name, daemon] : expected_.nodes) {
       const LiveNode* old = run_.slurm.before ? run_.slurm.before->node(name) : nullptr;
-      if (was_out_of_use(old) || !is_reachable(run_.state(daemon.host))) continue;
+      if (was_out_of_use(old) || !is_reachable(run_.state(daemon.host)) || !counts(daemon.host)) continue;
       const LiveNode* live = state.node(name);
       // Slurm does not list a cloud node that has been powered down meanwhile, up to some release.
       if (live == nullptr && old != nullptr && old->state.cloud) continue;
@@ -129,6 +153,9 @@ class HealthCheck {
       } else if (health != NodeHealth::well || is_outdated(*live, old, daemon)) {
         awaited_.push_back(name);
         if (health == NodeHealth::healable) healable.push_back(name);
+      } else if (run_.role(daemon.host).is_changed() && !live->down() && !live->powered_down() &&
+                 live->responding()) {
+        run_.bystanders.vouch(run_.role(daemon.host));
       }
     }
     heal(healable);
@@ -154,9 +181,11 @@ class HealthCheck {
 
   Execution& run_;
   const HealthyState& expected_;
+  std::size_t wave_;
   Milliseconds began_;
   std::set<Task> watched_;
   std::vector<std::string> awaited_;
+  std::vector<std::string> failed_;
   Problems problems_;
   bool judged_ = false;
 };
@@ -164,7 +193,7 @@ class HealthCheck {
 }  // namespace
 
 Problems perform(Execution& run, const CheckHealth& check, Tasks /*tasks*/) {
-  return HealthCheck(run, *check.expected).run();
+  return HealthCheck(run, check).run();
 }
 
 Problems perform(Execution& run, const PostMortem& check, Tasks /*tasks*/) {

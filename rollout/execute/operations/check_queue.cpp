@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "rollout/execute/operations/losses.h"
 #include "rollout/execute/operations/questions.h"
 #include "rollout/execute/perform.h"
 
@@ -30,17 +31,22 @@ class QuietWatch {
   std::string awaited(const Snapshot& live) {
     if (!check_.controller_stops && check_.stopping.empty()) return {};
     std::vector<std::string> starting;
-    std::set<std::string> ending = scripts_running(live);
+    Tally ending = scripts_running(live);
+    busy_ = {};
+    controller_is_busy_ = false;
     for (const LiveJob& job : live.jobs) {
-      if (is_starting(job, live)) starting.push_back(job.shown_id);
+      if (is_starting(job, live)) {
+        starting.push_back(job.shown_id);
+        controller_is_busy_ = controller_is_busy_ || job.reason != "Prolog";
+        note_hosts(busy_, "the prolog of job " + job.shown_id, job);
+      }
       if (job.state == live::JobState::completing &&
           (on_stopping_node(job, live) || ends_on_controller(job, live)))
-        ending.insert("the epilog of job " + job.shown_id);
+        note_hosts(ending, "the epilog of job " + job.shown_id, job);
       const bool fresh = job.running() && job.start_time + 1 >= live.settings.time && concerns(job, live);
       if (fresh && !first_) launched_ = run_.hosts.now();
     }
-    if (!first_) first_ = ending;
-    std::erase_if(*first_, [&](const std::string& each) { return !ending.contains(each); });
+    keep_lasting(ending);
     if (!starting.empty()) {
       launched_ = run_.hosts.now();
       return "the prolog of job " + printable(starting.front()) + others(starting.size());
@@ -50,10 +56,43 @@ class QuietWatch {
     if (!hoping_since_) hoping_since_ = run_.hosts.now();
     const bool hopes =
         run_.hosts.now() - *hoping_since_ < std::min<Milliseconds>(hope_for_quiet, run_.plan.patience / 3);
-    return hopes && !ending.empty() ? printable(*ending.begin()) + others(ending.size()) : "";
+    return hopes && !ending.empty() ? printable(ending.hosts.begin()->first) + others(ending.hosts.size())
+                                    : "";
+  }
+
+  // Lets the run go on without the few hosts whose scripts outlast its patience.
+  bool defer_busy_hosts() {
+    const auto hosts = run_.dispensable(busy_.names());
+    if (controller_is_busy_ || !hosts || !run_.bystanders.may_defer(*hosts)) return false;
+    for (const auto& [what, names] : busy_.hosts) {
+      for (const std::string& name : names)
+        run_.bystanders.defer(run_.role(name),
+                              fmt::format("its slurmd could not stop during {}", printable(what)));
+    }
+    return true;
   }
 
  private:
+  void note_hosts(Tally& tally, const std::string& what, const LiveJob& job) const {
+    std::vector<std::string>& hosts = tally.hosts[what];
+    for (const std::string& name : names_in(job.nodes)) {
+      if (const auto daemon = check_.stopping.find(name); daemon != check_.stopping.end())
+        hosts.push_back(daemon->second.host);
+    }
+  }
+
+  void keep_lasting(const Tally& ending) {
+    if (!first_) {
+      first_.emplace();
+      for (const auto& [what, hosts] : ending.hosts) first_->insert(what);
+    }
+    std::erase_if(*first_, [&](const std::string& each) { return !ending.hosts.contains(each); });
+    for (const std::string& what : *first_) {
+      busy_.hosts[what] = ending.hosts.at(what);
+      controller_is_busy_ = controller_is_busy_ || ending.hosts.at(what).empty();
+    }
+  }
+
   static std::string others(std::size_t count) {
     return count == 1 ? "" : fmt::format(" and {} more", count - 1);
   }
@@ -84,7 +123,7 @@ class QuietWatch {
   }
 
   // Without PrologFlags=Alloc the controller hears nothing of a prolog, so the busy nodes are asked.
-  std::set<std::string> scripts_running(const Snapshot& live) {
+  Tally scripts_running(const Snapshot& live) {
     const live::LiveSettings& settings = live.settings;
     if (!sets_script(live, "Prolog") ||
         (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
@@ -96,10 +135,10 @@ class QuietWatch {
     std::vector<Order> orders;
     for (const Task& task : busy) orders.push_back({task.host, {{Verb::offspring, {task.unit}}}});
     const std::vector<Reply> replies = run_.exchange(orders, run_.plan.barrier);
-    std::set<std::string> scripts;
+    Tally scripts;
     for (std::size_t i = 0; i < orders.size(); ++i) {
       if (replies[i].connected() && (!replies[i].ok() || !trim(replies[i].answers[0].text).empty()))
-        scripts.insert("a script of slurmd on " + orders[i].host);
+        scripts.add(orders[i].host, "a script of slurmd on " + orders[i].host);
     }
     return scripts;
   }
@@ -107,6 +146,8 @@ class QuietWatch {
   Execution& run_;
   const CheckQueue& check_;
   std::optional<std::set<std::string>> first_;  // what was ending at the first look, and still is
+  Tally busy_;                                  // the hosts that hold the run up
+  bool controller_is_busy_ = false;
   std::optional<Milliseconds> launched_;
   std::optional<Milliseconds> hoping_since_;
 };
@@ -127,6 +168,8 @@ Problems harm_in(const CheckQueue& check, const Snapshot& live, std::span<const 
 }  // namespace
 
 Problems perform(Execution& run, const CheckQueue& check, Tasks /*tasks*/) {
+  // A restart sets the controller's counters back.
+  run.slurm.requeues_asked = check.controller_stops ? 0 : requeues_asked(run);
   QuietWatch watch(run, check);
   Problems problems;
   const std::string awaited = run.poll(run.plan.patience, [&]() -> std::string {
@@ -141,7 +184,7 @@ Problems perform(Execution& run, const CheckQueue& check, Tasks /*tasks*/) {
     run.slurm.before = std::move(*live);
     return problems.empty() ? watch.awaited(*run.slurm.before) : "";
   });
-  if (awaited.empty() || run.interrupted()) return problems;
+  if (awaited.empty() || run.interrupted() || watch.defer_busy_hosts()) return problems;
   return {
       fmt::format("gave up after {} s of waiting for {}, since a slurmd cannot stop before that has ended. "
                   "--timeout waits longer, and --nodes leaves a node out.",

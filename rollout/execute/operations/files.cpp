@@ -62,7 +62,9 @@ void await_files(Execution& run, std::vector<AwaitedFiles> waiting, const std::s
     std::vector<AwaitedFiles> still;
     std::vector<std::string> names;
     for (std::size_t i = 0; i < waiting.size(); ++i) {
-      if (!replies[i].connected() || has_arrived(waiting[i], replies[i])) continue;
+      const bool arrived = has_arrived(waiting[i], replies[i]);
+      if (arrived) run.bystanders.vouch(run.role(waiting[i].host));
+      if (arrived || !replies[i].connected()) continue;
       names.push_back(waiting[i].host);
       still.push_back(std::move(waiting[i]));
     }
@@ -73,9 +75,10 @@ void await_files(Execution& run, std::vector<AwaitedFiles> waiting, const std::s
 }
 
 // NFS may show a host the old file for some seconds after another has switched it.
-void await_shared_files(Execution& run, const WorkByHost& work, std::string FileWrite::* sum) {
+void await_shared_files(Execution& run, Tasks tasks, const WorkByHost& work, std::string FileWrite::* sum) {
   std::vector<AwaitedFiles> waiting;
-  for (const std::string& host : run.followers) {
+  for (const auto& [host, unit] : tasks) {
+    if (!run.followers.contains(host)) continue;
     AwaitedFiles awaited{host};
     for (const FileWrite& write : work->at(host).writes) {
       awaited.paths.push_back(write.path);
@@ -101,8 +104,14 @@ Problems perform(Execution& run, const StageFiles& stage, Tasks tasks) {
   // The controller goes first, so that it is the one that writes a folder which it shares with others.
   std::erase(rest, run.head());
   stage_on(run, stage, {run.head()}, rest);
-  if (!run.failures.empty()) return {};
-  stage_on(run, stage, rest);
+  if (!run.can_bear_failures()) return {};
+  // For the same reason, the hosts of one wave go before those of the next.
+  std::map<std::size_t, std::vector<std::string>> waves;
+  const std::vector<std::string> failed = run.failures.names();
+  for (const std::string& host : rest) {
+    if (!std::ranges::binary_search(failed, host)) waves[run.role(host).wave].push_back(host);
+  }
+  for (const auto& [wave, hosts] : waves) stage_on(run, stage, hosts);
   // A host that may only read a shared folder can have looked before the one that writes it had begun.
   const auto cannot_write = [](const auto& failure) {
     return failure.first.find(".confc-") != std::string::npos && !icontains(failure.first, "space");
@@ -115,14 +124,14 @@ Problems perform(Execution& run, const StageFiles& stage, Tasks tasks) {
 Problems perform(Execution& run, const SwitchFiles& switching, Tasks tasks) {
   for (const Task& task : tasks) run.note(task.host, HostEvent::change);
   run.command(same_order_for(tasks, Verb::switch_files), run.plan.barrier);
-  if (run.failures.empty()) await_shared_files(run, switching.work, &FileWrite::new_sum);
+  if (run.can_bear_failures()) await_shared_files(run, tasks, switching.work, &FileWrite::new_sum);
   return {};
 }
 
 Problems perform(Execution& run, const RestoreFiles& restore, Tasks tasks) {
   run.command(same_order_for(tasks, Verb::restore), run.plan.barrier);
   for (const Task& task : tasks) run.note(task.host, HostEvent::restore);
-  await_shared_files(run, restore.work, &FileWrite::old_sum);
+  await_shared_files(run, tasks, restore.work, &FileWrite::old_sum);
   return {};
 }
 
@@ -134,9 +143,12 @@ Problems perform(Execution& run, const Commit& /*commit*/, Tasks tasks) {
   }
   run.command(orders, run.plan.barrier);
   // Until every host has answered, nothing has run on the new files, and going back is still safe.
-  if (run.course == Course::back || !run.failures.empty()) return {};
+  if (run.course == Course::back || !run.can_bear_failures()) return {};
   run.committed = true;
-  for (const Task& task : tasks) run.note(task.host, HostEvent::commit);
+  const std::vector<std::string> failed = run.failures.names();
+  for (const Task& task : tasks) {
+    if (!std::ranges::binary_search(failed, task.host)) run.note(task.host, HostEvent::commit);
+  }
   return {};
 }
 

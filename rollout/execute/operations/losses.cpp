@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "rollout/execute/operations/node_health.h"
 #include "rollout/execute/operations/questions.h"
 
 namespace confc::rollout {
@@ -15,6 +16,7 @@ namespace {
 using live::JobState;
 
 constexpr std::size_t max_described_losses = 10;
+constexpr std::string_view requeued_fate = "was requeued";
 // Each costs a call, and so many requeues at once are no coincidence.
 constexpr int max_jobs_looked_into = 200;
 
@@ -66,7 +68,7 @@ class LossFinder {
   std::vector<Loss> find() const {
     std::vector<Loss> losses;
     for (const LiveJob& job : before_.jobs) {
-      if (!job.running() && !job.pending()) continue;
+      if ((!job.running() && !job.pending()) || job.name == proof_job) continue;
       const auto now = is_.find(is_.contains(job.id) ? std::string_view(job.id) : array_of(job));
       if (now != is_.end()) {
         if (std::string fate = fate_of(job, *now->second); !fate.empty())
@@ -78,7 +80,8 @@ class LossFinder {
       }
     }
     for (const LiveJob& job : after_.jobs) {
-      if (!was_.contains(job.id) && lost_its_place(job)) losses.push_back({job, "ended as NODE_FAIL"});
+      if (!was_.contains(job.id) && lost_its_place(job) && job.name != proof_job)
+        losses.push_back({job, "ended as NODE_FAIL"});
     }
     return losses;
   }
@@ -90,7 +93,7 @@ class LossFinder {
       return fmt::format("failed ({})", now.reason);
     const bool requeued =
         then.running() && (now.pending() || (now.running() && now.submit_time != then.submit_time));
-    return requeued && !was_preempted(then) && !requeued_itself(then) ? "was requeued" : "";
+    return requeued && !was_preempted(then) && !requeued_itself(then) ? std::string(requeued_fate) : "";
   }
 
   // Slurm keeps no trace of it. Either the job that preempted has taken a node, or GraceTime had brought the
@@ -141,7 +144,60 @@ std::vector<std::string> describe_losses(const std::vector<Loss>& losses, std::s
   return lines;
 }
 
+// Moves the losses that pass a test to a list of their own.
+template <typename Test>
+std::vector<Loss> taken_from(std::vector<Loss>& losses, const Test& test) {
+  const auto rest = std::ranges::stable_partition(losses, test);
+  std::vector<Loss> taken(losses.begin(), rest.begin());
+  losses.erase(losses.begin(), rest.begin());
+  return taken;
+}
+
+// Those of nodes that failed by themselves, or that somebody took down.
+std::vector<Loss> take_bystanders_losses(Execution& run, std::vector<Loss>& losses, const Snapshot& now) {
+  if (losses.empty() || run.course != Course::forward) return {};
+  std::unordered_map<std::string, std::string> failed;
+  std::vector<std::string> hosts = run.failures.names();
+  for (const auto& [host, why] : run.bystanders.left()) hosts.push_back(host);
+  for (const std::string& host : hosts) {
+    for (const std::string& node : run.role(host).nodes) failed.emplace(node, host);
+  }
+  const auto is_excuse = [&](const std::string& name) {
+    if (failed.contains(name)) run.endangered.add(failed.at(name), "it has lost a job");
+    const LiveNode* node = now.node(name);
+    const auto id = run.plan.after.find_node(name);
+    const bool by_files = id && is_unusable(run.plan.after.nodes[*id].state);
+    return failed.contains(name) || (node != nullptr && !by_files && downed_by_hand(*node));
+  };
+  return taken_from(
+      losses, [&](const Loss& loss) { return std::ranges::any_of(names_in(loss.job.nodes), is_excuse); });
+}
+
+// Slurm keeps no record of who requeued which job, but it counts the requests. One may cover a whole array.
+std::vector<Loss> take_asked_requeues(Execution& run, std::vector<Loss>& losses, const Snapshot& now) {
+  const auto is_requeue = [](const Loss& loss) { return loss.fate == requeued_fate; };
+  std::set<std::string_view> needed;
+  for (const Loss& loss : losses) {
+    if (is_requeue(loss))
+      needed.insert(array_of(loss.job).empty() ? std::string_view(loss.job.id) : array_of(loss.job));
+  }
+  if (needed.empty()) return {};
+  const std::uint64_t asked = requeues_asked(run);
+  const bool restarted =
+      now.settings.boot_time != run.slurm.before->settings.boot_time || asked < run.slurm.requeues_asked;
+  if (asked - (restarted ? 0 : run.slurm.requeues_asked) < needed.size()) return {};
+  return taken_from(losses, is_requeue);
+}
+
 }  // namespace
+
+std::uint64_t requeues_asked(Execution& run) {
+  const Reply reply = run.ask_head({attempt({"sdiag"})});
+  const std::string_view text = reply.ok() ? std::string_view(reply.answers[0].text) : "";
+  const std::size_t count = text.find("count:", text.find("REQUEST_JOB_REQUEUE "));
+  if (count == std::string_view::npos) return 0;
+  return parse_decimal(split_fields(text.substr(count + 6, 20), ' ').front()).value_or(0);
+}
 
 std::vector<Loss> lost_jobs(const Snapshot& before, const Snapshot& after, const JobDetails& details) {
   return LossFinder(before, after, details).find();
@@ -155,19 +211,17 @@ Problems judge_jobs(Execution& run, const Snapshot& now) {
     const Reply reply = run.ask_head({{Verb::run, {"scontrol", "--oneliner", "show", "job", job.id}}});
     return reply.ok() ? std::optional(ScontrolRecord(trim(reply.answers[0].text))) : std::nullopt;
   };
-  std::vector<Loss> unwanted;
-  std::vector<Loss> agreed;
-  std::vector<Loss> unknown;
-  for (Loss& loss : lost_jobs(*run.slurm.before, now, details)) {
-    if (!run.slurm.reported_losses.insert(loss.job.id).second) continue;
-    (!loss.certain                               ? unknown
-     : run.slurm.forfeited.contains(loss.job.id) ? agreed
-                                                 : unwanted)
-        .push_back(std::move(loss));
-  }
-  std::ranges::move(describe_losses(agreed, fmt::format(", as {} permits", allow_job_loss)),
-                    std::back_inserter(run.warnings));
-  std::ranges::move(describe_losses(unknown, ""), std::back_inserter(run.warnings));
+  std::vector<Loss> unwanted = lost_jobs(*run.slurm.before, now, details);
+  std::erase_if(unwanted,
+                [&](const Loss& loss) { return !run.slurm.reported_losses.insert(loss.job.id).second; });
+  const auto warn = [&](const std::vector<Loss>& losses, std::string_view remark) {
+    std::ranges::move(describe_losses(losses, remark), std::back_inserter(run.warnings));
+  };
+  warn(taken_from(unwanted, [](const Loss& loss) { return !loss.certain; }), "");
+  warn(taken_from(unwanted, [&](const Loss& loss) { return run.slurm.forfeited.contains(loss.job.id); }),
+       fmt::format(", as {} permits", allow_job_loss));
+  warn(take_bystanders_losses(run, unwanted, now), ", with a node that failed or was taken down");
+  warn(take_asked_requeues(run, unwanted, now), " at somebody's request");
   if (now.hides_jobs)
     run.warnings.emplace_back("PrivateData hides other users' jobs, so they were not checked");
   return describe_losses(unwanted, "");

@@ -264,7 +264,7 @@ TEST(Executor, StopsNothingBeforePrologsAndEpilogsHaveEnded) {
   for (const auto& [state, reason] :
        {std::pair{"RUNNING", "Prolog"}, {"CONFIGURING", "None"}, {"COMPLETING", "None"}}) {
     FakeFleet fleet(first_conf);
-    FakeJob& job = fleet.submit("main", "n1");
+    FakeJob& job = fleet.submit("main", "n[1-2]");
     job.state = state;
     job.reason = reason;
     const auto plan = plan_for(fleet, second_conf);

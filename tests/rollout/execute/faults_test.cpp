@@ -59,6 +59,7 @@ std::vector<Scenario> scenarios() {
        plain + safe,
        {},
        [](FakeFleet& fleet) { fleet.hosts["n2"].disk = fleet.hosts["n3"].disk = "ctl"; }},
+      {"one_may_fail", plain, plain + safe, {.fleet = {.max_failed = "1"}}},
       {"no_health_check", plain, plain + safe, {.ask_slurm = false}},
       {"dying_controller", plain, plain + "# kills slurmctld\n", {}, [](FakeFleet&) {}, false},
       {"node_and_partition_added", plain, fleet_conf("n[1-3],login", "PartitionName=new Nodes=login\n")},
@@ -68,6 +69,7 @@ std::vector<Scenario> scenarios() {
        {},
        [](FakeFleet&) {},
        false},
+      {"tasks_fail", plain, plain + "# breaks tasks\n", {}, [](FakeFleet&) {}, false},
       {"too_much_memory",
        plain,
        edited(plain, "RealMemory=1000", "RealMemory=4000"),
@@ -233,11 +235,16 @@ class Faults : public testing::TestWithParam<Scenario> {
     ++endings_[outcome.status];
     expect_safe(fleet);
     expect_losses_named(fleet, outcome);
-    if (outcome.status != Ended::running && outcome.status != Ended::needs_person) {
+    std::vector<std::string> listed = outcome.unsettled.names();
+    for (const std::string& host : outcome.left_behind.names()) {
+      EXPECT_TRUE(!fleet.slurm.is_open(host) || std::ranges::count(listed, host) != 0) << host;
+      listed.push_back(host);
+    }
+    if (outcome.status != Ended::running && listed.empty()) {
       return expect_settled(fleet, outcome.status == Ended::applied);
     }
-    if (outcome.status == Ended::needs_person) {
-      EXPECT_THAT(astray(fleet, outcome.on_new_files), testing::IsSubsetOf(outcome.unsettled.names()));
+    if (outcome.status != Ended::running) {
+      EXPECT_THAT(astray(fleet, outcome.on_new_files), testing::IsSubsetOf(listed));
     }
     if (faults.size() == 1 && (GetParam().sound || !outcome.on_new_files)) expect_running(fleet);
     // Guards may rightly refuse to mend a busy fleet.

@@ -128,12 +128,41 @@ FakeJob& FakeFleet::submit(const std::string& partition, const std::string& node
                                          .start_time = nodes.empty() ? 0U : 1U});
 }
 
+Answer FakeFleet::launch(const std::vector<std::string>& words) {
+  const auto option = [&](const std::string& name) -> std::optional<std::string> {
+    const auto word =
+        std::ranges::find_if(words, [&](const std::string& each) { return each.starts_with(name); });
+    return word == words.end() ? std::nullopt : std::optional(word->substr(name.size()));
+  };
+  const std::string node = option("--nodelist=").value();
+  const auto breaks = [&](const std::string& what) {
+    std::string text = hosts.at(node).units["slurmd"].conf;
+    for (const auto& [path, bytes] : files(node)) text += path.ends_with(".sh") ? bytes : "";
+    return icontains(text, fmt::format("# breaks {}\n", what)) ||
+           icontains(text, fmt::format("# breaks {} on {}\n", what, node));
+  };
+  const std::string way = option("--no-allocate") ? "unassigned" : option("--jobid=") ? "guest" : "job";
+  const bool reserved = option("--reservation=").has_value();
+  if (way == "job" && (!controller_runs() || slurm.is_busy(node) || (!reserved && !slurm.is_open(node))))
+    return {1, "srun: error: Unable to allocate resources: Requested nodes are busy\n"};
+  events.push_back(fmt::format("launch {} {}", way, node));
+  if (!hosts.at(node).units["slurmd"].running) return {1, "srun: error: Connection refused\n"};
+  if (way == "job" && breaks("the epilog")) slurm.nodes[node].drain_reason = "Epilog error";
+  if (way == "guest" || !breaks("tasks")) return {0, "confc: launched\n"};
+  slurm.nodes[node].drain_reason = "Prolog error";
+  return {1, "srun: error: Job prolog failed\n"};
+}
+
 Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& words) {
   Host& host = hosts.at(name);
   const std::string& program = words[0];
   programs.push_back(program);
   if (program == "df") return {0, fmt::format("Filesystem Available Capacity\nsda1 {} 5% /\n", host.free_kb)};
   if (program == "stat" && words[3] == "%.9Z") return {0, fmt::format("{}.5\n", host.files_changed_at)};
+  if (program == "timeout" && std::ranges::count(words, "srun") != 0) return launch(words);
+  if (program == "scancel") return {};
+  if (program == "sdiag")
+    return {0, fmt::format("\tREQUEST_JOB_REQUEUE ( 5023) count:{} ave_time:9\n", slurm.requeues_asked)};
   if (program == "id") return {0, "root\n"};
   if (program == "stat") return {0, "644\n"};
   if (program == "grep") return {1, "0\n"};
@@ -289,7 +318,11 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
                              unit.options)};
     }
     case Verb::holder:
-      return {host.session ? 0 : 1, "another run"};
+      return {(op.words.empty() ? host.session : host.waiter) ? 0 : 1, "another run"};
+    case Verb::step_aside:
+    case Verb::step_in:
+      host.session.value().aside = op.verb == Verb::step_aside;
+      break;
     case Verb::lock:
       if (host.session) return {4, "another run"};
       host.session = Session{op.words[0], op.words[1]};

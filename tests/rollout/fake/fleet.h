@@ -48,6 +48,7 @@ class FakeFleet : public remote::Hosts {
     std::vector<FileNote> notes;
     std::vector<std::string> arm{"back", "0"};
     std::vector<std::string> debts;
+    bool aside = false;
   };
 
   struct Host {
@@ -61,10 +62,12 @@ class FakeFleet : public remote::Hosts {
     std::uint64_t files_changed_at = 1;
     std::uint64_t free_kb = 1'000'000;
     std::optional<Session> session;
+    std::optional<Session> waiter;  // that of another run, which has stepped aside
     std::optional<remote::Milliseconds> cut_at;
   };
 
-  // Starts the controllers and nodes of `conf`. A file with the comment "# kills PROGRAM" does that.
+  // Starts the controllers and nodes of `conf`. A file with the comment "# kills PROGRAM" does that,
+  // and one with "# breaks tasks" or "# breaks the epilog" lets the proof find so. Either may add " on HOST".
   explicit FakeFleet(const std::string& conf, const std::vector<std::string>& logins = {});
 
   void connect(const remote::Endpoint& endpoint) override { contacted.insert(endpoint.host); }
@@ -106,6 +109,7 @@ class FakeFleet : public remote::Hosts {
   remote::Answer list_files(const std::string& name, const remote::Op& op);
   remote::Answer change_files(const std::string& name, const remote::Op& op);
   remote::Answer run(const std::string& name, const std::vector<std::string>& words);
+  remote::Answer launch(const std::vector<std::string>& words);
   void move_file(const std::string& name, const std::string& from, const std::string& to);
   void restore(const std::string& name);
   void repay(const std::string& name, std::string debt);

@@ -19,6 +19,7 @@ const Cluster& parsed(const std::string& text) {
 void FakeSlurm::load(const std::string& text) {
   conf = text;
   boot_time = time;
+  requeues_asked = 0;
   const Cluster& cluster = parsed(text);
   std::erase_if(nodes,
                 [&](const auto& node) { return !node.second.dynamic && !cluster.find_node(node.first); });
@@ -59,6 +60,13 @@ bool FakeSlurm::is_open(const std::string& name) const {
   });
 }
 
+bool FakeSlurm::is_busy(const std::string& node) const {
+  return std::ranges::any_of(jobs, [&](const FakeJob& job) {
+    return job.running() && (job.nodes == node || (job.nodes.find_first_of(",[") != std::string::npos &&
+                                                   std::ranges::count(live::names_in(job.nodes), node) != 0));
+  });
+}
+
 void FakeSlurm::lose_node(const std::string& node) {
   for (FakeJob& job : jobs) {
     if (job.running() && std::ranges::count(live::names_in(job.nodes), node) != 0) job.state = "NODE_FAIL";
@@ -77,6 +85,7 @@ std::string FakeSlurm::show_nodes() const {
     std::string state = node.down                                              ? "DOWN"
                         : node.registered || node.dynamic || node.powered_down ? "IDLE"
                                                                                : "UNKNOWN";
+    if (state == "IDLE" && is_busy(name)) state = "ALLOCATED";
     if (!node.drain_reason.empty()) state += "+DRAIN";
     if (node.dynamic) state += "+DYNAMIC_NORM";
     if (node.invalid) state += "+INVALID_REG";
@@ -155,6 +164,8 @@ remote::Answer FakeSlurm::update(const std::vector<std::string>& words) {
 }
 
 remote::Answer FakeSlurm::command(const std::vector<std::string>& words, const std::string& on_disk) {
+  if (words.back() == "--format=%A") return {};
+  if (words.back() == "--format=%A %u") return {0, "1 alice\n"};
   if (words.back().starts_with("--format=")) return {0, queue(words.back().substr(9))};
   if (words.back().starts_with("--Format=")) {
     std::string header = "JOBID";
@@ -165,6 +176,10 @@ remote::Answer FakeSlurm::command(const std::vector<std::string>& words, const s
     std::string text = reservations;
     for (const auto& [name, list] : holds) text += fmt::format("ReservationName={} Nodes={}\n", name, list);
     return {0, text};
+  }
+  if (words[1] == "release") {
+    jobs.at(std::stoul(words[2]) - 1).reason = "None";
+    return {};
   }
   if (words[1] == "create" || words[1] == "delete") return reserve(words);
   if (words.size() == 5 && words[3] == "job")

@@ -59,12 +59,14 @@ struct FakeSlurm {
   std::map<std::string, std::string> holds;     // the nodes of each reservation that was made by a command
   std::uint64_t time = 1000;
   std::uint64_t boot_time = 0;
+  std::uint64_t requeues_asked = 0;
   std::vector<std::string> updates;  // every `scontrol update` so far
 
   void load(const std::string& text);
   void register_node(const std::string& name, std::uint64_t memory, int start_time);
   // Whether the scheduler may start a job there now.
   bool is_open(const std::string& node) const;
+  bool is_busy(const std::string& node) const;  // one job fills a node
   // Fails the jobs that run there.
   void lose_node(const std::string& node);
   // `on_disk` is the slurm.conf that the command itself reads.

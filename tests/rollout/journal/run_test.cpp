@@ -17,7 +17,7 @@ TEST(Journal, AnEntryIsOneLineThatReadsBack) {
                          .partition_states = {{"main", "DOWN"}}};
   const std::string text = encode_run(run);
   EXPECT_EQ(text.find('\n'), text.size() - 1);
-  EXPECT_THAT(text, HasSubstr(R"("version":1)"));
+  EXPECT_THAT(text, HasSubstr(R"("version":2)"));
   EXPECT_EQ(decode_run(text)->unsettled, run.unsettled);
   EXPECT_EQ(encode_run(*decode_run(text)), text);
 }

@@ -219,7 +219,7 @@ TEST(Plan, RestartsNothingForAFileThatNoDaemonHolds) {
   const auto plan = plan_for(fleet, with("helper.sh", "true\n"));
   EXPECT_EQ(plan.method, Method::files_only);
   EXPECT_EQ(carry_out(fleet, plan).status, rollout::Run::Status::applied);
-  EXPECT_THAT(fleet.events, testing::Each(testing::StartsWith("switch")));
+  EXPECT_THAT(fleet.events, testing::Each(testing::Not(testing::StartsWith("st"))));
   fleet.files("n2")["/etc/slurm/helper.sh"] = "false\n";
   EXPECT_THAT(main_steps(plan_for(fleet, with("helper.sh", "true\n")).waves), ElementsAre("switch n2"));
   EXPECT_EQ(plan_for(fleet, with("plugstack.conf", "optional x.so\n")).method, Method::stop_start);
