@@ -1,5 +1,7 @@
 #include "rollout/observe/query.h"
 
+#include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <unordered_set>
 #include <utility>
@@ -73,6 +75,14 @@ void note_what_is_hidden(Hosts& hosts, const std::string& host, Seconds limit, S
 }
 
 }  // namespace
+
+bool drained_by_a_script(const LiveNode& node) {
+  constexpr std::array<std::string_view, 5> reasons{"Prolog error", "Epilog error", "Prolog/Epilog failure",
+                                                    "Job env setup error", "batch job complete failure"};
+  return node.state.drain && std::ranges::any_of(reasons, [&](std::string_view reason) {
+           return node.reason.starts_with(reason);
+         });
+}
 
 Op ping_op() { return attempt({"scontrol", "ping"}); }
 

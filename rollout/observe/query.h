@@ -38,6 +38,9 @@ inline bool drained_by_hand(const LiveNode& node) {
   return node.state.drain && !drained_by_us(node) && !node.rejected();
 }
 
+// By Slurm, because a prolog, an epilog or a launch failed there.
+bool drained_by_a_script(const LiveNode& node);
+
 // Unlike the other commands, it returns at once when no controller runs.
 Op ping_op();
 // It may fail, as when there is none.

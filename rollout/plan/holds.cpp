@@ -131,6 +131,21 @@ void plan_undraining(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   }
 }
 
+std::vector<std::string> spoilt_nodes(const FleetFacts& facts, const Plan& plan) {
+  std::vector<std::string> nodes;
+  const std::optional<Run>& last = facts.site.last_run;
+  if (!facts.slurm || !plan.mends || (last->problem.empty() && last->status != Run::Status::running))
+    return nodes;
+  for (const HostPlan& host : plan.hosts) {
+    if (!host.reached() || !host.left_behind.empty()) continue;
+    std::ranges::copy_if(host.nodes, std::back_inserter(nodes), [&](const std::string& name) {
+      const LiveNode* live = facts.slurm->node(name);
+      return live != nullptr && drained_by_a_script(*live) && std::ranges::count(last->up_nodes, name) != 0;
+    });
+  }
+  return nodes;
+}
+
 void spare_drain_under_way(const FleetFacts& facts, const Plan& plan, Holds& holds) {
   if (facts.host(facts.site.head)->drainer.empty() || !facts.slurm || !facts.versions.before) return;
   holds.on_old_files.drain_under_way.emplace();
@@ -157,6 +172,7 @@ Holds plan_holds(const FleetFacts& facts, const Plan& plan) {
   plan_way_back(facts, plan, holds);
   plan_reopening(facts, plan, holds);
   plan_undraining(facts, plan, holds);
+  holds.on_new_files.spoilt = spoilt_nodes(facts, plan);
   const bool inherits =
       plan.mends || (facts.slurm && std::ranges::any_of(facts.slurm->reservations, is_own_reservation,
                                                         &LiveReservation::name));

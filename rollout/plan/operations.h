@@ -188,6 +188,7 @@ struct ReleaseHolds : ThroughSlurm {
   std::map<std::string, std::string> partitions;  // the state to give each
   std::vector<std::string> nodes;                 // to undrain, where a rollout has drained them
   bool thorough = false;                          // more than this run's one reservation may be in place
+  std::vector<std::string> spoilt;                // nodes that a script of an unfinished run has had drained
   // Where another run waits with --drain: the partitions that it has closed, which a restart reopens.
   std::optional<std::map<std::string, std::string>> drain_under_way;
 };

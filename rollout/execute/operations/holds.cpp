@@ -3,7 +3,6 @@
 
 #include "compiler/source/text.h"
 #include "rollout/execute/operations/closing.h"
-#include "rollout/execute/operations/node_health.h"
 #include "rollout/execute/operations/questions.h"
 #include "rollout/execute/perform.h"
 
@@ -29,6 +28,9 @@ std::vector<Op> pending_reopens(const Execution& run, const ReleaseHolds& releas
   std::vector<std::string> nodes = release.nodes;
   std::erase_if(nodes, [&](const std::string& name) {
     return live.node(name) == nullptr || !drained_by_us(*live.node(name));
+  });
+  std::ranges::copy_if(release.spoilt, std::back_inserter(nodes), [&](const std::string& name) {
+    return live.node(name) != nullptr && drained_by_a_script(*live.node(name));
   });
   // Last, because Slurm refuses it for a node that has registered as invalid.
   for (const std::string& batch : in_batches(nodes))
@@ -111,7 +113,7 @@ Problems perform(Execution& run, const ReleaseHolds& release, Tasks /*tasks*/) {
     std::vector<Op> ops;
     if (live) ops = pending_reopens(run, all, *live);
     if (live && amends) std::ranges::move(pending_amends(*run.slurm.before, *live), std::back_inserter(ops));
-    problem = live ? run.ask_head(std::move(ops)).problem : live.error().cause;
+    problem = live ? run.ask_head(ops).problem : live.error().cause;
     return problem.empty() || run.head_lost() ? "" : "the controller";
   });
   if (!problem.empty()) return {"cannot reopen the partitions and nodes: " + problem};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
-#include "rollout/execute/operations/node_health.h"
 #include "rollout/execute/operations/questions.h"
 #include "rollout/execute/perform.h"
 

@@ -1,8 +1,5 @@
 #include "rollout/execute/operations/node_health.h"
 
-#include <algorithm>
-#include <array>
-
 #include "rollout/observe/query.h"
 
 namespace confc::rollout {
@@ -18,14 +15,6 @@ bool has_rebooted(const LiveNode& node) {
 
 bool downed_by_hand(const LiveNode& node) {
   return node.state.down && !node.rejected() && !node.timed_out() && !has_rebooted(node);
-}
-
-bool drained_by_a_script(const LiveNode& node) {
-  constexpr std::array<std::string_view, 5> reasons{"Prolog error", "Epilog error", "Prolog/Epilog failure",
-                                                    "Job env setup error", "batch job complete failure"};
-  return node.state.drain && std::ranges::any_of(reasons, [&](std::string_view reason) {
-           return node.reason.starts_with(reason);
-         });
 }
 
 NodeHealth health_of(const LiveNode* live, Healing healing) {

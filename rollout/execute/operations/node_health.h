@@ -17,9 +17,6 @@ struct Healing {
   bool reboots = false;     // as reported by a slurmd that was restarted with -b
 };
 
-// Whether Slurm drained it because a prolog, an epilog or a launch failed there.
-bool drained_by_a_script(const LiveNode& node);
-
 // Whether it is DOWN by somebody's decision, and not by the controller's.
 bool downed_by_hand(const LiveNode& node);
 

@@ -8,7 +8,6 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/execute/operations/launch.h"
-#include "rollout/execute/operations/node_health.h"
 #include "rollout/execute/operations/questions.h"
 #include "rollout/execute/perform.h"
 

@@ -91,6 +91,7 @@ rollout::Outcome carry_out(FakeFleet& fleet, const rollout::Plan& plan) {
   } catch (const Crash&) {
     outcome.problems = {"confc crashed"};
   }
+  if (outcome.overtaken) fleet.slurm.holds.erase("confc_drain");
   fleet.hang_up();
   return outcome;
 }
