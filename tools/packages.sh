@@ -5,7 +5,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config python3 antlr4 libantlr4-runtim
   libssl-dev zlib1g-dev libtbb-dev libcli11-dev nlohmann-json3-dev libfmt-dev libexpected-dev)
 TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev git pre-commit python3-jsonschema python3-yaml chromium
   dpkg-dev file)
-LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck flake8)
+LINT_PACKAGES=(clang-format-19 clang-tidy-22 shellcheck flake8)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LOOPBACK_PACKAGES=(openssh-server openssh-client python3 procps)
 FLEET_PACKAGES=(systemd munge slurmctld slurmd slurm-client slurmdbd mariadb-server-core sudo iproute2)
