@@ -42,6 +42,13 @@ const TresCounts& LimitChecks::counts_on_idle(const PartitionCandidate& job) con
     const auto found = find_allocation(policy_.site, occupancy_, demand, *demand.eligible, Moment::when_idle);
     policy_.tres.count_request(demand, found ? std::ssize(found->nodes) : demand.goal.min_nodes,
                                known.on_idle);
+    // With --exclusive it would get the GRES of those nodes too.
+    if (found && demand.takes_whole_nodes) {
+      policy_.tres.count_allocation(*found, scratch_);
+      std::copy(scratch_.begin() + billing_tres + 1, scratch_.end(),
+                known.on_idle.begin() + billing_tres + 1);
+      known.on_idle[billing_tres] = static_cast<Count>(policy_.tres.billing(known.on_idle, job.partition));
+    }
   }
   return known.on_idle;
 }

@@ -197,16 +197,14 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
   return job;
 }
 
-// The job's first QOS is asked, in each partition. A limit may give the job a time that its partition
-// refuses.
-Result<AdmittedJob> JobIntake::meet_limits(const JobRequest& request, AdmittedJob job, JobTime time,
-                                           Count tasks) {
-  const JobTime asked = time;
-  const PartitionCandidate& first = job.candidates.front();
-  for (PartitionCandidate candidate : job.candidates) {
-    if (candidate.charge->qos != first.charge->qos || candidate.reservation != first.reservation) break;
-    candidate.demand = first.demand;
-    candidate.demand_id = first.demand_id;
+// The job's first QOS is asked, in each partition, about what the job asks of the first.
+Result<JobTime> JobIntake::meet_limits(JobTime time, Count tasks) const {
+  const JobOption& first = options_.front();
+  PartitionCandidate candidate = candidate_of(first);
+  for (const JobOption& option : options_) {
+    if (option.charge->qos != first.charge->qos || option.reservation != first.reservation) break;
+    candidate.charge = option.charge;
+    candidate.partition = option.charge->partition;
     if (const BrokenLimit broken = checks_.on_submission(candidate, tasks, time)) {
       LimitText text = describe_limit(policy_, *candidate.charge, broken);
       return turn_away(
@@ -215,12 +213,24 @@ Result<AdmittedJob> JobIntake::meet_limits(const JobRequest& request, AdmittedJo
           std::move(text.sentence));
     }
   }
-  if (time == asked) return job;
-  Result<AdmittedJob> timed = meet_partitions(request, time);
-  if (timed) return timed;
-  return turn_away("Requested partition configuration not available now",
-                   fmt::format("without --time it takes the longest that its limits allow, so it {}",
-                               timed.error().remedy));
+  return time;
+}
+
+// The partitions are asked before the limits, and again after them, since a limit may give the job its time.
+Result<AdmittedJob> JobIntake::meet_policy(const JobRequest& request, const Arrival& arrival) {
+  const JobOption& first = options_.front();
+  const JobTime asked = time_asked(request, *first.application->demand->rules->partition);
+  Result<AdmittedJob> job = meet_partitions(request, asked);
+  // A size that Slurm derives, as nodes from -n, breaks a partition's limit only after the limits were asked.
+  if (!first.charge || arrival.is_accepted || (!job && !first.application->size_breach)) return job;
+  const Result<JobTime> time = meet_limits(asked, arrival.tasks);
+  if (!time) return fail(time.error());
+  if (!job || *time == asked) return job;
+  job = meet_partitions(request, *time);
+  if (job) return job;
+  return turn_away(
+      "Requested partition configuration not available now",
+      fmt::format("without --time it takes the longest that its limits allow, so it {}", job.error().remedy));
 }
 
 Result<void> JobIntake::check_reservations() const {
@@ -292,9 +302,7 @@ Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& a
   if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in())
     return turn_away("Invalid --nice value", "only an operator may raise a job's priority");
 
-  const JobTime time = time_asked(request, *options_.front().application->demand->rules->partition);
-  Result<AdmittedJob> job = meet_partitions(request, time);
-  if (job && charge && !arrival.is_accepted) job = meet_limits(request, std::move(*job), time, arrival.tasks);
+  Result<AdmittedJob> job = meet_policy(request, arrival);
   if (!job) return job;
   if (!reservations) return fail(reservations.error());
   if (auto allowed = check_reservations(); !allowed) return fail(allowed.error());

@@ -37,7 +37,8 @@ class JobIntake {
   Result<void> list_options(const JobRequest& request, const Reservations& reservations);
   PartitionCandidate candidate_of(const JobOption& option) const;
   Result<AdmittedJob> meet_partitions(const JobRequest& request, JobTime time);
-  Result<AdmittedJob> meet_limits(const JobRequest& request, AdmittedJob job, JobTime time, Count tasks);
+  Result<JobTime> meet_limits(JobTime time, Count tasks) const;
+  Result<AdmittedJob> meet_policy(const JobRequest& request, const Arrival& arrival);
   Result<void> check_reservations() const;
   Result<void> check_nodes(const JobRequest& request, AdmittedJob& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;

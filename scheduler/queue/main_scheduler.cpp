@@ -172,6 +172,12 @@ WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaim
 
 WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   JobRecord& record = jobs_[entry.job];
+  // A pass sets no reason for an account that the partition shuts out, but does clear that of a limit.
+  if (cause.reason == PendingReason::partition_config && entry.candidate->charge &&
+      entry.candidate->charge->forbidden) {
+    if (record.reason == PendingReason::accounting_policy) record.reason = PendingReason::none;
+    return cause;
+  }
   // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
   if (record.reason != PendingReason::required_node_unavailable ||
       !scheduler_.names_node_outside(*entry.candidate, left.nodes())) {

@@ -24,6 +24,7 @@ struct TimeWindow {
 struct Timetable {
   TimeWindow first;
   Recurrence recurrence = Recurrence::once;
+  bool is_from_now = false;       // it was made a moment before time 0, with a StartTime such as now+1hours
   std::int64_t local_origin = 0;  // SimTime 0 on the controller's clock, which tells the days of the week
 
   // The window that is open at `now`, or else the next; all `never` when there is none. Like Slurm, it knows

@@ -25,6 +25,11 @@ SimTime end_if_started(const PartitionCandidate& job, SimTime now) {
   return now + std::min<SimTime>(limit_seconds(job.time_limit), SimTime{365} * 86400);
 }
 
+bool begins_before_end(const ReservationRules& reservation, const PartitionCandidate& job, SimTime now) {
+  const bool is_early = reservation.times.is_from_now && reservation.times.recurrence != Recurrence::floating;
+  return reservation.times.at(now).begin - (is_early ? 1 : 0) < end_if_started(job, now);
+}
+
 }  // namespace
 
 ReservationBook::ReservationBook(const SiteRules& site, const AccountRules& accounts,
@@ -79,7 +84,7 @@ SimTime ReservationBook::opens_at(const PartitionCandidate& job, SimTime now) co
 bool ReservationBook::stands_in_the_way(const ReservationRules& other, const PartitionCandidate& job,
                                         SimTime now) const {
   const ReservationRules* own = job.reservation;
-  if (&other == own || other.times.at(now).begin >= end_if_started(job, now)) return false;
+  if (&other == own || !begins_before_end(other, job, now)) return false;
   return !own || !(own->is_maintenance || (own->overlaps && !other.is_maintenance));
 }
 
@@ -102,8 +107,7 @@ Count ReservationBook::licenses_kept_from(const PartitionCandidate& job, std::ui
                                           SimTime now) const {
   Count count = 0;
   for (const ReservationRules& other : all_) {
-    if (&other != job.reservation && other.times.at(now).begin < end_if_started(job, now))
-      count += other.licenses[license];
+    if (&other != job.reservation && begins_before_end(other, job, now)) count += other.licenses[license];
   }
   return count;
 }

@@ -25,7 +25,9 @@ std::optional<Timetable> timetable_of(const Reservation& source, const StartingS
   if (const auto minutes = source.values.number(Attribute::duration); minutes && !end)
     end = std::min(*begin + limit_seconds(*minutes), never);
   if (!end || *end <= *begin) return std::nullopt;
-  Timetable times{.first = {*begin, *end}, .local_origin = start.time + start.utc_offset};
+  Timetable times{.first = {*begin, *end},
+                  .is_from_now = istarts_with(source.values.text(Attribute::start_time), "now"),
+                  .local_origin = start.time + start.utc_offset};
   for (const auto& [flag, recurrence] : recurrences) {
     if (times.recurrence == Recurrence::once && source.has(flag)) times.recurrence = recurrence;
   }

@@ -54,7 +54,7 @@ Placement placement_of(QueueEngine& engine, JobIndex job, std::uint32_t first_ta
   if (const scheduling::JobCharge* charge =
           (running ? *running->candidate : record.admitted->candidates.front()).charge) {
     placement.account = charge->account;
-    if (charge->qos) placement.qos = charge->qos->name();
+    placement.qos = charge->qos ? charge->qos->name() : charge->owner->qos;
   }
   placement.assumptions = assumptions_about(engine.scheduler().policy(), *record.admitted);
   return placement;

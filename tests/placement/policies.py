@@ -262,6 +262,30 @@ def reservations(s: Site) -> None:
         s.qos["long"]["Flags"] = "RequiresReservation"
 
 
+def corners(s: Site) -> None:
+    """Settings and options that few sites use, on top of one of the others."""
+    s.pick(associations, qos, partition_qos, priority, reservations)(s)
+    s.extras += [""] * 6 + ["-w c3", "-x c1", "--nice=-5", "--priority=5", "--mem=0", "--array=1-4%2",
+                            "--mem-per-cpu=3000", "--begin=now+1hour", "--reservation=ghost"]
+    if s.release >= "24.11":
+        s.extras += ["--qos=low,high", "--qos=normal,long"]
+    s.settings["SchedulerParameters"] = s.sometimes(0.25, "assoc_limit_stop")
+    s.settings["SelectTypeParameters"] = s.pick("CR_Core_Memory", "CR_Core_Memory", "CR_Core", "CR_CPU_Memory")
+    if s.chance(0.3):
+        s.qos["low"]["MinPrioThresh"] = "5000"
+    if s.chance(0.3):
+        s.settings["AccountingStorageTRES"] = "gres/gpu:a100"
+        for fields in (*s.qos.values(), *s.accounts.values(), *(member.fields for member in s.members)):
+            for key in [key for key, value in fields.items() if "gres/gpu=" in value or "license" in value]:
+                del fields[key]
+        s.settings["PriorityWeightTRES"] = ""
+        for keys in s.partitions.values():
+            keys.pop("TRESBillingWeights", None)
+    if s.chance(0.3):
+        s.settings |= {"PreemptType": "preempt/qos", "PreemptMode": "CANCEL", "PreemptExemptTime": "10:00:00"}
+        s.qos["high"]["Preempt"] = "normal,low,long"
+
+
 def campus(s: Site) -> None:
     """Several of the others at once."""
     for family in s.random.sample([associations, qos, partition_qos, priority, reservations], 3):
@@ -269,7 +293,7 @@ def campus(s: Site) -> None:
 
 
 FAMILIES = {f.__name__.replace("_", "-"): f
-            for f in (associations, qos, partition_qos, access, priority, reservations, campus)}
+            for f in (associations, qos, partition_qos, access, priority, reservations, corners, campus)}
 
 
 def generate(family: str, seed: int, jobs: int, release: str) -> dict[str, str]:

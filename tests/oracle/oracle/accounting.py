@@ -75,6 +75,11 @@ def write_usage(controller: Controller, usage: str) -> None:
 
 
 def shares(controller: Controller) -> list[Json]:
-    shown = controller.run("bin/sshare", "-anP", "-m", "-o", "Account,User,Partition,NormShares,EffectvUsage,"
-                           "FairShare").stdout
+    columns = "Account,User,Partition,NormShares,EffectvUsage,FairShare"
+    shown = controller.run("bin/sshare", "-anPm", "-o", columns).stdout
+    # That algorithm reads what was worked out for a user's siblings the time before.
+    if "DEPTH_OBLIVIOUS" in controller.settings["PriorityFlags"]:
+        hours, minutes, _ = map(int, controller.settings["PriorityCalcPeriod"].split(":"))
+        time.sleep(3600 * hours + 60 * minutes + 2)
+        shown = controller.run("bin/sshare", "-anPm", "-o", columns).stdout
     return [dict(zip(SHARE_FIELDS, line.strip().split("|"))) for line in shown.splitlines()]

@@ -54,12 +54,15 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
 
 
 def await_pass(controller: Controller) -> None:
-    """Wait for a pass that begins after now. They begin on the second, so there is little need to poll."""
-    if not pending(controller, ".*"):
-        return
-    before = cycles(controller)[0]
-    time.sleep(1.05 - time.time() % 1)
-    wait_until(lambda: cycles(controller)[0] > before, pause=0.2)
+    """Wait for a pass that begins after now and starts no job. They begin on the second."""
+    def waiting() -> list[str]:
+        return [job["JobId"] for job in controller.show("job") if job["JobState"] == "PENDING"]
+
+    last: list[str] = []
+    while (now := waiting()) and now != last:
+        last, before = now, cycles(controller)[0]
+        time.sleep(1.05 - time.time() % 1)
+        wait_until(lambda: cycles(controller)[0] > before, pause=0.2)
 
 
 def run_backfill(controller: Controller) -> None:

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include "scheduler/explain/policy_obstacle.h"
+#include "tests/scheduler/policy_desk.h"
+#include "tests/scheduler/simulated.h"
+
+namespace confc::scheduling {
+namespace {
+
+using test::Campus;
+using testing::ElementsAre;
+
+const std::string denied = "rejected: Access denied to requested reservation";
+
+Campus with(const std::string& fields, const std::string& when = "StartTime=now Duration=100") {
+  return {.settings = "Licenses=solver:4", .reservations = "ReservationName=r " + when + " " + fields};
+}
+
+TEST(Reservations, KeepTheirNodesForTheirOwnJobs) {
+  EXPECT_THAT(with("Users=ann Nodes=n[1-2]")
+                  .place({"--uid=ann", "--uid=ann --reservation=r", "--uid=bob --reservation=r",
+                          "--uid=ann -N3", "--uid=ann -N3 --reservation=r", "--uid=ann --reservation=x"}),
+              ElementsAre("n3", "n1", denied, "ReqNodeNotAvail",
+                          "rejected: Requested node configuration is not available",
+                          "rejected: Requested reservation is invalid"));
+}
+
+TEST(Reservations, AdmitByUserAndAccount) {
+  const std::vector<std::string> jobs{"--uid=ann --reservation=r", "--uid=cy --reservation=r"};
+  EXPECT_THAT(with("Accounts=science NodeCnt=1").place(jobs), ElementsAre("n1", denied));
+  EXPECT_THAT(with("Accounts=-science NodeCnt=1").place(jobs), ElementsAre(denied, "n1"));
+  EXPECT_THAT(with("Users=-cy NodeCnt=1").place(jobs), ElementsAre("n1", denied));
+  EXPECT_THAT(with("Users=ann,cy Accounts=arts NodeCnt=1").place(jobs), ElementsAre(denied, "n1"));
+}
+
+TEST(Reservations, HaveAQueueOfTheirOwn) {
+  const std::string inside = "--uid=ann --exclusive --reservation=r";
+  EXPECT_THAT(with("Users=ann Nodes=n1").place({inside, inside, inside, "--uid=bob"}),
+              ElementsAre("n1", "Resources", "Priority", "n2"));
+}
+
+TEST(Reservations, ThatLieAheadKeepOutOnlyJobsThatWouldReachThem) {
+  const Campus campus = with("Users=root Nodes=ALL Flags=MAINT", "StartTime=now+1hours Duration=30");
+  EXPECT_THAT(campus.place({"--uid=ann -t 61", "--uid=ann -t 59", "--uid=root --reservation=r"}),
+              ElementsAre("ReqNodeNotAvail", "n1", "Reservation"));
+  test::Desk desk(campus.files());
+  EXPECT_THAT(reservations_in_the_way(desk.scheduler, desk.admit("--uid=ann -t 61")),
+              ElementsAre("reservation `r` takes n[1-4] in 1:00:00, before its time limit would be up"));
+  EXPECT_THAT(Simulated(campus.files(), "--uid=ann -t 61\n--uid=ann -t 59\n--uid=root -t 5 --reservation=r\n")
+                  .starts(),
+              ElementsAre(5400, 0, 3600));
+}
+
+TEST(Reservations, FollowTheirFlags) {
+  EXPECT_THAT(with("Users=ann Nodes=n3 Flags=FLEX")
+                  .place({"--uid=ann --reservation=r", "--uid=ann -N2 --reservation=r"}),
+              ElementsAre("n3", "n[1,3]"));
+  EXPECT_THAT(with("Users=ann Nodes=n3 Flags=MAGNETIC")
+                  .place({"--uid=ann -t 5 -c8", "--uid=ann -t 5", "--uid=bob -t 5"}),
+              ElementsAre("n3", "n1", "n1"));
+  EXPECT_THAT(with("Users=ann Nodes=n1 Flags=TIME_FLOAT", "StartTime=now+1hours Duration=30")
+                  .place({"--uid=bob -t 90", "--uid=bob -t 5 -c8", "--uid=ann --reservation=r"}),
+              ElementsAre("n2", "n1", denied));
+  EXPECT_THAT(with("Users=ann Licenses=solver:3 Flags=ANY_NODES")
+                  .place({"--uid=bob -L solver:2", "--uid=ann -L solver:2 --reservation=r"}),
+              ElementsAre("Licenses", "n1"));
+}
+
+TEST(Reservations, MayHoldSomeCoresOfANode) {
+  test::Desk desk(with("Users=ann Nodes=n1 CoreCnt=2").files());
+  EXPECT_EQ(desk.submit("--uid=bob -w n1 -n2"), "n1:2-3:2000");
+  EXPECT_EQ(desk.submit("--uid=ann --reservation=r -n2"), "n1:0-1:2000");
+  EXPECT_EQ(desk.submit("--uid=ann --reservation=r"), "Resources");
+}
+
+TEST(Reservations, MayBeRequired) {
+  Campus campus = with("Users=ann Nodes=n1,g1");
+  campus.cpu = "ReqResv=YES";
+  campus.high = "Flags=RequiresReservation";
+  EXPECT_THAT(campus.place({"--uid=ann", "--uid=ann -p gpu -q high", "--uid=ann -q high --reservation=r"}),
+              ElementsAre("rejected: Access/permission denied", "rejected: Invalid qos specification", "n1"));
+}
+
+TEST(Reservations, EndTheirJobsAndRecur) {
+  const Simulated run(with("Users=ann Nodes=n1 Flags=DAILY", "StartTime=now Duration=10").files(),
+                      "--uid=ann --reservation=r -t 60\nat=700 runs=5 --uid=ann --reservation=r\n");
+  EXPECT_EQ(run.fates()[0], "timeout 0-600 n1");
+  EXPECT_EQ(run.fates()[1], "completed 86400-86405 n1");
+}
+
+TEST(Reservations, ThatAlwaysStandInTheWayLetASimulationEnd) {
+  const Simulated run(with("Users=root Nodes=ALL Flags=HOURLY", "StartTime=now Duration=10").files(),
+                      "--uid=ann -t 55\n");
+  EXPECT_THAT(run.fates(), ElementsAre("pending ReqNodeNotAvail"));
+}
+
+TEST(Timetable, FollowsTheControllersClock) {
+  // Friday 2027-01-01, at 12:00 on a clock that is an hour ahead of UTC.
+  const StartingState start{.time = 1798801200, .utc_offset = 3600};
+  EXPECT_EQ(parse_moment("2027-01-01T13:30", start), 5400);
+  EXPECT_EQ(parse_moment("uts1798801260", start), 60);
+  EXPECT_EQ(parse_moment("soon", start), std::nullopt);
+  const auto next_after_friday = [&](Recurrence recurrence) {
+    return Timetable{.first = {0, 60}, .recurrence = recurrence, .local_origin = start.time + 3600}
+        .at(60)
+        .begin;
+  };
+  EXPECT_EQ(next_after_friday(Recurrence::once), never);
+  EXPECT_EQ(next_after_friday(Recurrence::weekends), 86400);
+  EXPECT_EQ(next_after_friday(Recurrence::weekdays), 3 * 86400);
+  EXPECT_EQ(next_after_friday(Recurrence::weekly), 7 * 86400);
+}
+
+}  // namespace
+}  // namespace confc::scheduling
