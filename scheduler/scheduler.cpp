@@ -97,6 +97,8 @@ scheduling::LimitChecks& Scheduler::checks() { return state_->checks; }
 
 scheduling::ClusterPolicy& Scheduler::policy() { return state_->policy; }
 
+const scheduling::ClusterPolicy& Scheduler::policy() const { return state_->policy; }
+
 std::uint32_t Scheduler::line_count() const {
   return static_cast<std::uint32_t>(state_->site.partitions.size() +
                                     state_->policy.reservations.all().size());

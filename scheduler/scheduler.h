@@ -59,6 +59,7 @@ class Scheduler {
   scheduling::LimitSet& limits();
   scheduling::LimitChecks& checks();  // those of associations and QOS
   scheduling::ClusterPolicy& policy();
+  const scheduling::ClusterPolicy& policy() const;
   std::uint32_t line_count() const;  // see PartitionCandidate::line
 
   // Where the job would start now, on nodes of `within` when given. It changes nothing but caches.

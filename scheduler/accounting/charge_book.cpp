@@ -1,7 +1,6 @@
 #include "scheduler/accounting/charge_book.h"
 
 #include <algorithm>
-#include <functional>
 #include <string>
 #include <utility>
 
@@ -153,11 +152,6 @@ Result<std::vector<const QosRules*>> identify(const ClusterPolicy& policy, JobCh
 }
 
 }  // namespace
-
-std::size_t ChargeBook::OwnerHash::operator()(const JobOwner& owner) const {
-  const std::hash<std::string> text;
-  return (text(owner.user) * 31 + text(owner.account)) * 31 + text(owner.qos);
-}
 
 const ChargeBook::Charges& ChargeBook::look_up(const JobOwner& owner, std::uint32_t partition,
                                                bool is_lenient) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <deque>
 #include <unordered_map>
 #include <vector>
 
 #include "compiler/source/result.h"
 #include "scheduler/accounting/cluster_policy.h"
+#include "scheduler/accounting/owner_hash.h"
 #include "scheduler/admission/limit.h"
 
 namespace confc::scheduling {
@@ -29,9 +29,6 @@ class ChargeBook {
   }
 
  private:
-  struct OwnerHash {
-    std::size_t operator()(const JobOwner& owner) const;
-  };
   struct KnownCharges {
     std::uint32_t partition = 0;
     bool is_lenient = false;
@@ -43,7 +40,7 @@ class ChargeBook {
 
   ClusterPolicy& policy_;
   const Limit& limits_;
-  std::unordered_map<JobOwner, std::vector<KnownCharges>, OwnerHash> known_;
+  std::unordered_map<JobOwner, std::vector<KnownCharges>, JobOwnerHash> known_;
   std::deque<JobCharge> charges_;
 };
 

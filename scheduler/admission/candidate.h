@@ -50,6 +50,7 @@ struct PartitionCandidate {
   std::uint32_t user = 0;                                     // as Scheduler::user_id numbers them
   const scheduling::JobCharge* charge = nullptr;              // null on a cluster without policy
   const scheduling::ReservationRules* reservation = nullptr;  // that it would run in
+  const scheduling::Demand* first_demand = nullptr;  // in its first partition, whose TRES its priority weighs
   // A job that waits for nodes holds back the jobs of its line: its reservation, or else its partition.
   std::uint32_t line = 0;
   // The queue goes by this before priority: by who may preempt whom, then reservations, then PriorityTier.

@@ -157,6 +157,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
           .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus),
           .charge = option.charge,
           .reservation = option.reservation,
+          .first_demand = options_.front().application->demand,
           .line = option.reservation ? partitions + option.reservation->id : demand.partition,
           .rank = rank_of(*demand.rules, option.charge, option.reservation != nullptr),
           .is_attracted = option.is_attracted};

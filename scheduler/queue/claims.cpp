@@ -11,6 +11,12 @@ namespace confc::scheduling {
 std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
                                   const QueueEntry& entry, const WaitCause& cause) {
   const PartitionCandidate& job = *entry.candidate;
+  // A job that a magnetic reservation would take once it begins keeps those nodes from the jobs behind it.
+  if (cause.reason == PendingReason::reservation && job.is_attracted) {
+    const ClusterPolicy& policy = scheduler.policy();
+    if (policy.reservations.opens_at(job, policy.now) == never) return std::nullopt;
+    return NodeClaim{entry, cause.reason, false};
+  }
   const bool stops_at_limit =
       settings.stops_at_limits && cause.limit && cause.limit->limit->order.after_selection != 0;
   if (!holds_back_queue(cause.reason) && !stops_at_limit) return std::nullopt;
@@ -43,7 +49,8 @@ void Unclaimed::subtract(const NodeClaim& claim) {
     nodes_ -= claim.closes_reservation ? scheduler_->unreserved_nodes(job.partition)
                                        : scheduler_->partition_nodes(job.partition);
   } else if (!claim.closes_reservation) {
-    nodes_ -= scheduler_->required_nodes(job);
+    nodes_ -=
+        claim.reason == PendingReason::reservation ? job.reservation->nodes : scheduler_->required_nodes(job);
   }
   fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.line;
 }

@@ -16,7 +16,7 @@ namespace confc::scheduling {
 struct NodeClaim {
   QueueEntry entry;
   PendingReason reason = PendingReason::resources;
-  // With neither, it claims only the nodes that its -w names.
+  // With neither, it claims only the nodes that its -w names, or those of a reservation to come.
   bool closes_partition = true;
   bool closes_reservation = false;
 };

@@ -159,10 +159,12 @@ void QueueEngine::refresh_reasons() {
   if (std::exchange(has_stale_reasons_, false)) main_.refresh_reasons();
 }
 
-PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& candidate) const {
+PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& candidate,
+                                       std::optional<SimTime> age) const {
   const JobRecord& record = jobs_[job];
-  PriorityParts parts = priorities_.parts_of(*record.owner, candidate, record.nice,
-                                             queue_.contains(job) ? now_ - queue_.since(job) : 0);
+  PriorityParts parts =
+      priorities_.parts_of(*record.owner, candidate, record.nice,
+                           age.value_or(queue_.contains(job) ? now_ - queue_.since(job) : 0));
   if (record.admitted->priority) parts = {.total = *record.admitted->priority};
   if (record.hold == PendingReason::held) parts.total = 0;
   return parts;

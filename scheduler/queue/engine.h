@@ -66,7 +66,8 @@ class QueueEngine {
   std::string reason_text_of(JobIndex job) const;  // the same as squeue prints it
   // Call it between submit() and asking for reasons: a submission renews only those that it must.
   void refresh_reasons();
-  PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate) const;
+  PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate,
+                            std::optional<SimTime> age = std::nullopt) const;
   std::vector<QueueEntry> queue_order(std::size_t most);
   std::size_t queue_length() const { return queue_.size(); }
   // The one copy of it that limits and priority factors are shown.

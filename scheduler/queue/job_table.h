@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <set>
+#include <functional>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include "scheduler/accounting/owner_hash.h"
 #include "scheduler/admission/candidate.h"
 #include "scheduler/job/job_request.h"
 #include "scheduler/job/time.h"
@@ -73,13 +75,21 @@ class JobTable {
   const JobOwner* intern(const JobOwner& owner) { return &*owners_.insert(owner).first; }
 
  private:
+  struct AdmittedJobHash {
+    std::size_t operator()(const AdmittedJob& job) const {
+      const PartitionCandidate& first = job.candidates.front();
+      const std::size_t charge = std::hash<const JobCharge*>()(first.charge);
+      return ((charge * 31 + first.demand_id) * 1'000'003 + first.time_limit) * 1'000'003 + first.user;
+    }
+  };
+
   static constexpr JobIndex block_size = 1024;
 
   std::vector<std::vector<JobRecord>> blocks_;
   JobIndex size_ = 0;
   std::vector<RecordRange> submissions_;
-  std::set<AdmittedJob> admissions_;
-  std::set<JobOwner> owners_;
+  std::unordered_set<AdmittedJob, AdmittedJobHash> admissions_;
+  std::unordered_set<JobOwner, JobOwnerHash> owners_;
 };
 
 }  // namespace confc::scheduling

@@ -81,14 +81,31 @@ Bits first_nodes(const SiteRules& site, const Bits& pool, Count nodes, Count cor
   return chosen;
 }
 
+Bits first_cores(const SiteRules& site, NodeId node, Count count) {
+  const NodeShape& shape = site.hardware.shape_of(node);
+  Bits cores = shape.usable_cores();
+  if (!site.policy.reserves_cores_across_sockets) {
+    cores.keep_first(static_cast<std::uint32_t>(count), 0, cores.size());
+    return cores;
+  }
+  const std::vector<Count> usable = shape.count_by_socket(cores);
+  std::vector<Count> taken(usable.size());
+  for (std::size_t socket = 0; count > 0; socket = (socket + 1) % taken.size()) {
+    if (taken[socket] == usable[socket]) continue;
+    ++taken[socket];
+    --count;
+  }
+  shape.keep_by_socket(cores, taken);
+  return cores;
+}
+
 // Named or counted nodes share the cores evenly. Otherwise each is filled before the next.
 void divide_cores(const SiteRules& site, Count cores, bool is_even, ReservationRules& rules) {
   Count nodes_left = rules.nodes.count();
   for (const NodeId node : rules.nodes) {
     const Bits all = site.hardware.shape_of(node).usable_cores();
     const Count here = std::min<Count>(is_even ? divide_up(cores, nodes_left--) : cores, all.count());
-    Bits own = all;
-    own.keep_first(static_cast<std::uint32_t>(here), 0, own.size());
+    Bits own = first_cores(site, node, here);
     cores -= here;
     rules.other_cores.nodes.push_back({.node = node, .cores = all - own});
     rules.cores.nodes.push_back({.node = node, .cores = std::move(own)});

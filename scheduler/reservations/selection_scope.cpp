@@ -10,14 +10,22 @@ SelectionScope::SelectionScope(const ClusterPolicy& policy, const LimitChecks& c
   room_ = policy.reservations.room_for(job, policy.now);
   if (within) room_.nodes &= *within;
   nodes_ = &room_.nodes;
-  for (const Allocation* cores : room_.closed_cores) occupancy_.hold_cores(*cores, true);
+  hold_closed_cores(true);
   if (job.reservation && job.reservation->is_flexible && job.reservation->nodes.any())
     occupancy_.outlying = Bits(room_.nodes.size(), true) - job.reservation->nodes;
 }
 
 SelectionScope::~SelectionScope() {
-  for (const Allocation* cores : room_.closed_cores) occupancy_.hold_cores(*cores, false);
+  hold_closed_cores(false);
   occupancy_.heavier = occupancy_.outlying = Bits();
+}
+
+// They are held as by a job that has nothing else.
+void SelectionScope::hold_closed_cores(bool held) {
+  for (const Allocation* cores : room_.closed_cores) {
+    occupancy_.hold_cores(*cores, held);
+    occupancy_.hold_rest(*cores, held);
+  }
 }
 
 }  // namespace confc::scheduling

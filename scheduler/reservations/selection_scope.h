@@ -19,6 +19,8 @@ class SelectionScope {
   const Bits* nodes() const { return nodes_; }
 
  private:
+  void hold_closed_cores(bool held);
+
   Occupancy& occupancy_;
   ReservedRoom room_;
   const Bits* nodes_;

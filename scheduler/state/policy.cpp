@@ -11,6 +11,7 @@ Policy policy_of(Release release) {
       .takes_qos_lists = release >= v24_11,
       .pairs_group_and_user_tres = release < v25_11,
       .waived_min_nodes_adds_none = release >= v26_05,
+      .reserves_cores_across_sockets = release >= v23_11,
       .magnets_mind_end = release >= v25_11,
       .flex_minds_reserved_cores = release >= v25_11,
 

@@ -20,6 +20,8 @@ struct Policy {
   bool pairs_group_and_user_tres = false;
   // Under the flag PartitionMinNodes, -n1 gets one node and not MinNodes.
   bool waived_min_nodes_adds_none = false;
+  // CoreCnt=4 takes two cores of each of two sockets, as -n4 would, and not the first four.
+  bool reserves_cores_across_sockets = false;
   // A MAGNETIC reservation takes no job that would outlast it.
   bool magnets_mind_end = false;
   // The job of a FLEX reservation keeps off the cores of other reservations.

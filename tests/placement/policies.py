@@ -270,7 +270,7 @@ def corners(s: Site) -> None:
     if s.release >= "24.11":
         s.extras += ["--qos=low,high", "--qos=normal,long"]
     s.settings["SchedulerParameters"] = s.sometimes(0.25, "assoc_limit_stop")
-    s.settings["SelectTypeParameters"] = s.pick("CR_Core_Memory", "CR_Core_Memory", "CR_Core", "CR_CPU_Memory")
+    s.settings["SelectTypeParameters"] = s.pick("CR_Core_Memory", "CR_Core", "CR_CPU_Memory")
     if s.chance(0.3):
         s.qos["low"]["MinPrioThresh"] = "5000"
     if s.chance(0.3):

@@ -7,6 +7,7 @@
 
 #include "compiler/source/text.h"
 #include "scheduler/explain/why.h"
+#include "scheduler/job/jobs.h"
 #include "scheduler/job/sbatch/sbatch.h"
 #include "scheduler/simulate/place.h"
 #include "tests/support/cluster.h"
@@ -20,7 +21,11 @@ struct Desk {
       : cluster(cluster_of(config, release)), scheduler(cluster, limits) {}
 
   JobRequest request(std::string_view options) const {
-    auto submission = parse_sbatch(options, cluster.release());
+    const MemoryFileSystem no_files({});
+    const bool has_components = options.find(" : ") != options.npos;
+    auto submission = has_components
+                          ? JobReader(no_files, cluster.release()).from_line("jobs", 1, options).submission
+                          : parse_sbatch(options, cluster.release());
     if (!submission) throw std::invalid_argument(submission.error().cause);
     return submission->request;
   }

@@ -103,7 +103,7 @@ TEST(Access, WithoutAccountsNothingIsEnforcedAndThatIsSaid) {
   test::Desk desk(
       "AccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageEnforce=qos\nNodeName=n1\n"
       "PartitionName=p Nodes=n1 Default=YES AllowQos=high\n");
-  EXPECT_EQ(desk.submit("--uid=eve -q low"), "n1:0");
+  EXPECT_EQ(desk.submit("--uid=eve -q low"), "n1:0:1");
   EXPECT_THAT(unknown_policy(desk.cluster), ElementsAre("AccountingStorageEnforce=qos", "AllowQos on p"));
   EXPECT_THAT(unknown_policy(test::cluster_of(Campus{.cpu = "AllowQos=high"}.files())), testing::IsEmpty());
 }

@@ -99,7 +99,7 @@ TEST(AccountingLimits, GiveAJobWithoutOneItsTimeLimit) {
 TEST(AccountingLimits, NodesAreCountedOnceAndShared) {
   EXPECT_THAT(Campus{.science = "GrpTRES=node=2"}.place(
                   {"--uid=ann -w n3", "--uid=bob", "--uid=ann -N1-4", "--uid=ann -N3", "--uid=bob -c8"}),
-              ElementsAre("n3", "n3", "n[1,3]", "AssocGrpNodeLimit", "AssocGrpNodeLimit"));
+              ElementsAre("n3", "n3", "n[3-4]", "AssocGrpNodeLimit", "AssocGrpNodeLimit"));
 }
 
 TEST(AccountingLimits, AnyGpuPassesALimitOnOneTypeButCountsAgainstIt) {
@@ -152,7 +152,7 @@ TEST(AccountingLimits, AreExplainedWithTheirPlaceAndTheJobsThatCount) {
   EXPECT_THAT(jobs_counted(desk.placer.engine(), *holding), ElementsAre(0, 2));
   EXPECT_EQ(lasting_obstacle(desk.scheduler, desk.admit("--uid=ann -n2")), std::nullopt);
   EXPECT_EQ(lasting_obstacle(desk.scheduler, desk.admit("--uid=ann -t 90")),
-            "QOS normal has MaxWall=01:00:00 (accounts.cfg:1), and this job needs 1:30:00");
+            "QOS normal has MaxWall=1:00:00 (accounts.cfg:1), and this job needs 1:30:00");
 }
 
 TEST(AccountingLimits, FreeUpAsTimePasses) {

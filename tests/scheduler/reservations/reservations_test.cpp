@@ -54,10 +54,10 @@ TEST(Reservations, ThatLieAheadKeepOutOnlyJobsThatWouldReachThem) {
 TEST(Reservations, FollowTheirFlags) {
   EXPECT_THAT(with("Users=ann Nodes=n3 Flags=FLEX")
                   .place({"--uid=ann --reservation=r", "--uid=ann -N2 --reservation=r"}),
-              ElementsAre("n3", "n[1,3]"));
+              ElementsAre("n3", "n[3-4]"));
   EXPECT_THAT(with("Users=ann Nodes=n3 Flags=MAGNETIC")
                   .place({"--uid=ann -t 5 -c8", "--uid=ann -t 5", "--uid=bob -t 5"}),
-              ElementsAre("n3", "n1", "n1"));
+              ElementsAre("n3", "n4", "n4"));
   EXPECT_THAT(with("Users=ann Nodes=n1 Flags=TIME_FLOAT", "StartTime=now+1hours Duration=30")
                   .place({"--uid=bob -t 90", "--uid=bob -t 5 -c8", "--uid=ann --reservation=r"}),
               ElementsAre("n2", "n1", denied));

@@ -1,7 +1,7 @@
 #include <utility>
 #include <vector>
 
-#include "scheduler/accounting/limit_checks.h"
+#include "scheduler/accounting/cluster_policy.h"
 #include "scheduler/queue/priority/factor.h"
 
 namespace confc::scheduling {
@@ -11,29 +11,29 @@ namespace {
 class TresFactor : public PriorityFactor {
  public:
   TresFactor(Scheduler& scheduler, TresWeights weights)
-      : checks_(scheduler.checks()), weights_(std::move(weights)) {
-    const TresCatalog& tres = scheduler.policy().tres;
+      : tres_(scheduler.policy().tres), weights_(std::move(weights)) {
     const bool normalizes = scheduler.cluster().flags.priority.normalize_tres;
     for (std::uint32_t partition = 0; partition < scheduler.cluster().partitions.size(); ++partition) {
-      capacities_.push_back(normalizes ? tres.capacity(scheduler.partition_nodes(partition), partition)
-                                       : TresCounts(tres.size(), 1));
+      capacities_.push_back(normalizes ? tres_.capacity(scheduler.partition_nodes(partition), partition)
+                                       : TresCounts(tres_.size(), 1));
     }
   }
 
   double of_job(const JobOwner& /*owner*/, const PartitionCandidate& job) const override {
-    if (!job.demand) return 0;
-    const TresCounts& asked = checks_.requested(job);
+    if (!job.first_demand) return 0;
+    tres_.count_request(*job.first_demand, job.first_demand->min_nodes, asked_);
     const TresCounts& capacity = capacities_[job.partition];
     double points = 0;
     for (std::size_t tres = 0; tres < weights_.size(); ++tres) {
       if (capacity[tres] > 0)
-        points += static_cast<double>(asked[tres]) / static_cast<double>(capacity[tres]) * weights_[tres];
+        points += static_cast<double>(asked_[tres]) / static_cast<double>(capacity[tres]) * weights_[tres];
     }
     return points;
   }
 
  private:
-  const LimitChecks& checks_;
+  const TresCatalog& tres_;
+  mutable TresCounts asked_;  // kept only for its memory
   TresWeights weights_;
   std::vector<TresCounts> capacities_;  // by partition
 };
