@@ -197,6 +197,11 @@ std::string kept_text(std::string_view file) {
   return kept;
 }
 
+bool bears_on_scheduling(std::string_view key) {
+  return lists_word(scheduling_keys, key) || lists_word("DefCpuPerGPU DefMemPerGPU ResumeRate", key) ||
+         key.starts_with("Suspend");
+}
+
 void keep_scheduling_settings(LiveSettings& settings) {
   std::erase_if(settings.values, [](const auto& setting) {
     return !lists_word(scheduling_keys, setting.first) || setting.second.empty() ||

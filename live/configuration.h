@@ -16,6 +16,9 @@ std::string kept_text(std::string_view file);
 // Drops the settings that do not bear on scheduling, among which are all that may hold a secret.
 void keep_scheduling_settings(LiveSettings& settings);
 
+// Whether a top-level key of slurm.conf has a say in when or where jobs start.
+bool bears_on_scheduling(std::string_view key);
+
 // Sets Licenses from `scontrol --oneliner show licenses`, which also has those of the database.
 void add_licenses(LiveSettings& settings, std::string_view text);
 

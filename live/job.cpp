@@ -125,6 +125,11 @@ std::optional<std::uint64_t> LiveJob::tasks() const {
   return count;
 }
 
+const LivePriority* LiveJob::priority_in(std::string_view partition) const {
+  const auto found = std::ranges::find(priorities, partition, &LivePriority::partition);
+  return found == priorities.end() ? nullptr : &*found;
+}
+
 std::string job_format(std::string_view mark) {
   return fmt::format("--format={}{}", fmt::join(job_columns, mark), mark);
 }

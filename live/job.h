@@ -94,7 +94,6 @@ struct LiveJob {
   std::string options;  // its counts and flags, as sbatch takes them: "--nodes=2 --gres=gpu:1 --exclusive"
   std::string constraint;
   std::string prefer;
-  std::string group;
   std::string dependency;  // "afterok:7(unfulfilled),singleton(unfulfilled)"
   std::int64_t nice = 0;
   std::uint64_t priority = 0;
@@ -109,6 +108,11 @@ struct LiveJob {
   bool stuck() const;  // pending, and no wait will start it
   // More than 1 for the waiting tasks of an array. Empty when squeue has cut their list short.
   std::optional<std::uint64_t> tasks() const;
+  // The number of its array or heterogeneous job, or else its own.
+  std::string_view family() const {
+    return std::string_view(shown_id).substr(0, shown_id.find_first_of("_+"));
+  }
+  const LivePriority* priority_in(std::string_view partition) const;  // null when sprio had no such row
 };
 
 // The state for Slurm's word, such as REQUEUE_HOLD.

@@ -63,13 +63,11 @@ std::vector<LiveShare> shares_of(const ScontrolRecord& record) {
 
 void take_details(const ScontrolRecord& record, LiveJob& job) {
   const std::string_view nice = record.field("Nice");
-  const std::string_view group = record.field("GroupId");
   const std::string_view cpus = record.field("NumCPUs");
   std::from_chars(nice.data(), nice.data() + nice.size(), job.nice);
   job.options = sbatch_options_of(record);
   job.constraint = record.field("Features");
   job.prefer = record.field("Prefer");
-  job.group = group.substr(0, group.find('('));
   job.dependency = record.field("Dependency");
   job.priority = record.number("Priority").value_or(0);
   job.cpus = parse_decimal(cpus.substr(0, cpus.find('-'))).value_or(0);
@@ -133,8 +131,13 @@ std::vector<LiveDependency> dependencies_in(std::string_view text) {
 }
 
 std::vector<LiveGres> held_gres_in(std::string_view text) {
+  // Some releases print a missing type.
+  constexpr std::string_view no_type = ":(null)";
+  std::string plain(text);
+  for (std::size_t at = plain.find(no_type); at != std::string::npos; at = plain.find(no_type, at))
+    plain.erase(at, no_type.size());
   std::vector<LiveGres> found;
-  for (const std::string_view item : bracketed_items(text)) {
+  for (const std::string_view item : bracketed_items(plain)) {
     const std::size_t open = std::min(item.find('('), item.size());
     const std::vector<GresCount> amount = gres_in(item.substr(0, open));
     if (amount.empty()) continue;

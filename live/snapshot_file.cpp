@@ -61,7 +61,6 @@ struct JsonLayout<LiveJob> {
             json_member<T, &T::shown_id>("shown_id"),
             json_member<T, &T::name>("name"),
             json_member<T, &T::user>("user"),
-            json_member<T, &T::group>("group"),
             json_member<T, &T::account>("account"),
             json_member<T, &T::qos>("qos"),
             json_member<T, &T::state_name>("state"),

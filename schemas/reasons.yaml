@@ -33,7 +33,17 @@ reasons:
     remedy: Backfill starts the job out of turn if that delays nobody, which a shorter --time makes likelier.
     lifts: by_itself
   - name: Resources
-    meaning: The job is next in its partition, and waits for running jobs to free CPUs, memory, GRES or nodes.
+    phrases:
+      - No suitable topology unit found
+      - Insufficient resources in topology unit
+      - Weight-based selection could not satisfy
+      - Required nodes lack available resources
+      - Required nodes do not fit topology
+      - Exceeded maximum node limit during topology
+      - No available nodes in topology
+    meaning: >-
+      The job is next in its partition, and waits for running jobs to free CPUs, memory, GRES or nodes. Under a
+      topology, enough of them must be free in one block or below one switch.
     remedy: A smaller request fits sooner.
     lifts: by_itself
   - name: Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions

@@ -4,6 +4,7 @@
 
 #include "cli/disk.h"
 #include "cli/jobs/remarks.h"
+#include "cli/live/source.h"
 #include "cli/render/style.h"
 #include "cli/render/table.h"
 #include "cli/simulation/page.h"
@@ -53,7 +54,7 @@ void print_simulation(const SimulationReport& report, Console& console) {
 Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
   const auto report = run_simulations(arguments, console);
   if (!report) return fail(report.error());
-  warn_if_refused(report->latest().input, console);
+  if (!report->latest().is_snapshots_own) warn_if_refused(report->latest().input, console);
   for (const std::string& warning : report->warnings())
     console.err << "confc: warning: " << printable(warning) << '\n';
   const std::string format = arguments.value("--format");
@@ -69,12 +70,15 @@ Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
 }
 
 std::vector<Operand> simulate_operands() {
-  return {{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}};
+  return {{"CONFIG",
+           "A slurm.conf, a folder that holds one, or a spec. Default with --from: the snapshot's own",
+           false}};
 }
 
 std::vector<Option> simulate_options() {
   return with_input_options(
       {{"--jobs", "FILE", "The workload; - is standard input"},
+       from_option("Begin with this snapshot's nodes, usage and jobs"),
        {"--at", "SECONDS", "Stop this long after the workload begins, and print sinfo and squeue"},
        {"--against", "OLD", "Simulate this configuration too, and compare the waits"},
        {"--html", "FILE", "Write a page with charts"},
@@ -92,14 +96,18 @@ extern const Command simulate_command{
         "Runs a workload through the scheduler with backfill, priorities, preemption and power saving, and "
         "prints a summary for each partition. JSON and CSV give a record of each job.\n\n"
         "The workload is a jobs file whose lines may begin with at=SECONDS runs=SECONDS cancel=SECONDS, a "
-        "file in the Standard Workload Format, or the output of sacct as in the example.",
+        "file in the Standard Workload Format, or the output of sacct as in the example.\n\n"
+        "With --from, the snapshot's jobs run to their time limits, and a workload may follow them. "
+        "--against may then "
+        "name the snapshot, for its own configuration.",
     .example =
         "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X --parsable2 -S now-30days -o "
         "JobID,JobName,User,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,ReqTRES "
         ">month.txt\n"
         "confc simulate slurm.conf --jobs month.txt\n"
         "confc simulate new/ --against old/ --jobs month.txt --html report.html\n"
-        "confc simulate cluster.yaml --jobs jobs.txt --at 30",
+        "confc simulate cluster.yaml --jobs jobs.txt --at 30\n"
+        "confc simulate --from now.json --at 3600",
     .operands = simulate_operands,
     .options = simulate_options,
     .run = run_simulate};

@@ -1,40 +1,34 @@
 #include "cli/jobs/preview.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
+#include "cli/live/clock.h"
 #include "compiler/source/text.h"
-#include "scheduler/explain/notes.h"
+#include "scheduler/explain/adviser.h"
 #include "scheduler/explain/why.h"
 #include "scheduler/job/array.h"
 
 namespace confc::cli {
 
-Preview::Preview(const Cluster& cluster, const JobList& list) : list_(list), scheduler_(cluster) {
-  ArrayAdviser adviser;
-  std::set<std::string> noted;  // a script that is given many times earns each note once
+Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapshot* snapshot,
+                 scheduling::Ranking ranking)
+    : list_(list),
+      snapshot_(snapshot),
+      ranking_(ranking),
+      scheduler_(cluster, snapshot ? scheduling::starting_state(*snapshot) : starting_now()) {
+  if (snapshot) {
+    adopted_ = start_from(*snapshot, placer_.engine(), ranking);
+    first_ = next_submission(placer_.engine());
+  }
+  JobAdviser adviser(cluster);
   jobs_.reserve(list.size());
   placer_.reserve(list.size());
   for (std::size_t index = 0; index < list.size(); ++index) {
     const GivenJob given = list.job(index, cluster.release());
     submit(given);
-    if (!given.submission) continue;
-    adviser.add(given);
-    for (Diagnostic& note : script_notes(given)) {
-      if (noted.insert(fmt::format("{}:{}:{}", note.location.file, note.location.line, note.rule)).second) {
-        notes_.push_back(std::move(note));
-      }
-    }
-    // Advice on memory is for a job's author, who gives a script or a command line.
-    if (!given.script && !given.origin.file.empty()) continue;
-    auto note = stranded_cores_note(cluster, given, placements(index).front().allocation);
-    if (note && noted.insert(note->location.file).second) notes_.push_back(std::move(*note));
+    if (given.submission) adviser.add(given, placements(index).front().allocation);
   }
-  for (Diagnostic& note : adviser.notes()) notes_.push_back(std::move(note));
-  for (Diagnostic& note : notes_) {
-    if (note.location.file.empty()) note.location.file = "command line";
-  }
+  notes_ = adviser.notes();
 }
 
 void Preview::submit(const GivenJob& given) {
@@ -44,19 +38,22 @@ void Preview::submit(const GivenJob& given) {
                  .text = is_script ? given.origin.file : std::string(trim(given.origin.text))};
   if (given.submission) {
     const JobRequest& request = given.submission->request;
-    placer_.submit(request);
+    if (snapshot_) renumber_dependencies(*requests_.emplace_back(request), *snapshot_, adopted_, first_);
+    placer_.submit(snapshot_ ? *requests_.back() : request);
     job.name = request.name;
     if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
+    job.doubts = &doubts_.of(*given.submission);
   } else {
     job.refusal = std::make_unique<const Error>(given.submission.error());
     placer_.skip();
+    if (snapshot_) requests_.emplace_back();
   }
   jobs_.push_back(std::move(job));
 }
 
 std::vector<Placement> Preview::placements(std::size_t job) const {
-  if (jobs_[job].reached_slurmctld()) return placer_.placements(job);
+  if (jobs_[job].reached_slurmctld()) return placer_.placements(first_ + job);
   return {{.rejection = jobs_[job].refusal->cause}};
 }
 
@@ -78,9 +75,23 @@ std::vector<std::string> Preview::labels(std::size_t job) const {
 
 std::vector<std::string> Preview::why(std::size_t job) {
   if (!jobs_[job].reached_slurmctld()) return {jobs_[job].refusal->cause};
-  const Placement last = placements(job).back();
-  if (last.state == PlacementState::running) return {};
-  return explain_placement(placer_, list_.job(job, cluster().release()).submission->request, last);
+  const std::vector<Placement> parts = placements(job);
+  if (parts.back().state == PlacementState::running) return {};
+  const GivenJob given = list_.job(job, cluster().release());
+  if (parts.back().component == 0) return explain_placement(placer_, given.submission->request, parts.back());
+  std::vector<std::string> sentences;
+  for (const Placement& part : parts) {
+    for (const std::string& sentence : explain_placement(placer_, given.submission->request, part))
+      sentences.push_back(fmt::format("component {}: {}", part.component, sentence));
+  }
+  return sentences;
+}
+
+std::optional<scheduling::StartEstimate> Preview::expected_start(std::size_t job) {
+  if (!snapshot_ || snapshot_->hides_jobs || placements(job).back().state != PlacementState::pending)
+    return std::nullopt;
+  if (estimates_.empty()) estimates_ = forecast_new_jobs(cluster(), *snapshot_, ranking_, requests_);
+  return estimates_[job];
 }
 
 }  // namespace confc::cli

@@ -101,19 +101,17 @@ Result<std::shared_ptr<const live::Snapshot>> snapshot_if_given(const Arguments&
 Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& path,
                             const Arguments& arguments) {
   if (!snapshot) return read_whole_input(path, arguments);
-  if (path.empty()) {
-    if (arguments.has("--slurm-version") || arguments.has("--config-dir"))
+  if (path == arguments.value("--from")) {
+    if (!arguments.has("CONFIG") && (arguments.has("--slurm-version") || arguments.has("--config-dir")))
       return fail("--slurm-version and --config-dir need a CONFIG, since a snapshot has its own");
     auto cluster = live::running_cluster(*snapshot);
     if (!cluster) return fail(cluster.error());
     return Input{.cluster = std::move(*cluster), .project = {.release = live::release_of(*snapshot)}};
   }
   // As in a rollout, the release that runs outranks the one that the project names.
-  auto overrides = overrides_of(arguments);
-  if (!overrides) return fail(overrides.error());
-  if (!overrides->release) overrides->release = live::release_of(*snapshot);
+
   Arguments with_release = arguments;
-  with_release.given["--slurm-version"] = {std::string(to_string(*overrides->release))};
+  with_release.given.try_emplace("--slurm-version", 1, std::string(to_string(live::release_of(*snapshot))));
   auto input = read_whole_input(path, with_release);
   if (input) input->cluster = live::in_place_of(*snapshot, std::move(input->cluster));
   return input;

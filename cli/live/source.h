@@ -21,7 +21,7 @@ Result<live::Snapshot> read_snapshot(const std::string& path, Console& console);
 Result<std::shared_ptr<const live::Snapshot>> snapshot_if_given(const Arguments& arguments, Console& console);
 
 // The configuration at `path` as it would run in the snapshot's place, or the snapshot's own if `path` is
-// empty. Without a snapshot it is read_whole_input.
+// that of --from. Without a snapshot it is read_whole_input.
 Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& path,
                             const Arguments& arguments);
 

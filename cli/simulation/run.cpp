@@ -9,9 +9,11 @@
 
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
+#include "cli/live/clock.h"
+#include "cli/live/source.h"
 #include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
-#include "scheduler/simulate/simulate.h"
+#include "scheduler/simulate/carry_forward.h"
 
 namespace confc::cli {
 namespace {
@@ -70,13 +72,21 @@ Result<ReadWorkload> read_workload(const SimulationReport& report, bool skip_bad
       .and_then([&] { return reader.finish(); });
 }
 
-void simulate_all(SimulationReport& report, const scheduling::SimulationOptions& shared, Console& console) {
+void simulate_all(SimulationReport& report, const live::Snapshot* snapshot,
+                  const scheduling::SimulationOptions& shared, Console& console) {
+  const Workload to_come = snapshot ? report.workload() : Workload();
+  if (snapshot)
+    report.jobs.workload =
+        scheduling::with_snapshot_jobs(to_come, *snapshot, report.latest().input.cluster.release());
   SimulationProgress progress(console, report.workload().jobs.size(), report.runs.size());
   for_each_in_parallel(report.runs.size(), [&](std::size_t index) {
     SimulatedRun& run = report.runs[index];
     scheduling::SimulationOptions options = shared;
     options.progress = [&](std::size_t done) { progress.update(index, done); };
-    run.outcome = scheduling::simulate(run.input.cluster, report.workload(), options);
+    const auto ranking = run.is_snapshots_own && report.runs.size() == 1 ? scheduling::Ranking::as_slurm
+                                                                         : scheduling::Ranking::computed;
+    run.outcome = snapshot ? simulate_from(run.input.cluster, *snapshot, ranking, to_come, options)
+                           : scheduling::simulate(run.input.cluster, report.workload(), options);
     run.summary = summarise(run.input.cluster, report.workload(), run.outcome);
   });
   progress.erase();
@@ -113,34 +123,46 @@ std::vector<std::string> SimulationReport::warnings() const {
 }
 
 Result<SimulationReport> run_simulations(const Arguments& arguments, Console& console) {
-  if (!arguments.has("--jobs"))
-    return fail(Error{.cause = "there is no workload", .remedy = "Give --jobs FILE."});
-  scheduling::SimulationOptions options;
+  if (!arguments.has("CONFIG") && !arguments.has("--from"))
+    return fail(Error{.cause = "CONFIG is missing", .remedy = "Give one, or a snapshot with --from FILE."});
+  if (!arguments.has("--jobs") && !arguments.has("--from"))
+    return fail(Error{.cause = "there is no workload",
+                      .remedy = "Give --jobs FILE, or a snapshot with --from FILE."});
+  scheduling::SimulationOptions options{.start = starting_now()};
   for (const auto& [name, field] : {std::pair{"--boot-time", &options.boot_time}, {"--at", &options.until}}) {
     const auto seconds = seconds_option(arguments, name, *field);
     if (!seconds) return fail(seconds.error());
     *field = *seconds;
   }
-  SimulationReport report{.jobs_path = arguments.value("--jobs")};
+  const auto snapshot = snapshot_if_given(arguments, console);
+  if (!snapshot) return fail(snapshot.error());
+  SimulationReport report{.jobs_path = arguments.value("--jobs"), .snapshot_path = arguments.value("--from")};
   if (arguments.has("--at")) report.at = options.until;
   for (const std::string_view name : {"--against", "CONFIG"}) {
-    if (!arguments.has(name)) continue;
-    auto input = read_whole_input(arguments.value(name), arguments);
+    if (name == "--against" && !arguments.has(name)) continue;
+    const std::string path = arguments.value(name, report.snapshot_path);
+    auto input = read_input_on(snapshot->get(), path, arguments);
     if (!input) return fail(input.error());
-    report.runs.push_back({arguments.value(name), std::move(*input)});
+    report.runs.push_back({path, *snapshot && path == report.snapshot_path, std::move(*input)});
   }
-  auto jobs = read_workload(report, arguments.has("--skip-bad"), console);
-  if (!jobs) return fail(jobs.error());
-  report.jobs = std::move(*jobs);
+  if (arguments.has("--jobs")) {
+    auto jobs = read_workload(report, arguments.has("--skip-bad"), console);
+    if (!jobs) return fail(jobs.error());
+    report.jobs = std::move(*jobs);
+  }
   // The nodes of a cluster without jobs are worth a look; a summary or records of no jobs are a mistake.
-  if (report.workload().jobs.empty() && (!report.at || arguments.value("--format") == "csv")) {
+  const bool has_jobs = !report.workload().jobs.empty() ||
+                        (*snapshot && std::ranges::any_of((*snapshot)->jobs, [](const live::LiveJob& job) {
+                          return job.running() || job.pending();
+                        }));
+  if (!has_jobs && (!report.at || arguments.value("--format") == "csv")) {
     const std::size_t steps = report.jobs.report.steps;
     return fail(
         Error{.cause = "the file holds no job" + (steps == 0 ? "" : ", only " + counted(steps, "job step")),
-              .file = report.jobs_path});
+              .file = arguments.value("--jobs", report.snapshot_path)});
   }
 
-  simulate_all(report, options, console);
+  simulate_all(report, snapshot->get(), options, console);
   if (report.runs.size() == 2) {
     report.comparison = compare(report.latest().input.cluster, report.workload(), report.runs[0].outcome,
                                 report.runs[1].outcome);

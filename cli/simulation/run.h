@@ -12,14 +12,16 @@ namespace confc::cli {
 
 // One configuration, simulated.
 struct SimulatedRun {
-  std::string path;
+  std::string path;  // that of the snapshot, for its own configuration
+  bool is_snapshots_own = false;
   Input input;
   scheduling::SimulationOutcome outcome;
   scheduling::Summary summary;
 };
 
 struct SimulationReport {
-  std::string jobs_path;
+  std::string jobs_path;  // this or the next may be empty
+  std::string snapshot_path;
   ReadWorkload jobs;
   std::vector<SimulatedRun> runs;  // the old configuration first, when there are two
   std::optional<SimTime> at;

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ostream>
+#include <sstream>
 
 #include <fmt/format.h>
 
+#include "cli/live/clock.h"
+#include "cli/render/table.h"
 #include "compiler/source/text.h"
 #include "scheduler/explain/why.h"
 
@@ -22,10 +26,6 @@ std::string share_cell(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", *share * 100) : "-";
 }
 std::string text_cell(std::string_view text) { return std::string(text.empty() ? "-" : text); }
-
-std::string signed_duration(SimTime change) {
-  return change == 0 ? "0s" : (change < 0 ? "-" : "+") + brief_duration(std::abs(change));
-}
 
 // As squeue prints the time used.
 std::string clock_time(SimTime s) {
@@ -67,10 +67,23 @@ std::string brief_duration(SimTime s) {
   return s >= 60 ? two_units(s / 60, 'm', s % 60, 's') : fmt::format("{}s", s);
 }
 
+std::string signed_duration(SimTime change) {
+  return change == 0 ? "0s" : (change < 0 ? "-" : "+") + brief_duration(std::abs(change));
+}
+
+void print_indented(std::ostream& out, const TextTable& rows, std::size_t more) {
+  std::ostringstream table;
+  print_table(table, rows);
+  const std::string text = table.str();
+  for (const std::string_view line : split(text, "\n")) out << "  " << line << '\n';
+  if (more > 0) out << "  and " << more << " more\n";
+}
+
 std::string workload_sentence(const SimulationReport& report) {
   const WorkloadReport& read = report.jobs.report;
   std::string text =
-      fmt::format("{} from {}", counted(report.workload().jobs.size(), "job"), report.jobs_path);
+      fmt::format("{} from {}", counted(report.workload().jobs.size(), "job"), report.snapshot_path);
+  text += (report.snapshot_path.empty() || report.jobs_path.empty() ? "" : " and ") + report.jobs_path;
   if (read.steps > 0) text += fmt::format(", without {}", counted(read.steps, "job step"));
   if (read.bad_count > 0) text += fmt::format(", {} skipped", counted(read.bad_count, "bad record"));
   return text;
@@ -110,7 +123,7 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
   }
   TextTable rows{{"NEVER_RAN", "STATE", "REASON", "FIRST_JOB"}};
   if (by_reason.empty()) return rows;
-  Scheduler scheduler(run.input.cluster);
+  Scheduler scheduler(run.input.cluster, starting_now());
   for (const auto& [reason, jobs] : by_reason) {
     const auto [first, count] = jobs;
     const WorkloadJob& job = workload.jobs[first];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,10 @@ using TextTable = std::vector<std::vector<std::string>>;
 
 // "45s", "12m30s", "3h05m", "2d04h"
 std::string brief_duration(SimTime seconds);
+std::string signed_duration(SimTime change);
+
+// Below a heading. `more` is how many rows were left out.
+void print_indented(std::ostream& out, const TextTable& rows, std::size_t more = 0);
 
 std::string workload_sentence(const SimulationReport& report);
 std::string comparison_sentence(const scheduling::WaitChange& total);

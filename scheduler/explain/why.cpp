@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "scheduler/explain/policy_obstacle.h"
 #include "scheduler/explain/shortage.h"
 #include "scheduler/queue/engine.h"
 #include "scheduler/scheduler_state.h"
@@ -14,6 +15,10 @@
 namespace confc {
 namespace {
 
+using scheduling::lasting_obstacle;
+using scheduling::limit_holding;
+using scheduling::present_obstacle;
+using scheduling::reservations_in_the_way;
 using Sentences = std::vector<std::string>;
 
 std::string lower_first(std::string text) {
@@ -21,15 +26,17 @@ std::string lower_first(std::string text) {
   return text;
 }
 
-bool could_ever_start(Scheduler::State& state, const PartitionCandidate& job) {
+bool could_ever_start(Scheduler& scheduler, const PartitionCandidate& job) {
   const bool only_waits = job.barred == PendingReason::none || job.barred == PendingReason::partition_down;
-  return only_waits && find_allocation(state.site, state.occupancy, *job.demand, *job.demand->eligible,
-                                       scheduling::Moment::when_idle);
+  Scheduler::State& state = scheduler.state();
+  return only_waits && !lasting_obstacle(scheduler, job) &&
+         find_allocation(state.site, state.occupancy, *job.demand, *job.demand->eligible,
+                         scheduling::Moment::when_idle);
 }
 
-bool could_ever_start(Scheduler::State& state, const Result<AdmittedJob>& admitted) {
+bool could_ever_start(Scheduler& scheduler, const Result<AdmittedJob>& admitted) {
   return admitted && std::ranges::any_of(admitted->candidates, [&](const PartitionCandidate& job) {
-           return could_ever_start(state, job);
+           return could_ever_start(scheduler, job);
          });
 }
 
@@ -52,7 +59,10 @@ Sentences obstacles(Scheduler& scheduler, const JobRequest& request, const Resul
     const scheduling::Application& application = (*applications)[at];
     const scheduling::Demand& demand = *application.demand;
     const bool was_let_in = admitted && admitted->candidates[at].barred == PendingReason::none;
-    if (const auto breach = was_let_in ? std::nullopt : state.admission.breach_of(application, request)) {
+    if (auto lasting = admitted ? lasting_obstacle(scheduler, admitted->candidates[at]) : std::nullopt) {
+      sentences.push_back(std::move(*lasting));
+    } else if (const auto breach =
+                   was_let_in ? std::nullopt : state.admission.breach_of(application, request)) {
       sentences.push_back(breach->detail);
     } else if (!find_allocation(state.site, state.occupancy, demand, *demand.eligible,
                                 scheduling::Moment::when_idle)) {
@@ -67,7 +77,9 @@ Sentences obstacles(Scheduler& scheduler, const JobRequest& request, const Resul
 bool has_room_now(scheduling::QueueEngine& engine, const JobRequest& request, const PartitionCandidate& job,
                   const Placement& placement) {
   Scheduler& scheduler = engine.scheduler();
-  if (scheduler.limits().check_start(engine.owner_of(request), job) != PendingReason::none) return false;
+  if (scheduler.limits().check_start(engine.owner_of(request), job) != PendingReason::none ||
+      limit_holding(scheduler, job))
+    return false;
   Bits open = engine.unclaimed_nodes(request, job);
   // The job at the head of a queue is itself the one that keeps those nodes.
   for (const std::uint32_t own : placement.partitions) {
@@ -88,7 +100,7 @@ std::optional<std::string> other_partitions(scheduling::QueueEngine& engine, Job
     request.leader().partitions = {partition.name};
     const Result<AdmittedJob> job = scheduler.admit(request);
     if (job && (needs_room_now ? has_room_now(engine, request, job->candidates.front(), placement)
-                               : could_ever_start(scheduler.state(), job->candidates.front()))) {
+                               : could_ever_start(scheduler, job->candidates.front()))) {
       names.push_back(fmt::format("`{}`", partition.name));
     }
   }
@@ -114,59 +126,86 @@ std::optional<std::string> hold_sentence(PendingReason reason) {
   }
 }
 
-void explain_waiting(Scheduler& scheduler, const PartitionCandidate& job, PendingReason reason,
-                     Sentences& sentences) {
+void explain_waiting(scheduling::QueueEngine& engine, const JobRequest& request,
+                     const PartitionCandidate& job, bool names_jobs_ahead, Sentences& sentences) {
+  Scheduler& scheduler = engine.scheduler();
   Scheduler::State& state = scheduler.state();
   const Partition& partition = scheduler.cluster().partitions[job.partition];
-  if (job.barred == PendingReason::partition_down) {
-    sentences.push_back(fmt::format("`{}` has State=DOWN, so it takes jobs but starts none", partition.name));
-  } else if (job.barred != PendingReason::none) {
-    return;
-  } else if (!scheduler.select(job)) {
-    if (reason == PendingReason::priority)
-      sentences.push_back(fmt::format("an earlier job waits in `{}`", partition.name));
-    add_shortage(state, *job.demand, last_view(state.site, state.occupancy, *job.demand), sentences);
-  } else {
-    sentences.push_back(
+  const JobOwner& owner = engine.owner_of(request);
+  if (job.barred == PendingReason::partition_down)
+    return sentences.push_back(
+        fmt::format("`{}` has State=DOWN, so it takes jobs but starts none", partition.name));
+  if (job.barred != PendingReason::none || lasting_obstacle(scheduler, job)) return;
+  if (auto present = present_obstacle(scheduler, owner, job)) return sentences.push_back(std::move(*present));
+  if (scheduler.limits().check_start(owner, job) != PendingReason::none)
+    return sentences.push_back(scheduler.limits().explain_wait(owner, job));
+  if (scheduler.select(job)) {
+    return sentences.push_back(
         fmt::format("it would fit in `{}` now, but those nodes are kept for a job that waits ahead of it; "
                     "backfill may start it sooner",
                     partition.name));
   }
+  if (names_jobs_ahead) sentences.push_back(fmt::format("an earlier job waits in `{}`", partition.name));
+  const Sentences reserved = reservations_in_the_way(scheduler, job);
+  sentences.insert(sentences.end(), reserved.begin(), reserved.end());
+  const scheduling::View view = last_view(state.site, state.occupancy, *job.demand);
+  const Bits usable = *job.demand->eligible & state.occupancy.usable;
+  if (reserved.empty() ||
+      !find_allocation(state.site, state.occupancy, *job.demand, usable, scheduling::Moment::now))
+    add_shortage(state, *job.demand, view, sentences);
+}
+
+// Each QOS and reservation that a job may use gives it one more candidate, of which many say the same.
+Sentences explain_admitted(scheduling::QueueEngine& engine, const JobRequest& request,
+                           const Result<AdmittedJob>& admitted, bool names_jobs_ahead) {
+  Sentences all = obstacles(engine.scheduler(), request, admitted);
+  if (could_ever_start(engine.scheduler(), admitted)) {
+    for (const PartitionCandidate& job : admitted->candidates) {
+      if (!job.is_attracted) explain_waiting(engine, request, job, names_jobs_ahead, all);
+    }
+  }
+  Sentences distinct;
+  for (std::string& sentence : all) {
+    if (std::ranges::count(distinct, sentence) == 0) distinct.push_back(std::move(sentence));
+  }
+  return distinct;
 }
 
 }  // namespace
 
 std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& request) {
   const Result<AdmittedJob> admitted = scheduler.admit(request);
-  if (could_ever_start(scheduler.state(), admitted)) return std::nullopt;
+  if (could_ever_start(scheduler, admitted)) return std::nullopt;
   return join(obstacles(scheduler, request, admitted), "; ");
 }
 
-std::vector<std::string> explain_placement(Placer& placer, const JobRequest& request,
+std::vector<std::string> explain_pending(scheduling::QueueEngine& engine, const JobRequest& request,
+                                         const AdmittedJob& admitted) {
+  return explain_admitted(engine, request, admitted, false);
+}
+
+std::vector<std::string> explain_placement(Placer& placer, const JobRequest& whole,
                                            const Placement& placement) {
   if (placement.state == PlacementState::running) return {};
   if (std::optional<std::string> hold = hold_sentence(placement.reason)) return {std::move(*hold)};
   scheduling::QueueEngine& engine = placer.engine();
   Scheduler& scheduler = engine.scheduler();
+  // A heterogeneous job is rejected for the first of its components that is.
+  std::size_t component = placement.component;
+  while (!placement.admitted && component + 1 < whole.components.size() &&
+         scheduler.admit(whole.component(component)))
+    ++component;
+  const JobRequest request = whole.components.size() > 1 ? whole.component(component) : whole;
   // A job that waits is not admitted again, as a limit on submissions would count it twice.
   const Result<AdmittedJob> admitted = placement.admitted ? *placement.admitted : scheduler.admit(request);
-  if (placement.admitted) {
-    for (const PartitionCandidate& job : admitted->candidates) {
-      const JobOwner& owner = engine.owner_of(request);
-      const PendingReason limit = scheduler.limits().check_start(owner, job);
-      if (limit != PendingReason::none && limit == placement.reason)
-        return {scheduler.limits().explain_wait(owner, job)};
-    }
+  if (admitted && placement.state == PlacementState::rejected) {
+    return {placement.rejection == "Job dependency problem"
+                ? "--dependency names a job that was not accepted before it"
+                : lower_first(placement.rejection)};
   }
-  if (admitted && placement.state == PlacementState::rejected)
-    return {"--dependency names a job that was not accepted before it"};
-  Sentences sentences = obstacles(scheduler, request, admitted);
-  const bool only_waits = could_ever_start(scheduler.state(), admitted);
-  if (only_waits) {
-    for (const PartitionCandidate& job : admitted->candidates)
-      explain_waiting(scheduler, job, placement.reason, sentences);
-  }
-  if (auto others = other_partitions(engine, request, placement, only_waits))
+  Sentences sentences =
+      explain_admitted(engine, request, admitted, placement.reason == PendingReason::priority);
+  if (auto others = other_partitions(engine, request, placement, could_ever_start(scheduler, admitted)))
     sentences.push_back(std::move(*others));
   return sentences;
 }

@@ -73,7 +73,7 @@ JobRequest LiveRequests::of(const live::LiveJob& job) {
   request.array = pending_tasks(job.shown_id);
   request.nice = job.nice;
   request.name = job.name;
-  request.owner = {job.user, job.account, job.qos, job.group};
+  request.owner = {job.user, job.account, job.qos};
   request.reservation = job.reservation;
   return request;
 }
@@ -81,6 +81,13 @@ JobRequest LiveRequests::of(const live::LiveJob& job) {
 bool LiveRequests::is_whole(const live::LiveJob& job) const {
   const auto known = parsed_.find(job.options);
   return known != parsed_.end() && known->second;
+}
+
+std::vector<std::uint32_t> waiting_tasks_of(const live::LiveJob& job) {
+  constexpr std::uint32_t highest_in_slurm = 4'000'000;
+  const std::optional<JobArray> array = pending_tasks(job.shown_id);
+  return array && highest_index(*array) <= highest_in_slurm ? array_indices(*array)
+                                                            : std::vector<std::uint32_t>();
 }
 
 JobRequest request_of(const live::LiveJob& job, Release release) { return LiveRequests(release).of(job); }

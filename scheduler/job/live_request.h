@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "compiler/schema/release.h"
 #include "live/job.h"
@@ -15,7 +17,10 @@ namespace confc {
 // out.
 JobRequest request_of(const live::LiveJob& job, Release release);
 
-// The same for a whole queue, in which many jobs have the same options.
+// The indices of an array's tasks that wait in one record, ascending. Empty for any other job.
+std::vector<std::uint32_t> waiting_tasks_of(const live::LiveJob& job);
+
+// request_of for a whole queue, in which many jobs have the same options.
 class LiveRequests {
  public:
   explicit LiveRequests(Release release) : release_(release) {}

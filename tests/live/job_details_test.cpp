@@ -47,8 +47,8 @@ TEST(JobDetails, HaveTheCoresAndDevicesOfEachNode) {
   EXPECT_THAT(job.shares, ElementsAre(FieldsAre("n1", "4-7,10-15", 1000, "gpu:a:1(IDX:0),lic(CNT:2)"),
                                       FieldsAre("n2", "2-11", 900, "")));
   EXPECT_EQ(job.options, "--nodes=2 --ntasks=20 --gres=gpu:1 --mem-per-cpu=100M");
-  EXPECT_THAT(std::tie(job.nice, job.priority, job.cpus, job.accrue_time, job.group, job.constraint),
-              FieldsAre(-5, 10350, 20, 1701, "staff", "f&g"));
+  EXPECT_THAT(std::tie(job.nice, job.priority, job.cpus, job.accrue_time, job.constraint),
+              FieldsAre(-5, 10350, 20, 1701, "f&g"));
 }
 
 TEST(JobDetails, UsersTextStaysText) {
@@ -112,7 +112,7 @@ TEST(JobOptions, KnowEachReleasesWordsForSharing) {
 }
 
 TEST(JobDetails, GresAndDependenciesAreCutIntoItems) {
-  EXPECT_THAT(held_gres_in("gpu:a:2(IDX:0,3),shard:3(-/4,3/4),lic(CNT:2),nic:0(IDX:N/A),disk:7"),
+  EXPECT_THAT(held_gres_in("gpu:a:2(IDX:0,3),shard:3(-/4,3/4),lic(CNT:2),nic:(null):0(IDX:N/A),disk:7"),
               ElementsAre(FieldsAre(FieldsAre("gpu", "a", 2), "0,3", IsEmpty()),
                           FieldsAre(FieldsAre("shard", "", 3), "", ElementsAre(0, 3)),
                           FieldsAre(FieldsAre("lic", "", 2), "", IsEmpty()),

@@ -1,0 +1,74 @@
+#include "scheduler/simulate/forecast.h"
+
+#include <algorithm>
+
+#include "compiler/accounting/model.h"
+#include "scheduler/explain/fate.h"
+
+namespace confc::scheduling {
+namespace {
+
+ScheduleSettings forecast_settings(const Cluster& cluster) {
+  ScheduleSettings settings = schedule_settings(cluster);
+  settings.records_tenures = false;
+  return settings;
+}
+
+// In microseconds. Reading and adopting a large queue takes much of the second.
+std::int64_t effort_allowed(const live::Snapshot& snapshot) {
+  return std::max<std::int64_t>(1'000'000 - 7 * std::ssize(snapshot.jobs), 250'000);
+}
+
+// The ends and starts of one moment, and its share of the passes that come at intervals.
+std::int64_t effort_of_moment(QueueEngine& engine, SimTime elapsed) {
+  const Cluster& cluster = engine.scheduler().cluster();
+  const ScheduleSettings& settings = engine.settings();
+  const auto queued = static_cast<std::int64_t>(engine.queue_length());
+  const auto every = [&](SimTime interval, std::int64_t effort) {
+    return effort * std::min(elapsed, interval) / std::max<SimTime>(interval, 1);
+  };
+  constexpr SimTime share_period = 300;
+  return 10 + std::ssize(cluster.nodes) / 100 +
+         every(settings.backfill.interval,
+               2 * std::min(queued, static_cast<std::int64_t>(settings.backfill.max_tested))) +
+         every(settings.full_pass_interval, queued / 20) +
+         every(share_period, cluster.accounting ? std::ssize(cluster.accounting->associations) : 0);
+}
+
+}  // namespace
+
+Forecast::Forecast(const Cluster& cluster, const live::Snapshot& snapshot, Ranking ranking)
+    : scheduler_(cluster, starting_state(snapshot)),
+      engine_(scheduler_, forecast_settings(cluster)),
+      effort_left_(effort_allowed(snapshot)) {
+  engine_.reserve(snapshot.jobs.size(), snapshot.jobs.size());
+  adopted_ = start_from(snapshot, engine_, ranking);
+}
+
+bool Forecast::step() {
+  if (is_over_ || effort_left_ <= 0) return false;
+  engine_.finish_moment();
+  const SimTime next = engine_.next_time();
+  is_over_ = next >= never;
+  if (is_over_) return false;
+  effort_left_ -= effort_of_moment(engine_, next - now_);
+  now_ = next;
+  engine_.advance(now_);
+  return true;
+}
+
+SimTime Forecast::start_of(JobIndex record) const {
+  const SimTime first = engine_.outcome_of(record).first_start;
+  const RunningJob* booting = engine_.running(record);
+  return first == never && booting ? booting->start : first;
+}
+
+StartEstimate Forecast::estimate_of(JobIndex record) {
+  using enum StartEstimate::Kind;
+  if (const SimTime start = start_of(record); start != never) return {simulated, start};
+  return is_over_ || FateJudge(engine_).fate_of(record).kind == JobFate::Kind::stranded
+             ? StartEstimate{}
+             : StartEstimate{not_before, now_};
+}
+
+}  // namespace confc::scheduling
