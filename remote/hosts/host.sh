@@ -128,8 +128,8 @@ fetch() {
 
 run() { command "$@"; }
 
-# interpret BYTES: runs shell text in a shell of its own. No other process shows the text as an argument.
-interpret() { (eval "$(printf %b "$1")"); }
+# interpret SCRIPT BYTES: runs a script that finds its own text in $script, and the bytes on standard input.
+interpret() { printf %b "$2" | script=$1 sh -c 'eval "$script"'; }
 
 # daemon PROGRAM [UNIT]: describes its unit and its process. Without a name, the process tells the unit.
 daemon() {

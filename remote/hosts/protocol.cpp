@@ -39,24 +39,10 @@ bool tells(const Op& op) {
   return std::ranges::count(silent, op.verb) == 0;
 }
 
-// A word for `printf %b`, in ASCII.
-void append_bytes(std::string& line, std::string_view bytes) {
-  line += '\'';
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '\n' || (byte >= ' ' && byte < 127 && c != '\\' && c != '\'')) {
-      line += c;
-    } else {
-      line += fmt::format("\\0{:03o}", byte);
-    }
-  }
-  line += '\'';
-}
-
 std::string call_of(const Op& op) {
   std::string call(verb_names[static_cast<std::size_t>(op.verb)]);
   for (const std::string& word : op.words) call += ' ' + shell_word(word);
-  if (op.bytes) append_bytes(call += ' ', *op.bytes);
+  if (op.bytes) call += ' ' + bytes_word(*op.bytes);
   return call;
 }
 
@@ -74,15 +60,30 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
-                    std::string_view additions) {
-  std::string text;
-  for (const std::string_view script : {embedded::host_sh, additions}) {
-    for (const std::string_view line : split(script, "\n")) {
-      if (!trim(line).starts_with('#')) text.append(trim(line)) += '\n';
+std::string bytes_word(std::string_view bytes) {
+  std::string word = "'";
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '\n' || (byte >= ' ' && byte < 127 && c != '\\' && c != '\'')) {
+      word += c;
+    } else {
+      word += fmt::format("\\0{:03o}", byte);
     }
   }
-  return text +
+  return word + "'";
+}
+
+std::string without_comments(std::string_view script) {
+  std::string text;
+  for (const std::string_view line : split(script, "\n")) {
+    if (!trim(line).starts_with('#')) text.append(trim(line)) += '\n';
+  }
+  return text;
+}
+
+std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
+                    std::string_view additions) {
+  return without_comments(embedded::host_sh) + without_comments(additions) +
          fmt::format("{{ setup {} {} {}; }}\n", shell_word(mark), shell_word(journal_dir), shell_word(path));
 }
 

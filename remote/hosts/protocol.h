@@ -13,6 +13,12 @@ namespace confc::remote {
 // One shell word that stands for exactly this text. A NUL, which no argument can hold, is dropped.
 std::string shell_word(std::string_view text);
 
+// A shell word, in ASCII, of which `printf %b` makes exactly these bytes.
+std::string bytes_word(std::string_view bytes);
+
+// A script as it is sent: without the lines that are comments, and without indentation.
+std::string without_comments(std::string_view script);
+
 // host.sh and `additions` without their comments, and the call that sets them up. `path` goes before $PATH.
 std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
                     std::string_view additions);

@@ -1,6 +1,7 @@
 #include "rollout/plan/hazards.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -29,8 +30,15 @@ void add_by_place(Hazards& hazards, const diff::Change& change) {
   } else if (removed && change.area == diff::Change::Area::node && change.subject == "NodeName") {
     hazards.removed_nodes.insert(change.nodes.begin(), change.nodes.end());
   } else if (!change.nodes.empty()) {
-    for (const std::string& node : change.nodes)
-      hazards.alter_node(node, words, change.victims == diff::Victims::gres_holders);
+    constexpr std::array<std::string_view, 5> layout{"Boards", "Sockets", "CoresPerSocket", "ThreadsPerCore", "CPUs"};
+    const bool gres = change.victims == diff::Victims::gres_holders;
+    for (const std::string& node : change.nodes) {
+      if (gres || std::ranges::count(layout, change.subject) != 0) {
+        hazards.reshape_node(node, words, gres);
+      } else {
+        hazards.alter_node(node, words);
+      }
+    }
   } else {
     std::string& first = change.victims == diff::Victims::any ? hazards.everything : hazards.running;
     if (first.empty()) first = words;
@@ -108,29 +116,35 @@ void add_guessed_nodes(Hazards& hazards, const Snapshot& live, const Cluster& af
     // Slurm appends the sockets of each device: gpu:2(S:0-1).
     const std::string gres = old->gres.substr(0, old->gres.find('('));
     if (old->cpus != group.cpus || old->threads_per_core != group.threads_per_core) {
-      hazards.alter_node(node.name, "its node's CPUs change");
+      hazards.reshape_node(node.name, "its node's CPUs change", false);
       if (old->cpus > group.cpus) hazards.shrunk_nodes.insert(node.name);
     } else if (node.state == NodeState::down && !old->down()) {
       hazards.alter_node(node.name, "its node is configured DOWN");
     } else if (!group.settings.text("Gres").starts_with(gres)) {
-      hazards.alter_node(node.name, "its node's GRES change", true);
+      hazards.reshape_node(node.name, "its node's GRES change", true);
     }
   }
 }
 
 }  // namespace
 
-void Hazards::alter_node(const std::string& node, const std::string& words, bool gres_only) {
-  if (gres_only) {
-    if (altered_nodes.emplace(node, words).second) gres_only_nodes.insert(node);
-  } else if (gres_only_nodes.erase(node) != 0 || !altered_nodes.contains(node)) {
+void Hazards::alter_node(const std::string& node, const std::string& words) {
+  gres_only_nodes.erase(node);
+  if (reshaped_nodes.erase(node) != 0 || !altered_nodes.contains(node)) altered_nodes[node] = words;
+}
+
+void Hazards::reshape_node(const std::string& node, const std::string& words, bool gres_only) {
+  if (altered_nodes.emplace(node, words).second) {
+    reshaped_nodes.insert(node);
+    if (gres_only) gres_only_nodes.insert(node);
+  } else if (!gres_only && gres_only_nodes.erase(node) != 0) {
     altered_nodes[node] = words;
   }
 }
 
 bool Hazards::empty() const {
   return everything.empty() && running.empty() && removed_partitions.empty() && removed_nodes.empty() &&
-         altered_nodes.empty() && conditional.empty();
+         altered_nodes.empty() && conditional.empty() && doomed_jobs.empty();
 }
 
 bool Hazards::threatens_reservations() const {
@@ -142,6 +156,7 @@ std::vector<std::string> Hazards::describe() const {
   std::set<std::string> lines = conditional;
   lines.insert({everything, running});
   lines.erase("");
+  if (!doomed_jobs.empty()) lines.insert("the rehearsal lost " + counted(doomed_jobs.size(), "job"));
   for (const std::string& partition : removed_partitions)
     lines.insert(fmt::format("partition {} is removed", partition));
   if (!removed_nodes.empty())

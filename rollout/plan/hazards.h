@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -24,6 +25,7 @@ struct Hazards {
   bool partition_lists_survive = false;     // a `-p a,b` job outlives b, unless it runs there
   std::set<std::string> removed_nodes;
   std::map<std::string, std::string> altered_nodes;
+  std::set<std::string> reshaped_nodes;   // altered nodes of which only the cores or GRES change
   std::set<std::string> gres_only_nodes;  // altered nodes on which only jobs that hold a GRES end
 
   // These end a job only when it or the queue is in a certain state.
@@ -37,7 +39,15 @@ struct Hazards {
   diff::LicenseCounts lowered_licenses;
   std::set<std::string> shrunk_nodes;  // with fewer cores or threads
 
-  void alter_node(const std::string& node, const std::string& words, bool gres_only = false);
+  // What a rehearsal showed. It outranks the rules for the harm that slurmctld does as it starts.
+  std::map<std::string, std::string> doomed_jobs;          // by id, what became of it
+  std::map<std::string, std::string> doomed_reservations;  // by name
+  std::shared_ptr<const std::map<std::string, bool>> spared_jobs;  // by id, whether it ran then
+  std::set<std::string> spared_reservations;
+
+  void alter_node(const std::string& node, const std::string& words);
+  // For other cores or GRES, against which slurmctld checks each job as it loads it.
+  void reshape_node(const std::string& node, const std::string& words, bool gres_only);
   bool empty() const;
   bool threatens_reservations() const;
   std::vector<std::string> describe() const;

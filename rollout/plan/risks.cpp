@@ -54,12 +54,12 @@ class JobJudge {
   std::optional<JobRisk> risk_to(const LiveJob& job) const {
     // From 23.02 `-N1 -w n1,n2` runs on one of the two, and fails when either is removed.
     if (const auto gone = nodes_among(hazards_.removed_nodes, job.required_nodes);
-        !gone.empty() && nodes_among(hazards_.removed_nodes, job.running() ? job.nodes : "").empty()) {
+        !gone.empty() && !is_spared(job) && nodes_among(hazards_.removed_nodes, job.running() ? job.nodes : "").empty()) {
       return JobRisk{job, fmt::format("it requires {}, which is removed", gone), job.running()};
     }
     using Check = std::string (JobJudge::*)(const LiveJob&) const;
     for (const Check check : {&JobJudge::lost_partition, &JobJudge::lost_node, &JobJudge::out_of_time,
-                              &JobJudge::preemption, &JobJudge::general_harm}) {
+                              &JobJudge::preemption, &JobJudge::general_harm, &JobJudge::rehearsed_harm}) {
       if (std::string why = (this->*check)(job); !why.empty())
         return JobRisk{job, std::move(why), !job.stuck()};
     }
@@ -67,7 +67,19 @@ class JobJudge {
   }
 
  private:
+  bool survived(const LiveJob& job) const { return hazards_.spared_jobs && hazards_.spared_jobs->contains(job.id); }
+  // A job that has started since the rehearsal may stand in the way where it did not while it waited.
+  bool is_spared(const LiveJob& job) const {
+    return survived(job) && hazards_.spared_jobs->at(job.id) == job.running();
+  }
+
+  std::string rehearsed_harm(const LiveJob& job) const {
+    const auto doomed = hazards_.doomed_jobs.find(job.id);
+    return doomed == hazards_.doomed_jobs.end() ? "" : "in the rehearsal " + doomed->second;
+  }
+
   std::string lost_partition(const LiveJob& job) const {
+    if (is_spared(job)) return {};
     const auto removed = [&](const std::string& name) { return hazards_.removed_partitions.contains(name); };
     const auto first = std::ranges::find_if(job.partitions, removed);
     if (first == job.partitions.end()) return {};
@@ -81,7 +93,7 @@ class JobJudge {
       return fmt::format("it runs on {}, which is removed", gone);
     for (const std::string& name : names_in(hazards_.altered_nodes.empty() ? "" : job.nodes)) {
       const auto altered = hazards_.altered_nodes.find(name);
-      if (altered == hazards_.altered_nodes.end()) continue;
+      if (altered == hazards_.altered_nodes.end() || (hazards_.reshaped_nodes.contains(name) && is_spared(job))) continue;
       // squeue does not show the GPUs that come with --exclusive, so only the node can tell.
       const LiveNode* node = live_.node(name);
       if (!hazards_.gres_only_nodes.contains(name) || node == nullptr || node->gres_in_use)
@@ -126,12 +138,14 @@ class JobJudge {
   std::string general_harm(const LiveJob& job) const {
     if (!hazards_.everything.empty()) return hazards_.everything;
     // Which jobs are dropped depends on their order in the saved state, which Slurm does not show.
-    if (hazards_.job_capacity && job_count_ > *hazards_.job_capacity) {
+    if (hazards_.job_capacity && job_count_ > *hazards_.job_capacity && !survived(job)) {
       return fmt::format("slurmctld has {}, and under the new MaxJobCount would load only {}",
                          counted(job_count_, "job"), *hazards_.job_capacity);
     }
     if (!job.running()) return {};
-    if (!hazards_.running.empty() || hazards_.hidden_partitions.empty()) return hazards_.running;
+    if (!hazards_.running.empty() || hazards_.hidden_partitions.empty() || survived(job)) return hazards_.running;
+    if (std::string seen = rehearsed_harm(job); !seen.empty())
+      return fmt::format("it was also submitted to {}, and {}", fmt::join(hazards_.hidden_partitions, " or "), seen);
     return fmt::format("it may also have been submitted to {}, which Slurm does not show",
                        fmt::join(hazards_.hidden_partitions, " or "));
   }
@@ -188,9 +202,11 @@ std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, const Snapshot& live) 
 std::vector<ReservationRisk> reservations_at_risk(const Hazards& hazards, const Snapshot& live) {
   std::vector<ReservationRisk> risks;
   for (const LiveReservation& reservation : live.reservations) {
-    if (is_own_reservation(reservation.name)) continue;
-    if (std::string harm = harm_to(reservation, hazards); !harm.empty())
-      risks.push_back({reservation.name, std::move(harm)});
+    if (is_own_reservation(reservation.name) || hazards.spared_reservations.contains(reservation.name)) continue;
+    std::string harm = harm_to(reservation, hazards);
+    if (harm.empty() && hazards.doomed_reservations.contains(reservation.name))
+      harm = hazards.doomed_reservations.at(reservation.name);
+    if (!harm.empty()) risks.push_back({reservation.name, std::move(harm)});
   }
   return risks;
 }

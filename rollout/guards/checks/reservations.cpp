@@ -50,6 +50,8 @@ void check_reservations(const FleetFacts& facts, const Plan& plan, Objections& o
   if (!plan.reloads_controller()) return;
   const bool threatened = plan.hazards.threatens_reservations() || checks_accounts_anew(facts);
   if (!facts.slurm) {
+    for (const Casualty& lost : facts.rehearsal.lost_reservations)
+      objections.refuse(printable(fmt::format("reservation {} {}", lost.name, lost.fate)));
     // The run that this one mends has read them, and none can have been made since.
     if (threatened && !plan.mends)
       objections.refuse("the reservations were not read, and the change may delete some",

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "compiler/model/config.h"
+#include "rollout/rehearse/request.h"
+
+namespace confc::rollout {
+
+// The files that a staging changes in the sealed copy, by name, with their text. Lines keep their numbers.
+std::map<std::string, std::string> staged_texts(const Config& config, const Staging& staging);
+
+}  // namespace confc::rollout
