@@ -238,6 +238,7 @@ class UseFinder {
                            {settings, everybody, everywhere, false, name});
           continue;
         }
+        if (words.size() > 1 && words[0] == "required") uses_.spank_plugins.emplace(words[1], name);
         // The plugin, and arguments such as the scripts of `lua.so /etc/slurm/lua.d/*.lua`.
         for (std::size_t i = 1; i < words.size(); ++i) {
           const std::string word(words[i]);

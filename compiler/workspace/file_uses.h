@@ -28,6 +28,8 @@ struct FileUse {
 struct FileUses {
   std::map<std::string, FileUse> files;
   std::map<std::string, FileUse> patterns;  // such as prolog.d/*
+  // The plugins that plugstack.conf requires, as it spells them, each with the file that does.
+  std::map<std::string, std::string> spank_plugins;
 
   std::optional<FileUse> of(const std::string& name) const;
   // The pattern that matches a name; null when none does.
