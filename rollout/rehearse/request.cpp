@@ -193,7 +193,7 @@ std::string lookup_settings(const RehearsalRequest& request, const std::vector<c
   std::set<std::string> new_hosts = names_looked_up(after);
   for (const std::string& name : names_looked_up(*clusters.front())) new_hosts.erase(name);
   std::set<std::string> users;
-  std::set<std::string> sockets;
+  std::set<std::string> sockets{"/run/munge/munge.socket.2"};
   for (const Cluster* cluster : clusters) {
     const Config& config = *cluster->config;
     users.insert({std::string(config.value("SlurmUser")), std::string(config.value("SlurmdUser"))});
@@ -202,7 +202,7 @@ std::string lookup_settings(const RehearsalRequest& request, const std::vector<c
   }
   return fmt::format(
       "chosen_user={} likely_users={} needs_account={} slurm_user={} other_users={}\n"
-      "new_hosts={} sockets={} named_paths={}\n",
+      "new_hosts={} munge_sockets={} named_paths={}\n",
       shell_word(request.intent.site_jobs.user), one_word(likely_users(facts)),
       facts.slurm && clusters.front()->plugins.slurmdbd ? "1" : "", shell_word(after.config->value("SlurmUser")),
       one_word(users), one_word(new_hosts), one_word(sockets),

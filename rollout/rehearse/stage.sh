@@ -114,7 +114,10 @@ list_mounts() {
 # Prints lines of fstab. A socket or FIFO that is seen through an overlay leads nowhere.
 overlay_entry() { echo "confc $root$1 overlay nodev,lowerdir=$1,upperdir=$2/upper,workdir=$2/scratch"; }
 
-# The few things of the host that a copy does get: devices, munge, and the services that know the users.
+# socket_entry PATH SOURCE: where the host has a socket, the copy finds SOURCE.
+socket_entry() { if [ -S "$1" ] && cd -P "${1%/*}"; then echo "$2 $root$PWD/${1##*/} none bind"; fi; }
+
+# The few things of the host that a copy does get: devices, and the services that know the users.
 shared_entries() {
   echo "proc $root/proc proc ro"
   echo "sysfs $root/sys sysfs ro,nofail"
@@ -123,9 +126,8 @@ shared_entries() {
     : >"$work/$side/dev/$device"
     echo "/dev/$device $root/dev/$device none bind"
   done
-  for socket in $sockets /run/munge/munge.socket.2 /var/lib/sss/pipes/nss /run/nslcd/socket /run/samba/winbindd/pipe; do
-    if [ -S "$socket" ] && cd -P "${socket%/*}"; then echo "$socket $root$PWD/${socket##*/} none bind"; fi
-  done
+  for socket in /var/lib/sss/pipes/nss /run/nslcd/socket /run/samba/winbindd/pipe; do socket_entry "$socket" "$socket"; done
+  for socket in $munge_sockets; do socket_entry "$socket" "${own_munge:-$socket}"; done
   eval "state=\$state_$side"
   if [ -d "$state" ] && cd -P "$state"; then echo "$work/$side/state $root$PWD none bind"; fi
 }
@@ -149,6 +151,25 @@ make_layers() {
     for side in $sides; do set -- "$@" "$work/$side/$layer$number/upper"; done
     [ "$mode" = 755 ] || chmod "$mode" "$@"
     [ "$owner" = 0:0 ] || chown "$owner" "$@"
+  done
+}
+
+# The copies get a munged and a key of their own, so the real one neither hears nor logs anything.
+start_munge() {
+  own_munge='' munged=''
+  for socket in $munge_sockets; do [ ! -S "$socket" ] || munged=munged; done
+  [ -n "$munged" ] && command -v munged >/dev/null || return 0
+  (umask 077 && head -c 64 /dev/urandom >$work/munge.key) || return
+  unshare --net munged --foreground --force --group-update-time=-1 --key-file=$work/munge.key \
+    --socket=$work/munge --pid-file=$work/munge.pid --seed-file=$work/munge.seed >/dev/null 2>&1 3>&- &
+  munged=$! own_munge=$work/munge
+}
+
+# Where that munged does not come up, they share the host's.
+await_munge() {
+  while [ -n "$own_munge" ] && [ ! -S "$own_munge" ]; do
+    sleep 0.005
+    kill -0 "$munged" 2>/dev/null || own_munge=''
   done
 }
 
@@ -193,6 +214,7 @@ build_roots() {
   for point in $(list_mounts); do
     if [ -d "$point" ]; then folders="$folders $point"; elif [ -f "$point" ]; then single_files="$single_files $point"; fi
   done
+  await_munge
   mount_all_at_once || mount_one_by_one || return
   for side in $sides; do
     for point in $single_files; do cp -p -- "$point" "$work/$side/root$point" 2>/dev/null; done
@@ -275,6 +297,7 @@ report() {
 }
 
 prepare() {
+  start_munge || return
   learn_from_unit
   choose_user
   look_up_names
@@ -282,11 +305,13 @@ prepare() {
   part user
   for side in $sides; do mkdir "$work/$side" || return; done
   copy_states && build_roots || return
+  set --
   for side in $sides; do
     unshare --net --uts --ipc chroot "$work/$side/root" sh -c 'eval "$script"' confc-rehearsal perform "$side" \
       <$work/settings >"$work/$side/out" 2>&1 3>&- &
+    set -- "$@" $!
   done
-  wait
+  wait "$@" || :
 }
 
 stage() {

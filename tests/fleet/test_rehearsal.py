@@ -43,8 +43,10 @@ class RehearsalTest(RehearsalCase):
         fleet.save("job_submit.lua", job_submit("if then"))
         self.assert_says(self.apply(conf, "--strategy", "auto", status=1), r"job_submit.lua:2: unexpected symbol")
         fleet.save("job_submit.lua", job_submit('slurm.log_info("to " .. job.partition)'))
-        self.assert_says(self.apply(conf, status=1), "test-jobs", "user deploy", "names no partition",
-                         "attempt to concatenate")
+        self.assert_says(self.apply(conf, "--dry-run"), "New in its log: .*attempt to concatenate")
+        fleet.save("job_submit.lua", job_submit('if uid > 0 and not job.partition then slurm.log_user("which?") '
+                                                'return slurm.ERROR end'))
+        self.assert_says(self.apply(conf, status=1), "test-jobs", "user deploy", "names no partition: which?")
         self.assertEqual(fleet.main_pid("ctl", "slurmctld"), daemon)
 
         (fleet.work / "job_submit.lua").unlink()
@@ -68,7 +70,7 @@ class RehearsalTest(RehearsalCase):
         shorter = slurm_conf("ctl", "n1", A + " MaxTime=60", B, EnforcePartLimits="ALL")
         self.assert_says(self.refusals(self.plan(shorter))["test-jobs"], r"typical.txt:2 .*time limit is invalid")
         self.held(shorter, "--allow-rejected-jobs")
-        for closed in [], [B + " State=INACTIVE"], [B + " AllowGroups=root"]:
+        for closed in [], [B + " State=INACTIVE"], [B + " RootOnly=YES"]:
             self.assertIn("shut-out", str(self.held(slurm_conf("ctl", "n1", A, *closed))["test_jobs"]))
 
         fleet.save("cli_filter.lua", "function slurm_cli_setup_defaults() return slurm.SUCCESS end\n")
@@ -94,10 +96,11 @@ class RehearsalTest(RehearsalCase):
     def test_what_it_reports_by_name(self):
         conf = slurm_conf("ctl", "n[1-2]", A, B, Licenses="x:4")
         fleet = self.cluster(conf)
-        fleet.slurm("scontrol create reservation=kept user=root duration=60 start=now+1day licenses=x:1; "
-                    "scontrol create reservation=lost user=root duration=60 start=now+2day licenses=x:4")
+        reserve = "scontrol create user=root duration=60 flags=license_only"
+        fleet.slurm(f"{reserve} reservation=kept start=now+1day licenses=x:1; "
+                    f"{reserve} reservation=lost start=now+2day licenses=x:4")
         fleet.submit("-N2 --exclusive")
-        waiting = fleet.submit("-p b --qos=normal --uid=deploy -A physics --time=50", until="PENDING")
+        waiting = fleet.submit("-p b --time=50", until="PENDING")
         new = slurm_conf("ctl", "", "NodeName=n[1-2] CPUs=2 RealMemory=1000", "NodeName=n3 State=FUTURE", A,
                          B + " MaxTime=30 AllowGroups=users,nobody-has-it", Licenses="x:2")
         plan = self.plan(new)
@@ -117,7 +120,7 @@ class RehearsalTest(RehearsalCase):
         conf = fleet.save("slurm.conf", self.conf + "KillWait=40\n")
         for option, why in (["--no-rehearsal"], "--no-rehearsal"), (["--no-health-check"], "--no-health-check"):
             self.assert_says(self.confc("plan", conf, *option), "rests on rules alone: " + why)
-        self.assert_says(self.confc("plan", conf, "--user", "deploy"), "rules alone: confc is not root")
+        self.assert_says(fleet.confc("plan", conf, "--user", "deploy").stdout, "rules alone: confc is not root")
         self.assert_says(self.confc("plan", conf, "--user", "deploy", "--sudo"), "starts on the new files")
         fleet.write("ctl", "/usr/local/sbin/unshare", "#!/bin/sh\necho Operation not permitted; exit 1\n", "755")
         self.assert_says(self.confc("plan", conf), "rules alone: the controller has no namespaces")
