@@ -21,8 +21,11 @@ constexpr std::size_t max_shown_errors = 10;
 void add_test_job_lines(const Rehearsal& rehearsal, std::vector<std::string>& lines) {
   using enum TestJobResult::Verdict;
   if (rehearsal.test_jobs.empty()) return;
+  const auto is_accepted = [](const TestJobResult& job) {
+    return job.verdict == accepted || job.verdict == stranded;
+  };
   lines.push_back(fmt::format("It accepts {} of {} from user {}.",
-                              std::ranges::count(rehearsal.test_jobs, accepted, &TestJobResult::verdict),
+                              std::ranges::count_if(rehearsal.test_jobs, is_accepted),
                               counted(rehearsal.test_jobs.size(), "test job"), rehearsal.test_user));
   for (const TestJobResult& job : rehearsal.test_jobs) {
     if (job.verdict == shut_out)
@@ -89,8 +92,8 @@ std::vector<std::string> rehearsal_lines(const Rehearsal& rehearsal) {
 
 Json rehearsal_json(const Rehearsal& rehearsal) {
   constexpr std::array<std::string_view, 5> outcomes{"not-needed", "rules-alone", "failed", "died", "held"};
-  constexpr std::array<std::string_view, 5> verdicts{"accepted", "rejected", "shut-out", "never-accepted",
-                                                     "not-compared"};
+  constexpr std::array<std::string_view, 6> verdicts{"accepted", "stranded",       "rejected",
+                                                     "shut-out", "never-accepted", "not-compared"};
   Json jobs = Json::array();
   for (const TestJobResult& job : rehearsal.test_jobs) {
     jobs.push_back({{"job", job.label},

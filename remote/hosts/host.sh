@@ -233,8 +233,9 @@ test_open() {
   names=$(grep -azE "^(/[^ %]*/lib[^ %]*|${2#* }\.so[.0-9]*)\$" -- "$library" | tr '\0' ' ')
   for lacking in $names; do
     case $lacking in /*) continue ;; esac
-    for folder in $names; do [ ! -f "$folder/$lacking" ] || return 0; done
-    case $(ldconfig -p) in *"	$lacking "*) return 0 ;; esac
+    for folder in $names $(ldconfig -p | sed -n "s,.* => \(.*\)/$lacking\$,\1,p"); do
+      [ ! -f "$folder/$lacking" ] || return 0
+    done
     fault="needs $lacking, which is missing"
   done
 }

@@ -22,19 +22,20 @@ std::string plugin_file(const Key& key, std::string_view value, Release release)
   const std::string name(value.substr(value.rfind('/') + 1));
   const auto choice = std::ranges::find(key.choices, name, &Choice::name);
   // Lint speaks of a plugin that this release has dropped, and Slurm maps some to others.
-  if (choice != key.choices.end() &&
-      (!choice->releases.contains(release) || choice->deprecated.contains(release) || !choice->alias_of.empty()))
+  if (choice != key.choices.end() && (!choice->releases.contains(release) ||
+                                      choice->deprecated.contains(release) || !choice->alias_of.empty()))
     return {};
   std::string kind(key.plugin_kind);
   if (kind == "job_container" && release >= Release::v25_11) kind = "namespace";
   const bool built_in = name == "none" || name == "default" || name == "flat" || kind == "url_parser" ||
-                        (kind == "cred" && name == "slurm") || (name == "cons_res" && release >= Release::v23_11);
+                        (kind == "cred" && name == "slurm") ||
+                        (name == "cons_res" && release >= Release::v23_11);
   return built_in ? "" : fmt::format("{}_{}.so", kind, name);
 }
 
 // Plugins of the other kinds need no library that their daemon has not loaded already.
 bool brings_libraries(std::string_view kind) {
-  constexpr std::array<std::string_view, 8> kinds{"mpi",     "cli_filter",   "job_submit", "jobcomp",
+  constexpr std::array<std::string_view, 8> kinds{"mpi",    "cli_filter",   "job_submit", "jobcomp",
                                                   "switch", "burst_buffer", "tls",        "http_parser"};
   return kind.starts_with("acct_gather") || std::ranges::count(kinds, kind) != 0;
 }
@@ -62,8 +63,10 @@ class NeedFinder {
     for (const auto& [name, use] : uses.files) add_file(name, use, files);
     for (const auto& [pattern, use] : uses.patterns) add_matches(pattern, use, files);
     for (const auto& [plugin, by] : uses.spank_plugins) {
-      const std::string file = plugin.starts_with('/') ? workspace::installed_name(plugin, facts_.site.config_dir) : "";
-      if (!controller_ || !nodes_.empty()) needs_.push_back({Need::Test::load, plugin, "", by, file, !nodes_.empty()});
+      const std::string file =
+          plugin.starts_with('/') ? workspace::installed_name(plugin, facts_.site.config_dir) : "";
+      if (!controller_ || !nodes_.empty())
+        needs_.push_back({Need::Test::load, plugin, "", by, file, !nodes_.empty()});
     }
     add_plugins();
     if (controller_) add_controller_folders();
@@ -88,8 +91,9 @@ class NeedFinder {
 
   bool is_used_here(const FileUse& use) const {
     const auto own = host_.files.find("slurm.conf");
-    if (use.served && !controller_ && (own == host_.files.end() || !own->second.is_file() ||
-                                       host_.services[slurmd].command.find("--conf-server") != std::string::npos))
+    if (use.served && !controller_ &&
+        (own == host_.files.end() || !own->second.is_file() ||
+         host_.services[slurmd].command.find("--conf-server") != std::string::npos))
       return false;
     return use.where == FileUse::Where::everywhere ||
            (use.where == FileUse::Where::controllers ? controller_ : !nodes_.empty());
@@ -97,7 +101,9 @@ class NeedFinder {
 
   // Slurm does without most of the files that it looks for by itself.
   std::string asked_for_by(const std::string& name, const FileUse& use) const {
-    const auto has_lua = [](const std::vector<std::string>& plugins) { return std::ranges::count(plugins, "lua") != 0; };
+    const auto has_lua = [](const std::vector<std::string>& plugins) {
+      return std::ranges::count(plugins, "lua") != 0;
+    };
     if (name == "job_submit.lua" && has_lua(cluster_.plugins.job_submit)) return "JobSubmitPlugins";
     if (name == "cli_filter.lua" && has_lua(cluster_.plugins.cli_filter) &&
         !config_.option("CliFilterParameters", "cli_filter_lua_path"))
@@ -204,24 +210,27 @@ class NeedFinder {
 }  // namespace
 
 std::string_view to_string(Need::Test test) {
-  constexpr std::array<std::string_view, 10> names{"match", "user",  "reach",   "read", "run", "folder",
-                                                  "write", "library", "load", "open"};
+  constexpr std::array<std::string_view, 10> names{"match",  "user",  "reach",   "read", "run",
+                                                   "folder", "write", "library", "load", "open"};
   return names[static_cast<std::size_t>(test)];
 }
 
 std::vector<Need> needs_of(const FleetFacts& facts, const Intent& intent, const HostFacts& host) {
   const Versions& versions = facts.versions;
-  std::vector<Need> needs = NeedFinder(facts, host, versions.after, host.new_controller).find(versions.uses, intent.files);
+  std::vector<Need> needs =
+      NeedFinder(facts, host, versions.after, host.new_controller).find(versions.uses, intent.files);
   std::vector<Need> old;
   if (versions.before) {
-    old = NeedFinder(facts, host, *versions.before, host.old_controller).find(versions.old_uses, versions.old_files);
+    old = NeedFinder(facts, host, *versions.before, host.old_controller)
+              .find(versions.old_uses, versions.old_files);
   }
-  const bool plugins_move =
-      versions.before && versions.before->config->value("PluginDir") != versions.after.config->value("PluginDir");
+  const bool plugins_move = versions.before && versions.before->config->value("PluginDir") !=
+                                                   versions.after.config->value("PluginDir");
   for (Need& need : needs) {
-    need.is_new = (plugins_move && need.test >= Need::Test::library) || std::ranges::none_of(old, [&](const Need& each) {
-      return each.test == need.test && each.path == need.path && each.user == need.user;
-    });
+    need.is_new = (plugins_move && need.test >= Need::Test::library) ||
+                  std::ranges::none_of(old, [&](const Need& each) {
+                    return each.test == need.test && each.path == need.path && each.user == need.user;
+                  });
   }
   return needs;
 }

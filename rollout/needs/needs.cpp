@@ -73,7 +73,8 @@ std::string fault_of_shipped(const Need& need, const FileWrite& write, const Hel
   // The guard `modes` speaks of a program that nobody could run.
   if (need.test == Need::Test::run && !is_executable(mode)) return {};
   const bool grouped = need.user != any_user && !owner.empty() && !owner.ends_with(":root");
-  if ((mode & rights) == rights || owner.starts_with(need.user + ":") || (grouped && (mode >> 3U & rights) == rights))
+  if ((mode & rights) == rights || owner.starts_with(need.user + ":") ||
+      (grouped && (mode >> 3U & rights) == rights))
     return {};
   return fmt::format("with mode {:04o} cannot be {}", mode, need.test == Need::Test::run ? "run" : "read");
 }
@@ -84,14 +85,17 @@ bool will_match(const std::string& pattern, const HostFacts& host, const FileWor
     return glob_matches(pattern, name) && !workspace::is_backup_name(name) &&
            std::ranges::count(work.removals, name) == 0;
   };
-  return std::ranges::any_of(host.matches, matches) || std::ranges::any_of(work.writes, matches, &FileWrite::name);
+  return std::ranges::any_of(host.matches, matches) ||
+         std::ranges::any_of(work.writes, matches, &FileWrite::name);
 }
 
 std::string describe_need(const Need& need, std::string fault) {
-  if (!need.user.empty() && (fault.ends_with("be run") || fault.ends_with("be read") || fault.ends_with("be written")))
+  if (!need.user.empty() &&
+      (fault.ends_with("be run") || fault.ends_with("be read") || fault.ends_with("be written")))
     fault += need.user == any_user ? " by ordinary users" : " by " + need.user;
   if (fault.ends_with("closed")) fault += need.user == any_user ? " to ordinary users" : " to " + need.user;
-  const std::string path = need.test == Need::Test::open ? need.path.substr(0, need.path.rfind(' ')) : need.path;
+  const std::string path =
+      need.test == Need::Test::open ? need.path.substr(0, need.path.rfind(' ')) : need.path;
   return printable(fmt::format("{}, which {} names, {}", path, need.named_by, fault));
 }
 
@@ -101,8 +105,9 @@ void judge_host(const FleetFacts& facts, const Plan& plan, const HostFacts& host
   if (answers.empty() || part.foreign) return;
   const std::vector<Need> needs = needs_of(facts, plan.intent, host);
   const bool spared = is_out_of_use(facts, host);
-  const bool starts_anew = std::ranges::any_of(
-      part.daemons, [](const DaemonPlan& daemon) { return daemon.starts() || daemon.refresh != Refresh::none; });
+  const bool starts_anew = std::ranges::any_of(part.daemons, [](const DaemonPlan& daemon) {
+    return daemon.starts() || daemon.refresh != Refresh::none;
+  });
   auto faults = faults_in(answers.front(), needs.size());
   if (!faults) {
     (!spared && std::ranges::any_of(needs, &Need::is_new) ? unmet.blocking : unmet.standing)
@@ -156,7 +161,8 @@ std::vector<Op> needs_question(const FleetFacts& facts, const Intent& intent, co
 
 UnmetNeeds unmet_needs(const FleetFacts& facts, const Plan& plan) {
   UnmetNeeds unmet;
-  for (std::size_t i = 0; i < facts.hosts.size(); ++i) judge_host(facts, plan, facts.hosts[i], plan.hosts[i], unmet);
+  for (std::size_t i = 0; i < facts.hosts.size(); ++i)
+    judge_host(facts, plan, facts.hosts[i], plan.hosts[i], unmet);
   return unmet;
 }
 

@@ -30,7 +30,8 @@ void add_by_place(Hazards& hazards, const diff::Change& change) {
   } else if (removed && change.area == diff::Change::Area::node && change.subject == "NodeName") {
     hazards.removed_nodes.insert(change.nodes.begin(), change.nodes.end());
   } else if (!change.nodes.empty()) {
-    constexpr std::array<std::string_view, 5> layout{"Boards", "Sockets", "CoresPerSocket", "ThreadsPerCore", "CPUs"};
+    constexpr std::array<std::string_view, 5> layout{"Boards", "Sockets", "CoresPerSocket", "ThreadsPerCore",
+                                                     "CPUs"};
     const bool gres = change.victims == diff::Victims::gres_holders;
     for (const std::string& node : change.nodes) {
       if (gres || std::ranges::count(layout, change.subject) != 0) {

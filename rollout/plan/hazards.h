@@ -40,8 +40,8 @@ struct Hazards {
   std::set<std::string> shrunk_nodes;  // with fewer cores or threads
 
   // What a rehearsal showed. It outranks the rules for the harm that slurmctld does as it starts.
-  std::map<std::string, std::string> doomed_jobs;          // by id, what became of it
-  std::map<std::string, std::string> doomed_reservations;  // by name
+  std::map<std::string, std::string> doomed_jobs;                  // by id, what became of it
+  std::map<std::string, std::string> doomed_reservations;          // by name
   std::shared_ptr<const std::map<std::string, bool>> spared_jobs;  // by id, whether it ran then
   std::set<std::string> spared_reservations;
 

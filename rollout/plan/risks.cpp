@@ -54,7 +54,8 @@ class JobJudge {
   std::optional<JobRisk> risk_to(const LiveJob& job) const {
     // From 23.02 `-N1 -w n1,n2` runs on one of the two, and fails when either is removed.
     if (const auto gone = nodes_among(hazards_.removed_nodes, job.required_nodes);
-        !gone.empty() && !is_spared(job) && nodes_among(hazards_.removed_nodes, job.running() ? job.nodes : "").empty()) {
+        !gone.empty() && !is_spared(job) &&
+        nodes_among(hazards_.removed_nodes, job.running() ? job.nodes : "").empty()) {
       return JobRisk{job, fmt::format("it requires {}, which is removed", gone), job.running()};
     }
     using Check = std::string (JobJudge::*)(const LiveJob&) const;
@@ -67,7 +68,9 @@ class JobJudge {
   }
 
  private:
-  bool survived(const LiveJob& job) const { return hazards_.spared_jobs && hazards_.spared_jobs->contains(job.id); }
+  bool survived(const LiveJob& job) const {
+    return hazards_.spared_jobs && hazards_.spared_jobs->contains(job.id);
+  }
   // A job that has started since the rehearsal may stand in the way where it did not while it waited.
   bool is_spared(const LiveJob& job) const {
     return survived(job) && hazards_.spared_jobs->at(job.id) == job.running();
@@ -93,7 +96,9 @@ class JobJudge {
       return fmt::format("it runs on {}, which is removed", gone);
     for (const std::string& name : names_in(hazards_.altered_nodes.empty() ? "" : job.nodes)) {
       const auto altered = hazards_.altered_nodes.find(name);
-      if (altered == hazards_.altered_nodes.end() || (hazards_.reshaped_nodes.contains(name) && is_spared(job))) continue;
+      if (altered == hazards_.altered_nodes.end() ||
+          (hazards_.reshaped_nodes.contains(name) && is_spared(job)))
+        continue;
       // squeue does not show the GPUs that come with --exclusive, so only the node can tell.
       const LiveNode* node = live_.node(name);
       if (!hazards_.gres_only_nodes.contains(name) || node == nullptr || node->gres_in_use)
@@ -143,9 +148,11 @@ class JobJudge {
                          counted(job_count_, "job"), *hazards_.job_capacity);
     }
     if (!job.running()) return {};
-    if (!hazards_.running.empty() || hazards_.hidden_partitions.empty() || survived(job)) return hazards_.running;
+    if (!hazards_.running.empty() || hazards_.hidden_partitions.empty() || survived(job))
+      return hazards_.running;
     if (std::string seen = rehearsed_harm(job); !seen.empty())
-      return fmt::format("it was also submitted to {}, and {}", fmt::join(hazards_.hidden_partitions, " or "), seen);
+      return fmt::format("it was also submitted to {}, and {}", fmt::join(hazards_.hidden_partitions, " or "),
+                         seen);
     return fmt::format("it may also have been submitted to {}, which Slurm does not show",
                        fmt::join(hazards_.hidden_partitions, " or "));
   }
@@ -202,7 +209,8 @@ std::vector<JobRisk> jobs_at_risk(const Hazards& hazards, const Snapshot& live) 
 std::vector<ReservationRisk> reservations_at_risk(const Hazards& hazards, const Snapshot& live) {
   std::vector<ReservationRisk> risks;
   for (const LiveReservation& reservation : live.reservations) {
-    if (is_own_reservation(reservation.name) || hazards.spared_reservations.contains(reservation.name)) continue;
+    if (is_own_reservation(reservation.name) || hazards.spared_reservations.contains(reservation.name))
+      continue;
     std::string harm = harm_to(reservation, hazards);
     if (harm.empty() && hazards.doomed_reservations.contains(reservation.name))
       harm = hazards.doomed_reservations.at(reservation.name);

@@ -1,13 +1,11 @@
 #include "rollout/rehearse/compare.h"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/source/text.h"
 #include "rollout/observe/query.h"
 
 namespace confc::rollout {
@@ -20,7 +18,8 @@ const CopiedJob* copied_job(const CopiedJobs& jobs, const std::string& id) {
 
 // How slurmctld marks a job that its files no longer have room for, unlike one that ends by itself.
 bool was_evicted(const CopiedJob& job) {
-  return job.ended() && (job.state == "NODE_FAIL" || job.reason == "NodeDown" || job.reason == "PartitionDown");
+  return job.ended() &&
+         (job.state == "NODE_FAIL" || job.reason == "NodeDown" || job.reason == "PartitionDown");
 }
 
 std::string end_of(const CopiedJob& job) {
@@ -28,17 +27,6 @@ std::string end_of(const CopiedJob& job) {
   const std::string reason = job.reason == "None" ? "" : fmt::format(" ({})", job.reason);
   if (job.state == "COMPLETING") return "it ends or is requeued" + reason;
   return fmt::format("it ends as {}{}", job.state, reason);
-}
-
-// Whether no wait will start a pending job. A copy reaches no node, so a launch that fails says nothing.
-bool is_stranded(const CopiedJob& job) {
-  constexpr std::array<std::string_view, 11> reasons{
-      "PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig",    "BadConstraints",
-      "InvalidAccount",     "InvalidQOS",         "NotAllowed",         "not permitted",
-      "MaxMemPerLimit",     "NeverSatisfied",     "ReservationDeleted"};
-  if (!job.waits() || icontains(job.reason, "launch")) return false;
-  return job.held ||
-         std::ranges::any_of(reasons, [&](std::string_view reason) { return icontains(job.reason, reason); });
 }
 
 class JobComparison {
@@ -83,7 +71,7 @@ class JobComparison {
     const CopiedJob* later_then = copied_job(before_->waiting, id);
     const CopiedJob* later_now = copied_job(after_.waiting, id);
     const CopiedJob& last = later_now != nullptr ? *later_now : now;
-    if (is_stranded(last) && !is_stranded(then) && (later_then == nullptr || !is_stranded(*later_then)))
+    if (last.stranded() && !then.stranded() && (later_then == nullptr || !later_then->stranded()))
       rehearsal_.stranded_jobs.push_back({id, "it waits with the reason " + last.reason});
   }
 
@@ -111,7 +99,8 @@ void compare_reservations(const SealedCopy& before, const SealedCopy& after, con
                           Rehearsal& rehearsal) {
   for (const LiveReservation& then : before.reservations) {
     if (is_own_reservation(then.name) ||
-        (facts.slurm && std::ranges::count(facts.slurm->reservations, then.name, &LiveReservation::name) == 0))
+        (facts.slurm &&
+         std::ranges::count(facts.slurm->reservations, then.name, &LiveReservation::name) == 0))
       continue;
     const auto now = std::ranges::find(after.reservations, then.name, &LiveReservation::name);
     if (now == after.reservations.end()) {
@@ -127,7 +116,8 @@ void compare_nodes(const SealedCopy& before, const SealedCopy& after, const Flee
   for (const auto& [name, fault] : before.nodes) {
     const LiveNode* live = facts.slurm ? facts.slurm->node(name) : nullptr;
     // The diff shows those that the files remove.
-    if (!fault.empty() || (!facts.versions.after.find_node(name) && (live == nullptr || !live->state.dynamic)))
+    if (!fault.empty() ||
+        (!facts.versions.after.find_node(name) && (live == nullptr || !live->state.dynamic)))
       continue;
     const auto now = after.nodes.find(name);
     if (now == after.nodes.end()) {
@@ -141,7 +131,8 @@ void compare_nodes(const SealedCopy& before, const SealedCopy& after, const Flee
 }  // namespace
 
 void compare_copies(const Transcript& transcript, const FleetFacts& facts, Rehearsal& rehearsal) {
-  const SealedCopy* before = transcript.before && transcript.before->answered() ? &*transcript.before : nullptr;
+  const SealedCopy* before =
+      transcript.before && transcript.before->answered() ? &*transcript.before : nullptr;
   compare_jobs(before, transcript.after, facts, rehearsal);
   if (before == nullptr) return;
   compare_reservations(*before, transcript.after, facts, rehearsal);

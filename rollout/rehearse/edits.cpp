@@ -29,8 +29,7 @@ using SpanEdits = std::map<Span, std::string, std::greater<>>;
 
 void take_out_database(const Settings& settings, SpanEdits& edits) {
   for (const std::string_view key : database_keys) {
-    for (const Setting* setting : settings.find_all(key))
-      edits[setting->span()] = "";
+    for (const Setting* setting : settings.find_all(key)) edits[setting->span()] = "";
   }
 }
 

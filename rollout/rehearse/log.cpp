@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t max_last_words = 6;
 
-// What a slurmctld says that is cut off from its nodes and database, has no triggers, or is slow to be served.
+// What a slurmctld says that is cut off from its nodes and database, has no triggers, or is slow to be
+// served.
 constexpr std::array<std::string_view, 19> signs_of_the_seal{"Network is unreachable",
                                                              "Connection refused",
                                                              "Communication connection failure",

@@ -17,6 +17,7 @@ struct Casualty {
 struct TestJobResult {
   enum class Verdict {
     accepted,
+    stranded,        // accepted, but it could start only under the old files
     rejected,        // and the old files accepted it
     shut_out,        // the same, but the change says so outright
     never_accepted,  // the old files reject it too

@@ -45,8 +45,9 @@ bool bears_on_queue(const FleetFacts& facts) {
       return change.may_lose_jobs || change.subject == "Licenses" || change.subject == "GresTypes" ||
              change.subject.starts_with("Accounting") || change.subject.starts_with("MaxMem");
     }
-    const bool grows = change.kind == diff::Change::Kind::added &&
-                       (change.subject == "NodeName" || change.subject == "PartitionName" || change.subject == "Nodes");
+    const bool grows =
+        change.kind == diff::Change::Kind::added &&
+        (change.subject == "NodeName" || change.subject == "PartitionName" || change.subject == "Nodes");
     return change.may_lose_jobs || !grows;
   });
 }
@@ -63,11 +64,13 @@ class Rehearser {
 
   Rehearsal run() {
     const bool felt = bears_on_queue(facts_);
+    staging_.lists_waiting = felt;
     staging_.schedules = felt && facts_.slurm && std::ranges::any_of(facts_.slurm->jobs, &LiveJob::pending);
     for (;;) {
       const Result<Transcript> transcript = attempt_once();
       if (!transcript) return {.outcome = Rehearsal::Outcome::failed, .why = transcript.error().cause};
-      if (!transcript->unable.empty()) return {.outcome = Rehearsal::Outcome::rules_alone, .why = transcript->unable};
+      if (!transcript->unable.empty())
+        return {.outcome = Rehearsal::Outcome::rules_alone, .why = transcript->unable};
       Rehearsal rehearsal = judge(*transcript);
       if (!staging_.without_database && needs_database(*transcript)) {
         staging_.without_database = true;
@@ -111,7 +114,8 @@ class Rehearser {
           "It ran without accounts and QOS, since slurmctld has not yet saved those that the files need.");
     }
     if (staging_.without_jobs)
-      rehearsal.limits.emplace_back("It ran without the jobs, as after the drain. For them, the rules decide.");
+      rehearsal.limits.emplace_back(
+          "It ran without the jobs, as after the drain. For them, the rules decide.");
     return rehearsal;
   }
 
@@ -176,7 +180,8 @@ Rehearsal rehearse(Hosts& hosts, const Intent& intent, const FleetFacts& facts) 
     return {.outcome = Rehearsal::Outcome::rules_alone, .why = "--no-health-check runs no Slurm program"};
   }
   if (!concerns_controller(facts, work)) return {};
-  if (!intent.options.rehearse) return {.outcome = Rehearsal::Outcome::rules_alone, .why = "--no-rehearsal was given"};
+  if (!intent.options.rehearse)
+    return {.outcome = Rehearsal::Outcome::rules_alone, .why = "--no-rehearsal was given"};
   const Milliseconds began = hosts.now();
   Rehearsal rehearsal = Rehearser(hosts, {.facts = facts,
                                           .intent = intent,

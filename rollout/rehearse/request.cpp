@@ -68,7 +68,8 @@ std::string network_call(const FleetFacts& facts, const Cluster& cluster) {
     others.erase(name);
   }
   // Under its own name, a backup would wait for its primary to fail.
-  const std::string primary = cluster.controllers.empty() ? facts.site.head : cluster.controllers.front().name;
+  const std::string primary =
+      cluster.controllers.empty() ? facts.site.head : cluster.controllers.front().name;
   return fmt::format("network {} {} {} {}", shell_word(primary == facts.site.head ? "" : primary),
                      one_word(addresses), one_word(own), one_word(others));
 }
@@ -84,7 +85,8 @@ std::vector<std::string> calls_for_new_files(const FileWork& work) {
   for (const FileWrite& write : work.writes)
     calls.push_back(put_call(write.path, *write.bytes, write.mode, write.owner));
   for (const auto* names : {&work.removals, &work.stray_backups}) {
-    for (const std::string& name : *names) calls.push_back("drop " + shell_word(join_path(work.folder, name)));
+    for (const std::string& name : *names)
+      calls.push_back("drop " + shell_word(join_path(work.folder, name)));
   }
   return calls;
 }
@@ -100,12 +102,14 @@ std::vector<std::string> calls_for_old_files(const FleetFacts& facts) {
   return calls;
 }
 
-// The programs that slurmctld runs for their effect. It needs what those for certificates and passwords print.
+// The programs that slurmctld runs for their effect. It needs what those for certificates and passwords
+// print.
 std::set<std::string> acting_programs(const FleetFacts& facts, const workspace::FileUses& uses) {
   std::set<std::string> paths{"/bin/mail", "/usr/bin/mail"};
   for (const auto& [name, use] : uses.files) {
-    if (use.kind == workspace::FileUse::Kind::program && use.where == workspace::FileUse::Where::controllers &&
-        !use.named_by.starts_with("Cert") && use.named_by != "JobCompPassScript")
+    if (use.kind == workspace::FileUse::Kind::program &&
+        use.where == workspace::FileUse::Where::controllers && !use.named_by.starts_with("Cert") &&
+        use.named_by != "JobCompPassScript")
       paths.insert(facts.site.path(name));
   }
   return paths;
@@ -132,17 +136,20 @@ std::string side_function(std::string_view side, const FleetFacts& facts, const 
 std::string questions_function(const RehearsalRequest& request, const Staging& staging) {
   const std::optional<Snapshot>& live = request.facts.slurm;
   const std::string squeue = fmt::format("squeue --local --all --noheader --format='{}'", copied_job_format);
-  std::string text = fmt::format("questions() {{\nask nodes ask_first sinfo --local --all --noheader --format='{}'"
-                                 " || return 0\n",
-                                 copied_node_format);
+  std::string text = fmt::format(
+      "questions() {{\nask nodes ask_first sinfo --local --all --noheader --format='{}'"
+      " || return 0\n",
+      copied_node_format);
   if (!live || !live->jobs.empty()) text += fmt::format("ask jobs {} --states=all\n", squeue);
-  if (!live || !live->reservations.empty()) text += "ask reservations scontrol --oneliner show reservations\n";
+  if (!live || !live->reservations.empty())
+    text += "ask reservations scontrol --oneliner show reservations\n";
   for (std::size_t i = 0; i < request.jobs.size(); ++i) {
     text += fmt::format("ask test{} submit {}", i, bytes_word(request.jobs[i].script));
     for (const std::string& option : request.jobs[i].options) text += ' ' + shell_word(option);
     text += '\n';
   }
-  if (staging.schedules) text += fmt::format("await_scheduling && ask waiting {} --states=PENDING\n", squeue);
+  if (staging.schedules) text += "await_scheduling\n";
+  if (staging.lists_waiting) text += fmt::format("ask waiting {} --states=PENDING\n", squeue);
   return text + "return 0\n}\n";
 }
 
@@ -179,7 +186,8 @@ std::string daemon_settings(const FleetFacts& facts) {
   const Service& service = head.services[slurmctld];
   // These decide what slurmctld recovers.
   std::string options = start_options(service, slurmctld);
-  std::erase_if(options, [](char letter) { return std::string_view("ciRr").find(letter) == std::string_view::npos; });
+  std::erase_if(options,
+                [](char letter) { return std::string_view("ciRr").find(letter) == std::string_view::npos; });
   const std::string program = service.unit_command.substr(0, service.unit_command.find(' '));
   return fmt::format("daemon={} daemon_options={} unit={} real_pid={}\n",
                      shell_word(file_name_of(program) == "slurmctld" ? program : "slurmctld"),
@@ -204,8 +212,8 @@ std::string lookup_settings(const RehearsalRequest& request, const std::vector<c
       "chosen_user={} likely_users={} needs_account={} slurm_user={} other_users={}\n"
       "new_hosts={} munge_sockets={} named_paths={}\n",
       shell_word(request.intent.site_jobs.user), one_word(likely_users(facts)),
-      facts.slurm && clusters.front()->plugins.slurmdbd ? "1" : "", shell_word(after.config->value("SlurmUser")),
-      one_word(users), one_word(new_hosts), one_word(sockets),
+      facts.slurm && clusters.front()->plugins.slurmdbd ? "1" : "",
+      shell_word(after.config->value("SlurmUser")), one_word(users), one_word(new_hosts), one_word(sockets),
       shell_word(fmt::format("{}", fmt::join(named_paths(facts, clusters), "\n"))));
 }
 
@@ -221,7 +229,8 @@ Op rehearsal_op(const RehearsalRequest& request, const Staging& staging) {
                                  versions.before ? "old new" : "new", shell_word(facts.site.config_dir),
                                  shell_word(staging.stale), staging.without_jobs ? "1" : "");
   text += daemon_settings(facts) + lookup_settings(request, clusters) + questions_function(request, staging);
-  text += side_function("new", facts, versions.after, versions.uses, calls_for_new_files(request.work), staging);
+  text +=
+      side_function("new", facts, versions.after, versions.uses, calls_for_new_files(request.work), staging);
   text += versions.before ? side_function("old", facts, *versions.before, versions.old_uses,
                                           calls_for_old_files(facts), staging)
                           : "state_old=$state_new\n";

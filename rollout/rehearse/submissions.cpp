@@ -40,7 +40,9 @@ bool partition_shuts_out(const Cluster& before, const Cluster& after, const std:
   const Partition* now = name.empty() ? after.default_partition() : after.find_partition(name);
   if (now == nullptr || has_no_usable_node(after, *now)) return true;
   if (then == nullptr) return false;
-  const auto changed = [&](std::string_view key) { return then->settings.text(key) != now->settings.text(key); };
+  const auto changed = [&](std::string_view key) {
+    return then->settings.text(key) != now->settings.text(key);
+  };
   if (plain && changed("MinNodes") && icontains(words, "Node count")) return true;
   return std::ranges::any_of(partition_access_keys, [&](const AccessKey& access) {
     return changed(access.key) && icontains(words, access.words);
@@ -79,6 +81,14 @@ std::string words_of_sbatch(const Answer& answer, const FleetFacts& facts) {
   return lines.empty() ? gist(answer) : join(lines, "; ");
 }
 
+// Null unless it was accepted, and was seen waiting.
+const CopiedJob* submitted_job(const SealedCopy& copy, std::size_t index) {
+  if (index >= copy.submissions.size() || copy.submissions[index].status != 0) return nullptr;
+  const std::string& text = copy.submissions[index].text;
+  const auto found = copy.waiting.find(text.substr(text.find_last_of(" \n") + 1));
+  return found == copy.waiting.end() ? nullptr : &found->second;
+}
+
 }  // namespace
 
 std::vector<TestJob> jobs_to_submit(const Cluster& after, const SiteJobs& site) {
@@ -102,15 +112,23 @@ std::vector<TestJob> jobs_to_submit(const Cluster& after, const SiteJobs& site) 
 std::vector<TestJobResult> judge_submissions(std::span<const TestJob> jobs, const Transcript& transcript,
                                              const FleetFacts& facts) {
   using enum TestJobResult::Verdict;
-  const SealedCopy* before = transcript.before && transcript.before->answered() ? &*transcript.before : nullptr;
+  const SealedCopy* before =
+      transcript.before && transcript.before->answered() ? &*transcript.before : nullptr;
   std::vector<TestJobResult> results;
   for (std::size_t i = 0; i < std::min(jobs.size(), transcript.after.submissions.size()); ++i) {
     const Answer& answer = transcript.after.submissions[i];
     // The test jobs before this one have filled the queue.
-    if (icontains(answer.text, "retrying") && std::ranges::count(results, accepted, &TestJobResult::verdict) != 0)
+    if (icontains(answer.text, "retrying") &&
+        std::ranges::count(results, accepted, &TestJobResult::verdict) != 0)
       continue;
     TestJobResult& result = results.emplace_back(TestJobResult{.label = shown_words(jobs[i].label, facts)});
-    if (answer.status == 0) continue;
+    if (answer.status == 0) {
+      const CopiedJob* now = submitted_job(transcript.after, i);
+      const CopiedJob* then = before != nullptr ? submitted_job(*before, i) : nullptr;
+      if (now != nullptr && now->stranded() && before != nullptr && (then == nullptr || !then->stranded()))
+        result = {result.label, stranded, "it waits with the reason " + shown_words(now->reason, facts)};
+      continue;
+    }
     result.words = words_of_sbatch(answer, facts);
     if (icontains(answer.text, "retrying")) result.words += " (as when the queue holds MaxJobCount jobs)";
     if (before == nullptr || i >= before->submissions.size()) {

@@ -51,7 +51,8 @@ Result<std::vector<std::vector<std::string_view>>> copied_rows(std::string_view 
 Result<void> read_copied_jobs(const Answer& answer, CopiedJobs& jobs) {
   return copied_rows("squeue", answer, 5).map([&](const auto& rows) {
     for (const auto& row : rows) {
-      jobs[std::string(row[0])] = {std::string(row[1]), std::string(row[2]), row[3] == "0", std::string(row[4])};
+      jobs[std::string(row[0])] = {std::string(row[1]), std::string(row[2]), row[3] == "0",
+                                   std::string(row[4])};
     }
   });
 }
@@ -60,8 +61,8 @@ Result<void> read_copied_nodes(const Answer& answer, std::map<std::string, std::
   constexpr std::array<std::string_view, 5> out_of_service{"down", "drain", "fail", "future", "inval"};
   return copied_rows("sinfo", answer, 3).map([&](const auto& rows) {
     for (const auto& row : rows) {
-      const bool out =
-          std::ranges::any_of(out_of_service, [&](std::string_view state) { return row[0].starts_with(state); });
+      const bool out = std::ranges::any_of(out_of_service,
+                                           [&](std::string_view state) { return row[0].starts_with(state); });
       const std::string_view state = row[0].substr(0, row[0].find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
       for (std::string& node : names_in(row[1]))
         nodes[std::move(node)] = out ? fmt::format("{} ({})", state, row[2]) : "";
@@ -140,10 +141,21 @@ bool CopiedJob::waits() const {
          state.starts_with("REQUEUE");
 }
 
+// A copy reaches no node, so a launch that fails says nothing.
+bool CopiedJob::stranded() const {
+  constexpr std::array<std::string_view, 11> reasons{
+      "PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig",   "BadConstraints",
+      "InvalidAccount",     "InvalidQOS",         "NotAllowed",        "not permitted",
+      "MaxMemPerLimit",     "NeverSatisfied",     "ReservationDeleted"};
+  if (!waits() || icontains(reason, "launch")) return false;
+  return held || std::ranges::any_of(reasons, [&](std::string_view each) { return icontains(reason, each); });
+}
+
 Result<Transcript> read_transcript(const Answer& answer, std::string_view mark) {
   for (const std::string_view line : split(std::string_view(answer.text).substr(0, 4096), "\n")) {
     if (line.starts_with("unable ")) return Transcript{.unable = std::string(line.substr(7))};
-    if (line.starts_with(fmt::format("{} new.", mark)) || line.starts_with(fmt::format("{} old.", mark))) break;
+    if (line.starts_with(fmt::format("{} new.", mark)) || line.starts_with(fmt::format("{} old.", mark)))
+      break;
   }
   StageParts parts = parts_of(answer.text, mark);
   if (!parts.contains("end")) return fail(useless("unshare", answer));

@@ -25,6 +25,7 @@ struct CopiedJob {
 
   bool runs() const;
   bool waits() const;
+  bool stranded() const;  // it waits, and no wait will start it
   bool ended() const { return !runs() && !waits(); }
 };
 
@@ -44,8 +45,8 @@ struct SealedCopy {
   std::vector<std::string> errors;  // of its log, in order, without times
 
   CopiedJobs jobs;
-  CopiedJobs waiting;                                  // after a pass of the scheduler, where one was awaited
-  std::map<std::string, std::string> nodes;            // why each is out of service; empty when it is not
+  CopiedJobs waiting;                        // once more, after the test jobs, where that was asked
+  std::map<std::string, std::string> nodes;  // why each is out of service; empty when it is not
   std::vector<LiveReservation> reservations;
   std::vector<Answer> submissions;  // by test job, as far as they went
 

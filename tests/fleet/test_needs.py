@@ -7,7 +7,8 @@ PLUGINS = "$(scontrol show config | awk '$1 == \"PluginDir\" { print $3 }')"
 
 class NeedsTest(FleetTest):
     def refused(self, lines, *patterns):
-        self.assert_says(self.apply(self.conf + lines, "--no-rehearsal", status=1), r"refused \[needs\]", *patterns)
+        self.assert_says(self.apply(self.conf + lines, "--no-rehearsal", status=1), r"refused \[needs\]",
+                         *patterns)
 
     @usually_on("24.11")
     def test_programs_and_folders(self):
@@ -22,7 +23,8 @@ class NeedsTest(FleetTest):
                      r"n\[1-2\]: /opt/epilog.d/\*, which Epilog names, matches no file",
                      "/opt/private, which TaskProlog names, cannot be run by ordinary users",
                      "ctl: /opt/dos, which PrologSlurmctld names, needs /bin/sh",
-                     r"n\[1-2\]: /opt/nhc, .* does not exist", "/logs, which SlurmdLogFile names, is no folder")
+                     r"n\[1-2\]: /opt/nhc, .* does not exist",
+                     "/logs, which SlurmdLogFile names, is no folder")
 
         (fleet.work / fleet.save("epilog.sh", "#!/usr/bin/tclsh9\n")).chmod(0o755)
         conf = self.conf + "Prolog=/opt/private\nEpilog=/etc/slurm/epilog.sh\n"
@@ -32,7 +34,8 @@ class NeedsTest(FleetTest):
         self.confc("status", "slurm.conf")
         fleet.on("n2", "rm /opt/private")
         self.assert_says(self.confc("status", "slurm.conf", status=1), "n2: /opt/private, .* does not exist")
-        self.assert_says(self.apply(conf + "KillWait=40\n", "--dry-run"), r"warning \[needs\]: n2: /opt/private")
+        self.assert_says(self.apply(conf + "KillWait=40\n", "--dry-run"),
+                         r"warning \[needs\]: n2: /opt/private")
 
     def test_plugins_and_their_libraries(self):
         fleet = self.cluster()

@@ -41,11 +41,13 @@ class RehearsalTest(RehearsalCase):
         daemon = fleet.main_pid("ctl", "slurmctld")
 
         fleet.save("job_submit.lua", job_submit("if then"))
-        self.assert_says(self.apply(conf, "--strategy", "auto", status=1), r"job_submit.lua:2: unexpected symbol")
+        self.assert_says(self.apply(conf, "--strategy", "auto", status=1),
+                         r"job_submit.lua:2: unexpected symbol")
         fleet.save("job_submit.lua", job_submit('slurm.log_info("to " .. job.partition)'))
         self.assert_says(self.apply(conf, "--dry-run"), "New in its log: .*attempt to concatenate")
-        fleet.save("job_submit.lua", job_submit('if uid > 0 and not job.partition then slurm.log_user("which?") '
-                                                'return slurm.ERROR end'))
+        fleet.save("job_submit.lua",
+                   job_submit('if uid > 0 and not job.partition then slurm.log_user("which?") '
+                              'return slurm.ERROR end'))
         self.assert_says(self.apply(conf, status=1), "test-jobs", "user deploy", "names no partition: which?")
         self.assertEqual(fleet.main_pid("ctl", "slurmctld"), daemon)
 
@@ -68,8 +70,10 @@ class RehearsalTest(RehearsalCase):
         self.assertEqual(verdicts, ["accepted"] * 4 + ["never-accepted"])
 
         shorter = slurm_conf("ctl", "n1", A + " MaxTime=60", B, EnforcePartLimits="ALL")
-        self.assert_says(self.refusals(self.plan(shorter))["test-jobs"], r"typical.txt:2 .*time limit is invalid")
-        self.held(shorter, "--allow-rejected-jobs")
+        self.assert_says(self.refusals(self.plan(shorter))["test-jobs"],
+                         r"typical.txt:2 .*time limit is invalid")
+        lenient = self.held(slurm_conf("ctl", "n1", A + " MaxTime=60", B))["test_jobs"][2]
+        self.assertEqual((lenient["verdict"], lenient["message"][-18:]), ("stranded", "PartitionTimeLimit"))
         for closed in [], [B + " State=INACTIVE"], [B + " RootOnly=YES"]:
             self.assertIn("shut-out", str(self.held(slurm_conf("ctl", "n1", A, *closed))["test_jobs"]))
 
@@ -118,14 +122,18 @@ class RehearsalTest(RehearsalCase):
     def test_a_plan_says_when_it_rests_on_rules_alone(self):
         fleet = self.cluster(nodes="n1")
         conf = fleet.save("slurm.conf", self.conf + "KillWait=40\n")
-        for option, why in (["--no-rehearsal"], "--no-rehearsal"), (["--no-health-check"], "--no-health-check"):
+        for option, why in (["--no-rehearsal"], "--no-rehearsal"), (["--no-health-check"],
+                                                                    "--no-health-check"):
             self.assert_says(self.confc("plan", conf, *option), "rests on rules alone: " + why)
-        self.assert_says(fleet.confc("plan", conf, "--user", "deploy").stdout, "rules alone: confc is not root")
+        self.assert_says(fleet.confc("plan", conf, "--user", "deploy").stdout,
+                         "rules alone: confc is not root")
         self.assert_says(self.confc("plan", conf, "--user", "deploy", "--sudo"), "starts on the new files")
-        fleet.write("ctl", "/usr/local/sbin/unshare", "#!/bin/sh\necho Operation not permitted; exit 1\n", "755")
+        fleet.write("ctl", "/usr/local/sbin/unshare", "#!/bin/sh\necho Operation not permitted; exit 1\n",
+                    "755")
         self.assert_says(self.confc("plan", conf), "rules alone: the controller has no namespaces")
         fleet.on("ctl", "mv /usr/local/sbin/unshare /usr/local/sbin/mount")
-        self.assert_says(self.confc("plan", conf, status=1), "could not be made on ctl: Operation not permitted")
+        self.assert_says(self.confc("plan", conf, status=1),
+                         "could not be made on ctl: Operation not permitted")
 
 
 class KindsOfClusterTest(RehearsalCase):
@@ -134,7 +142,8 @@ class KindsOfClusterTest(RehearsalCase):
         self.assertEqual({job["verdict"] for job in rehearsal["test_jobs"]}, {"accepted"}, rehearsal)
         self.assertEqual(rehearsal["new_errors"], [])
         self.fleet.save("job_submit.lua", "function (")
-        self.assertIn("job_submit.lua", self.refusals(self.plan(conf + "JobSubmitPlugins=lua\n"))["rehearsal"])
+        self.assertIn("job_submit.lua",
+                      self.refusals(self.plan(conf + "JobSubmitPlugins=lua\n"))["rehearsal"])
         (self.fleet.work / "job_submit.lua").unlink()
         return rehearsal
 
@@ -154,7 +163,8 @@ class KindsOfClusterTest(RehearsalCase):
         rehearsal = self.check_both_verdicts(conf)
         self.assertEqual((rehearsal["limits"], rehearsal["test_user"]), ([], "deploy"))
         fleet.slurm("sacctmgr -i add qos gold")
-        self.assertIn("without accounts", str(self.held(conf + "PartitionName=g Nodes=ALL QOS=gold\n")["limits"]))
+        self.assertIn("without accounts",
+                      str(self.held(conf + "PartitionName=g Nodes=ALL QOS=gold\n")["limits"]))
         self.assertEqual(fleet.slurm("sacct -anX"), "", "no test job reaches the database")
 
     @usually_on("24.11")
@@ -165,7 +175,8 @@ class KindsOfClusterTest(RehearsalCase):
                           SlurmctldParameters="enable_configless")
         fleet = self.boot("ctl,n1")
         fleet.write("ctl,n1", "/etc/slurm/slurm.key", "k" * 64, "600")
-        fleet.on_each("chown slurm /etc/slurm/slurm.key; systemctl stop munge; install -d -o slurm /run/slurm")
+        fleet.on_each("chown slurm /etc/slurm/slurm.key; systemctl stop munge; "
+                      "install -d -o slurm /run/slurm")
         fleet.make_configless("n1")
         fleet.start(conf, "n1", files_on="ctl")
         self.check_both_verdicts(conf)
@@ -180,14 +191,16 @@ class KindsOfClusterTest(RehearsalCase):
         fleet.start(conf, "n1")
         self.check_both_verdicts(conf)
         fleet.on("spare", "scontrol takeover")
-        wait_until(lambda: re.search("ctl is DOWN", fleet.slurm("scontrol ping", check=False)), "ctl has ended")
+        wait_until(lambda: re.search("ctl is DOWN", fleet.slurm("scontrol ping", check=False)),
+                   "ctl has ended")
         self.assertEqual(self.held(conf + "KillWait=40\n")["host"], "spare")
 
     @slow
     def test_a_file_system_that_takes_no_overlay(self):
         fleet = self.cluster(nodes="n1")
         # The kernel stacks two overlays at most, and the host's root is the first.
-        fleet.on("ctl", "mkdir /opt/low /tmp/up /tmp/scratch; cp -a /etc/slurm/. /opt/low; mount -t overlay test "
+        fleet.on("ctl",
+                 "mkdir /opt/low /tmp/up /tmp/scratch; cp -a /etc/slurm/. /opt/low; mount -t overlay test "
                  "-o lowerdir=/opt/low,upperdir=/tmp/up,workdir=/tmp/scratch /etc/slurm")
         self.check_both_verdicts(self.conf)
         self.assertEqual(fleet.on("ctl", "ls -A /tmp/up"), "")

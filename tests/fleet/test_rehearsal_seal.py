@@ -1,4 +1,4 @@
-"""Nothing that the slurmctld of a rehearsal does, or that a site's scripts do within it, reaches the fleet."""
+"""Nothing that a rehearsal's slurmctld does, or a site's scripts within it, reaches the fleet."""
 
 import signal
 
@@ -12,7 +12,8 @@ LEFTOVERS = "pgrep -f 'confc-[r]ehearsal|slurmctld -D -[v]' || :; grep -ls '^con
 
 def reporting(command):
     """A submit script that rejects each job with what a command prints, so that the plan shows it."""
-    return job_submit(f'slurm.log_user("%s", "<" .. io.popen([[{command}]]):read("*a"):gsub("%s+", " ") .. ">")\n'
+    return job_submit(f'local said = io.popen([[{command}]]):read("*a"):gsub("%s+", " ")\n'
+                      'slurm.log_user("%s", "<" .. said .. ">")\n'
                       'do return slurm.ERROR end')
 
 
@@ -32,8 +33,8 @@ class SealTest(RehearsalCase):
         fleet.override_unit("ctl", "slurmctld", "[Service]\nUser=root\nGroup=root\n")
         fleet.start(conf, "n1")
         daemon = fleet.main_pid("ctl", "slurmctld")
-        connect = "for to in {}; do bash -c \": </dev/tcp/$to\" 2>/dev/null && echo open || echo shut; done".format(
-            f"{fleet.address('n1')}/6818 n1/6818 127.0.0.1/22 ctl/22")
+        connect = (f"for to in {fleet.address('n1')}/6818 n1/6818 127.0.0.1/22 ctl/22; do "
+                   'bash -c ": </dev/tcp/$to" 2>/dev/null && echo open || echo shut; done')
         others = "systemctl show -p Id ssh 2>&1 | grep -c ^Id; pgrep -cx systemd"
         self.assertEqual(fleet.on("ctl", f"{connect}; {others}").split(), ["open"] * 4 + ["1", "1"])
         self.assertEqual(self.seen_from_within(conf, f"{connect}; {others}"), ["shut"] * 4 + ["0", "0"])
@@ -42,8 +43,8 @@ class SealTest(RehearsalCase):
         fleet.on("ctl", "touch /tmp/before; sleep .01")
         written = self.seen_from_within(conf, f"for in in {folders}; do echo x >$in/written && echo ok; done")
         self.assertEqual(written, ["ok"] * len(folders.split()))
-        changed = f"find {folders} -xdev -type f -newer /tmp/before ! -path '/run/log/*' ! -path '/run/systemd/*'"
-        own = ("/var/lib/slurm/slurmctld/", "/var/log/slurm/ctld.log")
+        changed = f"find {folders} -xdev -type f -newer /tmp/before"
+        own = ("/var/lib/slurm/slurmctld/", "/var/log/slurm/ctld.log", "/run/log/", "/run/systemd/")
         self.assertEqual([path for path in fleet.on("ctl", changed).split()
                           if path.endswith("written") or not path.startswith(own)], [])
         self.assertEqual(fleet.on("ctl", "grep -c 'Running as primary' /var/log/slurm/ctld.log"), "1\n")
@@ -62,7 +63,8 @@ class SealTest(RehearsalCase):
         fleet.slurm("setpriv --reuid slurm strigger --set --primary_slurmctld_resumed_operation "
                     "--program=/opt/hooks/trigger")
         wait_until(lambda: fleet.succeeds("ctl", "grep -qa hooks /var/lib/slurm/slurmctld/trigger_state && "
-                                          "grep -q MailProg /tmp/acted"), "the trigger is saved and the mail sent")
+                                          "grep -q MailProg /tmp/acted"),
+                   "the trigger is saved and the mail sent")
         fleet.on("ctl", ": >/tmp/acted")
 
         # Without its node the job ends in the copy, which calls for its mail, epilog and completion script.
@@ -83,7 +85,8 @@ class SealTest(RehearsalCase):
         self.assert_says(self.refusals(self.plan(conf))["rehearsal"], "not enough memory", r"may take \d+ MB")
 
         fleet.save("job_submit.lua", 'os.execute("sleep 600")\n' + job_submit())
-        self.assert_says(self.refusals(self.plan(conf, "--timeout", "10"))["rehearsal"], "did not answer in time")
+        self.assert_says(self.refusals(self.plan(conf, "--timeout", "10"))["rehearsal"],
+                         "did not answer in time")
         self.assertEqual(self.leftovers(), "")
 
         running = fleet.start_confc("plan", "slurm.conf")

@@ -17,7 +17,8 @@ void object_to_death(const Rehearsal& rehearsal, const Plan& plan, Objections& o
   // The mending of a prolog need not wait for that of a fault which it neither causes nor sets off.
   if (already && !plan.reloads_controller())
     return objections.warn(message, "Mend that before slurmctld next restarts.");
-  objections.refuse(message, already ? "Ship a mended file with this change, or mend it on the controller." : "");
+  objections.refuse(message,
+                    already ? "Ship a mended file with this change, or mend it on the controller." : "");
 }
 
 void warn_of_side_effects(const Rehearsal& rehearsal, const Plan& plan, Objections& objections) {
@@ -27,7 +28,8 @@ void warn_of_side_effects(const Rehearsal& rehearsal, const Plan& plan, Objectio
     objections.warn("a restart of slurmctld, even on the old files, ends " + listed_jobs(std::move(ids)));
   }
   if (!rehearsal.new_errors.empty() && rehearsal.old_fault.empty()) {
-    objections.warn(fmt::format("slurmctld logs {} under the new files", counted(rehearsal.new_errors.size(), "new error")),
+    objections.warn(fmt::format("slurmctld logs {} under the new files",
+                                counted(rehearsal.new_errors.size(), "new error")),
                     "They are listed above, under Rehearsal.");
   }
 }
@@ -38,8 +40,9 @@ void check_rehearsal(const FleetFacts& facts, const Plan& plan, Objections& obje
   if (rehearsal.outcome == Rehearsal::Outcome::died) object_to_death(rehearsal, plan, objections);
   if (rehearsal.outcome == Rehearsal::Outcome::held) warn_of_side_effects(rehearsal, plan, objections);
   if (rehearsal.outcome == Rehearsal::Outcome::failed) {
-    objections.refuse(printable(fmt::format("the rehearsal could not be made on {}: {}", rehearsal.host, rehearsal.why)),
-                      "Mend that, or pass --no-rehearsal to go by the rules alone.");
+    objections.refuse(
+        printable(fmt::format("the rehearsal could not be made on {}: {}", rehearsal.host, rehearsal.why)),
+        "Mend that, or pass --no-rehearsal to go by the rules alone.");
   }
 }
 

@@ -34,6 +34,8 @@ void check_test_jobs(const FleetFacts& facts, const Plan& plan, Objections& obje
   const std::string user = printable(rehearsal.test_user);
   if (const std::string lines = rejections(rehearsal, TestJobResult::Verdict::rejected); !lines.empty())
     objections.refuse(fmt::format("jobs that user {} can submit now would be rejected:{}", user, lines));
+  if (const std::string lines = rejections(rehearsal, TestJobResult::Verdict::stranded); !lines.empty())
+    objections.warn(fmt::format("these jobs of user {} would be accepted, and never start:{}", user, lines));
   if (const std::string lines = rejections(rehearsal, TestJobResult::Verdict::not_compared); !lines.empty())
     objections.warn(fmt::format("the new files reject these jobs of user {}:{}", user, lines));
 }
