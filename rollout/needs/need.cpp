@@ -142,12 +142,16 @@ class NeedFinder {
     return (controller_ && loader != Loader::slurmd) || (!nodes_.empty() && loader != Loader::slurmctld);
   }
 
+  // Slurm reads such a key for its meaning and loads no plugin, but for the one that it has renamed.
+  bool is_retired(const Key& key) const {
+    return key.deprecated.contains(config_.release) && key.plugin_kind != "job_container";
+  }
+
   void add_plugins() {
     for (const Setting& setting : config_.slurm.settings.all) {
       const Key& key = *find_key(Scope::slurm, setting.name);
       if (key.plugin_kind.empty() || &setting != config_.slurm.settings.find(setting.name) ||
-          setting.key->ignored.contains(config_.release) || key.deprecated.contains(config_.release) ||
-          !loads_here(key.loader))
+          setting.key->ignored.contains(config_.release) || is_retired(key) || !loads_here(key.loader))
         continue;
       for (const std::string_view value : split(setting.value)) {
         std::string file = plugin_file(key, value, config_.release);

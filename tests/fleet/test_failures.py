@@ -45,15 +45,15 @@ class FailureTest(FleetTest):
     def test_a_controller_that_dies_on_a_file_that_lint_passes(self):
         conf = self.conf + "JobSubmitPlugins=lua\nSlurmctldLogFile=/tmp/slurmctld.log\n"
         self.confc("lint", self.fleet.save("slurm.conf", conf), "--slurm-version", self.release)
-        self.assert_says(self.apply(conf, status=1), "ctl: slurmctld is not running: .*fatal: .*job_submit",
-                         "Rolled back")
+        self.assert_says(self.apply(conf, "--no-rehearsal", "--allow-unmet-needs", status=1),
+                         "ctl: slurmctld is not running: .*fatal: .*job_submit", "Rolled back")
         self.assert_undone()
 
     @usually_on("24.11")
     def test_a_slurmd_that_will_not_start(self):
         self.fleet.write("n2", "/etc/spank.conf", "required /missing.so\n")
         output = self.apply(self.conf + "PlugStackConfig=/etc/spank.conf\nSlurmdLogFile=/tmp/slurmd.log\n",
-                            status=1)
+                            "--no-rehearsal", "--allow-unmet-needs", status=1)
         self.assert_says(output, "n2: slurmd is not running: .*(error|fatal): ", "Rolled back")
         self.assert_undone()
 

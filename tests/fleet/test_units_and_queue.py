@@ -9,7 +9,8 @@ class UnitsAndQueueTest(FleetTest):
         fleet = self.cluster()
         fleet.override_unit("ctl", "slurmctld", "[Service]\nRestart=always\nRestartSec=1h\n")
         fatal = self.conf + "JobSubmitPlugins=lua\nSlurmctldLogFile=/tmp/slurmctld.log\n"
-        self.assert_says(self.apply(fatal, status=1), "ctl: slurmctld is not running: .*fatal", "Rolled back")
+        self.assert_says(self.apply(fatal, "--no-rehearsal", "--allow-unmet-needs", status=1),
+                         "ctl: slurmctld is not running: .*fatal", "Rolled back")
 
         pid = fleet.main_pid("n2", "slurmd")
         fleet.on("n2", "ln -sf /dev/null /etc/lab/slurmd.service; systemctl daemon-reload")
