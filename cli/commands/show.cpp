@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/input.h"
+#include "cli/render/accounts.h"
 #include "cli/render/json.h"
 #include "cli/render/table.h"
 #include "compiler/lint/rule.h"
@@ -114,14 +115,43 @@ void print_doubts(const Input& input, const Console& console) {
   }
 }
 
+Result<AssociationFilter> filter_of(const Arguments& arguments, const Cluster& cluster) {
+  AssociationFilter filter{arguments.value("--user"), to_lower(arguments.value("--account"))};
+  if (!filter.user.empty() && (!cluster.accounting || cluster.accounting->find_user(filter.user) == nullptr))
+    return fail(fmt::format("the configuration declares no user `{}`", filter.user));
+  if (!filter.account.empty() &&
+      (!cluster.accounting || cluster.accounting->find_association(filter.account) == nullptr))
+    return fail(fmt::format("the configuration declares no account `{}`", filter.account));
+  return filter;
+}
+
+void print_cluster(std::ostream& out, const Cluster& cluster, const AssociationFilter& filter) {
+  const bool is_whole = filter.user.empty() && filter.account.empty();
+  const char* gap = "";
+  const auto next_part = [&]() -> std::ostream& { return out << std::exchange(gap, "\n"); };
+  if (is_whole && cluster.config->slurm.root) print_table(next_part(), cluster_table(cluster));
+  if (cluster.accounting) print_accounts(next_part(), *cluster.accounting, filter);
+  if (is_whole && cluster.reservations && !cluster.reservations->all.empty())
+    print_reservations(next_part(), *cluster.reservations);
+}
+
 Result<Exit> run_show(const Arguments& arguments, Console& console) {
   const auto input = read_input(arguments.value("CONFIG"), arguments);
   if (!input) return fail(input.error());
-  if (const auto read = require_readable(*input, {.slurmctld = true}); !read) return fail(read.error());
+  const Cluster& cluster = input->cluster;
+  const bool has_only_accounts = !cluster.config->slurm.root && (cluster.accounting || cluster.reservations);
+  const auto read = has_only_accounts ? workspace::require_readable_accounting(*cluster.config)
+                                      : require_readable(*input, {.slurmctld = true});
+  if (!read) return fail(read.error());
+  const auto filter = filter_of(arguments, cluster);
+  if (!filter) return fail(filter.error());
   if (arguments.value("--format") == "json") {
-    print_json(console.out, cluster_json(input->cluster));
+    Json json = cluster_json(cluster);
+    if (cluster.accounting) json["accounting"] = accounts_json(*cluster.accounting, *filter);
+    if (cluster.reservations) json["reservations"] = reservations_json(*cluster.reservations);
+    print_json(console.out, json);
   } else {
-    print_table(console.out, cluster_table(input->cluster));
+    print_cluster(console.out, cluster, *filter);
   }
   print_doubts(*input, console);
   return Exit::ok;
@@ -134,11 +164,18 @@ extern const Command show_command{
     .summary = "Print the cluster that a configuration describes",
     .description =
         "Prints the partitions and their nodes as sinfo would, with includes, DEFAULT lines and node "
-        "sets resolved and hardware derived as slurmctld derives it. A star marks the default partition.",
+        "sets resolved and hardware derived as slurmctld derives it. A star marks the default partition.\n\n"
+        "With accounts, it also prints the QOS, and the tree of accounts and users with each limit in force "
+        "and the account from which it comes. A star marks a user's default account.",
     .example = "confc show slurm.conf\nconfc show cluster.yaml --format json",
     .operands =
         [] { return std::vector<Operand>{{"CONFIG", "A slurm.conf, a folder that holds one, or a spec"}}; },
-    .options = [] { return with_input_options({format_option()}); },
+    .options =
+        [] {
+          return with_input_options({format_option(),
+                                     {"--user", "NAME", "Show only the associations of this user"},
+                                     {"--account", "NAME", "Show only this account and what is below it"}});
+        },
     .run = run_show,
 };
 

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "compiler/accounting/defaults.h"
 #include "compiler/accounting/times.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
@@ -91,6 +92,19 @@ std::vector<EntityChange<T>> compare_lists(const std::vector<T>& before, const s
   return changes;
 }
 
+// Stating what sacctmgr would have filled in changes nothing.
+template <typename T, typename IsImplied>
+void drop_implied(std::vector<EntityChange<T>>& changes, IsImplied is_default) {
+  for (EntityChange<T>& change : changes) {
+    std::erase_if(change.attributes, [&](const AttributeChange& each) {
+      return !each.before && is_default(*change.before, each.attribute, *each.after);
+    });
+  }
+  std::erase_if(changes, [](const EntityChange<T>& change) {
+    return change.before && change.after && change.attributes.empty();
+  });
+}
+
 }  // namespace
 
 std::vector<AttributeChange> changes_between(const AttributeValues& before, const AttributeValues& after,
@@ -124,6 +138,15 @@ AccountingChanges changes_between(const Accounting& before, const Accounting& af
           compare_lists(before.associations, after.associations, &Association::key, Entity::association)};
   if (before.lists_qos && after.lists_qos)
     changes.qos = compare_lists(before.qos, after.qos, &Qos::name, Entity::qos);
+  const auto by_itself = [](const auto& entry, Attribute attribute, const AttributeValue& value) {
+    return is_implied(entry, attribute, value);
+  };
+  drop_implied(changes.qos, by_itself);
+  drop_implied(changes.users, by_itself);
+  drop_implied(changes.accounts,
+               [&](const Account& account, Attribute attribute, const AttributeValue& value) {
+                 return is_implied(before, account, attribute, value);
+               });
   return changes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,9 @@ struct ReservationsFile {
 // Neither fails, and neither knows the release: lint says which fields a release lacks.
 AccountsFile read_accounts(SourceFile source);
 ReservationsFile read_reservations(SourceFile source);
+
+// From the words of `scontrol create reservation`. The error has only a cause and a remedy.
+Result<Reservation> read_reservation(std::span<const std::string> arguments);
 
 // Whether the first line that is no comment is one of a dump's, whatever the file is called.
 bool looks_like_accounts(std::string_view text);

@@ -25,11 +25,35 @@ class ReservationsReader {
     const std::string_view text = file_.source.bytes();
     for (std::uint32_t start = 0; start < text.size();) {
       const std::string_view line = syntax::logical_line_at(text, start);
-      if (const auto words = words_of(line, start); !words.empty()) read_reservation(words);
+      if (const auto words = words_of(line, start); !words.empty()) read_words(words);
       start += static_cast<std::uint32_t>(line.size());
     }
     file_.reservations.sort();
     std::ranges::stable_sort(file_.mistakes, {}, &InputMistake::span);
+  }
+
+  void read_words(std::span<const PlacedWord> words) {
+    const Span start = words.front().span;
+    // A line may be the whole command.
+    for (const std::string_view word : {"scontrol", "create", "reservation"}) {
+      const bool is_there =
+          !words.empty() && words.front().text.size() >= 3 && istarts_with(word, words.front().text);
+      if (is_there) words = words.subspan(1);
+    }
+    Reservation reservation{.line = {static_cast<std::uint32_t>(file_.source.line_of(start.begin))}};
+    const std::size_t mistakes = file_.mistakes.size();
+    for (const PlacedWord& word : words) read_word(word, reservation);
+    if (reservation.name.empty()) {
+      if (mistakes == file_.mistakes.size())
+        refuse(Kind::syntax, start, "the reservation has no name, so confc could not find it again",
+               "Add ReservationName=NAME.");
+    } else if (!names_.insert(reservation.name).second) {
+      refuse(Kind::duplicate, start,
+             fmt::format("reservation {} is declared twice", printable(reservation.name)),
+             "Rename one, or keep one.");
+    } else {
+      file_.reservations.all.push_back(std::move(reservation));
+    }
   }
 
  private:
@@ -53,30 +77,6 @@ class ReservationsReader {
       words.back().span.end = span.end;
     }
     return words;
-  }
-
-  void read_reservation(std::span<const PlacedWord> words) {
-    const Span start = words.front().span;
-    // A line may be the whole command.
-    for (const std::string_view word : {"scontrol", "create", "reservation"}) {
-      const bool is_there =
-          !words.empty() && words.front().text.size() >= 3 && istarts_with(word, words.front().text);
-      if (is_there) words = words.subspan(1);
-    }
-    Reservation reservation{.line = {static_cast<std::uint32_t>(file_.source.line_of(start.begin))}};
-    const std::size_t mistakes = file_.mistakes.size();
-    for (const PlacedWord& word : words) read_word(word, reservation);
-    if (reservation.name.empty()) {
-      if (mistakes == file_.mistakes.size())
-        refuse(Kind::syntax, start, "the reservation has no name, so confc could not find it again",
-               "Add ReservationName=NAME.");
-    } else if (!names_.insert(reservation.name).second) {
-      refuse(Kind::duplicate, start,
-             fmt::format("reservation {} is declared twice", printable(reservation.name)),
-             "Rename one, or keep one.");
-    } else {
-      file_.reservations.all.push_back(std::move(reservation));
-    }
   }
 
   void read_word(const PlacedWord& word, Reservation& reservation) {
@@ -121,6 +121,16 @@ ReservationsFile read_reservations(SourceFile source) {
   ReservationsFile file{std::move(source)};
   ReservationsReader(file).read();
   return file;
+}
+
+Result<Reservation> read_reservation(std::span<const std::string> arguments) {
+  ReservationsFile file{{"", ""}};
+  std::vector<PlacedWord> words;
+  for (const std::string& argument : arguments) words.push_back({argument});
+  ReservationsReader(file).read_words(words);
+  if (!file.mistakes.empty())
+    return fail({.cause = file.mistakes.front().message, .remedy = file.mistakes.front().remedy});
+  return std::move(file.reservations.all.front());
 }
 
 }  // namespace confc::accounting

@@ -33,6 +33,12 @@ void break_loops(std::span<const Association> all, std::vector<const Association
 
 }  // namespace
 
+Attribute qos_counterpart(Attribute attribute) {
+  if (attribute == Attribute::max_jobs) return Attribute::max_jobs_per_user;
+  if (attribute == Attribute::max_jobs_accrue) return Attribute::max_jobs_accrue_per_user;
+  return attribute == Attribute::max_submit_jobs ? Attribute::max_submit_jobs_per_user : attribute;
+}
+
 AttributeValues inherit(const AttributeValues& above, const Association& association) {
   AttributeValues values = association.values;
   for (const auto& [attribute, value] : above) {

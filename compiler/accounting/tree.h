@@ -45,6 +45,9 @@ class AssociationTree {
   std::vector<const Association*> top_down_;
 };
 
+// The limit of a QOS that takes the place of this one of an association.
+Attribute qos_counterpart(Attribute attribute);
+
 // One step of `effective`, for a walk from the top: `above` is the parent's result, or empty for root's.
 AttributeValues inherit(const AttributeValues& above, const Association& association);
 

@@ -1,7 +1,7 @@
 #include "compiler/accounting/write.h"
 
 #include <algorithm>
-#include <string_view>
+#include <utility>
 
 #include "compiler/accounting/tree.h"
 #include "compiler/source/text.h"
@@ -55,7 +55,8 @@ void append_values(std::string& out, const AttributeValues& values) {
   }
 }
 
-void append_association(std::string& out, const Accounting& accounting, const Association& association) {
+AccountsLine association_line(const Accounting& accounting, const Association& association) {
+  std::string out;
   const AssociationKey& key = association.key;
   if (association.is_user()) {
     out += "User - " + quoted_for_dump(key.user);
@@ -68,7 +69,7 @@ void append_association(std::string& out, const Accounting& accounting, const As
     if (const Account* account = accounting.find_account(key.account)) append_values(out, account->values);
   }
   append_values(out, association.values);
-  out += '\n';
+  return {.text = std::move(out), .association = &association};
 }
 
 std::string quoted_for_shell(std::string_view argument) {
@@ -81,25 +82,35 @@ std::string quoted_for_shell(std::string_view argument) {
 
 }  // namespace
 
-std::string write_accounts(const Accounting& accounting) {
-  std::string out;
-  for (const Qos& qos : accounting.qos) {
-    out += "QOS - " + quoted_for_dump(qos.name);
-    append_values(out, qos.values);
-    out += '\n';
-  }
+std::string qos_line(const Qos& qos) {
+  std::string out = "QOS - " + quoted_for_dump(qos.name);
+  append_values(out, qos.values);
+  return out;
+}
+
+std::string parent_line(std::string_view account) { return "Parent - " + quoted_for_dump(account); }
+
+std::vector<AccountsLine> accounts_lines(const Accounting& accounting) {
+  std::vector<AccountsLine> lines;
+  for (const Qos& qos : accounting.qos) lines.push_back({qos_line(qos), &qos});
   const AssociationTree tree(accounting);
   if (const Association* root = accounting.find_association(root_account))
-    append_association(out, accounting, *root);
+    lines.push_back(association_line(accounting, *root));
   const std::string* parent = nullptr;
   for (const Association* above : tree.top_down()) {
     for (const Association* association : tree.children(*above)) {
       if (parent == nullptr || *parent != association->above())
-        out += "Parent - " + quoted_for_dump(association->above()) + '\n';
+        lines.push_back({parent_line(association->above())});
       parent = &association->above();
-      append_association(out, accounting, *association);
+      lines.push_back(association_line(accounting, *association));
     }
   }
+  return lines;
+}
+
+std::string write_accounts(const Accounting& accounting) {
+  std::string out;
+  for (const AccountsLine& line : accounts_lines(accounting)) out += line.text + '\n';
   return out;
 }
 
@@ -110,14 +121,28 @@ std::vector<std::string> reservation_arguments(const Reservation& reservation) {
   return arguments;
 }
 
+std::string reservation_line(const Reservation& reservation) {
+  std::vector<std::string> words = reservation_arguments(reservation);
+  for (std::string& word : words) word = quoted_for_shell(word);
+  return join(words, " ");
+}
+
 std::string write_reservations(const Reservations& reservations) {
   std::string out;
-  for (const Reservation& reservation : reservations.all) {
-    std::vector<std::string> words = reservation_arguments(reservation);
-    for (std::string& word : words) word = quoted_for_shell(word);
-    out += join(words, " ") + '\n';
-  }
+  for (const Reservation& reservation : reservations.all) out += reservation_line(reservation) + '\n';
   return out;
+}
+
+std::string field_text(Attribute attribute, const AttributeValue& value) {
+  const std::string text = format_value(attribute, value);
+  return std::string(facts_of(attribute).command) +
+         (text.find(' ') == std::string::npos ? "=" + text : "=\"" + text + '"');
+}
+
+std::string fields_text(const AttributeValues& values) {
+  std::vector<std::string> fields;
+  for (const auto& [attribute, value] : values) fields.push_back(field_text(attribute, value));
+  return join(fields, " ");
 }
 
 }  // namespace confc::accounting

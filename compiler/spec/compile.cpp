@@ -9,6 +9,7 @@
 
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
+#include "compiler/spec/accounting.h"
 #include "compiler/spec/emit/emit.h"
 #include "compiler/spec/origins.h"
 #include "compiler/spec/read/read.h"
@@ -67,6 +68,29 @@ void ship_files(const FileSystem& files, const std::string& folder, const std::s
   }
 }
 
+// False for a spec that has only a name beside its accounts and reservations, and so stands for no
+// slurm.conf.
+bool describes_cluster(const Spec& spec) {
+  return !spec.controllers.empty() || !spec.slurm.settings.empty() || !spec.slurm.lines.empty() ||
+         !spec.node_sets.empty() || !spec.partitions.empty() || spec.gres || spec.topology || spec.cgroups ||
+         spec.power_saving || !spec.scripts.empty() || !spec.health_check.empty();
+}
+
+// A hand-kept accounts.cfg or reservations.cfg beside the spec stands in for a section that the spec lacks.
+Result<Compiled> with_hand_kept_accounting(Compiled compiled, const FileSystem& files,
+                                           const std::string& folder) {
+  for (const std::string_view name : {accounting::accounts_file_name, accounting::reservations_file_name}) {
+    const std::string path = join_path(folder, name);
+    if (!compiled.mistakes.empty() || compiled.files.contains(std::string(name)) ||
+        files.type(path) == FileType::missing)
+      continue;
+    auto bytes = files.read(path);
+    if (!bytes) return fail(bytes.error());
+    if (!is_generated(*bytes)) compiled.files[std::string(name)] = std::move(*bytes);
+  }
+  return compiled;
+}
+
 Compiled compile_text(const FileSystem& files, const std::string& path, std::string_view text,
                       const CompileOptions& options) {
   const auto lines = std::make_shared<const SpecText>(path, text);
@@ -82,10 +106,12 @@ Compiled compile_text(const FileSystem& files, const std::string& path, std::str
   if (config_dir.empty()) config_dir = "/etc/slurm";
   ship_files(files, folder, config_dir, *spec, compiled, mistakes);
   const Draft draft = emit(*spec, compiled.release, mistakes);
+  const IgnoredRules ignored = [&](Place place) { return lines->ignored_rules(place); };
+  const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>();
+  emit_accounting(*spec, ignored, mistakes, *generated);
   if (mistakes.size() > 0) return {.mistakes = mistakes.diagnostics(*lines)};
 
-  const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>(
-      lay_out(draft, [&](Place place) { return lines->ignored_rules(place); }));
+  if (generated->empty() || describes_cluster(*spec)) generated->merge(lay_out(draft, ignored));
   for (auto& [name, file] : *generated) compiled.files[name] = std::move(file.text);
   compiled.origin = [generated, lines](const Location& place) {
     return origin_of(place, *generated, *lines);
@@ -101,8 +127,8 @@ bool is_spec_path(std::string_view path) {
 }
 
 Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {
-  return read_text(files, path).map([&](const std::string& text) {
-    return compile_text(files, path, text, options);
+  return read_text(files, path).and_then([&](const std::string& text) {
+    return with_hand_kept_accounting(compile_text(files, path, text, options), files, folder_of(path));
   });
 }
 

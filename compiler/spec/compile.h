@@ -16,8 +16,9 @@
 
 namespace confc::spec {
 
-inline constexpr std::array<std::string_view, 5> generated_names{"slurm.conf", "gres.conf", "topology.conf",
-                                                                 "topology.yaml", "cgroup.conf"};
+inline constexpr std::array<std::string_view, 7> generated_names{
+    "slurm.conf",  "gres.conf",    "topology.conf",   "topology.yaml",
+    "cgroup.conf", "accounts.cfg", "reservations.cfg"};
 
 struct CompileOptions {
   std::optional<Release> release;             // outranks the spec's own

@@ -124,6 +124,38 @@ constexpr std::array health_check_fields{
     Field{"node_states", FieldKind::list, "The states in which a node is checked.", "HealthCheckNodeState"},
 };
 
+using accounting::Entity;
+constexpr std::array of_qos{Entity::qos};
+constexpr std::array of_account{Entity::account, Entity::association};
+constexpr std::array of_member{Entity::association};
+constexpr std::array of_user{Entity::user};
+constexpr std::array of_reservation{Entity::reservation};
+
+constexpr std::array account_member_fields{
+    required({"name", FieldKind::text, "The user's name."}),
+    Field{"partition", FieldKind::text, "The one partition for which these limits hold."},
+};
+constexpr Shape member_shape{.name = "member", .own_fields = account_member_fields, .entities = of_member};
+constexpr std::array account_fields{
+    Field{"parent", FieldKind::text, "The account above this one. The default is root."},
+    nested("users", FieldKind::members, member_shape,
+           "Its users: names, or maps with a name and the user's own limits here."),
+};
+constexpr Shape account_shape{.name = "account", .own_fields = account_fields, .entities = of_account};
+constexpr Shape qos_shape{.name = "qos", .entities = of_qos};
+constexpr Shape user_shape{.name = "user", .entities = of_user};
+constexpr Shape reservation_shape{.name = "reservation", .entities = of_reservation};
+constexpr std::array accounting_fields{
+    Field{"cluster", FieldKind::text, "The cluster's name in the database. The default is the spec's name."},
+    nested("qos", FieldKind::named, qos_shape,
+           "Every QOS, by name. Without any, the spec says nothing of which exist."),
+    nested("accounts", FieldKind::named, account_shape,
+           "Accounts, by name. root holds the limits of the whole cluster."),
+    nested("users", FieldKind::named, user_shape,
+           "What a user has in all accounts, such as the default one, by name."),
+};
+constexpr Shape accounting_shape{"accounting", std::nullopt, accounting_fields};
+
 constexpr std::array spec_fields{
     required({"version", FieldKind::version, "The version of this format."}),
     Field{"name", FieldKind::text, "The cluster's name."},
@@ -143,11 +175,36 @@ constexpr std::array spec_fields{
     Field{"prolog", FieldKind::list, "Programs to run on each node before a job."},
     Field{"epilog", FieldKind::list, "Programs to run on each node after a job."},
     nested("health_check", FieldKind::map, health_check_shape, "A periodic check of each node."),
+    nested("accounting", FieldKind::map, accounting_shape,
+           "QOS, accounts and users: the contents of accounts.cfg."),
+    nested("reservations", FieldKind::named, reservation_shape,
+           "Reservations, by name: the contents of reservations.cfg."),
     Field{"extra_files", FieldKind::files,
           "Further files beside the spec to compare and ship: a path, or {path: PATH, mode: 0600}."},
     Field{"fleet", FieldKind::fleet, "How to reach the hosts, and where things are on them."},
     Field{"output", FieldKind::text, "Where confc compile writes without -o, relative to the spec."},
 };
+
+// Each under the spec's name, and then under Slurm's.
+const std::vector<Field>& attribute_fields() {
+  static const auto fields = [] {
+    std::vector<Field> made;
+    for (const accounting::AttributeFacts& facts : accounting::all_attributes()) {
+      for (const std::string_view name : {facts.spec, facts.name, facts.command}) {
+        if (!made.empty() && made.back().attribute == &facts && made.back().name == name) continue;
+        made.push_back(
+            {.name = name, .kind = FieldKind::attribute, .meaning = facts.meaning, .attribute = &facts});
+      }
+    }
+    return made;
+  }();
+  return fields;
+}
+
+bool has_attribute(const Shape& shape, const Field& field) {
+  return std::ranges::any_of(shape.entities,
+                             [&](Entity entity) { return field.attribute->belongs_to(entity); });
+}
 
 bool admits(const Shape& shape, const Key& key) {
   return !key.opens && std::ranges::find(shape.reserved, key.name) == shape.reserved.end();
@@ -166,6 +223,10 @@ std::vector<const Field*> Shape::fields() const {
   for (const Shape* shape = this; shape != nullptr; shape = shape->base) {
     for (const Field& own : shape->own_fields) all.push_back(&own);
   }
+  if (entities.empty()) return all;
+  for (const Field& each : attribute_fields()) {
+    if (has_attribute(*this, each)) all.push_back(&each);
+  }
   return all;
 }
 
@@ -181,6 +242,9 @@ std::vector<const Key*> Shape::keys() const {
 const Field* Shape::field(std::string_view field_name) const {
   const auto found = std::ranges::find(own_fields, field_name, &Field::name);
   if (found != own_fields.end()) return &*found;
+  for (const Field& each : entities.empty() ? std::span<const Field>{} : attribute_fields()) {
+    if (each.name == field_name && has_attribute(*this, each)) return &each;
+  }
   return base == nullptr ? nullptr : base->field(field_name);
 }
 

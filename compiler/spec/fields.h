@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/accounting/field.h"
 #include "compiler/schema/key.h"
 
 // The format of a spec, as one table. The reader checks against it, and the JSON Schema is made from it.
@@ -33,6 +34,8 @@ struct Field {
     lines,     // a list of maps, each a line of the file of `shape`
     files,     // a list of paths, each alone or in a map with its mode
     fleet,
+    attribute,  // of a QOS, an account, a user or a reservation
+    members,    // a list of names, each alone or in a map of `shape`
   };
 
   std::string_view name;
@@ -42,6 +45,7 @@ struct Field {
   bool required = false;
   const Shape* shape = nullptr;
   std::span<const std::string_view> choices;
+  const accounting::AttributeFacts* attribute = nullptr;
 };
 
 // What one map may hold.
@@ -49,8 +53,9 @@ struct Shape {
   std::string_view name;
   std::optional<Scope> scope;  // Slurm's keys of this scope may stand beside the fields
   std::span<const Field> own_fields;
-  const Shape* base = nullptr;                 // whose fields it has too
-  std::span<const std::string_view> reserved;  // keys of the scope that only the fields may set
+  const Shape* base = nullptr;                   // whose fields it has too
+  std::span<const std::string_view> reserved;    // keys of the scope that only the fields may set
+  std::span<const accounting::Entity> entities;  // whose fields it has too, also under Slurm's names
 
   std::vector<const Field*> fields() const;
   std::vector<const Key*> keys() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -122,6 +123,8 @@ struct Gaps {
   bool power_saving = false;
 };
 
+struct AccountingSpec;  // in accounting.h
+
 struct Spec {
   std::optional<Release> release;
   Word name;
@@ -140,6 +143,7 @@ struct Spec {
   Fleet fleet;
   std::string output;
   Gaps gaps;
+  std::shared_ptr<const AccountingSpec> accounting;  // null unless the spec was read
 };
 
 }  // namespace confc::spec

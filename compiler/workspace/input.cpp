@@ -63,8 +63,9 @@ LoadedConfig load_spec(const FileSystem& files, const std::string& path, const O
   std::map<std::string, std::string> generated;
   for (const auto& [name, text] : compiled->files) generated[join_path(folder_of(path), name)] = text;
   input.spec = std::move(*compiled);
-  return load_config(MemoryFileSystem(generated), join_path(folder_of(path), "slurm.conf"),
-                     input.load_options);
+  const std::string first =
+      input.spec->files.contains("slurm.conf") ? "slurm.conf" : input.spec->files.begin()->first;
+  return load_config(MemoryFileSystem(generated), join_path(folder_of(path), first), input.load_options);
 }
 
 }  // namespace

@@ -89,11 +89,13 @@ Result<FolderUpdate> plan_generated(const FileSystem& tree, const Input& input, 
     const bool marked = *present && spec::is_generated(**present);
     const bool foreign = *present && !marked && !(name == "topology.yaml" && own_folder);
     const auto wanted = input.spec->files.find(std::string(name));
+    // A spec of accounts alone says nothing of Slurm's files.
+    if (!input.spec->files.contains("slurm.conf") && !is_accounting_file_name(name)) continue;
     if (wanted != input.spec->files.end()) {
       if (*present != wanted->second)
         update.files.insert(update.files.begin(), {path, wanted->second, {}, foreign});
     } else if (foreign) {
-      update.strays.push_back(path);
+      if (!is_accounting_file_name(name)) update.strays.push_back(path);
     } else if (*present) {
       update.files.push_back({.path = path, .keep_original = !marked});
     }

@@ -85,6 +85,13 @@ std::vector<std::string> targets_of(const FileSystem& files, const std::string& 
   if (type != FileType::regular || spec::is_spec_path(path)) return {path};
   if (is_slurm_file_name(name))
     return {name == "slurmdbd.conf" && !files.read(path) ? path : folder_of(path)};
+  // Beside a spec, it is the spec that reads it.
+  if (is_accounting_file_name(name)) {
+    const std::string spec = join_path(folder_of(path), "cluster.yaml");
+    const bool is_specs =
+        !holds_file(files, folder_of(path), "slurm.conf") && files.type(spec) == FileType::regular;
+    return {is_specs ? spec : folder_of(path)};
+  }
   found = includers.of(path);
   if (found.empty() && !skip_others) found.push_back(path);
   return found;

@@ -5,12 +5,18 @@
 #include <string>
 #include <utility>
 
+#include "compiler/accounting/read.h"
+#include "compiler/accounting/rewrite.h"
+#include "compiler/accounting/script.h"
+#include "compiler/accounting/write.h"
+#include "compiler/diff/accounting.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/lint/example.h"
 #include "compiler/lint/fix.h"
 #include "compiler/lint/lint.h"
 #include "compiler/model/load.h"
 #include "compiler/spec/compile.h"
+#include "compiler/spec/import/import.h"
 #include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
@@ -52,6 +58,50 @@ void spec_file(std::string_view input) {
   static_cast<void>(spec::compile(MemoryFileSystem({{"cluster.yaml", std::string(input)}}), "cluster.yaml"));
 }
 
+void lint_beside_a_cluster(std::string_view name, std::string_view input) {
+  const MemoryFileSystem files(
+      {{"slurm.conf",
+        "ClusterName=demo\nAccountingStorageType=accounting_storage/slurmdbd\n"
+        "NodeName=n[1-4]\nPartitionName=p Nodes=ALL Default=YES MaxTime=60 QOS=high\n"},
+       {std::string(name), std::string(input)}});
+  if (auto config = load_config(files, ".", {.release = release_for(input)}))
+    lint::check(resolve(std::move(*config)));
+}
+
+// No line can hold a line break, and a text with both kinds of quote has no spelling in a dump.
+bool can_be_written(std::string_view input) {
+  return input.find('\r') == std::string_view::npos &&
+         (input.find('"') == std::string_view::npos || input.find('\'') == std::string_view::npos);
+}
+
+void accounts(std::string_view input) {
+  lint_beside_a_cluster(accounting::accounts_file_name, input);
+  const auto whole = accounting::read_accounts({"", std::string(input)});
+  const auto half = accounting::read_accounts({"", std::string(input.substr(0, input.size() / 2))});
+  diff::compare_accounting(half.accounting, whole.accounting);
+  diff::compare_accounting(whole.accounting, half.accounting);
+  if (!whole.mistakes.empty()) return;
+  static_cast<void>(rewrite_accounts(whole, half.accounting));
+  static_cast<void>(spec::import_accounting(&whole.accounting, nullptr));
+  const auto again = accounting::read_accounts({"", write_accounts(whole.accounting)});
+  if (can_be_written(input) && input.find("\\\n") == std::string_view::npos)
+    require(again.mistakes.empty() && again.accounting == whole.accounting);
+}
+
+void reservations(std::string_view input) {
+  lint_beside_a_cluster(accounting::reservations_file_name, input);
+  const auto file = accounting::read_reservations({"", std::string(input)});
+  if (!file.mistakes.empty()) return;
+  const auto again = accounting::read_reservations({"", write_reservations(file.reservations)});
+  require(again.mistakes.empty());
+  diff::compare_reservations(file.reservations, again.reservations);
+}
+
+void sacctmgr_script(std::string_view input) {
+  if (const auto made = accounting::read_script(input, "demo"))
+    static_cast<void>(write_accounts(made->accounting));
+}
+
 void sbatch_options(std::string_view input) { static_cast<void>(parse_sbatch(input, release_for(input))); }
 
 void workload(std::string_view input) {
@@ -83,6 +133,9 @@ std::span<const Target> targets() {
   static constexpr std::array all{Target{"configuration", configuration},
                                   Target{"host-list", host_list},
                                   Target{"spec", spec_file},
+                                  Target{"accounts", accounts},
+                                  Target{"reservations", reservations},
+                                  Target{"sacctmgr-script", sacctmgr_script},
                                   Target{"sbatch", sbatch_options},
                                   Target{"workload", workload},
                                   Target{"known-hosts", known_hosts},

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include "compiler/accounting/write.h"
 #include "compiler/source/text.h"
 
 namespace confc::diff {
@@ -62,8 +61,7 @@ std::string summary_of(const accounting::AttributeValues& values, accounting::En
   for (const auto& [attribute, value] : values) {
     const std::string text = format_value(attribute, value);
     if (is_fallback(attribute, value, entity) || (text == name && !facts_of(attribute).clearable)) continue;
-    const char* quote = text.find(' ') == std::string::npos ? "" : "\"";
-    pairs.push_back(fmt::format("{}={}{}{}", facts_of(attribute).command, quote, text, quote));
+    pairs.push_back(field_text(attribute, value));
   }
   return join(pairs, " ");
 }

@@ -69,9 +69,7 @@ std::pair<std::ptrdiff_t, std::string_view> rank_in_line(const SpecPair& pair) {
 
 class Page {
  public:
-  explicit Page(const IgnoredRules& ignored) : ignored_(ignored) {
-    plain(fmt::format("{} Edit the spec and run `confc compile`: changes here are lost.", generated_mark));
-  }
+  explicit Page(const IgnoredRules& ignored) : ignored_(ignored) { plain(std::string(generated_heading)); }
 
   void heading(std::string_view title) {
     plain("");

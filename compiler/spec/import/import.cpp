@@ -3,14 +3,19 @@
 #include <array>
 #include <utility>
 
+#include "compiler/accounting/read.h"
+#include "compiler/diff/accounting.h"
 #include "compiler/diff/diff.h"
 #include "compiler/model/load.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/secrets.h"
+#include "compiler/spec/accounting.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/import/compiled.h"
 #include "compiler/spec/import/draft.h"
 #include "compiler/spec/import/write.h"
+#include "compiler/spec/import/yaml_nodes.h"
+#include "compiler/spec/import/yaml_text.h"
 
 namespace confc::spec {
 namespace {
@@ -53,14 +58,47 @@ Imported best_attempt(const Cluster& cluster, const ImportOptions& options) {
   return best;
 }
 
+// Appends the two sections to a spec that has this name, and compiles them to make sure.
+void append_accounting(Imported& imported, std::string_view name, const accounting::Accounting* accounts,
+                       const accounting::Reservations* reservations, Release release) {
+  if (accounts == nullptr && reservations == nullptr) return;
+  Yaml sections = map_node();
+  put_accounting(sections, name, accounts, reservations);
+  imported.text += "\n" + yaml_text(sections);
+  if (!imported.faults.empty()) return;
+  const auto compiled =
+      compiled_cluster(imported.text, release).and_then([](Cluster cluster) -> Result<Cluster> {
+        const auto& file = cluster.config->accounts_file;
+        if (file && !file->mistakes.empty()) return fail(file->mistakes.front().message);
+        return cluster;
+      });
+  if (!compiled) return imported.faults.push_back(to_string(compiled.error()));
+  const auto add_faults = [&](const std::vector<diff::Change>& changes) {
+    for (const diff::Change& change : changes) imported.faults.push_back(describe(change));
+  };
+  if (accounts != nullptr) add_faults(diff::compare_accounting(*accounts, *compiled->accounting));
+  if (reservations != nullptr) add_faults(diff::compare_reservations(*reservations, *compiled->reservations));
+}
+
 }  // namespace
+
+Imported import_accounting(const accounting::Accounting* accounts,
+                           const accounting::Reservations* reservations, const ImportOptions& options) {
+  const std::string name = accounts != nullptr ? accounts->cluster : "";
+  Imported imported{.text = write_spec({.release = options.release, .name = {name}})};
+  append_accounting(imported, name, accounts, reservations, options.release.value_or(newest_release));
+  return imported;
+}
 
 Result<Cluster> compiled_cluster(const std::string& text, Release release) {
   const auto compiled =
       compile(MemoryFileSystem({{"cluster.yaml", text}}), "cluster.yaml", {.release = release});
   if (!compiled) return fail(compiled.error());
   if (!compiled->mistakes.empty()) return fail(error_of(compiled->mistakes.front()));
-  auto config = load_config(MemoryFileSystem(compiled->files), "slurm.conf", {.release = release});
+  auto config =
+      load_config(MemoryFileSystem(compiled->files),
+                  compiled->files.contains("slurm.conf") ? "slurm.conf" : compiled->files.begin()->first,
+                  {.release = release});
   if (!config) return fail(config.error());
   return resolve(std::move(*config));
 }
@@ -68,6 +106,8 @@ Result<Cluster> compiled_cluster(const std::string& text, Release release) {
 Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
   Imported imported = best_attempt(cluster, options);
   const Config& config = *cluster.config;
+  append_accounting(imported, config.value("ClusterName"), cluster.accounting.get(),
+                    cluster.reservations.get(), cluster.release());
   for (const Setting& setting : config.slurm.settings.all) {
     if (setting.key->secret || without_secrets(setting.value) != setting.value) {
       imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");

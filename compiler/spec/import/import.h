@@ -25,6 +25,10 @@ struct ImportOptions {
 // the same cluster; the rest stays under Slurm's names.
 Imported import_cluster(const Cluster& cluster, const ImportOptions& options = {});
 
+// The spec of accounts and reservations alone. Either may be null.
+Imported import_accounting(const accounting::Accounting* accounts,
+                           const accounting::Reservations* reservations, const ImportOptions& options = {});
+
 // Whether a document is a Deployment Manager file, as slurm-gcp's slurm-cluster.yaml is.
 bool is_gcp_deployment(const Yaml& document);
 

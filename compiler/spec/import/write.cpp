@@ -6,37 +6,20 @@
 #include <vector>
 
 #include "compiler/source/yaml.h"
+#include "compiler/spec/import/yaml_nodes.h"
 #include "compiler/spec/import/yaml_text.h"
 #include "compiler/spec/natural.h"
 
 namespace confc::spec {
 namespace {
 
-Yaml text_node(std::string text) { return {.kind = Yaml::Kind::scalar, .text = std::move(text)}; }
-Yaml map_node() { return {.kind = Yaml::Kind::map}; }
-
-Yaml list_node(const std::vector<std::string>& texts) {
-  Yaml list{.kind = Yaml::Kind::list};
-  for (const std::string& text : texts) list.items.push_back(text_node(text));
-  return list;
-}
-
-Yaml list_node(const std::vector<Word>& words) {
+Yaml words_node(const std::vector<Word>& words) {
   std::vector<std::string> texts;
   for (const Word& word : words) texts.push_back(word.text);
   return list_node(texts);
 }
 
 Yaml alone_if_single(Yaml list) { return list.items.size() == 1 ? list.items.front() : list; }
-
-void put(Yaml& map, std::string_view key, Yaml value) {
-  value.key = key;
-  map.items.push_back(std::move(value));
-}
-
-void put_if_any(Yaml& map, std::string_view key, Yaml value) {
-  if (!value.text.empty() || !value.items.empty()) put(map, key, std::move(value));
-}
 
 // Sizes read better with a unit, also under Slurm's names.
 std::string natural_value(const SpecPair& pair) {
@@ -142,7 +125,7 @@ void put_nodes(Yaml& document, const Spec& spec) {
 
 Yaml members_node(const Group& group) {
   Yaml map = map_node();
-  if (group.nodes) put(map, "nodes", alone_if_single(list_node(*group.nodes)));
+  if (group.nodes) put(map, "nodes", alone_if_single(words_node(*group.nodes)));
   return map;
 }
 
@@ -182,7 +165,7 @@ Yaml topology_node(const TopologySpec& topology) {
 
 Yaml cgroups_node(const Cgroups& cgroups) {
   Yaml map = map_node();
-  put_if_any(map, "constrain", list_node(cgroups.constrain));
+  put_if_any(map, "constrain", words_node(cgroups.constrain));
   put_pairs(map, cgroups.settings);
   return map;
 }
@@ -194,7 +177,7 @@ std::string write_spec(const Spec& spec) {
   put(document, "version", text_node(std::to_string(format_version)));
   put_if_any(document, "name", text_node(spec.name.text));
   if (spec.release) put(document, "slurm_version", text_node(std::string(to_string(*spec.release))));
-  put_if_any(document, "controllers", list_node(spec.controllers));
+  put_if_any(document, "controllers", words_node(spec.controllers));
   put_if_any(document, "settings", pairs_node(spec.slurm.settings));
   put_nodes(document, spec);
   put_if_any(document, "partitions", partitions_node(spec.partitions));

@@ -83,7 +83,10 @@ void append_node(std::string& out, const std::string& lead, const Yaml& node, st
   const bool is_map = node.kind == Yaml::Kind::map;
   const bool of_scalars =
       std::ranges::count(node.items, Yaml::Kind::scalar, &Yaml::kind) == std::ssize(node.items);
-  const bool may_flow = is_map ? depth > 0 && node.key != "switches" && node.key != "blocks" : of_scalars;
+  const bool is_table =
+      node.key == "switches" || node.key == "blocks" ||
+      (depth == 1 && !of_scalars && (node.key == "qos" || node.key == "accounts" || node.key == "users"));
+  const bool may_flow = is_map ? depth > 0 && !is_table : of_scalars;
   const std::string flow = may_flow || node.items.empty() ? lead + " " + flow_text(node) : "";
   if (!flow.empty() && flow.size() <= line_width) {
     out += flow + "\n";

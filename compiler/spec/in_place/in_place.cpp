@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/accounting/rewrite.h"
 #include "compiler/diff/diff.h"
 #include "compiler/lint/lint.h"
 #include "compiler/spec/compile.h"
@@ -47,6 +48,30 @@ const std::string* bytes_named(const Config& config, std::string_view name) {
   return found == config.files.end() ? nullptr : &found->source.bytes();
 }
 
+std::string without_heading(const std::string& text) {
+  return is_generated(text) ? text.substr(std::min(text.find('\n') + 2, text.size())) : text;
+}
+
+// A file for which the spec has no section is left alone.
+Result<void> edit_accounting(const Config& have, const Config& want, const std::string& folder,
+                             FileChanges& changes) {
+  const auto edit = [&](const auto& had, const auto& wanted, std::string_view name,
+                        const auto& rewrite) -> Result<void> {
+    if (!wanted) return {};
+    if (had && !had->mistakes.empty()) return accounting::require_no_mistakes(had->source, had->mistakes);
+    std::string text = had ? rewrite() : without_heading(wanted->source.bytes());
+    if (!had || text != had->source.bytes()) changes[join_path(folder, name)] = std::move(text);
+    return {};
+  };
+  return edit(have.accounts_file, want.accounts_file, accounting::accounts_file_name,
+              [&] { return rewrite_accounts(*have.accounts_file, want.accounts_file->accounting); })
+      .and_then([&] {
+        return edit(have.reservations_file, want.reservations_file, accounting::reservations_file_name, [&] {
+          return rewrite_reservations(*have.reservations_file, want.reservations_file->reservations);
+        });
+      });
+}
+
 // Files that are missing, and topology.yaml, which a spec holds as text. A new file is hand-kept from now on.
 FileChanges whole_files(const Gap& gap, const std::string& folder) {
   FileChanges changes;
@@ -60,8 +85,7 @@ FileChanges whole_files(const Gap& gap, const std::string& folder) {
                                       std::ranges::count(gap.changes, name, &diff::Change::subject) != 0);
       if (had != nullptr && in_the_way) changes[path] = std::nullopt;
     } else if (had == nullptr) {
-      changes[path] =
-          is_generated(*wanted) ? wanted->substr(std::min(wanted->find('\n') + 2, wanted->size())) : *wanted;
+      changes[path] = without_heading(*wanted);
     } else if (name == "topology.yaml" && *had != *wanted && gap.allows([](const diff::Change& change) {
                  return change.area == diff::Change::Area::topology;
                })) {
@@ -132,8 +156,13 @@ Result<FileChanges> edit_in_place(const FileSystem& files, const std::string& fo
     for (int round = 0; round < rounds_per_effort; ++round) {
       const auto have = read_hand_kept(edited, folder, options);
       if (!have) return fail(have.error());
-      left = diff::compare(*have, want);
-      if (left.empty()) return within_folder(std::move(edited.changes), files, folder);
+      // A spec of accounts alone says nothing of Slurm's files.
+      if (want.config->slurm.root) left = diff::compare(*have, want);
+      if (left.empty()) {
+        return edit_accounting(*have->config, *want.config, folder, edited.changes).and_then([&] {
+          return within_folder(std::move(edited.changes), files, folder);
+        });
+      }
       const FileChanges next = next_changes({*have, want, left, effort}, folder);
       if (next.empty()) break;
       for (const auto& [path, bytes] : next) edited.changes[path] = bytes;

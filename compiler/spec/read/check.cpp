@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
+#include "compiler/spec/accounting.h"
 #include "compiler/spec/extra_files.h"
 #include "compiler/spec/read/values.h"
 
@@ -54,7 +55,9 @@ void report_unknown_name(const Yaml& item, const Shape& shape, Mistakes& mistake
   std::string remedy = item.key.empty() ? "" : proper_place(item, shape);
   if (remedy.empty()) {
     std::vector<std::string_view> fields;
-    for (const Field* field : shape.fields()) fields.push_back(field->name);
+    for (const Field* field : shape.fields()) {
+      if (field->attribute == nullptr || field->attribute->spec == field->name) fields.push_back(field->name);
+    }
     remedy = suggestion(item.key, names_in(shape),
                         fields.empty() ? "Only Slurm's own keys can stand here."
                                        : fmt::format("The fields here are {}.", fmt::join(fields, ", ")));
@@ -127,6 +130,23 @@ bool check_gpus(Yaml& node, const Shape& shape, Mistakes& mistakes) {
   return mistakes.size() == before;
 }
 
+bool check_members(Yaml& node, const Shape& shape, Mistakes& mistakes) {
+  if (node.kind == Yaml::Kind::null) return true;
+  const std::size_t before = mistakes.size();
+  if (node.kind == Yaml::Kind::map) {
+    mistakes.add(place_of(node), "the users of an account must be a list",
+                 "Write it like [ann, {name: bob, max_jobs: 2}].");
+    return false;
+  }
+  for (Yaml& item : node.kind == Yaml::Kind::list ? std::span(node.items) : std::span(&node, 1)) {
+    if (item.kind == Yaml::Kind::map) check_shape(item, shape, mistakes);
+    const Yaml* name = item.kind == Yaml::Kind::map ? item.find("name") : &item;
+    if (name == nullptr || !mistakes.pass(field_value(*shape.field("name"), *name))) continue;
+    if (trim(name->text).empty()) mistakes.add(place_of(item), "a name cannot be empty");
+  }
+  return mistakes.size() == before;
+}
+
 bool check_values(const Field& field, const Yaml& item, Mistakes& mistakes) {
   if (field.kind != Field::Kind::list && field.kind != Field::Kind::choices)
     return mistakes.pass(field_value(field, item));
@@ -147,6 +167,10 @@ bool check_field(const Field& field, Yaml& item, Mistakes& mistakes) {
       return check_lines(item, *field.shape->scope, mistakes);
     case Field::Kind::gpus:
       return check_gpus(item, *field.shape, mistakes);
+    case Field::Kind::attribute:
+      return mistakes.pass(attribute_value(*field.attribute, item));
+    case Field::Kind::members:
+      return check_members(item, *field.shape, mistakes);
     case Field::Kind::files:
       return mistakes.pass(read_extra_files(item));
     case Field::Kind::fleet:

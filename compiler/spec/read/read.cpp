@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "compiler/spec/accounting.h"
 #include "compiler/spec/read/check.h"
 #include "compiler/spec/read/values.h"
 
@@ -247,6 +248,7 @@ std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistake
   if (const Yaml* list = root->find("extra_files")) spec.extra_files = *read_extra_files(*list);
   read_files(*root, spec);
   read_programs(*root, spec);
+  spec.accounting = std::make_shared<const AccountingSpec>(read_accounting(*root, mistakes));
   if (const Yaml* map = root->find("fleet")) spec.fleet = *read_fleet(*map, fleet);
   return spec;
 }

@@ -133,6 +133,30 @@ class SchemaWriter {
     return closed_map(properties);
   }
 
+  SchemaJson of_attribute(const accounting::AttributeFacts& facts) {
+    using Kind = accounting::AttributeKind;
+    const SchemaJson amount = number_or_text(R"(^(-1|\d+|\d+(\.\d+)? *[KMGTPkmgtp]([Ii]?[Bb])?)$)");
+    definitions_["tres"] = {
+        {"anyOf",
+         SchemaJson::array({reference_to("list"), {{"type", "object"}, {"additionalProperties", amount}}})}};
+    if (facts.kind == Kind::count)
+      return {{"type", {"integer", "string"}}, {"minimum", -1}, {"pattern", R"(^(-1|\d+[Kk]?)$)"}};
+    if (facts.kind == Kind::shares)
+      return {{"type", {"integer", "string"}}, {"minimum", -1}, {"pattern", R"(^(-1|\d+|[Pp]arent)$)"}};
+    if (facts.kind == Kind::factor)
+      return {{"type", {"number", "string"}}, {"minimum", -1}, {"pattern", R"(^(-1|[\d.]+)$)"}};
+    if (facts.kind == Kind::minutes || facts.kind == Kind::seconds) return reference_to("time_limit");
+    if (facts.kind == Kind::tres) return reference_to("tres");
+    const bool is_list = facts.kind == Kind::names || facts.kind == Kind::flags ||
+                         facts.attribute == accounting::Attribute::nodes ||
+                         facts.attribute == accounting::Attribute::licenses;
+    SchemaJson schema{{"allOf", SchemaJson::array({reference_to(is_list ? "list" : "text")})}};
+    for (const accounting::AttributeChoice& choice : facts.choices) {
+      if (!choice.releases.empty()) schema["examples"].push_back(choice.name);
+    }
+    return schema;
+  }
+
   SchemaJson of_kind(const Field& field) {
     using Kind = Field::Kind;
     SchemaJson choice{{"enum", std::vector(field.choices.begin(), field.choices.end())}};
@@ -178,6 +202,15 @@ class SchemaWriter {
       }
       case Kind::fleet:
         return of_fleet();
+      case Kind::attribute:
+        return of_attribute(*field.attribute);
+      case Kind::members:
+        return {{"anyOf",
+                 SchemaJson::array(
+                     {reference_to("text"),
+                      {{"type", {"array", "null"}},
+                       {"items",
+                        {{"anyOf", SchemaJson::array({reference_to("text"), defined(*field.shape)})}}}}})}};
     }
     return {};
   }

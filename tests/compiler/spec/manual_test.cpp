@@ -17,6 +17,7 @@ namespace {
 
 void expect_documented(const Shape& shape, const std::string& manual) {
   for (const Field* field : shape.fields()) {
+    if (field->attribute != nullptr) continue;  // docs/accounts.md has a generated table of these
     EXPECT_NE(manual.find(fmt::format("`{}`", field->name)), std::string::npos) << field->name;
     for (const std::string_view choice : field->choices) {
       EXPECT_NE(manual.find(fmt::format("`{}`", choice)), std::string::npos) << choice;
@@ -67,7 +68,7 @@ std::string page_entry(std::string_view name, std::string_view meaning,
 }
 
 std::string page_section(const Shape& shape, const std::string& path, std::set<const Shape*>& done) {
-  if (shape.own_fields.empty() || !done.insert(&shape).second) return {};
+  if (shape.fields().empty() || !done.insert(&shape).second) return {};
   std::string text = path.empty() ? "" : fmt::format(".SS {}\n", path);
   if (shape.base != nullptr) text += "Besides the fields of a node type:\n";
   std::string below;
@@ -82,6 +83,10 @@ std::string page_section(const Shape& shape, const std::string& path, std::set<c
                           fmt::format("{}{}{}{}", path, path.empty() ? "" : ".", field.name,
                                       field.kind == Field::Kind::named ? ".NAME" : ""),
                           done);
+  }
+  for (const Field* field : shape.fields()) {
+    if (field->attribute != nullptr && field->attribute->spec == field->name)
+      text += page_entry(field->name, field->meaning, {});
   }
   return text + below;
 }

@@ -72,13 +72,6 @@ constexpr auto bounded_limits = [] {
        {max_tres_run_mins_per_account, grp_tres_run_mins}}};
 }();
 
-// The limit of a QOS that takes the place of an association's.
-Attribute qos_counterpart(Attribute attribute) {
-  if (attribute == Attribute::max_jobs) return Attribute::max_jobs_per_user;
-  if (attribute == Attribute::max_jobs_accrue) return Attribute::max_jobs_accrue_per_user;
-  return attribute == Attribute::max_submit_jobs ? Attribute::max_submit_jobs_per_user : attribute;
-}
-
 class OverrideCheck {
  public:
   OverrideCheck(const Context& context, const accounting::Accounting& declared, Report& report)
