@@ -6,6 +6,7 @@
 
 #include "compiler/accounting/assignment.h"
 #include "compiler/accounting/read.h"
+#include "compiler/accounting/words.h"
 #include "compiler/source/text.h"
 #include "compiler/syntax/entries.h"
 
@@ -52,6 +53,9 @@ class AccountsReader {
 
   void read() {
     const std::string_view text = file_.source.bytes();
+    if (const auto at = lone_carriage_return(text))
+      return file_.mistakes.push_back(
+          {Kind::syntax, {0, *at, *at + 1}, std::string(lone_return_cause), std::string(lone_return_remedy)});
     model_.associations.reserve(static_cast<std::size_t>(std::ranges::count(text, '-')) / 2);
     for (start_ = 0; start_ < text.size(); start_ += static_cast<std::uint32_t>(line_.size())) {
       line_ = syntax::logical_line_at(text, start_);
@@ -85,6 +89,7 @@ class AccountsReader {
 
   void read_line() {
     const syntax::EntryLine line = syntax::parse_entry_line(line_);
+    if (refuse_pasted_character(line)) return;
     if (line.fault) return refuse_line(*line.fault);
     if (line.fields.empty()) return;
     const std::string_view title = line.title.of(line_);
@@ -97,6 +102,20 @@ class AccountsReader {
     refuse(Kind::syntax, line.title, fmt::format("a line cannot begin with `{}`", printable(title)),
            suggestion(title, {"QOS", "Cluster", "Parent", "Account", "User"},
                       "Begin it with QOS, Cluster, Parent, Account or User."));
+  }
+
+  bool refuse_pasted_character(const syntax::EntryLine& line) {
+    if (pasted_character_in(line_).empty()) return false;
+    std::vector<Slice> parts{line.fault ? Slice{0, static_cast<std::uint32_t>(line_.size())} : line.title};
+    for (const EntryField& field : line.fields) parts.insert(parts.end(), {field.key, field.value});
+    for (const Slice part : parts) {
+      const std::string_view text = part.of(line_);
+      if (text.starts_with('\'') || text.starts_with('"') || pasted_character_in(text).empty()) continue;
+      refuse(Kind::syntax, part, fmt::format("this holds {}", pasted_character_in(text)),
+             "Type it again with plain spaces and quotes.");
+      return true;
+    }
+    return false;
   }
 
   void refuse_line(std::uint32_t fault) {

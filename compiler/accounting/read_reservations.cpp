@@ -23,6 +23,9 @@ class ReservationsReader {
 
   void read() {
     const std::string_view text = file_.source.bytes();
+    if (const auto at = lone_carriage_return(text))
+      return file_.mistakes.push_back(
+          {Kind::syntax, {0, *at, *at + 1}, std::string(lone_return_cause), std::string(lone_return_remedy)});
     for (std::uint32_t start = 0; start < text.size();) {
       const std::string_view line = syntax::logical_line_at(text, start);
       if (const auto words = words_of(line, start); !words.empty()) read_words(words);
@@ -70,6 +73,12 @@ class ReservationsReader {
       if (piece.kind == syntax::WordPiece::Kind::unclosed_quote) {
         refuse(Kind::syntax, span,
                piece.text.of(line) == "\\" ? "no line follows this backslash" : "this quote is not closed");
+        return {};
+      }
+      if (const auto pasted = pasted_character_in(piece.text.of(line));
+          piece.kind == syntax::WordPiece::Kind::bare && !pasted.empty()) {
+        refuse(Kind::syntax, span, fmt::format("this holds {}", pasted),
+               "Type it again with plain spaces and quotes.");
         return {};
       }
       if (piece.begins_word) words.push_back({.span = span});

@@ -58,6 +58,8 @@ Result<void> split_commands(std::string_view text, int line, std::vector<ShellCo
     const std::string_view spelt = piece.text.of(text);
     if (piece.kind == WordPiece::Kind::unclosed_quote)
       return fail({.cause = "a quote is not closed on its line", .line = line});
+    if (piece.kind == WordPiece::Kind::bare && !pasted_character_in(spelt).empty())
+      return fail({.cause = fmt::format("the line holds {}", pasted_character_in(spelt)), .line = line});
     // What follows `$(` stays in its word, which is then known to depend on a command.
     const bool is_operator = piece.kind == WordPiece::Kind::shell_operator &&
                              (piece.text.begin == 0 || text[piece.text.begin - 1] != '$');
@@ -287,6 +289,8 @@ class ScriptWalker {
 
 Result<void> for_each_call(std::string_view script,
                            const std::function<Result<void>(const ScriptCall&)>& take) {
+  if (lone_carriage_return(script))
+    return fail({.cause = std::string(lone_return_cause), .remedy = std::string(lone_return_remedy)});
   std::vector<ShellCommand> commands;
   int number = 1;
   for (std::size_t start = 0; start < script.size();) {
@@ -299,7 +303,7 @@ Result<void> for_each_call(std::string_view script,
 }
 
 bool looks_like_script(std::string_view text) {
-  return std::ranges::any_of(split(text, "\n"), [&](std::string_view line) {
+  return std::ranges::any_of(split(text, "\r\n"), [&](std::string_view line) {
     const auto words = split(line.substr(0, line.find('#')), " \t\r");
     const auto is_program = [](std::string_view word) {
       return word == "sacctmgr" || word.ends_with("/sacctmgr");

@@ -96,6 +96,7 @@ Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Overr
 }
 
 void append_changes(Comparison& comparison, std::vector<diff::Change> changes) {
+  comparison.changes.reserve(comparison.changes.size() + changes.size());
   std::ranges::move(changes, std::back_inserter(comparison.changes));
 }
 
@@ -272,6 +273,10 @@ Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& aft
     return fail(
         {.cause = "this folder holds no slurm.conf", .file = was.slurm.root ? is.folder : was.folder});
   }
+  const auto is_asked_for = [](const Side& side) { return file_name_of(side.path) == "slurmdbd.conf"; };
+  if ((is_asked_for(*old_side) || is_asked_for(*new_side)) && !(was.slurmdbd.root && is.slurmdbd.root))
+    return fail({.cause = "this folder holds no slurmdbd.conf that can be read",
+                 .file = was.slurmdbd.root ? is.folder : was.folder});
   Comparison comparison = comparison_of(*sides);
   if (&before.files == &after.files && before.path != after.path &&
       folder_of(before.path) == folder_of(after.path) && is_slurm_file_name(file_name_of(before.path)) &&

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 #include <tuple>
@@ -108,30 +109,38 @@ std::string users_phrase(const std::vector<std::string>& users, std::string_view
 // Changes on users' own lines. Those that say the same of several users of an account become one.
 class UserChanges {
  public:
+  // Until `move_to`, a change's item is only the account and partition.
   void add(Change change, const accounting::AssociationKey& key) {
-    const std::string where = key.account.empty()
-                                  ? ""
-                                  : fmt::format(" in {}{}{}", key.account,
-                                                key.partition.empty() ? "" : " on partition ", key.partition);
-    const auto [known, is_new] =
-        places_.try_emplace({where, change.subject, change.old_value, change.new_value}, changes_.size());
-    if (is_new) changes_.emplace_back(std::move(change), where);
-    changes_[known->second].first.users.push_back(key.user);
+    if (!key.account.empty()) change.item = " in " + key.account;
+    if (!key.partition.empty()) change.item += " on partition " + key.partition;
+    Change& added = changes_.emplace_back(std::move(change));
+    const auto [known, is_new] = distinct_.insert(&added);
+    (*known)->users.push_back(key.user);
+    if (!is_new) changes_.pop_back();
   }
 
+  // Every user may have changes of their own, so each is freed as it goes.
   void move_to(std::vector<Change>& out) {
-    for (auto& [change, where] : changes_) {
-      change.item = users_phrase(change.users, where);
+    distinct_.clear();
+    out.reserve(out.size() + changes_.size());
+    for (; !changes_.empty(); changes_.pop_front()) {
+      Change& change = out.emplace_back(std::move(changes_.front()));
+      change.item = users_phrase(change.users, change.item);
       change.user_count = change.users.size();
       if (change.subject != "User") change.reach = "for " + change.item;
-      out.push_back(std::move(change));
     }
   }
 
  private:
-  using Text = std::optional<std::string>;
-  std::map<std::tuple<std::string, std::string, Text, Text>, std::size_t> places_;
-  std::vector<std::pair<Change, std::string>> changes_;
+  struct ByWhatItSays {
+    bool operator()(const Change* a, const Change* b) const {
+      return std::tie(a->item, a->subject, a->old_value, a->new_value, a->why) <
+             std::tie(b->item, b->subject, b->old_value, b->new_value, b->why);
+    }
+  };
+
+  std::deque<Change> changes_;
+  std::set<Change*, ByWhatItSays> distinct_;
 };
 
 class AccountsComparison {
@@ -159,6 +168,7 @@ class AccountsComparison {
         of_users_.add(costed_change(attribute, Entity::user, cluster_), {.user = change.entry().name});
     }
     compare_inherited();
+    own_ = {};  // two copies of each entry that changed
     of_users_.move_to(out_);
     return std::move(out_);
   }
@@ -394,7 +404,7 @@ class AccountsComparison {
   const Accounting& before_;
   const Accounting& after_;
   const Cluster* cluster_;
-  const accounting::AccountingChanges own_;
+  accounting::AccountingChanges own_;
   const AssociationTree new_tree_;
   AccountValues old_values_;
   AccountValues new_values_;

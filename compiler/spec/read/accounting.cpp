@@ -73,7 +73,7 @@ class AccountingReader {
       read_account(*item, *shape.field("accounts")->shape);
       has_root = has_root || iequals(item->key, accounting::root_account);
     }
-    if (!has_root && (!all.associations.empty() || !all.lists_qos))
+    if (!has_root && !all.associations.empty())
       all.associations.push_back({.key = {std::string(accounting::root_account)}, .line = begin_entry(map)});
     if (all.cluster.empty() && !all.associations.empty() && mistakes_.size() == 0)
       mistakes_.add(place_of(map), "the accounts belong to no cluster", "Give the spec a `name`.");

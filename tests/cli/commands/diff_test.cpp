@@ -66,7 +66,7 @@ TEST_F(DiffCommand, RefusesWhatItCannotRead) {
   EXPECT_THAT(broken.err, HasSubstr("new/slurm.conf:3:"));
   EXPECT_EQ(test::run_confc({"diff", good, folder.path("missing")}).status, 2);
   EXPECT_EQ(test::run_confc({"diff", good, good, good}).status, 2);
-  EXPECT_EQ(test::run_confc({"diff", good, folder.write("old/slurmdbd.conf", "StoragePass=x\n")}).status, 2);
+  EXPECT_EQ(test::run_confc({"diff", good, folder.write("dbd/slurmdbd.conf", "StoragePass=x\n")}).status, 2);
 }
 
 TEST_F(DiffCommand, WarnsOfAnIncludeThatItLacks) {

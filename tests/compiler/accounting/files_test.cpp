@@ -122,6 +122,9 @@ TEST(AccountsFile, MistakesHaveALineAndACause) {
       {"QOS - q:Flags=DenyOnLimits", "Did you mean `DenyOnLimit`?"},
       {"QOS - q:PreemptMode=cancel,requeue", "one mode"},
       {"QOS - q:UsageFactor=nan", "not a number"},
+      {"Account - ‘x’", ":2:11: this holds a curly quote"},
+      {"Account\u00a0- x", "non-breaking space"},
+      {"# all\rAccount - x", "carriage return"},
       {"Cluster - other", "second Cluster line"},
       {"User - u:AdminLevel=Operator\nUser - u:Partition=p:AdminLevel=Admin",
        ":3:8: user u has AdminLevel=Administrator here"},
@@ -176,6 +179,7 @@ TEST(ReservationsFile, MistakesHaveALineAndACause) {
       {"\nStartTime=now", ":2:1: the reservation has no name"},
       {"ReservationName=a Users=x, y", ":1:28: `y` is not Key=value"},
       {"ReservationName=a Comment='x", "not closed"},
+      {"ReservationName=a\u00a0Users=x", "non-breaking space"},
       {"ReservationName=a Flags=WEEK", "not a value of Flags"},
       {"ReservationName=a Durration=1", "Did you mean `Duration`?"},
       {"ReservationName=a\nReservationName=a", ":2:1: reservation a is declared twice"}};

@@ -49,6 +49,9 @@ void check_user_partitions(const Context& context, const accounting::Accounting&
 
 void check_account_tree(const Context& context, Report& report) {
   const accounting::Accounting* declared = whole_accounting(context);
+  if (declared != nullptr && declared->associations.empty() && declared->qos.empty())
+    report.warning({accounts_file_id, 0, 0}, "accounts.cfg declares nothing",
+                   "Write the cluster's accounts into it, or delete it.");
   if (declared == nullptr || declared->associations.empty()) return;
   check_parents(context, *declared, report);
   if (!knows_slurm_conf(context)) return;
