@@ -50,9 +50,15 @@ void print_never(std::ostream& out, const scheduling::QueueEffect& effect) {
 
 }  // namespace
 
-void print_queue_effect(std::ostream& out, const scheduling::QueueEffect& effect) {
+void print_queue_forecast(std::ostream& out, const rollout::QueueForecast& forecast) {
+  if (!*forecast) {
+    out << wrapped(
+        printable("What this does to the pending jobs is not known: " + to_string(forecast->error())), 2);
+    return;
+  }
+  const scheduling::QueueEffect& effect = **forecast;
   const UserEffect& total = effect.total;
-  std::string text = fmt::format("Queue: of {}, ", counted(total.pending, "pending job"));
+  std::string text = fmt::format("Of {}, ", counted(total.pending, "pending job"));
   text += effect.changes.empty() ? "none is seen to start at another time"
                                  : fmt::format("{} would start sooner, {} later and {} never", total.sooner,
                                                total.later, total.never_again);
@@ -61,16 +67,23 @@ void print_queue_effect(std::ostream& out, const scheduling::QueueEffect& effect
     text += fmt::format(" The forecast covers {}, so it tells nothing of {}.",
                         brief_duration(*effect.horizon), counted(effect.beyond_horizon, "job"));
   }
-  out << wrapped(text);
+  if (!effect.unmodelled.empty()) text += fmt::format(" It leaves out {}.", join(effect.unmodelled, "; "));
+  for (const std::string& gap : effect.gaps) text += fmt::format(" It may be off, since {}.", gap);
+  out << wrapped(printable(text), 2);
   if (!effect.users.empty()) print_users(out, effect.users);
   print_never(out, effect);
 }
 
-Json queue_effect_json(const scheduling::QueueEffect& effect) {
+Json queue_forecast_json(const rollout::QueueForecast& forecast) {
+  if (!forecast) return {};
+  if (!*forecast) return {{"error", to_string(forecast->error())}};
+  const scheduling::QueueEffect& effect = **forecast;
   constexpr std::array kinds{"sooner", "later", "never"};
   Json json = user_effect_json(effect.total);
   json.update({{"horizon", seconds_or_null(effect.horizon)},
                {"beyond_horizon", effect.beyond_horizon},
+               {"unmodelled", effect.unmodelled},
+               {"gaps", effect.gaps},
                {"users", Json::array()},
                {"jobs", Json::array()}});
   for (const UserEffect& user : effect.users) {

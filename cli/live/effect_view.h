@@ -3,12 +3,13 @@
 #include <iosfwd>
 
 #include "cli/render/json.h"
-#include "scheduler/explain/queue_effect.h"
+#include "rollout/observe/queue_forecast.h"
 
 // The part of a plan that says whose pending jobs start sooner, later or never.
 namespace confc::cli {
 
-void print_queue_effect(std::ostream& out, const scheduling::QueueEffect& effect);
-Json queue_effect_json(const scheduling::QueueEffect& effect);
+// Indented, for below a heading. The forecast holds a value.
+void print_queue_forecast(std::ostream& out, const rollout::QueueForecast& forecast);
+Json queue_forecast_json(const rollout::QueueForecast& forecast);  // null for an empty one
 
 }  // namespace confc::cli

@@ -106,7 +106,10 @@ Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& p
       return fail("--slurm-version and --config-dir need a CONFIG, since a snapshot has its own");
     auto cluster = live::running_cluster(*snapshot);
     if (!cluster) return fail(cluster.error());
-    return Input{.cluster = std::move(*cluster), .project = {.release = live::release_of(*snapshot)}};
+    Input input{.cluster = std::move(*cluster), .project = {.release = live::release_of(*snapshot)}};
+    if (const auto stack = snapshot->files.find("plugstack.conf"); stack != snapshot->files.end())
+      input.files.extra.push_back({.name = stack->first, .bytes = stack->second});
+    return input;
   }
   // As in a rollout, the release that runs outranks the one that the project names.
 

@@ -9,6 +9,7 @@
 #include "compiler/accounting/model.h"
 #include "compiler/model/load.h"
 #include "compiler/source/file_system.h"
+#include "compiler/source/text.h"
 #include "live/configuration.h"
 #include "rollout/observe/questions.h"
 #include "rollout/observe/site.h"
@@ -61,8 +62,18 @@ Op locate_op(const Snapshot& snapshot) {
           .may_fail = true};
 }
 
+// It only matters whether there are plugins, whose options sbatch would take. Their arguments may be secret.
+void keep_plugin_names(const FetchedFiles& files, Snapshot& snapshot) {
+  const std::string text = files.read(join_path(snapshot.config_dir, "plugstack.conf")).value_or("");
+  for (const std::string_view line : split(text, "\n")) {
+    const auto words = split(line.substr(0, line.find('#')), " \t\r");
+    if (words.size() > 1) snapshot.files["plugstack.conf"] += fmt::format("{} {}\n", words[0], words[1]);
+  }
+}
+
 // Returns whether slurm.conf was kept.
 bool keep_files(const FetchedFiles& files, bool is_running, Snapshot& snapshot) {
+  keep_plugin_names(files, snapshot);
   const auto config = load_config(files, join_path(snapshot.config_dir, "slurm.conf"),
                                   {.release = live::release_of(snapshot), .config_dir = snapshot.config_dir});
   for (const std::string& path : files.unreadable)

@@ -15,6 +15,7 @@
 #include "compiler/source/parallel.h"
 #include "live/configuration.h"
 #include "scheduler/explain/fate.h"
+#include "scheduler/explain/unseen.h"
 #include "scheduler/simulate/forecast.h"
 
 namespace confc::scheduling {
@@ -126,11 +127,13 @@ bool may_affect_queue(const Cluster& before, const Cluster& after, const live::S
 }
 
 QueueEffect queue_effect(const Cluster& before, const Cluster& after, const live::Snapshot& snapshot) {
+  QueueEffect effect;
   std::array<ForecastStarts, 2> runs;
   for_each_in_parallel(runs.size(), [&](std::size_t at) {
-    runs[at] = forecast_starts(live::in_place_of(snapshot, at == 0 ? before : after), snapshot);
+    const Cluster cluster = live::in_place_of(snapshot, at == 0 ? before : after);
+    runs[at] = forecast_starts(cluster, snapshot);
+    if (at == 1) effect.unmodelled = unmodelled_settings(cluster);
   });
-  QueueEffect effect;
   UserTally total;
   std::map<std::string_view, UserTally> users;
   const auto known = [](SimTime time) { return time == never ? std::nullopt : std::optional(time); };

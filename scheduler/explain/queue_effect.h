@@ -39,6 +39,8 @@ struct QueueEffect {
   // Where a forecast had to stop: its last moment, and how many jobs start after that either way.
   std::optional<SimTime> horizon;
   std::size_t beyond_horizon = 0;
+  std::vector<std::string> unmodelled;  // settings of the new configuration
+  std::vector<std::string> gaps;        // of the snapshot; the caller fills them in
 };
 
 // False when nothing waits, or the two agree in all that bears on when jobs start. It costs next to nothing.

@@ -25,7 +25,7 @@ struct SavedCluster : testing::Test {
   nlohmann::json json_of(std::vector<std::string> words) const {
     words.insert(words.begin() + 1, {"--from", path, "--format", "json"});
     const test::Outcome outcome = run_confc(std::move(words));
-    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
     return nlohmann::json::parse(outcome.out);
   }
   std::string conf_with(const std::string& from, const std::string& to) const {

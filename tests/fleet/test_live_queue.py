@@ -10,7 +10,8 @@ SETTINGS = {
     "AccountingStorageEnforce": "limits,qos", "AccountingStorageTRES": "gres/gpu",
     "PriorityType": "priority/multifactor", "PriorityMaxAge": "1:00:00", "PriorityWeightAge": "3600",
     "PriorityWeightFairshare": "100000", "PriorityWeightJobSize": "5000", "PriorityWeightQOS": "20000",
-    "PriorityWeightAssoc": "700", "PriorityWeightPartition": "300", "PriorityWeightTRES": "cpu=1000,gres/gpu=500",
+    "PriorityWeightAssoc": "700", "PriorityWeightPartition": "300",
+    "PriorityWeightTRES": "cpu=1000,gres/gpu=500",
     "SelectTypeParameters": "CR_Core_Memory", "GresTypes": "gpu", "Licenses": "solver:1",
     "SlurmdParameters": "config_overrides", "JobCompLoc": "http://elastic:hunter2@search/jobs",
     "SchedulerParameters": "batch_sched_delay=0,sched_interval=1,bf_interval=1",
@@ -56,7 +57,8 @@ PENDING = [
     ("JobHeldUser", "cat", "-p side --hold -J 'odd name Nice=9'"),
     ("JobArrayTaskLimit", "cat", "-p side --array=1-5%1 -t 15"),
 ]
-FACTORS = {"association": "%B", "fair_share": "%F", "job_size": "%J", "partition": "%P", "qos": "%Q", "age": "%A",
+FACTORS = {"association": "%B", "fair_share": "%F", "job_size": "%J", "partition": "%P", "qos": "%Q",
+           "age": "%A",
            "total": "%Y"}
 
 
@@ -75,7 +77,10 @@ class LiveQueueTest(FleetTest):
         self.fleet.slurm("systemctl restart slurmctld")
         self.fleet.await_nodes("n[1-3]", "mixed", "mixed-", "allocated")
         self.fleet.slurm("scontrol update PartitionName=shut State=DOWN")
-        wait_until(lambda: self.reasons() == self.expected, "every job has its reason")
+        try:
+            wait_until(lambda: self.reasons() == self.expected, "every job has its reason")
+        except AssertionError:
+            self.assertEqual(self.reasons(), self.expected)
 
     def busy_cluster(self, **settings):
         fleet = self.boot("ctl,n[1-3]")
@@ -96,6 +101,7 @@ class LiveQueueTest(FleetTest):
         self.running = [self.submit(*job) for job in RUNNING]
         fleet.slurm(f"scancel {' '.join(past)}")
         wait_until(lambda: not self.reasons(), "the cluster is full")
+        wait_until(lambda: not fleet.slurm("squeue -h -t completing"), "the past jobs are gone")
         self.expected = {self.submit(user, options.format(running=self.running[0], cancelled=past[0])): reason
                          for reason, user, options in PENDING}
         self.restart(**settings)
@@ -135,8 +141,14 @@ class LiveQueueTest(FleetTest):
         limited = answers["AssocGrpCpuLimit"]
         self.assertEqual(([job["job"] for job in limited["waits_for"]], limited["limit"]["set_on"]),
                          ([self.running[3]], "account arts"))
-        self.assertAlmostEqual(answers["Resources"]["start"]["at"], answers["Resources"]["slurm_start"], delta=2)
-        self.assertIn(answers["Resources"]["job"], [job["job"] for job in answers["Priority"]["ahead"]])
+        head = answers["Resources"]
+        self.assertAlmostEqual(head["start"]["at"], head["slurm_start"], delta=2)
+        self.assertIn(head["job"], [job["job"] for job in answers["Priority"]["ahead"]])
+
+        # The classic algorithm mixes in the usage of the calculation before, so usage must stand still.
+        fleet.slurm("sacctmgr -i modify qos normal,few,gpu set UsageFactor=0")
+        self.restart(PriorityFlags="NO_FAIR_TREE")
+        self.assert_agrees_with_slurm()
 
         # The preview must pick around the very cores and GPU that the running jobs hold.
         options = "-p side -c2 --gpus=1 -t 5"
@@ -147,16 +159,12 @@ class LiveQueueTest(FleetTest):
         self.assertIn(f"Nodes={placed['name']} CPU_IDs={placed['cpu_ids']} Mem={placed['memory']} "
                       f"GRES={placed['gres']}", fleet.slurm(f"scontrol -d show job {job}"))
 
-        # The classic algorithm mixes in the usage of the calculation before, so usage must stand still.
-        fleet.slurm("sacctmgr -i modify qos normal,few,gpu set UsageFactor=0")
-        self.restart(PriorityFlags="NO_FAIR_TREE")
-        self.assert_agrees_with_slurm()
-
     @usually_on("22.05")
     def test_an_ordinary_user_on_a_login_node(self):
         fleet = self.busy_cluster(PrivateData="jobs,usage")
         # The hosts may run another distribution than the one that confc was built on.
-        fleet.admin(f"cp -L {fleet.binary} $(ldd {fleet.binary} | grep -o '/[^ ]*') {fleet.state}/run/shared")
+        fleet.admin(f"cd {fleet.state}/run/shared; cp {fleet.binary} confc; "
+                    "cp -L $(ldd confc | grep -o '/[^ ]*') .")
         confc = "runuser -u cat -- /shared/ld-linux*.so* --library-path /shared /shared/confc"
         job = next(job for job, reason in self.expected.items() if reason == "Resources")
         self.assert_says(fleet.on("n3", f"{confc} why {job} 2>&1"), "PrivateData hid other users' jobs",
@@ -167,7 +175,8 @@ class LiveQueueTest(FleetTest):
         # Files that the controller has not read give way to what it reports.
         fleet.on("n3", "sed -i 's/MaxTime=600/MaxTime=900/' /etc/slurm/slurm.conf")
         job = next(job for job, reason in self.expected.items() if reason == "PartitionTimeLimit")
-        self.assert_says(fleet.on("n3", f"{confc} why {job} 2>&1"), "not what the controller runs", "10:00:00")
+        self.assert_says(fleet.on("n3", f"{confc} why {job} 2>&1"), "not what the controller runs",
+                         "10:00:00")
 
 
 if __name__ == "__main__":
