@@ -48,7 +48,7 @@ Result<void> find_association(const ClusterPolicy& policy, const accounting::Use
   // Where associations are not enforced, a wrong account silently becomes the default one.
   if (!charge.association && !is_enforced)
     charge.association = users_association(rules, by_default, name, partition);
-  if (charge.association) charge.account = charge.association->source->key.account;
+  charge.account = charge.association ? charge.association->source->key.account : wanted;
   if (charge.association || !is_enforced || charge.is_root()) return {};
   if (!user) return invalid_account(fmt::format("there is no user `{}` in the accounts", name));
   if (!rules.find_association(wanted))

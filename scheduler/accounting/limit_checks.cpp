@@ -55,8 +55,10 @@ const TresCounts& LimitChecks::counts_on_idle(const PartitionCandidate& job) con
 
 JobAmounts LimitChecks::amounts_of(const PartitionCandidate& job, const TresCounts& tres) const {
   const JobCharge& charge = *job.charge;
+  const bool has_default = job.time_source == JobTime::Source::partition &&
+                           policy_.site.cluster.partitions[job.partition].default_time;
   return {.tres = tres,
-          .time = {job.time_limit, job.time_source},
+          .time = {job.time_limit, has_default ? JobTime::Source::asked : job.time_source},
           .time_factor = charge.has(accounting::QosFlag::usage_factor_safe) ? charge.usage_factor() : 1,
           .is_free = charge.usage_factor() == 0,
           .is_safe = policy_.site.cluster.flags.enforce.safe,

@@ -61,7 +61,8 @@ Result<void> meet_partitions(const SiteRules& site, const Limit& limits,
         std::min(min_nodes, site.policy.waived_min_nodes_adds_none ? rules->min_nodes : own.min_nodes);
     std::optional<Breach> breach = limits.check_size(*rules, size);
     if (!breach) continue;
-    if (breach->refuses) return refuse(breach->message, breach->detail);
+    if (is_refused(*breach, site.cluster.flags.part_limits, partitions.size()))
+      return refuse(breach->message, breach->detail);
     breaches.push_back(std::move(*breach));
   }
   if (is_enforced(site.cluster.flags.part_limits, breaches.size(), partitions.size())) {
@@ -86,6 +87,11 @@ bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t 
   return enforcement == EnforcePartLimits::all
              ? broken > 0
              : enforcement == EnforcePartLimits::any && broken == partitions;
+}
+
+bool is_refused(const Breach& breach, EnforcePartLimits enforcement, std::size_t partitions) {
+  const bool is_by_partition = breach.reason == PendingReason::partition_config;
+  return breach.refuses && !(is_by_partition && partitions > 1 && enforcement == EnforcePartLimits::no);
 }
 
 std::optional<Breach> Admission::breach_of(const Application& application, const JobRequest& request,

@@ -11,7 +11,7 @@ struct Breach {
   PendingReason reason = PendingReason::none;
   std::string message;   // slurmctld's, where it enforces the limit on submission
   std::string detail;    // ours, which names the numbers
-  bool refuses = false;  // the job is rejected whatever EnforcePartLimits says
+  bool refuses = false;  // the job is rejected even under EnforcePartLimits=NO
   std::string shown{};   // what squeue prints in place of the reason's name; mostly empty
 };
 

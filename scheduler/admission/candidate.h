@@ -21,7 +21,7 @@ struct JobTime {
   enum class Source : std::uint8_t {
     asked,      // --time or DefaultTime
     limit,      // the job had none, so a limit such as MaxWall gave it one
-    partition,  // it has none until it starts, and then gets MaxTime
+    partition,  // it has none until it starts, and then gets its partition's
   };
   std::uint64_t minutes = unlimited;
   Source source = Source::asked;

@@ -31,11 +31,6 @@ JobTime time_asked(const JobRequest& request, const Partition& first) {
   return minutes ? JobTime{*minutes} : JobTime{unlimited, JobTime::Source::partition};
 }
 
-JobTime time_in(const Partition& partition, JobTime time) {
-  if (time.source != JobTime::Source::partition) return time;
-  return partition.default_time ? JobTime{*partition.default_time} : JobTime{partition.max_time, time.source};
-}
-
 std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool has_reservation) {
   const std::uint32_t by_preemption = charge && charge->qos ? charge->qos->preemption_rank : 0;
   return by_preemption << 17U | (has_reservation ? 1U : 0U) << 16U | rules.tier;
@@ -183,12 +178,15 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
       breach = charge->forbidden;
       breach->reason = PendingReason::partition_config;
     }
-    if (breach && breach->refuses) return turn_away(breach->message, breach->detail);
+    if (breach && is_refused(*breach, enforcement, request.leader().partitions.size()))
+      return turn_away(breach->message, breach->detail);
 
     PartitionCandidate& candidate = job.candidates.emplace_back(candidate_of(option));
-    const JobTime own = time_in(partition, time);
-    candidate.time_limit = breach || waives_time ? own.minutes : std::min(own.minutes, partition.max_time);
-    candidate.time_source = own.source;
+    const std::uint64_t minutes = time.source == JobTime::Source::partition
+                                      ? partition.default_time.value_or(partition.max_time)
+                                      : time.minutes;
+    candidate.time_limit = breach || waives_time ? minutes : std::min(minutes, partition.max_time);
+    candidate.time_source = time.source;
     if (breach) candidate.barred = breach->reason;
     if (option.is_attracted) continue;
     ++named;

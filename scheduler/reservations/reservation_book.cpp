@@ -20,9 +20,11 @@ bool list_admits(const NameList& list, Matches matches) {
   return is_named == names_those_allowed(list);
 }
 
-// Slurm takes a job without a time limit for one of a year.
+// Slurm takes a job that has no time limit yet for one of MaxTime, and UNLIMITED for a year.
 SimTime end_if_started(const PartitionCandidate& job, SimTime now) {
-  return now + std::min<SimTime>(limit_seconds(job.time_limit), SimTime{365} * 86400);
+  const std::uint64_t minutes =
+      job.time_source == JobTime::Source::partition ? job.demand->rules->partition->max_time : job.time_limit;
+  return now + (limit_seconds(minutes) == never ? SimTime{365} * 86400 : limit_seconds(minutes));
 }
 
 bool begins_before_end(const ReservationRules& reservation, const PartitionCandidate& job, SimTime now) {

@@ -6,6 +6,8 @@ set(next features gpus memory packing queue states)
 foreach(tree IN LISTS CONFC_SLURM_TREES)
   confc_slurm_test(placement "${tree}" compare.py LABEL differential COST 30
                    ARGS --confc $<TARGET_FILE:confc> --jobs 16 --min 100 --seeds 1 --family ${families})
+  confc_slurm_test(policy "${tree}" compare.py LABEL differential COST 25
+                   ARGS --confc $<TARGET_FILE:confc> --jobs 12 --min 100 --seeds 1 --family campus reservations)
   set(last ${families})
   set(families ${next})
   set(next ${last})

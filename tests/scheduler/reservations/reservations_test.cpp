@@ -81,6 +81,10 @@ TEST(Reservations, MayBeRequired) {
               ElementsAre("rejected: Access/permission denied", "rejected: Invalid qos specification", "n1"));
 }
 
+TEST(Reservations, AreNotRequiredOfAJobThatHasAnotherPartition) {
+  EXPECT_THAT(Campus{.cpu = "ReqResv=YES"}.place({"--uid=ann -p cpu,gpu"}), ElementsAre("g1"));
+}
+
 TEST(Reservations, EndTheirJobsAndRecur) {
   const Simulated run(with("Users=ann Nodes=n1 Flags=DAILY", "StartTime=now Duration=10").files(),
                       "--uid=ann --reservation=r -t 60\nat=700 runs=5 --uid=ann --reservation=r\n");
