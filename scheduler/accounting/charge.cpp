@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "compiler/source/text.h"
+
 namespace confc::scheduling {
 namespace {
 
@@ -83,7 +85,7 @@ std::optional<LimitInForce> lowest_node_limit(const std::vector<LimitInForce>& l
 }
 
 bool binds(const JobCharge& charge, LimitScope scope) {
-  if (!charge.stands_in()) return true;
+  if (!charge.stands_in) return true;
   if (scope == LimitScope::qos_per_account) return !charge.account.empty();
   return scope == LimitScope::qos || scope == LimitScope::account_tree;
 }
@@ -97,6 +99,11 @@ std::array<const QosRules*, 2> JobCharge::qos_in_order() const {
 
 bool JobCharge::counts_against(const LimitInForce& limit) const {
   return std::ranges::find(counted_in, limit.usage) != counted_in.end();
+}
+
+bool is_anonymous(const AccountRules& rules, const JobOwner& owner) {
+  return std::ranges::all_of(owner.user, is_digit) &&
+         !(rules.is_known() && rules.source().find_user(owner.user));
 }
 
 bool is_below_threshold(const Cluster& cluster, const JobCharge& charge, double priority) {

@@ -22,8 +22,9 @@ struct JobCharge {
   const QosRules* partition_qos = nullptr;
   std::string account;                             // empty when the job has none, or it is not known
   std::optional<std::vector<std::string>> groups;  // of the user, where they are known
-  bool is_operator = false;                        // an AdminLevel lets the user set priorities
-  std::optional<Breach> forbidden;                 // by the partition's Allow and Deny lists
+  bool stands_in = false;           // the job names no user, or only a number, so no personal limit binds it
+  bool is_operator = false;         // an AdminLevel lets the user set priorities
+  std::optional<Breach> forbidden;  // by the partition's Allow and Deny lists
 
   // Each in Slurm's order, without the limits that others override.
   std::vector<LimitInForce> on_submission;
@@ -34,7 +35,6 @@ struct JobCharge {
   bool denies_on_limit = false;
   std::optional<Count> min_priority;  // below it, the job keeps no nodes from others
 
-  bool stands_in() const { return owner->user.empty(); }
   bool is_root() const { return owner->user == "root"; }
   bool has(accounting::QosFlag flag) const { return qos && qos->has(flag); }
   double usage_factor() const { return qos ? qos->usage_factor : 1; }
@@ -42,6 +42,9 @@ struct JobCharge {
   std::array<const QosRules*, 2> qos_in_order() const;
   bool counts_against(const LimitInForce& limit) const;
 };
+
+// A user's number, as in an SWF log, tells nothing of which association is theirs.
+bool is_anonymous(const AccountRules& rules, const JobOwner& owner);
 
 // Whether MinPrioThresh keeps a job of this priority from holding nodes back for itself.
 bool is_below_threshold(const Cluster& cluster, const JobCharge& charge, double priority);

@@ -64,7 +64,7 @@ bool may_use(const AssociationRules& association, QosId qos) {
 // A job with no user may have any QOS that some user of its account has.
 bool may_use(const AccountRules& rules, const JobCharge& charge, QosId qos) {
   if (may_use(*charge.association, qos)) return true;
-  if (!charge.stands_in()) return false;
+  if (!charge.stands_in) return false;
   return charge.account.empty() ||
          std::ranges::any_of(rules.associations, [&](const AssociationRules& other) {
            return other.account == charge.association->id && may_use(other, qos);
@@ -139,7 +139,7 @@ Result<std::vector<const QosRules*>> identify(const ClusterPolicy& policy, JobCh
   const accounting::User* user = policy.accounts.source().find_user(charge.owner->user);
   charge.is_operator |= user && user->values.has(Attribute::admin_level);
   Result<void> checked =
-      charge.stands_in() ? find_stand_in(policy, charge) : find_association(policy, user, charge);
+      charge.stands_in ? find_stand_in(policy, charge) : find_association(policy, user, charge);
   if (!checked && !is_lenient) return fail(checked.error());
   auto all = qos_named(policy, charge);
   if (is_lenient) return all.value_or(std::vector<const QosRules*>{nullptr});
@@ -169,6 +169,7 @@ ChargeBook::Charges ChargeBook::resolve(const JobOwner& owner, std::uint32_t par
                    .partition_qos = policy_.accounts.partition_qos[partition],
                    .account = to_lower(owner.account),
                    .groups = groups_of(policy_.start, owner)};
+  common.stands_in = is_anonymous(policy_.accounts, owner);
   common.is_operator = common.is_root();
   const auto all = identify(policy_, common, is_lenient);
   if (!all) return fail(all.error());

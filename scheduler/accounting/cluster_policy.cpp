@@ -23,7 +23,7 @@ ClusterPolicy::ClusterPolicy(const SiteRules& rules, std::span<const AccountingL
 // A job that names neither a user nor an account is taken for a newcomer's.
 double ClusterPolicy::fair_share(const JobCharge& charge) const {
   if (!charge.association) return 0;
-  return charge.stands_in() && charge.account.empty() ? 1 : shares[charge.association->id].factor;
+  return charge.stands_in && charge.account.empty() ? 1 : shares[charge.association->id].factor;
 }
 
 std::string_view access_list(const Partition& partition, std::string_view key) {

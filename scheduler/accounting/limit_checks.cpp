@@ -47,7 +47,7 @@ const TresCounts& LimitChecks::counts_on_idle(const PartitionCandidate& job) con
       policy_.tres.count_allocation(*found, scratch_);
       std::copy(scratch_.begin() + billing_tres + 1, scratch_.end(),
                 known.on_idle.begin() + billing_tres + 1);
-      known.on_idle[billing_tres] = static_cast<Count>(policy_.tres.billing(known.on_idle, job.partition));
+      known.on_idle[billing_tres] = policy_.tres.billing(known.on_idle, job.partition);
     }
   }
   return known.on_idle;
@@ -103,7 +103,7 @@ BrokenLimit LimitChecks::after_selection(const PartitionCandidate& job, const Al
     for (TresIndex index = billing_tres + 1; index < tres.size(); ++index) {
       if (asked[index] == 0) scratch_[index] = 0;
     }
-    scratch_[billing_tres] = static_cast<Count>(tres.billing(scratch_, job.partition));
+    scratch_[billing_tres] = tres.billing(scratch_, job.partition);
   }
   JobAmounts amounts = amounts_of(job, scratch_);
   amounts.allocation = allocation;

@@ -91,7 +91,7 @@ void TresCatalog::finish(const std::vector<LicenseShare>& licenses, std::uint32_
   for (const LicenseShare& share : licenses) {
     if (const auto tres = of_license_[share.license]) counts[*tres] += bounded(share.count);
   }
-  counts[billing_tres] = static_cast<Count>(std::clamp<double>(billing(counts, partition), 0, boundless));
+  counts[billing_tres] = billing(counts, partition);
 }
 
 void TresCatalog::count_request(const Demand& demand, Count nodes, TresCounts& counts) const {
@@ -139,9 +139,9 @@ TresCounts TresCatalog::capacity(const Bits& nodes, std::optional<std::uint32_t>
   return counts;
 }
 
-double TresCatalog::billing(const TresCounts& counts, std::uint32_t partition) const {
+Count TresCatalog::billing(const TresCounts& counts, std::uint32_t partition) const {
   const TresWeights& weights = billing_weights_[partition];
-  if (weights.empty()) return static_cast<double>(counts[cpu_tres]);
+  if (weights.empty()) return counts[cpu_tres];
   const PriorityFlags& flags = site_.cluster.flags.priority;
   double dearest = 0;
   double sum = 0;
@@ -158,7 +158,7 @@ double TresCatalog::billing(const TresCounts& counts, std::uint32_t partition) c
       sum += cost;
     }
   }
-  return dearest + sum;
+  return dearest + sum > 0 ? static_cast<Count>(std::min<double>(dearest + sum, boundless)) : 0;
 }
 
 }  // namespace confc::scheduling

@@ -39,8 +39,8 @@ class TresCatalog {
   void count_allocation(const Allocation& allocation, TresCounts& counts) const;
   // All that these nodes have, with the cluster's licenses, billed as in that partition.
   TresCounts capacity(const Bits& nodes, std::optional<std::uint32_t> partition) const;
-  // Before it is rounded down to the billing TRES.
-  double billing(const TresCounts& counts, std::uint32_t partition) const;
+  // What the other counts come to by the partition's TRESBillingWeights.
+  Count billing(const TresCounts& counts, std::uint32_t partition) const;
 
  private:
   void add_gres(std::uint32_t pool, Count count, TresCounts& counts) const;

@@ -90,13 +90,14 @@ std::vector<std::string> assumptions_about(const ClusterPolicy& policy, const Ad
     sentences.emplace_back("there is no reservations.cfg, so it is placed as if it named no reservation");
   const JobCharge* charge = job.candidates.front().charge;
   if (!charge) return sentences;
-  if (charge->stands_in() && policy.accounts.is_known()) {
+  if (charge->stands_in && policy.accounts.is_known()) {
     sentences.push_back(
         fmt::format("it names no user (--uid), so it is placed for one whom no personal limit binds{}",
                     charge->account.empty() ? ", and no account's either" : ""));
   }
   const bool needs_groups = std::ranges::any_of(job.candidates, [&](const PartitionCandidate& candidate) {
-    return !access_list(policy.site.cluster.partitions[candidate.partition], "AllowGroups").empty() ||
+    return (policy.has_group_lists &&
+            !access_list(policy.site.cluster.partitions[candidate.partition], "AllowGroups").empty()) ||
            (candidate.reservation && candidate.reservation->source->values.has(Attribute::groups));
   });
   if (needs_groups && !charge->groups && !charge->is_root())

@@ -298,7 +298,7 @@ Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& a
   const JobCharge* charge = options_.front().charge;
   const bool is_operator =
       arrival.is_accepted || request.owner.user == "root" || (charge && charge->is_operator);
-  if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in())
+  if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in)
     return turn_away("Invalid --nice value", "only an operator may raise a job's priority");
 
   Result<AdmittedJob> job = meet_policy(request, arrival);

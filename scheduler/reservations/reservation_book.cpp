@@ -56,8 +56,8 @@ bool ReservationBook::admits(const ReservationRules& reservation, const JobCharg
   // An account stands for those below it too, unless users are named beside it.
   const bool has_tree = charge.association && site_.cluster.flags.enforce.associations &&
                         !(names_those_allowed(users) && names_those_allowed(accounts));
-  const bool knows_account = !charge.account.empty() || (accounts_.is_known() && !charge.stands_in());
-  return passes(users, !charge.stands_in(),
+  const bool knows_account = !charge.account.empty() || (accounts_.is_known() && !charge.stands_in);
+  return passes(users, !charge.stands_in,
                 [&](std::string_view name) { return name == charge.owner->user; }) &&
          passes(values.names(Attribute::groups), charge.groups.has_value(),
                 [&](std::string_view name) { return std::ranges::count(*charge.groups, name) > 0; }) &&

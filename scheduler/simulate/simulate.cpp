@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/accounting/cluster_policy.h"
 #include "scheduler/explain/unseen.h"
 #include "scheduler/queue/engine.h"
 
@@ -59,6 +60,11 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
   if (options.inspect) options.inspect(engine);
   SimulationOutcome outcome = engine.finish(options.until);
   outcome.begin = begin;
+  const AccountRules& accounts = scheduler.policy().accounts;
+  if (accounts.is_known() && std::ranges::any_of(workload.owners, [&](const JobOwner& owner) {
+        return is_anonymous(accounts, owner);
+      }))
+    outcome.warnings.emplace_back("jobs that name no user are run for one whom no personal limit binds");
   const std::vector<std::string> unmodelled = unmodelled_settings(cluster);
   outcome.warnings.insert(outcome.warnings.begin(), unmodelled.begin(), unmodelled.end());
   return outcome;

@@ -70,7 +70,7 @@ class PartitionAccessLimit : public Limit {
 
   std::optional<Breach> check_account(const Partition& partition, const JobCharge& charge) const {
     const bool has_tree = policy_.site.policy.account_lists_follow_tree;
-    if (!policy_.accounts.is_known() || (charge.stands_in() && charge.account.empty())) return std::nullopt;
+    if (!policy_.accounts.is_known() || (charge.stands_in && charge.account.empty())) return std::nullopt;
     if (has_tree && !(policy_.site.cluster.flags.enforce.associations && charge.association))
       return std::nullopt;
     const auto door = closed_door(access_list(partition, "AllowAccounts"),
@@ -107,7 +107,7 @@ class PartitionAccessLimit : public Limit {
                               door->list, charge.groups->empty() ? "no group" : join(*charge.groups)),
         .refuses = !policy_.site.policy.queues_other_groups,
         .shown = fmt::format("uid {} not in group permitted to use this partition ({}). groups allowed: {}",
-                             charge.stands_in() ? "?" : charge.owner->user, partition.name, door->list)};
+                             charge.stands_in ? "?" : charge.owner->user, partition.name, door->list)};
   }
 
   const ClusterPolicy& policy_;

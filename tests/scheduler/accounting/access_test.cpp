@@ -96,6 +96,7 @@ TEST(Access, NoPersonalLimitBindsAJobWithoutAUser) {
       ElementsAre("n1", "n1", "QOSMaxCpuPerJobLimit", "n1", "AssocGrpJobsLimit", bad_account, bad_qos));
   test::Desk desk(campus.files());
   EXPECT_THAT(desk.placement("-n1").assumptions, ElementsAre(HasSubstr("no personal limit binds")));
+  EXPECT_THAT(desk.placement("--uid=1234").assumptions, ElementsAre(HasSubstr("no personal limit binds")));
   EXPECT_THAT(desk.placement("--uid=ann").assumptions, testing::IsEmpty());
 }
 
