@@ -51,7 +51,7 @@ Size size_asked(const Resources& asked) {
 }
 
 // Checks the size as it was asked, and then raises it to the lowest MinNodes.
-Result<void> meet_partitions(const SiteRules& site, const Limit& limits,
+Result<void> meet_partitions(const SiteRules& site, const Limit& limits, const Resources& asked,
                              const std::vector<const PartitionRules*>& partitions, Size& size) {
   std::vector<Breach> breaches;
   Count min_nodes = boundless;
@@ -61,7 +61,7 @@ Result<void> meet_partitions(const SiteRules& site, const Limit& limits,
         std::min(min_nodes, site.policy.waived_min_nodes_adds_none ? rules->min_nodes : own.min_nodes);
     std::optional<Breach> breach = limits.check_size(*rules, size);
     if (!breach) continue;
-    if (is_refused(*breach, site.cluster.flags.part_limits, partitions.size()))
+    if (is_refused(*breach, site.cluster.flags.part_limits, asked, rules == partitions.front()))
       return refuse(breach->message, breach->detail);
     breaches.push_back(std::move(*breach));
   }
@@ -89,9 +89,10 @@ bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t 
              : enforcement == EnforcePartLimits::any && broken == partitions;
 }
 
-bool is_refused(const Breach& breach, EnforcePartLimits enforcement, std::size_t partitions) {
-  const bool is_by_partition = breach.reason == PendingReason::partition_config;
-  return breach.refuses && !(is_by_partition && partitions > 1 && enforcement == EnforcePartLimits::no);
+bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked, bool is_first) {
+  const bool may_go_elsewhere = asked.partitions.size() > 1 && (!is_first || asked.max_nodes);
+  return breach.refuses && !(breach.reason == PendingReason::partition_config && may_go_elsewhere &&
+                             enforcement == EnforcePartLimits::no);
 }
 
 std::optional<Breach> Admission::breach_of(const Application& application, const JobRequest& request,
@@ -165,7 +166,7 @@ Result<Demand> Admission::common_demand(const Resources& asked, const PartitionL
   if (size.min_nodes > or_else(size.max_nodes, boundless)) {
     return refuse("Node count specification invalid", "-w names more nodes than -N allows");
   }
-  if (auto met = meet_partitions(site_, limits_, partitions, size); !met) return fail(met.error());
+  if (auto met = meet_partitions(site_, limits_, asked, partitions, size); !met) return fail(met.error());
 
   auto licenses = licenses_for(site_, asked);
   if (!licenses) return fail(licenses.error());

@@ -50,8 +50,9 @@ struct KnownResources {
 // Whether EnforcePartLimits turns a job away when `broken` of its partitions object.
 bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions);
 
-// Whether this one breach does. RootOnly and its like are let pass in a list of partitions, unless enforced.
-bool is_refused(const Breach& breach, EnforcePartLimits enforcement, std::size_t partitions);
+// Whether this one breach does. Unless they are enforced, RootOnly and its like let a job with several
+// partitions pass; but one without -N that its first partition refuses is left with no valid size.
+bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked, bool is_first);
 
 // What follows from a job's resources, worked out once for each distinct set of them.
 class Admission {

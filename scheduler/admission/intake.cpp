@@ -178,7 +178,7 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
       breach = charge->forbidden;
       breach->reason = PendingReason::partition_config;
     }
-    if (breach && is_refused(*breach, enforcement, request.leader().partitions.size()))
+    if (breach && is_refused(*breach, enforcement, request.leader(), job.candidates.empty()))
       return turn_away(breach->message, breach->detail);
 
     PartitionCandidate& candidate = job.candidates.emplace_back(candidate_of(option));

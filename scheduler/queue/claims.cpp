@@ -79,7 +79,7 @@ std::size_t ClaimList::count_ahead_of(const QueueEntry& entry) const {
   return static_cast<std::size_t>(behind - claims_.begin());
 }
 
-const Unclaimed& ClaimList::left_for(const QueueEntry& entry) {
+const Unclaimed& ClaimList::left_for(const QueueEntry& entry) const {
   const std::size_t count = count_ahead_of(entry);
   if (count == claims_.size()) return left_;
   left_by_first_.try_emplace(0, scheduler_);

@@ -58,7 +58,7 @@ class ClaimList {
   const std::vector<NodeClaim>& all() const { return claims_; }
   const Unclaimed& left() const { return left_; }
   // Valid until the list changes.
-  const Unclaimed& left_for(const QueueEntry& entry);
+  const Unclaimed& left_for(const QueueEntry& entry) const;
   // Whether a job ahead of the entry has closed its line.
   bool shuts_out(const QueueEntry& entry) const;
 
@@ -69,7 +69,7 @@ class ClaimList {
   std::vector<NodeClaim> claims_;
   std::vector<std::size_t> closed_by_;  // by line, where it is closed
   Unclaimed left_;
-  std::map<std::size_t, Unclaimed> left_by_first_;  // so many claims; only those that were asked for
+  mutable std::map<std::size_t, Unclaimed> left_by_first_;  // so many claims; only those that were asked for
 };
 
 }  // namespace confc::scheduling

@@ -148,8 +148,11 @@ PendingReason QueueEngine::reason_of(JobIndex job) const {
 std::string QueueEngine::reason_text_of(JobIndex job) const {
   const JobRecord& record = jobs_[job];
   const PendingReason reason = reason_of(job);
-  if (reason == PendingReason::resources && !record.is_component) {
-    const std::string_view text = scheduler_.topology_reason(record.admitted->candidates.back());
+  if (reason == PendingReason::resources && !record.is_component && queue_.contains(job)) {
+    std::vector<QueueEntry> entries;
+    queue_.entries_of(job, entries);
+    const std::string_view text =
+        scheduler_.topology_reason(*entries.back().candidate, &main_.unclaimed_nodes(entries.back()));
     if (!text.empty()) return std::string(text);
   }
   return reason_text({reason, record.limit}, *record.admitted);

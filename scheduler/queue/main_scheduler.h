@@ -33,7 +33,7 @@ class MainScheduler {
   void refresh_reasons();
   // Gives every job in the queue the reason that a new pass would, and starts none.
   void review_reasons(Ledger& ledger);
-  const Bits& unclaimed_nodes(const QueueEntry& entry) { return claims_.left_for(entry).nodes(); }
+  const Bits& unclaimed_nodes(const QueueEntry& entry) const { return claims_.left_for(entry).nodes(); }
 
  private:
   // The last job of a line for which no nodes were found. That holds until nodes of its island are

@@ -66,7 +66,7 @@ def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
         yield "terms", job, (want["account"] or "", want["qos"]), (got.get("account") or "", got.get("qos"))
     if want["state"] == "pending":
         yield "reason", job, reason(want), reason(got)
-        if has_priorities and "," not in want["partition"]:
+        if has_priorities and "," not in want["partition"] and not re.search(r"--qos=\S+,", job):
             yield "priority", job, want["priority"], got.get("priority")
     elif limit := re.search(r"error: ((?:Assoc|QOS|Max)\w+)$", "\n".join(want.get("messages", [])), re.M):
         yield "limit", job, limit[1], str(got.get("reason")).partition(":")[0]

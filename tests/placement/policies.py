@@ -141,7 +141,7 @@ class Site:
                  "setup.sacctmgr": self.script(), "accounts.cfg": self.dump(),
                  "reservations.cfg": [f"ReservationName={n} {keys}" for n, keys in self.reservations.items()],
                  "jobs.txt": [self.job() for _ in range(jobs)]}
-        return {name: "\n".join(lines) + "\n" for name, lines in files.items() if lines}
+        return {name: "".join(f"{line}\n" for line in lines) for name, lines in files.items()}
 
 
 def add_billing(s: Site) -> None:

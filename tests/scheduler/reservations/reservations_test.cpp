@@ -82,7 +82,8 @@ TEST(Reservations, MayBeRequired) {
 }
 
 TEST(Reservations, AreNotRequiredOfAJobThatHasAnotherPartition) {
-  EXPECT_THAT(Campus{.cpu = "ReqResv=YES"}.place({"--uid=ann -p cpu,gpu"}), ElementsAre("g1"));
+  EXPECT_THAT(Campus{.cpu = "ReqResv=YES"}.place({"--uid=ann -p gpu,cpu", "--uid=ann -p cpu,gpu -N1"}),
+              ElementsAre("g1", "g1"));
 }
 
 TEST(Reservations, EndTheirJobsAndRecur) {
