@@ -70,6 +70,7 @@ class QueueEngine {
                             std::optional<SimTime> age = std::nullopt) const;
   std::vector<QueueEntry> queue_order(std::size_t most);
   std::size_t queue_length() const { return queue_.size(); }
+  std::uint64_t backfill_work() const { return backfill_ ? backfill_->work() : 0; }
   // The one copy of it that limits and priority factors are shown.
   const JobOwner& owner_of(const JobRequest& request) { return *jobs_.intern(request.owner); }
   // The nodes that no waiting job would keep from this one, were it submitted now.

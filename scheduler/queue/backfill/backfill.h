@@ -29,6 +29,7 @@ class Backfill {
   // jobs.
   void earn_work(std::size_t jobs);
   std::size_t passes() const { return passes_; }
+  std::uint64_t work() const { return plan_.work(); }  // of planning, in node visits
   std::size_t passes_cut_short() const { return passes_cut_short_; }
 
  private:
