@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compiler/source/text.h"
 #include "remote/hosts/tally.h"
@@ -40,8 +41,8 @@ void add_held_lines(const Rehearsal& rehearsal, std::vector<std::string>& lines)
       "A sealed copy of slurmctld on {} starts on the new files, and keeps {}{}.", rehearsal.host,
       counted(rehearsal.survivors.size(), "job"),
       rehearsal.lost_jobs.empty() ? "" : fmt::format(" but loses {}", rehearsal.lost_jobs.size())));
-  if (!rehearsal.old_fault.empty())
-    lines.push_back("On the old files it does not start: " + rehearsal.old_fault);
+  if (const auto words = split(rehearsal.old_fault, "\n"); !words.empty())
+    lines.push_back(fmt::format("On the old files it does not start: {}", fmt::join(words, "; ")));
   add_test_job_lines(rehearsal, lines);
   remote::Tally nodes;
   for (const Casualty& node : rehearsal.lost_nodes) nodes.add(node.name, node.fate);

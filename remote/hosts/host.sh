@@ -159,7 +159,9 @@ is_visible() { nearest_folder "$1" && [ -x "$folder" ]; }
 lets() {
   # shellcheck disable=SC3067
   [ -O / ] || return 0
-  if [ -z "$1" ]; then test "-$3" "$2"; else chroot --userspec="$1" / test "-$3" "$2" ${4:+-a "-$4" "$2"} 2>/dev/null; fi
+  if [ -z "$1" ]; then test "-$3" "$2"; else
+    chroot --userspec="$1" / test "-$3" "$2" ${4:+-a "-$4" "$2"} 2>/dev/null
+  fi
   [ $? != 1 ]
 }
 

@@ -18,13 +18,18 @@ part() { printf '\n%s %s %s\n' "$mark" "$1" "${2:-0}"; }
 
 unable() { echo "unable $*" && exit; }
 
+expect_namespaces() {
+  refusal=$(unshare --mount --pid --net --uts --ipc --fork true 2>&1) ||
+    unable "the controller has no namespaces ($refusal)"
+}
+
 begin() {
   [ "$(id -u)" = 0 ] || unable "confc is not root on the controller"
   for program in unshare mount setpriv prlimit chroot ip find getent; do
     command -v $program >/dev/null || unable "the controller has no $program"
   done
   nice -n 5 unshare --mount --pid --fork sh -c 'eval "$script"' confc-rehearsal stage && return
-  refusal=$(unshare --mount --pid --net --uts --ipc --fork true 2>&1) || unable "the controller has no namespaces ($refusal)"
+  expect_namespaces
   return 1
 }
 
@@ -75,7 +80,9 @@ choose_user() {
 	END
   while IFS=: read -r name _ uid _; do
     case $uid in '' | *[!0-9]*) continue ;; esac
-    if [ "$uid" -ge 1000 ] && [ "$uid" -lt 60000 ] && [ "$name" != "$slurm_user" ]; then user=$name && return; fi
+    if [ "$uid" -lt 1000 ] || [ "$uid" -ge 60000 ] || [ "$name" = "$slurm_user" ]; then continue; fi
+    user=$name
+    return
   done </etc/passwd
 }
 
@@ -85,14 +92,23 @@ look_up_names() {
   accounts=$(getent passwd -- "$user" $slurm_user $other_users) unknown_hosts=' '
   # shellcheck disable=SC2086
   if [ -n "$new_hosts" ] && ! getent ahosts -- $new_hosts >/dev/null; then
-    for name in $new_hosts; do getent ahosts -- "$name" >/dev/null || unknown_hosts="$unknown_hosts$name "; done
+    for name in $new_hosts; do
+      getent ahosts -- "$name" >/dev/null || unknown_hosts="$unknown_hosts$name "
+    done
   fi
   export user accounts unknown_hosts
 }
 
+follow_links() {
+  IFS=$newline
+  # shellcheck disable=SC2086
+  readlink -m -- "$(command -v "$daemon")" "$(command -v sbatch)" $named_paths
+  find "$config_dir/" -type l -exec readlink -m -- {} +
+} 2>/dev/null
+
 # A remote file system may hang, so it is left out unless Slurm or its files name it.
 is_wanted() {
-  [ -n "${real_paths:-}" ] || real_paths=$(readlink -m -- "$(command -v "$daemon")" "$(command -v sbatch)" "$config_dir/")
+  [ -n "${real_paths:-}" ] || real_paths=$(follow_links)
   case "$named_paths/$newline$real_paths/" in *"$1/"* | *"$1$newline"*) return 0 ;; esac
   grep -rqsF -- "$1/" "$config_dir/"
 }
@@ -105,7 +121,8 @@ list_mounts() {
     //:*) echo / ;;
     *[,\\]* | *:*:* | *:autofs | /proc/* | /sys/* | /dev/* | /snap/* | /run/user/* | /run/credentials/*) ;;
     */docker/* | */containers/* | */containerd/* | */kubelet/*) ;;
-    *:ext[234] | *:xfs | *:btrfs | *:zfs | *:f2fs | *:tmpfs | *:ramfs | *:overlay | *:squashfs | *:erofs) echo "$point" ;;
+    *:ext[234] | *:xfs | *:btrfs | *:zfs | *:f2fs) echo "$point" ;;
+    *:tmpfs | *:ramfs | *:overlay | *:squashfs | *:erofs) echo "$point" ;;
     *) ! is_wanted "$point" || echo "$point" ;;
     esac
   done </proc/self/mountinfo | sort -u
@@ -126,7 +143,9 @@ shared_entries() {
     : >"$work/$side/dev/$device"
     echo "/dev/$device $root/dev/$device none bind"
   done
-  for socket in /var/lib/sss/pipes/nss /run/nslcd/socket /run/samba/winbindd/pipe; do socket_entry "$socket" "$socket"; done
+  for socket in /var/lib/sss/pipes/nss /run/nslcd/socket /run/samba/winbindd/pipe; do
+    socket_entry "$socket" "$socket"
+  done
   for socket in $munge_sockets; do socket_entry "$socket" "${own_munge:-$socket}"; done
   eval "state=\$state_$side"
   if [ -d "$state" ] && cd -P "$state"; then echo "$work/$side/state $root$PWD none bind"; fi
@@ -139,7 +158,9 @@ make_layers() {
   set --
   for point in $folders; do
     number=$((number + 1))
-    for side in $sides; do set -- "$@" "$work/$side/$layer$number/upper" "$work/$side/$layer$number/scratch"; done
+    for side in $sides; do
+      set -- "$@" "$work/$side/$layer$number/upper" "$work/$side/$layer$number/scratch"
+    done
   done
   for side in $sides; do set -- "$@" "$work/$side/root" "$work/$side/dev/shm"; done
   mkdir -p -- "$@" || return
@@ -185,7 +206,7 @@ mount_all_at_once() {
   mount_table 2>/dev/null
 }
 
-# Some file systems, such as vfat and GPFS, take no overlay. They are read-only, but for a copy of Slurm's folder.
+# Some file systems, such as vfat and GPFS, take no overlay. They are read-only, but for Slurm's folder.
 mount_one_by_one() {
   make_layers b || return
   for side in $sides; do
@@ -212,7 +233,8 @@ mount_one_by_one() {
 build_roots() {
   folders='' single_files=''
   for point in $(list_mounts); do
-    if [ -d "$point" ]; then folders="$folders $point"; elif [ -f "$point" ]; then single_files="$single_files $point"; fi
+    [ ! -d "$point" ] || folders="$folders $point"
+    [ ! -f "$point" ] || single_files="$single_files $point"
   done
   await_munge
   mount_all_at_once || mount_one_by_one || return
@@ -223,11 +245,12 @@ build_roots() {
   cd /
 }
 
-# Runs in the state folder, as its owner, since root may have no rights on NFS. Without their file there are no
-# triggers. Of a job's own folder, slurmctld only checks that it is there.
+# Runs in the state folder, as its owner, since root may have no rights on NFS. Without their file there are
+# no triggers. Of a job's own folder, slurmctld only checks that it is there.
 copier='cd "$1" || exit
-find . -maxdepth 2 -name "hash.?" -prune -o -type f -readable ! -name "*.old" ! -name "*.new" ! -name trigger_state \
-  ! -name heartbeat ! -name dbd.messages \( -name "*_state" -o -name "*_usage" -o -size -2000 \) \
+find . -maxdepth 2 -name "hash.?" -prune -o -type f -readable ! -name "*.old" ! -name "*.new" \
+  ! -name trigger_state ! -name heartbeat ! -name dbd.messages \
+  \( -name "*_state" -o -name "*_usage" -o -size -2000 \) \
   -exec cp -p --parents -t "$2" -- {} + || exit
 for folder in */ hash.?/job.*; do case $folder in *\**) ;; *) printf "%s\0" "$folder" ;; esac; done |
   (cd "$2" && xargs -0r mkdir -p --)'
@@ -255,7 +278,9 @@ await_saving() {
   done
 }
 
-saved_at() { echo "at $(stat --printf '%y ' -- "$state_old/job_state" "$state_old/resv_state" 2>/dev/null)."; }
+saved_at() {
+  echo "at $(stat --printf '%y ' -- "$state_old/job_state" "$state_old/resv_state" 2>/dev/null)."
+}
 
 copy_states() {
   [ -z "$stale" ] || await_saving
@@ -272,11 +297,13 @@ copy_states() {
   fi
 }
 
-# Ends the stage at its deadline, when confc is gone, or when a copy waits for slurmdbd, which it would forever.
+# Ends the stage at its deadline, when confc is gone, or when a copy has begun to wait for slurmdbd.
 keep_time() {
   ticks=0
+  [ -z "$stale" ] || seconds=$((seconds + 6))
   while [ $((ticks += 1)) -le $((seconds * 2)) ] && sleep 0.5 && echo >&3; do
-    ! grep -qs 'Unable to get any information from the state file' $work/old/dev/daemon.log $work/new/dev/daemon.log || break
+    ! grep -qs 'Unable to get any information from the state file' \
+      $work/old/dev/daemon.log $work/new/dev/daemon.log || break
   done
   kill -s TERM 1
 }
@@ -289,7 +316,8 @@ report() {
     [ -f "$work/$side/out" ] || continue
     cat "$work/$side/out"
     part "$side.rest"
-    { grep -aE 'error|fatal' "$work/$side/dev/daemon.log" || tail -n 1 "$work/$side/dev/daemon.log"; } 2>/dev/null | tail -c 2000000
+    log=$work/$side/dev/daemon.log
+    { grep -aE 'error|fatal' "$log" || tail -n 1 "$log"; } 2>/dev/null | tail -c 2000000
     part "$side.log"
   done
   part end
@@ -307,11 +335,11 @@ prepare() {
   copy_states && build_roots || return
   set --
   for side in $sides; do
-    unshare --net --uts --ipc chroot "$work/$side/root" sh -c 'eval "$script"' confc-rehearsal perform "$side" \
-      <$work/settings >"$work/$side/out" 2>&1 3>&- &
+    unshare --net --uts --ipc chroot "$work/$side/root" sh -c 'eval "$script"' \
+      confc-rehearsal perform "$side" <$work/settings >"$work/$side/out" 2>&1 3>&- &
     set -- "$@" $!
   done
-  wait "$@" || :
+  wait "$@" || [ -e $work/new/dev/daemon.log ] || expect_namespaces
 }
 
 stage() {
@@ -374,7 +402,8 @@ network() {
   printf '%s\n' "$accounts" >>/etc/passwd || return
   # glibc resolves nothing in a family of which the host has only the loopback address.
   # shellcheck disable=SC2086
-  { echo link set lo up && printf 'address add %s dev lo\n' 192.0.2.1 2001:db8::1 $2; } | ip -force -batch - 2>/dev/null
+  { echo link set lo up && printf 'address add %s dev lo\n' 192.0.2.1 2001:db8::1 $2; } |
+    ip -force -batch - 2>/dev/null
   return 0
 }
 
@@ -382,8 +411,8 @@ network() {
 as() {
   who=$1
   shift
-  exec prlimit --core=1 --data=$((memory * 1024)) \
-    setpriv --bounding-set -sys_admin,-sys_boot,-sys_module,-sys_time,-sys_rawio,-sys_resource,-sys_ptrace,-mknod \
+  exec prlimit --core=1 --data=$((memory * 1024)) setpriv --bounding-set \
+    -sys_admin,-sys_boot,-sys_module,-sys_time,-sys_rawio,-sys_resource,-sys_ptrace,-mknod \
     chroot --userspec="$who" / "$@"
 }
 
@@ -426,7 +455,10 @@ ask_first() {
   tries=0
   until listens; do sleep 0.01; done
   until answer=$("$@" 2>&1); do
-    ! grep -q 'Running as primary controller' /dev/daemon.log || [ $((tries += 1)) -lt 2 ] || { echo "$answer" && return 1; }
+    if grep -q 'Running as primary controller' /dev/daemon.log && [ $((tries += 1)) -ge 2 ]; then
+      echo "$answer"
+      return 1
+    fi
     sleep 0.05
   done
   echo "$answer"
@@ -443,7 +475,9 @@ await_scheduling() {
 
 # submit SCRIPT OPTION...
 submit() {
-  if [ -n "$1" ]; then printf %b "$1" >/dev/job && shift && set -- "$@" /dev/job; else shift && set -- --wrap=true "$@"; fi
+  text=$1
+  shift
+  if [ -n "$text" ]; then printf %b "$text" >/dev/job && set -- "$@" /dev/job; else set -- --wrap=true "$@"; fi
   (export USER="$user" LOGNAME="$user" HOME=/ && as "$user" sbatch "$@") >/dev/sbatch 2>&1 &
   while IFS= read -r line; do
     printf '%s\n' "$line"

@@ -15,9 +15,9 @@ from harness import EVERYTHING, FleetTest, main, slurm_conf, usually_on
 from harness.base import run
 from harness.slurm import CGROUP_CONF
 
-USUAL_KEYS = "Prolog", "MpiDefault", "MaxJobCount", "JobSubmitPlugins"
+USUAL_KEYS = "SrunProlog", "TaskProlog", "MaxJobCount", "PluginDir"
 CHOSEN_KEYS = os.environ.get("CONFC_KEYS", "").split(",") if os.environ.get("CONFC_KEYS") else []
-SRUN = "cd /tmp; timeout 60 setpriv --reuid deploy --regid users --init-groups srun -N2 hostname 2>&1"
+SRUN = "cd /tmp; timeout 40 setpriv --reuid deploy --regid users --init-groups srun -N2 hostname 2>&1"
 
 HARMLESS = [
     ("slurm", "KillWait", "40"), ("slurm", "MaxJobCount", "20000"), ("slurm", "SlurmctldDebug", "debug"),
@@ -41,7 +41,8 @@ def files_with(edits):
         return " ".join(f"{key}={value}" for key, value in of(scope, **usual).items())
 
     conf = slurm_conf("ctl", "", line("node", NodeName="n[1-2]", CPUs="2", RealMemory="1000"),
-                      line("partition", PartitionName="main", Nodes="ALL", Default="YES"), **of("slurm"))
+                      line("partition", PartitionName="main", Nodes="ALL", Default="YES"),
+                      "PartitionName=wide Nodes=ALL PriorityTier=0", **of("slurm"))
     return {"slurm.conf": conf, "cgroup.conf": CGROUP_CONF + line("cgroup").replace(" ", "\n")}
 
 
@@ -53,7 +54,7 @@ class BusyFleetTest(FleetTest):
             fleet.write(fleet.hosts, f"/opt/site/{name}", text, mode)
         self.running = [fleet.submit("-t 1-0 -w n1"), fleet.submit("-t 1-0 -w n2")]
         self.waiting = [fleet.submit(f"-t 60 {options}", "PENDING")
-                        for options in ("-N2 --exclusive --nice=10000", "--hold", "--begin=now+1day")]
+                        for options in ("-p wide -N2 --exclusive", "--hold", "--begin=now+1day")]
 
     def save(self, edits):
         for name, text in files_with(edits).items():
@@ -61,7 +62,7 @@ class BusyFleetTest(FleetTest):
 
     def roll_out(self, *options):
         done = self.fleet.confc("apply", "slurm.conf", "--yes", "--format", "json", *options)
-        self.assertIn(done.returncode, (0, 1), done.stdout[-3000:] + done.stderr)
+        self.assertIn(done.returncode, (0, 1), done.stdout[-1500:] + done.stderr)
         return json.loads(done.stdout)
 
     def assert_works(self):
@@ -109,15 +110,17 @@ class BusyFleetTest(FleetTest):
             edits = self.edits_to_try(key)
             endings["keys of which lint passes no value"] += not edits
             for edit in edits:
-                ending = "broken", ""
-                with self.subTest(edit=edit):
+                try:
                     ending = self.try_value(edit)
+                except AssertionError as error:
+                    ending = "broken", str(error)
                 endings[ending[0]] += 1
                 print(f"{key.name}={edit[2]} ({key.scope}):", *ending, file=sys.stderr)
                 if ending[0] == "broken":
                     self.doCleanups()
                     self.start()
         print(f"Slurm {self.release}: {dict(endings)}", file=sys.stderr)
+        self.assertEqual(endings["broken"], 0)
         self.assertGreaterEqual(endings["refused"] + endings["rolled-back"], 0 if CHOSEN_KEYS else 3)
 
     @usually_on("24.11")

@@ -93,6 +93,37 @@ class HostScript : public testing::TestWithParam<const char*> {
   std::unique_ptr<Hosts> hosts_;
 };
 
+TEST_P(HostScript, InterpretsAScriptThatKnowsItsOwnText) {
+  const std::string script = "cat; echo \"${#script}\"";
+  const Reply reply = ask({{Verb::interpret, {script}, std::make_shared<const std::string>("it's \\n\xff")}});
+  ASSERT_TRUE(reply.ok()) << reply.problem;
+  EXPECT_EQ(reply.answers[0].text, fmt::format("it's \\n{}{}\n", "\xff", script.size()));
+}
+
+TEST_P(HostScript, TellsWhatIsNotUsable) {
+  const std::string script = folder_.write("my tools/script", "#! /no/shell -e\n");
+  fs::permissions(script, fs::perms::owner_all);
+  folder_.write("plugins/a.so", "");
+  Op op{Verb::usable, {"/nowhere:" + folder_.path("plugins"), "", "libslurmfull.so"}};
+  for (const auto& [test, path] :
+       std::vector<std::pair<std::string, std::string>>{{"run", "/bin/sh"},
+                                                        {"run", script},
+                                                        {"run", folder_.path("etc")},
+                                                        {"read", folder_.path("none")},
+                                                        {"library", "a.so"},
+                                                        {"library", "b.so"},
+                                                        {"write", folder_.path("spool")},
+                                                        {"write", folder_.path("deep/spool")},
+                                                        {"folder", script}})
+    op.words.insert(op.words.end(), {test, "", path});
+  const Reply reply = ask({op});
+  ASSERT_TRUE(reply.ok()) << reply.problem;
+  EXPECT_THAT(split(reply.answers[0].text, "\n"),
+              ElementsAre("1 needs /no/shell, which is missing", "2 is a folder", "3 does not exist",
+                          HasSubstr("5 is not in /nowhere:"), "7 is no folder, and cannot be made",
+                          "8 is no folder", "/"));
+}
+
 TEST_P(HostScript, AnyBytesAndAnyNameStayData) {
   std::string bytes = "'; touch pwned; '$(touch pwned)\n}\n%s\\c\\0101";
   for (int byte = 0; byte < 256; ++byte) bytes += {static_cast<char>(byte), '7'};
