@@ -58,10 +58,6 @@ bool change_says_so(const Versions& versions, const TestJob& job, std::string_vi
       (now.wckeys && !then.wckeys && icontains(words, "wckey")))
     return true;
   const bool plain = job.options.size() <= job.partitions.size() && job.script.empty();
-  // This plugin does nothing but ask for --time.
-  if (plain && icontains(words, "Time limit specification required") &&
-      std::ranges::count(after.plugins.job_submit, "require_timelimit") != 0)
-    return true;
   if (job.partitions.empty()) return partition_shuts_out(before, after, "", words, plain);
   return std::ranges::any_of(job.partitions, [&](const std::string& name) {
     return partition_shuts_out(before, after, name, words, plain);
