@@ -57,7 +57,7 @@ class NeedFinder {
     }
   }
 
-  std::vector<Need> find(const workspace::FileUses& uses, const std::vector<ManagedFile>& files) {
+  std::vector<HostNeed> find(const workspace::FileUses& uses, const std::vector<ManagedFile>& files) {
     // A node that leaves the cluster runs nothing afterwards.
     if (!controller_ && nodes_.empty() && !host_.nodes.empty()) return {};
     for (const auto& [name, use] : uses.files) add_file(name, use, files);
@@ -66,13 +66,13 @@ class NeedFinder {
       const std::string file =
           plugin.starts_with('/') ? workspace::installed_name(plugin, facts_.site.config_dir) : "";
       if (!controller_ || !nodes_.empty())
-        needs_.push_back({Need::Test::load, plugin, "", by, file, !nodes_.empty()});
+        needs_.push_back({HostNeed::Test::load, plugin, "", by, file, !nodes_.empty()});
     }
     add_plugins();
     if (controller_) add_controller_folders();
     for (const std::string& node : nodes_) add_node_folders(node);
     if (const std::string user = user_named("SlurmUser"); !user.empty())
-      needs_.push_back({.test = Need::Test::user, .path = user, .named_by = "SlurmUser", .fatal = true});
+      needs_.push_back({.test = HostNeed::Test::user, .path = user, .named_by = "SlurmUser", .fatal = true});
     return std::move(needs_);
   }
 
@@ -119,17 +119,18 @@ class NeedFinder {
     const std::string path = use.served ? join_path(host_.config_dir, name) : facts_.site.path(name);
     // The guard `modes` judges who can read Slurm's own settings.
     const std::string user = use.kind == FileUse::Kind::settings ? "" : user_for(use);
-    needs_.push_back({program ? Need::Test::run : Need::Test::read, path, user, by, name, by == "Include"});
+    needs_.push_back(
+        {program ? HostNeed::Test::run : HostNeed::Test::read, path, user, by, name, by == "Include"});
     const ManagedFile* shipped = find_file(files, name);
     if (shipped == nullptr) return;
-    if (!user.empty()) needs_.push_back({Need::Test::reach, path, user, by});
+    if (!user.empty()) needs_.push_back({HostNeed::Test::reach, path, user, by});
     if (const std::string shell = interpreter_of(shipped->bytes); program && !shell.empty())
-      needs_.push_back({Need::Test::run, shell, "", "the first line of " + name});
+      needs_.push_back({HostNeed::Test::run, shell, "", "the first line of " + name});
   }
 
   void add_matches(const std::string& pattern, const FileUse& use, const std::vector<ManagedFile>& files) {
     if (use.kind != FileUse::Kind::program) return;
-    if (is_used_here(use)) needs_.push_back({Need::Test::match, pattern, "", use.named_by});
+    if (is_used_here(use)) needs_.push_back({HostNeed::Test::match, pattern, "", use.named_by});
     std::set<std::string> names = host_.matches;
     for (const ManagedFile& file : files) names.insert(file.name);
     for (const std::string& name : names) {
@@ -157,9 +158,9 @@ class NeedFinder {
         std::string file = plugin_file(key, value, config_.release);
         if (file.empty()) continue;
         const bool pmix = file.starts_with("mpi_pmix");
-        needs_.push_back({.test = pmix                                ? Need::Test::open
-                                  : brings_libraries(key.plugin_kind) ? Need::Test::load
-                                                                      : Need::Test::library,
+        needs_.push_back({.test = pmix                                ? HostNeed::Test::open
+                                  : brings_libraries(key.plugin_kind) ? HostNeed::Test::load
+                                                                      : HostNeed::Test::library,
                           .path = pmix ? file + " libpmix" : std::move(file),
                           .named_by = std::string(setting.name),
                           .fatal = key.loader != Loader::commands});
@@ -178,12 +179,12 @@ class NeedFinder {
 
   void add_folder_of(std::string_view key, const std::string& node = {}) {
     if (const std::string path = own_path(key, node); !path.empty())
-      needs_.push_back({Need::Test::folder, folder_of(path), "", std::string(key)});
+      needs_.push_back({HostNeed::Test::folder, folder_of(path), "", std::string(key)});
   }
 
   void add_controller_folders() {
     if (const std::string path = own_path("StateSaveLocation"); !path.empty())
-      needs_.push_back({Need::Test::write, path, user_named("SlurmUser"), "StateSaveLocation"});
+      needs_.push_back({HostNeed::Test::write, path, user_named("SlurmUser"), "StateSaveLocation"});
     add_folder_of("SlurmctldLogFile");
     add_folder_of("SlurmSchedLogFile");
     if (config_.value("JobCompType").ends_with("filetxt")) add_folder_of("JobCompLoc");
@@ -193,11 +194,11 @@ class NeedFinder {
 
   void add_node_folders(const std::string& node) {
     if (const std::string path = own_path("SlurmdSpoolDir", node); !path.empty())
-      needs_.push_back({Need::Test::write, path, user_named("SlurmdUser"), "SlurmdSpoolDir", "", true});
+      needs_.push_back({HostNeed::Test::write, path, user_named("SlurmdUser"), "SlurmdSpoolDir", "", true});
     if (const std::string path = own_path("TmpFS", node); !path.empty())
-      needs_.push_back({Need::Test::folder, path, "", "TmpFS"});
+      needs_.push_back({HostNeed::Test::folder, path, "", "TmpFS"});
     if (const std::string_view path = config_.cgroup.settings.text("CgroupMountpoint"); path.starts_with('/'))
-      needs_.push_back({Need::Test::folder, std::string(path), "", "CgroupMountpoint"});
+      needs_.push_back({HostNeed::Test::folder, std::string(path), "", "CgroupMountpoint"});
     add_folder_of("SlurmdLogFile", node);
     if (host_.services[slurmd].running) add_folder_of("SlurmdPidFile", node);
   }
@@ -208,31 +209,31 @@ class NeedFinder {
   const Config& config_;
   bool controller_;
   std::vector<std::string> nodes_;
-  std::vector<Need> needs_;
+  std::vector<HostNeed> needs_;
 };
 
 }  // namespace
 
-std::string_view to_string(Need::Test test) {
+std::string_view to_string(HostNeed::Test test) {
   constexpr std::array<std::string_view, 10> names{"match",  "user",  "reach",   "read", "run",
                                                    "folder", "write", "library", "load", "open"};
   return names[static_cast<std::size_t>(test)];
 }
 
-std::vector<Need> needs_of(const FleetFacts& facts, const Intent& intent, const HostFacts& host) {
+std::vector<HostNeed> needs_of(const FleetFacts& facts, const Intent& intent, const HostFacts& host) {
   const Versions& versions = facts.versions;
-  std::vector<Need> needs =
+  std::vector<HostNeed> needs =
       NeedFinder(facts, host, versions.after, host.new_controller).find(versions.uses, intent.files);
-  std::vector<Need> old;
+  std::vector<HostNeed> old;
   if (versions.before) {
     old = NeedFinder(facts, host, *versions.before, host.old_controller)
               .find(versions.old_uses, versions.old_files);
   }
   const bool plugins_move = versions.before && versions.before->config->value("PluginDir") !=
                                                    versions.after.config->value("PluginDir");
-  for (Need& need : needs) {
-    need.is_new = (plugins_move && need.test >= Need::Test::library) ||
-                  std::ranges::none_of(old, [&](const Need& each) {
+  for (HostNeed& need : needs) {
+    need.is_new = (plugins_move && need.test >= HostNeed::Test::library) ||
+                  std::ranges::none_of(old, [&](const HostNeed& each) {
                     return each.test == need.test && each.path == need.path && each.user == need.user;
                   });
   }

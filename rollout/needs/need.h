@@ -10,7 +10,7 @@
 namespace confc::rollout {
 
 // One thing that a configuration expects of one host.
-struct Need {
+struct HostNeed {
   // host.sh has a function for each: test_run, test_read and so on. A pattern's matches are known already.
   enum class Test { match, user, reach, read, run, folder, write, library, load, open };
 
@@ -23,12 +23,12 @@ struct Need {
   bool is_new = false;   // the old files ask no such thing of this host
 };
 
-std::string_view to_string(Need::Test test);
+std::string_view to_string(HostNeed::Test test);
 
 // Stands for every user who may submit a job.
 inline constexpr std::string_view any_user = "65534:65534";
 
 // What the new files ask of a host.
-std::vector<Need> needs_of(const FleetFacts& facts, const Intent& intent, const HostFacts& host);
+std::vector<HostNeed> needs_of(const FleetFacts& facts, const Intent& intent, const HostFacts& host);
 
 }  // namespace confc::rollout

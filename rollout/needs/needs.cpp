@@ -34,15 +34,16 @@ std::vector<std::string> where_plugins_lie(const FleetFacts& facts, const HostFa
 // What has not changed is tested without starting a process, but for the rights of another user.
 std::vector<Op> question_for(const FleetFacts& facts, const Intent& intent, const HostFacts& host,
                              bool thorough) {
-  const std::vector<Need> needs = needs_of(facts, intent, host);
+  const std::vector<HostNeed> needs = needs_of(facts, intent, host);
   if (needs.empty()) return {};
   Op op{.verb = Verb::usable, .words = where_plugins_lie(facts, host), .may_fail = true};
-  for (Need need : needs) {
-    if (need.test == Need::Test::match || (need.test == Need::Test::user && !need.is_new))
-      need = {.test = Need::Test::folder, .path = "/"};  // which always holds, and keeps the numbers in step
-    if (!need.is_new && !thorough && need.test > Need::Test::library) {
-      if (need.test == Need::Test::open) need.path.resize(need.path.rfind(' '));
-      need.test = Need::Test::library;
+  for (HostNeed need : needs) {
+    if (need.test == HostNeed::Test::match || (need.test == HostNeed::Test::user && !need.is_new))
+      need = {.test = HostNeed::Test::folder,
+              .path = "/"};  // which always holds, and keeps the numbers in step
+    if (!need.is_new && !thorough && need.test > HostNeed::Test::library) {
+      if (need.test == HostNeed::Test::open) need.path.resize(need.path.rfind(' '));
+      need.test = HostNeed::Test::library;
     }
     op.words.insert(op.words.end(), {std::string(to_string(need.test)), need.user, need.path});
   }
@@ -65,18 +66,19 @@ std::optional<std::map<std::size_t, std::string>> faults_in(const Answer& answer
 }
 
 // A file that the rollout writes is judged by the mode that it will have. Who is in its group is not known.
-std::string fault_of_shipped(const Need& need, const FileWrite& write, const HeldFile& held) {
+std::string fault_of_shipped(const HostNeed& need, const FileWrite& write, const HeldFile& held) {
   if (need.user.empty() || (!write.mode && !held.copy)) return {};
   const unsigned mode = write.mode ? *write.mode : held.copy->mode;
   const std::string& owner = held.copy ? held.copy->owner : write.owner;
-  const unsigned rights = need.test == Need::Test::run ? 05U : 04U;
+  const unsigned rights = need.test == HostNeed::Test::run ? 05U : 04U;
   // The guard `modes` speaks of a program that nobody could run.
-  if (need.test == Need::Test::run && !is_executable(mode)) return {};
+  if (need.test == HostNeed::Test::run && !is_executable(mode)) return {};
   const bool grouped = need.user != any_user && !owner.empty() && !owner.ends_with(":root");
   if ((mode & rights) == rights || owner.starts_with(need.user + ":") ||
       (grouped && (mode >> 3U & rights) == rights))
     return {};
-  return fmt::format("with mode {:04o} cannot be {}", mode, need.test == Need::Test::run ? "run" : "read");
+  return fmt::format("with mode {:04o} cannot be {}", mode,
+                     need.test == HostNeed::Test::run ? "run" : "read");
 }
 
 // slurmd takes a prolog's pattern that matches nothing for a prolog that fails.
@@ -89,13 +91,13 @@ bool will_match(const std::string& pattern, const HostFacts& host, const FileWor
          std::ranges::any_of(work.writes, matches, &FileWrite::name);
 }
 
-std::string describe_need(const Need& need, std::string fault) {
+std::string describe_need(const HostNeed& need, std::string fault) {
   if (!need.user.empty() &&
       (fault.ends_with("be run") || fault.ends_with("be read") || fault.ends_with("be written")))
     fault += need.user == any_user ? " by ordinary users" : " by " + need.user;
   if (fault.ends_with("closed")) fault += need.user == any_user ? " to ordinary users" : " to " + need.user;
   const std::string path =
-      need.test == Need::Test::open ? need.path.substr(0, need.path.rfind(' ')) : need.path;
+      need.test == HostNeed::Test::open ? need.path.substr(0, need.path.rfind(' ')) : need.path;
   return printable(fmt::format("{}, which {} names, {}", path, need.named_by, fault));
 }
 
@@ -103,23 +105,23 @@ void judge_host(const FleetFacts& facts, const Plan& plan, const HostFacts& host
                 UnmetNeeds& unmet) {
   const std::span<const Answer> answers = host.answers(needs_guard_name);
   if (answers.empty() || part.foreign) return;
-  const std::vector<Need> needs = needs_of(facts, plan.intent, host);
+  const std::vector<HostNeed> needs = needs_of(facts, plan.intent, host);
   const bool spared = is_out_of_use(facts, host);
   const bool starts_anew = std::ranges::any_of(part.daemons, [](const DaemonPlan& daemon) {
     return daemon.starts() || daemon.refresh != Refresh::none;
   });
   auto faults = faults_in(answers.front(), needs.size());
   if (!faults) {
-    (!spared && std::ranges::any_of(needs, &Need::is_new) ? unmet.blocking : unmet.standing)
+    (!spared && std::ranges::any_of(needs, &HostNeed::is_new) ? unmet.blocking : unmet.standing)
         .add(host.name, "cannot tell whether it has what the files name: " + useless("sh", answers.front()));
     return;
   }
   for (std::size_t i = 0; i < needs.size(); ++i) {
-    const Need& need = needs[i];
+    const HostNeed& need = needs[i];
     std::string fault = (*faults)[i];
     bool brought = need.is_new;
     const auto write = std::ranges::find(part.files.writes, need.file, &FileWrite::name);
-    if (need.test == Need::Test::match && !will_match(need.path, host, part.files)) {
+    if (need.test == HostNeed::Test::match && !will_match(need.path, host, part.files)) {
       fault = "matches no file";
       brought = brought || will_match(need.path, host, {});
     } else if (write != part.files.writes.end()) {

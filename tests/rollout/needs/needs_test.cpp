@@ -55,7 +55,7 @@ std::vector<std::string> needs_on(const std::string& host, const std::string& li
   const auto intent = intent_for(fleet_conf("n[1-3]", lines));
   const auto facts = facts_for(fleet, intent);
   std::vector<std::string> needs;
-  for (const rollout::Need& need : rollout::needs_of(facts, intent, *facts.host(host))) {
+  for (const rollout::HostNeed& need : rollout::needs_of(facts, intent, *facts.host(host))) {
     if (need.is_new) needs.push_back(fmt::format("{} {} {}", to_string(need.test), need.user, need.path));
   }
   return needs;
