@@ -3,7 +3,7 @@
   description: Predicts what Slurm will make of the changed configurations.
   entry: tools/confc-hook lint --skip-other-files
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|\.confc\.yaml|[^/]+\.conf)$
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|\.confc\.yaml|(accounts|reservations)\.cfg|[^/]+\.conf|slurmdbd\.conf[^/]+)$
   require_serial: true
 
 - id: confc-compile
@@ -11,7 +11,7 @@
   description: Fails when the files kept beside a spec are stale.
   entry: tools/confc-hook compile --check
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.(conf|sh|lua))$
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|(accounts|reservations)\.cfg|[^/]+\.(conf|sh|lua)|slurmdbd\.conf[^/]+)$
   require_serial: true
 
 - id: confc-place
@@ -19,5 +19,5 @@
   description: "Fails when a typical job no longer starts. Give `args: [CONFIG, --jobs, FILE, --against, OLD]`."
   entry: tools/confc-hook place
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|[^/]+\.conf)$
+  files: (^|/)(cluster\.ya?ml|topology\.yaml|(accounts|reservations)\.cfg|[^/]+\.conf)$
   pass_filenames: false

@@ -117,9 +117,9 @@ void note_other_cluster(const std::string& cluster, const Association& associati
     others.qos[std::string(name)].insert(cluster);
 }
 
-class AccountsReader {
+class ListingsReader {
  public:
-  explicit AccountsReader(std::string_view cluster) { live_.accounting.cluster = to_lower(cluster); }
+  explicit ListingsReader(std::string_view cluster) { live_.accounting.cluster = to_lower(cluster); }
 
   // The tables must come in the order of TableIndex.
   void take(std::size_t table, SacctmgrRow row, AttributeValues values) {
@@ -132,6 +132,9 @@ class AccountsReader {
       if (accounts_.contains(row[0])) take_account(row[0], std::move(values));
     } else if (const auto user = users_.find(row[0]); user != users_.end() && table == user_table) {
       user->second = std::move(values);
+    } else if (table == user_table) {
+      if (values.has(Attribute::admin_level))
+        live_.others.admin_levels.emplace(row[0], values.text(Attribute::admin_level));
     } else if (user != users_.end() && !row[1].empty() && !row[1].starts_with('*')) {
       // slurmdbd makes `*NAME` by itself, for the jobs that did not name their WCKey.
       accounting::NameList wckeys = user->second.names(Attribute::wckeys);
@@ -193,7 +196,7 @@ Result<LiveAccounts> read_accounts(std::string_view cluster, Release release,
                                    std::span<const std::string_view> answers) {
   const auto tables = tables_of(cluster, release);
   if (answers.size() != tables.size()) return fail("some of sacctmgr's answers are missing");
-  AccountsReader reader(cluster);
+  ListingsReader reader(cluster);
   for (std::size_t i = 0; i < tables.size(); ++i) {
     auto rows = rows_of(tables[i], answers[i]);
     if (!rows) return fail(rows.error());

@@ -24,6 +24,8 @@ struct OtherClusters {
   ClustersByName qos;
   ClustersByName accounts;
   ClustersByName users;
+  std::map<std::string, std::string, std::less<>>
+      admin_levels;  // of the users who have one and are only there
 };
 
 struct LiveAccounts {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -37,6 +39,25 @@ struct Provenance {
   std::string message;
 };
 
+struct AccountsEdit;
+
+// The texts of accounts.cfg and reservations.cfg, or else what a run in the journal did or should have done.
+struct AccountsIntent {
+  std::optional<std::string> accounts;
+  std::optional<std::string> reservations;
+  std::shared_ptr<const AccountsEdit> earlier;  // its `after` is wanted
+
+  bool empty() const { return !accounts && !reservations && !earlier; }
+};
+
+// slurmdbd.conf and its includes, which go to slurmdbd's hosts alone.
+struct SlurmdbdIntent {
+  std::vector<ManagedFile> files;
+  std::string
+      passwords_before;  // a run whose backups have the passwords; empty for those that the host has now
+  bool lacks_new_password = false;  // it finishes a run that changed one
+};
+
 // What the administrator wants the fleet to hold.
 struct Intent {
   std::string command = "apply";  // or "resume" or "rollback"
@@ -50,6 +71,8 @@ struct Intent {
   RunOptions options;
   Provenance provenance;
   SiteJobs site_jobs;
+  AccountsIntent accounts;
+  SlurmdbdIntent slurmdbd;
 };
 
 // One checksum for the names and bytes of a set of files.

@@ -39,7 +39,8 @@ Result<Exit> apply_saved(const std::string& path, const std::string& text, const
 Result<Exit> resume_last_run(const Arguments& arguments, Display& display) {
   auto visit = visit_journal(arguments.find("CONFIG"), arguments, display);
   if (!visit) return fail(visit.error());
-  if (const auto& last = visit->site.last_run; last && last->unsettled.empty() && last->skipped.empty()) {
+  if (const auto& last = visit->site.last_run;
+      last && last->unsettled.empty() && last->skipped.empty() && last->accounts_in_doubt.empty()) {
     const std::string state = fmt::format("the last run, {}, ended as {}", last->id, to_string(last->status));
     if (last->status != rollout::Run::Status::applied) {
       return report_refusal(display,

@@ -3,10 +3,12 @@
 
 #include <fmt/format.h>
 
+#include "cli/fleet/accounts_view.h"
 #include "cli/fleet/options.h"
 #include "cli/fleet/plan_view.h"
 #include "cli/fleet/survey.h"
 #include "cli/input.h"
+#include "cli/render/changes.h"
 #include "cli/render/style.h"
 #include "compiler/source/text.h"
 #include "rollout/needs/needs.h"
@@ -20,10 +22,14 @@ struct FleetStatus {
   remote::Tally absent;
   std::vector<std::string> live;  // how the running cluster departs from the controller's files
   remote::Tally unmet;            // what the files name and a host lacks
+  AccountsStatus accounts;
   bool files_differ = false;
   bool hosts_missing = false;  // some that should be up
 
-  bool drifted() const { return files_differ || hosts_missing || !live.empty() || !unmet.empty(); }
+  bool drifted() const {
+    return files_differ || hosts_missing || !live.empty() || !unmet.empty() || accounts.differs() ||
+           !accounts.problems.empty();
+  }
 };
 
 FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& plan) {
@@ -48,6 +54,7 @@ FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& pla
       for (const std::string& host : hosts) status.unmet.add(host, what);
     }
   }
+  status.accounts = accounts_status(facts, plan);
   status.files_differ =
       std::ranges::any_of(status.groups, [](const auto& group) { return !group.files.empty(); });
   status.hosts_missing =
@@ -56,16 +63,18 @@ FleetStatus status_of(const rollout::FleetFacts& facts, const rollout::Plan& pla
 }
 
 std::string status_summary(const FleetStatus& status, const std::string& config) {
-  if (status.files_differ)
+  if (status.files_differ || status.accounts.differs())
     return fmt::format("The fleet does not match {0}. To see what would mend it: confc plan {0}", config);
   const std::string_view hosts = status.absent.empty() ? "Every host" : "Every host that was read";
   return fmt::format("{} matches {}{}.", hosts, config,
                      !status.unmet.empty() ? ", but some lack what it names"
-                     : status.live.empty() ? ""
-                                           : ", but Slurm itself needs a look");
+                     : status.live.empty() && status.accounts.problems.empty()
+                         ? ""
+                         : ", but Slurm itself needs a look");
 }
 
-void print_status(const Console& console, const FleetStatus& status, const std::string& config) {
+void print_status(const Console& console, const FleetStatus& status, const rollout::Plan& plan,
+                  const std::string& config) {
   for (const rollout::HostGroup& group : status.groups) {
     const bool current = group.files.empty();
     console.out << styled(console, current ? Style::green : Style::red, current ? "current" : "drifted")
@@ -73,6 +82,7 @@ void print_status(const Console& console, const FleetStatus& status, const std::
                                group.served ? ", configless" : "");
     print_drift(console, group, "");
   }
+  print_accounts_status(console, status.accounts, plan);
   for (const std::string& line : status.absent.lines())
     console.out << styled(console, Style::yellow, "unknown") << indented(line, "  ");
   for (const std::string& line : status.unmet.lines())
@@ -93,9 +103,14 @@ Result<Exit> run_status(const Arguments& arguments, Console& console) {
                              {"groups", groups_json(status.groups)},
                              {"skipped", tally_json(status.absent)},
                              {"unmet_needs", tally_json(status.unmet)},
+                             {"accounts",
+                              {{"changes", changes_json(status.accounts.changes)},
+                               {"strays", status.accounts.strays},
+                               {"left_alone", left_alone_json((*survey)->plan.accounts)},
+                               {"problems", status.accounts.problems}}},
                              {"running", status.live}});
   } else {
-    print_status(console, status, arguments.value("CONFIG"));
+    print_status(console, status, (*survey)->plan, arguments.value("CONFIG"));
   }
   return status.drifted() ? Exit::no : Exit::ok;
 }
@@ -107,7 +122,8 @@ extern const Command status_command{
     .summary = "Show which hosts hold other files than a configuration",
     .description =
         "Groups the hosts by the files that they hold, and shows how each group differs from CONFIG. It "
-        "also shows what scontrol update has changed in the running controller. It changes nothing.\n\n"
+        "also shows what scontrol update has changed in the running controller, and how the accounts, the "
+        "reservations and slurmdbd.conf depart from CONFIG. It changes nothing.\n\n"
         "The exit status is 1 when anything has drifted, or a host that should be up cannot be reached.",
     .example = "confc status slurm.conf\nconfc status slurm.conf --format json",
     .operands =

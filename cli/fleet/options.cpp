@@ -77,27 +77,30 @@ std::vector<Option> with_reading_options(std::vector<Option> own) {
           {"--slurm-path", "DIRS", "Folders that hold Slurm's programs on the hosts, separated by colons"},
           {"--slurmctld-service", "UNIT", "The systemd unit of slurmctld. Default: the one that runs it"},
           {"--slurmd-service", "UNIT", "The systemd unit of slurmd. Default: the one that runs it"},
+          {"--slurmdbd-service", "UNIT", "The systemd unit of slurmdbd. Default: the one that runs it"},
+          {"--owns", "KINDS", "Of qos, accounts, users and reservations, those that only the files may add"},
           {"--sackd-service", "UNIT", "The systemd unit of sackd. Default: the one that runs it"},
       }));
 }
 
 std::vector<Option> with_planning_options(std::vector<Option> own) {
-  own = joined(std::move(own), "How the change goes out",
-               {
-                   {"--strategy",
-                    "STRATEGY",
-                    "How to make the change take effect",
-                    0,
-                    false,
-                    {"stop-start", "reconfigure", "auto"}},
-                   {"--drain", "", "Drain what the change would harm, and wait for its jobs to end"},
-                   {"--drain-timeout", "SECONDS", "How long --drain waits. Default: a day"},
-                   {"--timeout", "SECONDS", "The deadline of each step. Default: derived from SlurmdTimeout"},
-                   {"--prune", "", "Remove the files of Slurm's that the hosts have and the new files lack"},
-                   {"--no-copy", "", "Verify and activate files that another tool has placed"},
-                   {"--keep-backups", "N", "Afterwards keep only this many of confc's backups of each file"},
-                   {"--message", "TEXT", "Why the change is made, for the journal", 'm'},
-               });
+  own = joined(
+      std::move(own), "How the change goes out",
+      {
+          {"--strategy",
+           "STRATEGY",
+           "How to make the change take effect",
+           0,
+           false,
+           {"stop-start", "reconfigure", "auto"}},
+          {"--drain", "", "Drain what the change would harm, and wait for its jobs to end"},
+          {"--drain-timeout", "SECONDS", "How long --drain waits. Default: a day"},
+          {"--timeout", "SECONDS", "The deadline of each step. Default: derived from SlurmdTimeout"},
+          {"--prune", "", "Remove the files, accounts, users, QOS and reservations that the new files lack"},
+          {"--no-copy", "", "Verify and activate files that another tool has placed"},
+          {"--keep-backups", "N", "Afterwards keep only this many of confc's backups of each file"},
+          {"--message", "TEXT", "Why the change is made, for the journal", 'm'},
+      });
   own =
       joined(std::move(own), "Waves and checks",
              {

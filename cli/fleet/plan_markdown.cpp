@@ -21,6 +21,8 @@ constexpr std::size_t max_folded_text = 30'000;
 std::string verdict_of(const rollout::Plan& plan) {
   if (plan.refused()) return "confc would refuse this change";
   if (plan.waves.empty()) return "Nothing to do";
+  if (plan.method == rollout::Method::accounts_only)
+    return "Ready to change accounts or reservations, with no restart";
   const auto hosts =
       static_cast<std::uint64_t>(std::ranges::count_if(plan.hosts, &rollout::HostPlan::is_changed));
   return fmt::format("Ready to roll out to {} ({}{})", counted(hosts, "host"), to_string(plan.method),
@@ -71,6 +73,7 @@ std::string plan_markdown(const rollout::Plan& plan) {
   text += jobs_markdown(jobs_at_risk_title(plan), plan.at_risk);
   if (plan.last_end) text += "\n" + plan.last_end->describe() + "\n";
   text += jobs_markdown(stranded_jobs_title, plan.stranded);
+  text += jobs_markdown(held_jobs_title, plan.held);
   if (const auto lines = rehearsal_lines(plan.rehearsal); !lines.empty())
     text += "\n### Rehearsal\n\n" + code_block(join(lines, "\n"));
   return text + whole_plan(plan);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/fleet/accounts_view.h"
 #include "cli/fleet/display.h"
 #include "cli/fleet/rehearsal_view.h"
 #include "cli/render/changes.h"
@@ -210,6 +211,11 @@ void print_plan(const Console& console, const Plan& plan) {
   for (const auto& [why, hosts] : absent_hosts(plan).hosts) {
     console.out << indented(fmt::format("{}: skipped, {}", fold_host_set(hosts), why), "  ");
   }
+  if (plan.only_controllers)
+    console.out << "  The other hosts are not needed for this change, and were not read.\n";
+  const std::vector<std::string> left_alone = left_alone_lines(plan.accounts);
+  if (!left_alone.empty()) heading(console, "Left alone");
+  for (const std::string& line : left_alone) console.out << flowed(console, line, "  ");
   if (!plan.drift.empty()) heading(console, "Drift from " + printable(plan.site.head));
   for (const rollout::HostGroup& group : plan.drift)
     print_drift(console, group, fold_host_set(group.hosts) + ": ");
@@ -220,6 +226,7 @@ void print_plan(const Console& console, const Plan& plan) {
   print_jobs(console, jobs_at_risk_title(plan), plan.at_risk);
   if (plan.last_end) console.out << flowed(console, plan.last_end->describe(), "  ");
   print_jobs(console, stranded_jobs_title, plan.stranded);
+  print_jobs(console, held_jobs_title, plan.held);
   print_steps(console, plan);
   print_findings(console, plan);
   console.out << '\n';
@@ -259,6 +266,8 @@ Json plan_json(const Plan& plan) {
           {"jobs_stranded", jobs_json(plan.stranded)},
           {"waves", waves_json(plan)},
           {"max_failed", plan.max_failed},
+          {"jobs_held", jobs_json(plan.held)},
+          {"accounts_left_alone", left_alone_json(plan.accounts)},
           {"before", shown_commands(plan.intent.options.fleet.before)},
           {"steps", std::move(steps)},
           {"after", shown_commands(plan.intent.options.fleet.after)},

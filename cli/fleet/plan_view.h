@@ -10,6 +10,7 @@
 
 namespace confc::cli {
 
+inline constexpr std::string_view held_jobs_title = "Pending jobs that a limit would hold";
 inline constexpr std::string_view stranded_jobs_title = "Pending jobs that could no longer start";
 std::string_view jobs_at_risk_title(const rollout::Plan& plan);
 // "refused", "warning" or "allowed by --allow-low-disk"

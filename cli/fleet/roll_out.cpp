@@ -63,7 +63,20 @@ Result<void> confirm(const Plan& plan, Console& console) {
   return {};
 }
 
+std::string state_of_accounts(const Outcome& outcome) {
+  return outcome.status == RunStatus::applied
+             ? fmt::format("Done: run {}. The change was read back, and nothing was restarted.",
+                           outcome.run_id)
+             : fmt::format("Rolled back: run {}. The accounts and reservations are as they were.",
+                           outcome.run_id);
+}
+
 std::string state_of_fleet(const Plan& plan, const Outcome& outcome) {
+  if (plan.method == rollout::Method::accounts_only &&
+      (outcome.status == RunStatus::applied || outcome.status == RunStatus::rolled_back))
+    return state_of_accounts(outcome);
+  if (outcome.status == RunStatus::needs_person && outcome.unsettled.empty())
+    return fmt::format("Run {} is unfinished. No host is in doubt.", outcome.run_id);
   switch (outcome.status) {
     case RunStatus::applied: {
       std::string text =
@@ -115,6 +128,11 @@ void print_outcome(const Console& console, const Plan& plan, const Outcome& outc
                         trim(flowed(console, state_of_fleet(plan, outcome), "")))
               << '\n';
   for (const std::string& line : outcome.unsettled.lines()) console.out << flowed(console, line, "  ");
+  if (!outcome.accounts_in_doubt.empty()) {
+    console.out << fmt::format("In doubt are these, which may not be as {}:\n",
+                               outcome.on_new_files ? "the run wanted them" : "they were before");
+  }
+  for (const std::string& entry : outcome.accounts_in_doubt) console.out << indented(entry, "  ");
   if (!outcome.left_behind.empty())
     console.out << "Drained and left behind, until the next apply catches them up:\n";
   for (const std::string& line : outcome.left_behind.lines()) console.out << flowed(console, line, "  ");
@@ -138,6 +156,7 @@ Exit report(const Plan& plan, const Outcome& outcome, const Arguments& arguments
                      {"problems", outcome.problems},
                      {"warnings", outcome.warnings},
                      {"unsettled", tally_json(outcome.unsettled)},
+                     {"accounts_in_doubt", outcome.accounts_in_doubt},
                      {"left_behind", tally_json(outcome.left_behind)},
                      {"proven_on", fold_host_set(outcome.proven_on)},
                      {"controller_down_seconds", static_cast<double>(outcome.controller_down.count()) / 1000},

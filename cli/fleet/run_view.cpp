@@ -51,6 +51,8 @@ void print_loose_ends(const Console& console, const Run& run, std::string_view w
     console.out << flowed(console, "Left behind: " + line, "");
   if (const auto hosts = hosts_in_doubt(run); !hosts.empty())
     console.out << "In doubt: " << shown_hosts(hosts) << '\n';
+  if (!run.accounts_in_doubt.empty())
+    console.out << flowed(console, "In doubt: " + join(run.accounts_in_doubt, ", "), "");
 }
 
 std::string diff_of(const rollout::RunFiles& files) {
@@ -88,6 +90,7 @@ Json entry_json(const Run& run) {
           {"hosts", fold_host_set(run.hosts)},
           {"skipped", fold_host_set(run.skipped)},
           {"left_behind", tally_json(run.left_behind)},
+          {"accounts_in_doubt", run.accounts_in_doubt},
           {"unsettled", fold_host_set(run.unsettled)}};
 }
 
@@ -106,7 +109,7 @@ void print_history(const Console& console, std::span<const Run> runs) {
   }
   print_table(console.out, rows);
   print_loose_ends(console, runs.back(), "the last run");
-  if (hosts_in_doubt(runs.back()).empty()) return;
+  if (hosts_in_doubt(runs.back()).empty() && runs.back().accounts_in_doubt.empty()) return;
   console.out << "Unless that run is still under way, confc apply --resume finishes it and confc rollback "
                  "undoes it.\n";
 }

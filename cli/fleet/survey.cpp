@@ -9,6 +9,7 @@
 #include "cli/fleet/options.h"
 #include "cli/input.h"
 #include "cli/render/diagnostics.h"
+#include "compiler/accounting/read.h"
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "remote/hosts/shell_hosts.h"
@@ -32,6 +33,22 @@ std::size_t hosts_to_expect(const Cluster& cluster, const rollout::RunOptions& o
          (options.nodes.empty() ? static_cast<std::size_t>(fixed) : count(options.nodes));
 }
 
+// A spec has no settings of slurmdbd, so the file beside it counts.
+std::vector<ManagedFile> slurmdbd_files_of(const Input& input) {
+  const Config& config = *input.cluster.config;
+  if (!input.spec) return rollout::slurmdbd_files(config);
+  const auto beside =
+      load_config(disk(), join_path(config.folder, rollout::slurmdbd_conf), input.load_options);
+  return beside ? rollout::slurmdbd_files(*beside) : std::vector<ManagedFile>{};
+}
+
+rollout::AccountsIntent accounts_intent_of(const Config& config) {
+  rollout::AccountsIntent intent;
+  if (config.accounts_file) intent.accounts = config.accounts_file->source.bytes();
+  if (config.reservations_file) intent.reservations = config.reservations_file->source.bytes();
+  return intent;
+}
+
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::RunOptions options) {
   return {.source = join_path(disk().real_path("."), path),
           .files = input.files.all(),
@@ -39,7 +56,9 @@ rollout::Intent intent_of(const Input& input, const std::string& path, rollout::
           .release = input.cluster.release(),
           .lint = input.project.lint,
           .options = std::move(options),
-          .provenance = git_state_of(disk().type(path) == FileType::folder ? path : folder_of(path))};
+          .provenance = git_state_of(disk().type(path) == FileType::folder ? path : folder_of(path)),
+          .accounts = accounts_intent_of(*input.cluster.config),
+          .slurmdbd = {slurmdbd_files_of(input)}};
 }
 
 Surveyed refused(Display& display, const Error& error) {
@@ -48,9 +67,10 @@ Surveyed refused(Display& display, const Error& error) {
 }
 
 Surveyed finish_survey(std::unique_ptr<remote::Hosts> hosts, const rollout::Intent& intent,
-                       rollout::Site site, Depth depth, Display& display) {
+                       const rollout::Site& site, Depth depth, Display& display) {
   display.doing("read the fleet");
-  auto facts = rollout::gather(*hosts, intent, std::move(site));
+  auto facts = depth == Depth::files ? rollout::gather(*hosts, intent, site)
+                                     : rollout::gather_for_plan(*hosts, intent, site);
   if (facts && depth == Depth::files) rollout::ask_for_needs(*hosts, intent, *facts);
   if (facts && depth == Depth::guards) {
     rollout::ask_for_guards(*hosts, intent, *facts);
@@ -81,6 +101,10 @@ Surveyed without_controller(const Input& input, const std::string& path, Display
 void relocate_findings(rollout::Plan& plan, const Input& input) {
   const std::vector<ConfigFile>& own = input.cluster.config->files;
   const Origin in_own_files = [&](Location at) {
+    if (is_accounting_file_name(file_name_of(at.file))) {
+      at.file = join_path(input.cluster.config->folder, file_name_of(at.file));
+      return input.origin ? input.origin(at) : at;
+    }
     const auto file =
         std::ranges::find(own, at.file, [&](const ConfigFile& each) { return plan.site.path(each.name); });
     at.file = file == own.end() ? plan.site.head + ":" + at.file : file->source.path();
@@ -132,7 +156,9 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   if (input->cluster.controllers.empty()) return without_controller(*input, path, display);
   auto hosts = open_hosts(arguments, options->fleet, hosts_to_expect(input->cluster, *options), display);
   if (!hosts) return fail(hosts.error());
-  rollout::connect_ahead(**hosts, input->cluster, *options);
+  // With accounts as code, the change may need no node at all.
+  if (depth == Depth::files || (!input->cluster.accounting && !input->cluster.reservations))
+    rollout::connect_ahead(**hosts, input->cluster, *options);
   auto site = call_on(**hosts, rollout::controllers_of(input->cluster), *options, display);
   if (!site) return refused(display, site.error());
 
@@ -148,12 +174,14 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
     display.console().err << "confc: " << printable(to_string(namesake)) << '\n';
   rollout::Intent intent = intent_of(*input, path, *options);
   intent.provenance.message = arguments.value("--message");
+  if (const auto filled = rollout::fill_in_passwords(**hosts, *site, intent.files); !filled)
+    return refused(display, filled.error());
   if (depth == Depth::guards) {
     auto jobs = rollout::read_site_jobs(disk(), input->project, intent.release);
     if (!jobs) return fail(jobs.error());
     intent.site_jobs = std::move(*jobs);
   }
-  auto survey = finish_survey(std::move(*hosts), intent, std::move(*site), depth, display);
+  auto survey = finish_survey(std::move(*hosts), intent, *site, depth, display);
   if (!survey || !*survey) return survey;
   relocate_findings((*survey)->plan, *input);
   return survey;
@@ -171,10 +199,10 @@ Surveyed survey_intent(rollout::Intent intent, const Arguments& arguments, Displ
   auto hosts =
       open_hosts(arguments, intent.options.fleet, hosts_to_expect(*cluster, intent.options), display);
   if (!hosts) return fail(hosts.error());
-  rollout::connect_ahead(**hosts, *cluster, intent.options);
+  if (intent.accounts.empty()) rollout::connect_ahead(**hosts, *cluster, intent.options);
   auto site = call_on(**hosts, rollout::controllers_of(*cluster), intent.options, display);
   if (!site) return refused(display, site.error());
-  return finish_survey(std::move(*hosts), intent, std::move(*site), Depth::guards, display);
+  return finish_survey(std::move(*hosts), intent, *site, Depth::guards, display);
 }
 
 }  // namespace confc::cli

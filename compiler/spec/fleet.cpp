@@ -18,6 +18,8 @@ using FleetType = FleetField::Type;
 
 constexpr std::array<std::string_view, 3> fleet_strategies{"stop-start", "reconfigure", "auto"};
 
+constexpr std::array<std::string_view, 4> owned_kinds{"qos", "accounts", "users", "reservations"};
+
 constexpr std::array fleet_table{
     FleetField{"extra_hosts", FleetType::hosts,
                "Hosts that hold the files but are neither controllers nor nodes, such as login nodes.",
@@ -41,6 +43,12 @@ constexpr std::array fleet_table{
                &Fleet::slurmctld_service},
     FleetField{"slurmd_service", FleetType::name, "The systemd unit of slurmd.", &Fleet::slurmd_service},
     FleetField{"sackd_service", FleetType::name, "The systemd unit of sackd.", &Fleet::sackd_service},
+    FleetField{"slurmdbd_service", FleetType::name, "The systemd unit of slurmdbd.",
+               &Fleet::slurmdbd_service},
+    FleetField{"owns", FleetType::choices,
+               "The kinds of entry that only the files may add: qos, accounts, users, reservations. An "
+               "undeclared one is drift, and --prune deletes no other kind.",
+               &Fleet::owns, owned_kinds},
     FleetField{"strategy", FleetType::choice,
                "How a change is made to take effect. The default is stop-start.", &Fleet::strategy,
                fleet_strategies},
@@ -75,6 +83,20 @@ bool is_plain_fleet_name(std::string_view text) {
          std::ranges::none_of(text, [](char c) { return is_space(c) || c == '/' || (c >= 0 && c < ' '); });
 }
 
+Result<void> read_fleet_choices(const FleetField& field, const Yaml& node, std::string& value) {
+  const auto texts = as_texts(node);
+  if (!texts) return fail(texts.error());
+  value = join(*texts);
+  const std::vector<std::string_view> items = split(value, ", ");
+  const auto stranger =
+      std::ranges::find_if(items, [&](auto item) { return std::ranges::count(field.choices, item) == 0; });
+  if (stranger == items.end() && !items.empty()) return {};
+  return fail_at(node,
+                 items.empty() ? fmt::format("{} is empty", field.name)
+                               : fmt::format("`{}` cannot stand in {}", printable(*stranger), field.name),
+                 fmt::format("Choose from {}.", fmt::join(field.choices, ", ")));
+}
+
 Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::string& value) {
   if (field.type == FleetType::hosts) {
     const auto lists = as_texts(node);
@@ -85,6 +107,7 @@ Result<void> read_fleet_value(const FleetField& field, const Yaml& node, std::st
     }
     return {};
   }
+  if (field.type == FleetType::choices) return read_fleet_choices(field, node, value);
   auto text = as_text(node);
   if (!text) return fail(text.error());
   const std::string shown = printable(*text);

@@ -26,6 +26,8 @@ struct Fleet {
   std::string slurmctld_service;
   std::string slurmd_service;
   std::string sackd_service;
+  std::string slurmdbd_service;
+  std::string owns;
   std::string strategy;
   std::optional<std::uint64_t> keep_backups;
   std::optional<std::uint64_t> max_unreachable;
@@ -43,6 +45,7 @@ struct FleetField {
     name,      // text that names a user or a service
     path,      // text that begins with a slash
     choice,    // one of `choices`
+    choices,   // some of `choices`: a list, or text with commas
     flag,      // true or false
     number,    // a whole number from 0
     share,     // a number of hosts, or a percentage of them

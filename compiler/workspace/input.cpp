@@ -1,11 +1,13 @@
 #include "compiler/workspace/input.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "compiler/accounting/read.h"
 #include "compiler/lint/lint.h"
 #include "compiler/source/text.h"
+#include "compiler/workspace/git_ignore.h"
 
 namespace confc::workspace {
 namespace {
@@ -92,6 +94,11 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
   if (!file_set) return fail(file_set.error());
   input.files = std::move(*file_set);
   mark_private_files(*config, input.files.main);
+  if (std::ranges::none_of(config->slurmdbd.settings.find_all("StoragePass"), [&](const Setting* password) {
+        return git_would_add(files, config->files[password->key_span.file].source.path());
+      })) {
+    input.project.lint.levels["committed-password"] = std::nullopt;
+  }
   input.cluster = resolve(std::move(*config));
   return input;
 }

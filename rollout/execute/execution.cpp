@@ -31,6 +31,7 @@ Execution::Execution(const Plan& of, Hosts& on, Observer& by, const Operator& wh
       began(on.now()),
       way_on(recovery_of(actions_of(of.waves))),
       bystanders(of) {
+  if (plan.accounts.edit) accounts.not_new = plan.accounts.edit->scope;
   for (const HostPlan& host : plan.hosts) members_.emplace(host.name, Member{&host});
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "rollout/execute/accounts_progress.h"
 #include "rollout/execute/bystanders.h"
 #include "rollout/execute/executor.h"
 #include "rollout/execute/host_state.h"
@@ -77,6 +78,7 @@ class Execution {
   std::set<std::string> journals;   // hosts on which the run is recorded
   std::set<std::string> followers;  // hosts whose files another host writes, in a folder that they share
   SlurmNotes slurm;
+  AccountsProgress accounts;
   Outage outage;
   std::vector<std::string> warnings;
   Tally failures;  // of the action under way

@@ -130,7 +130,7 @@ class Executor {
     for (const Wave& wave : plan_.waves) {
       for (const Step& step : wave.steps) {
         if (number++ < begun_) continue;
-        leave_unsettled(take_forward(step.action));
+        leave_unsettled(step.action, take_forward(step.action));
         for (const Action& check : step.checks) {
           if (check.turn == Turn::await_controller) leave_unsettled(take(check));
         }
@@ -194,8 +194,14 @@ class Executor {
     }
     run_.exchange(orders, plan_.barrier);
     for (const Action& inverse : undoing_) {
-      if (inverse.turn != Turn::clear_the_way) leave_unsettled(take(remainder_of(inverse), true));
+      if (inverse.turn != Turn::clear_the_way) leave_unsettled(inverse, take(remainder_of(inverse), true));
     }
+  }
+
+  // Accounts that are in doubt are no reason to restart the controller when the run is mended.
+  void leave_unsettled(const Action& action, const Problems& problems) {
+    if (!action.is<SetAccounts>()) return leave_unsettled(problems);
+    if (!problems.empty()) accounts_problem_ = problems.front();
   }
 
   void leave_unsettled(const Problems& problems) {
@@ -227,8 +233,13 @@ class Executor {
   }
 
   void judge() {
-    outcome_.can_go_back =
-        run_.run.old_digest != run_.run.new_digest && find_file(plan_.old_files, "slurm.conf") != nullptr;
+    outcome_.accounts_in_doubt =
+        (outcome_.on_new_files ? run_.accounts.not_new : run_.accounts.not_old).describe();
+    if (!outcome_.accounts_in_doubt.empty() && !accounts_problem_.empty() &&
+        std::ranges::count(outcome_.problems, accounts_problem_) == 0)
+      outcome_.problems.push_back(accounts_problem_);
+    outcome_.can_go_back = (run_.run.old_digest != run_.run.new_digest || run_.run.changes_more) &&
+                           find_file(plan_.old_files, "slurm.conf") != nullptr;
     outcome_.overtaken = run_.overtaken;
     outcome_.reopened = !run_.holding;
     if (outcome_.on_new_files) judge_new_files();
@@ -252,10 +263,10 @@ class Executor {
                              "partitions or nodes are still closed; it tries to reopen them by itself");
     }
     using enum Run::Status;
-    outcome_.status = !outcome_.unsettled.empty()        ? needs_person
-                      : outcome_.on_new_files            ? applied
-                      : hosts_where(was_changed).empty() ? unchanged
-                                                         : rolled_back;
+    outcome_.status = !outcome_.unsettled.empty() || !outcome_.accounts_in_doubt.empty() ? needs_person
+                      : outcome_.on_new_files                                            ? applied
+                      : hosts_where(was_changed).empty() && !run_.accounts.touched       ? unchanged
+                                                                                         : rolled_back;
   }
 
   std::vector<Op> pruning(const HostPlan& host, const std::shared_ptr<const std::string>& stamps) const {
@@ -298,6 +309,7 @@ class Executor {
   std::size_t begun_ = 0;        // steps
   std::vector<Action> undoing_;  // of those
   Tally failed_hosts_;
+  std::string accounts_problem_;  // the last one of a step that undoes nothing
   std::set<std::string> tended_;  // of the hosts that are left behind
   bool failed_start_ = false;
 };

@@ -36,7 +36,8 @@ struct Outcome {
   std::vector<std::string> problems;  // why the change did not go through
   std::vector<std::string> warnings;
   Tally unsettled;
-  Tally left_behind;  // hosts without which the run went on; they are drained
+  std::vector<std::string> accounts_in_doubt;  // likewise the entries and reservations
+  Tally left_behind;                           // hosts without which the run went on; they are drained
   std::vector<std::string> proven_on;
   bool reopened = false;   // nothing that the run closed is still closed
   bool overtaken = false;  // by another run; a reservation keeps the drain for a new plan

@@ -29,5 +29,7 @@ Problems perform(Execution& run, const CheckHealth& check, Tasks tasks);
 Problems perform(Execution& run, const Prove& proof, Tasks tasks);
 Problems perform(Execution& run, const LeaveBehind& leave, Tasks tasks);
 Problems perform(Execution& run, const PostMortem& check, Tasks tasks);
+Problems perform(Execution& run, const AwaitSlurmdbd& await, Tasks tasks);
+Problems perform(Execution& run, const SetAccounts& operation, Tasks tasks);
 
 }  // namespace confc::rollout

@@ -15,7 +15,10 @@ RunFiles files_of(const Plan& plan) {
   std::set<std::string> removed(plan.intent.removals.begin(), plan.intent.removals.end());
   for (const HostPlan& host : plan.hosts)
     removed.insert(host.files.removals.begin(), host.files.removals.end());
-  RunFiles files{.after = plan.intent.files, .removed = {removed.begin(), removed.end()}};
+  RunFiles files{.after = plan.intent.files,
+                 .removed = {removed.begin(), removed.end()},
+                 .accounts = plan.accounts.edit,
+                 .slurmdbd = plan.slurmdbd};
   for (const ManagedFile& file : plan.old_files) {
     if (find_file(files.after, file.name) != nullptr || removed.contains(file.name))
       files.before.push_back(file);
@@ -29,6 +32,17 @@ std::vector<std::string> with_old_doubts(std::vector<std::string> hosts, const P
     if (host.unsettled && !(succeeded && host.reached())) hosts.push_back(host.name);
   }
   return hosts;
+}
+
+// Every contact reads the last entry, so it stays small. `confc status` has the whole list.
+std::vector<std::string> with_old_account_doubts(std::vector<std::string> entries, const Plan& plan,
+                                                 bool settled) {
+  constexpr std::size_t most = 200;
+  if (entries.size() > most) {
+    entries[most] = fmt::format("and {} more", entries.size() - most);
+    entries.resize(most + 1);
+  }
+  return entries.empty() && !settled && plan.site.last_run ? plan.site.last_run->accounts_in_doubt : entries;
 }
 
 Tally still_left_behind(const Plan& plan, const std::vector<std::string>& unsettled) {
@@ -67,6 +81,9 @@ Run open_run(const Plan& plan, const Operator& who) {
   for (const Action* action : actions_of(plan.waves)) {
     if (action->is<StageFiles>()) run.hosts = action->hosts();
   }
+  run.changes_more = plan.accounts.edit || plan.slurmdbd;
+  run.accounts_in_doubt = with_old_account_doubts(
+      plan.accounts.edit ? plan.accounts.edit->scope.describe() : std::vector<std::string>{}, plan, false);
   run.unsettled = with_old_doubts(run.hosts, plan, false);
   run.left_behind = still_left_behind(plan, run.unsettled);
   if (last && !last->unsettled.empty()) {
@@ -83,11 +100,13 @@ Run open_run(const Plan& plan, const Operator& who) {
 }
 
 Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds time) {
+  const bool succeeded = outcome.on_new_files && outcome.problems.empty();
   run.status = outcome.status;
+  run.accounts_in_doubt = with_old_account_doubts(outcome.accounts_in_doubt, plan,
+                                                  outcome.on_new_files && plan.accounts.takes_charge);
   run.seconds = static_cast<std::uint64_t>(std::chrono::ceil<Seconds>(time).count());
   if (!outcome.problems.empty()) run.problem = outcome.problems.front().substr(0, 500);
-  run.unsettled =
-      with_old_doubts(outcome.unsettled.names(), plan, outcome.on_new_files && outcome.problems.empty());
+  run.unsettled = with_old_doubts(outcome.unsettled.names(), plan, succeeded);
   run.left_behind = still_left_behind(plan, run.unsettled);
   for (const auto& [why, hosts] : outcome.left_behind.hosts) {
     for (const std::string& host : hosts) {
@@ -100,13 +119,13 @@ Run close_run(Run run, const Plan& plan, const Outcome& outcome, Milliseconds ti
     run.daemons.clear();
     run.up_nodes.clear();
   }
-  if (run.unsettled.empty() || (outcome.on_new_files && outcome.problems.empty() && outcome.reopened))
-    run.partition_states.clear();
+  if (run.unsettled.empty() || (succeeded && outcome.reopened)) run.partition_states.clear();
   return run;
 }
 
 Run while_waiting(Run run, const Plan& plan) {
   run.status = Run::Status::waiting;
+  run.accounts_in_doubt = with_old_account_doubts({}, plan, false);
   run.unsettled = with_old_doubts({}, plan, false);
   return run;
 }

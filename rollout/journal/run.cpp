@@ -10,6 +10,7 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "rollout/journal/stored.h"
+#include "rollout/journal/stored_accounts.h"
 
 namespace confc::rollout {
 namespace {
@@ -43,6 +44,8 @@ Run stored_run(const Stored& entry) {
   entry.at("new_digest").get_to(run.new_digest);
   run.release = parse_release(entry.at("release").get<std::string>()).value_or(newest_release);
   run.options = stored_options(entry.at("options"));
+  run.changes_more = entry.value("changes_more", false);
+  run.accounts_in_doubt = entry.value("accounts_in_doubt", std::vector<std::string>{});
   run.provenance = stored_provenance(entry);
   const Stored left_behind = entry.value("left_behind", Stored::object());
   for (const auto& item : left_behind.items()) run.left_behind.hosts[item.key()] = stored_hosts(item.value());
@@ -86,6 +89,8 @@ std::string encode_run(const Run& run) {
                       {"daemons", daemons},
                       {"up_nodes", fold_host_set(run.up_nodes)},
                       {"partition_states", run.partition_states}});
+  if (run.changes_more) entry["changes_more"] = true;
+  if (!run.accounts_in_doubt.empty()) entry["accounts_in_doubt"] = run.accounts_in_doubt;
   store_provenance(entry, run.provenance);
   for (const auto& [why, hosts] : run.left_behind.hosts) entry["left_behind"][why] = fold_host_set(hosts);
   return dump_stored(entry);
@@ -103,6 +108,12 @@ std::string encode_run_files(const RunFiles& files) {
   entry["before"] = store_files(files.before);
   entry["after"] = store_files(files.after);
   entry["removed"] = files.removed;
+  if (files.accounts) entry["accounts"] = store_accounts_edit(*files.accounts);
+  if (const auto& edit = files.slurmdbd) {
+    entry["slurmdbd"] = {{"before", store_files(edit->before)},
+                         {"after", store_files(edit->after)},
+                         {"changes_password", edit->changes_password}};
+  }
   return dump_stored(entry);
 }
 
@@ -112,6 +123,12 @@ Result<RunFiles> decode_run_files(std::string_view text) {
     files.before = stored_files(entry.at("before"));
     files.after = stored_files(entry.at("after"));
     entry.at("removed").get_to(files.removed);
+    if (entry.contains("accounts"))
+      files.accounts = std::make_shared<AccountsEdit>(stored_accounts_edit(entry["accounts"]));
+    if (const auto edit = entry.find("slurmdbd"); edit != entry.end()) {
+      files.slurmdbd = {stored_files(edit->at("before")), stored_files(edit->at("after")),
+                        edit->at("changes_password").get<bool>()};
+    }
   });
   if (!read) return fail(read.error());
   return files;

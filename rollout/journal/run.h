@@ -2,6 +2,8 @@
 
 #include <ctime>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +46,9 @@ struct Run {
       unsettled;      // hosts whose files or daemons are in doubt, after this run or an earlier
   Tally left_behind;  // those of them that failed in a run which went on without them
 
+  bool changes_more = false;                   // than files: accounts, reservations or slurmdbd.conf
+  std::vector<std::string> accounts_in_doubt;  // entries and reservations; the end of a long list is counted
+
   // What a later run must put back when this one could not.
   std::map<std::string, std::vector<std::string>> daemons;  // by program, the hosts on which it should run
   std::vector<std::string> up_nodes;
@@ -54,10 +59,19 @@ std::string_view to_string(Run::Status status);
 // Whether the fleet is as it was before the run.
 bool left_no_change(const Run& run);
 
+// A placeholder stands for each password.
+struct SlurmdbdEdit {
+  std::vector<ManagedFile> before;
+  std::vector<ManagedFile> after;
+  bool changes_password = false;
+};
+
 struct RunFiles {
   std::vector<ManagedFile> before;
   std::vector<ManagedFile> after;
   std::vector<std::string> removed;
+  std::shared_ptr<const AccountsEdit> accounts;
+  std::optional<SlurmdbdEdit> slurmdbd;
 };
 
 // One line of JSON each.

@@ -16,27 +16,6 @@ namespace {
 constexpr std::uint64_t stored_version = 2;  // each version only adds fields to the one before
 constexpr int max_stored_depth = 16;
 
-// JSON holds only Unicode, so each byte is stored as the character of that number. ASCII stays readable.
-std::string bytes_as_text(std::string_view bytes) {
-  std::string text;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte >= 0x80) text += static_cast<char>(0xc0 | (byte >> 6));
-    text += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
-  }
-  return text;
-}
-
-std::string text_as_bytes(std::string_view text) {
-  std::string bytes;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool pair = static_cast<unsigned char>(text[i]) >= 0x80 && i + 1 < text.size();
-    bytes += pair ? static_cast<char>(((text[i] & 3) << 6) | (text[i + 1] & 0x3f)) : text[i];
-    if (pair) ++i;
-  }
-  return bytes;
-}
-
 template <typename T>
 void store_field(Stored& map, std::string_view name, const std::optional<T>& value) {
   if (value) map[std::string(name)] = *value;
@@ -75,6 +54,26 @@ void restore_copy(const Stored& item, ManagedFile& file) {
 }
 
 }  // namespace
+
+std::string bytes_as_text(std::string_view bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= 0x80) text += static_cast<char>(0xc0 | (byte >> 6));
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
+  }
+  return text;
+}
+
+std::string text_as_bytes(std::string_view text) {
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool pair = static_cast<unsigned char>(text[i]) >= 0x80 && i + 1 < text.size();
+    bytes += pair ? static_cast<char>(((text[i] & 3) << 6) | (text[i + 1] & 0x3f)) : text[i];
+    if (pair) ++i;
+  }
+  return bytes;
+}
 
 Stored new_stored(std::string_view format) { return {{"format", format}, {"version", stored_version}}; }
 

@@ -26,6 +26,10 @@ Result<void> read_stored(std::string_view text, std::string_view format,
 // The library would cast a fraction, a negative number or one that is too large without a word.
 std::uint64_t stored_number(const Stored& number, std::uint64_t most = UINT64_MAX);
 
+// JSON holds only Unicode, so each byte is stored as the character of that number. ASCII stays readable.
+std::string bytes_as_text(std::string_view bytes);
+std::string text_as_bytes(std::string_view text);
+
 Stored store_files(const std::vector<ManagedFile>& files);
 std::vector<ManagedFile> stored_files(const Stored& list);
 

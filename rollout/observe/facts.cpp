@@ -7,6 +7,7 @@
 
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "rollout/observe/capture.h"
 #include "rollout/observe/copies.h"
 #include "rollout/observe/loaded.h"
 #include "rollout/observe/probe.h"
@@ -28,6 +29,19 @@ Result<void> check_file_names(const Intent& intent) {
   }
   if (find_file(intent.files, "slurm.conf") == nullptr) return fail("there is no slurm.conf to roll out");
   return {};
+}
+
+// Not where the journal knows of hosts that still need an earlier run's files.
+bool seems_to_change_only_accounts(const Intent& intent, const FleetFacts& facts) {
+  const std::optional<Run>& last = facts.site.last_run;
+  if (last && (!last->unsettled.empty() || !last->skipped.empty())) return false;
+  if (facts.accounts.edit.scope.empty() &&
+      (!last || last->accounts_in_doubt.empty() || intent.accounts.empty()))
+    return false;
+  return intent.options.nodes.empty() && std::ranges::all_of(intent.files, [&](const ManagedFile& file) {
+           const ManagedFile* held = find_file(facts.versions.on_disk, file.name);
+           return held != nullptr && held->bytes == file.bytes;
+         });
 }
 
 }  // namespace
@@ -74,7 +88,7 @@ std::string cache_dir(const HostFacts& host, const Cluster& cluster) {
 
 bool serves_configs(const Cluster& cluster) { return cluster.flags.configless; }
 
-Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site) {
+Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site, Reach reach) {
   if (auto named = check_file_names(intent); !named) return fail(named.error());
   std::optional<Snapshot> slurm;
   if (!site.active.empty()) {
@@ -94,6 +108,17 @@ Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site) {
                             facts.slurm ? &*facts.slurm : nullptr, intent.options);
   if (!roster) return fail(roster.error());
   facts.hosts = std::move(*roster);
+  gather_slurmdbd(hosts, intent, facts);
+  facts.accounts = gather_accounts(hosts, intent, facts);
+  if (facts.slurm && facts.accounts.edit.scope.in_database() &&
+      std::ranges::any_of(facts.slurm->jobs, &LiveJob::pending)) {
+    // Without their whole requests, the plan judges the pending jobs by what squeue shows.
+    if (Snapshot whole = *facts.slurm; add_queue_facts(hosts, facts.site.head, whole))
+      facts.slurm = std::move(whole);
+  }
+  facts.only_controllers = reach == Reach::as_needed && seems_to_change_only_accounts(intent, facts);
+  if (facts.only_controllers)
+    std::erase_if(facts.hosts, [](const HostFacts& host) { return !host.controller(); });
   probe_hosts(hosts, intent, facts);
   const HostFacts* head = facts.host(facts.site.head);
   if (head == nullptr || !head->reached()) {
@@ -105,6 +130,7 @@ Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site) {
   if (facts.slurm && !intent.options.copy) find_unloaded_files(hosts, facts);
   find_private_files(intent, facts);
   search_saved_jobs(hosts, facts);
+  enlist_slurmdbd_hosts(facts);
   return facts;
 }
 

@@ -16,7 +16,10 @@
 #include "compiler/source/result.h"
 #include "compiler/workspace/file_uses.h"
 #include "remote/hosts/digest.h"
+#include "rollout/observe/accounts.h"
+#include "rollout/observe/service.h"
 #include "rollout/observe/site.h"
+#include "rollout/observe/slurmdbd.h"
 #include "rollout/rehearse/rehearsal.h"
 #include "rollout/terms.h"
 
@@ -27,23 +30,6 @@ enum Daemon : std::size_t { slurmctld, slurmd, sackd };
 
 inline constexpr std::array all_daemons{slurmctld, slurmd, sackd};
 inline constexpr std::array<std::string_view, 3> daemon_names{"slurmctld", "slurmd", "sackd"};
-
-struct Service {
-  std::string unit;
-  bool running = false;
-  bool failed = false;
-  bool stray = false;  // the daemon runs, but its unit does not own it
-  std::string pid;
-  std::string kill_mode;
-  std::string load_fault;  // why systemd would not start the unit, such as "masked"
-  std::string problem;     // why systemd could not be asked
-  // What systemd would start now.
-  std::string unit_command;
-  std::string unit_environment;
-  std::vector<std::string> file_variables;  // NAME=VALUE lines of its environment files
-  std::string command;                      // of the running process
-  bool misses_reconfigure = false;          // a sackd that fetches its files only when it starts
-};
 
 struct HeldFile {
   std::string sum;               // empty when the file is missing
@@ -124,6 +110,9 @@ struct FleetFacts {
   // Where the queue cannot be read and MaxJobCount falls: the most jobs that the saved state can hold.
   std::optional<std::uint64_t> most_saved_jobs;
   Rehearsal rehearsal;  // `rehearse` fills it in, before the plan is made
+  AccountsFacts accounts;
+  SlurmdbdFacts slurmdbd;
+  bool only_controllers = false;  // the other hosts were not read
 
   const HostFacts* host(std::string_view name) const;
 };
@@ -133,6 +122,11 @@ std::string cache_dir(const HostFacts& host, const Cluster& cluster);
 
 bool serves_configs(const Cluster& cluster);
 
-Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site);
+enum class Reach {
+  whole_fleet,
+  as_needed,  // only the controllers, where it seems that only accounts or reservations change
+};
+
+Result<FleetFacts> gather(Hosts& hosts, const Intent& intent, Site site, Reach reach = Reach::whole_fleet);
 
 }  // namespace confc::rollout

@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "rollout/accounts/state.h"
 
 namespace confc::rollout {
 namespace {
@@ -61,10 +63,41 @@ std::optional<unsigned> mode_to_restore(const ManagedFile& before, const Managed
 }
 
 // A run's digests cover the bytes only. Its summary has a line for each mode that it changed.
-bool may_stand(const Run& run) {
-  if (left_no_change(run)) return false;
+bool changes_files(const Run& run) {
   return run.old_digest != run.new_digest ||
          std::ranges::any_of(run.changes, [](const std::string& line) { return line.starts_with("file "); });
+}
+
+bool may_stand(const Run& run) { return !left_no_change(run) && (changes_files(run) || run.changes_more); }
+
+using RunsBack = std::vector<Run>::const_reverse_iterator;
+
+// A run that finishes another has in its journal only the accounts that were still to do.
+RunsBack first_attempt(RunsBack run, RunsBack end) {
+  if (run->command != "resume") return run;
+  const auto first = std::find_if(
+      run, end, [](const Run& each) { return each.command != "resume" && !left_no_change(each); });
+  return first != end && first->changes_more ? first : run;
+}
+
+// A run that changed no file is finished or undone under the files that the controller has now.
+Result<Intent> with_present_files(Hosts& hosts, const Site& site, const Run& run, Intent intent) {
+  if (changes_files(run) || !run.changes_more || !run.unsettled.empty()) return intent;
+  const std::string& folder = run.options.fleet.config_dir;
+  std::vector<Op> ops;
+  for (const ManagedFile& file : intent.files)
+    ops.push_back(
+        {Verb::fetch, {join_path(folder.empty() ? site.config_dir : folder, file.name)}, nullptr, true});
+  Reply reply = hosts.ask(site.head, ops, reading_limit);
+  if (!reply.ok()) return fail(fmt::format("cannot read the files on {}: {}", site.head, reply.problem));
+  std::vector<ManagedFile> present;
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    intent.files[i].bytes = std::move(reply.answers[i].text);
+    if (reply.answers[i].status == 0) present.push_back(std::move(intent.files[i]));
+  }
+  intent.files = std::move(present);
+  intent.removals.clear();
+  return intent;
 }
 
 }  // namespace
@@ -103,34 +136,39 @@ Result<Intent> resume_intent(Hosts& hosts, const Site& site) {
   if (last == runs->rend()) {
     return fail({.cause = "no run in the journal is unfinished", .remedy = "Run confc apply CONFIG."});
   }
-  auto files = read_run_files(hosts, site, last->id);
+  auto files = read_run_files(hosts, site, first_attempt(last, runs->rend())->id);
   if (!files) return fail(files.error());
-  return Intent{.command = last->command == "rollback" ? "rollback" : "resume",
+  Intent intent{.command = last->command == "rollback" ? "rollback" : "resume",
                 .source = "the files of run " + last->id,
                 .files = std::move(files->after),
                 .removals = std::move(files->removed),
                 .release = last->release,
-                .options = options_from(*last)};
+                .options = options_from(*last),
+                .accounts = {.earlier = files->accounts}};
+  if (const auto& edit = files->slurmdbd)
+    intent.slurmdbd = {.files = edit->after, .lacks_new_password = edit->changes_password};
+  return with_present_files(hosts, site, *last, std::move(intent));
 }
 
 Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string& id) {
   if (!site.last_run) return empty_journal(site);
   // Typing rollback again after one that was cut short means to finish it, not to undo it.
-  if (id.empty() && site.last_run->command == "rollback" && !site.last_run->unsettled.empty() &&
+  if (id.empty() && site.last_run->command == "rollback" &&
+      (!site.last_run->unsettled.empty() || !site.last_run->accounts_in_doubt.empty()) &&
       site.last_run->status != Run::Status::unchanged && site.last_run->status != Run::Status::waiting &&
       site.last_run->status != Run::Status::applied) {
     return resume_intent(hosts, site);
   }
   const auto runs = read_runs(hosts, site);
   if (!runs) return fail(runs.error());
-  const auto run = std::find_if(runs->rbegin(), runs->rend(), [&](const Run& each) {
-    return id.empty() ? may_stand(each) : each.id == id;
-  });
+  auto run = std::find_if(runs->rbegin(), runs->rend(),
+                          [&](const Run& each) { return id.empty() ? may_stand(each) : each.id == id; });
   if (run == runs->rend()) {
     return fail({.cause = id.empty() ? "no run in the journal has changed the files"
                                      : fmt::format("the journal holds no run {}", printable(id)),
                  .remedy = "confc history lists the runs."});
   }
+  run = first_attempt(run, runs->rend());
   auto files = read_run_files(hosts, site, run->id);
   if (!files) return fail(files.error());
   if (find_file(files->before, "slurm.conf") == nullptr) {
@@ -149,7 +187,12 @@ Result<Intent> rollback_intent(Hosts& hosts, const Site& site, const std::string
     if (const ManagedFile* after = find_file(files->after, file.name))
       file.mode = mode_to_restore(file, *after);
   }
-  return intent;
+  if (const auto& edit = files->accounts)
+    intent.accounts.earlier =
+        std::make_shared<AccountsEdit>(AccountsEdit{edit->scope, edit->after, edit->before});
+  if (const auto& edit = files->slurmdbd)
+    intent.slurmdbd = {edit->before, edit->changes_password ? run->id : ""};
+  return with_present_files(hosts, site, *run, std::move(intent));
 }
 
 }  // namespace confc::rollout

@@ -57,8 +57,9 @@ class HeadFiles : public FileSystem {
         return found->second ? &*found->second : nullptr;
       }
     }
-    // It holds the database's password.
-    if (file_name_of(path) != "slurmdbd.conf") wanted_.insert(path);
+    // slurmdbd.conf is read on its own host, and no copy of accounts.cfg says what the database holds.
+    if (file_name_of(path) != "slurmdbd.conf" && !is_accounting_file_name(file_name_of(path)))
+      wanted_.insert(path);
     return nullptr;
   }
 

@@ -191,6 +191,7 @@ std::vector<Op> pruning_ops(const FileWork& work, const Intent& intent, std::uin
                             const std::shared_ptr<const std::string>& stamps) {
   std::set<std::string> names(work.removals.begin(), work.removals.end());
   for (const ManagedFile& file : intent.files) names.insert(file.name);
+  for (const FileWrite& write : work.writes) names.insert(write.name);
   for (const std::string& backup : work.stray_backups) names.insert(backup.substr(0, backup.rfind(".bak")));
   std::vector<Op> ops;
   for (const std::string& name : names) {

@@ -12,7 +12,7 @@
 
 namespace confc::rollout {
 
-enum class Role { controller, backup, node, dynamic, sackd, login };
+enum class Role { controller, backup, node, dynamic, sackd, login, slurmdbd };
 
 std::string_view to_string(Role role);
 

@@ -193,8 +193,26 @@ struct ReleaseHolds : ThroughSlurm {
   std::optional<std::map<std::string, std::string>> drain_under_way;
 };
 
-using Operation = std::variant<TakeLock, Drain, StageFiles, Hold, CheckQueue, CheckWayBack, StopDaemons,
-                               SwitchFiles, RestoreFiles, Commit, StartDaemons, AwaitController, Reconfigure,
-                               CheckServed, CheckHealth, Prove, LeaveBehind, PostMortem, ReleaseHolds>;
+struct AwaitSlurmdbd : OnHosts {
+  static constexpr std::string_view name = "await-slurmdbd";
+  bool asks = false;  // the controller's sacctmgr must get an answer from it
+  std::string log_file;
+};
+
+// Brings the entries and reservations of the edit's scope to the goal, and reads them back.
+struct SetAccounts : ThroughSlurm {
+  static constexpr std::string_view name = "set-accounts";
+  AccountsQuery query;
+  std::shared_ptr<const AccountsEdit> edit;
+  std::shared_ptr<const AccountsState> goal;
+  bool is_first = false;           // they must still be as the plan found them
+  bool may_delete_in_use = false;  // a QOS that has jobs
+  std::set<std::string> cancels;   // the jobs that may be cancelled, where Slurm would not delete otherwise
+};
+
+using Operation =
+    std::variant<TakeLock, Drain, StageFiles, Hold, CheckQueue, CheckWayBack, StopDaemons, SwitchFiles,
+                 RestoreFiles, Commit, StartDaemons, AwaitController, Reconfigure, CheckServed, CheckHealth,
+                 Prove, LeaveBehind, PostMortem, ReleaseHolds, AwaitSlurmdbd, SetAccounts>;
 
 }  // namespace confc::rollout

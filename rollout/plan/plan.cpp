@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "compiler/lint/lint.h"
+#include "rollout/plan/account_steps.h"
 #include "rollout/plan/canaries.h"
+#include "rollout/plan/declared_lint.h"
 #include "rollout/plan/harm.h"
 #include "rollout/plan/kinds.h"
 #include "rollout/plan/method.h"
 #include "rollout/plan/roles.h"
+#include "rollout/plan/slurmdbd_steps.h"
 #include "rollout/plan/steps.h"
 
 namespace confc::rollout {
@@ -43,14 +45,14 @@ std::size_t room_for_failures(const Plan& plan) {
 }  // namespace
 
 std::string_view to_string(Role role) {
-  constexpr std::array<std::string_view, 6> names{"controller", "backup", "node",
-                                                  "dynamic",    "sackd",  "login"};
+  constexpr std::array<std::string_view, 7> names{"controller", "backup", "node",    "dynamic",
+                                                  "sackd",      "login",  "slurmdbd"};
   return names[static_cast<std::size_t>(role)];
 }
 
 std::string_view to_string(Method method) {
-  constexpr std::array<std::string_view, 5> names{"none", "stop-start", "reconfigure", "catch-up",
-                                                  "files-only"};
+  constexpr std::array<std::string_view, 6> names{"none",     "stop-start", "reconfigure",
+                                                  "catch-up", "files-only", "accounts-only"};
   return names[static_cast<std::size_t>(method)];
 }
 
@@ -80,14 +82,22 @@ std::vector<std::string> Plan::skipped_hosts() const {
   return names;
 }
 
+bool changes_hosts(const FleetFacts& facts, const Intent& intent) {
+  Plan plan{.intent = intent,
+            .site = facts.site,
+            .after = facts.versions.after,
+            .hosts = plan_hosts(facts, intent)};
+  choose_method(facts, plan);
+  return plan.method != Method::none;
+}
+
 Plan draft_plan(const FleetFacts& facts, const Intent& intent) {
   Plan plan{.intent = intent,
             .site = facts.site,
             .after = facts.versions.after,
             .old_files = facts.versions.old_files};
-  lint::Options lint_options = intent.lint;
-  lint_options.release_assumed = lint_options.release_assumed && !facts.site.release;
-  plan.diagnostics = lint::check(plan.after, lint_options);
+  plan.only_controllers = facts.only_controllers;
+  plan.diagnostics = lint_intent(facts, intent);
   plan.hosts = plan_hosts(facts, intent);
   plan.drift = group_hosts(facts, facts.versions.on_disk);
   for (HostGroup& group : plan.drift) {
@@ -105,7 +115,12 @@ Plan draft_plan(const FleetFacts& facts, const Intent& intent) {
     plan.last_end = last_end_of(plan.at_risk, facts.slurm->settings.time);
   plan.max_failed = room_for_failures(plan);
   set_deadlines(facts, plan);
-  if (plan.method != Method::none) plan_waves(facts, plan);
+  plan_slurmdbd(facts, plan);
+  plan_accounts(facts, plan);
+  if (plan.method == Method::none) return plan;
+  if (plan.method != Method::accounts_only) plan_waves(facts, plan);
+  add_slurmdbd_steps(facts, plan);
+  add_account_steps(facts, plan);
   return plan;
 }
 

@@ -13,6 +13,7 @@
 #include "compiler/source/diagnostic.h"
 #include "rollout/intent.h"
 #include "rollout/observe/facts.h"
+#include "rollout/plan/accounts_plan.h"
 #include "rollout/plan/drift.h"
 #include "rollout/plan/hazards.h"
 #include "rollout/plan/host_plan.h"
@@ -37,6 +38,7 @@ enum class Method {
   reconfigure,
   catch_up,    // the controller has the files already, and keeps running
   files_only,  // no daemon holds them in memory, as with a prolog
+  accounts_only,
 };
 
 std::string_view to_string(Method method);
@@ -65,6 +67,12 @@ struct Plan {
   Hazards undo_hazards;
   std::vector<JobRisk> at_risk;
   std::vector<JobRisk> stranded;
+  std::vector<JobRisk> held;  // pending jobs that a limit would newly keep waiting
+  AccountsPlan accounts;
+  std::optional<SlurmdbdEdit> slurmdbd;
+  std::vector<Task> slurmdbd_stops;
+  std::vector<Task> slurmdbd_starts;
+  bool only_controllers = false;  // the other hosts were not read
   Rehearsal rehearsal;
   std::vector<GuardFinding> findings;
   std::vector<std::string> skipped_guards;
@@ -98,7 +106,11 @@ struct Plan {
 };
 
 inline constexpr std::string_view allow_job_loss = "--allow-job-loss";
+inline constexpr std::string_view allow_deleting_in_use = "--allow-deleting-in-use";
 inline constexpr std::string_view allow_reservation_loss = "--allow-reservation-loss";
+
+// Whether the hosts that were read need any new file or restart.
+bool changes_hosts(const FleetFacts& facts, const Intent& intent);
 
 // A plan on which no guard has spoken yet. make_plan gives the whole.
 Plan draft_plan(const FleetFacts& facts, const Intent& intent);

@@ -8,6 +8,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "rollout/journal/stored.h"
+#include "rollout/journal/stored_accounts.h"
 
 namespace confc::rollout {
 namespace {
@@ -27,6 +28,10 @@ std::string premise_of(const HostFacts& facts, const HostPlan& host, const Inten
     const ManagedFile* file = find_file(intent.files, name);
     const bool counts = file != nullptr && held.copy && (file->mode || is_executable(file->copy.mode));
     text += fmt::format("\n{} {} {}", name, held.sum, counts ? held.copy->mode : 0);
+  }
+  for (const FileWrite& write : host.files.writes) {
+    if (find_file(intent.slurmdbd.files, write.name) != nullptr)
+      text += fmt::format("\n{} {}", write.name, write.old_sum);
   }
   if (!intent.own_patterns.empty()) text += fmt::format("\n{}", fmt::join(facts.matches, "\n"));
   return sha256(text).substr(0, 16);
@@ -86,6 +91,9 @@ SavedPlan save_plan(const FleetFacts& facts, const Plan& plan) {
       saved.premises[plan.hosts[i].name] = premise_of(facts.hosts[i], plan.hosts[i], plan.intent);
   }
   for (const JobRisk& risk : plan.at_risk) saved.jobs_at_risk.insert(risk.job.id);
+  if (const auto& edit = plan.accounts.edit)
+    saved.accounts_premise =
+        sha256(dump_stored(store_accounts_edit({edit->scope, edit->before}))).substr(0, 16);
   return saved;
 }
 
@@ -105,6 +113,11 @@ std::string encode_plan(const SavedPlan& plan) {
   for (const auto& [premise, hosts] : alike) document["hosts"][premise] = fold_host_set(hosts);
   document["files"] = store_files(plan.intent.files);
   if (!plan.intent.own_patterns.empty()) document["own_patterns"] = plan.intent.own_patterns;
+  if (const auto& text = plan.intent.accounts.accounts) document["accounts"] = bytes_as_text(*text);
+  if (const auto& text = plan.intent.accounts.reservations) document["reservations"] = bytes_as_text(*text);
+  if (!plan.accounts_premise.empty()) document["accounts_premise"] = plan.accounts_premise;
+  if (!plan.intent.slurmdbd.files.empty())
+    document["slurmdbd_files"] = store_files(plan.intent.slurmdbd.files);
   return dump_stored(document, 2);
 }
 
@@ -126,6 +139,13 @@ Result<SavedPlan> decode_plan(std::string_view text) {
                    .provenance = stored_provenance(document)};
     if (document.contains("own_patterns")) document["own_patterns"].get_to(plan.intent.own_patterns);
     if (document.contains("test_jobs")) plan.intent.site_jobs = stored_site_jobs(document["test_jobs"]);
+    AccountsIntent& accounts = plan.intent.accounts;
+    if (document.contains("accounts"))
+      accounts.accounts = text_as_bytes(document["accounts"].get<std::string>());
+    if (document.contains("reservations"))
+      accounts.reservations = text_as_bytes(document["reservations"].get<std::string>());
+    plan.accounts_premise = document.value("accounts_premise", "");
+    plan.intent.slurmdbd.files = stored_files(document.value("slurmdbd_files", Stored::array()));
     document.at("last_run").get_to(plan.last_run);
     document.at("jobs_at_risk").get_to(plan.jobs_at_risk);
     for (const auto& item : document.at("hosts").items()) {
@@ -143,6 +163,8 @@ std::string staleness(const SavedPlan& saved, const SavedPlan& now) {
   if (saved.intent.release != now.intent.release) {
     return fmt::format("the fleet now runs Slurm {}", to_string(now.intent.release));
   }
+  if (saved.accounts_premise != now.accounts_premise)
+    return "the accounts or reservations have changed since";
   std::vector<std::string> changed;
   for (const auto& [one, other] : {std::pair{&saved, &now}, std::pair{&now, &saved}}) {
     for (const auto& [host, premise] : one->premises) {

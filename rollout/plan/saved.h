@@ -15,6 +15,7 @@ struct SavedPlan {
   std::map<std::string, std::string> premises;  // by host, a checksum of its files and its part in the plan
   std::string last_run;
   std::set<std::string> jobs_at_risk;
+  std::string accounts_premise;  // a checksum of the entries that it changes, as they were
 };
 
 SavedPlan save_plan(const FleetFacts& facts, const Plan& plan);

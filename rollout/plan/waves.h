@@ -19,8 +19,11 @@ enum class Turn {
   stop_backups,
   stop_controller,
   stop_nodes,
+  stop_slurmdbd,
   restore,
   commit,
+  start_slurmdbd,
+  await_slurmdbd,
   start_controller,
   await_controller,
   start_nodes,
@@ -28,6 +31,7 @@ enum class Turn {
   serve,
   check_served,
   check_health,
+  restore_accounts,
   reopen,
 };
 

@@ -34,7 +34,7 @@ CALL = re.compile(r"""^(?:[^#]*(?:[$:|&;(] |['"(]))? *(?:sudo |\w+=\S+ )*confc [
 # The confc on PATH. It adds what loopback needs, and keeps to one node unless the command names some.
 WRAPPER = """#!/bin/sh
 case "$1 $*" in
-*--nodes* | history*) set -- "$@" {options} ;;
+*--nodes* | history* | pull*) set -- "$@" {options} ;;
 plan* | apply* | status* | rollback*) set -- "$@" {options} --nodes gpu01 ;;
 esac
 exec {confc} "$@"
@@ -47,15 +47,22 @@ SITE = EXAMPLE | {
     "new/slurm.conf": EXAMPLE["slurm.conf"],
     "rendered/slurm.conf": EXAMPLE["slurm.conf"],
     "typical-jobs.txt": EXAMPLE["jobs.txt"],
+    "now.json": (ROOT / "examples/snapshot.json").read_text(),
     "month.txt": "JobID|Partition|Submit|Elapsed|NNodes\n1|cpu_queue|1800000000|00:10:00|2\n",
     "train.sbatch": "#!/bin/sh\n#SBATCH -p gpu_queue -N2\nsrun train\n",
     "slurm-cluster.yaml": "resources:\n- name: g1\n  properties: {cluster_name: g1, max_node_count: 10, "
                           "compute_machine_type: n1-standard-2}\n",
 }
-OWN_SITES = {"docs/tutorial.md": {"live/slurm.conf": EXAMPLE["slurm.conf"]}}
+# The tutorial pulls its files. Only the release is there already, since loopback has no Slurm to ask.
+TUTORIAL = "docs/tutorial.md"
+OWN_SITES = {TUTORIAL: {".confc.yaml": "slurm_version: 22.05\n"}}
 
 # By their start, the commands that cannot run here.
-NOT_RUN = {"SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct": "it needs a month of accounting data"}
+NOT_RUN = {
+    "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct": "it needs a month of accounting data",
+    "confc snapshot": "it needs Slurm; fleet/test_live_queue.py runs it",
+    "confc why 11 --controller": "it needs Slurm; fleet/test_live_queue.py runs it",
+}
 
 # What is put in the place of words that cannot be taken as they stand.
 STAND_INS = {
@@ -163,7 +170,8 @@ class CommandsTest(unittest.TestCase):
         for host in self.fleet.hosts:
             for file in self.fleet.folder(host).glob("slurm/*"):
                 file.unlink()
-            (self.fleet.folder(host) / "slurm/slurm.conf").write_text(OLD)
+            (self.fleet.folder(host) / "slurm/slurm.conf").write_text(
+                EXAMPLE["slurm.conf"] if name == TUTORIAL else OLD)
         if re.search("confc (status|history|rollback)", lines) and "confc apply" not in lines:
             self.run_line("confc apply slurm.conf")
         for line, shown in commands:

@@ -101,6 +101,24 @@ class InstalledConfcTest(HookTest):
         self.assertEqual(done.returncode, 1)
         self.assertIn("north/output/slurm.conf", done.stdout)
 
+    def test_both_hooks_refuse_the_databases_password(self):
+        text = "DbdHost=db\nStorageType=accounting_storage/mysql\n# StoragePass=example\nStoragePass=%s\n"
+        for hook in "confc-lint", "confc-compile":
+            self.write("west/slurmdbd.conf", text % "(on-host)")
+            self.use("id: " + hook)
+            for name in "west/slurmdbd.conf", "west/slurmdbd.conf.orig":
+                self.write(name, text % '"hunter 2"')
+            done = self.run_hooks()
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stdout, r"slurmdbd.conf:4: this would commit.*\n.*slurmdbd.conf.orig:4: ")
+            self.assertNotIn("hunter", done.stdout)
+            (self.site / "west/slurmdbd.conf.orig").unlink()
+
+    def test_lint_checks_the_cluster_of_changed_accounts(self):
+        self.use("id: confc-lint")
+        self.write("west/accounts.cfg", "Cluster - 'demo'\nParent - 'root'\nAccount - 'a':MaxJobz=4\n")
+        self.assertRegex(self.run_hooks().stdout, r"west/accounts.cfg:3:\d+: error")
+
     def test_place_fails_when_a_job_no_longer_fits(self):
         self.write("jobs.txt", "-N2\n")
         self.use("{id: confc-place, args: [west, --jobs, jobs.txt, --against, east]}")

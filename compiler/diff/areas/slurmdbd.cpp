@@ -2,12 +2,11 @@
 
 #include "compiler/diff/accounting.h"
 #include "compiler/diff/facts.h"
+#include "compiler/source/passwords.h"
 #include "compiler/source/secrets.h"
 
 namespace confc::diff {
 namespace {
-
-constexpr std::string_view password_on_host = "(on-host)";
 
 // A password that is typed wrongly, as with a space in it, turns into strays and unknown keys, so neither
 // their names nor their values are shown.

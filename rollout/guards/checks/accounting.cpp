@@ -4,8 +4,8 @@
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/guards/trial.h"
 #include "rollout/observe/questions.h"
+#include "rollout/observe/trial.h"
 
 namespace confc::rollout {
 namespace {

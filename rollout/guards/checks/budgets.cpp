@@ -9,7 +9,7 @@
 #include "compiler/diff/risks.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/guards/trial.h"
+#include "rollout/observe/trial.h"
 
 // A budget is GrpTRESMins, GrpWall or MaxTRESMins. Unless AccountingStorageEnforce has `safe`, slurmctld ends
 // the running jobs that have used one up.

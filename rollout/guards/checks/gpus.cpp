@@ -8,8 +8,8 @@
 #include "compiler/model/gres.h"
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/guards/trial.h"
 #include "rollout/observe/questions.h"
+#include "rollout/observe/trial.h"
 
 namespace confc::rollout {
 namespace {
@@ -130,7 +130,7 @@ std::string gpu_shortfall(const Versions& versions, NodeId node, const Answer& a
 }
 
 void check_gpus(const FleetFacts& facts, const Plan& plan, Objections& objections) {
-  if (plan.method == Method::none) return;
+  if (plan.method == Method::none || plan.method == Method::accounts_only) return;
   Tally worse;
   Tally already;
   for (std::size_t i = 0; i < plan.hosts.size(); ++i) {

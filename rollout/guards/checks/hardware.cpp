@@ -79,7 +79,7 @@ Result<std::string> shortfall(const HardwareNeed& need, const NodeGroup& group,
 }
 
 void check_hardware(const FleetFacts& facts, const Plan& plan, Objections& objections) {
-  if (plan.method == Method::none) return;
+  if (plan.method == Method::none || plan.method == Method::accounts_only) return;
   const Versions& versions = facts.versions;
   Tally worse;
   Tally unknown;

@@ -7,22 +7,14 @@
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/guards/trial.h"
+#include "rollout/observe/trial.h"
 
 namespace confc::rollout {
 namespace {
 
 // For each QOS, the partitions that name it.
 std::map<std::string, std::set<std::string>> named_qos(const Cluster& cluster) {
-  std::map<std::string, std::set<std::string>> named;
-  for (const Partition& partition : cluster.partitions) {
-    for (const std::string_view key : {"QOS", "AllowQos", "DenyQos"}) {
-      for (const std::string_view name : split(partition.settings.text(key))) {
-        if (key != "AllowQos" || !iequals(name, "ALL")) named[to_lower(name)].insert(partition.name);
-      }
-    }
-  }
-  return named;
+  return named_by_partitions(cluster, {"QOS", "AllowQos", "DenyQos"});
 }
 
 std::vector<Op> ask_qos(const FleetFacts& facts, const Intent& /*intent*/, const HostFacts& host) {
@@ -51,6 +43,7 @@ void check_qos(const FleetFacts& facts, const Plan& plan, Objections& objections
   for (const DatabaseRow& row : *rows) known.emplace_back(row[1]);
   for (const auto& [name, partitions] : named_qos(plan.after)) {
     if (std::ranges::any_of(known, [&](std::string_view each) { return iequals(each, name); })) continue;
+    if (facts.accounts.adds_qos(name)) continue;
     const std::string_view meant = nearest(name, known);
     objections.refuse(
         printable(fmt::format("the database has no QOS {}, which partition {} names", name,

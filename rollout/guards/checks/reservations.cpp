@@ -8,7 +8,7 @@
 
 #include "compiler/source/text.h"
 #include "rollout/guards/guard.h"
-#include "rollout/guards/trial.h"
+#include "rollout/observe/trial.h"
 
 namespace confc::rollout {
 namespace {

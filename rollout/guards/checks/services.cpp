@@ -9,7 +9,7 @@ namespace confc::rollout {
 namespace {
 
 void check_services(const FleetFacts& facts, const Plan& plan, Objections& objections) {
-  if (plan.method == Method::none) return;
+  if (plan.method == Method::none || plan.method == Method::accounts_only) return;
   const std::set<Task> stopped = plan.stopped();
   Tally stray;
   Tally idle;

@@ -94,19 +94,38 @@ class SlurmFleet(NamespaceFleet):
         folder = f"/etc/lab/{unit}.service.d"
         self.on_each(f"mkdir -p {folder}; cat >>{folder}/test.conf; systemctl daemon-reload", hosts, text)
 
-    def start_accounting(self, host: str) -> None:
+    def start_accounting(self, host: str, password: str = "") -> None:
         """Starts MariaDB and slurmdbd. The host must hold a slurm.conf that names it."""
         self.on(host, CREATE_DATABASE)
-        self.write(host, "/etc/lab/database.service", DATABASE_UNIT)
+        grants = "--init-file=/tmp/grants.sql" if password else "--skip-grant-tables"
+        self.write(host, "/tmp/grants.sql",
+                   f"GRANT ALL ON *.* TO root@'127.0.0.1' IDENTIFIED BY '{password}';\n")
+        self.write(host, "/etc/lab/database.service", DATABASE_UNIT.replace("--skip-grant-tables", grants))
         self.write(host, "/etc/slurm/slurmdbd.conf",
                    f"DbdHost={host}\nSlurmUser=slurm\nPidFile=/tmp/slurmdbd.pid\nStorageHost=127.0.0.1\n"
-                   "StorageType=accounting_storage/mysql\nStorageUser=root\n", "600")
+                   "StorageType=accounting_storage/mysql\nStorageUser=root\n"
+                   + (f"StoragePass={password}\n" if password else ""), "600")
         self.on(host, "chown slurm /etc/slurm/slurmdbd.conf; systemctl start database")
         self.restart_slurmdbd(host)
 
     def restart_slurmdbd(self, host: str) -> None:
         self.on(host, "systemctl restart slurmdbd")
         wait_until(lambda: self.succeeds(host, "sacctmgr -n show qos"), "slurmdbd answers")
+
+    def database(self) -> str:
+        """All that slurmdbd keeps of QOS, accounts, users and associations, without the ids, in order."""
+        limits = ("Priority,GrpJobs,GrpJobsAccrue,GrpSubmit,GrpTRES,GrpTRESMins,GrpTRESRunMins,"
+                  "GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MinPrioThresh")
+        lists = [f"assoc WOPLimits WithRawQOS format=Cluster,Account,User,Partition,ParentName,Share,"
+                 f"{limits},MaxJobs,MaxJobsAccrue,MaxSubmit,QOS,DefaultQOS",
+                 f"qos format=Name,Description,Flags,{limits},GraceTime,Preempt,PreemptMode,"
+                 "PreemptExemptTime,UsageFactor,UsageThres,LimitFactor,MinTRES,MaxTRESPU,MaxTRESPA,"
+                 "MaxTRESRunMinsPU,MaxJobsPU,MaxJobsPA,"
+                 "MaxSubmitPU,MaxSubmitPA,MaxJobsAccruePU,MaxJobsAccruePA",
+                 "account format=Account,Description,Organization",
+                 "user WithCoord format=User,DefaultAccount,DefaultWCKey,AdminLevel,Coord",
+                 "wckey format=User,WCKey"]
+        return self.slurm("\n".join(f"sacctmgr -nP show {each} >/tmp/list; sort /tmp/list" for each in lists))
 
     def slurm(self, script: str, check: bool = True) -> str:
         return self.on(self.controller, script, check)

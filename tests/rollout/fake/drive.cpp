@@ -66,7 +66,7 @@ rollout::Intent intent_for(const std::string& conf, rollout::RunOptions options)
 
 rollout::FleetFacts facts_for(FakeFleet& fleet, const rollout::Intent& intent) {
   const Cluster cluster = or_throw(rollout::load_installed(intent.files, "/etc/slurm", intent.release));
-  rollout::FleetFacts facts = or_throw(rollout::gather(
+  rollout::FleetFacts facts = or_throw(rollout::gather_for_plan(
       fleet, intent, or_throw(rollout::contact(fleet, rollout::controllers_of(cluster), intent.options))));
   rollout::ask_for_guards(fleet, intent, facts);
   facts.rehearsal = rollout::rehearse(fleet, intent, facts);

@@ -157,6 +157,11 @@ Answer FakeFleet::run(const std::string& name, const std::vector<std::string>& w
   Host& host = hosts.at(name);
   const std::string& program = words[0];
   programs.push_back(program);
+  if (database && std::ranges::count(words, "sacctmgr") != 0) return database->command(words);
+  if (database && program == "sh" && words[2].starts_with("{ sacct")) return {0, past_jobs + "end\n"};
+  if (database && std::ranges::count(words, "assoc_mgr") != 0)
+    return {0, "Current Association Manager state\n" + usage};
+  if (database && words.back().ends_with("tres-alloc:|")) return {0, "1|cpu=2,mem=200M,node=1|\n"};
   if (program == "df") return {0, fmt::format("Filesystem Available Capacity\nsda1 {} 5% /\n", host.free_kb)};
   if (program == "stat" && words[3] == "%.9Z") return {0, fmt::format("{}.5\n", host.files_changed_at)};
   if (program == "timeout" && std::ranges::count(words, "srun") != 0) return launch(words);

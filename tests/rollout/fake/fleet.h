@@ -10,6 +10,7 @@
 
 #include "compiler/model/managed_file.h"
 #include "remote/hosts/hosts.h"
+#include "tests/rollout/fake/database.h"
 #include "tests/rollout/fake/slurm.h"
 
 namespace confc::test {
@@ -92,6 +93,9 @@ class FakeFleet : public remote::Hosts {
   std::map<std::string, std::map<std::string, std::string>> disks;
   std::map<std::string, std::map<std::string, FileCopy>> copies;  // by disk and path; root's 0644 unless set
   FakeSlurm slurm;
+  std::optional<FakeDatabase> database;
+  std::string past_jobs;  // as sacct prints them
+  std::string usage;      // the records of `scontrol show assoc_mgr`
   std::string version = "22.05.8";
 
   std::set<std::string> contacted;

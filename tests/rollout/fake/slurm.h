@@ -26,6 +26,8 @@ struct FakeJob {
   std::string required_nodes;
   std::string excluded_nodes;
   std::string reservation;
+  std::string account = "(null)";
+  std::string qos = "normal";
   std::string licenses;
   std::string time_limit = "UNLIMITED";
   std::uint64_t submit_time = 1;

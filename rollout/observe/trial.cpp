@@ -1,4 +1,4 @@
-#include "rollout/guards/trial.h"
+#include "rollout/observe/trial.h"
 
 #include <algorithm>
 #include <array>
@@ -53,16 +53,25 @@ Op trial(const TrialFiles& files, const std::vector<std::string>& command) {
 
 bool accounting_moves(const FleetFacts& facts) {
   const Versions& versions = facts.versions;
+  // A slurmdbd that changes in the same run, as for a new port, is still found by the old files.
+  if (versions.before && versions.before->plugins.slurmdbd &&
+      std::ranges::any_of(facts.slurmdbd.hosts,
+                          [](const SlurmdbdHost& host) { return host.differs() && host.service.running; }) &&
+      versions.before->config->value("AccountingStorageHost") ==
+          versions.after.config->value("AccountingStorageHost"))
+    return false;
   return !versions.before || std::ranges::any_of(ways_to_slurmdbd, [&](std::string_view key) {
     return versions.before->config->value(key) != versions.after.config->value(key);
   });
 }
 
+std::string sacctmgr_excerpt(const Cluster& cluster) { return excerpt_of(cluster, sacctmgr_settings); }
+
 Op list_in_database(const FleetFacts& facts, const std::string& entity, const std::string& columns) {
   const std::vector<std::string> command{"timeout",     "30",   "sacctmgr", "--noheader",
                                          "--parsable2", "show", entity,     "format=" + columns};
   if (!accounting_moves(facts)) return attempt(command);
-  return trial({.slurm_conf = excerpt_of(facts.versions.after, sacctmgr_settings)}, command);
+  return trial({.slurm_conf = sacctmgr_excerpt(facts.versions.after)}, command);
 }
 
 Result<std::vector<DatabaseRow>> database_rows(const Answer& answer, std::size_t columns) {

@@ -29,6 +29,9 @@ Op trial(const TrialFiles& files, const std::vector<std::string>& command);
 // Whether the new files reach slurmdbd in another way than the old, or are the first to use it.
 bool accounting_moves(const FleetFacts& facts);
 
+// All that sacctmgr needs to reach the slurmdbd that these files name.
+std::string sacctmgr_excerpt(const Cluster& cluster);
+
 // Lists columns of an entity, such as "qos", from the slurmdbd that the new files name.
 Op list_in_database(const FleetFacts& facts, const std::string& entity, const std::string& columns);
 
