@@ -7,6 +7,7 @@
 
 #include "cli/fleet/plan_view.h"
 #include "cli/fleet/rehearsal_view.h"
+#include "cli/live/effect_view.h"
 #include "cli/render/changes.h"
 #include "cli/render/markdown.h"
 #include "compiler/source/text.h"
@@ -74,6 +75,11 @@ std::string plan_markdown(const rollout::Plan& plan) {
   if (plan.last_end) text += "\n" + plan.last_end->describe() + "\n";
   text += jobs_markdown(stranded_jobs_title, plan.stranded);
   text += jobs_markdown(held_jobs_title, plan.held);
+  if (plan.queue) {
+    std::ostringstream forecast;
+    print_queue_forecast(forecast, plan.queue);
+    text += "\n### Queue\n\n" + code_block(forecast.str());
+  }
   if (const auto lines = rehearsal_lines(plan.rehearsal); !lines.empty())
     text += "\n### Rehearsal\n\n" + code_block(join(lines, "\n"));
   return text + whole_plan(plan);

@@ -8,6 +8,7 @@
 #include "cli/fleet/accounts_view.h"
 #include "cli/fleet/display.h"
 #include "cli/fleet/rehearsal_view.h"
+#include "cli/live/effect_view.h"
 #include "cli/render/changes.h"
 #include "cli/render/diagnostics.h"
 #include "cli/render/style.h"
@@ -227,6 +228,10 @@ void print_plan(const Console& console, const Plan& plan) {
   if (plan.last_end) console.out << flowed(console, plan.last_end->describe(), "  ");
   print_jobs(console, stranded_jobs_title, plan.stranded);
   print_jobs(console, held_jobs_title, plan.held);
+  if (plan.queue) {
+    heading(console, "Queue");
+    print_queue_forecast(console.out, plan.queue);
+  }
   print_steps(console, plan);
   print_findings(console, plan);
   console.out << '\n';
@@ -267,6 +272,7 @@ Json plan_json(const Plan& plan) {
           {"waves", waves_json(plan)},
           {"max_failed", plan.max_failed},
           {"jobs_held", jobs_json(plan.held)},
+          {"queue", queue_forecast_json(plan.queue)},
           {"accounts_left_alone", left_alone_json(plan.accounts)},
           {"before", shown_commands(plan.intent.options.fleet.before)},
           {"steps", std::move(steps)},

@@ -66,6 +66,16 @@ Surveyed refused(Display& display, const Error& error) {
   return std::nullopt;
 }
 
+rollout::QueueForecast forecast_for(remote::Hosts& hosts, const rollout::FleetFacts& facts) {
+  const rollout::AccountsEdit& edit = facts.accounts.edit;
+  if (edit.scope.empty()) return rollout::forecast_queue(hosts, facts);
+  const auto after =
+      std::make_shared<const rollout::AccountsState>(overlaid(facts.accounts.now, edit.scope, edit.after));
+  return rollout::forecast_queue(hosts, facts,
+                                 {after, edit.scope.in_database() ? &after->accounting : nullptr},
+                                 {after, edit.scope.reservations.empty() ? nullptr : &after->reservations});
+}
+
 Surveyed finish_survey(std::unique_ptr<remote::Hosts> hosts, const rollout::Intent& intent,
                        const rollout::Site& site, Depth depth, Display& display) {
   display.doing("read the fleet");
@@ -80,6 +90,11 @@ Surveyed finish_survey(std::unique_ptr<remote::Hosts> hosts, const rollout::Inte
   display.settle();
   if (!facts) return refused(display, facts.error());
   rollout::Plan plan = rollout::make_plan(*facts, intent);
+  if (depth == Depth::guards && !plan.waves.empty()) {
+    display.doing("forecast the queue");
+    plan.queue = forecast_for(*hosts, *facts);
+    display.settle();
+  }
   return Survey{std::move(hosts), std::move(*facts), std::move(plan)};
 }
 

@@ -13,6 +13,7 @@
 #include "compiler/source/diagnostic.h"
 #include "rollout/intent.h"
 #include "rollout/observe/facts.h"
+#include "rollout/observe/queue_forecast.h"
 #include "rollout/plan/accounts_plan.h"
 #include "rollout/plan/drift.h"
 #include "rollout/plan/hazards.h"
@@ -74,6 +75,7 @@ struct Plan {
   std::vector<Task> slurmdbd_starts;
   bool only_controllers = false;  // the other hosts were not read
   Rehearsal rehearsal;
+  QueueForecast queue;
   std::vector<GuardFinding> findings;
   std::vector<std::string> skipped_guards;
 
