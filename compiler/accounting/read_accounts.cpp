@@ -47,9 +47,9 @@ struct DumpEntry {
   AttributeValues association;
 };
 
-class AccountsReader {
+class DumpReader {
  public:
-  explicit AccountsReader(AccountsFile& file) : file_(file), model_(file.accounting) {}
+  explicit DumpReader(AccountsFile& file) : file_(file), model_(file.accounting) {}
 
   void read() {
     const std::string_view text = file_.source.bytes();
@@ -310,7 +310,7 @@ class AccountsReader {
 
 AccountsFile read_accounts(SourceFile source) {
   AccountsFile file{std::move(source)};
-  AccountsReader(file).read();
+  DumpReader(file).read();
   return file;
 }
 

@@ -96,7 +96,7 @@ void check_reserved_licenses(const Context& context, const Reservation& reservat
   }
 }
 
-struct HeldNodes {
+struct NodeBooking {
   std::int64_t start = 0;
   std::int64_t end = 0;
   const Reservation* reservation = nullptr;
@@ -104,7 +104,7 @@ struct HeldNodes {
 };
 
 // Empty unless it holds whole nodes, alone, between two dates.
-std::optional<HeldNodes> held_nodes(const Reservation& reservation, std::vector<NodeId> nodes) {
+std::optional<NodeBooking> booking_of(const Reservation& reservation, std::vector<NodeId> nodes) {
   using enum accounting::ReservationFlag;
   const accounting::AttributeValues& values = reservation.values;
   if (reservation.has(overlap) || reservation.has(maint) || reservation.has(time_float)) return std::nullopt;
@@ -117,16 +117,17 @@ std::optional<HeldNodes> held_nodes(const Reservation& reservation, std::vector<
   constexpr std::uint64_t year = 365 * 1440;  // what UNLIMITED means here
   if (const auto minutes = values.number(Attribute::duration); start && minutes)
     end = *start + (static_cast<std::int64_t>(*minutes == unlimited ? year : *minutes) * 60);
-  return start && end ? std::optional(HeldNodes{*start, *end, &reservation, std::move(nodes)}) : std::nullopt;
+  return start && end ? std::optional(NodeBooking{*start, *end, &reservation, std::move(nodes)})
+                      : std::nullopt;
 }
 
-void check_overlaps(const Context& context, std::vector<HeldNodes> all, Report& report) {
-  std::ranges::stable_sort(all, {}, &HeldNodes::start);
-  std::vector<const HeldNodes*> holders(context.cluster.nodes.size());
-  for (const HeldNodes& held : all) {
+void check_overlaps(const Context& context, std::vector<NodeBooking> all, Report& report) {
+  std::ranges::stable_sort(all, {}, &NodeBooking::start);
+  std::vector<const NodeBooking*> holders(context.cluster.nodes.size());
+  for (const NodeBooking& held : all) {
     bool is_reported = false;
     for (const NodeId node : held.nodes) {
-      const HeldNodes*& holder = holders[node];
+      const NodeBooking*& holder = holders[node];
       if (holder != nullptr && holder != &held && holder->end > held.start &&
           !std::exchange(is_reported, true)) {
         refuse_resource(context, *held.reservation, Attribute::nodes,
@@ -141,9 +142,9 @@ void check_overlaps(const Context& context, std::vector<HeldNodes> all, Report& 
 }
 
 void check_reservation_resources(const Context& context, Report& report) {
-  std::vector<HeldNodes> all;
+  std::vector<NodeBooking> all;
   for (const Reservation* reservation : whole_reservations(context)) {
-    if (auto held = held_nodes(*reservation, check_reserved_nodes(context, *reservation, report)))
+    if (auto held = booking_of(*reservation, check_reserved_nodes(context, *reservation, report)))
       all.push_back(std::move(*held));
     if (!knows_slurm_conf(context)) continue;
     check_reserved_partitions(context, *reservation, report);
