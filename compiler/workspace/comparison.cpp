@@ -96,6 +96,7 @@ Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Overr
 }
 
 void append_changes(Comparison& comparison, std::vector<diff::Change> changes) {
+  if (comparison.changes.empty()) comparison.changes.swap(changes);
   comparison.changes.reserve(comparison.changes.size() + changes.size());
   std::ranges::move(changes, std::back_inserter(comparison.changes));
 }
