@@ -144,11 +144,12 @@ Comparison comparison_of(const Sides& sides) {
   Comparison comparison{after.release(), sides.after.project.lint.release_assumed,
                         diff::compare(before, after), sides.warnings};
   compare_declarations(before, after, comparison);
+  const auto is_folder = [](const Input& side) { return !side.spec && side.cluster.config->slurm.root; };
   // Most copies of a configuration leave it out, and only its owner may read it on the host.
   if (before.config->slurmdbd.root && after.config->slurmdbd.root) {
     append_changes(comparison, diff::compare_slurmdbd(*before.config, *after.config));
-  } else if ((before.config->slurmdbd.root || after.config->slurmdbd.root) && !sides.before.spec &&
-             !sides.after.spec) {
+  } else if ((before.config->slurmdbd.root || after.config->slurmdbd.root) && is_folder(sides.before) &&
+             is_folder(sides.after)) {
     comparison.warnings.emplace_back(
         "only one side has a slurmdbd.conf that can be read, so it is not compared");
   }
