@@ -124,13 +124,16 @@ Result<void> keep_reservations(std::string_view text, Snapshot& snapshot) {
   return {};
 }
 
+// slurmdbd shows WCKeys, which come last, only to operators.
 Result<void> keep_accounts(const Inquiry& inquiry, Snapshot& snapshot) {
+  constexpr std::string_view no_wckeys = "User|WCKey\n";
   std::vector<std::string_view> answers;
   while (inquiry.has(std::to_string(answers.size()))) {
     const auto answer = inquiry[std::to_string(answers.size())];
     if (!answer) return fail(answer.error());
     answers.push_back(*answer);
   }
+  answers.push_back(inquiry.has("wckeys") ? inquiry["wckeys"].value_or(no_wckeys) : no_wckeys);
   auto read =
       live::read_accounts(snapshot.settings.value("ClusterName"), live::release_of(snapshot), answers);
   if (!read) return fail(read.error());
@@ -155,10 +158,9 @@ Inquiry queue_inquiry(const Snapshot& snapshot) {
   inquiry.add("usage", {"scontrol", "--oneliner", "show", "assoc_mgr"});
   if (is_multifactor) inquiry.add("shares", live::sshare_command());
   inquiry.add("database", {"sacctmgr", "show", "configuration"});
-  std::size_t number = 0;
-  for (auto& command :
-       live::accounts_commands(snapshot.settings.value("ClusterName"), live::release_of(snapshot)))
-    inquiry.add(std::to_string(number++), std::move(command));
+  auto commands = live::accounts_commands(snapshot.settings.value("ClusterName"), live::release_of(snapshot));
+  for (std::size_t at = 0; at + 1 < commands.size(); ++at) inquiry.add(std::to_string(at), commands[at]);
+  if (snapshot.settings.has("AccountingStorageEnforce", "wckeys")) inquiry.add("wckeys", commands.back());
   return inquiry;
 }
 

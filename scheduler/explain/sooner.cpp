@@ -9,6 +9,7 @@
 
 #include "compiler/source/text.h"
 #include "scheduler/queue/wait_cause.h"
+#include "scheduler/simulate/forecast.h"
 
 namespace confc::scheduling {
 namespace {
@@ -209,7 +210,7 @@ void SoonerSearch::plan_for(std::uint32_t island, std::size_t ahead) {
     if (is_new) need->second = need_of(scheduler, running, other);
     if (need->second) plan_.reserve(other, *need->second, duration);
   }
-  effort_left_ -= static_cast<std::int64_t>(plan_.work() - work_before) / 100;
+  effort_left_ -= static_cast<std::int64_t>(plan_.work() - work_before) / node_visits_per_microsecond;
 }
 
 }  // namespace confc::scheduling

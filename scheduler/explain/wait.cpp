@@ -195,7 +195,8 @@ class WaitInquiry {
       if (nth_task_ == 0) search.look(forecast_.now());
     } while (forecast_.step());
     StartEstimate estimate = forecast_.estimate_of(record());
-    if (estimate.kind == StartEstimate::Kind::not_before) {
+    // The pace of the queue says nothing of when a limit lifts.
+    if (estimate.kind == StartEstimate::Kind::not_before && !report_.limit) {
       const double left = work_ahead(engine_, record());
       constexpr double longest = 10.0 * 365 * 86400;
       if (left > 0 && left < work_at_first) {

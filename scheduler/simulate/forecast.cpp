@@ -8,9 +8,15 @@
 namespace confc::scheduling {
 namespace {
 
-ScheduleSettings forecast_settings(const Cluster& cluster) {
+// On a long queue, passes that come every few minutes let the forecast reach much further, and move starts
+// little.
+ScheduleSettings forecast_settings(const Cluster& cluster, const live::Snapshot& snapshot) {
   ScheduleSettings settings = schedule_settings(cluster);
   settings.records_tenures = false;
+  const SimTime interval =
+      std::min<SimTime>(std::ranges::count_if(snapshot.jobs, &live::LiveJob::pending) / 10, 300);
+  settings.backfill.interval = std::max(settings.backfill.interval, interval);
+  settings.full_pass_interval = std::max(settings.full_pass_interval, interval);
   return settings;
 }
 
@@ -39,7 +45,7 @@ std::int64_t effort_of_moment(QueueEngine& engine, SimTime elapsed) {
 
 Forecast::Forecast(const Cluster& cluster, const live::Snapshot& snapshot, Ranking ranking)
     : scheduler_(cluster, starting_state(snapshot)),
-      engine_(scheduler_, forecast_settings(cluster)),
+      engine_(scheduler_, forecast_settings(cluster, snapshot)),
       effort_left_(effort_allowed(snapshot)) {
   engine_.reserve(snapshot.jobs.size(), snapshot.jobs.size());
   adopted_ = start_from(snapshot, engine_, ranking);
@@ -47,7 +53,9 @@ Forecast::Forecast(const Cluster& cluster, const live::Snapshot& snapshot, Ranki
 
 bool Forecast::step() {
   if (is_over_ || effort_left_ <= 0) return false;
+  const std::uint64_t planned = engine_.backfill_work();
   engine_.finish_moment();
+  effort_left_ -= static_cast<std::int64_t>(engine_.backfill_work() - planned) / node_visits_per_microsecond;
   const SimTime next = engine_.next_time();
   is_over_ = next >= never;
   if (is_over_) return false;

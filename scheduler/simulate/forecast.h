@@ -8,6 +8,8 @@
 
 namespace confc::scheduling {
 
+inline constexpr std::int64_t node_visits_per_microsecond = 50;  // in backfill's planning
+
 struct StartEstimate {
   enum class Kind {
     simulated,      // at `time`

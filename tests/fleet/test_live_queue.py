@@ -168,9 +168,10 @@ class LiveQueueTest(FleetTest):
         confc = "runuser -u cat -- /shared/ld-linux*.so* --library-path /shared /shared/confc"
         job = next(job for job, reason in self.expected.items() if reason == "Resources")
         self.assert_says(fleet.on("n3", f"{confc} why {job} 2>&1"), "PrivateData hid other users' jobs",
-                         "Resources", "needing nodes to itself")
-        jobs = json.loads(fleet.on("n3", f"{confc} snapshot"))["jobs"]
-        self.assertEqual({each["user"] for each in jobs}, {"cat"})
+                         "Resources", "Needing nodes to itself")
+        saved = json.loads(fleet.on("n3", f"{confc} snapshot"))
+        self.assertEqual(({each["user"] for each in saved["jobs"]}, saved.get("gaps")), ({"cat"}, None))
+        self.assertIn("GrpTRES=cpu=5", saved["files"]["accounts.cfg"])
 
         # Files that the controller has not read give way to what it reports.
         fleet.on("n3", "sed -i 's/MaxTime=600/MaxTime=900/' /etc/slurm/slurm.conf")
