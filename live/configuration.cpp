@@ -177,8 +177,9 @@ void lay_over_nodes(const Snapshot& snapshot, Cluster& cluster) {
 
 std::optional<SourceFile> snapshot_source(const Snapshot& snapshot, std::string_view name) {
   const auto found = snapshot.files.find(std::string(name));
-  return found == snapshot.files.end() ? std::nullopt
-                                       : std::optional(SourceFile(found->first, found->second));
+  return found == snapshot.files.end()
+             ? std::nullopt
+             : std::optional(SourceFile("the snapshot's " + found->first, found->second));
 }
 
 }  // namespace
@@ -256,16 +257,29 @@ Result<Cluster> running_cluster(const Snapshot& snapshot) {
   if (cluster && lay_over_files(snapshot, *cluster, files)) cluster = load();
   if (!cluster) return cluster;
   lay_over_nodes(snapshot, *cluster);
-  return in_place_of(snapshot, std::move(*cluster));
+  return put_in_place_of(snapshot, *cluster).map([&] { return std::move(*cluster); });
 }
 
 Cluster in_place_of(const Snapshot& snapshot, Cluster cluster) {
+  // confc has just written those texts itself.
+  static_cast<void>(put_in_place_of(snapshot, cluster));
+  return cluster;
+}
+
+Result<void> put_in_place_of(const Snapshot& snapshot, Cluster& cluster) {
   using namespace accounting;
-  if (auto source = cluster.accounting ? std::nullopt : snapshot_source(snapshot, accounts_file_name))
-    cluster.accounting =
-        std::make_shared<Accounting>(accounting::read_accounts(std::move(*source)).accounting);
+  if (auto source = cluster.accounting ? std::nullopt : snapshot_source(snapshot, accounts_file_name)) {
+    AccountsFile file = accounting::read_accounts(std::move(*source));
+    // What PrivateData leaves of the tree may lack its parents.
+    const bool is_whole = !snapshot.hides("accounts") && !snapshot.hides("users");
+    if (const auto read = require_no_mistakes(file.source, file.mistakes); !read && is_whole)
+      return fail(read.error());
+    cluster.accounting = std::make_shared<Accounting>(std::move(file.accounting));
+  }
   if (auto source = snapshot_source(snapshot, reservations_file_name)) {
-    Reservations all = accounting::read_reservations(std::move(*source)).reservations;
+    ReservationsFile file = accounting::read_reservations(std::move(*source));
+    if (const auto read = require_no_mistakes(file.source, file.mistakes); !read) return fail(read.error());
+    Reservations& all = file.reservations;
     if (const auto& declared = cluster.reservations) {
       std::erase_if(all.all, [&](const Reservation& running) { return declared->find(running.name); });
       all.all.insert(all.all.end(), declared->all.begin(), declared->all.end());
@@ -273,7 +287,7 @@ Cluster in_place_of(const Snapshot& snapshot, Cluster cluster) {
     }
     cluster.reservations = std::make_shared<Reservations>(std::move(all));
   }
-  return cluster;
+  return {};
 }
 
 }  // namespace confc::live

@@ -35,5 +35,7 @@ Result<Cluster> running_cluster(const Snapshot& snapshot);
 // Another configuration, as it would run in place of the snapshot's. Without accounts of its own it gets the
 // snapshot's, and the snapshot's reservations stay unless it declares them otherwise.
 Cluster in_place_of(const Snapshot& snapshot, Cluster cluster);
+// The same for a snapshot from a file, which may be damaged.
+Result<void> put_in_place_of(const Snapshot& snapshot, Cluster& cluster);
 
 }  // namespace confc::live

@@ -168,10 +168,10 @@ Result<void> check_saved(const SavedSnapshot& saved, const std::optional<JsonFau
                               saved.version, snapshot_version),
          .remedy = "Use a later confc, or take a new snapshot with this one."});
   }
-  const bool is_cut = fault && fault->is_syntax && fault->offset >= trim(text).size();
+  const bool is_cut = fault && fault->is_syntax && fault->offset > text.size();
   if (is_cut && (saved.version != 0 || std::string_view("{\n\"confc_snapshot\":").starts_with(text)))
     return damaged(text.empty() ? "the snapshot is empty" : "the snapshot is cut short");
-  if (saved.version == 0)
+  if (saved.version == 0 && !(fault && fault->cause.starts_with("`confc_snapshot`")))
     return fail({.cause = "this is not a snapshot", .remedy = "`confc snapshot` makes one."});
   if (fault && fault->is_syntax) {
     return damaged("the snapshot is damaged: this is not JSON",

@@ -8,6 +8,7 @@
 
 #include "cli/fleet/options.h"
 #include "cli/fleet/survey.h"
+#include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "live/configuration.h"
 #include "live/snapshot_file.h"
@@ -86,6 +87,12 @@ Result<live::Snapshot> read_snapshot(const std::string& path, Console& console) 
   };
   const auto read = path == "-" ? read_stream(console.in, name, take) : disk().read_in_pieces(path, take);
   if (!read) return fail(read.error());
+  // As PowerShell's `>` writes it.
+  if (is_utf16(encoding_of(text))) {
+    auto decoded = decode_text(text, name);
+    if (!decoded) return fail(decoded.error());
+    text = std::move(*decoded);
+  }
   return live::decode_snapshot(text).map_error([&](const Error& error) { return in_file(error, name); });
 }
 
@@ -116,7 +123,8 @@ Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& p
   Arguments with_release = arguments;
   with_release.given.try_emplace("--slurm-version", 1, std::string(to_string(live::release_of(*snapshot))));
   auto input = read_whole_input(path, with_release);
-  if (input) input->cluster = live::in_place_of(*snapshot, std::move(input->cluster));
+  if (!input) return input;
+  if (const auto put = live::put_in_place_of(*snapshot, input->cluster); !put) return fail(put.error());
   return input;
 }
 

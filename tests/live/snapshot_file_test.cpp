@@ -92,6 +92,7 @@ TEST(SnapshotFile, NamesWhatIsWrongWithIt) {
   EXPECT_THAT(refusal_of_snapshot(start + R"("jobs": [{"id": 7}]})"), HasSubstr("`id` must be text"));
   EXPECT_THAT(refusal_of_snapshot(start + R"("jobs": [{"cpus": -1}]})"),
               HasSubstr("`cpus` must be a number"));
+  EXPECT_THAT(refusal_of_snapshot(start + "}"), HasSubstr("this is not JSON"));
   EXPECT_THAT(refusal_of_snapshot(start + R"("jobs": [{}]})"), HasSubstr("lacks its number"));
   EXPECT_EQ(decode_snapshot(start + "\n\noops}\n").error().line, 3);
   for (const char* other : {"ClusterName=lab\n", "{\"jobs\": []}", "[1]", "7"})
@@ -155,6 +156,9 @@ TEST(SnapshotConfiguration, LendsItsAccountsAndReservationsToAnother) {
   EXPECT_TRUE(cluster.accounting->find_account("phys"));
   EXPECT_EQ(cluster.reservations->all.size(), 2U);
   EXPECT_EQ(cluster.reservations->find("b")->values.number(accounting::Attribute::duration), 9U);
+
+  snapshot.files["accounts.cfg"] += "Account - 'bio':MaxJobs=many\n";
+  EXPECT_THAT(to_string(running_cluster(snapshot).error()), HasSubstr("the snapshot's accounts.cfg:4"));
 }
 
 TEST(JobReasons, AreAllExplainedAndFoundHoweverSlurmSpellsThem) {
