@@ -2,81 +2,134 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <iterator>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "compiler/source/encoding.h"
+
 namespace confc::live {
 namespace {
 
-// Takes the parser's events, and keeps only the path to the value under way.
+// nlohmann's lexer copies each character twice, and alone would take half the time that `confc why` may. So
+// this one points into the text, and leaves only escapes to the library. Each function is false on a fault of
+// syntax.
 class SlotFiller {
  public:
-  explicit SlotFiller(JsonSlot root) : next_(root) {}
+  explicit SlotFiller(std::string_view text) : text_(text), at_(leading_mark(text).size()) {}
 
-  bool null() {
-    slot();
-    return true;
+  std::optional<JsonFault> fill(JsonSlot root) {
+    if (value(root, 0) && peek() == '\0' && at_ == text_.size()) return std::move(fault_);
+    return JsonFault{.offset = at_ + 1, .is_syntax = true};
   }
-  bool boolean(bool /*value*/) { return refuse(slot()); }
-  bool binary(nlohmann::json::binary_t& /*value*/) { return refuse(slot()); }
-  bool number_integer(std::int64_t value) { return take(value); }
-  bool number_unsigned(std::uint64_t value) { return take(value); }
-  bool number_float(double value, const std::string& /*text*/) { return take(value); }
-  bool string(std::string& value) { return take(std::string_view(value)); }
-  bool start_object(std::size_t /*size*/) { return open(JsonShape::Form::object); }
-  bool start_array(std::size_t /*size*/) { return open(JsonShape::Form::list); }
-  bool end_object() { return end_array(); }
-  bool end_array() {
-    open_.pop_back();
-    return true;
-  }
-  bool key(std::string& name) {
-    const JsonSlot owner = open_.back();
-    next_ = owner.shape ? owner.shape->child(owner.value, name) : JsonSlot{};
-    key_.swap(name);
-    return true;
-  }
-  bool parse_error(std::size_t offset, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*error*/) {
-    fault = {.offset = offset, .is_syntax = true};
-    return false;
-  }
-
-  std::optional<JsonFault> fault;
 
  private:
-  JsonSlot slot() {
-    const JsonSlot owner = open_.empty() ? JsonSlot{} : open_.back();
-    if (owner.shape && owner.shape->form() == JsonShape::Form::list)
-      return owner.shape->child(owner.value, {});
-    return std::exchange(next_, {});
+  // The next character that is no space, or 0 at the end.
+  char peek() {
+    for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      if (c != ' ' && c != '\n' && c != '\r' && c != '\t') return c;
+    }
+    return '\0';
   }
 
-  bool refuse(JsonSlot target) {
-    constexpr std::array forms{"text", "a number of its kind", "a list", "an object"};
-    if (target.shape && !fault)
-      fault = {.cause = fmt::format("`{}` must be {}", key_,
-                                    forms[static_cast<std::size_t>(target.shape->form())])};
+  bool skip(char expected) {
+    if (peek() != expected) return false;
+    ++at_;
     return true;
   }
 
-  bool take(const JsonScalar& scalar) {
-    const JsonSlot target = slot();
-    return !target.shape || target.shape->take(target.value, scalar) || refuse(target);
+  void refuse(JsonSlot target) {
+    constexpr std::array forms{"text", "a number of its kind", "a list", "an object"};
+    if (target.shape && !fault_)
+      fault_ = {.cause = fmt::format("`{}` must be {}", key_,
+                                     forms[static_cast<std::size_t>(target.shape->form())])};
   }
 
-  bool open(JsonShape::Form form) {
-    const JsonSlot target = slot();
+  void take(JsonSlot target, const JsonScalar& scalar) {
+    if (target.shape && !target.shape->take(target.value, scalar)) refuse(target);
+  }
+
+  bool quoted(std::string_view& found, std::string& unescaped) {
+    if (!skip('"')) return false;
+    const std::size_t begin = at_;
+    bool has_escapes = false;
+    for (; at_ < text_.size() && text_[at_] != '"'; ++at_) {
+      if (text_[at_] != '\\') continue;
+      has_escapes = true;
+      if (at_ + 1 < text_.size()) ++at_;
+    }
+    if (at_ == text_.size()) return false;
+    found = text_.substr(begin, at_ - begin);
+    if (has_escapes) {
+      const auto read = nlohmann::json::parse(text_.substr(begin - 1, found.size() + 2), nullptr, false);
+      if (!read.is_string()) return false;
+      found = unescaped = read.get<std::string>();
+    }
+    ++at_;
+    return true;
+  }
+
+  template <typename Number>
+  bool number(JsonSlot target, std::string_view word) {
+    Number read{};
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), read);
+    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(static_cast<double>(read)))
+      return false;
+    take(target, read);
+    return true;
+  }
+
+  bool bare_word(JsonSlot target) {
+    const std::size_t begin = at_;
+    while (at_ < text_.size() && text_[at_] > ' ' && text_[at_] != ',' && text_[at_] != '}' &&
+           text_[at_] != ']')
+      ++at_;
+    const std::string_view word = text_.substr(begin, at_ - begin);
+    if (number<std::uint64_t>(target, word) || number<std::int64_t>(target, word) ||
+        number<double>(target, word))
+      return true;
+    if (word != "true" && word != "false") return word == "null";
+    refuse(target);
+    return true;
+  }
+
+  bool items(JsonSlot target, JsonShape::Form form, int depth) {
+    const bool is_object = form == JsonShape::Form::object;
+    const char close = is_object ? '}' : ']';
     const bool suits = target.shape && target.shape->form() == form;
-    open_.push_back(suits ? target : JsonSlot{});
-    return suits || refuse(target);
+    if (!suits) refuse(target);
+    ++at_;
+    if (skip(close)) return true;
+    do {
+      if (is_object && !(quoted(key_, unescaped_key_) && skip(':'))) return false;
+      if (!value(suits ? target.shape->child(target.value, key_) : JsonSlot{}, depth + 1)) return false;
+    } while (skip(','));
+    return skip(close);
   }
 
-  std::vector<JsonSlot> open_;
-  JsonSlot next_;
-  std::string key_;
+  bool value(JsonSlot target, int depth) {
+    constexpr int deepest = 64;
+    const char first = peek();
+    if (first == '{' || first == '[')
+      return depth < deepest &&
+             items(target, first == '{' ? JsonShape::Form::object : JsonShape::Form::list, depth);
+    if (first != '"') return bare_word(target);
+    std::string_view text;
+    if (!quoted(text, unescaped_text_)) return false;
+    take(target, text);
+    return true;
+  }
+
+  std::string_view text_;
+  std::size_t at_;
+  std::string_view key_;
+  std::string unescaped_key_;
+  std::string unescaped_text_;
+  std::optional<JsonFault> fault_;
 };
 
 void write_json_text(std::string_view text, std::string& out) {
@@ -90,9 +143,7 @@ void write_json_text(std::string_view text, std::string& out) {
 }  // namespace
 
 std::optional<JsonFault> read_json(std::string_view text, JsonSlot root) {
-  SlotFiller filler(root);
-  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &filler);
-  return std::move(filler.fault);
+  return SlotFiller(text).fill(root);
 }
 
 void write_json_scalar(const JsonScalar& scalar, std::string& out) {

@@ -175,7 +175,7 @@ Result<void> check_saved(const SavedSnapshot& saved, const std::optional<JsonFau
     return fail({.cause = "this is not a snapshot", .remedy = "`confc snapshot` makes one."});
   if (fault && fault->is_syntax) {
     return damaged("the snapshot is damaged: this is not JSON",
-                   static_cast<int>(std::ranges::count(text.substr(0, fault->offset), '\n')) + 1);
+                   static_cast<int>(std::ranges::count(text.substr(0, fault->offset - 1), '\n')) + 1);
   }
   if (fault) return damaged("the snapshot is damaged: " + fault->cause);
   if (saved.slurm_version.empty() || saved.time == 0 || saved.time > latest_time)

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -81,6 +82,7 @@ class SnapshotAdopter {
       order.emplace_back(is_basic ? ~job.priority : 0, job.submit_time, parse_decimal(job.id).value_or(0),
                          &job);
       has_sprio_ |= !job.priorities.empty();
+      if (job.dependency.find("singleton") != std::string::npos) singletons_.insert(job.name);
       if (job.pending() && (is_throttled(job) || job.shown_id.ends_with("+0"))) companions_[job.family()];
     }
     std::ranges::sort(order);
@@ -96,6 +98,15 @@ class SnapshotAdopter {
     if (is_component(job) ? !job.pending() || job.shown_id.ends_with("+0") : !job.running()) return false;
     family->second.push_back(&job);
     return true;
+  }
+
+  // The engine files every job under its name, which only --dependency=singleton reads. On a long queue that
+  // is too costly to do for the sake of jobs that are yet to be submitted.
+  JobRequest request_for(const LiveJob& job) {
+    constexpr std::size_t long_queue = 50'000;
+    JobRequest request = requests_.of(job);
+    if (snapshot_.jobs.size() > long_queue && !singletons_.contains(job.name)) request.name.clear();
+    return request;
   }
 
   // For a snapshot that does not tell the cores.
@@ -135,7 +146,7 @@ class SnapshotAdopter {
 
   void adopt_running(const LiveJob& job, std::optional<SubmissionId> array = std::nullopt) {
     AdoptedJob& adopted = adopted_.emplace_back(AdoptedJob{.job = &job});
-    const JobRequest request = requests_.of(job);
+    const JobRequest request = request_for(job);
     std::optional<Allocation> allocation = allocation_of(request, adopted);
     if (!allocation && array) allocation = Allocation();
     if (!allocation) return;
@@ -191,13 +202,15 @@ class SnapshotAdopter {
   }
 
   JobRequest pending_request(const LiveJob& job, std::span<const LiveJob* const> components) {
-    JobRequest request = requests_.of(job);
+    JobRequest request = request_for(job);
     // For a job with -n and no -N, the number of nodes is only squeue's estimate.
     if (job.options.empty() && !job.request.max_nodes && !scheduler_.admit(request, {.is_accepted = true}))
       request.leader().max_nodes.reset();
     const std::uint64_t begin =
         job.eligible_time == 0 && job.reason == "BeginTime" ? job.start_time : job.eligible_time;
-    if (job.reason != "Reservation") request.begin = static_cast<std::uint64_t>(seconds_between(now_, begin));
+    // A job that was submitted while the snapshot was taken is eligible in the future too.
+    if (job.reason == "BeginTime" || job.reason == "Dependency")
+      request.begin = static_cast<std::uint64_t>(seconds_between(now_, begin));
     if (!job.priorities.empty()) request.nice -= job.priorities.front().site;
     for (const LiveJob* component : components) {
       JobRequest part = requests_.of(*component);
@@ -266,7 +279,7 @@ class SnapshotAdopter {
                    parts.total;
     for (const auto& [name, points] : parts.factors) extra += row && name == "age" ? points : 0;
     constexpr double rounding = 2;
-    if (parts.total == 0 || std::abs(extra) <= rounding) return;
+    if (parts.total == 0 || std::abs(parts.nice) > 1'000'000'000 || std::abs(extra) <= rounding) return;
     adopted.extra_priority = static_cast<std::int32_t>(std::clamp<double>(extra, -1e9, 1e9));
     engine_.add_nice(adopted.record, -adopted.extra_priority);
   }
@@ -282,6 +295,7 @@ class SnapshotAdopter {
   // By the number of a throttled array or a heterogeneous job that waits.
   std::unordered_map<std::string_view, std::vector<const LiveJob*>> companions_;
   std::unordered_map<std::string_view, const live::ReasonFacts*> reasons_;
+  std::unordered_set<std::string_view> singletons_;  // the names of jobs with that dependency
   bool has_sprio_ = false;
   std::vector<AdoptedJob> adopted_;
 };
