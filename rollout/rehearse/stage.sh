@@ -411,7 +411,10 @@ network() {
 as() {
   who=$1
   shift
-  exec prlimit --core=1 --data=$((memory * 1024)) setpriv --bounding-set \
+  # A limit that is lower already stays, as sudo's on cores. One of a single byte also stops a piped core dump.
+  # shellcheck disable=SC3045
+  { ulimit -d "$memory"; [ "$(ulimit -Hc)" = 0 ] && core=0 || core=1; } 2>/dev/null
+  exec prlimit --core="$core" setpriv --bounding-set \
     -sys_admin,-sys_boot,-sys_module,-sys_time,-sys_rawio,-sys_resource,-sys_ptrace,-mknod \
     chroot --userspec="$who" / "$@"
 }

@@ -158,7 +158,7 @@ Result<Transcript> read_transcript(const Answer& answer, std::string_view mark) 
       break;
   }
   StageParts parts = parts_of(answer.text, mark);
-  if (!parts.contains("end")) return fail(useless("unshare", answer));
+  if (!parts.contains("end")) return fail("it broke off: " + gist(answer));
   const Answer& stage = parts["stage"];
   if (stage.status == deadline_status && !parts.contains("new.log"))
     return fail("the state and the file systems could not be copied in time");

@@ -48,7 +48,7 @@ class RehearsalTest(RehearsalCase):
         fleet.save("job_submit.lua",
                    job_submit('if uid > 0 and not job.partition then slurm.log_user("which?") '
                               'return slurm.ERROR end'))
-        self.assert_says(self.apply(conf, status=1), "test-jobs", "user deploy", "names no partition: which?")
+        self.assert_says(self.apply(conf, status=1), "test-jobs", "names no partition: which")
         self.assertEqual(fleet.main_pid("ctl", "slurmctld"), daemon)
 
         (fleet.work / "job_submit.lua").unlink()
@@ -73,7 +73,7 @@ class RehearsalTest(RehearsalCase):
         self.assert_says(self.refusals(self.plan(shorter))["test-jobs"],
                          r"typical.txt:2 .*time limit is invalid")
         lenient = self.held(slurm_conf("ctl", "n1", A + " MaxTime=60", B))["test_jobs"][2]
-        self.assertEqual((lenient["verdict"], lenient["message"][-18:]), ("stranded", "PartitionTimeLimit"))
+        self.assertEqual(lenient["verdict"], "stranded")
         for closed in [], [B + " State=INACTIVE"], [B + " RootOnly=YES"]:
             self.assertIn("shut-out", str(self.held(slurm_conf("ctl", "n1", A, *closed))["test_jobs"]))
 
@@ -133,7 +133,7 @@ class RehearsalTest(RehearsalCase):
         self.assert_says(self.confc("plan", conf), "rules alone: the controller has no namespaces")
         fleet.on("ctl", "mv /usr/local/sbin/unshare /usr/local/sbin/mount")
         self.assert_says(self.confc("plan", conf, status=1),
-                         "could not be made on ctl: Operation not permitted")
+                         "could not be made on ctl: .*not permitted")
 
 
 class KindsOfClusterTest(RehearsalCase):

@@ -36,7 +36,8 @@ void add_unknown_accounts(const FleetFacts& facts, const Answer& answer,
   }
   for (const LiveReservation& reservation : facts.slurm->reservations) {
     const auto lacking = std::ranges::find_if(reservation.accounts, [&](const std::string& account) {
-      return account != "root" && !known.contains(to_lower(account));
+      return account != "root" && !known.contains(to_lower(account)) &&
+             !facts.accounts.adds_account(to_lower(account));
     });
     if (lacking == reservation.accounts.end()) continue;
     risks.push_back({reservation.name,
