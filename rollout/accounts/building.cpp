@@ -45,8 +45,9 @@ void add_qos_commands(const Accounting& now, const Accounting& wanted, AccountsC
 // Changes the accounts' own associations from one waypoint to the next.
 class AccountMover {
  public:
-  AccountMover(const Accounting& from, const Waypoint& to, AccountsCommands& commands)
+  AccountMover(const Accounting& from, const Waypoint& to, bool by_detour, AccountsCommands& commands)
       : from_(from), to_(to.accounting), tree_(to.accounting), commands_(commands) {
+    if (by_detour) members_ = to.from_the_bottom ? &to_ : &from_;
     std::ranges::copy_if(tree_.top_down(), std::back_inserter(order_),
                          [](const Association* each) { return !each->is_user(); });
     if (to.from_the_bottom) std::ranges::reverse(order_);
@@ -55,7 +56,13 @@ class AccountMover {
   void move() {
     for (const Association* goal : order_) {
       const Association* old = from_.find_association(goal->key.account);
-      old == nullptr ? add(*goal) : modify(*old, *goal);
+      if (old == nullptr) {
+        add(*goal);
+        continue;
+      }
+      lend_default(*old, *goal, '+');
+      modify(*old, *goal);
+      lend_default(*old, *goal, '-');
     }
   }
 
@@ -93,6 +100,23 @@ class AccountMover {
     for (const auto& [lender, names] : loans) set(lender, {"QOS=-" + join(names, ",-")});
   }
 
+  // Slurm 22.05 wants every user of an account to have its new default QOS, even one with another default.
+  void lend_default(const Association& old, const Association& goal, char sign) {
+    const std::string qos(goal.values.text(Attribute::default_qos));
+    if (members_ == nullptr || qos.empty() || qos == old.values.text(Attribute::default_qos)) return;
+    for (const Association& each : members_->associations) {
+      const AssociationKey& key = each.key;
+      if (!each.is_user() || key.account != goal.key.account) continue;
+      const NameList& own = each.values.names(Attribute::qos);
+      const bool lacks = edits_inherited(own) ? std::ranges::count(own, "-" + qos) != 0
+                                              : !own.empty() && std::ranges::count(own, qos) == 0;
+      if (!lacks) continue;
+      commands_.push_back(sacctmgr({"modify", "user", "where", "name=" + key.user, "account=" + key.account,
+                                    "partition=" + key.partition, "cluster=" + to_.cluster, "set"},
+                                   Words{"QOS=" + (sign + qos)}, {.associations = {key}}));
+    }
+  }
+
   // The account at or above this one that keeps the QOS from it. Only there does "-x" undo "+x" exactly.
   const Association& lender_of(const std::string& qos, const Association& account) const {
     const NameList& own = account.values.names(Attribute::qos);
@@ -121,6 +145,7 @@ class AccountMover {
 
   const Accounting& from_;
   const Accounting& to_;
+  const Accounting* members_ = nullptr;  // the users as they are meanwhile; only on the detour
   accounting::AssociationTree tree_;
   std::vector<const Association*> order_;
   AccountsCommands& commands_;
@@ -180,7 +205,7 @@ void add_user_commands(const Accounting& now, const Accounting& wanted, Accounts
 
 }  // namespace
 
-AccountsCommands building_commands(const Accounting& now, const Accounting& wanted) {
+AccountsCommands building_commands(const Accounting& now, const Accounting& wanted, bool by_detour) {
   AccountsCommands commands;
   add_qos_commands(now, wanted, commands);
   if (now.associations.empty()) {
@@ -193,7 +218,7 @@ AccountsCommands building_commands(const Accounting& now, const Accounting& want
   const Accounting* from = &now;
   for (const Waypoint& to : way) {
     if (to.from_the_bottom) add_member_commands(*from, to.accounting, commands);
-    AccountMover(*from, to, commands).move();
+    AccountMover(*from, to, by_detour, commands).move();
     if (!to.from_the_bottom) add_member_commands(*from, to.accounting, commands);
     from = &to.accounting;
   }

@@ -47,8 +47,8 @@ void add_detour(const AssociationKey& key, const Accounting& wanted, AccountsCom
   if (borrows) commands.push_back(delete_members({&key.user, 1}, account, "", wanted.cluster));
 }
 
-void add_member_removals(const AccountsScope& leaving, const Accounting& wanted, bool by_detour,
-                         AccountsCommands& commands) {
+void add_member_removals(const AccountsScope& leaving, const Accounting& now, const Accounting& wanted,
+                         bool by_detour, AccountsCommands& commands) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> members;
   std::map<std::string, std::vector<AssociationKey>> whole_users;
   for (const AssociationKey& key : leaving.associations) {
@@ -56,6 +56,10 @@ void add_member_removals(const AccountsScope& leaving, const Accounting& wanted,
     const accounting::User* user = wanted.find_user(key.user);
     if (user == nullptr) {
       whole_users[key.user].push_back(key);
+      // Slurm 22.05 may refuse to delete the default account and others at one go.
+      const accounting::User* old = now.find_user(key.user);
+      if (by_detour && old != nullptr && old->values.text(Attribute::default_account) != key.account)
+        members[{key.account, key.partition}].push_back(key.user);
     } else if (by_detour && user->values.text(Attribute::default_account) == key.account) {
       add_detour(key, wanted, commands);
     } else {
@@ -89,7 +93,7 @@ AccountsCommands removing_commands(const live::LiveAccounts& now, const Accounti
   leaving.associations.erase({root});
 
   AccountsCommands commands;
-  add_member_removals(leaving, wanted, by_detour, commands);
+  add_member_removals(leaving, now.accounting, wanted, by_detour, commands);
   // Deleting an account takes all below it along, so it waits until nothing is left there.
   if (!commands.empty()) return commands;
   const accounting::AssociationTree tree(now.accounting);
