@@ -1,6 +1,7 @@
 #include "rollout/accounts/removing.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <ranges>
 #include <utility>
@@ -51,15 +52,21 @@ void add_member_removals(const AccountsScope& leaving, const Accounting& now, co
                          bool by_detour, AccountsCommands& commands) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> members;
   std::map<std::string, std::vector<AssociationKey>> whole_users;
+  AccountsCommands last;
   for (const AssociationKey& key : leaving.associations) {
     if (key.user.empty()) continue;
     const accounting::User* user = wanted.find_user(key.user);
     if (user == nullptr) {
       whole_users[key.user].push_back(key);
-      // Slurm 22.05 may refuse to delete the default account and others at one go.
-      const accounting::User* old = now.find_user(key.user);
-      if (by_detour && old != nullptr && old->values.text(Attribute::default_account) != key.account)
+      // Slurm 22.05 may delete the default account only by itself: last, and one user and partition at a
+      // time.
+      const accounting::User* old = by_detour ? now.find_user(key.user) : nullptr;
+      if (old == nullptr) continue;
+      if (old->values.text(Attribute::default_account) == key.account) {
+        last.push_back(delete_members({&key.user, 1}, key.account, key.partition, wanted.cluster));
+      } else {
         members[{key.account, key.partition}].push_back(key.user);
+      }
     } else if (by_detour && user->values.text(Attribute::default_account) == key.account) {
       add_detour(key, wanted, commands);
     } else {
@@ -70,6 +77,7 @@ void add_member_removals(const AccountsScope& leaving, const Accounting& now, co
     for (const auto names : in_lists(users))
       commands.push_back(delete_members(names, place.first, place.second, wanted.cluster));
   }
+  std::ranges::move(last, std::back_inserter(commands));
   const std::vector<std::string> users(leaving.users.begin(), leaving.users.end());
   for (const auto names : in_lists(users)) {
     AccountsScope touched{.users = {names.begin(), names.end()}};
