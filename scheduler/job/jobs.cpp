@@ -57,13 +57,11 @@ void append_options(GivenOptions& options, const GivenOptions& more) {
   options.of_plugins.insert(options.of_plugins.end(), more.of_plugins.begin(), more.of_plugins.end());
 }
 
-// What a component has of the one before it. Its own way to ask for memory replaces an inherited --mem.
+// What a component has of the one before it.
 GivenOptions inherited(const GivenOptions& earlier, const GivenOptions& own) {
-  const bool has_memory = own.find("mem-per-cpu") || own.find("mem-per-gpu");
   GivenOptions options;
   for (const GivenOption& given : earlier.all) {
-    if (passes_to_next_component(*given.option) && !(has_memory && given.option->name == "mem"))
-      options.all.push_back(given);
+    if (passes_to_next_component(*given.option)) options.all.push_back(given);
   }
   append_options(options, own);
   return options;
@@ -76,7 +74,9 @@ Result<Submission> join_components(std::vector<GivenOptions> components, Release
     Result<Submission> part = build_submission(components[at], release);
     if (!part) return part;
     JobRequest& request = part->request;
-    if (request.array || whole->request.array) return fail("a heterogeneous job cannot be an array");
+    if (request.array || whole->request.array)
+      return fail(Error{.cause = "Invalid job array specification",
+                        .remedy = "A heterogeneous job cannot be an array."});
     whole->request.components.push_back(std::move(request.leader()));
     whole->request.later_terms.push_back(
         {request.time_limit, request.time_min, request.owner, request.reservation});

@@ -95,6 +95,9 @@ NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardwa
   const NodeGroup& group = cluster.groups[kind.group];
   NodeShape shape;
   shape.sockets = std::clamp(group.sockets, 1U, most_cores);
+  constexpr std::uint32_t most_boards = 8;  // Slurm takes a node with more for one board.
+  if (group.boards > 1 && group.boards <= most_boards && shape.sockets % group.boards == 0)
+    shape.boards = group.boards;
   shape.cores_per_socket = std::clamp(group.cores_per_socket, 1U, most_cores / shape.sockets);
   shape.threads = std::clamp(group.threads_per_core, 1U, most_cores / shape.cores());
   shape.cpus_per_core = group.cpus > shape.cores() ? shape.threads : 1;

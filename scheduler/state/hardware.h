@@ -39,7 +39,8 @@ struct NodeDevice {
 
 // The hardware and Weight of a node. To a job, idle nodes of one shape are all alike.
 struct NodeShape {
-  std::uint32_t sockets = 1;
+  std::uint32_t boards = 1;
+  std::uint32_t sockets = 1;  // on all boards together
   std::uint32_t cores_per_socket = 1;
   std::uint32_t threads = 1;
   Count cpus = 1;

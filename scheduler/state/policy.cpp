@@ -57,6 +57,8 @@ Policy policy_of(Release release) {
       .gres_bound_by_job_tasks = release >= v25_11,
       .only_devices_choose_cores = release >= v26_05,
       .devices_follow_cores = release >= v24_05,
+      .binds_to_fewest_sockets = release < v25_05,
+      .per_socket_is_exact = release >= v25_11,
       .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,

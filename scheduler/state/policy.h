@@ -114,6 +114,11 @@ struct Policy {
   bool only_devices_choose_cores = false;
   // GPUs come from each socket in proportion to the job's cores there.
   bool devices_follow_cores = false;
+  // --gpus=2 with enforce-binding and one CPU uses the GPUs of one socket on each node.
+  bool binds_to_fewest_sockets = false;
+  // A job with --gpus-per-socket waits when its cores span more sockets than there are GPUs for. Earlier
+  // releases start it with fewer.
+  bool per_socket_is_exact = false;
   // scontrol shows shard:3(3/8,0/8), not shard:3(IDX:0).
   bool shows_slices_by_device = false;
 

@@ -22,7 +22,8 @@ def block_job(s: Scenario, size: int, g: Group) -> str:
     first = number(1, g.count - 3)
     if s.chance(0.3):
         whole = segment * s.pick(1, 2, 2, 3, 4) + s.chance(0.05)
-        return " ".join([s.pick(*[f"-N {whole}"] * 5, f"-N {whole} --ntasks-per-node=3", f"-N {whole} -n {whole * 3}"),
+        return " ".join([s.pick(*[f"-N {whole}"] * 5, f"-N {whole} --ntasks-per-node=3",
+                                f"-N {whole} -n {whole * 3}"),
                          f"--segment={segment}",
                          s.sometimes(0.25, "--spread-segments", "--consolidate-segments",
                                      "--spread-segments --consolidate-segments"),
@@ -46,7 +47,8 @@ def add_blocks(s: Scenario, size: int, count: int) -> None:
 
 def blocks(s: Scenario) -> None:
     add_blocks(s, s.pick(4, 4, 6, 8, 18), s.pick(6, 7, 8, 12, 16, 20))
-    s.groups[0].partition_keys.append(s.sometimes(0.3, "OverSubscribe=EXCLUSIVE", "ExclusiveTopo=YES", "LLN=YES"))
+    s.groups[0].partition_keys.append(
+        s.sometimes(0.3, "OverSubscribe=EXCLUSIVE", "ExclusiveTopo=YES", "LLN=YES"))
     s.options.append(lambda _: s.sometimes(0.55, *["--exclusive"] * 4, "--exclusive=topo"))
 
 
@@ -94,7 +96,8 @@ def topologies(s: Scenario) -> None:
     s.files["topology.yaml"] = [line for name, body in bodies.items() for line in (
         f"- topology: {name}", f"  cluster_default: {str(name == default).lower()}", *body)]
     s.extra_lines += [f"PartitionName={name} Nodes=ALL Topology={name}" for name in bodies]
-    s.options = [lambda g: block_job(s, size, g), lambda _: s.sometimes(0.8, *(f"-p {name}" for name in bodies)),
+    s.options = [lambda g: block_job(s, size, g),
+                 lambda _: s.sometimes(0.8, *(f"-p {name}" for name in bodies)),
                  lambda _: s.sometimes(0.5, *["--exclusive"] * 4, "--exclusive=topo", "--switches=1")]
 
 
@@ -106,7 +109,8 @@ def switches(s: Scenario) -> None:
     s.settings["TopologyParam"] = s.sometimes(0.25, "TopoOptional")
     if s.chance(0.2):  # Leaves that nothing joins.
         s.files["topology.conf"].pop()
-    s.options += [lambda _: s.sometimes(0.5, "--switches=1", "--switches=1@10", "--switches=2", "--switches=1@0"),
+    s.options += [lambda _: s.sometimes(0.5, "--switches=1", "--switches=1@10",
+                                        "--switches=2", "--switches=1@0"),
                   lambda _: s.sometimes(0.45, *["--exclusive"] * 5, "--exclusive=topo")]
 
 
@@ -116,7 +120,8 @@ def shards(s: Scenario) -> None:
     add_gpus(s, most_nodes=4)
     s.settings["GresTypes"] += f",{kind}"
     if kind == "shard":
-        s.settings["SelectTypeParameters"] += s.pick("", "", "", ",MULTIPLE_SHARING_GRES_PJ", ",LL_SHARED_GRES")
+        s.settings["SelectTypeParameters"] += s.pick(
+            "", "", "", ",MULTIPLE_SHARING_GRES_PJ", ",LL_SHARED_GRES")
     for g in s.groups[:2]:
         g.node_keys[0] += f",{kind}:{g.gpus * each}"
         line = f"NodeName={g.names} Name={kind}"
@@ -125,7 +130,8 @@ def shards(s: Scenario) -> None:
 
     def slices(g: Group) -> str:
         count = each + 1 if s.chance(0.03) else s.random.randint(1, each)
-        return s.pick(*[f"--gres={kind}:{count}"] * 6, f"--gres={kind}:{g.model}:{count}", "--gres=gpu:1", "--gpus=2")
+        return s.pick(*[f"--gres={kind}:{count}"] * 6, f"--gres={kind}:{g.model}:{count}",
+                      "--gres=gpu:1", "--gpus=2")
 
     s.options = [slices, lambda _: s.sometimes(0.6, "-c 2", "-n 2", "-N 2", "-n 3 -c 2", "-c 4"),
                  lambda _: s.sometimes(0.1, "--exclusive", "--gres-flags=enforce-binding")]
@@ -144,13 +150,14 @@ def mig(s: Scenario) -> None:
         g.node_keys.append("Gres=" + ",".join(f"gpu:{model}:{counts[model]}" for model in declared))
         for n, (model, count) in enumerate(counts.items()):
             core = n % g.sockets * g.cores
-            lines.append(f"NodeName={g.names} Name=gpu Type={model} File=/dev/nvidia[{first}-{first + count - 1}]"
+            lines.append(f"NodeName={g.names} Name=gpu Type={model} "
+                         f"File=/dev/nvidia[{first}-{first + count - 1}]"
                          + f" Cores={core}-{core + g.cores - 1}" * near)
             first += count
     s.options = [lambda g: s.pick(
-        f"--gres=gpu:{g.model}:1", f"--gres=gpu:{g.model}:2", f"--gpus={g.model}:{s.pick(1, 3)}", "--gres=gpu:1",
-        "--gres=gpu:1", f"--gres=gpu:{s.pick(2, 3)}", f"--gpus={s.pick(1, 2, 5)}", f"-n 2 --gpus-per-task={g.model}:1",
-        "-n 2 --gpus-per-task=1", f"-N 2 --gpus-per-node={g.model}:1",
+        f"--gres=gpu:{g.model}:1", f"--gres=gpu:{g.model}:2", f"--gpus={g.model}:{s.pick(1, 3)}",
+        "--gres=gpu:1", "--gres=gpu:1", f"--gres=gpu:{s.pick(2, 3)}", f"--gpus={s.pick(1, 2, 5)}",
+        f"-n 2 --gpus-per-task={g.model}:1", "-n 2 --gpus-per-task=1", f"-N 2 --gpus-per-node={g.model}:1",
         f"--gres=gpu:{g.model}:1,gpu:{s.pick(*(m for m in models if m != g.model))}:1"),
         lambda _: s.sometimes(0.4, "-c 2", "-c 2", "--mem-per-gpu=2G", "--cpus-per-gpu=2")]
 
@@ -211,7 +218,7 @@ def hetjobs(s: Scenario) -> None:
 
 
 def shapes(s: Scenario) -> None:
-    """Specialized cores, lists of node counts, arbitrary layouts and boards."""
+    """Specialized cores, lists of node counts and arbitrary layouts."""
     s.settings["AllowSpecResourcesUsage"] = s.pick("YES", "YES", "")
     for group in s.groups:
         group.node_keys.append(s.sometimes(0.3, "CoreSpecCount=1"))
@@ -225,5 +232,14 @@ def shapes(s: Scenario) -> None:
     s.options = [shape]
 
 
-FAMILIES = (blocks, mixed_blocks, gpu_blocks, topologies, switches, shards, mig, gpu_tasks, links, users, hetjobs,
-            shapes)
+def boards(s: Scenario) -> None:
+    s.settings["SelectTypeParameters"] = s.pick("CR_CPU", "CR_Core", "CR_Core,CR_CORE_DEFAULT_DIST_BLOCK")
+    for group in s.groups:
+        group.sockets, group.boards, group.cores = s.pick(4, 4, 8), s.pick(2, 2, 4), s.pick(3, 4)
+        group.count = 4
+    s.options = [lambda g: f"-N 1 -n {s.random.randint(1, g.cpus // 3)}",
+                 lambda _: s.sometimes(0.5, "-m block:block")]
+
+
+FAMILIES = (blocks, mixed_blocks, gpu_blocks, topologies, switches, shards, mig, gpu_tasks, links, users,
+            hetjobs, shapes, boards)

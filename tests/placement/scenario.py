@@ -18,12 +18,19 @@ class Group:
     memory: int
     gpus: int = 0
     model: str = ""
+    boards: int = 1
     node_keys: list[str] = field(default_factory=list)
     partition_keys: list[str] = field(default_factory=list)
 
     @property
     def cpus(self) -> int:
         return self.sockets * self.cores * self.threads
+
+    @property
+    def socket_keys(self) -> str:
+        if self.boards == 1:
+            return f"Sockets={self.sockets}"
+        return f"Boards={self.boards} SocketsPerBoard={self.sockets // self.boards}"
 
     @property
     def names(self) -> str:
@@ -82,7 +89,7 @@ class Scenario:
     def render(self, jobs: int) -> dict[str, str]:
         lines = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value]
         for g in self.groups:
-            lines.append(" ".join([f"NodeName={g.names} Sockets={g.sockets} CoresPerSocket={g.cores}",
+            lines.append(" ".join([f"NodeName={g.names} {g.socket_keys} CoresPerSocket={g.cores}",
                                    f"ThreadsPerCore={g.threads} RealMemory={g.memory}",
                                    *filter(None, g.node_keys)]))
         for index, g in enumerate(self.groups):

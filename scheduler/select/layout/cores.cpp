@@ -1,7 +1,10 @@
 #include "scheduler/select/layout/cores.h"
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -14,6 +17,29 @@ bool packs_sockets(const SiteRules& site, const Demand& demand) {
   const Distribution& order = demand.asked->distribution;
   if (demand.rules->unit == ConsumableUnit::cpu || order.nodes == plane) return true;
   return order.sockets == unset ? site.cluster.flags.select.block_by_default : order.sockets == block;
+}
+
+// Leaves only the sockets of some boards: as few boards as hold the cores, then as few sockets, then with as
+// few cores to spare, then the last.
+std::vector<Count> on_fewest_boards(const std::vector<Count>& free, std::uint32_t boards, Count cores) {
+  std::vector<Count> best = free;
+  std::tuple best_merit(boundless, boundless, boundless);
+  // The first board is the highest bit, so a lower number has later boards.
+  for (std::uint32_t chosen = (1U << boards) - 1; chosen > 0; --chosen) {
+    std::vector<Count> kept = free;
+    for (std::size_t socket = 0; socket < kept.size(); ++socket) {
+      if ((chosen >> (boards - 1 - socket * boards / kept.size()) & 1U) == 0) kept[socket] = 0;
+    }
+    std::vector<Count> sums = kept;
+    std::ranges::sort(sums, std::greater());
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    const std::tuple<Count, Count, Count> merit(
+        std::popcount(chosen), std::ranges::lower_bound(sums, cores) - sums.begin(), sums.back());
+    if (sums.back() < cores || merit > best_merit) continue;
+    best = std::move(kept);
+    best_merit = merit;
+  }
+  return best;
 }
 
 // The tightest socket that holds them all, else the largest sockets first.
@@ -80,6 +106,8 @@ std::optional<Bits> pick_cores(const SiteRules& site, const Demand& demand, cons
   const CoreUse use(demand, shape);
   if (offered.count() * use.per_core < cpus && !demand.asked->overcommit) return std::nullopt;
   std::vector<Count> counts = shape.count_by_socket(offered);
+  if (shape.boards > 1 && packs_sockets(site, demand))
+    counts = on_fewest_boards(counts, shape.boards, use.cores_for(cpus));
   counts = packs_sockets(site, demand) ? pack_sockets(std::move(counts), use.cores_for(cpus))
                                        : cycle_sockets(demand, use, std::move(counts), cpus);
   shape.keep_by_socket(offered, counts);

@@ -239,8 +239,9 @@ bool take_per_node(const Policy& policy, const GresNeed& need, Shelf& shelf) {
 }
 
 // The count is for each socket on which the job has cores, whatever --sockets-per-node says; but sockets with
-// enough devices of their own make up for missing ones. Slurm starts the job even if it finds too few.
-bool take_per_socket(const Demand& demand, const GresNeed& need, Shelf& shelf) {
+// enough devices of their own make up for missing ones.
+bool take_per_socket(const Prospect& prospect, const GresNeed& need, Shelf& shelf) {
+  const Demand& demand = prospect.demand;
   std::vector<int> sockets;
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
     if (shelf.cores_on(socket) > 0) sockets.push_back(socket);
@@ -259,7 +260,7 @@ bool take_per_socket(const Demand& demand, const GresNeed& need, Shelf& shelf) {
   for (const int socket : sockets) left -= shelf.take(need, socket, need.per_socket);
   left -= shelf.take_near(need, left);
   if (!demand.asked->enforce_binding) left -= shelf.take_from_sockets(need, false, left);
-  return left < wanted;
+  return prospect.site.policy.per_socket_is_exact ? left == 0 : left < wanted;
 }
 
 // Tasks fill the job's cores socket by socket, and each takes devices from its own socket if it can.
@@ -347,7 +348,7 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
       const bool found = need.slice           ? take_slices(prospect, need, tasks, shelf)
                          : need.per_node != 0 ? take_per_node(prospect.site.policy, need, shelf)
                          : need.per_socket != 0
-                             ? take_per_socket(demand, need, shelf)
+                             ? take_per_socket(prospect, need, shelf)
                              : take_per_task(prospect, need, tasks, shares[node].cpus, shelf);
       if (!found) return false;
     }

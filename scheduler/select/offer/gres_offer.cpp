@@ -308,7 +308,7 @@ void keep_bound_sockets(const Prospect& prospect, NodeId node, Bits& cores) {
       if (near[socket] < need.per_socket) counts[socket] = 0;
       if (near[socket] > 0) useful.push_back(socket);
     }
-    if (need.per_job == 0 || need.per_socket != 0) continue;
+    if (need.per_job == 0 || need.per_socket != 0 || !prospect.site.policy.binds_to_fewest_sockets) continue;
     std::ranges::stable_sort(useful, {}, [&](std::size_t socket) { return near[socket]; });
     const Count surplus = std::ssize(useful) - sockets_for_tasks(prospect.demand);
     for (Count at = 0; at < surplus; ++at) counts[useful[at]] = 0;

@@ -1,0 +1,90 @@
+#include <gmock/gmock.h>
+
+#include "tests/scheduler/desk.h"
+
+// The allocations here are those of real controllers.
+namespace confc {
+namespace {
+
+using test::Desk;
+
+std::string sliced_gpus(const std::string& parameters = "") {
+  return "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core" + parameters +
+         "\nGresTypes=gpu,shard\nNodeName=g1 Sockets=2 CoresPerSocket=8 Gres=gpu:a:2,shard:8\n"
+         "NodeName=m1 Sockets=2 CoresPerSocket=8 Gres=gpu:1g:2,gpu:3g:2\n"
+         "PartitionName=a Nodes=g1 Default=YES\nPartitionName=m Nodes=m1\n--- gres.conf\n"
+         "NodeName=g1 Name=gpu Type=a File=/dev/nvidia[0-1]\nNodeName=g1 Name=shard Count=8\n"
+         "NodeName=m1 Name=gpu Type=1g File=/dev/nvidia[0-1] Cores=0-7\n"
+         "NodeName=m1 Name=gpu Type=3g File=/dev/nvidia[2-3] Cores=8-15\n";
+}
+
+std::string small_nodes(const std::string& layout) {
+  return "SelectType=select/"
+         "cons_tres\nSelectTypeParameters=CR_Core\nAllowSpecResourcesUsage=YES\nNodeName=n[1-6] " +
+         layout + "\nPartitionName=a Nodes=ALL Default=YES\n";
+}
+
+TEST(Shards, ComeFromOneGpu) {
+  Desk desk(sliced_gpus(), Release::v26_05);
+  EXPECT_EQ(desk.submit("--gres=shard:3"), "g1:0:shard:3(3/4,0/4)");
+  EXPECT_EQ(desk.submit("--gres=shard:a:3"), "g1:1:shard:3(0/4,3/4)");
+  EXPECT_EQ(desk.submit("--gres=shard:2"), "Resources");
+  EXPECT_EQ(Desk(sliced_gpus(), Release::v22_05).submit("--gres=shard:3"), "g1:0:shard:3(IDX:0)");
+}
+
+TEST(Shards, SpanGpusAndSpreadWhereTheSiteSaysSo) {
+  Desk desk(sliced_gpus(",MULTIPLE_SHARING_GRES_PJ,LL_SHARED_GRES"), Release::v24_11);
+  EXPECT_EQ(desk.submit("--gres=shard:1"), "g1:0:shard:1(1/4,0/4)");
+  EXPECT_EQ(desk.submit("--gres=shard:1"), "g1:1:shard:1(0/4,1/4)");
+  const Allocation spanning = desk.scheduler.select(desk.admit("--gres=shard:5")).value();
+  EXPECT_EQ(desk.scheduler.describe(spanning.nodes.front()).gres, "shard:5(3/4,2/4)");
+  desk.scheduler.commit(spanning);
+  EXPECT_FALSE(desk.scheduler.select(desk.admit("--gres=shard:2")));
+  desk.scheduler.release(spanning);
+  EXPECT_EQ(desk.submit("--gres=shard:6"), "g1:2:shard:6(3/4,3/4)");
+}
+
+TEST(MigTypes, AreListedAsScontrolDoes) {
+  Desk desk(sliced_gpus());
+  EXPECT_EQ(desk.submit("-p m --gres=gpu:1"), "m1:0:gpu:1g:1(IDX:0),gpu:3g:0(IDX:)");
+  EXPECT_EQ(desk.submit("-p m --gres=gpu:3g:1,gpu:1g:1"), "m1:1:gpu:3g:1(IDX:2),gpu:1g:1(IDX:1)");
+}
+
+TEST(TasksAndGpus, AreTiedByEitherOption) {
+  for (const auto& [release, first] :
+       {std::pair(Release::v24_11, "Requested node configuration is not available"),
+        {Release::v26_05, "g1:0-1,8-9:gpu:a:2(IDX:0-1)"}}) {
+    Desk desk(sliced_gpus(), release);
+    EXPECT_EQ(desk.submit("--gpus=2 --ntasks-per-gpu=1 -c 2"), first);
+    EXPECT_EQ(desk.submit("-p m --gpus=2 --ntasks-per-gpu=2"), "m1:0-3:gpu:1g:2(IDX:0-1),gpu:3g:0(IDX:)");
+    EXPECT_EQ(desk.submit("-p m --sockets-per-node=1 --gpus-per-socket=1"),
+              "m1:8:gpu:1g:0(IDX:),gpu:3g:1(IDX:2)");
+  }
+}
+
+TEST(ExclusiveUser, KeepsOtherUsersOffTheNode) {
+  Desk desk(small_nodes("Sockets=2 CoresPerSocket=2"), Release::v24_11);
+  EXPECT_EQ(desk.submit("--uid=ann --exclusive=user"), "n1:0");
+  EXPECT_EQ(desk.submit("--uid=bob"), "n2:0");
+  EXPECT_EQ(desk.submit("--uid=ann -w n1"), "n1:1");
+  EXPECT_EQ(desk.submit("--uid=cyd --exclusive=user"), "n3:0");
+  EXPECT_THAT(desk.why("--uid=bob -w n1"),
+              testing::Contains(testing::HasSubstr("another user's --exclusive=user")));
+}
+
+TEST(JobShapes, SpecializedCoresListsOfCountsAndLongNodeLists) {
+  Desk desk(small_nodes("Sockets=2 CoresPerSocket=2"), Release::v24_11);
+  EXPECT_EQ(desk.submit("--core-spec=1"), "n1:0-2");
+  EXPECT_EQ(desk.submit("-N 1 -w n1,n2"), "n2:0");
+  EXPECT_EQ(desk.submit("-N 1,2,5 --exclusive"), "n3:0-3 n4:0-3");
+  EXPECT_EQ(desk.submit("-m arbitrary -w n5,n5,n6"), "n5:0,2 n6:0");
+}
+
+TEST(JobShapes, PackedCoresLieOnTheFewestBoards) {
+  EXPECT_EQ(
+      Desk(small_nodes("Boards=4 SocketsPerBoard=1 CoresPerSocket=3")).submit("-N 1 -n 8 -m block:block"),
+      "n1:3-10");
+}
+
+}  // namespace
+}  // namespace confc
