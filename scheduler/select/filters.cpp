@@ -50,6 +50,7 @@ void by_sharing(const Prospect& prospect, Bits& nodes) {
 void by_user(const Prospect& prospect, Bits& nodes) {
   const Occupancy& occupancy = prospect.occupancy;
   const Demand& demand = prospect.demand;
+  if (!demand.bars_other_users && occupancy.owners == 0) return;
   const Bits& contested = demand.bars_other_users ? occupancy.running : occupancy.owned;
   if (!demand.user) {
     nodes -= contested;

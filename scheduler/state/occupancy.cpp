@@ -124,6 +124,7 @@ void Occupancy::hold_cores(const Allocation& allocation, bool held) {
     }
     index_cores(share.node);
   }
+  if (allocation.bars_other_users) owners += held ? 1 : -1;
   if (allocation.holds_blocks) fence_blocks(allocation, held);
   if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores) {
     list_tenant(allocation, held);

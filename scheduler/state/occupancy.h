@@ -96,6 +96,7 @@ class Occupancy {
   Bits heavier;      // count as Weight + 1
   Bits outlying;     // come after every other node that is up, whatever their Weight
   Count asleep = 0;  // how many are off or booting
+  Count owners = 0;  // running jobs that have --exclusive=user
   CapacityIndex by_cores;
   CapacityIndex by_memory;
   CapacityIndex by_gpus;

@@ -83,6 +83,8 @@ Result<std::vector<std::string>> derive_counts(Resources& job, bool has_layout, 
     likely_tasks = times(std::max(job.min_nodes.value_or(1), 1U), job.tasks_per_node.value_or(1));
     if (job.tasks_per_node && policy.tasks_per_node_sets_tasks) job.tasks = likely_tasks;
   }
+  if (!job.tasks && !tasks_follow_nodes && job.tasks_per_node)
+    likely_tasks = times(*job.min_nodes, *job.tasks_per_node);
   if (plane_is_too_large(job)) return fail("too few tasks for that plane distribution");
 
   std::vector<std::string> warnings;

@@ -18,9 +18,9 @@ class Shelf {
         cores_(shape_.count_by_socket(share.cores)),
         taken_(shape_.devices.size()),
         order_(taken_.size()),
-        links_(taken_.size()),
         follows_cores_(prospect.site.policy.devices_follow_cores) {
     std::iota(order_.begin(), order_.end(), 0);
+    free_.reserve(taken_.size());
     for (std::size_t at = 0; at < taken_.size(); ++at)
       free_.push_back(prospect.free_of_device(share.node, at));
   }
@@ -193,6 +193,7 @@ class Shelf {
 
   // From 24.05 Slurm tries the devices with the fewest links to those taken first.
   void reorder_by_links(std::size_t taken) {
+    links_.resize(taken_.size());
     for (std::size_t at = 0; at < links_.size(); ++at) {
       if (at != taken && free_[at] + taken_[at] > 0) links_[at] += link(taken, at);
     }

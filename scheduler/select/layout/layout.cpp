@@ -75,9 +75,8 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
     if (!cores || cores->none()) return std::nullopt;
     if (demand.takes_whole_nodes || charges_whole_cores(demand)) cpus = cores->count() * shape.cpus_per_core;
-    if (const Count threads = demand.asked->specialized_threads;
-        demand.reserves_cores && threads != 0 && shape.cpus_per_core > 1)
-      cpus = std::max<Count>((cpus - threads) / demand.cpus_per_task, 1) * demand.cpus_per_task;
+    if (demand.reserves_cores && demand.asked->specialized_threads != 0)
+      cpus = std::min(cpus, picks[at].offer.cpus);
     allocation.nodes.push_back(
         {.node = picks[at].node, .cpus = static_cast<std::uint32_t>(cpus), .cores = std::move(*cores)});
   }

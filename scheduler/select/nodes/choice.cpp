@@ -143,16 +143,25 @@ bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Co
   return true;
 }
 
+// Whether the attempt has left the offers as they were before it.
+bool kept_offers(const Picker& failed) {
+  return failed.prospect().demand.gres.empty() && std::ranges::none_of(failed.taken(), &Pick::cut_to);
+}
+
 // Leaves out of the pool what the failure blames. False when there is no point in going on.
-bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, Bits& pool) {
+bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, std::vector<NodeRun> runs,
+                 Bits& pool) {
   using enum Setback::Retry;
   const Policy& policy = start.prospect().site.policy;
   const Goal& goal = start.goal();
-  std::vector<NodeRun> runs = start.survey(pool);
-  cap_at_first_share(start, runs);
+  if (setback.retry == never) return false;
+  if (!kept_offers(failed)) {
+    runs = start.survey(pool);
+    cap_at_first_share(start, runs);
+  }
   const Count spare =
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
-  if (setback.retry == never || spare <= 0) return false;
+  if (spare <= 0) return false;
   if (!policy.drops_nodes_singly || setback.retry == without_weakest)
     return drop_weakest(policy, runs, spare, pool);
   if (setback.retry == without_these) {
@@ -167,22 +176,26 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, Bi
 
 // A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs. It
 // fails with the obstacle of its first attempt.
-NodeChoice choose_again(const Picker& first, const Goal& goal, Bits pool, Obstacle obstacle) {
+NodeChoice choose_again(const Picker& first, const Setback& setback, const Goal& goal,
+                        std::vector<NodeRun> runs, const Bits& offered_by) {
   Picker start(first.prospect(), goal, false);
   Picker probe = start;
   if (!take_required(probe)) return no_choice();
-  const std::vector<NodeRun> offered = probe.survey(pool);
-  if (nodes_in(offered) + std::ssize(probe.taken()) < goal.min_nodes) return no_choice();
-  if (!is_within_reach(probe, offered)) return no_choice(obstacle);
+  if (runs.empty() || !first.prospect().demand.gres.empty()) runs = probe.survey(offered_by);
+  if (nodes_in(runs) + std::ssize(probe.taken()) < goal.min_nodes) return no_choice();
+  if (!is_within_reach(probe, runs)) return no_choice(setback.obstacle);
 
+  Bits pool = offered_by;
   start.remember_cuts(first);
-  for (std::vector<NodeRun> runs;;) {
+  for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, pool); goes_on;) {
     Picker picker = start;
+    runs.clear();
     const Failure failure = attempt_on(picker, pool, runs);
     if (!failure) return std::move(picker).picks();
     start.remember_cuts(picker);
-    if (!narrow_pool(start, picker, *failure, pool)) return no_choice(obstacle);
+    goes_on = narrow_pool(start, picker, *failure, runs, pool);
   }
+  return no_choice(setback.obstacle);
 }
 
 NodeChoice choose_from_shortlist(const Prospect& prospect, const Goal& goal, const Bits& pool) {
@@ -262,7 +275,7 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   std::vector<NodeRun> runs;
   const Failure failure = attempt_on(picker, others, runs);
   if (!failure) return std::move(picker).picks();
-  return is_linear ? no_choice() : choose_again(picker, goal, others, failure->obstacle);
+  return is_linear ? no_choice() : choose_again(picker, *failure, goal, std::move(runs), others);
 }
 
 }  // namespace confc::scheduling

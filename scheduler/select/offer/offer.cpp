@@ -260,7 +260,8 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
     if (const Count cores = use.cores_for(cpus); cores < room.cores) {
       offer.cores.keep_first(static_cast<std::uint32_t>(cores), 0, shape.cores());
     }
-    const auto [offered, refused_by] = finish_offer(prospect, shape, node, room, cpus);
+    const Count most = demand.reserves_cores ? shape.cpus - demand.asked->specialized_threads : boundless;
+    const auto [offered, refused_by] = finish_offer(prospect, shape, node, room, std::min(cpus, most));
     if (offered == 0) return {.refused_by = refused_by};
     offer.cpus = offered;
   }
