@@ -93,6 +93,12 @@ class Shelf {
     return count;
   }
 
+  void list_as_none(const GresNeed& need) {
+    const auto device =
+        std::ranges::find_if(shape_.devices, [&](const NodeDevice& each) { return need.matches(each); });
+    listed_as_none_ = static_cast<std::size_t>(device - shape_.devices.begin());
+  }
+
   bool has_links(const GresNeed& need) const {
     return std::ranges::any_of(shape_.devices, [&](const NodeDevice& device) {
       return need.matches(device) && !device.links.empty();
@@ -139,12 +145,12 @@ class Shelf {
     std::vector<GresShare> shares;
     for (std::size_t at = 0; at < taken_.size(); ++at) {
       const NodeDevice& device = shape_.devices[at];
-      if (taken_[at] == 0) continue;
+      if (taken_[at] == 0 && at != listed_as_none_) continue;
       auto share = std::ranges::find(shares, device.listed_pool, &GresShare::pool);
       if (share == shares.end())
         share = shares.insert(share, {device.listed_pool, 0, Bits(device.index ? index_count() : 0)});
       if (device.consumed) share->count += taken_[at];
-      if (!device.index || share->devices.size() == 0) continue;
+      if (!device.index || share->devices.size() == 0 || taken_[at] == 0) continue;
       share->devices.set(*device.index);
       if (!device.slice) continue;
       share->slices.resize(share->devices.size());
@@ -210,6 +216,7 @@ class Shelf {
   std::vector<Count> links_;        // to those taken
   bool follows_cores_;
   bool minds_links_ = true;
+  std::size_t listed_as_none_ = SIZE_MAX;
 };
 
 bool take_slices(const Prospect& prospect, const GresNeed& need, Count tasks, Shelf& shelf) {
@@ -309,7 +316,10 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
                                                    : 0;
     got += shelf.take_near(need, count - got);
     if (got == 0) got = shelf.take_from_sockets(need, false, 1);
-    left -= got > 0 ? got : shelf.take_any(need, 1);
+    // Before 24.05, -n20 --gpus=1 on two nodes leaves the first without a GPU.
+    if (got == 0 && (follows_cores || count > 0)) got = shelf.take_any(need, 1);
+    if (got == 0) shelf.list_as_none(need);
+    left -= got;
   }
   for (Shelf& shelf : shelves) left -= shelf.take_any(need, std::max<Count>(left, 0));
   return left <= 0;
