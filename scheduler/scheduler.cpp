@@ -119,6 +119,11 @@ Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* w
 std::string_view Scheduler::topology_reason(const PartitionCandidate& job, const Bits* within) const {
   const scheduling::Prospect prospect{state_->site, state_->occupancy, *job.demand, {}};
   if (!prospect.demand.topology || !prospect.site.policy.explains_topology_waits) return {};
+  // With -w, only a job that shares no node is told, and only while those nodes are idle.
+  const Bits* required = prospect.demand.goal.required;
+  if (required &&
+      (prospect.demand.sharing != NodeSharing::whole_node || !prospect.occupancy.idle.contains(*required)))
+    return {};
   const auto found = find_allocation(prospect.site, prospect.occupancy, prospect.demand,
                                      usable_pool(prospect, within), scheduling::Moment::now);
   return found ? "" : waiting_text(found.error());

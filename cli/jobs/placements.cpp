@@ -101,6 +101,8 @@ Rows placement_rows(Preview& preview, std::size_t job) {
 Rows noted_placement_rows(Preview& preview, std::size_t job) {
   Rows rows = placement_rows(preview, job);
   std::vector<std::string> notes;
+  if (const Doubts* doubts = preview.jobs()[job].doubts; doubts && !doubts->empty())
+    notes.push_back("uncertain: " + join(*doubts, "; "));
   if (const auto assumed = preview.placements(job).front().assumptions; !assumed.empty())
     notes.push_back("assumed: " + join(assumed, "; "));
   if (notes.empty()) return rows;
@@ -136,6 +138,7 @@ Json job_json(Preview& preview, std::size_t job, bool with_why) {
     component.update(placement_json(preview.scheduler(), parts[part]));
     json["components"].push_back(std::move(component));
   }
+  if (given.doubts && !given.doubts->empty()) json["uncertain"] = *given.doubts;
   if (!parts.front().assumptions.empty()) json["assumptions"] = parts.front().assumptions;
   if (!given.warnings.empty()) json["warnings"] = given.warnings;
   if (with_why) json["why"] = preview.why(job);

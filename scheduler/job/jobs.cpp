@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -67,7 +68,15 @@ GivenOptions inherited(const GivenOptions& earlier, const GivenOptions& own) {
   return options;
 }
 
-Result<Submission> join_components(std::vector<GivenOptions> components, Release release) {
+// sbatch reads its whole command line before any component, so the first inherits from all of that.
+Result<Submission> join_components(std::vector<GivenOptions> components,
+                                   const std::vector<GivenOptions>& command_line, Release release) {
+  for (std::size_t at = command_line.size(); at > 1; --at) {
+    for (const GivenOption& given : command_line[at - 1].all | std::views::reverse) {
+      if (passes_to_next_component(*given.option) && !components.front().find(given.option->name))
+        components.front().all.push_back(given);
+    }
+  }
   Result<Submission> whole = build_submission(components.front(), release);
   for (std::size_t at = 1; whole && at < components.size(); ++at) {
     components[at] = inherited(components[at - 1], components[at]);
@@ -154,7 +163,7 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
     if (!names_program) return fail(fmt::format("'{}' is neither an option nor a script", operand));
     warning = fmt::format("there is no script {} here, so only the options count", operand);
   }
-  auto submission = join_components(std::move(components), release_);
+  auto submission = join_components(components, components, release_);
   if (submission && !warning.empty()) submission->warnings.push_back(std::move(warning));
   return submission;
 }
@@ -198,7 +207,7 @@ Result<Submission> JobReader::submit_script(const JobScript& script,
     append_options(*given, own);
     components.push_back(std::move(*given));
   }
-  auto submission = join_components(std::move(components), release_).map_error(in_script);
+  auto submission = join_components(std::move(components), overrides, release_).map_error(in_script);
   if (submission && submission->request.name.empty()) submission->request.name = file_name_of(script.path);
   return submission;
 }

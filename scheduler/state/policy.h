@@ -57,9 +57,10 @@ struct Policy {
   bool offers_only_task_cpus = false;
   // A one-node job takes the first node that fits, not the tightest.
   bool one_node_first_fit = false;
-  // A choice that fails is repeated without the one weakest node, or without those that the topology blames,
-  // not without all the nodes as weak as that.
+  // A choice that fails is repeated without the one weakest node, not without all the nodes as weak as that.
   bool drops_nodes_singly = false;
+  // That node is one of those that the topology blames, and is weakest by what it offered at first.
+  bool retries_by_cause = false;
   // Weight also orders the nodes that are powered down.
   bool sleeping_keeps_weight = false;
   // Nodes that are booting come after those that are up.

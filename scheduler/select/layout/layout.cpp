@@ -71,7 +71,7 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
     const NodeShape& shape = prospect.site.hardware.shape_of(picks[at].node);
     Count cpus = (*portions)[at].cpus;
     std::optional<Bits> cores = demand.takes_whole_nodes
-                                    ? demand.usable_cores(prospect.site, shape)
+                                    ? (demand.reserves_cores ? picks[at].offer.cores : shape.usable_cores())
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
     if (!cores || cores->none()) return std::nullopt;
     if (demand.takes_whole_nodes || charges_whole_cores(demand)) cpus = cores->count() * shape.cpus_per_core;

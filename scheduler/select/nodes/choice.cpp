@@ -162,7 +162,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
   const Count spare =
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
   if (spare <= 0) return false;
-  if (!policy.drops_nodes_singly || setback.retry == without_weakest)
+  if (!policy.retries_by_cause || setback.retry == without_weakest)
     return drop_weakest(policy, runs, spare, pool);
   if (setback.retry == without_these) {
     const bool had_some = pool.intersects(setback.these);

@@ -97,7 +97,7 @@ NodeRun Picker::run_at(const Bits& pool, NodeId first) {
   const auto cut = cuts_.lower_bound(first);
   if (cut != cuts_.end() && cut->first == first) {
     NodeRun run = run_of(first, end);
-    if (prospect_.site.policy.drops_nodes_singly) run.all_cpus = cpus_offered(prospect_, first);
+    if (prospect_.site.policy.retries_by_cause) run.all_cpus = cpus_offered(prospect_, first);
     return run;
   }
   if (prospect_.sees_idle(first)) {

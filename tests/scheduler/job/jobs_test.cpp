@@ -92,6 +92,8 @@ TEST_F(GivenJobs, AComponentInheritsItsTermsButNotItsSize) {
   EXPECT_EQ(
       reader.from_line("jobs", 1, "srun -n 1 a.out x : -n 2 b.out").submission->request.components.size(),
       2U);
+  EXPECT_EQ(reader.from_line("jobs", 1, "-n 1 : --mem=2G").submission->request.leader().memory_per_node,
+            2048U);
   for (const char* line : {"-n 1 : --nope", "-n 1 : -N 0x", "--array=1-2 : -n 1"})
     EXPECT_FALSE(reader.from_line("jobs", 1, line).submission) << line;
 }
