@@ -71,8 +71,10 @@ GivenOptions inherited(const GivenOptions& earlier, const GivenOptions& own) {
 // sbatch reads its whole command line before any component, so the first inherits from all of that.
 Result<Submission> join_components(std::vector<GivenOptions> components,
                                    const std::vector<GivenOptions>& command_line, Release release) {
+  const bool has_memory = components.front().find("mem-per-cpu") || components.front().find("mem-per-gpu");
   for (std::size_t at = command_line.size(); at > 1; --at) {
     for (const GivenOption& given : command_line[at - 1].all | std::views::reverse) {
+      if (has_memory && given.option->name == "mem") continue;
       if (passes_to_next_component(*given.option) && !components.front().find(given.option->name))
         components.front().all.push_back(given);
     }

@@ -308,7 +308,9 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
   for (std::size_t node = 0; node < shelves.size(); ++node) {
     Shelf& shelf = shelves[node];
     Count count = left - static_cast<Count>(shelves.size() - node - 1);
-    if (follows_cores) count = std::min(count, picks[node].offer.gres[at].total);
+    // With more nodes than GPUs, a node may give all that it offered.
+    const Count offered = picks[node].offer.gres[at].total;
+    if (follows_cores) count = count < 0 ? offered : std::min(count, offered);
     if (cpus_each != 0) count = std::min(count, shelf.cores() * shelf.cpus_per_core() / cpus_each);
     count = std::max<Count>(count, follows_cores ? 1 : 0);
     Count got = count > 1 && shelf.has_links(need) ? shelf.take_linked(need, count)
