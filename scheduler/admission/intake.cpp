@@ -268,7 +268,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
       hopeless = &options_[at];
     }
   }
-  if (!hopeless || (has_hope && site.cluster.flags.part_limits != EnforcePartLimits::all)) return {};
+  if (!hopeless || has_hope) return {};
 
   // Where the job's terms are to blame, nothing that looks at its resources alone could say so.
   const Applications& plain = admission_.applications(*hopeless->application->demand->asked);

@@ -131,6 +131,13 @@ TEST(Place, QueuesOrRefusesJobsOverALimit) {
   EXPECT_EQ(Desk(four_nodes("CR_Core"), Release::v24_11).submit("-n 33"), no_such_nodes);
 }
 
+TEST(Place, OnePartitionWithSuitableNodesIsEnoughEvenUnderEnforcePartLimits) {
+  Desk desk(four_nodes("CR_Core", "",
+                       "EnforcePartLimits=ALL\nNodeName=s1 CPUs=1\nPartitionName=small Nodes=s1\n"
+                       "PartitionName=large Nodes=n1\n"));
+  EXPECT_EQ(desk.submit("-p small,large -x s1"), "n1:0-1");
+}
+
 TEST(Place, AWaitingJobHoldsBackItsTierButNotAHigherOne) {
   Desk desk(four_nodes("CR_Core", "", "PartitionName=urgent Nodes=ALL PriorityTier=2\n"));
   desk.submit("-n 1");
