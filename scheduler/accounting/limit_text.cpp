@@ -71,7 +71,8 @@ LimitText describe_limit(const ClusterPolicy& policy, const JobCharge& charge, c
   } else if (broken.reading.used > 0) {
     text.sentence += fmt::format("; {} uses {}, and this job needs {}", whose, text.used, text.asked);
   } else if (facts.kind != AttributeKind::count || broken.reading.asked > 1) {
-    text.sentence += fmt::format(", and this job needs {}", text.asked);
+    const bool is_minimum = facts.attribute == accounting::Attribute::min_tres_per_job;
+    text.sentence += fmt::format(", and this job {} {}", is_minimum ? "gets" : "needs", text.asked);
     if (text.asked.starts_with("endless")) text.sentence += ", as it has no time limit";
   }
   return text;

@@ -154,7 +154,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
           .reservation = option.reservation,
           .first_demand = options_.front().application->demand,
           .line = option.reservation ? partitions + option.reservation->id : demand.partition,
-          .rank = rank_of(*demand.rules, option.charge, option.reservation != nullptr),
+          .rank = rank_of(*demand.rules, options_.front().charge, option.reservation != nullptr),
           .is_attracted = option.is_attracted};
 }
 

@@ -77,8 +77,9 @@ std::size_t Placer::submit(const JobRequest& request) {
   const scheduling::SubmissionId id = engine_->enrol();
   const std::uint64_t max_size =
       request.array ? engine_->scheduler().cluster().config->number("MaxArraySize") : 0;
-  // A refusal is in the job's placement.
-  static_cast<void>(engine_->submit(id, request, {.tasks_per_record = task_count(request.array, max_size)}));
+  const Result<void> accepted =
+      engine_->submit(id, request, {.tasks_per_record = task_count(request.array, max_size)});
+  if (!accepted && !accepted.error().remedy.empty()) rejection_details_.emplace(id, accepted.error().remedy);
   return id;
 }
 
@@ -100,6 +101,8 @@ std::vector<Placement> Placer::placements(std::size_t job) const {
   for (const JobIndex started : engine_->split_tasks(static_cast<scheduling::SubmissionId>(job)))
     parts.push_back(placement_of(*engine_, started, task++));
   parts.push_back(placement_of(*engine_, record_of(*engine_, job), task));
+  if (const auto detail = rejection_details_.find(job); detail != rejection_details_.end())
+    parts.back().rejection_detail = detail->second;
   return parts;
 }
 

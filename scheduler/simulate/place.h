@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,6 +40,7 @@ struct Placement {
   std::string_view account{};   // this and the next as Slurm chose them; empty without accounts
   std::string_view qos{};
   std::optional<std::uint32_t> priority{};  // of a job that waits, under priority/multifactor
+  std::string_view rejection_detail{};      // why it was rejected, as of its submission; may be empty
   std::vector<std::string> assumptions{};   // each a sentence without a capital or a full stop
 };
 
@@ -60,6 +62,7 @@ class Placer {
 
  private:
   std::unique_ptr<scheduling::QueueEngine> engine_;
+  std::map<std::size_t, std::string> rejection_details_;  // by job
 };
 
 }  // namespace confc

@@ -155,6 +155,15 @@ TEST(AccountingLimits, AreExplainedWithTheirPlaceAndTheJobsThatCount) {
             "QOS normal has MaxWall=1:00:00 (accounts.cfg:1), and this job needs 1:30:00");
 }
 
+TEST(AccountingLimits, ARejectionKeepsTheNumbersOfItsMoment) {
+  test::Desk desk(
+      Campus{.normal = "Flags=DenyOnLimit:MaxSubmitJobsPU=1", .science = "MaxTRESPerJob=cpu=1"}.files());
+  desk.submit("--uid=ann -n2");
+  desk.submit("--uid=ann");
+  EXPECT_EQ(desk.placer.placements(0).back().rejection_detail,
+            "account science has MaxTRESPerJob=cpu=1 (accounts.cfg:6), and this job needs 2 CPUs");
+}
+
 TEST(AccountingLimits, FreeUpAsTimePasses) {
   const auto starts = [](const Campus& campus, std::string_view jobs) {
     return Simulated(campus.files(), jobs).starts();
