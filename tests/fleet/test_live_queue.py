@@ -19,7 +19,7 @@ SETTINGS = {
 LINES = ("NodeName=n[1-3] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:2",
          "PartitionName=main Nodes=n[1-2] Default=YES MaxTime=600",
          "PartitionName=side Nodes=n3 MaxTime=600 PriorityJobFactor=3",
-         "PartitionName=shut Nodes=n3 MaxTime=600")
+         "PartitionName=shut Nodes=n3 MaxTime=600 State=DOWN")
 GRES = "Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n"
 USERS = ("ann", "bob", "cat", "dan")
 ACCOUNTS = """add qos high Priority=10 MaxWall=120
@@ -76,7 +76,6 @@ class LiveQueueTest(FleetTest):
         self.restarted = time.time()
         self.fleet.slurm("systemctl restart slurmctld")
         self.fleet.await_nodes("n[1-3]", "mixed", "mixed-", "allocated")
-        self.fleet.slurm("scontrol update PartitionName=shut State=DOWN")
         try:
             wait_until(lambda: self.reasons() == self.expected, "every job has its reason")
         except AssertionError:
@@ -92,8 +91,8 @@ class LiveQueueTest(FleetTest):
         fleet.start(conf, "n[1-3]")  # which tells the database of the cluster and its GPUs
         fleet.on("ctl", "sacctmgr -i", input=ACCOUNTS + "\nquit\n")
         wait_until(lambda: "dan" in fleet.slurm("sshare -a"), "slurmctld knows the users")
-        fleet.slurm("scontrol update PartitionName=shut State=DOWN; scontrol create reservation "
-                    "ReservationName=later StartTime=now+2days Duration=60 Users=cat Nodes=n3")
+        fleet.slurm("scontrol create reservation ReservationName=later StartTime=now+2days "
+                    "Duration=60 Users=cat Nodes=n3")
 
         past = [self.submit(user, f"-c{cpus}") for user, cpus in zip(USERS, (16, 6, 2, 4))]
         wait_until(lambda: fleet.slurm("squeue -h -t r -o %M | grep -cv '0:0[01]'", check=False) == "4\n",
@@ -149,6 +148,12 @@ class LiveQueueTest(FleetTest):
         fleet.slurm("sacctmgr -i modify qos normal,few,gpu set UsageFactor=0")
         self.restart(PriorityFlags="NO_FAIR_TREE")
         self.assert_agrees_with_slurm()
+
+        lines = [line.replace("YES MaxTime=600", "YES MaxTime=400").replace("DOWN", "UP") for line in LINES]
+        conf = slurm_conf("ctl", "", *lines, **SETTINGS, PriorityFlags="NO_FAIR_TREE")
+        plan = json.loads(fleet.confc("plan", fleet.save("slurm.conf", conf), "--format=json").stdout)
+        moves = {(job["user"], job["starts"], job["reason"]) for job in plan["queue"]["jobs"]}
+        self.assertLessEqual({("ann", "never", "PartitionTimeLimit"), ("cat", "sooner", None)}, moves)
 
         # The preview must pick around the very cores and GPU that the running jobs hold.
         options = "-p side -c2 --gpus=1 -t 5"
