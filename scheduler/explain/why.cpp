@@ -188,6 +188,10 @@ std::vector<std::string> explain_placement(Placer& placer, const JobRequest& who
                                            const Placement& placement) {
   if (placement.state == PlacementState::running) return {};
   if (std::optional<std::string> hold = hold_sentence(placement.reason)) return {std::move(*hold)};
+  // Admitting it again, after later jobs, might find another limit.
+  if (!placement.rejection_detail.empty() &&
+      placement.rejection.find("accounting/QOS policy") != std::string::npos)
+    return {std::string(placement.rejection_detail)};
   scheduling::QueueEngine& engine = placer.engine();
   Scheduler& scheduler = engine.scheduler();
   // A heterogeneous job is rejected for the first of its components that is.
