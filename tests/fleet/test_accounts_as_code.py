@@ -65,6 +65,7 @@ class PullTest(AccountsTest):
         fleet.write("ctl,n1", "/etc/slurm/prolog.d/10-scratch", "#!/bin/sh\n", "700")
         fleet.write("ctl,n1", "/etc/slurm/prolog.d/20-report", "#!/bin/sh\nDB_PASSWORD=hunter2\n", "700")
         fleet.write("ctl", "/etc/slurm/jwt", "hunter2", "600")
+        fleet.slurm("chown slurm /etc/slurm/jwt")
         fleet.slurm("""
             sacctmgr -i add qos gpu MaxTRESPerUser=cpu=1,mem=1536 'Description=a|b: "c"=$d' Flags=DenyOnLimit
             sacctmgr -i add account physics QOS+=gpu Fairshare=parent
