@@ -287,6 +287,7 @@ note() { printf '%s\n' "$*" >>"$notes"; }
 
 # holder [aside]: prints who else holds this host, or has stepped aside. A lock dies with its processes,
 # and /run is emptied at boot.
+# shellcheck disable=SC2120
 holder() {
   for file in "$locks"/confc.lock.*; do
     if [ ! -f "$file" ] || [ "$file" = "$notes" ]; then continue; fi

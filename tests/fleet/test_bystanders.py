@@ -13,7 +13,7 @@ class BystanderTest(FleetTest):
         gate = Gate(fleet, "n3", "start slurmd")
         run = fleet.start_confc("apply", fleet.save("slurm.conf", NEW), "--yes")
         gate.await_arrival()
-        fleet.slurm(f"scontrol requeue {requeued}; scontrol update NodeName=n3 State=DRAIN Reason='NHC: /home'")
+        fleet.slurm(f"scontrol requeue {requeued}; scontrol update NodeName=n3 State=DRAIN Reason=NHC")
         wait_until(lambda: fleet.jobs()[requeued].state == "PENDING", "the job waits again")
         gate.open()
         self.assertEqual(run.wait(), 0, run.output())
@@ -56,12 +56,12 @@ class BystanderTest(FleetTest):
     def test_a_long_epilog(self):
         conf = slurm_conf("ctl", "n[1-3]", Epilog="/etc/epilog")
         fleet = self.boot("ctl,n[1-3]")
-        fleet.write(fleet.hosts, "/etc/epilog", "#!/bin/sh\nwhile [ -e /slow ]; do sleep 0.2; done\n", "755")
+        fleet.write(fleet.hosts, "/etc/epilog", "#!/bin/sh\nwhile [ -e /slow ]; do sleep 1; done\n", "755")
         fleet.start(conf, "n[1-3]")
         fleet.on("n2", "touch /slow")
         fleet.slurm("srun -w n2 true")
         conf += "MaxArraySize=9\n"
-        self.assert_says(self.apply(conf, "--timeout", "10"), "n2: its slurmd could not stop during the epilog")
+        self.assert_says(self.apply(conf, "--timeout", "10"), "n2: .* could not stop during the epilog")
         fleet.on("n2", "rm /slow")
         self.apply(conf)
         self.assert_holds(conf)

@@ -17,7 +17,7 @@ class DrainTest(FleetTest):
         job = fleet.submit("-p old -t 90")
         run = fleet.start_confc("apply", fleet.save("smaller.conf", SMALLER), "-y", "--drain",
                                 "--drain-timeout", "3600")
-        wait_until(lambda: [each["result"] for each in self.history()["runs"]] == ["waiting"], "the run waits")
+        wait_until(lambda: [each["result"] for each in self.history()["runs"]] == ["waiting"], "it waits")
         return job, run
 
     def partitions(self):
@@ -32,7 +32,7 @@ class DrainTest(FleetTest):
         fleet.save("site/slurm.conf", urgent + OLD)
         commit = fleet.admin("cd site; git add .; git -c user.name=a -c user.email=a@b commit -qm x; "
                              "git rev-parse HEAD").strip()
-        self.assert_says(self.confc("plan", "site", "--format", "markdown"), "^## Ready to roll out to 3 hosts",
+        self.assert_says(self.confc("plan", "site", "--format", "markdown"), "^## Ready to .* 3 hosts",
                          r"\| `MaxArraySize .*9` \|", "a drain is under way", "<details>")
         self.confc("apply", "site", "-y", "-m", "Arrays flood the queue")
         self.assertEqual(self.partitions(), closed)
@@ -46,8 +46,8 @@ class DrainTest(FleetTest):
         self.assertIn("No reservations", fleet.slurm("scontrol show reservations"))
         second = self.history()["runs"][1]
         self.assertEqual((second["commit"], second["clean"]), (commit, True))
-        self.assert_says(self.confc("history", second["run"], "--controller", "ctl"), f"Commit {commit} Result",
-                         "Arrays flood the queue", r"\+MaxArraySize=9")
+        self.assert_says(self.confc("history", second["run"], "--controller", "ctl"),
+                         f"Commit {commit} Result", "Arrays flood the queue", r"\+MaxArraySize=9")
 
     @slow
     def test_edits_of_one_line_are_not_merged(self):

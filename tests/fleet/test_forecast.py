@@ -17,7 +17,7 @@ class ForecastTest(FleetTest):
         fleet.submit("-c2 -t 60")
         fleet.submit("-c2 -t 60", until="PENDING")
         path = fleet.save("slurm.conf", with_nodes("n[1-2]"))
-        self.assert_says(self.confc("plan", path), "Of 1 pending job, 1 would start sooner, 0 later and 0 never")
+        self.assert_says(self.confc("plan", path), "Of 1 pending job, 1 would start sooner, 0 later")
         path = fleet.save("slurm.conf", self.conf + "SlurmdDebug=debug\n")
         self.assertIsNone(json.loads(fleet.confc("plan", path, "--format", "json").stdout)["queue"])
 

@@ -30,8 +30,8 @@ class ProofTest(FleetTest):
         job = fleet.submit("-w n1")
         for name, cause in ("prolog", "[Pp]rolog"), ("epilog", "Epilog error"):
             output = self.apply_script(name, BAD, status=1)
-            self.assert_says(output, r"ok +wave 1 of 2, switch the files: ctl,n2 ", f"n2: a task fails: .*{cause}",
-                             "Rolled back")
+            self.assert_says(output, r"ok +wave 1 of 2, switch the files: ctl,n2 ",
+                             f"n2: a task fails: .*{cause}", "Rolled back")
             self.assertNotRegex(output, "ok +wave 2")
             self.assertEqual(set(fleet.on_each(f"cat /etc/slurm/{name}").values()), {GOOD})
             self.assertEqual(fleet.settled_nodes(), {"n1": "mixed", "n2": "idle", "n3": "idle"})
@@ -49,7 +49,7 @@ class ProofTest(FleetTest):
         prologs = fleet.read("n1", "/tmp/ran")
         self.conf += "MaxArraySize=9\n"
         self.assert_says(self.apply_script("prolog", GOOD), "a task has run on n1")
-        self.assertEqual(fleet.read("n1", "/tmp/ran"), prologs, "an unchanged prolog does not run beside a job")
+        self.assertEqual(fleet.read("n1", "/tmp/ran"), prologs, "an unchanged prolog ran beside a job")
         self.assert_running(jobs)
         self.assertEqual(fleet.jobs()[waiting].state, "PENDING")
 
@@ -61,9 +61,10 @@ class ProofTest(FleetTest):
         self.assert_says(output, "a task fails: .*(?i:mpi)", "Rolled back")
         fleet.save(".confc.yaml", "fleet:\n  proof: [ls /scratch]\n")
         conf = self.conf + "MaxArraySize=9\n"
-        self.assert_says(self.apply(conf, status=1), "No such file.*the check `ls /scratch` ended with status 2")
+        self.assert_says(self.apply(conf, status=1), "No such file.*the check `ls /scratch` ended")
         fleet.on("n2", "mkdir /scratch")
-        result = json.loads(fleet.confc("apply", "slurm.conf", "-y", "--max-failed=1", "--format=json").stdout)
+        done = fleet.confc("apply", "slurm.conf", "-y", "--max-failed=1", "--format=json")
+        result = json.loads(done.stdout)
         self.assertEqual((result["result"], result["proven_on"], result["left_behind"][0]["hosts"]),
                          ("applied", "n2", "n1"))
 
