@@ -32,11 +32,13 @@ void add_qos_commands(const Accounting& now, const Accounting& wanted, AccountsC
     }
     // slurmdbd refuses a loop of preemption, so every right that goes does so before any comes.
     const NameList& victims = qos.values.names(Attribute::preempt);
-    NameList staying;
-    std::ranges::set_intersection(before.names(Attribute::preempt), victims, std::back_inserter(staying));
-    if (staying != before.names(Attribute::preempt))
-      narrowing.push_back(sacctmgr(modify, Words{"Preempt=" + join(staying)}, touched));
-    if (staying != victims) widening.push_back(sacctmgr(modify, Words{"Preempt=" + join(victims)}, touched));
+    NameList spared;
+    std::ranges::set_difference(before.names(Attribute::preempt), victims, std::back_inserter(spared));
+    // After an empty `Preempt=`, slurmdbd 22.05 takes any right to preempt that QOS for a loop.
+    if (!spared.empty())
+      narrowing.push_back(sacctmgr(modify, Words{"Preempt=-" + join(spared, ",-")}, touched));
+    if (!std::ranges::includes(before.names(Attribute::preempt), victims))
+      widening.push_back(sacctmgr(modify, Words{"Preempt=" + join(victims)}, touched));
   }
   std::ranges::move(narrowing, std::back_inserter(commands));
   std::ranges::move(widening, std::back_inserter(commands));

@@ -74,7 +74,7 @@ class FakeTransaction {
           if (!lists(tres_, amount.name)) refusal = "no TRES " + amount.name;
         }
         values.set(attribute, amounts);
-      } else if (attribute == Attribute::qos) {
+      } else if (attribute == Attribute::qos || attribute == Attribute::preempt) {
         values.set(attribute, merged_qos(values.names(attribute), list_in(given->second)));
       } else if (!values.read(attribute, given->second)) {
         refusal = "bad value " + given->second;

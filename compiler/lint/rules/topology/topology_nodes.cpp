@@ -62,7 +62,12 @@ void check_coverage(const Context& context, const Topology& topology, const std:
   }
   const Span span = topology.units.front().span;
   const std::string_view noun = unit_noun(topology.kind);
-  if (!missing.empty()) {
+  if (!missing.empty() && topology.kind == Topology::Kind::block) {
+    report.warning(span,
+                   fmt::format("{} is in no block, so its jobs are placed as on a flat network",
+                               name_list(cluster, missing)),
+                   "Add it to a block, unless that is meant.");
+  } else if (!missing.empty()) {
     report.warning(span,
                    fmt::format("{} is in no {}, so no job can span it", name_list(cluster, missing), noun),
                    "Add it to the topology.");
@@ -123,7 +128,7 @@ extern const Rule topology_nodes_rule{
     .stage = Stage::meaning,
     .summary = "The topology leaves nodes out, repeats them or names others.",
     .explanation =
-        "A node under no switch, block or ring is not chosen for jobs that span nodes, and no job can span "
+        "A node under no switch or ring is not chosen for jobs that span nodes, and no job can span "
         "switches without a common parent. Slurm skips names that are not nodes. It complains of a node on "
         "several leaf switches, and stops at one in several toruses.",
     .bad =
