@@ -1,14 +1,29 @@
 #include "cli/jobs/preview.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "cli/live/clock.h"
+#include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
 #include "scheduler/explain/adviser.h"
 #include "scheduler/explain/why.h"
 #include "scheduler/job/array.h"
 
 namespace confc::cli {
+namespace {
+
+std::vector<GivenJob> read_batch(const JobList& list, std::size_t first, Release release) {
+  constexpr std::size_t batch_size = 512;
+  std::vector<GivenJob> jobs;
+  for (std::size_t index = first; index < std::min(first + batch_size, list.size()); ++index)
+    jobs.push_back(list.job(index, release));
+  return jobs;
+}
+
+}  // namespace
 
 Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapshot* snapshot,
                  scheduling::Ranking ranking)
@@ -23,10 +38,23 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   JobAdviser adviser(cluster);
   jobs_.reserve(list.size());
   placer_.reserve(list.size());
-  for (std::size_t index = 0; index < list.size(); ++index) {
-    const GivenJob given = list.job(index, cluster.release());
-    submit(given);
-    if (given.submission) adviser.add(given, placements(index).front().allocation);
+  // Reading a job takes half as long as placing it, so one batch is read while the one before is placed.
+  std::vector<GivenJob> batch = read_batch(list, 0, cluster.release());
+  std::vector<GivenJob> next;
+  while (!batch.empty()) {
+    const std::size_t end = jobs_.size() + batch.size();
+    for_each_in_parallel(end < list.size() ? 2 : 1, [&](std::size_t task) {
+      if (task == 1) {
+        next = read_batch(list, end, cluster.release());
+        return;
+      }
+      for (const GivenJob& given : batch) {
+        submit(given);
+        if (given.submission) adviser.add(given, placements(jobs_.size() - 1).front().allocation);
+      }
+    });
+    if (end == list.size()) break;
+    std::swap(batch, next);
   }
   notes_ = adviser.notes();
 }

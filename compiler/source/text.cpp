@@ -129,6 +129,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(bytes);
   std::string text;
   while (!bytes.empty()) {
     const Character character = first_character(bytes);

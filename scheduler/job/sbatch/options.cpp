@@ -110,9 +110,10 @@ class OptionReader {
 
   Result<const JobOption*> named(std::string_view name) const {
     const auto found = matching([&](const JobOption& option) {
-      return option.name.starts_with(name) && option.releases.contains(release_);
+      return name.starts_with(option.name.front()) && option.name.starts_with(name) &&
+             option.releases.contains(release_);
     });
-    if (found.empty() || name.empty()) return fail(unknown(name));
+    if (found.empty()) return fail(unknown(name));
     for (const JobOption* option : found) {
       if (option->name == name || found.size() == 1) return option;
     }
