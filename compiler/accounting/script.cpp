@@ -333,9 +333,8 @@ class ScriptReader {
       note(call, fmt::format("`scontrol {}` is left out", call.arguments[0]));
       return {};
     }
-    return read_reservation(call.arguments).map([&](Reservation reservation) {
-      const std::string name = reservation.name;
-      reservations_.try_emplace(name, std::move(reservation));
+    return read_reservation(call.arguments).map([&](const Reservation& reservation) {
+      reservations_.try_emplace(reservation.name, reservation);
     });
   }
 

@@ -172,11 +172,17 @@ class ScriptWalker {
       const std::size_t begin = at + (is_braced ? 2 : 1);
       for (at = begin; at < text.size() && is_name_character(text[at]);) ++at;
       const auto variable = variables_.find(text.substr(begin, at - begin));
-      if (variable == variables_.end() || (is_braced && (at == text.size() || text[at++] != '}')))
-        return false;
-      if ((spent_ += variable->second.size()) > most_script_bytes) return false;
-      for (const char c : variable->second)
-        is_bare&& splits&& is_space(c) ? void(words.emplace_back()) : words.back().push_back(c);
+      if (variable == variables_.end() || (is_braced && text.compare(at, 1, "}") != 0)) return false;
+      if (is_braced) ++at;
+      spent_ += variable->second.size();
+      if (spent_ > most_script_bytes) return false;
+      for (const char c : variable->second) {
+        if (is_bare && splits && is_space(c)) {
+          words.emplace_back();
+        } else {
+          words.back() += c;
+        }
+      }
     }
     return true;
   }

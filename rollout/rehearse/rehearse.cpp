@@ -64,8 +64,7 @@ class Rehearser {
 
   Rehearsal run() {
     const bool felt = bears_on_queue(facts_);
-    staging_.lists_waiting = felt;
-    staging_.schedules = felt && facts_.slurm && std::ranges::any_of(facts_.slurm->jobs, &LiveJob::pending);
+    staging_.schedules = felt;
     for (;;) {
       const Result<Transcript> transcript = attempt_once();
       if (!transcript) return {.outcome = Rehearsal::Outcome::failed, .why = transcript.error().cause};
@@ -76,7 +75,8 @@ class Rehearser {
         staging_.without_database = true;
       } else if (!staging_.without_jobs && drain_may_help(rehearsal)) {
         staging_.without_jobs = true;
-      } else if (staging_.stale.empty() && felt && is_behind(*transcript, rehearsal)) {
+      } else if (felt && may_await_saving(*transcript) && is_behind(*transcript, rehearsal)) {
+        ++savings_awaited_;
         staging_.stale = transcript->saved;
       } else {
         return rehearsal;
@@ -117,6 +117,13 @@ class Rehearser {
       rehearsal.limits.emplace_back(
           "It ran without the jobs, as after the drain. For them, the rules decide.");
     return rehearsal;
+  }
+
+  // The first wait may have ended because the reservations were saved, and the jobs not yet.
+  bool may_await_saving(const Transcript& transcript) const {
+    const auto of_jobs = [](std::string_view times) { return times.substr(0, times.find(',')); };
+    return savings_awaited_ == 0 ||
+           (savings_awaited_ == 1 && of_jobs(transcript.saved) == of_jobs(staging_.stale));
   }
 
   bool needs_database(const Transcript& transcript) const {
@@ -168,6 +175,7 @@ class Rehearser {
   const RehearsalRequest request_;
   const FleetFacts& facts_;
   Staging staging_;
+  int savings_awaited_ = 0;
   std::optional<std::set<std::string>> feared_;
 };
 

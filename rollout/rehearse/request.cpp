@@ -148,8 +148,7 @@ std::string questions_function(const RehearsalRequest& request, const Staging& s
     for (const std::string& option : request.jobs[i].options) text += ' ' + shell_word(option);
     text += '\n';
   }
-  if (staging.schedules) text += "await_scheduling\n";
-  if (staging.lists_waiting) text += fmt::format("ask waiting {} --states=PENDING\n", squeue);
+  if (staging.schedules) text += fmt::format("await_scheduling\nask waiting {} --states=PENDING\n", squeue);
   return text + "return 0\n}\n";
 }
 

@@ -15,7 +15,6 @@ namespace confc::rollout {
 struct Staging {
   bool without_database = false;  // slurmctld has saved too little of it to start on
   bool without_jobs = false;      // the new side's, which a drain will have waited for
-  bool lists_waiting = false;     // the reasons of the pending jobs are read at the end
   bool schedules = false;         // the scheduler looks at the pending jobs at once, and is waited for
   std::string stale;              // the stamp of a saved state that was too old, to wait for the next
 };

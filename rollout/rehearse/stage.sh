@@ -279,7 +279,7 @@ await_saving() {
 }
 
 saved_at() {
-  echo "at $(stat --printf '%y ' -- "$state_old/job_state" "$state_old/resv_state" 2>/dev/null)."
+  echo "at $(stat --printf '%y, ' -- "$state_old/job_state" "$state_old/resv_state" 2>/dev/null)."
 }
 
 copy_states() {
@@ -467,13 +467,12 @@ ask_first() {
   echo "$answer"
 }
 
+passes() { sdiag | sed -n '/^Main schedule/,/^Backfilling/s/.*Total cycles: *//p'; }
+
+# Only a pass that begins after the test jobs are in has seen them all.
 await_scheduling() {
-  tries=0
-  while [ $((tries += 1)) -le 30 ]; do
-    case $(sdiag) in *"Main schedule"*"Total cycles: "[1-9]*"Backfilling stats"*) return 0 ;; esac
-    sleep 0.1
-  done
-  return 1
+  tries=0 earlier=$(passes)
+  while [ $((tries += 1)) -le 100 ] && [ "$(passes)" = "$earlier" ]; do sleep 0.1; done
 }
 
 # submit SCRIPT OPTION...

@@ -23,6 +23,9 @@ class LoadTest(unittest.TestCase):
         for spec in SPECS:
             with self.subTest(example=spec.parent.name):
                 loaded = answer(*ORACLE, "load", spec.parent / "output")
+                if spec.parent.name == "gpu-cloud" and required_release() < "23.11":  # which brought blocks
+                    self.assertIn("topology/block", str(loaded["errors"]))
+                    continue
                 self.assertEqual(loaded["verdict"], "accepted", loaded["errors"])
                 self.assertEqual(hardware(loaded), hardware(answer(CONFC, "show", spec, "--format", "json")))
                 placed = answer(*ORACLE, "place", spec.parent / "output", spec.parent / "jobs.txt")

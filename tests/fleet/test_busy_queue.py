@@ -40,7 +40,8 @@ class BusyQueueTest(FleetTest):
         self.assertEqual(fleet.read("ctl", "/tmp/refused"), "")
         submitted = [int(job) for job in fleet.read("ctl", "/tmp/submitted").split()]
         self.assertGreater(len(submitted), 4)
-        ends = {number: (job.state, job.restarts) for number, job in fleet.jobs().items()}
+        ends = {number: (job.state, job.restarts) for number, job in fleet.jobs().items()
+                if number in submitted}
         self.assertEqual(ends, dict.fromkeys(submitted, ("COMPLETED", 0)), fleet.slurm("tail /shared/*.out"))
 
     @usually_on("22.05")
@@ -48,11 +49,10 @@ class BusyQueueTest(FleetTest):
         fleet = self.start_with_prolog("touch /tmp/began; until [ -e /tmp/go ]; do sleep 0.1; done")
         job = fleet.submit("-w n1", until=None)
         wait_until(lambda: fleet.succeeds("n1", "test -e /tmp/began"), "the prolog runs")
-        pid = fleet.main_pid("ctl", "slurmctld")
+        pid = fleet.main_pid("n1", "slurmd")
         new = self.conf + "MaxArraySize=500\n"
-        self.assert_says(self.apply(new, "--timeout", "5", status=1), "waiting for a script of slurmd on n1",
-                         "Nothing was changed")
-        self.assertEqual(fleet.main_pid("ctl", "slurmctld"), pid)
+        self.assert_says(self.apply(new, "--timeout", "5", "--no-proof"), "n1: .* during a script of slurmd")
+        self.assertEqual(fleet.main_pid("n1", "slurmd"), pid)
         fleet.on("n1", "touch /tmp/go")
         self.apply(new)
         self.assert_running([job])

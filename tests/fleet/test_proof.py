@@ -68,6 +68,14 @@ class ProofTest(FleetTest):
         self.assertEqual((result["result"], result["proven_on"], result["left_behind"][0]["hosts"]),
                          ("applied", "n2", "n1"))
 
+    @usually_on("22.05")
+    def test_a_prolog_that_hangs_does_not_hold_up_the_way_back(self):
+        fleet = self.cluster(nodes="n1")
+        fleet.write(fleet.hosts, "/etc/hangs", "#!/bin/sh\nsleep 999\n", "755")
+        output = self.apply(self.conf + "Prolog=/etc/hangs\n", "--timeout", "10", status=1)
+        self.assert_says(output, "n1: a task fails: .*had not ended after 10 s", "Rolled back")
+        self.assertEqual(fleet.settled_nodes(), {"n1": "idle"})
+
     @slow
     def test_no_job_is_preempted_for_it(self):
         fleet = self.cluster(slurm_conf(

@@ -43,7 +43,9 @@ class SealTest(RehearsalCase):
         fleet.on("ctl", "touch /tmp/before; sleep .01")
         written = self.seen_from_within(conf, f"for in in {folders}; do echo x >$in/written && echo ok; done")
         self.assertEqual(written, ["ok"] * len(folders.split()))
-        changed = f"find {folders} -xdev -type f -newer /tmp/before"
+        # Elsewhere below / lie the files of the machine that runs the test, which go on changing.
+        newer = "-xdev -type f -newer /tmp/before"
+        changed = f"find / -maxdepth 1 {newer}; find {folders.removeprefix('/ ')} {newer}"
         own = ("/var/lib/slurm/slurmctld/", "/var/log/slurm/ctld.log", "/run/log/", "/run/systemd/")
         self.assertEqual([path for path in fleet.on("ctl", changed).split()
                           if path.endswith("written") or not path.startswith(own)], [])

@@ -38,7 +38,8 @@ class SavedStateTest(FleetTest):
         names, excludes = fleet.submit("-N1 -w n1,n2"), fleet.submit("-x n2")
         self.assertEqual(fleet.jobs()[names].nodes, "n1")
         fleet.slurm("sbatch -H --array=1-5 -o /dev/null --wrap true")
-        self.assert_says(self.apply(self.conf + "MaxJobCount=6\n", status=1), "slurmctld has 7 jobs")
+        self.assert_says(self.apply(self.conf + "MaxJobCount=6\n", status=1), "queue holds MaxJobCount jobs")
+        self.assert_says(self.apply(self.conf + "MaxJobCount=6\n", "--no-rehearsal", status=1), "has 7 jobs")
 
         smaller = slurm_conf("ctl", "n1", MaxJobCount="8")
         self.assertEqual(self.ids(self.plan(smaller), "jobs_at_risk"), [names])

@@ -18,6 +18,7 @@ constexpr std::string_view task_script =
     R"(echo confc: launched)";
 // Of `timeout`, and of a shell that finds no such program.
 constexpr int timed_out_status = 124;
+constexpr int killed_status = 137;
 constexpr int not_found_status = 127;
 
 // "gpu:a100:4(S:0-1),gpu:t4:1,shard:8"
@@ -73,6 +74,16 @@ Op launch_op(const Launch& launch, std::span<const std::string> checks, bool res
   return attempt(std::move(words));
 }
 
+Op end_scripts_op(std::span<const std::string> jobs) {
+  // Slurm gives a task without a job one of its highest ids.
+  return attempt({"sh", "-c",
+                  R"(for file in $(grep -lszxE "SLURM_JOB_ID=($1)" /proc/[0-9]*/environ);
+    do pid = ${file # / proc / }; )"
+                  R"(grep -qszx 'SLURM_SCRIPT_CONTEXT=.*log_slurm.*d' "$file" && kill -s KILL "${pid%/*}"; done)",
+                  "sh", join(jobs, "|") + (jobs.empty() ? "" : "|") + "42949[0-9]{5}"
+  });
+}
+
 Launched read_launch(const Answer& answer, const Prove& proof) {
   const auto says = [&](std::string_view words) { return icontains(answer.text, words); };
   if (answer.status == 0 && says(launch_mark)) return Launched::yes;
@@ -87,17 +98,25 @@ Launched read_launch(const Answer& answer, const Prove& proof) {
   return std::ranges::any_of(refusals, says) ? Launched::no_room : Launched::no;
 }
 
+bool has_hung(const Answer& answer) {
+  return answer.status == timed_out_status || answer.status == killed_status;
+}
+
 std::string why_not_launched(const Answer& answer, Seconds limit) {
   std::vector<std::string> lines;
   for (const std::string_view line : split(answer.text, "\n")) {
     // These only follow from the cause, or say how the task was started.
-    constexpr std::array<std::string_view, 5> noise{"do not allocate", "Job step aborted",
-                                                    "Application launch failed", "task 0: Exited with",
+    constexpr std::array<std::string_view, 7> noise{"got SIGCONT",
+                                                    "Killed",
+                                                    "do not allocate",
+                                                    "Job step aborted",
+                                                    "Application launch failed",
+                                                    "task 0: Exited with",
                                                     "Terminating StepId"};
     if (std::ranges::none_of(noise, [&](std::string_view words) { return icontains(line, words); }))
       lines.emplace_back(line);
   }
-  if (answer.status == timed_out_status)
+  if (has_hung(answer))
     lines.push_back(fmt::format("it had not ended after {} s; --timeout waits longer", limit.count()));
   return without_secrets(gist({answer.status, join(lines, "\n")}));
 }

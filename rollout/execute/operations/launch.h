@@ -35,9 +35,13 @@ std::optional<Launch> without_room(Launch launch);
 
 Op launch_op(const Launch& launch, std::span<const std::string> checks, bool reserved, Seconds limit);
 
+// Kills the prologs and epilogs that still run for these jobs, or for a task without one.
+Op end_scripts_op(std::span<const std::string> jobs);
+
 enum class Launched { yes, no, no_room, no_srun };
 
 Launched read_launch(const Answer& answer, const Prove& proof);
+bool has_hung(const Answer& answer);
 // srun's own words, or those of the site's check.
 std::string why_not_launched(const Answer& answer, Seconds limit);
 

@@ -134,25 +134,50 @@ class Proof {
       had_job = had_job || (launch.way == Way::own_job && results.back() == Launched::yes);
     }
     const bool failed = std::ranges::count(results, Launched::no) != 0;
-    if (failed || (had_job && proof_.has_epilog)) await_end_of_jobs(failed);
+    if (failed || (had_job && proof_.has_epilog)) await_end_of_jobs(std::ranges::any_of(answers, has_hung));
     for (std::size_t i = 0; i < open_.size(); ++i) judge(open_[i], results[i], answers[i]);
   }
 
+  // Empty when the controller does not tell.
+  std::optional<std::vector<std::string>> unfinished_jobs() {
+    const Reply reply = run_.ask_head({{Verb::run,
+                                        {"squeue", "--noheader", "--all", "--user=root",
+                                         fmt::format("--name={}", proof_job), "--format=%A"}}});
+    if (!reply.ok()) return std::nullopt;
+    std::vector<std::string> ids;
+    for (const std::string_view id : split(reply.answers[0].text, " \n")) {
+      if (parse_decimal(id)) ids.emplace_back(id);
+    }
+    return ids;
+  }
+
+  // A job would keep the reservation from being deleted, and a script that hangs its daemon from stopping.
+  void end_leftovers() {
+    const Op end_scripts = end_scripts_op(unfinished_jobs().value_or(std::vector<std::string>{}));
+    std::vector<Order> orders{
+        {run_.head(),
+         {attempt({"scancel", "--user=root", fmt::format("--name={}", proof_job)}), end_scripts}}};
+    for (const Attempts& attempts : open_) {
+      const std::string& host = attempts.queue.front().node->host;
+      if (std::ranges::count(orders, host, &Order::host) == 0) orders.push_back({host, {end_scripts}});
+    }
+    run_.exchange(orders, run_.plan.barrier);
+  }
+
   // Slurm drains a node whose epilog fails, and that is the only sign of it.
-  void await_end_of_jobs(bool failed) {
-    const std::string name = fmt::format("--name={}", proof_job);
-    // A job in the reservation would keep that from being deleted.
-    if (failed) run_.ask_head({attempt({"scancel", "--user=root", name})});
+  void await_end_of_jobs(bool hung) {
+    if (hung) end_leftovers();
     const bool changed =
         proof_.changed_scripts.contains("Epilog") || proof_.changed_scripts.contains("EpilogSlurmctld");
     const std::string awaited = run_.poll(changed ? run_.plan.patience : unchanged_epilog_wait, [&] {
-      const Reply reply =
-          run_.ask_head({{Verb::run, {"squeue", "--noheader", "--all", "--user=root", name, "--format=%A"}}});
-      return run_.head_lost() || (reply.ok() && trim(reply.answers[0].text).empty()) ? "" : "its epilog";
+      const auto jobs = unfinished_jobs();
+      return run_.head_lost() || (jobs && jobs->empty()) ? "" : "its epilog";
     });
-    if (!awaited.empty() && changed && !run_.interrupted())
+    if (!awaited.empty() && changed && !run_.interrupted()) {
       problems_.push_back(fmt::format("the new epilog had not ended after {} s. --timeout waits longer.",
                                       run_.plan.patience.count()));
+      end_leftovers();
+    }
     if (auto live = look_patiently(run_, Query::layout)) {
       live_ = std::move(*live);
     } else {

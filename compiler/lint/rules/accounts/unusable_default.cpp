@@ -66,9 +66,10 @@ void check_default_qos_of_all(const Context& context, const accounting::Accounti
       reaching_users.insert(setter);
     }
   }
-  for (const auto& [account, state] : accounts) {
-    if (account != nullptr && sets_qos(*account))
-      check_default_qos(context, declared, *account, state.first, reaching_users.contains(account), report);
+  for (const accounting::Association* account : tree.top_down()) {
+    if (!account->is_user() && sets_qos(*account))
+      check_default_qos(context, declared, *account, accounts.at(account).first,
+                        reaching_users.contains(account), report);
   }
 }
 
