@@ -22,6 +22,7 @@ class ScriptTest(FleetTest):
         fleet.save("plugstack.conf.d/none", "# nothing\n")
         fleet.admin("chmod -R go-rwx .; chmod u+x prolog.d/*")
         self.apply(conf, "--prune")
+        fleet.on("n1", "rm /tmp/ran")  # the proof has run them too
         fleet.slurm("cd /tmp; setpriv --reuid deploy --regid users --clear-groups srun true")
         self.assertEqual(sorted(fleet.read("n1", "/tmp/ran").split()), ["a", "b"])
 
