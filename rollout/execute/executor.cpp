@@ -48,7 +48,9 @@ class Executor {
  private:
   Problems take(const Action& action, bool undoing = false) {
     run_.failures = {};
-    if (action.tasks.empty() || (action.uses_slurm() && run_.head_lost())) return {};
+    // Hosts that are left behind need their daemons back even when the controller cannot drain them.
+    const bool needs_head = action.uses_slurm() && !action.is<LeaveBehind>();
+    if (action.tasks.empty() || (needs_head && run_.head_lost())) return {};
     const Milliseconds began = run_.hosts.now();
     run_.observer.began(action, undoing);
     Problems problems = std::visit(
@@ -167,6 +169,7 @@ class Executor {
     // A daemon that did not start gets one more chance, since its node's jobs now depend on it.
     if (failed_start_) --begun_;
     finish();
+    leave_unsettled(tend_bystanders());
     if (plan_.post_mortem) leave_unsettled(take(*plan_.post_mortem));
   }
 

@@ -75,13 +75,13 @@ Op launch_op(const Launch& launch, std::span<const std::string> checks, bool res
 }
 
 Op end_scripts_op(std::span<const std::string> jobs) {
+  constexpr const char* script = R"sh(
+for file in $(grep -lszxE "SLURM_JOB_ID=($1)" /proc/[0-9]*/environ); do
+  pid=${file#/proc/}
+  grep -qszx 'SLURM_SCRIPT_CONTEXT=.*log_slurm.*d' "$file" && kill -s KILL "${pid%/*}"
+done)sh";
   // Slurm gives a task without a job one of its highest ids.
-  return attempt({"sh", "-c",
-                  R"(for file in $(grep -lszxE "SLURM_JOB_ID=($1)" /proc/[0-9]*/environ);
-    do pid = ${file # / proc / }; )"
-                  R"(grep -qszx 'SLURM_SCRIPT_CONTEXT=.*log_slurm.*d' "$file" && kill -s KILL "${pid%/*}"; done)",
-                  "sh", join(jobs, "|") + (jobs.empty() ? "" : "|") + "42949[0-9]{5}"
-  });
+  return attempt({"sh", "-c", script, "sh", join(jobs, "|") + (jobs.empty() ? "" : "|") + "42949[0-9]{5}"});
 }
 
 Launched read_launch(const Answer& answer, const Prove& proof) {

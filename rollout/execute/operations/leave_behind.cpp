@@ -103,6 +103,7 @@ Problems perform(Execution& run, const LeaveBehind& /*leave*/, Tasks tasks) {
   std::vector<std::string> hosts;
   for (const Task& task : tasks) hosts.push_back(task.host);
   const std::vector<std::string> dead = revive(run, hosts);
+  if (run.head_lost()) return {};
   Result<Snapshot> live;
   std::vector<std::string> endangered;
   run.poll(revival_limit, [&]() -> std::string {
