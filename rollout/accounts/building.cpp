@@ -94,7 +94,7 @@ class AccountMover {
     // With its own list emptied it has only its parent's, so lists above lend the defaults that this lacks.
     std::map<AssociationKey, NameList> loans;
     for (const std::string& qos : goal.is_root() ? NameList{} : defaults_at_stake(goal))
-      loans[lender_of(qos, *tree_.parent(goal)).key].push_back(qos);
+      loans[lender_of(qos, tree_.parent(goal))->key].push_back(qos);
     for (const auto& [lender, names] : loans) set(lender, {"QOS=+" + join(names, ",+")});
     set(goal.key, {"QOS="});
     before.erase(Attribute::qos);
@@ -120,11 +120,11 @@ class AccountMover {
   }
 
   // The account at or above this one that keeps the QOS from it. Only there does "-x" undo "+x" exactly.
-  const Association& lender_of(const std::string& qos, const Association& account) const {
-    const NameList& own = account.values.names(Attribute::qos);
-    const bool decides = account.is_root() || (!own.empty() && !edits_inherited(own)) ||
+  const Association* lender_of(const std::string& qos, const Association* account) const {
+    const NameList& own = account->values.names(Attribute::qos);
+    const bool decides = account->is_root() || (!own.empty() && !edits_inherited(own)) ||
                          std::ranges::count(own, "-" + qos) != 0;
-    return decides ? account : lender_of(qos, *tree_.parent(account));
+    return decides ? account : lender_of(qos, tree_.parent(*account));
   }
 
   // The default QOS at and below an account that its parent may not use.

@@ -199,6 +199,11 @@ class Executor {
     for (const Action& inverse : undoing_) {
       if (inverse.turn != Turn::clear_the_way) leave_unsettled(inverse, take(remainder_of(inverse), true));
     }
+    if (run_.state(run_.head()) == HostState::stuck && !plan_.undo_hazards.empty()) {
+      outcome_.warnings.push_back(fmt::format(
+          "the controller goes back by itself, which ends any job that has come to need the new files: {}",
+          fmt::join(plan_.undo_hazards.describe(), "; ")));
+    }
   }
 
   // Accounts that are in doubt are no reason to restart the controller when the run is mended.

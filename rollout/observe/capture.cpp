@@ -194,10 +194,9 @@ Result<void> read_queue(Hosts& hosts, const std::string& host, Snapshot& snapsho
 }  // namespace
 
 Result<void> add_queue_facts(Hosts& hosts, const std::string& host, Snapshot& snapshot) {
-  const auto details =
-      required_answer(hosts, host, live::details_command()).and_then([&](const std::string& text) {
-        return live::add_details(snapshot.jobs, text);
-      });
+  auto details = required_answer(hosts, host, live::details_command()).and_then([&](const std::string& text) {
+    return live::add_details(snapshot.jobs, text);
+  });
   if (!details) return details;
   Inquiry inquiry = queue_inquiry(snapshot);
   if (auto put = inquiry.put(hosts, host); !put) return put;

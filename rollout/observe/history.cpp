@@ -73,7 +73,7 @@ bool may_stand(const Run& run) { return !left_no_change(run) && (changes_files(r
 using RunsBack = std::vector<Run>::const_reverse_iterator;
 
 // A run that finishes another has in its journal only the accounts that were still to do.
-RunsBack first_attempt(RunsBack run, RunsBack end) {
+RunsBack first_attempt(const RunsBack& run, const RunsBack& end) {
   if (run->command != "resume") return run;
   const auto first = std::find_if(
       run, end, [](const Run& each) { return each.command != "resume" && !left_no_change(each); });

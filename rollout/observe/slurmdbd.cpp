@@ -40,8 +40,9 @@ std::string with_line_of_password(std::string text, const std::string& hosts_cop
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   // On the line where the host has it, so that an unchanged file stays the same.
   std::size_t at = 0;
-  for (auto lines = std::count(hosts_copy.data(), password->data(), '\n'); lines > 0 && at < text.size();
-       --lines)
+  const std::string_view above(hosts_copy.data(),
+                               static_cast<std::size_t>(password->data() - hosts_copy.data()));
+  for (auto lines = std::ranges::count(above, '\n'); lines > 0 && at < text.size(); --lines)
     at = text.find('\n', at) + 1;
   if (at >= 2 && text[at - 2] == '\\') at = text.size();
   return text.insert(at, fmt::format("StoragePass={}\n", *password));

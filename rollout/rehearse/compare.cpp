@@ -38,8 +38,9 @@ class JobComparison {
     const CopiedJob* now = copied_job(after_.jobs, id);
     if (before_ == nullptr) return add_without_baseline(id, now);
     const CopiedJob* then = copied_job(before_->jobs, id);
-    if (then == nullptr) {
-      ++rehearsal_.unseen_jobs;
+    const bool started_since = then != nullptr && now != nullptr && running && then->waits() && now->waits();
+    if (then == nullptr || started_since) {
+      ++rehearsal_.unseen_jobs;  // the saved state is older
     } else if (then->ended()) {
       if (now != nullptr && was_evicted(*now)) rehearsal_.doomed_anyway.push_back({id, end_of(*now)});
     } else if (now == nullptr) {
@@ -48,8 +49,6 @@ class JobComparison {
         rehearsal_.lost_jobs.push_back({id, "slurmctld does not load it"});
     } else if (now->ended() || (running && then->runs() && now->waits())) {
       rehearsal_.lost_jobs.push_back({id, end_of(*now)});
-    } else if (running && !now->runs()) {
-      ++rehearsal_.unseen_jobs;  // it has started since the state was saved
     } else {
       rehearsal_.survivors.emplace(id, running);
       if (!running) add_if_stranded(id, *then, *now);

@@ -163,7 +163,7 @@ class SnapshotAdopter {
       adopted.record = engine_.jobs().records_of(*adopted.submission).first;
       engine_.adopt_running(*adopted.submission, request, std::move(*allocation), ran);
     }
-    dependencies_.note(job, *adopted.submission);
+    dependencies_.note(job, adopted.submission);
   }
 
   void adopt_unseen(NodeId id, const live::LiveNode& node) {

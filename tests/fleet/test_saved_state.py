@@ -43,7 +43,7 @@ class SavedStateTest(FleetTest):
 
         smaller = slurm_conf("ctl", "n1", MaxJobCount="8")
         self.assertEqual(self.ids(self.plan(smaller), "jobs_at_risk"), [names])
-        self.apply(smaller, "--allow-job-loss")
+        self.apply(smaller, "--allow-job-loss", "--allow-rejected-jobs", "--no-proof")
         self.assertIn("NODE_FAIL", fleet.slurm(f"scontrol show job {names}"))
         self.assertIn("JobState=RUNNING", fleet.slurm(f"scontrol show job {excludes}"))
 

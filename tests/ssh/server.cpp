@@ -23,6 +23,7 @@ namespace confc::test {
 std::string find_sshd() { return std::string(trim(shell("PATH=$PATH:/usr/sbin; command -v sshd || :"))); }
 
 std::string shell(const std::string& script) {
+  // NOLINTNEXTLINE(bugprone-command-processor): running a script is the purpose
   FILE* pipe = popen(script.c_str(), "re");
   std::string output;
   std::array<char, 4096> buffer{};

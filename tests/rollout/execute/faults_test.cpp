@@ -125,7 +125,8 @@ void submit_and_schedule(FakeFleet& fleet, std::mt19937& random) {
 void expect_losses_named(const FakeFleet& fleet, const rollout::Outcome& outcome) {
   const std::string output = join(outcome.problems, "\n") + join(outcome.warnings, "\n");
   // A watchdog acts after confc has ended, so of what that costs only the kind can be told.
-  const bool warned_of_login = icontains(output, "need the new files: login removed");
+  const bool warned_of_login =
+      icontains(output, "need the new files: ") && icontains(output, "login removed");
   for (const FakeJob& job : fleet.slurm.jobs) {
     if (job.running() || job.pending() || job.state == "COMPLETED") continue;
     if (warned_of_login && job.required_nodes == "login" && job.nodes.empty()) continue;
