@@ -122,8 +122,8 @@ class Rehearser {
   // The first wait may have ended because the reservations were saved, and the jobs not yet.
   bool may_await_saving(const Transcript& transcript) const {
     const auto of_jobs = [](std::string_view times) { return times.substr(0, times.find(',')); };
-    return savings_awaited_ == 0 ||
-           (savings_awaited_ == 1 && of_jobs(transcript.saved) == of_jobs(staging_.stale));
+    return savings_awaited_ == 0 || (savings_awaited_ == 1 && transcript.saved != staging_.stale &&
+                                     of_jobs(transcript.saved) == of_jobs(staging_.stale));
   }
 
   bool needs_database(const Transcript& transcript) const {
