@@ -68,6 +68,14 @@ struct Uptime {
   NodeId node = 0;
 };
 
+// How long one limit of the accounting database kept jobs waiting.
+struct HeldTime {
+  std::string reason;   // Slurm's, such as QOSMaxJobsPerUserLimit
+  std::string holder;   // whose limit it is
+  SimTime seconds = 0;  // summed over the jobs
+  std::uint32_t jobs = 0;
+};
+
 struct SimulationOutcome {
   SimTime begin = 0;             // the first submission
   SimTime end = 0;               // the last change to a job, or the time at which the run was stopped
@@ -79,6 +87,7 @@ struct SimulationOutcome {
   std::vector<bool> dynamic_nodes;  // those that `uptimes` covers
   std::vector<std::uint64_t> node_gpus;
   std::vector<std::string> node_states;  // at the end, as sinfo prints them: "idle~", "alloc#"
+  std::vector<HeldTime> holds;           // the longest first
   std::vector<std::string> warnings;
 
   std::span<const HeldNodes> runs_of(const Tenure& tenure) const;

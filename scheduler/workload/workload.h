@@ -60,6 +60,14 @@ struct JobGroup {
   std::uint32_t dependencies = 0;  // in Workload::dependencies
 };
 
+// A stretch of time for which a node took no new job.
+struct NodeOutage {
+  std::string node;
+  SimTime begin = 0;
+  SimTime end = never;
+  bool ends_jobs = false;  // it was DOWN; a drained node lets its jobs finish
+};
+
 struct Workload {
   std::vector<std::vector<Resources>> components;
   std::vector<JobOwner> owners;
@@ -69,6 +77,8 @@ struct Workload {
   // The first is empty. Dependency::job is the index of a group, plus one.
   std::vector<DependencySet> dependencies = std::vector<DependencySet>(1);
   TextPool texts;
+  std::optional<std::int64_t> epoch;  // the Unix time of time 0, when it is known
+  std::vector<NodeOutage> outages;    // by their beginning, which is never before 0; they may overlap
 
   // That of its whole group. Of an array's indices it names only the highest.
   JobRequest request_of(const WorkloadJob& job) const;
