@@ -75,7 +75,8 @@ def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
         yield "ids", job, held(want, "cpu_ids", "gres"), held(got, "cpu_ids", "gres")
 
 
-def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check]:
+def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check] | None:
+    """None if the oracle has no answer."""
     files = (policies.generate(family, seed, args.jobs, args.release) if family in policies.FAMILIES
              else scenarios.generate(family, seed, args.jobs))
     has_priorities = "accounts.cfg" in files and "priority/multifactor" in files["slurm.conf"]
@@ -87,7 +88,8 @@ def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Che
         states = ["--keep-states"] if "State=CLOUD" in files["slurm.conf"] else []
         slurm = ask_oracle(files, *states, cache=args.cache)
         if slurm["verdict"] == "unanswered":
-            raise RuntimeError(f"{family}-{seed}: {slurm['errors'][0]}")
+            print(f"{family}-{seed}: the oracle failed: {slurm['errors'][0]}", flush=True)
+            return None
         if slurm["verdict"] != "accepted":
             print(f"{family}-{seed}: left out, as Slurm {args.release} refuses it: {slurm['errors'][-1]}")
             return []
@@ -118,8 +120,12 @@ def main() -> int:
     args.release = required_release()
     names = [(family, seed) for seed in args.seeds for family in args.family]
     tally: dict[str, list[bool]] = defaultdict(list)
+    unanswered = False
     with ThreadPoolExecutor(args.parallel) as pool:
         for (family, seed), checks in zip(names, pool.map(lambda name: check_scenario(args, *name), names)):
+            if checks is None:
+                unanswered = True
+                continue
             for measure, _, want, got in checks:
                 tally[measure].append(want == got)
             # One miss changes what later jobs get, so only the first says something.
@@ -127,7 +133,8 @@ def main() -> int:
                 print(f"{family}-{seed}: {measure} of `{job}`: Slurm {want}, confc {got}")
     print(", ".join(f"{measure} {sum(hits)}/{len(hits)} ({100 * sum(hits) / len(hits):.1f}%)"
                     for measure, hits in tally.items()))
-    return 0 if tally and all(100 * sum(hits) >= args.min * len(hits) for hits in tally.values()) else 1
+    agrees = all(100 * sum(hits) >= args.min * len(hits) for hits in tally.values())
+    return 0 if tally and agrees and not unanswered else 1
 
 
 if __name__ == "__main__":

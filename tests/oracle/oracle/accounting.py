@@ -18,7 +18,8 @@ def start_database() -> None:
     """Call it once loopback is up and before the root changes, as the server stays outside that."""
     mount("tmpfs", "/mnt", "tmpfs")
     os.makedirs("/mnt/slurm_acct_db")  # The empty folder is the database.
-    server = ["/usr/sbin/mariadbd", "--no-defaults", "--user=root", "--datadir=/mnt",
+    # In a shared /tmp, a server that starts deletes the temporary tables of every other.
+    server = ["/usr/sbin/mariadbd", "--no-defaults", "--user=root", "--datadir=/mnt", "--tmpdir=/mnt",
               "--innodb-log-file-size=8M", "--innodb-use-native-aio=0"]
     # Without the system tables there are no stored procedures, and slurmdbd silently keeps no association.
     tables = Path("/usr/share/mysql/mysql_system_tables.sql").read_text()

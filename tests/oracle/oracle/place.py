@@ -29,6 +29,12 @@ def cycles(controller: Controller) -> list[int]:
     return [int(n) for n in re.findall(r"Total cycles:\s*(\d+)", controller.run("bin/sdiag").stdout)]
 
 
+def passes_since(controller: Controller, before: int) -> int:
+    """Of the main scheduler. Slurm starts counting again at midnight."""
+    now = cycles(controller)[0]
+    return now - before if now >= before else now
+
+
 def pending(controller: Controller, reasons: str, *job_id: str) -> bool:
     return any(
         j["JobState"] == "PENDING" and re.fullmatch(reasons, j["Reason"])
@@ -41,7 +47,7 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
     before = cycles(controller)[0]
     wait_until(
         lambda: not pending(controller, ".*", job_id)
-        or (passes := cycles(controller)[0] - before) > 1
+        or (passes := passes_since(controller, before)) > 1
         or passes
         and not pending(controller, "None", job_id),
         pause=0.1,
@@ -62,7 +68,7 @@ def await_pass(controller: Controller) -> None:
     while (now := waiting()) and now != last:
         last, before = now, cycles(controller)[0]
         time.sleep(1.05 - time.time() % 1)
-        wait_until(lambda: cycles(controller)[0] > before, pause=0.2)
+        wait_until(lambda: passes_since(controller, before), pause=0.2)
 
 
 def run_backfill(controller: Controller) -> None:
