@@ -44,8 +44,8 @@ std::vector<std::string> also_in(const std::vector<std::string>& names,
 Fact plain_fact(const std::string& value, bool is_default) { return {value, value, is_default}; }
 
 Fact host_set_fact(std::string_view list) {
-  auto names = expand_hosts(list);
-  return plain_fact(names ? fold_host_set(std::move(*names)) : std::string(list));
+  const auto names = expand_hosts(list);
+  return plain_fact(names ? fold_host_set(*names) : std::string(list));
 }
 
 Facts facts_of(std::span<const Setting* const> settings, Scope scope, Release release) {

@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t max_last_words = 6;
 
 // What a slurmctld says that is cut off from its nodes and database, has no triggers, or is slow to be
-// served.
-constexpr std::array<std::string_view, 19> signs_of_the_seal{"Network is unreachable",
+// served. Under auth/slurm it may also try TCP's options on the socket of a client.
+constexpr std::array<std::string_view, 21> signs_of_the_seal{"Network is unreachable",
                                                              "Connection refused",
                                                              "Communication connection failure",
                                                              "persistent connection",
@@ -36,7 +36,9 @@ constexpr std::array<std::string_view, 19> signs_of_the_seal{"Network is unreach
                                                              "slurmdbd",
                                                              "DBD_",
                                                              "Configured MailProg is invalid",
-                                                             "slurmscriptd"};
+                                                             "slurmscriptd",
+                                                             "Unable to set keepalive",
+                                                             "Unable to set linger"};
 
 bool mentions_any(std::string_view line, std::span<const std::string_view> signs) {
   return std::ranges::any_of(signs, [&](std::string_view sign) { return icontains(line, sign); });

@@ -61,15 +61,14 @@ class SealTest(RehearsalCase):
         for name in HOOKS + ["trigger"]:
             fleet.write("ctl", f"/opt/hooks/{name}", f"#!/bin/sh\necho {name} >>/tmp/acted\n", "755")
         fleet.start(conf, "n[1-2]")
-        fleet.submit("-w n2 --mail-type=ALL --no-requeue")
-        fleet.slurm("setpriv --reuid slurm strigger --set --primary_slurmctld_resumed_operation "
-                    "--program=/opt/hooks/trigger")
+        job = fleet.submit("-w n2 --mail-type=ALL --no-requeue")
+        fleet.slurm(f"setpriv --reuid slurm strigger --set --jobid={job} --fini --program=/opt/hooks/trigger")
         wait_until(lambda: fleet.succeeds("ctl", "grep -qa hooks /var/lib/slurm/slurmctld/trigger_state && "
                                           "grep -q MailProg /tmp/acted"),
                    "the trigger is saved and the mail sent")
         fleet.on("ctl", ": >/tmp/acted")
 
-        # Without its node the job ends in the copy, which calls for its mail, epilog and completion script.
+        # Without its node the job ends in the copy, which calls for its mail, trigger and scripts.
         new = slurm_conf("ctl", "n1", JobCompType="jobcomp/script", SuspendTime="1", **settings)
         look = "sleep 1.5; for hook in /opt/hooks/[A-Z]*; do $hook; done; wc -c </tmp/acted; " \
                "grep -as hooks /var/lib/slurm/slurmctld/trigger_state | wc -l"
