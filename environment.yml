@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - pkg-config
   - python >=3.11
+  - rpm-tools
   - antlr =4.13.1
   - antlr-cpp-runtime =4.13.1
   - cli11

@@ -6,7 +6,7 @@ install(FILES schemas/cluster.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" USE_SOURCE_PERMISSIONS)
 
-# Only the tarball takes this component: every shared library but the C library.
+# Only the tarball and the .rpm take this component: every shared library but the C library.
 install(RUNTIME_DEPENDENCY_SET confc_libraries
         PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
         LIBRARY DESTINATION lib/confc COMPONENT libraries EXCLUDE_FROM_ALL)
@@ -14,7 +14,7 @@ install(RUNTIME_DEPENDENCY_SET confc_libraries
 install(CODE [[file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/confc" NEW_RPATH "$ORIGIN/../lib/confc")]]
         COMPONENT libraries EXCLUDE_FROM_ALL)
 
-# The notices of what is compiled in, and of what the tarball carries, where the system has them.
+# The notices of what is compiled in, and of what those two carry, where the system has them.
 function(confc_notices component)
   foreach(package IN LISTS ARGN)
     install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices"

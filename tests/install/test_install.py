@@ -40,6 +40,11 @@ class InstallTest(FleetTest):
         self.apply(conf, "--slurm-version", "22.05", *fleet.options())
         self.assert_holds(conf)
 
+    def assert_needs_only_the_c_library(self, prefix):
+        libraries = dict(re.findall(r"(\S+) => (.+) \(", self.shell("ldd", prefix / "bin/confc")))
+        outside = {name for name, path in libraries.items() if not path.startswith(str(prefix))}
+        self.assertEqual(outside - {"libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"}, {"libc.so.6"})
+
     def test_no_library_comes_from_the_current_folder(self):
         (self.scratch / "libssh2.so.1").write_text("not a library")
         self.assertIn("confc", self.shell(BUILD / "confc", "--version"))
@@ -58,10 +63,29 @@ class InstallTest(FleetTest):
         prefix = self.scratch / "any place"
         prefix.mkdir()
         self.shell("tar", "-xf", self.package("TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
-        libraries = dict(re.findall(r"(\S+) => (.+) \(", self.shell("ldd", prefix / "bin/confc")))
-        outside = {name for name, path in libraries.items() if not path.startswith(str(prefix))}
-        self.assertEqual(outside - {"libm.so.6", "libpthread.so.0", "libdl.so.2"}, {"libc.so.6"})
+        self.assert_needs_only_the_c_library(prefix)
         self.assertIn("libssh2", (prefix / "share/doc/confc/notices/libssh2-1-dev").read_text())
+        self.assert_works(prefix)
+
+    def test_rpm(self):
+        """CONFC_RPM names one that tools/conda-packages made, which must also suit Red Hat 8."""
+        given = os.environ.get("CONFC_RPM")
+        package = Path(given).resolve() if given else self.package("RPM", "*.rpm")
+
+        def query(option):
+            return self.shell("rpm", "--dbpath", self.scratch / "db", "-qp", option, package).splitlines()
+
+        self.assertEqual([line for line in query("--provides") if not line.startswith("confc")], [])
+        needs = [line for line in query("--requires") if not line.startswith(("rpmlib(", "rtld(", "ld-linux"))]
+        self.assertEqual({line.split("(")[0] for line in needs} - {"libm.so.6"}, {"libc.so.6"})
+        if given:
+            self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", " ".join(needs)))), 28)
+        # A folder of the system's that it claimed would clash with the package that owns it.
+        self.assertEqual([path for path in query("--list") if "confc" not in path], [])
+        self.shell("sh", "-c", 'rpm2archive - <"$0" | tar -xz', package)
+        prefix = self.scratch / "usr"
+        self.assertTrue((prefix / "share/zsh/site-functions/_confc").is_file())
+        self.assert_needs_only_the_c_library(prefix)
         self.assert_works(prefix)
 
     @slow
