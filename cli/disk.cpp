@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/git/operands.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -107,6 +108,30 @@ class Disk : public FileSystem {
   }
 };
 
+class DiskAndRevisions : public FileSystem {
+ public:
+  FileType type(const std::string& path) const override { return holder(path).type(path); }
+  Result<std::string> read(const std::string& path) const override { return holder(path).read(path); }
+  std::vector<std::string> list(const std::string& path) const override { return holder(path).list(path); }
+  std::optional<unsigned> mode(const std::string& path) const override { return holder(path).mode(path); }
+  std::string real_path(const std::string& path) const override { return holder(path).real_path(path); }
+  Result<void> read_in_pieces(const std::string& path, const PieceReader& take) const override {
+    return holder(path).read_in_pieces(path, take);
+  }
+
+ private:
+  static const FileSystem& holder(const std::string& path) {
+    const Revision* revision = revision_of(path);
+    return revision != nullptr ? *revision : disk_alone();
+  }
+};
+
+tl::unexpected<Error> fail_in_revision(const std::string& path) {
+  return fail({.cause = "a git revision cannot be changed",
+               .file = path,
+               .remedy = "Check it out first, or write to a folder of the working tree."});
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor, bytes.data(), bytes.size());
@@ -124,8 +149,13 @@ mode_t mode_of_new_files() {
 
 }  // namespace
 
-const FileSystem& disk() {
+const FileSystem& disk_alone() {
   static const Disk instance;
+  return instance;
+}
+
+const FileSystem& disk() {
+  static const DiskAndRevisions instance;
   return instance;
 }
 
@@ -140,6 +170,7 @@ Result<void> read_stream(std::istream& in, const std::string& name, const PieceR
 }
 
 Result<void> remove_file(const std::string& path) {
+  if (revision_of(path) != nullptr) return fail_in_revision(path);
   std::error_code error;
   std::filesystem::remove(path, error);
   if (error) return fail({.cause = "cannot remove: " + error.message(), .file = path});
@@ -147,6 +178,7 @@ Result<void> remove_file(const std::string& path) {
 }
 
 Result<void> write_file(const std::string& path, std::string_view bytes, std::optional<unsigned> mode) {
+  if (revision_of(path) != nullptr) return fail_in_revision(path);
   constexpr std::string_view doing = "cannot write: ";
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;

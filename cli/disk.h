@@ -9,8 +9,9 @@
 
 namespace confc::cli {
 
-// This machine's files.
+// This machine's files, and as REV:PATH those of the git revisions that the command line names.
 const FileSystem& disk();
+const FileSystem& disk_alone();
 
 // As FileSystem::read_in_pieces, for standard input. Errors call it `name`.
 Result<void> read_stream(std::istream& in, const std::string& name, const PieceReader& take);

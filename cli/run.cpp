@@ -6,6 +6,8 @@
 
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/disk.h"
+#include "cli/git/operands.h"
 #include "cli/help.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/source/text.h"
@@ -50,7 +52,10 @@ Result<Exit> dispatch(std::vector<std::string> words, Console& console) {
     return Exit::ok;
   }
   auto arguments = parse_arguments(**command, std::move(words));
-  if (arguments) return (*command)->run(*arguments, console);
+  if (arguments)
+    return open_revisions(*arguments, disk_alone()).and_then([&] {
+      return (*command)->run(*arguments, console);
+    });
   if (arguments.error().remedy.empty()) arguments.error().remedy = "Usage: " + usage_of(**command);
   return fail(arguments.error());
 }

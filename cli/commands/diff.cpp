@@ -87,12 +87,14 @@ extern const Command diff_command{
         "are changes.\n\n"
         "With the seven operands that git passes, it works as a git diff driver and exits with 0.",
     .example =
-        "confc diff /etc/slurm cluster.yaml\nconfc diff old/slurm.conf slurm.conf --format markdown\n"
+        "confc diff /etc/slurm cluster.yaml\nconfc diff main:etc etc\nconfc diff old/slurm.conf slurm.conf "
+        "--format markdown\n"
         "git config diff.slurm.command 'confc diff'",
     .operands =
         [] {
           return std::vector<Operand>{
-              {"OLD", "A slurm.conf, a folder that holds one, or a spec"},
+              {"OLD",
+               "A slurm.conf, a folder that holds one, or a spec; as REV:PATH, that of a git revision"},
               {"NEW", "Another of these"},
               {"GIT", "The further operands that git passes to a diff driver", false, true}};
         },

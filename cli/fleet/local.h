@@ -12,8 +12,8 @@ namespace confc::cli {
 // "alice@admin1", with the user behind sudo where there is one.
 std::string who_am_i();
 
-// The commit of the repository that a folder is in, if any.
-rollout::Provenance git_state_of(const std::string& folder);
+// The commit of the repository that a CONFIG is in, if any.
+rollout::Provenance git_state_of(const std::string& path);
 
 // Whether standard input is a terminal, which echoes what it is given.
 bool input_is_typed();

@@ -7,6 +7,7 @@
 #include "cli/disk.h"
 #include "cli/fleet/local.h"
 #include "cli/fleet/options.h"
+#include "cli/git/operands.h"
 #include "cli/input.h"
 #include "cli/render/diagnostics.h"
 #include "compiler/accounting/read.h"
@@ -50,13 +51,13 @@ rollout::AccountsIntent accounts_intent_of(const Config& config) {
 }
 
 rollout::Intent intent_of(const Input& input, const std::string& path, rollout::RunOptions options) {
-  return {.source = join_path(disk().real_path("."), path),
+  return {.source = revision_of(path) != nullptr ? path : join_path(disk().real_path("."), path),
           .files = input.files.all(),
           .own_patterns = input.files.own_patterns,
           .release = input.cluster.release(),
           .lint = input.project.lint,
           .options = std::move(options),
-          .provenance = git_state_of(disk().type(path) == FileType::folder ? path : folder_of(path)),
+          .provenance = git_state_of(path),
           .accounts = accounts_intent_of(*input.cluster.config),
           .slurmdbd = {slurmdbd_files_of(input)}};
 }

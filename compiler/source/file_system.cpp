@@ -70,7 +70,9 @@ std::string join_path(std::string_view folder, std::string_view name) {
   const bool absolute = whole.starts_with('/');
   std::vector<std::string> parts;
   for (const std::string_view part : split(whole, "/")) {
-    if (part == ".." && !parts.empty() && parts.back() != "..") {
+    // The folder above main:etc is not the current one, but only git can say which it is.
+    if (part == ".." && !parts.empty() && parts.back() != ".." &&
+        (absolute || parts.back().find(':') == std::string::npos)) {
       parts.pop_back();
     } else if (part != "." && (part != ".." || !absolute)) {
       parts.emplace_back(part);

@@ -11,6 +11,8 @@
 #include "compiler/accounting/read.h"
 #include "compiler/diff/accounting.h"
 #include "compiler/lint/lint.h"
+#include "compiler/source/passwords.h"
+#include "compiler/source/secrets.h"
 #include "compiler/spec/compile.h"
 
 namespace confc::workspace {
@@ -260,6 +262,26 @@ bool is_private_in_tree(const FileSystem& tree, const std::string& path, const O
   return !may_show({.name = path, .copy = local_copy(tree, ".", path, ".")});
 }
 
+// `(on-host)` equals any password that a host has. Between two versions in git, that a password came or went
+// is what a review must see.
+std::vector<diff::Change> password_placeholder_changes(const Sides& sides) {
+  const std::string_view was = sides.before.cluster.config->slurmdbd.settings.text("StoragePass");
+  const std::string_view is = sides.after.cluster.config->slurmdbd.settings.text("StoragePass");
+  if (was.empty() || is.empty() || (was == password_on_host) == (is == password_on_host)) return {};
+  const auto shown = [](std::string_view value) {
+    return std::string(value == password_on_host ? value : hidden_value);
+  };
+  return {{.kind = diff::Change::Kind::changed,
+           .area = diff::Change::Area::slurmdbd,
+           .subject = "StoragePass",
+           .item = "slurmdbd.conf",
+           .old_value = shown(was),
+           .new_value = shown(is),
+           .needs = is == password_on_host ? diff::Needs::nothing : diff::Needs::restart,
+           .why = is == password_on_host ? "The host keeps its password. The old one stays in git's history."
+                                         : "The file now holds the password itself, which git will keep."}};
+}
+
 }  // namespace
 
 Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& after,
@@ -313,12 +335,12 @@ Result<Comparison> compare_versions(const FileSystem& tree, const std::string& p
                                     const FileVersion& before, const FileVersion& after,
                                     const Overrides& overrides) {
   const std::string name = file_name_of(path);
-  if (name != "slurmdbd.conf" && name.find("slurmdbd.conf") != std::string::npos)
-    return fail("a copy of slurmdbd.conf may hold a password");
+  // A copy or a template of slurmdbd.conf may hold a password too.
+  const bool is_dbd_copy = name != "slurmdbd.conf" && name.find("slurmdbd.conf") != std::string::npos;
   std::array<std::vector<ManagedFile>, 2> files;
   std::array<Side, 2> sides;
   bool is_spec = false;
-  const bool is_private = is_private_in_tree(tree, path, overrides);
+  const bool is_private = is_dbd_copy || is_private_in_tree(tree, path, overrides);
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const FileVersion& version = i == 0 ? before : after;
     // Where a file that slurm.conf brings along is missing, an empty one says the same.
@@ -332,6 +354,11 @@ Result<Comparison> compare_versions(const FileSystem& tree, const std::string& p
     files[i].push_back(
         {.name = path, .bytes = *bytes, .copy = {.mode = mode & (is_private ? 0700U : 0777U)}});
   }
+  if (is_dbd_copy)
+    return Comparison{
+        .release = overrides.release.value_or(newest_release),
+        .release_assumed = !overrides.release,
+        .changes = diff::compare_files(files[0], files[1], overrides.release.value_or(newest_release))};
   const std::string config = is_spec ? path : config_holding(tree, path);
   // A script beside a spec has no slurm.conf to belong to, and is none itself.
   const bool is_config =
@@ -347,6 +374,7 @@ Result<Comparison> compare_versions(const FileSystem& tree, const std::string& p
   if (!is_spec && !reads_file(read->before, path) && !reads_file(read->after, path)) {
     comparison.changes = diff::compare_files(files[0], files[1], comparison.release);
   }
+  append_changes(comparison, password_placeholder_changes(*read));
   return comparison;
 }
 

@@ -44,6 +44,7 @@ exec {confc} "$@"
 SITE = EXAMPLE | {
     "old/slurm.conf": OLD,
     "etc/slurm/slurm.conf": OLD.replace("cpu[01-16] S", "cpu[01-17] S"),
+    "etc/slurm.conf": EXAMPLE["slurm.conf"],
     "new/slurm.conf": EXAMPLE["slurm.conf"],
     "rendered/slurm.conf": EXAMPLE["slurm.conf"],
     "typical-jobs.txt": EXAMPLE["jobs.txt"],
@@ -126,7 +127,7 @@ def help_examples():
 def expected_status(line):
     if stated := re.search(r"#.*\bexits (\d)", line):
         return int(stated[1])
-    return int(line.startswith("confc diff") and "prints nothing" not in line)
+    return int(line.startswith("confc diff") and "prints nothing" not in line and "||" not in line)
 
 
 class CommandsTest(unittest.TestCase):
@@ -148,7 +149,9 @@ class CommandsTest(unittest.TestCase):
         for name, text in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_text(text)
-        self.run_line("git init && git add . && git commit -m Start")
+        self.run_line("git init -b main && git add . && git commit -m Start && git branch origin/main")
+        if "etc/slurm.conf" in files:  # a change that is not committed
+            (self.folder / "etc/slurm.conf").write_text(OLD)
 
     def run_line(self, line):
         script = line
