@@ -51,7 +51,7 @@ TableRows cluster_table(const Cluster& cluster) {
     add_partition_rows(
         rows, cluster,
         {partition.name + (partition.is_default ? "*" : ""), to_lower(to_string(partition.state)), limit},
-        partition.nodes);
+        partition.nodes.ids());
     for (const NodeId id : partition.nodes) listed[id] = true;
   }
   std::vector<NodeId> others;

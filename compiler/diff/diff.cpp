@@ -58,7 +58,8 @@ void add_private_keys(const Config& config, std::set<std::string>& keys) {
   for (const ConfigFile& file : config.files) {
     if (!file.is_private || file.scope == Scope::slurmdbd) continue;
     for (const syntax::Line& line : file.document.lines) {
-      for (const syntax::Pair& pair : line.pairs) {
+      for (const syntax::Pair& pair :
+           line.omits_pairs ? syntax::line_in_full(file.source.bytes(), line).pairs : line.pairs) {
         keys.insert(to_lower(pair.key));
         if (const Key* key = find_key(file.scope, pair.key)) keys.insert(to_lower(key->alias_of));
       }
@@ -83,11 +84,16 @@ std::string_view to_string(Change::Area area) {
 }
 
 std::vector<Change> compare(const Cluster& before, const Cluster& after) {
+  return compare(before, GresConf(*before.config), after, GresConf(*after.config));
+}
+
+std::vector<Change> compare(const Cluster& before, const GresConf& old_gres, const Cluster& after,
+                            const GresConf& new_gres) {
   Differences differences;
   compare_settings(before, after, differences);
   compare_nodes(before, after, differences);
   compare_partitions(before, after, differences);
-  compare_gres(before, after, differences);
+  compare_gres(before, old_gres, after, new_gres, differences);
   compare_topology(before, after, differences);
   compare_unread(*before.config, *after.config, differences);
   const std::vector<PreemptionRight> rights = new_preemption_rights(before, after);
@@ -126,13 +132,13 @@ std::string describe(const Change& change) {
   if (change.is_private) return describe(as_shown(change));
   const bool added = change.kind == Change::Kind::added;
   const std::string value = (added ? change.new_value : change.old_value).value_or("");
+  if (change.area == Change::Area::partition && change.subject == "Nodes") {
+    return fmt::format("{} {} partition {}", value, added ? "added to" : "removed from", change.partition);
+  }
   const bool on_nodes = !change.nodes.empty() && change.subject != "NodeName";
   const std::string nodes = on_nodes ? " on " + fold_host_set(change.nodes) : "";
   if (const std::string thing = whole_thing(change); !thing.empty() && change.kind != Change::Kind::changed) {
     return fmt::format("{} {}{}{}{}", thing, to_string(change.kind), nodes, value.empty() ? "" : ": ", value);
-  }
-  if (change.area == Change::Area::partition && change.subject == "Nodes") {
-    return fmt::format("{} {} partition {}", value, added ? "added to" : "removed from", change.partition);
   }
   std::string text = fmt::format("{} {} → {}", change.subject,
                                  shown_value(change.old_value, change.new_value, change.old_is_default),

@@ -8,6 +8,7 @@
 
 #include "compiler/diff/meaning.h"
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
@@ -44,8 +45,7 @@ std::vector<std::string> also_in(const std::vector<std::string>& names,
 Fact plain_fact(const std::string& value, bool is_default) { return {value, value, is_default}; }
 
 Fact host_set_fact(std::string_view list) {
-  const auto names = expand_hosts(list);
-  return plain_fact(names ? fold_host_set(*names) : std::string(list));
+  return plain_fact(refold_host_set(list).value_or(std::string(list)));
 }
 
 Facts facts_of(std::span<const Setting* const> settings, Scope scope, Release release) {

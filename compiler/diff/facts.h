@@ -9,6 +9,7 @@
 
 #include "compiler/diff/costs.h"
 #include "compiler/diff/diff.h"
+#include "compiler/diff/gres_conf.h"
 
 // Each side of a comparison is reduced to facts: values in one spelling, so that MaxTime=60 and
 // MaxTime=1:00:00 are the same fact. A change is a fact that differs.
@@ -67,7 +68,8 @@ Differences merge_by_nodes(Differences differences);
 void compare_settings(const Cluster& before, const Cluster& after, Differences& out);
 void compare_nodes(const Cluster& before, const Cluster& after, Differences& out);
 void compare_partitions(const Cluster& before, const Cluster& after, Differences& out);
-void compare_gres(const Cluster& before, const Cluster& after, Differences& out);
+void compare_gres(const Cluster& before, const GresConf& old_gres, const Cluster& after,
+                  const GresConf& new_gres, Differences& out);
 void compare_topology(const Cluster& before, const Cluster& after, Differences& out);
 void compare_unread(const Config& before, const Config& after, Differences& out);
 

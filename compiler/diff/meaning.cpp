@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/schema/canonical.h"
 #include "compiler/source/text.h"
 
@@ -54,10 +54,7 @@ std::string sorted_items(std::string_view list, Spell spell) {
   return join(items);
 }
 
-std::string host_set(const std::string& list) {
-  auto names = expand_hosts(list);
-  return names ? fold_host_set(std::move(*names)) : list;
-}
+std::string host_set(const std::string& list) { return refold_host_set(list).value_or(list); }
 
 }  // namespace
 

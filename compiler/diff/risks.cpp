@@ -9,9 +9,7 @@
 namespace confc::diff {
 namespace {
 
-bool share_a_node(const Partition& a, const Partition& b) {
-  return std::ranges::any_of(a.nodes, [&](NodeId node) { return std::ranges::binary_search(b.nodes, node); });
-}
+bool share_a_node(const Partition& a, const Partition& b) { return a.nodes.intersects(b.nodes); }
 
 // Suspending a job does not lose it.
 bool outranks_fatally(const Cluster& cluster, const Partition& preemptor, const Partition& victim) {

@@ -6,6 +6,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/hostlist/inspect.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/source/text.h"
 #include "compiler/syntax/grammar.h"
 
@@ -96,6 +97,42 @@ void expand_parts(std::string_view list, std::span<const HostPart> parts, std::s
   }
 }
 
+// How many numbers, from this one on, have no more digits. It saturates above max_hosts.
+std::uint64_t numbers_as_wide(std::string_view digits) {
+  std::uint64_t higher = 0;
+  for (const char digit : digits)
+    higher = std::min<std::uint64_t>(higher * 10 + static_cast<unsigned>('9' - digit), max_hosts);
+  return higher + 1;
+}
+
+void visit_parts(std::string_view list, std::span<const HostPart> parts, std::string name,
+                 const SeriesVisitor& visit) {
+  if (parts.empty()) {
+    visit(name, 1);
+    return;
+  }
+  name += parts.front().text.of(list);
+  const std::span<const HostPart> rest = parts.subspan(1);
+  if (parts.front().ranges.empty()) return visit_parts(list, rest, std::move(name), visit);
+  const std::string_view suffix = rest.empty() ? "" : rest.front().text.of(list);
+  const bool is_last_number = rest.empty() || (rest.size() == 1 && rest.front().ranges.empty() &&
+                                               std::ranges::none_of(suffix, is_digit));
+  for (const HostRange& range : parts.front().ranges) {
+    const std::string_view low = range.low.of(list);
+    const std::uint64_t first = *parse_decimal(low);
+    const std::uint64_t count = *parse_decimal(range.high.of(list)) - first + 1;
+    for (std::uint64_t i = 0; i < count;) {
+      const std::string digits = fmt::format("{:0{}}", first + i, low.size());
+      if (is_last_number) {
+        i += visit((name + digits).append(suffix), std::min(count - i, numbers_as_wide(digits)));
+      } else {
+        visit_parts(list, rest, name + digits, visit);
+        ++i;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Result<HostListTraits> inspect_hosts(std::string_view list) {
@@ -116,6 +153,17 @@ Result<std::vector<std::string>> expand_hosts(std::string_view list) {
   names.reserve(traits->count);
   for (const auto& pattern : parsed.patterns) expand_parts(list, pattern, {}, names);
   return names;
+}
+
+Result<void> visit_hosts(std::string_view list, const SeriesVisitor& visit) {
+  if (is_one_name(list)) {
+    visit(std::string(list), 1);
+    return {};
+  }
+  const syntax::HostPatterns parsed = syntax::parse_host_patterns(list);
+  if (const auto traits = inspect_patterns(list, parsed); !traits) return fail(traits.error());
+  for (const auto& pattern : parsed.patterns) visit_parts(list, pattern, {}, visit);
+  return {};
 }
 
 }  // namespace confc

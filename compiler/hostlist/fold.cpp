@@ -2,10 +2,9 @@
 #include <cstdint>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/hostlist/inspect.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/source/text.h"
 
 namespace confc {
@@ -29,40 +28,68 @@ bool continues_range(std::string_view low, std::uint64_t steps, std::string_view
          (digits.size() == low.size() || (digits.size() > low.size() && digits.front() != '0'));
 }
 
-std::string fold_numbers(std::span<const std::string_view> numbers) {
-  std::string text;
-  for (std::size_t first = 0; first < numbers.size();) {
-    std::size_t end = first + 1;
-    while (end < numbers.size() && continues_range(numbers[first], end - first, numbers[end])) ++end;
-    if (first > 0) text += ',';
-    text += numbers[first];
-    if (end > first + 1) text += fmt::format("-{}", numbers[end - 1]);
-    first = end;
-  }
-  return text;
-}
-
 std::string_view leading_digits(std::string_view text) {
   return text.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin()));
 }
 
 }  // namespace
 
-std::string fold_hosts(std::span<const std::string> names) {
-  std::string list;
-  std::vector<std::string_view> numbers;
-  for (std::size_t at = 0; at < names.size(); at += numbers.size()) {
-    const NumberedName first = split_number(names[at]);
-    numbers = {first.digits};
-    while (!first.digits.empty() && at + numbers.size() < names.size()) {
-      const NumberedName next = split_number(names[at + numbers.size()]);
-      if (next.prefix != first.prefix || next.digits.empty()) break;
-      numbers.push_back(next.digits);
+void HostFolder::add(std::string_view first, std::size_t count) {
+  add_name(first);
+  for (std::size_t done = 1; done < count;) {
+    const std::size_t more =
+        names_ == 0 ? 0 : std::min<std::size_t>(count - done, max_range_size - range_size_);
+    if (more == 0) {
+      add_name(name_in_series(first, done++));
+      continue;
     }
-    if (at > 0) list += ',';
-    list += numbers.size() == 1 ? names[at] : fmt::format("{}[{}]", first.prefix, fold_numbers(numbers));
+    high_ = name_in_series(high_, more);
+    range_size_ += more;
+    names_ += more;
+    done += more;
   }
-  return list;
+}
+
+std::string HostFolder::list() && {
+  end_bracket();
+  return std::move(list_);
+}
+
+void HostFolder::add_name(std::string_view name) {
+  const auto [prefix, digits] = split_number(name);
+  if (names_ == 0 || digits.empty() || prefix != prefix_) {
+    end_bracket();
+    if (!std::exchange(is_empty_, false)) list_ += ',';
+    list_ += prefix;
+    if (digits.empty()) return;
+    prefix_ = prefix;
+  } else if (!continues_range(low_, range_size_, digits)) {
+    end_range();
+  }
+  if (range_size_++ == 0) low_ = digits;
+  high_ = digits;
+  ++names_;
+}
+
+void HostFolder::end_range() {
+  if (!ranges_.empty()) ranges_ += ',';
+  ranges_ += low_;
+  if (range_size_ > 1) ranges_.append("-").append(high_);
+  range_size_ = 0;
+}
+
+void HostFolder::end_bracket() {
+  if (names_ == 0) return;
+  end_range();
+  list_ += names_ == 1 ? ranges_ : '[' + ranges_ + ']';
+  ranges_.clear();
+  names_ = 0;
+}
+
+std::string fold_hosts(std::span<const std::string> names) {
+  HostFolder folder;
+  for (const std::string& name : names) folder.add(name);
+  return std::move(folder).list();
 }
 
 std::vector<std::string> distinct_hosts(std::vector<std::string> names) {

@@ -86,8 +86,8 @@ bool ignored_by_comment(const Config& config, const RuleFinding& found) {
   const syntax::Line* line = line_at(config, found.finding.span);
   if (line == nullptr) return false;
   const syntax::Line* above = line->span.begin == 0 ? nullptr : line - 1;
-  return ignores(*line) ||
-         (above != nullptr && above->pairs.empty() && above->include.empty() && ignores(*above));
+  return ignores(*line) || (above != nullptr && above->pairs.empty() && !above->omits_pairs &&
+                            above->include.empty() && ignores(*above));
 }
 
 // The place of a finding, with no password in its line.

@@ -1,10 +1,12 @@
 #include "compiler/model/cluster.h"
 
 #include <algorithm>
+#include <iterator>
 #include <mutex>
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/model/gres.h"
 #include "compiler/model/resolve/steps.h"
 #include "compiler/model/topology.h"
@@ -53,6 +55,19 @@ const ClusterTopology& Cluster::topology() const {
   return lazy_->topology;
 }
 
+void Cluster::forget_gres_lines() {
+  if (config.use_count() != 1) return;
+  lazy_ = std::make_shared<LazyParts>();
+  Config& own = *std::const_pointer_cast<Config>(config);
+  std::vector<Record> damaged;
+  std::ranges::copy_if(own.gres.records, std::back_inserter(damaged), &Record::damaged);
+  own.gres.records = std::move(damaged);
+  for (ConfigFile& file : own.files) {
+    // The keys of a private file tell which values to hide.
+    if (file.scope == Scope::gres && !file.is_private) file.document = {};
+  }
+}
+
 std::optional<NodeId> Cluster::find_node(std::string_view name) const {
   const auto found = node_ids.find(std::string(name));
   return found == node_ids.end() ? std::nullopt : std::optional(found->second);
@@ -73,6 +88,15 @@ std::string Cluster::fold(const std::vector<NodeId>& ids) const {
   names.reserve(ids.size());
   for (const NodeId id : ids) names.push_back(nodes[id].name);
   return fold_host_set(std::move(names));
+}
+
+std::string Cluster::fold(const NodeRanges& ids) const {
+  HostFolder folder;
+  for (const auto& [first, end] : ids.ranges()) {
+    for (NodeId id = first; id < end; id = series_ends[id])
+      folder.add(nodes[id].name, std::min(series_ends[id], end) - id);
+  }
+  return std::move(folder).list();
 }
 
 }  // namespace confc

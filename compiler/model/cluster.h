@@ -10,6 +10,7 @@
 
 #include "compiler/model/config.h"
 #include "compiler/model/flags.h"
+#include "compiler/model/node_ranges.h"
 #include "compiler/model/plugins.h"
 #include "compiler/model/states.h"
 #include "compiler/schema/value.h"
@@ -24,9 +25,6 @@ namespace accounting {
 struct Accounting;  // both in compiler/accounting/model.h
 struct Reservations;
 }  // namespace accounting
-
-// An index into Cluster::nodes.
-using NodeId = std::uint32_t;
 
 // What applies to a record: its own settings over those of the DEFAULT lines before it, each key once.
 struct EffectiveSettings {
@@ -65,7 +63,7 @@ struct Node {
 struct NodeSet {
   std::string name;
   const Record* record = nullptr;
-  std::vector<NodeId> nodes;  // ascending
+  NodeRanges nodes;
   std::vector<std::string> undefined_nodes;
 };
 
@@ -79,7 +77,7 @@ struct Partition {
   std::string name;
   const Record* record = nullptr;
   EffectiveSettings settings;
-  std::vector<NodeId> nodes;  // ascending
+  NodeRanges nodes;
   std::vector<std::string> undefined_nodes;
   bool is_default = false;  // true only for the one that wins
   PartitionState state = PartitionState::up;
@@ -115,6 +113,7 @@ class Cluster {
   std::vector<NodeSet> node_sets;
   std::vector<Partition> partitions;  // in the file's order
   std::unordered_map<std::string, NodeId> node_ids;
+  std::vector<NodeId> series_ends;  // by NodeId, as in compiler/hostlist/series.h
   // What accounts.cfg and reservations.cfg declare; each is null without its file.
   std::shared_ptr<const accounting::Accounting> accounting;
   std::shared_ptr<const accounting::Reservations> reservations;
@@ -125,10 +124,15 @@ class Cluster {
   const Partition* find_partition(std::string_view name) const;
   const Partition* default_partition() const;
   std::string fold(const std::vector<NodeId>& ids) const;  // as a host list
+  std::string fold(const NodeRanges& ids) const;
 
   // Each is resolved at its first use, from any thread, and then shared by the copies of this cluster.
   const ClusterGres& gres() const;
   const ClusterTopology& topology() const;
+
+  // Frees the lines of gres.conf, but for those with a mistake, and goes on as if the file lacked them. It
+  // does nothing while a copy shares the configuration.
+  void forget_gres_lines();
 
  private:
   struct LazyParts;

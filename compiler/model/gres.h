@@ -106,6 +106,9 @@ std::string_view auto_detector(std::string_view value, Release release);
 // The numbers of a Links value. Empty when one is malformed or out of range.
 std::vector<int> parse_gres_links(std::string_view text);
 
+// NodeGres::declared, which gres.conf has no part in.
+std::vector<GresItem> declared_gres(const NodeGroup& group);
+
 GresLine read_gres_line(const Record& record, Release release);
 
 // MPS and shards, which are shares of a GPU.

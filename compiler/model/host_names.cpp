@@ -1,5 +1,6 @@
 #include "compiler/model/host_names.h"
 
+#include <tuple>
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
@@ -20,6 +21,10 @@ std::vector<std::string> host_names(std::string_view list, Release release) {
   if (list.empty()) return {};
   auto names = expand_hosts(host_list_as_read(list, release));
   return names ? std::move(*names) : std::vector<std::string>{};
+}
+
+void visit_host_names(std::string_view list, Release release, const SeriesVisitor& visit) {
+  if (!list.empty()) std::ignore = visit_hosts(host_list_as_read(list, release), visit);
 }
 
 const Record* record_past_host_limit(const Section& section) {

@@ -22,7 +22,8 @@ struct TopologyUnit {
   bool lists_nothing = false;  // it has no key for nodes or children at all
   bool damaged = false;        // part of its line could not be read
 
-  std::vector<NodeId> nodes;  // ascending, with all those below a switch; a ring keeps its written order
+  NodeRanges nodes;          // with all those below a switch
+  std::vector<NodeId> ring;  // of a ring, the nodes as they are written
   std::vector<std::string> undefined_nodes;
   std::vector<std::uint32_t> children;  // indices into Topology::units
   std::vector<std::string> undefined_children;

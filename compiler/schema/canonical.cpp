@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/schema/choice.h"
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
@@ -101,7 +101,7 @@ std::string canonical_value(const Key& key, std::string_view value, Release rele
       while (value.size() > 1 && value.ends_with('/')) value.remove_suffix(1);
       break;
     case ValueType::hosts:
-      if (const auto names = expand_hosts(value)) return fold_hosts(*names);
+      if (const auto list = refold_hosts(value)) return *list;
       break;
     case ValueType::number:
       return canonical_number(key, value);

@@ -74,32 +74,49 @@ void read_items(std::string_view bytes, Span code, Line& line) {
   }
 }
 
+// The code begins at `at`, which only after a byte-order mark is not where the line does.
+Line read_logical_line(std::string_view bytes, FileId file, std::size_t begin, std::size_t at) {
+  const auto span = [&](std::size_t from, std::size_t to) {
+    return Span{file, static_cast<std::uint32_t>(from), static_cast<std::uint32_t>(to)};
+  };
+  Line line;
+  const std::size_t code_begin = at;
+  PhysicalLine physical;
+  do {
+    physical = scan_physical_line(bytes, at);
+    if (physical.comment < physical.newline)
+      line.comments.push_back(span(physical.comment, physical.newline));
+    at = std::min(physical.newline + 1, bytes.size());
+  } while (physical.joins_next && at < bytes.size());
+  line.span = span(begin, at);
+  if (!trim(bytes.substr(code_begin, physical.code_end - code_begin)).empty()) {
+    read_items(bytes, span(code_begin, physical.code_end), line);
+  }
+  return line;
+}
+
+bool is_unremarkable(std::string_view bytes, const Line& line) {
+  return line.strays.empty() &&
+         std::ranges::all_of(bytes.substr(line.span.begin, line.span.end - line.span.begin),
+                             [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
 }  // namespace
 
-Document parse(std::string_view bytes, FileId file) {
-  const auto span = [&](std::size_t begin, std::size_t end) {
-    return Span{file, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
-  };
-  Document document{.mark = span(0, leading_mark(bytes).size())};
+Document parse(std::string_view bytes, FileId file, bool (*is_bulk)(const Line&)) {
+  Document document{.mark = {file, 0, static_cast<std::uint32_t>(leading_mark(bytes).size())}};
   document.lines.reserve(static_cast<std::size_t>(std::ranges::count(bytes, '\n')) + 1);
-  for (std::size_t at = 0; at < bytes.size();) {
-    Line& line = document.lines.emplace_back();
-    const std::size_t begin = at;
-    at = std::max<std::size_t>(at, document.mark.end);
-    const std::size_t code_begin = at;
-    PhysicalLine physical;
-    do {
-      physical = scan_physical_line(bytes, at);
-      if (physical.comment < physical.newline)
-        line.comments.push_back(span(physical.comment, physical.newline));
-      at = std::min(physical.newline + 1, bytes.size());
-    } while (physical.joins_next && at < bytes.size());
-    line.span = span(begin, at);
-    if (!trim(bytes.substr(code_begin, physical.code_end - code_begin)).empty()) {
-      read_items(bytes, span(code_begin, physical.code_end), line);
-    }
+  for (std::uint32_t at = 0; at < bytes.size(); at = document.lines.back().span.end) {
+    Line& line =
+        document.lines.emplace_back(read_logical_line(bytes, file, at, std::max(at, document.mark.end)));
+    line.omits_pairs = is_bulk != nullptr && is_bulk(line) && is_unremarkable(bytes, line);
+    if (line.omits_pairs) line.pairs = std::vector<Pair>();
   }
   return document;
+}
+
+Line line_in_full(std::string_view bytes, const Line& line) {
+  return read_logical_line(bytes, line.span.file, line.span.begin, line.span.begin);
 }
 
 std::string spell_value(std::string_view value) {

@@ -26,7 +26,8 @@ struct Stray {
 
 // A logical line: physical lines joined by trailing backslashes.
 struct Line {
-  Span span;  // with comments and the final newline
+  Span span;                 // with comments and the final newline
+  bool omits_pairs = false;  // to save memory; line_in_full() gives them
   std::vector<Pair> pairs;
   std::string include;  // the path of an Include line
   Span include_span;
@@ -40,7 +41,11 @@ struct Document {
 };
 
 // Never fails: a mistake becomes a Stray, and reading goes on.
-Document parse(std::string_view bytes, FileId file = 0);
+// The lines that `is_bulk` accepts omit their pairs, unless they hold a stray or anything but ASCII.
+Document parse(std::string_view bytes, FileId file = 0, bool (*is_bulk)(const Line&) = nullptr);
+
+// Reads a line that omits its pairs again.
+Line line_in_full(std::string_view bytes, const Line& line);
 
 // A value as it must be written for Slurm to read it back, quoted and escaped as needed.
 // Empty when no spelling can hold it (a newline, a NUL, or a quote beside a space).

@@ -10,6 +10,7 @@
 
 #include "compiler/accounting/read.h"
 #include "compiler/diff/accounting.h"
+#include "compiler/diff/gres_conf.h"
 #include "compiler/lint/lint.h"
 #include "compiler/source/passwords.h"
 #include "compiler/source/secrets.h"
@@ -46,12 +47,22 @@ bool is_at_missing_include(const Config& config, const Location& at) {
   });
 }
 
+// A gres.conf with a line for each device is most of a side's memory, so it is kept only in brief.
+struct ComparedInput : Input {
+  explicit ComparedInput(Input input) : Input(std::move(input)), gres(*cluster.config) {
+    cluster.forget_gres_lines();
+  }
+
+  diff::GresConf gres;
+};
+
 // A missing include is only a warning: it is often a file that lives on the cluster alone.
-Result<Input> read_side(const Side& side, const Overrides& overrides, std::vector<std::string>& warnings) {
+Result<ComparedInput> read_side(const Side& side, const Overrides& overrides,
+                                std::vector<std::string>& warnings) {
   if (!side.exists) {
     Input nothing{.cluster = resolve({.release = overrides.release.value_or(newest_release)})};
     nothing.project.lint.release_assumed = !overrides.release;
-    return nothing;
+    return ComparedInput(std::move(nothing));
   }
   auto input = load_input(MemoryFileSystem(side.stand_ins, side.files), side.path, overrides);
   if (!input) return fail(input.error());
@@ -72,12 +83,12 @@ Result<Input> read_side(const Side& side, const Overrides& overrides, std::vecto
         to_string({include->path + " cannot be read, so it is not compared", at.file, at.line});
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   }
-  return std::move(*input);
+  return ComparedInput(std::move(*input));
 }
 
 struct Sides {
-  Input before;
-  Input after;
+  ComparedInput before;
+  ComparedInput after;
   std::vector<std::string> warnings;
 };
 
@@ -144,7 +155,7 @@ Comparison comparison_of(const Sides& sides) {
   const Cluster& before = sides.before.cluster;
   const Cluster& after = sides.after.cluster;
   Comparison comparison{after.release(), sides.after.project.lint.release_assumed,
-                        diff::compare(before, after), sides.warnings};
+                        diff::compare(before, sides.before.gres, after, sides.after.gres), sides.warnings};
   compare_declarations(before, after, comparison);
   const auto is_folder = [](const Input& side) { return !side.spec && side.cluster.config->slurm.root; };
   // Most copies of a configuration leave it out, and only its owner may read it on the host.

@@ -157,7 +157,7 @@ void compare_members(const Cluster& cluster, const Partition& partition, const S
     if (const auto node = cluster.find_node(name)) members.push_back(*node);
   }
   std::ranges::sort(members);
-  if (members == partition.nodes) return;
+  if (std::ranges::equal(members, partition.nodes)) return;
   compare.text("Nodes", listed.empty() ? "empty" : listed,
                partition.nodes.empty() ? "empty" : cluster.fold(partition.nodes));
 }

@@ -141,7 +141,8 @@ void set_floors(const SiteRules& site, Demand& demand) {
       demand.asked->overcommit || site.plugin != SelectPlugin::cons_tres ? 1 : demand.least_tasks;
   const Count cpus = std::max(demand.cpus_per_node, times(tasks, demand.cpus_per_task));
   Count widest = 1;
-  for (const NodeShape& shape : site.hardware.shapes) widest = std::max(widest, demand.cpus_per_core(shape));
+  for (const NodeModel& model : site.hardware.models)
+    widest = std::max(widest, demand.cpus_per_core(site.hardware.shapes[model.shape]));
   demand.least_cores = divide_up(cpus, widest);
   for (const GresNeed& need : demand.gres) {
     if (need.gpu) demand.least_gpus = std::max({demand.least_gpus, Count{1}, need.per_node, need.per_task});

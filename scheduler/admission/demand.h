@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,8 @@
 
 // A request with its counts derived and a partition's defaults applied. A count of 0 was not given.
 namespace confc::scheduling {
+
+struct SpanMemo;  // in select/nodes/tightest_span.cpp
 
 // What a job needs of one kind of generic resource.
 struct GresNeed {
@@ -95,6 +98,8 @@ struct Demand : Size {
   bool holds_blocks = false;
   bool reserves_cores = false;        // --core-spec or --thread-spec, where the site allows them
   std::optional<std::uint32_t> user;  // only of a user who may have nodes to themselves
+
+  mutable std::shared_ptr<SpanMemo> span_memo;  // only speeds up the next search
 
   // How many of a core's CPUs the job can use.
   Count cpus_per_core(const NodeShape& shape) const;

@@ -70,7 +70,7 @@ Bits nodes_to_choose_from(const SiteRules& site, const ReservationRules& rules,
 Bits first_nodes(const SiteRules& site, const Bits& pool, Count nodes, Count cores) {
   Bits chosen(pool.size());
   const bool counts_nodes = nodes > 0;
-  for (const Bits& tier : site.by_weight) {
+  for (const SparseBits& tier : site.by_weight.all()) {
     for (const NodeId node : pool& tier) {
       if ((counts_nodes ? nodes : cores) <= 0) return chosen;
       chosen.set(node);

@@ -8,27 +8,26 @@ namespace confc::scheduling {
 namespace {
 
 template <bool (*suffices)(const Demand&, const NodeShape&)>
-void by_shape(const Prospect& prospect, Bits& nodes) {
+void by_model(const Prospect& prospect, Bits& nodes) {
   const NodeHardware& hardware = prospect.site.hardware;
-  for (const Segment& segment : hardware.segments) {
-    if (!suffices(prospect.demand, hardware.shapes[segment.shape]))
-      nodes.set_range(segment.first, segment.end, false);
+  for (const NodeModel& model : hardware.models) {
+    if (!suffices(prospect.demand, hardware.shapes[model.shape])) model.nodes.remove_from(nodes);
   }
 }
 
 bool has_cpus(const Demand& demand, const NodeShape& shape) { return demand.cpus_per_node <= shape.cpus; }
 
-bool has_memory(const Demand& demand, const NodeShape& shape) {
-  return demand.memory.megabytes <= shape.real_memory;
-}
-
-bool has_tmp_disk(const Demand& demand, const NodeShape& shape) {
-  return bounded(demand.asked->tmp_disk.value_or(0)) <= shape.tmp_disk;
-}
-
 bool has_layout(const Demand& demand, const NodeShape& shape) {
   return demand.sockets_per_node <= shape.sockets && demand.cores_per_socket <= shape.cores_per_socket &&
          demand.threads_per_core <= shape.threads;
+}
+
+void by_real_memory(const Prospect& prospect, Bits& nodes) {
+  prospect.site.hardware.real_memory.drop_below(prospect.demand.memory.megabytes, nodes);
+}
+
+void by_tmp_disk(const Prospect& prospect, Bits& nodes) {
+  prospect.site.hardware.tmp_disk.drop_below(bounded(prospect.demand.asked->tmp_disk.value_or(0)), nodes);
 }
 
 void by_constraint(const Prospect& prospect, Bits& nodes) { nodes &= prospect.demand.features->allowed; }
@@ -98,13 +97,13 @@ constexpr FilterStep filter_steps[] = {
     {NodeFilter::sharing, FilterStage::company, by_sharing},
     {NodeFilter::other_users, FilterStage::company, by_user},
     {NodeFilter::held_blocks, FilterStage::company, by_held_blocks},
-    {NodeFilter::cpus, FilterStage::hardware, by_shape<has_cpus>},
+    {NodeFilter::cpus, FilterStage::hardware, by_model<has_cpus>},
     {NodeFilter::cpus, FilterStage::room, by_free_cores},
-    {NodeFilter::memory, FilterStage::hardware, by_shape<has_memory>},
+    {NodeFilter::memory, FilterStage::hardware, by_real_memory},
     {NodeFilter::memory, FilterStage::room, by_free_memory},
     {NodeFilter::gres, FilterStage::room, by_free_gpus},
-    {NodeFilter::tmp_disk, FilterStage::hardware, by_shape<has_tmp_disk>},
-    {NodeFilter::node_layout, FilterStage::hardware, by_shape<has_layout>},
+    {NodeFilter::tmp_disk, FilterStage::hardware, by_tmp_disk},
+    {NodeFilter::node_layout, FilterStage::hardware, by_model<has_layout>},
 };
 
 // The stages that a search goes through in that view.

@@ -74,24 +74,20 @@ class AllocationSearch {
   // select/linear and cons_res ignore Weight, so slurmctld tries them on one NodeName line, then two, and so
   // on: nodes that are up before those that are off, and the lowest Weight first.
   Found by_lines(const Goal& goal, const Bits& pool) const {
-    if (site_.lines.empty() || (site_.lines.size() == 1 && occupancy_.asleep == 0))
-      return by_node_count(goal, pool);
-    if (site_.lines.size() > many_lines && !by_node_count(goal, pool)) return not_found();
+    const std::size_t lines = site_.by_line.size();
+    if (lines == 0 || (lines == 1 && occupancy_.asleep == 0)) return by_node_count(goal, pool);
+    if (lines > many_lines && !by_node_count(goal, pool)) return not_found();
     const bool merges = site_.policy.merges_equal_weights && (demand_.sharing != NodeSharing::whole_node ||
                                                               demand_.rules->topology || site_.preempts);
     Bits nodes = goal.required ? *goal.required & pool : Bits(pool.size());
+    const Count all = pool.count();
+    Count count = nodes.count();
     for (const Bits& powered : {pool - occupancy_.off, pool & occupancy_.off}) {
-      bool has_grown = false;
-      for (auto line = site_.lines.begin(); line != site_.lines.end(); ++line) {
-        if (line->nodes.intersects(powered)) {
-          nodes |= line->nodes & powered;
-          has_grown = true;
-        }
-        if (!has_grown || (merges && line + 1 != site_.lines.end() && line[1].weight == line->weight))
-          continue;
-        has_grown = false;
-        if (nodes == pool) return by_node_count(goal, pool);
-        if (nodes.count() < goal.wanted_nodes) continue;
+      for (const SparseBits& more : (merges ? site_.by_weight : site_.by_line).for_pool(powered)) {
+        if (!more.intersects(powered)) continue;
+        count += more.add_to(nodes, powered);
+        if (count == all) return by_node_count(goal, pool);
+        if (count < goal.wanted_nodes) continue;
         if (Found found = by_node_count(goal, nodes)) return found;
       }
     }
@@ -135,11 +131,7 @@ class AllocationSearch {
   // nodes.
   Bits with_memory_of_first(Bits pool) const {
     if (!demand_.rules->counts_memory || demand_.memory.megabytes != 0 || pool.none()) return pool;
-    const Count memory = site_.hardware.shape_of(pool.next(0)).real_memory;
-    for (const Segment& segment : site_.hardware.segments) {
-      if (site_.hardware.shapes[segment.shape].memory < memory)
-        pool.set_range(segment.first, segment.end, false);
-    }
+    site_.hardware.memory.drop_below(site_.hardware.shape_of(pool.next(0)).real_memory, pool);
     return pool;
   }
 

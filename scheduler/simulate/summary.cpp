@@ -117,7 +117,7 @@ Summary summarise(const Cluster& cluster, const Workload& workload, const Simula
   for (std::size_t index = 0; index < tallies.size(); ++index) {
     tallies[index].summary.name = cluster.partitions[index].name;
     summary.partitions.push_back(
-        close_tally(tallies[index], cluster, cluster.partitions[index].nodes, outcome, uptime));
+        close_tally(tallies[index], cluster, cluster.partitions[index].nodes.ids(), outcome, uptime));
   }
   std::vector<NodeId> all(cluster.nodes.size());
   std::iota(all.begin(), all.end(), 0);

@@ -29,6 +29,12 @@ Bits Bits::of(std::size_t size, const std::vector<std::uint32_t>& members) {
   return bits;
 }
 
+Bits Bits::of(std::size_t size, const NodeRanges& nodes) {
+  Bits bits(size);
+  for (const auto& [first, end] : nodes.ranges()) bits.set_range(first, end);
+  return bits;
+}
+
 void Bits::set_range(std::uint32_t begin, std::uint32_t end, bool value) {
   std::uint64_t* mine = words();
   for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/model/node_ranges.h"
+
 namespace confc {
 
 // A set of the numbers below a fixed size: nodes, or the cores or devices of one node.
@@ -30,6 +32,7 @@ class Bits {
   Bits() = default;
   explicit Bits(std::size_t size, bool full = false);
   static Bits of(std::size_t size, const std::vector<std::uint32_t>& members);
+  static Bits of(std::size_t size, const NodeRanges& nodes);
 
   std::uint32_t size() const { return size_; }
   bool test(std::uint32_t at) const { return ((words()[at / 64] >> (at % 64)) & 1U) != 0; }
@@ -67,12 +70,14 @@ class Bits {
   std::string ranges(std::uint32_t width = 1) const;
   std::size_t hash() const;
 
+  // 64 members to a word, the lowest first. The bits from size() on must stay clear.
+  std::uint64_t* words() { return size_ <= small_size ? small_.data() : large_.data(); }
+  const std::uint64_t* words() const { return size_ <= small_size ? small_.data() : large_.data(); }
+
  private:
   static constexpr std::uint32_t small_size = 128;
 
   std::uint32_t word_count() const { return (size_ + 63) / 64; }
-  std::uint64_t* words() { return size_ <= small_size ? small_.data() : large_.data(); }
-  const std::uint64_t* words() const { return size_ <= small_size ? small_.data() : large_.data(); }
 
   std::uint32_t size_ = 0;
   std::array<std::uint64_t, small_size / 64> small_{};

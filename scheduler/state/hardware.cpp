@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "compiler/model/gres.h"
 #include "compiler/source/text.h"
@@ -121,6 +122,32 @@ NodeShape shape_of_kind(const Cluster& cluster, const NodeGres& kind, NodeHardwa
   return shape;
 }
 
+void find_models(NodeHardware& hardware) {
+  std::map<NodeShape, std::uint32_t> known;
+  std::vector<std::uint32_t> model_of_shape;
+  for (NodeShape shape : hardware.shapes) {
+    shape.real_memory -= std::exchange(shape.memory, 0);  // what is reserved belongs to the model
+    shape.tmp_disk = 0;
+    const auto [entry, is_new] = known.try_emplace(std::move(shape), known.size());
+    if (is_new) hardware.models.push_back({static_cast<std::uint32_t>(model_of_shape.size())});
+    model_of_shape.push_back(entry->second);
+  }
+  for (Segment& segment : hardware.segments) {
+    segment.model = model_of_shape[segment.shape];
+    const NodeShape& shape = hardware.shapes[segment.shape];
+    for (NodeId node = segment.first; node < segment.end; ++node) {
+      hardware.models[segment.model].nodes.append(node);
+      hardware.real_memory.append(shape.real_memory);
+      hardware.memory.append(shape.memory);
+      hardware.tmp_disk.append(shape.tmp_disk);
+    }
+  }
+  for (auto segment = hardware.segments.rbegin(); segment != hardware.segments.rend(); ++segment) {
+    const bool goes_on = segment != hardware.segments.rbegin() && segment[-1].model == segment->model;
+    segment->model_end = goes_on ? segment[-1].model_end : segment->end;
+  }
+}
+
 }  // namespace
 
 Bits NodeShape::usable_cores() const {
@@ -181,6 +208,7 @@ NodeHardware survey_hardware(const Cluster& cluster) {
     ++hardware.segments.back().end;
     hardware.segment_of.push_back(static_cast<std::uint32_t>(hardware.segments.size() - 1));
   }
+  find_models(hardware);
   return hardware;
 }
 

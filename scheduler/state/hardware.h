@@ -9,8 +9,10 @@
 
 #include "compiler/model/cluster.h"
 #include "scheduler/state/allocation.h"
+#include "scheduler/state/amounts_by_node.h"
 #include "scheduler/state/bits.h"
 #include "scheduler/state/counts.h"
+#include "scheduler/state/sparse_bits.h"
 
 // The cluster's nodes, grouped by their hardware.
 namespace confc::scheduling {
@@ -65,19 +67,32 @@ struct NodeShape {
   void keep_by_socket(Bits& cores, const std::vector<Count>& counts) const;
 };
 
+// Nodes whose shapes differ only in RealMemory and TmpDisk. Where each line is what `slurmd -C` printed, no
+// two nodes may have the same shape, but they are of a few models.
+struct NodeModel {
+  std::uint32_t shape = 0;  // one of theirs
+  SparseBits nodes;
+};
+
 // Neighbours of one shape: [first, end).
 struct Segment {
   NodeId first = 0;
   NodeId end = 0;
   std::uint32_t shape = 0;
+  std::uint32_t model = 0;
+  NodeId model_end = 0;  // where the neighbours of that model end
 };
 
 struct NodeHardware {
   std::vector<NodeShape> shapes;
+  std::vector<NodeModel> models;
   std::vector<Segment> segments;
   std::vector<std::uint32_t> segment_of;  // by NodeId
   std::vector<std::string> gres_names;    // GresTypes
   std::vector<GresName> pools;
+  AmountsByNode real_memory;
+  AmountsByNode memory;
+  AmountsByNode tmp_disk;
 
   const Segment& segment(NodeId node) const { return segments[segment_of[node]]; }
   const NodeShape& shape_of(NodeId node) const { return shapes[segment(node).shape]; }

@@ -78,6 +78,7 @@ Occupancy::Occupancy(const SiteRules& site)
       by_gpus(site.node_count()),
       free_cpus(site.partitions.size()),
       layer_cores(site.partitions.size()),
+      changes((site.node_count() + district_size - 1) / district_size),
       site_(site),
       loads_(site.node_count()),
       spare_(site.node_count()) {
@@ -178,6 +179,7 @@ void Occupancy::index_cores(NodeId node) {
     vacant_nodes[partition] += vacated;
   }
   spare_[node].cores = cores;
+  ++changes[node / district_size];
   by_cores.set(node, cores);
   running.set(node, !load.tenancies.empty());
   closed.reset(node);
@@ -198,6 +200,7 @@ void Occupancy::index_rest(NodeId node) {
   for (std::size_t at = 0; at < devices.size(); ++at) {
     if (devices[at].gpu) gpus += devices[at].count - loads_[node].devices[at];
   }
+  ++changes[node / district_size];
   by_gpus.set(node, gpus);
   by_memory.set(node, spare_[node].memory);
   idle.set(node, loads_[node].jobs == 0);

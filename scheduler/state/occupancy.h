@@ -68,6 +68,9 @@ struct FreeAmounts {
 
 class Occupancy {
  public:
+  // A district is this many neighbouring nodes.
+  static constexpr NodeId district_size = 512;
+
   explicit Occupancy(const SiteRules& site);
 
   // The rest is memory, GRES and licenses, which a suspended job keeps while it gives up its cores.
@@ -104,6 +107,7 @@ class Occupancy {
   std::vector<Count> vacant_nodes;              // by partition
   std::vector<std::vector<Count>> layer_cores;  // by partition and layer
   std::vector<Count> free_licenses;
+  std::vector<std::uint64_t> changes;  // by district; it grows whenever a node is taken or freed there
 
  private:
   void index_cores(NodeId node);

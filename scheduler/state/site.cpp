@@ -82,18 +82,16 @@ void attach_topologies(SiteRules& site) {
 }
 
 void order_by_weight(SiteRules& site) {
-  std::map<Count, Bits> weights;
-  for (const Segment& segment : site.hardware.segments) {
-    weights.try_emplace(site.hardware.shapes[segment.shape].weight, site.node_count())
-        .first->second.set_range(segment.first, segment.end);
-  }
-  for (auto& [weight, nodes] : weights) site.by_weight.push_back(std::move(nodes));
+  std::map<Count, std::vector<NodeId>> weights;
+  for (NodeId node = 0; node < site.node_count(); ++node)
+    weights[site.hardware.shape_of(node).weight].push_back(node);
+  for (const auto& [weight, nodes] : weights) site.by_weight.add(nodes);
 
   if (site.plugin == SelectPlugin::cons_tres) return;
-  for (const NodeGroup& group : site.cluster.groups) {
-    site.lines.push_back({group.weight, Bits::of(site.node_count(), group.nodes)});
-  }
-  std::ranges::stable_sort(site.lines, {}, &NodeLine::weight);
+  std::vector<const NodeGroup*> lines;
+  for (const NodeGroup& group : site.cluster.groups) lines.push_back(&group);
+  std::ranges::stable_sort(lines, {}, &NodeGroup::weight);
+  for (const NodeGroup* line : lines) site.by_line.add(line->nodes);
 }
 
 }  // namespace

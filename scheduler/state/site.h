@@ -12,6 +12,7 @@
 #include "scheduler/state/counts.h"
 #include "scheduler/state/hardware.h"
 #include "scheduler/state/policy.h"
+#include "scheduler/state/sparse_bits.h"
 
 // Everything that placement reads from a configuration, read once.
 namespace confc::scheduling {
@@ -56,12 +57,6 @@ struct License {
 // "a:2,b", as in Licenses= and --licenses. A malformed count is given as -1.
 std::vector<License> parse_licenses(std::string_view text);
 
-// The nodes of one NodeName line.
-struct NodeLine {
-  std::uint64_t weight = 1;
-  Bits nodes;
-};
-
 struct SiteRules {
   explicit SiteRules(const Cluster& source);
 
@@ -82,8 +77,8 @@ struct SiteRules {
   std::map<std::string, std::vector<NodeId>, std::less<>> features;
   std::vector<License> licenses;
   std::map<std::string, std::unique_ptr<NodeTopology>> topologies;  // by name
-  std::vector<Bits> by_weight;  // the nodes of each Weight, lightest first
-  std::vector<NodeLine> lines;  // by Weight; empty under cons_tres
+  NodeTiers by_weight;  // the nodes of each Weight, lightest first
+  NodeTiers by_line;    // those of each NodeName line, by Weight; empty under cons_tres
 
   std::size_t node_count() const { return cluster.nodes.size(); }
 };

@@ -13,14 +13,20 @@ struct SwitchTree {
   struct Switch {
     int level = 0;
     std::uint32_t parent = 0;  // itself at a root
+    std::uint32_t cover = 0;
+  };
+  // The nodes below a switch. Switches over the same nodes, as spines are, have the same one.
+  struct Cover {
+    std::vector<std::uint32_t> leaves;  // its switches of level 0
   };
   // Neighbouring nodes below the same switches.
   struct Branch {
     NodeId end = 0;
-    std::vector<std::uint32_t> switches;  // ascending, of every level
+    std::vector<std::uint32_t> covers;  // ascending
   };
 
   std::vector<Switch> switches;
+  std::vector<Cover> covers;
   std::vector<Branch> branches;
   std::vector<std::uint32_t> branch_of;  // by NodeId
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,49 +13,19 @@
 
 #include "compiler/diff/facts.h"
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/model/index_list.h"
 #include "compiler/source/text.h"
 
 // gres.conf is compared host by host and device by device, so how the lines are cut does not matter.
 namespace confc::diff {
 namespace {
 
-using LineNumbers = std::vector<std::uint32_t>;
+using LineNumbers = GresConf::LineNumbers;
+using Device = GresStatement::Device;
 
-// A device file or a plain count: the value of each key of gres.conf.
-using Device = std::map<std::string, std::string>;
-
-std::string written(const GresLine& line, std::string_view key) {
-  const Setting* setting = line.find(key);
-  return setting == nullptr ? "" : setting->value;
-}
-
-std::string core_ranges(const GresLine& line) {
-  return line.cores.empty() ? written(line, "Cores") + written(line, "CPUs") : format_index_list(line.cores);
-}
-
-void append_devices(const GresLine& line, std::vector<Device>& devices) {
-  std::vector<std::string> flags = line.flags;
-  std::ranges::sort(flags);
-  Device device{{"Type", line.type},
-                {"Cores", core_ranges(line)},
-                {"Links", written(line, "Links")},
-                {"Flags", join(flags)}};
-  const std::string file_key = line.find("MultipleFiles") != nullptr ? "MultipleFiles" : "File";
-  const std::uint64_t files = line.files.size();
-  if (files == 0 || line.count % files != 0) {
-    device["Count"] = line.find("Count") != nullptr && !parse_gres_count(written(line, "Count"))
-                          ? written(line, "Count")
-                          : std::to_string(line.count);
-    device[file_key] = written(line, file_key);
-    devices.push_back(std::move(device));
-    return;
-  }
-  if (line.count != files) device["Count"] = fmt::format("{} a file", line.count / files);
-  for (const std::string& file : line.files) {
-    device[file_key] = file;
-    devices.push_back(device);
-  }
+void append_devices(const GresStatement& statement, std::vector<Device>& devices) {
+  if (statement.files.empty()) devices.push_back(statement.device);
+  for (const std::string& file : statement.files)
+    devices.emplace_back(statement.device)[statement.file_key] = file;
 }
 
 // One value when all devices agree, else each run of equal values: "0-7 (×2); 8-15 (×2)".
@@ -96,42 +66,40 @@ struct HostGres {
 
 class GresSide {
  public:
-  explicit GresSide(const Cluster& cluster) : cluster_(cluster), gres_(cluster.gres()) {
-    for (std::uint32_t i = 0; i < gres_.lines.size(); ++i) {
-      const std::string hosts = written(gres_.lines[i], "NodeName");
-      if (hosts.empty()) for_all_.push_back(i);
-      for (const std::string& host : expand_hosts(hosts).value_or(std::vector{hosts})) {
-        LineNumbers& lines = by_host_[host];
-        if (lines.empty() || lines.back() != i) lines.push_back(i);
-      }
-    }
-  }
+  GresSide(const Cluster& cluster, const GresConf& conf) : cluster_(cluster), conf_(conf) {}
 
-  void add_hosts(std::set<std::string>& hosts) const {
+  void add_hosts(std::set<std::string_view>& hosts) const {
     for (const Node& node : cluster_.nodes) hosts.insert(node.name);
-    for (const auto& entry : by_host_) hosts.insert(entry.first);
+    for (const auto& entry : conf_.by_host) hosts.insert(entry.first);
   }
 
-  LineNumbers lines_naming(const std::string& host) const {
-    const auto found = by_host_.find(host);
-    return found == by_host_.end() ? LineNumbers() : found->second;
+  LineNumbers lines_naming(std::string_view host) const {
+    const auto found = conf_.by_host.find(std::string(host));
+    return found == conf_.by_host.end() ? LineNumbers() : found->second;
   }
 
   // Whether the host's Gres= in slurm.conf lists this resource. An empty name asks whether it lists any.
-  bool declares(const std::string& host, std::string_view item) const {
+  bool declares(std::string_view host, std::string_view item) const {
     const auto node = cluster_.find_node(host);
-    return node && std::ranges::any_of(gres_.of(*node).declared, [&](const GresItem& declared) {
-             return item.empty() || item == "GRES " + declared.name;
-           });
+    if (!node) return false;
+    return std::ranges::any_of(declared_gres(cluster_.group_of(*node)), [&](const GresItem& declared) {
+      return item.empty() || item == "GRES " + declared.name;
+    });
   }
 
-  HostGres read(LineNumbers lines) const {
-    lines.insert(lines.end(), for_all_.begin(), for_all_.end());
+  // Those of a host that these lines name.
+  std::vector<std::uint32_t> statements(LineNumbers lines) const {
+    lines.insert(lines.end(), conf_.for_all.begin(), conf_.for_all.end());
     std::ranges::sort(lines);
+    for (std::uint32_t& line : lines) line = conf_.statement_of[line];
+    return lines;
+  }
+
+  HostGres read(const std::vector<std::uint32_t>& numbers) const {
     std::string detect = to_lower(cluster_.config->gres.settings.text("AutoDetect"));
     std::map<std::string, std::vector<Device>> devices;
-    for (const std::uint32_t number : lines) {
-      const GresLine& line = gres_.lines[number];
+    for (const std::uint32_t number : numbers) {
+      const GresStatement& line = conf_.statements[number];
       if (!line.auto_detect.empty()) detect = line.auto_detect;
       if (!line.name.empty()) append_devices(line, devices[line.name]);
     }
@@ -143,22 +111,28 @@ class GresSide {
 
  private:
   const Cluster& cluster_;
-  const ClusterGres& gres_;
-  LineNumbers for_all_;
-  std::unordered_map<std::string, LineNumbers> by_host_;
+  const GresConf& conf_;
 };
+
+Differences compare_hosts(const HostGres& was, const HostGres& is) {
+  Differences found;
+  compare_facts(was.settings, is.settings, {.area = Change::Area::gres}, found);
+  compare_items(was.resources, is.resources, {.area = Change::Area::gres}, found);
+  return found;
+}
 
 }  // namespace
 
-void compare_gres(const Cluster& before, const Cluster& after, Differences& out) {
+void compare_gres(const Cluster& before, const GresConf& old_gres, const Cluster& after,
+                  const GresConf& new_gres, Differences& out) {
   if (!before.config->gres.root && !after.config->gres.root) return;
-  const GresSide old_side(before);
-  const GresSide new_side(after);
-  std::set<std::string> hosts;
+  const GresSide old_side(before, old_gres);
+  const GresSide new_side(after, new_gres);
+  std::set<std::string_view> hosts;
   old_side.add_hosts(hosts);
   new_side.add_hosts(hosts);
-  std::map<std::pair<LineNumbers, LineNumbers>, std::vector<std::string>> alike;
-  for (const std::string& host : hosts) {
+  std::map<std::pair<LineNumbers, LineNumbers>, std::vector<std::string_view>> alike;
+  for (const std::string_view host : hosts) {
     alike[{new_side.lines_naming(host), old_side.lines_naming(host)}].push_back(host);
   }
   // A gres.conf without its slurm.conf says nothing of which hosts there are, or of what they use.
@@ -166,18 +140,18 @@ void compare_gres(const Cluster& before, const Cluster& after, Differences& out)
   if (alone) alike.try_emplace({});
 
   Differences found;
+  std::map<std::pair<std::vector<std::uint32_t>, std::vector<std::uint32_t>>, Differences> compared;
   for (const auto& [lines, names] : alike) {
-    const HostGres was = old_side.read(lines.second);
-    const HostGres is = new_side.read(lines.first);
-    Differences own;
-    compare_facts(was.settings, is.settings, {.area = Change::Area::gres}, own);
-    compare_items(was.resources, is.resources, {.area = Change::Area::gres}, own);
-    for (Difference& used : own) {
+    const auto [own, is_new] =
+        compared.try_emplace({old_side.statements(lines.second), new_side.statements(lines.first)});
+    if (is_new)
+      own->second = compare_hosts(old_side.read(own->first.first), new_side.read(own->first.second));
+    for (Difference used : own->second) {
       Difference unused{used.change, Standing::unused};
-      for (const std::string& name : names) {
+      for (const std::string_view name : names) {
         const std::string& item = used.change.item;
         const bool in_use = alone || old_side.declares(name, item) || new_side.declares(name, item);
-        (in_use ? used : unused).change.nodes.push_back(name);
+        (in_use ? used : unused).change.nodes.emplace_back(name);
       }
       if (!used.change.nodes.empty() || names.empty()) found.push_back(std::move(used));
       if (!unused.change.nodes.empty()) found.push_back(std::move(unused));

@@ -20,14 +20,20 @@ constexpr std::size_t state_key = 4;
 constexpr std::size_t reason_key = 5;
 
 struct NodeSide {
-  explicit NodeSide(const Cluster& source) : cluster(source), values(node_values(source)) {
-    for (const NodeGroup& group : source.groups) groups.push_back(group_facts(group, source.release()));
-  }
+  explicit NodeSide(const Cluster& source) : cluster(source), values(node_values(source)) {}
+
+  // They are made when needed, since they take many times the memory of their line.
+  Facts facts(std::uint32_t group) const { return group_facts(cluster.groups[group], cluster.release()); }
 
   const Cluster& cluster;
   std::vector<NodeValues> values;
-  std::vector<Facts> groups;
 };
+
+bool are_written_alike(const NodeGroup& one, const NodeGroup& other) {
+  return std::ranges::equal(one.settings.all, other.settings.all, [](const Setting* a, const Setting* b) {
+    return a->key == b->key && a->value == b->value;
+  });
+}
 
 std::string fold_values(const std::vector<std::string>& values) {
   const bool all_equal = std::ranges::count(values, values.front()) == std::ssize(values);
@@ -36,8 +42,7 @@ std::string fold_values(const std::vector<std::string>& values) {
 
 // The nodes that `other` lacks, with one difference for all that are alike.
 void report_whole_nodes(const NodeSide& side, const Cluster& other, Change::Kind kind, Differences& out) {
-  std::vector<std::string> summaries;
-  for (const Facts& facts : side.groups) summaries.push_back(summary_of(facts));
+  std::map<std::uint32_t, std::string> summaries;  // by group
   using Likeness = std::tuple<std::string_view, std::string_view, std::string_view, unsigned>;
   std::map<Likeness, std::size_t> places;
   std::vector<std::vector<NodeId>> batches;
@@ -48,14 +53,16 @@ void report_whole_nodes(const NodeSide& side, const Cluster& other, Change::Kind
     unsigned keys_set = 0;
     for (std::size_t key = 0; key < foldable_keys; ++key)
       keys_set = keys_set * 2 + (values[key].empty() ? 0 : 1);
-    const Likeness likeness{summaries[node.group], values[state_key], values[reason_key], keys_set};
+    const auto [summary, is_first] = summaries.try_emplace(node.group);
+    if (is_first) summary->second = summary_of(side.facts(node.group));
+    const Likeness likeness{summary->second, values[state_key], values[reason_key], keys_set};
     const auto [place, is_new] = places.try_emplace(likeness, batches.size());
     if (is_new) batches.emplace_back();
     batches[place->second].push_back(id);
   }
   for (const std::vector<NodeId>& batch : batches) {
     Change change{.kind = kind, .area = Change::Area::node, .subject = "NodeName"};
-    Facts facts = side.groups[side.cluster.nodes[batch.front()].group];
+    Facts facts = side.facts(side.cluster.nodes[batch.front()].group);
     for (std::size_t key = 0; key < per_node_keys.size(); ++key) {
       std::vector<std::string> values;
       for (const NodeId id : batch) values.push_back(side.values[id][key]);
@@ -76,9 +83,12 @@ void compare_groups(const NodeSide& before, const NodeSide& after, const NodePai
     const Node& node = after.cluster.nodes[is];
     shared[{node.group, before.cluster.nodes[was].group}].push_back(node.name);
   }
+  const bool same_release = before.cluster.release() == after.cluster.release();
   for (auto& [groups, names] : shared) {
-    compare_facts(before.groups[groups.second], after.groups[groups.first],
-                  {.area = Change::Area::node, .nodes = std::move(names)}, out);
+    const auto [is, was] = groups;
+    if (same_release && are_written_alike(before.cluster.groups[was], after.cluster.groups[is])) continue;
+    compare_facts(before.facts(was), after.facts(is), {.area = Change::Area::node, .nodes = std::move(names)},
+                  out);
   }
 }
 

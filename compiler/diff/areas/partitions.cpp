@@ -45,7 +45,9 @@ std::string dynamic_members(const Cluster& cluster, const Partition& partition) 
 }
 
 Facts partition_facts(const Cluster& cluster, const Partition& partition) {
-  Facts facts = facts_of(partition.settings.all, Scope::partition, cluster.release());
+  std::vector<const Setting*> settings = partition.settings.all;
+  std::erase(settings, partition.settings.find("Nodes"));
+  Facts facts = facts_of(settings, Scope::partition, cluster.release());
   const auto unset = [&](std::string_view key) { return partition.settings.find(key) == nullptr; };
   for (const auto& [key, value] : {std::pair{"PriorityJobFactor", partition.priority_job_factor},
                                    {"PriorityTier", partition.priority_tier}}) {
@@ -73,18 +75,61 @@ Facts partition_facts(const Cluster& cluster, const Partition& partition) {
   return facts;
 }
 
-std::vector<std::string> member_names(const Cluster& cluster, const Partition& partition) {
-  std::vector<std::string> names = partition.undefined_nodes;
-  for (const NodeId node : partition.nodes) names.push_back(cluster.nodes[node].name);
+std::vector<std::string> member_names(const Cluster& cluster, const NodeRanges& nodes,
+                                      const std::vector<std::string>& undefined) {
+  std::vector<std::string> names;
+  names.reserve(nodes.size() + undefined.size());
+  for (const NodeId node : nodes) names.push_back(cluster.nodes[node].name);
+  names.insert(names.end(), undefined.begin(), undefined.end());
   return names;
 }
+
+std::string member_list(const Cluster& cluster, const NodeRanges& nodes,
+                        const std::vector<std::string>& undefined) {
+  return undefined.empty() ? cluster.fold(nodes) : fold_host_set(member_names(cluster, nodes, undefined));
+}
+
+// Gives nodes of one cluster the numbers that they have in another, a range at a time.
+class Renumbering {
+ public:
+  Renumbering(const Cluster& from, const Cluster& to) {
+    for (NodeId node = 0; node < from.nodes.size(); ++node) {
+      const std::optional<NodeId> twin = to.find_node(from.nodes[node].name);
+      if (!twin) continue;
+      if (shifts_.empty() || shifts_.back().end != node || shifts_.back().moved(node) != *twin)
+        shifts_.push_back({node, node, *twin});
+      ++shifts_.back().end;
+    }
+  }
+
+  // Adds those that the other cluster has.
+  void add(const NodeRanges& nodes, std::vector<NodeRange>& moved) const {
+    for (const auto& [first, end] : nodes.ranges()) {
+      for (auto shift = std::ranges::upper_bound(shifts_, first, {}, &Shift::end);
+           shift != shifts_.end() && shift->first < end; ++shift)
+        moved.push_back(
+            {shift->moved(std::max(first, shift->first)), shift->moved(std::min(end, shift->end))});
+    }
+  }
+
+ private:
+  // The nodes [first, end) are those from `to` on.
+  struct Shift {
+    NodeId first = 0;
+    NodeId end = 0;
+    NodeId to = 0;
+
+    NodeId moved(NodeId node) const { return to + (node - first); }
+  };
+
+  std::vector<Shift> shifts_;
+};
 
 // Finds the partitions and members that one side has and the other lacks. It is run once in each direction.
 class OneWay {
  public:
   OneWay(const Cluster& own, const Cluster& other, Change::Kind kind)
-      : own_(own), other_(other), kind_(kind) {
-    for (const Node& node : own.nodes) other_ids_.push_back(other.find_node(node.name));
+      : own_(own), other_(other), kind_(kind), to_own_(other, own) {
     for (const Partition& partition : other.partitions) counterparts_.emplace(partition.name, &partition);
   }
 
@@ -95,22 +140,27 @@ class OneWay {
 
   void report_whole(const Partition& partition, Differences& out) const {
     Facts facts = partition_facts(own_, partition);
-    facts["Nodes"] = plain_fact(fold_host_set(member_names(own_, partition)));
+    facts["Nodes"] = plain_fact(member_list(own_, partition.nodes, partition.undefined_nodes));
     out.push_back({change_of(partition, "PartitionName", summary_of(facts))});
   }
 
   void report_members(const Partition& partition, const Partition& other, Differences& out) const {
-    const std::set<std::string_view> undefined(other.undefined_nodes.begin(), other.undefined_nodes.end());
-    std::vector<std::string> names;
-    const auto check = [&](const std::string& name, std::optional<NodeId> id) {
-      if (!(id ? std::ranges::binary_search(other.nodes, *id) : undefined.contains(name)))
-        names.push_back(name);
-    };
-    for (const NodeId node : partition.nodes) check(own_.nodes[node].name, other_ids_[node]);
-    for (const std::string& name : partition.undefined_nodes) check(name, other_.find_node(name));
-    if (names.empty()) return;
-    Change change = change_of(partition, "Nodes", fold_host_set(names));
-    change.nodes = std::move(names);
+    std::vector<NodeRange> kept;
+    to_own_.add(other.nodes, kept);
+    for (const std::string& name : other.undefined_nodes) {
+      if (const auto node = own_.find_node(name); node && !other_.find_node(name))
+        kept.push_back({*node, *node + 1});
+    }
+    const NodeRanges nodes = partition.nodes - NodeRanges(std::move(kept));
+    const std::set<std::string_view> theirs(other.undefined_nodes.begin(), other.undefined_nodes.end());
+    std::vector<std::string> undefined;
+    for (const std::string& name : partition.undefined_nodes) {
+      const auto node = other_.find_node(name);
+      if (!(node ? other.nodes.contains(*node) : theirs.contains(name))) undefined.push_back(name);
+    }
+    if (nodes.empty() && undefined.empty()) return;
+    Change change = change_of(partition, "Nodes", member_list(own_, nodes, undefined));
+    change.nodes = member_names(own_, nodes, undefined);
     out.push_back({std::move(change)});
   }
 
@@ -127,7 +177,7 @@ class OneWay {
   const Cluster& own_;
   const Cluster& other_;
   Change::Kind kind_;
-  std::vector<std::optional<NodeId>> other_ids_;
+  Renumbering to_own_;
   std::unordered_map<std::string_view, const Partition*> counterparts_;
 };
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compiler/diff/facts.h"
-#include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/source/text.h"
 #include "compiler/source/yaml.h"
 
@@ -21,8 +21,7 @@ struct Network {
 // A ring is walked in the order of its nodes; everywhere else they are a set.
 Fact members_fact(std::string_view list, bool ordered) {
   if (!ordered) return host_set_fact(list);
-  const auto names = expand_hosts(list);
-  return plain_fact(names ? fold_hosts(*names) : std::string(list));
+  return plain_fact(refold_hosts(list).value_or(std::string(list)));
 }
 
 Network written_topology_conf(const Config& config) {

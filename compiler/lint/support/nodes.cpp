@@ -32,6 +32,19 @@ bool has_dynamic_nodes(const Context& context) {
   return most && *most > context.cluster.nodes.size();
 }
 
+NodeRanges nodes_in_partitions(const Cluster& cluster, const std::function<bool(const Partition&)>& counts) {
+  std::vector<NodeRange> ranges;
+  NodeRanges nodes;
+  for (const Partition& partition : cluster.partitions) {
+    if (!counts(partition) || nodes.contains(partition.nodes)) continue;
+    partition.nodes.append_to(ranges);
+    if (ranges.size() <= 2 * cluster.nodes.size()) continue;
+    nodes = NodeRanges(std::exchange(ranges, {}));
+    nodes.append_to(ranges);
+  }
+  return NodeRanges(std::move(ranges));
+}
+
 std::string name_list(std::vector<std::string> names) {
   constexpr std::size_t longest = 80;
   const std::size_t count = names.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -35,6 +36,11 @@ bool nodes_are_known(const Context& context);
 
 // Whether MaxNodeCount leaves room for nodes that register themselves, which are in no file.
 bool has_dynamic_nodes(const Context& context);
+
+// The nodes that are in any of the partitions that `counts` accepts.
+NodeRanges nodes_in_partitions(
+    const Cluster& cluster, const std::function<bool(const Partition&)>& counts =
+                                [](const Partition& /*partition*/) { return true; });
 
 // Names as a host list, cut short when it would fill the message.
 std::string name_list(std::vector<std::string> names);

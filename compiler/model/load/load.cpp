@@ -33,6 +33,11 @@ constexpr std::array known_files{KnownFile{"slurm.conf", Scope::slurm, &Config::
                                  KnownFile{"cgroup.conf", Scope::cgroup, &Config::cgroup},
                                  KnownFile{"slurmdbd.conf", Scope::slurmdbd, &Config::slurmdbd}};
 
+// gres.conf may have one for each device of the cluster. Its Record says all that its pairs would.
+bool is_device_line(const syntax::Line& line) {
+  return line.pairs.size() > 1 && iequals(line.pairs.front().key, "NodeName");
+}
+
 class ConfigLoader {
  public:
   ConfigLoader(const FileSystem& files, const LoadOptions& options, Config& config)
@@ -47,7 +52,8 @@ class ConfigLoader {
     file.is_private = scope == Scope::slurmdbd;
     const std::string& text = file.source.bytes();
     if (const std::size_t nul = text.find('\0'); nul == std::string::npos) {
-      if (file.name != topology_yaml_name) file.document = syntax::parse(text, id);
+      if (file.name != topology_yaml_name)
+        file.document = syntax::parse(text, id, scope == Scope::gres ? is_device_line : nullptr);
     } else if (!decode_text(text, path)) {  // UTF-16 is left for lint to name
       return fail({"not a text file: it holds a NUL byte", path,
                    file.source.line_of(static_cast<std::uint32_t>(nul))});
@@ -64,7 +70,9 @@ class ConfigLoader {
     if (lines.empty() && !config_.files[id].source.bytes().empty()) section.incomplete = true;
     if (section.records.empty()) section.records.reserve(lines.size());
     for (const syntax::Line& line : lines) {
-      if (line.include.empty()) {
+      if (line.omits_pairs) {
+        sort_line(syntax::line_in_full(config_.files[id].source.bytes(), line), options_.release, section);
+      } else if (line.include.empty()) {
         sort_line(line, options_.release, section);
       } else {
         follow(line, section);

@@ -164,7 +164,7 @@ std::vector<GresDevice> shared_devices(const ClusterGres& gres, const GresResour
 
 void resolve_gres_kind(const Cluster& cluster, const ClusterGres& gres, NodeGres& kind) {
   const NodeGroup& group = cluster.groups[kind.group];
-  kind.declared = readable_gres_items(group.settings.text("Gres"));
+  kind.declared = declared_gres(group);
   kind.auto_detect = auto_detector(cluster.config->gres.settings.text("AutoDetect"), cluster.release());
   for (const std::uint32_t index : kind.lines) {
     if (!gres.lines[index].auto_detect.empty()) kind.auto_detect = gres.lines[index].auto_detect;
@@ -191,6 +191,10 @@ void resolve_gres_kind(const Cluster& cluster, const ClusterGres& gres, NodeGres
 }
 
 }  // namespace
+
+std::vector<GresItem> declared_gres(const NodeGroup& group) {
+  return readable_gres_items(group.settings.text("Gres"));
+}
 
 const GresResource* NodeGres::find(std::string_view name) const {
   const auto found = std::ranges::find(resources, name, &GresResource::name);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/resolve/steps.h"
 #include "compiler/source/text.h"
@@ -67,6 +68,8 @@ void number_nodes(Cluster& cluster) {
   for (NodeId id = 0; id < cluster.nodes.size(); ++id) {
     cluster.groups[cluster.nodes[id].group].nodes.push_back(id);
   }
+  cluster.series_ends = series_ends(
+      cluster.nodes.size(), [&](std::size_t id) -> std::string_view { return cluster.nodes[id].name; });
 }
 
 void apply_down_nodes(Cluster& cluster) {

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
+#include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/resolve/steps.h"
 #include "compiler/model/topology.h"
@@ -15,10 +16,11 @@
 namespace confc {
 namespace {
 
-void sort_ids(std::vector<NodeId>& ids) {
-  if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-}
+// What a value of Nodes= names.
+struct Members {
+  NodeRanges nodes;
+  std::vector<std::string> undefined;
+};
 
 // Reads the Nodes= values of partitions and node sets.
 class MemberReader {
@@ -27,46 +29,72 @@ class MemberReader {
     for (const NodeGroup& group : cluster.groups) {
       for (const std::string& feature : group.features) with_feature_[feature].push_back(&group);
     }
+    for (NodeId node = 0; node < cluster.nodes.size(); ++node)
+      cpus_before_.push_back(cpus_before_.back() + cluster.group_of(node).cpus);
   }
 
   // Lists read from now on may name the set. It hides a node or another set of its name.
-  void offer(const NodeSet& set) { sets_[set.name] = &set; }
-
-  void add_feature(std::string_view feature, std::vector<NodeId>& ids) const {
-    const auto found = with_feature_.find(feature);
-    if (found == with_feature_.end()) return;
-    for (const NodeGroup* group : found->second)
-      ids.insert(ids.end(), group->nodes.begin(), group->nodes.end());
+  void offer(const NodeSet& set) {
+    sets_[set.name] = &set;
+    if (const auto node = cluster_.find_node(set.name)) hidden_.insert(*node);
+    known_lists_.clear();
   }
 
-  void add_list(std::string_view list, std::vector<NodeId>& ids, std::vector<std::string>& undefined) {
-    if (iequals(list, "ALL")) {
-      ids.resize(cluster_.nodes.size());
-      std::iota(ids.begin(), ids.end(), 0);
-      return;
+  const NodeRanges& with_feature(std::string_view feature) {
+    const auto [known, is_new] = known_features_.try_emplace(std::string(feature));
+    if (const auto found = with_feature_.find(feature); is_new && found != with_feature_.end()) {
+      std::vector<NodeId> ids;
+      for (const NodeGroup* group : found->second)
+        ids.insert(ids.end(), group->nodes.begin(), group->nodes.end());
+      known->second = NodeRanges::of(ids);
     }
-    std::set<const NodeSet*> used;  // Slurm replaces only the first mention of a set
-    for (std::string& name : host_names(list, cluster_.release())) {
-      if (const auto found = sets_.find(name); found != sets_.end() && used.insert(found->second).second) {
-        const NodeSet& set = *found->second;
-        ids.insert(ids.end(), set.nodes.begin(), set.nodes.end());
-        undefined.insert(undefined.end(), set.undefined_nodes.begin(), set.undefined_nodes.end());
-      } else if (const auto id = cluster_.find_node(name)) {
-        ids.push_back(*id);
-      } else if (cluster_.release() >= Release::v24_11 && name.find('{') != std::string::npos) {
-        add_function(name, ids);
-      } else if (is_lone_localhost()) {
-        ids.push_back(0);
-      } else {
-        undefined.push_back(std::move(name));
-      }
-    }
-    sort_ids(ids);
-    // Sets that name sets would otherwise double these at each level.
-    undefined = distinct_hosts(std::move(undefined));
+    return known->second;
+  }
+
+  // `list` must outlive the reader.
+  const Members& read(std::string_view list) {
+    const auto [known, is_new] = known_lists_.try_emplace(list);
+    if (is_new) known->second = members_of(list);
+    return known->second;
+  }
+
+  std::uint64_t cpus_of(const NodeRanges& nodes) const {
+    std::uint64_t cpus = 0;
+    for (const auto& [first, end] : nodes.ranges()) cpus += cpus_before_[end] - cpus_before_[first];
+    return cpus;
   }
 
  private:
+  Members members_of(std::string_view list) {
+    if (iequals(list, "ALL")) return {NodeRanges({NodeRange{0, static_cast<NodeId>(cluster_.nodes.size())}})};
+    std::vector<NodeRange> ranges;
+    std::vector<std::string> undefined;
+    std::set<const NodeSet*> used;  // Slurm replaces only the first mention of a set
+    visit_host_names(
+        list, cluster_.release(), [&](const std::string& name, std::size_t count) -> std::size_t {
+          if (const auto found = sets_.find(name);
+              found != sets_.end() && used.insert(found->second).second) {
+            const NodeSet& set = *found->second;
+            set.nodes.append_to(ranges);
+            undefined.insert(undefined.end(), set.undefined_nodes.begin(), set.undefined_nodes.end());
+          } else if (const auto id = cluster_.find_node(name)) {
+            const auto hidden = hidden_.upper_bound(*id);
+            const NodeId end = std::min(cluster_.series_ends[*id], *id + static_cast<NodeId>(count));
+            ranges.push_back({*id, hidden == hidden_.end() ? end : std::min(end, *hidden)});
+            return ranges.back().end - *id;
+          } else if (cluster_.release() >= Release::v24_11 && name.find('{') != std::string::npos) {
+            add_function(name, ranges);
+          } else if (is_lone_localhost()) {
+            ranges.push_back({0, 1});
+          } else {
+            undefined.push_back(name);
+          }
+          return 1;
+        });
+    // Sets that name sets would otherwise double the undefined names at each level.
+    return {NodeRanges(std::move(ranges)), distinct_hosts(std::move(undefined))};
+  }
+
   // When the only node is called localhost, Slurm resolves every node name to it.
   bool is_lone_localhost() const {
     return cluster_.nodes.size() == 1 && cluster_.nodes.front().name == "localhost" &&
@@ -74,37 +102,42 @@ class MemberReader {
   }
 
   // feature{ib}, switch{s1}, blockwith{n1} and the like. Slurm skips one that it cannot answer.
-  void add_function(std::string_view call, std::vector<NodeId>& ids) {
+  void add_function(std::string_view call, std::vector<NodeRange>& ranges) {
     const std::vector<std::string_view> parts = split(call, "{}");
     if (parts.size() != 2 || !call.ends_with('}')) return;
-    if (parts[0] == "feature") return add_feature(parts[1], ids);
+    if (parts[0] == "feature") return with_feature(parts[1]).append_to(ranges);
     const bool by_node = parts[0].ends_with("with");
     const std::string_view noun = parts[0].substr(0, parts[0].size() - (by_node ? 4 : 0));
     if (noun != "switch" && noun != "block" && noun != "ring" && noun != "torus") return;
     const auto node = cluster_.find_node(parts[1]);
     for (const TopologyUnit& unit : cluster_.topology().all.front().units) {
-      if (by_node ? node && unit.level == 0 && std::ranges::count(unit.nodes, *node) > 0
-                  : unit.name == parts[1]) {
-        ids.insert(ids.end(), unit.nodes.begin(), unit.nodes.end());
-      }
+      if (by_node ? node && unit.level == 0 && unit.nodes.contains(*node) : unit.name == parts[1])
+        unit.nodes.append_to(ranges);
     }
   }
 
   const Cluster& cluster_;
   std::unordered_map<std::string_view, const NodeSet*> sets_;
   std::unordered_map<std::string_view, std::vector<const NodeGroup*>> with_feature_;
+  std::set<NodeId> hidden_;                    // by a set of the same name
+  std::vector<std::uint64_t> cpus_before_{0};  // by NodeId
+  std::map<std::string, NodeRanges> known_features_;
+  std::map<std::string_view, Members> known_lists_;
 };
 
 void fill_node_set(NodeSet& set, Release release, MemberReader& reader) {
   const Settings& settings = set.record->settings;
+  std::vector<NodeRange> ranges;
   // 22.05.0 to 22.05.8 take ALL for a name here.
   if (release == Release::v22_05 && iequals(settings.text("Nodes"), "ALL")) {
     set.undefined_nodes.emplace_back(settings.text("Nodes"));
   } else {
-    reader.add_list(settings.text("Nodes"), set.nodes, set.undefined_nodes);
+    const Members& members = reader.read(settings.text("Nodes"));
+    members.nodes.append_to(ranges);
+    set.undefined_nodes = members.undefined;
   }
-  reader.add_feature(settings.text("Feature"), set.nodes);
-  sort_ids(set.nodes);
+  reader.with_feature(settings.text("Feature")).append_to(ranges);
+  set.nodes = NodeRanges(std::move(ranges));
 }
 
 OverSubscribe over_subscribe_of(const EffectiveSettings& settings, Release release) {
@@ -145,8 +178,10 @@ Partition partition_of(const Cluster& cluster, EffectiveRecord line, MemberReade
   Partition partition{
       .name = line.record->head.value, .record = line.record, .settings = std::move(line.settings)};
   const EffectiveSettings& settings = partition.settings;
-  reader.add_list(settings.text("Nodes"), partition.nodes, partition.undefined_nodes);
-  for (const NodeId id : partition.nodes) partition.total_cpus += cluster.group_of(id).cpus;
+  const Members& members = reader.read(settings.text("Nodes"));
+  partition.nodes = members.nodes;
+  partition.undefined_nodes = members.undefined;
+  partition.total_cpus = reader.cpus_of(partition.nodes);
   partition.state = parse_partition_state(settings.text("State")).value_or(PartitionState::up);
   if (const Setting* time = settings.find("MaxTime"))
     partition.max_time = parse_minutes(time->value).value_or(unlimited);

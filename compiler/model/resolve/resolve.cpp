@@ -76,7 +76,7 @@ std::vector<EffectiveRecord> effective_records(const Section& section, Scope sco
 
 Cluster resolve(Config config) {
   Cluster cluster;
-  cluster.config = std::make_shared<const Config>(std::move(config));
+  cluster.config = std::make_shared<Config>(std::move(config));  // not const, for forget_gres_lines()
   cluster.plugins = resolve_plugins(*cluster.config);
   cluster.flags = resolve_flags(*cluster.config, cluster.plugins);
   cluster.controllers = controllers_of(cluster.config->slurm.settings);

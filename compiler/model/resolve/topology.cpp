@@ -1,6 +1,7 @@
 #include "compiler/model/topology.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -68,14 +69,33 @@ Topology read_topology_conf(const Cluster& cluster) {
   return topology;
 }
 
-void make_node_set(std::vector<NodeId>& nodes) {
-  std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+using NodesByHostname = std::unordered_map<std::string_view, NodeId>;
+
+void find_unit_nodes(const Cluster& cluster, const NodesByHostname& by_hostname, bool is_ring,
+                     TopologyUnit& unit) {
+  std::vector<NodeRange> ranges;
+  visit_host_names(
+      unit.node_list, cluster.release(), [&](const std::string& name, std::size_t count) -> std::size_t {
+        if (const auto node = cluster.find_node(name)) {
+          ranges.push_back({*node, std::min(cluster.series_ends[*node], *node + static_cast<NodeId>(count))});
+          return ranges.back().end - *node;
+        }
+        if (const auto host = by_hostname.find(name); host != by_hostname.end()) {
+          ranges.push_back({host->second, host->second + 1});
+        } else {
+          unit.undefined_nodes.push_back(name);
+        }
+        return 1;
+      });
+  for (const auto& [first, end] : ranges) {
+    for (NodeId node = first; is_ring && node < end; ++node) unit.ring.push_back(node);
+  }
+  unit.nodes = NodeRanges(std::move(ranges));
 }
 
 void find_unit_members(const Cluster& cluster, Topology& topology) {
   // A topology may call a node by its host name.
-  std::unordered_map<std::string_view, NodeId> by_hostname;
+  NodesByHostname by_hostname;
   for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
     const Node& entry = cluster.nodes[node];
     if (entry.hostname != entry.name) by_hostname.emplace(entry.hostname, node);
@@ -85,18 +105,15 @@ void find_unit_members(const Cluster& cluster, Topology& topology) {
     by_name.emplace(topology.units[index].name, index);
   }
 
+  std::unordered_map<std::string_view, const TopologyUnit*> by_children;  // spines list the same leaves
   for (TopologyUnit& unit : topology.units) {
-    for (std::string& name : host_names(unit.node_list, cluster.release())) {
-      if (const auto node = cluster.find_node(name)) {
-        unit.nodes.push_back(*node);
-      } else if (const auto host = by_hostname.find(name); host != by_hostname.end()) {
-        unit.nodes.push_back(host->second);
-      } else {
-        unit.undefined_nodes.push_back(std::move(name));
-      }
-    }
-    if (topology.kind != Topology::Kind::ring) make_node_set(unit.nodes);
+    find_unit_nodes(cluster, by_hostname, topology.kind == Topology::Kind::ring, unit);
     if (!unit.node_list.empty()) continue;
+    if (const auto [twin, is_new] = by_children.try_emplace(unit.child_list, &unit); !is_new) {
+      unit.children = twin->second->children;
+      unit.undefined_children = twin->second->undefined_children;
+      continue;
+    }
     for (std::string& name : host_names(unit.child_list, cluster.release())) {
       if (const auto child = by_name.find(name); child != by_name.end()) {
         unit.children.push_back(child->second);
@@ -107,29 +124,52 @@ void find_unit_members(const Cluster& cluster, Topology& topology) {
   }
 }
 
+// The switches that have the same children, as spines do.
+struct TwinSwitches {
+  std::vector<std::uint32_t> members;
+  std::size_t waiting = 0;  // the children that have no level yet
+};
+
+void stack_twins(const TwinSwitches& twins, std::vector<TopologyUnit>& units) {
+  int level = 0;
+  std::vector<NodeRange> ranges;
+  for (const std::uint32_t child : units[twins.members.front()].children) {
+    level = std::max(level, units[child].level + 1);
+    units[child].nodes.append_to(ranges);
+  }
+  const NodeRanges below(std::move(ranges));
+  for (const std::uint32_t index : twins.members) {
+    TopologyUnit& unit = units[index];
+    unit.level = level;
+    std::vector<NodeRange> all;
+    unit.nodes.append_to(all);
+    if (!all.empty()) below.append_to(all);
+    unit.nodes = all.empty() ? below : NodeRanges(std::move(all));
+  }
+}
+
 // Works upwards from the leaves. A switch that waits for itself is never reached and keeps level -1.
 void stack_switches(std::vector<TopologyUnit>& units) {
-  std::vector<std::vector<std::uint32_t>> parents(units.size());
-  std::vector<std::size_t> waiting(units.size());
-  std::vector<std::uint32_t> ready;
+  std::map<std::vector<std::uint32_t>, TwinSwitches> by_children;
   for (std::uint32_t index = 0; index < units.size(); ++index) {
-    for (const std::uint32_t child : units[index].children) parents[child].push_back(index);
-    waiting[index] = units[index].children.size();
+    by_children[units[index].children].members.push_back(index);
     units[index].level = -1;
-    if (waiting[index] == 0) ready.push_back(index);
+  }
+  std::vector<std::vector<TwinSwitches*>> parents(units.size());
+  std::vector<const TwinSwitches*> ready;
+  for (auto& [children, twins] : by_children) {
+    for (const std::uint32_t child : children) parents[child].push_back(&twins);
+    twins.waiting = children.size();
+    if (children.empty()) ready.push_back(&twins);
   }
   while (!ready.empty()) {
-    const std::uint32_t index = ready.back();
+    const TwinSwitches& twins = *ready.back();
     ready.pop_back();
-    TopologyUnit& unit = units[index];
-    unit.level = 0;
-    for (const std::uint32_t child : unit.children) {
-      unit.level = std::max(unit.level, units[child].level + 1);
-      unit.nodes.insert(unit.nodes.end(), units[child].nodes.begin(), units[child].nodes.end());
-    }
-    make_node_set(unit.nodes);
-    for (const std::uint32_t parent : parents[index]) {
-      if (--waiting[parent] == 0) ready.push_back(parent);
+    stack_twins(twins, units);
+    for (const std::uint32_t index : twins.members) {
+      for (TwinSwitches* above : parents[index]) {
+        if (--above->waiting == 0) ready.push_back(above);
+      }
     }
   }
 }
@@ -157,25 +197,25 @@ void place_declared_nodes(const Cluster& cluster, Topology& topology) {
     return unit;
   };
 
-  std::vector<std::pair<std::uint32_t, const NodeGroup*>> placed;
+  std::vector<NodeId> declared;
+  std::map<std::uint32_t, std::vector<NodeRange>> placed;  // by unit
   for (const NodeGroup& group : cluster.groups) {
     const Setting* setting = group.settings.find("Topology");
-    if (setting == nullptr) continue;
+    if (setting == nullptr || setting->value.empty()) continue;
+    declared.insert(declared.end(), group.nodes.begin(), group.nodes.end());
     for (const std::string_view item : split(setting->value)) {
       const std::vector<std::string_view> path = split(item, ":");
       if (path.empty() || path.front() != topology.name) continue;
-      if (const auto unit = follow(path, setting->value_span)) placed.emplace_back(*unit, &group);
+      if (const auto unit = follow(path, setting->value_span))
+        NodeRanges::of(group.nodes).append_to(placed[*unit]);
     }
   }
-  for (TopologyUnit& unit : topology.units) {
-    std::erase_if(unit.nodes,
-                  [&](NodeId node) { return !cluster.group_of(node).settings.text("Topology").empty(); });
+  const NodeRanges moved = NodeRanges::of(declared);
+  for (TopologyUnit& unit : topology.units) unit.nodes = unit.nodes - moved;
+  for (auto& [index, ranges] : placed) {
+    topology.units[index].nodes.append_to(ranges);
+    topology.units[index].nodes = NodeRanges(std::move(ranges));
   }
-  for (const auto& [index, group] : placed) {
-    std::vector<NodeId>& nodes = topology.units[index].nodes;
-    nodes.insert(nodes.end(), group->nodes.begin(), group->nodes.end());
-  }
-  for (TopologyUnit& unit : topology.units) make_node_set(unit.nodes);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
+#include "compiler/hostlist/series.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/read/values.h"
 
@@ -57,6 +58,10 @@ Result<std::vector<std::string>> set_nodes(const NodeSetSpec& set) {
   return hosts_at(list);
 }
 
+std::string shorter_list(const std::string& folded, const std::string& typed) {
+  return !typed.empty() && typed.size() < folded.size() && refold_hosts(typed) == folded ? typed : folded;
+}
+
 }  // namespace
 
 Result<void> NodeRoster::add(const std::vector<std::string>& names, Place place) {
@@ -64,7 +69,6 @@ Result<void> NodeRoster::add(const std::vector<std::string>& names, Place place)
     return fail_at(place, fmt::format("the spec defines more than {} nodes", max_hosts), "Check the ranges.");
   }
   nodes_.insert(nodes_.end(), names.begin(), names.end());
-  known_.insert(names.begin(), names.end());
   return {};
 }
 
@@ -84,71 +88,102 @@ NodeRoster::NodeRoster(const Spec& spec, Mistakes& mistakes) : incomplete_(spec.
       if (!set.damaged) nodes = std::move(*names);
     }
   }
+  std::vector<std::string> slurm_sets;
   for (const Pairs& line : spec.slurm.lines) {
     const SpecPair& head = line.front();
-    if (head.key == "NodeSet") known_.insert(head.value);
+    if (head.key == "NodeSet") slurm_sets.push_back(head.value);
     if (head.key == "NodeName" && !iequals(head.value, "DEFAULT") && !is_full)
       define(hosts_at({head.value, head.place}), head.place);
   }
+  number_names(std::move(slurm_sets));
 }
 
-Result<std::vector<std::string>> NodeRoster::expand_one(const Word& word, bool suggests) const {
-  // A set's name may itself be a host list, so it is looked up before the list is taken apart.
-  const bool is_set = sets_.contains(word.text);
-  auto names = is_set ? std::vector{word.text} : hosts_at(word);
-  if (!names) return names;
-  std::vector<std::string> nodes;
-  for (const std::string& name : *names) {
-    if (const auto set = sets_.find(name); set != sets_.end()) {
-      if (known_.contains(name) && !set->second.empty() && set->second != std::vector{name}) {
-        return fail_at(word.place,
-                       fmt::format("{} names both a node set and something else", printable(name)),
-                       "Rename the node set.");
-      }
-      nodes.insert(nodes.end(), set->second.begin(), set->second.end());
-    } else if (known_.contains(name)) {
-      nodes.push_back(name);
-    } else if (iequals(name, "ALL")) {
-      nodes.insert(nodes.end(), nodes_.begin(), nodes_.end());
-    } else if (!incomplete_) {
-      std::vector<std::string_view> candidates;
-      if (suggests) {
-        for (const auto& entry : sets_) candidates.push_back(entry.first);
-        candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
-      }
-      return fail_at(word.place, fmt::format("no node set or node is named `{}`", printable(name)),
-                     suggestion(name, candidates, "Define it under node_sets."));
-    }
-    if (nodes.size() > max_hosts)
-      return fail_at(word.place, "this list names too many nodes", "Name each once.");
+void NodeRoster::number_names(std::vector<std::string> names) {
+  names.insert(names.begin(), nodes_.begin(), nodes_.end());
+  numbered_ = NumberedNames(std::move(names));
+  all_ranges_ = numbered_.ranges_of(nodes_);
+  for (const auto& [name, nodes] : sets_) {
+    set_ranges_[name] = numbered_.ranges_of(nodes);
+    if (const auto id = numbered_.find(name); id && nodes != std::vector{name}) set_names_.insert(*id);
   }
+}
+
+// For a name that is a set's, or is not known.
+Result<void> NodeRoster::add_name(const std::string& name, const Word& word, bool suggests,
+                                  std::vector<NodeRange>& nodes) const {
+  if (const auto set = set_ranges_.find(name); set != set_ranges_.end()) {
+    if (numbered_.find(name) && !set->second.empty()) {
+      return fail_at(word.place, fmt::format("{} names both a node set and something else", printable(name)),
+                     "Rename the node set.");
+    }
+    nodes.insert(nodes.end(), set->second.begin(), set->second.end());
+  } else if (iequals(name, "ALL")) {
+    nodes.insert(nodes.end(), all_ranges_.begin(), all_ranges_.end());
+  } else if (!incomplete_) {
+    std::vector<std::string_view> candidates;
+    if (suggests) {
+      for (const auto& entry : sets_) candidates.push_back(entry.first);
+      candidates.insert(candidates.end(), nodes_.begin(), nodes_.end());
+    }
+    return fail_at(word.place, fmt::format("no node set or node is named `{}`", printable(name)),
+                   suggestion(name, candidates, "Define it under node_sets."));
+  }
+  return {};
+}
+
+Result<std::vector<NodeRange>> NodeRoster::expand_one(const Word& word, bool suggests) const {
+  std::vector<NodeRange> nodes;
+  std::size_t total = 0;
+  Result<void> state;
+  const auto visit = [&](const std::string& name, std::size_t count) -> std::size_t {
+    if (!state) return count;
+    const std::size_t before = nodes.size();
+    std::size_t taken = 1;
+    if (const auto id = numbered_.find(name); id && !set_names_.contains(*id)) {
+      const auto set = set_names_.upper_bound(*id);
+      taken = std::min(numbered_.series_from(*id),
+                       set == set_names_.end() ? count : std::min<std::size_t>(count, *set - *id));
+      nodes.push_back({*id, *id + static_cast<NodeId>(taken)});
+    } else {
+      state = add_name(name, word, suggests, nodes);
+    }
+    for (const auto& [first, end] : std::span(nodes).subspan(before)) total += end - first;
+    if (total > max_hosts) state = fail_at(word.place, "this list names too many nodes", "Name each once.");
+    return taken;
+  };
+  // A set's name may itself be a host list, so it is looked up before the list is taken apart.
+  if (sets_.contains(word.text)) {
+    visit(word.text, 1);
+  } else if (!visit_hosts(word.text, visit)) {
+    return fail(hosts_at(word).error());
+  }
+  if (!state) return fail(state.error());
   return nodes;
 }
 
-std::vector<std::string> NodeRoster::expand(const std::vector<Word>& words, Mistakes& mistakes) const {
+std::vector<NodeRange> NodeRoster::ranges_of(const std::vector<Word>& words, Mistakes& mistakes) const {
   // A suggestion compares the name with that of every node.
   constexpr std::size_t most_suggestions = 20;
-  std::vector<std::string> all;
-  std::unordered_set<std::string> seen;
+  FirstMentions all;
   for (const Word& word : words) {
-    auto nodes = expand_one(word, mistakes.size() < most_suggestions);
+    const auto nodes = expand_one(word, mistakes.size() < most_suggestions);
     if (!mistakes.pass(nodes)) continue;
-    for (std::string& node : *nodes) {
-      if (seen.insert(node).second) all.push_back(std::move(node));
-    }
+    for (const NodeRange& range : *nodes) all.add(range);
   }
-  return all;
+  return all.ranges();
+}
+
+std::vector<std::string> NodeRoster::expand(const std::vector<Word>& words, Mistakes& mistakes) const {
+  return numbered_.names_of(ranges_of(words, mistakes));
 }
 
 std::string NodeRoster::host_list(const std::vector<Word>& words, Mistakes& mistakes) const {
-  return shortest_list(expand(words, mistakes), words.size() == 1 ? words.front().text : "");
+  return shorter_list(numbered_.fold(ranges_of(words, mistakes)),
+                      words.size() == 1 ? words.front().text : "");
 }
 
 std::string shortest_list(std::span<const std::string> names, const std::string& typed) {
-  std::string folded = fold_hosts(names);
-  if (typed.empty() || typed.size() >= folded.size()) return folded;
-  const auto same = expand_hosts(typed);
-  return same && std::ranges::equal(*same, names) ? typed : folded;
+  return shorter_list(fold_hosts(names), typed);
 }
 
 }  // namespace confc::spec

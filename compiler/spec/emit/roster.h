@@ -1,12 +1,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "compiler/source/result.h"
+#include "compiler/spec/emit/numbered_names.h"
 #include "compiler/spec/read/mistakes.h"
 #include "compiler/spec/spec.h"
 
@@ -26,12 +27,19 @@ class NodeRoster {
 
  private:
   Result<void> add(const std::vector<std::string>& names, Place place);
-  Result<std::vector<std::string>> expand_one(const Word& word, bool suggests) const;
+  void number_names(std::vector<std::string> names);  // these, and the nodes'
+  Result<void> add_name(const std::string& name, const Word& word, bool suggests,
+                        std::vector<NodeRange>& nodes) const;
+  Result<std::vector<NodeRange>> expand_one(const Word& word, bool suggests) const;
+  std::vector<NodeRange> ranges_of(const std::vector<Word>& words, Mistakes& mistakes) const;
 
   std::map<std::string, std::vector<std::string>, std::less<>> sets_;
   std::vector<std::string> nodes_;
-  std::unordered_set<std::string> known_;  // nodes, and the names of NodeSet lines
-  bool incomplete_ = false;                // some names could not be read, so an unknown one proves nothing
+  bool incomplete_ = false;  // some names could not be read, so an unknown one proves nothing
+  NumberedNames numbered_;   // nodes, and the names of NodeSet lines
+  std::map<std::string, std::vector<NodeRange>, std::less<>> set_ranges_;
+  std::vector<NodeRange> all_ranges_;
+  std::set<NodeId> set_names_;  // known names that a set of other nodes has too
 };
 
 // The names as ranges, or `typed` where that says the same in fewer letters, as rack[1-9]n[1-9] does.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -40,13 +41,17 @@ class SetNames {
   SetNames(const Cluster& cluster, const Spec& spec);
 
   // The node sets that lie wholly among the nodes, then a host list for the rest.
-  std::vector<Word> words_for(const std::vector<NodeId>& nodes) const;
+  std::vector<Word> words_for(const NodeRanges& nodes) const;
 
  private:
+  struct NamedSet {
+    std::size_t place = 0;  // among the spec's
+    std::string name;
+    NodeRanges nodes;
+  };
+
   const Cluster& cluster_;
-  std::vector<std::string> names_;
-  std::vector<std::size_t> sizes_;
-  std::vector<std::size_t> set_of_;  // by NodeId
+  std::map<NodeId, NamedSet> by_first_node_;
 };
 
 // Settings under their usual names, each once unless Slurm adds up its repeats.

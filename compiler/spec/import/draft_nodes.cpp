@@ -220,33 +220,41 @@ void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
   draft_types(runs, spec);
 }
 
-SetNames::SetNames(const Cluster& cluster, const Spec& spec)
-    : cluster_(cluster), set_of_(cluster.nodes.size()) {
-  for (const NodeSetSpec& set : spec.node_sets) {
-    const auto nodes = expand_hosts(set.nodes.text.empty() ? set.name.text : set.nodes.text)
+SetNames::SetNames(const Cluster& cluster, const Spec& spec) : cluster_(cluster) {
+  std::vector<bool> is_taken(cluster.nodes.size());  // a node that is defined twice is in the later set
+  for (std::size_t place = spec.node_sets.size(); place-- > 0;) {
+    const NodeSetSpec& set = spec.node_sets[place];
+    const auto names = expand_hosts(set.nodes.text.empty() ? set.name.text : set.nodes.text)
                            .value_or(std::vector<std::string>());
-    for (const std::string& name : nodes) {
-      if (const auto node = cluster.find_node(name)) set_of_[*node] = names_.size();
+    std::vector<NodeId> nodes;
+    for (const std::string& name : names) {
+      const auto node = cluster.find_node(name);
+      if (!node || is_taken[*node]) continue;
+      is_taken[*node] = true;
+      nodes.push_back(*node);
     }
     // A set called `n[1-4]` is left unnamed here, so that it folds with n[5-8] into n[1-8].
-    names_.push_back(set.nodes.text.empty() ? "" : set.name.text);
-    sizes_.push_back(nodes.size());
+    if (set.nodes.text.empty() || nodes.empty() || nodes.size() != names.size()) continue;
+    by_first_node_[std::ranges::min(nodes)] = {place, set.name.text, NodeRanges::of(nodes)};
   }
 }
 
-std::vector<Word> SetNames::words_for(const std::vector<NodeId>& nodes) const {
-  std::map<std::size_t, std::vector<NodeId>> by_set;
-  for (const NodeId node : nodes) by_set[set_of_[node]].push_back(node);
-  std::vector<Word> words;
-  std::vector<std::string> rest;
-  for (const auto& [set, members] : by_set) {
-    if (!names_[set].empty() && members.size() == sizes_[set]) {
-      words.push_back({names_[set]});
-      continue;
+std::vector<Word> SetNames::words_for(const NodeRanges& nodes) const {
+  std::map<std::size_t, const NamedSet*> whole;
+  for (const auto& [first, end] : nodes.ranges()) {
+    for (auto set = by_first_node_.lower_bound(first); set != by_first_node_.end() && set->first < end;
+         ++set) {
+      if (nodes.contains(set->second.nodes)) whole[set->second.place] = &set->second;
     }
-    for (const NodeId node : members) rest.push_back(cluster_.nodes[node].name);
   }
-  if (!rest.empty()) words.push_back({fold_host_set(std::move(rest))});
+  std::vector<Word> words;
+  std::vector<NodeRange> named;
+  for (const auto& [place, set] : whole) {
+    words.push_back({set->name});
+    set->nodes.append_to(named);
+  }
+  if (const NodeRanges rest = nodes - NodeRanges(std::move(named)); !rest.empty())
+    words.push_back({cluster_.fold(rest)});
   return words;
 }
 

@@ -47,7 +47,7 @@ std::optional<std::uint32_t> parse_node_count(std::string_view text) {
   return static_cast<std::uint32_t>(*count);
 }
 
-std::optional<NodeRange> parse_node_sizes(std::string_view text) {
+std::optional<NodeCountRange> parse_node_sizes(std::string_view text) {
   constexpr std::uint32_t largest_listed = 16'384;
   std::set<std::uint32_t> counts;
   for (const std::string_view piece : split(text)) {
@@ -64,7 +64,7 @@ std::optional<NodeRange> parse_node_sizes(std::string_view text) {
       counts.insert(count);
   }
   if (counts.empty() || *counts.rbegin() == 0) return std::nullopt;
-  return NodeRange{*counts.begin(), *counts.rbegin(), {counts.begin(), counts.end()}};
+  return NodeCountRange{*counts.begin(), *counts.rbegin(), {counts.begin(), counts.end()}};
 }
 
 std::optional<GresRequest> parse_gres_item(std::string_view item, GresRequest::Per per) {
@@ -153,15 +153,15 @@ std::optional<std::uint64_t> parse_megabytes(std::string_view text) {
   return scaled(number, unit == "m" ? "" : unit, "gt");
 }
 
-std::optional<NodeRange> parse_node_range(std::string_view text) {
+std::optional<NodeCountRange> parse_node_range(std::string_view text) {
   if (text.find_first_of(",:") != std::string_view::npos) return parse_node_sizes(text);
   const std::size_t dash = text.find('-');
   const auto min = parse_node_count(text.substr(0, dash));
   if (!min) return std::nullopt;
-  if (dash == std::string_view::npos) return NodeRange{*min, *min};
+  if (dash == std::string_view::npos) return NodeCountRange{*min, *min};
   const auto max = dash + 1 == text.size() ? 0U : parse_node_count(text.substr(dash + 1));
   if (!max || (*max != 0 && *max < *min)) return std::nullopt;
-  return NodeRange{*min, *max};
+  return NodeCountRange{*min, *max};
 }
 
 std::optional<std::vector<GresRequest>> parse_gres_request(std::string_view text, GresRequest::Per per) {

@@ -16,12 +16,12 @@ std::optional<std::uint32_t> parse_count(std::string_view text);
 // "4000", "4G" or "4gb"; kilobytes round up.
 std::optional<std::uint64_t> parse_megabytes(std::string_view text);
 
-struct NodeRange {
+struct NodeCountRange {
   std::uint32_t min = 1;
   std::uint32_t max = 0;              // 0 for no limit
   std::vector<std::uint32_t> counts;  // of "2,4,8" or "2-8:2", ascending
 };
-std::optional<NodeRange> parse_node_range(std::string_view text);
+std::optional<NodeCountRange> parse_node_range(std::string_view text);
 
 // "gpu:v100:2,nvme". Items with a count of 0 are left out.
 std::optional<std::vector<GresRequest>> parse_gres_request(std::string_view text, GresRequest::Per per);

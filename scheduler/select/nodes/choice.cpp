@@ -216,7 +216,13 @@ NodeChoice first_in(Picker& picker, const Bits& nodes) {
     const bool was_taken = run.cpus > 0 && may_do && picker.take(node);
     if (picker.is_acceptable()) return std::move(picker).picks();
     if (was_taken) picker.drop_nodes();
-    node = nodes.next(was_taken && run.gres > 0 && run.cpus >= picker.cpus_missing() ? node + 1 : run.end);
+    // Of nodes with too few CPUs, one of each shape is asked.
+    NodeId next = run.end;
+    if (was_taken && run.gres > 0) {
+      const NodeId shape_end = picker.prospect().site.hardware.segment(node).end;
+      next = run.cpus >= picker.cpus_missing() ? node + 1 : std::min(run.end, shape_end);
+    }
+    node = nodes.next(next);
   }
   return no_choice();
 }
@@ -238,7 +244,8 @@ NodeChoice choose_first_fit(const Prospect& prospect, const Goal& goal, const Bi
   if (occupancy.has_preferences()) return first_by_rank(picker, pool);
   const auto by_weight = [&](const Bits& nodes) -> NodeChoice {
     if (prospect.site.by_weight.size() == 1) return first_in(picker, nodes);
-    for (const Bits& tier : prospect.site.by_weight) {
+    for (const SparseBits& tier : prospect.site.by_weight.for_pool(nodes)) {
+      if (!tier.intersects(nodes)) continue;
       if (NodeChoice choice = first_in(picker, nodes & tier)) return choice;
     }
     return no_choice();

@@ -56,7 +56,7 @@ void Picker::review() {
   if (found_.empty()) return;
   reviewed_.nodes_left = nodes_missing_;
   reviewed_.found = found_;
-  idle_shape_ = nullptr;
+  idle_model_.reset();
 }
 
 const Offer& Picker::narrowed_offer(NodeId node) {
@@ -64,8 +64,11 @@ const Offer& Picker::narrowed_offer(NodeId node) {
   const bool is_idle = prospect_.sees_idle(node) && cut == cuts_.end();
   Offer& offer = is_idle ? idle_offer_ : busy_offer_;
   if (is_idle) {
-    const NodeShape* shape = &prospect_.site.hardware.shape_of(node);
-    if (std::exchange(idle_shape_, shape) == shape) return offer;
+    const Segment& segment = prospect_.site.hardware.segment(node);
+    const NodeShape& shape = prospect_.site.hardware.shapes[segment.shape];
+    if (idle_model_ == segment.model && idle_memory_.holds({shape.memory, shape.memory})) return offer;
+    idle_model_ = segment.model;
+    idle_memory_ = memory_alike(prospect_.demand, shape);
   }
   offer = offer_of(prospect_, node);
   if (cut != cuts_.end()) offer.usable_cpus = offer.cpus = std::min(offer.cpus, cut->second);
@@ -91,8 +94,31 @@ Count Picker::rank_of(NodeId node, Count near_gpus) const {
   return (sleep << 42) + (weight << 8) + 255 - std::min<Count>(near_gpus, 255);
 }
 
-NodeRun Picker::run_at(const Bits& pool, NodeId first) {
+NodeId Picker::end_of_idle_run(const Bits& pool, NodeId first) const {
   const Occupancy& occupancy = prospect_.occupancy;
+  const NodeHardware& hardware = prospect_.site.hardware;
+  const Segment& segment = hardware.segment(first);
+  const auto alike_until = [&](NodeId end) {
+    end = pool.alike_until(first, end);
+    if (prospect_.view.kind != View::Taken::idle) end = occupancy.idle.alike_until(first, end);
+    if (occupancy.asleep > 0)
+      end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
+    if (occupancy.heavier.size() > 0) end = occupancy.heavier.alike_until(first, end);
+    if (occupancy.outlying.size() > 0) end = occupancy.outlying.alike_until(first, end);
+    if (end <= segment.end) return end;
+    const AmountBand band = memory_alike(prospect_.demand, hardware.shapes[segment.shape]);
+    return hardware.memory.within_until(segment.end, end, band);
+  };
+  const NodeTopology* topology = prospect_.demand.topology;
+  const NodeId limit =
+      topology ? std::min(segment.model_end, topology->end_of_peers(first)) : segment.model_end;
+  // A first look nearby, so that no search runs through the cluster for a run that another one ends at once.
+  const NodeId nearby = std::min(limit, first + 64);
+  const NodeId end = alike_until(nearby);
+  return end < nearby || end == limit ? end : alike_until(limit);
+}
+
+NodeRun Picker::run_at(const Bits& pool, NodeId first) {
   NodeId end = first + 1;
   const auto cut = cuts_.lower_bound(first);
   if (cut != cuts_.end() && cut->first == first) {
@@ -101,15 +127,8 @@ NodeRun Picker::run_at(const Bits& pool, NodeId first) {
     return run;
   }
   if (prospect_.sees_idle(first)) {
-    end = prospect_.site.hardware.segment(first).end;
+    end = end_of_idle_run(pool, first);
     if (cut != cuts_.end()) end = std::min(end, cut->first);
-    if (const NodeTopology* topology = prospect_.demand.topology)
-      end = std::min(end, topology->end_of_peers(first));
-    end = pool.alike_until(first, end);
-    if (prospect_.view.kind != View::Taken::idle) end = occupancy.idle.alike_until(first, end);
-    end = occupancy.booting.alike_until(first, occupancy.off.alike_until(first, end));
-    if (occupancy.heavier.size() > 0) end = occupancy.heavier.alike_until(first, end);
-    if (occupancy.outlying.size() > 0) end = occupancy.outlying.alike_until(first, end);
   } else if (found_.empty()) {
     const Count cpus = memo_.cpus_of(first);
     return {first, end, cpus, cpus, 0, rank_of(first, 0)};

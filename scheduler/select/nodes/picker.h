@@ -10,8 +10,9 @@
 
 namespace confc::scheduling {
 
-// Neighbouring nodes that each make the same offer. Idle nodes of one shape are one run however many they
-// are, which is what keeps the cost of a choice from growing with the cluster.
+// Neighbouring nodes that each make the same offer. Idle nodes of one model are one run however many they
+// are, unless the job can tell their memory sizes apart. That keeps the cost of a choice from growing with
+// the cluster.
 struct NodeRun {
   NodeId first = 0;
   NodeId end = 0;
@@ -86,6 +87,7 @@ class Picker {
 
  private:
   void start_counting(bool wants_fewest);
+  NodeId end_of_idle_run(const Bits& pool, NodeId first) const;
   NodeRun run_of(NodeId first, NodeId end);
   const Offer& narrowed_offer(NodeId node);
   bool add(NodeId node, Offer offer, Count most_cpus);
@@ -106,7 +108,9 @@ class Picker {
   std::vector<Pick> picks_;
   std::map<NodeId, Count> cuts_;
 
-  const NodeShape* idle_shape_ = nullptr;  // what `idle_offer_` is for
+  // What `idle_offer_` is for.
+  std::optional<std::uint32_t> idle_model_;
+  AmountBand idle_memory_;
   Offer idle_offer_;
   Offer busy_offer_;
   OfferMemo memo_{prospect_};

@@ -4,75 +4,34 @@
 #include <set>
 #include <utility>
 
-#include "scheduler/select/nodes/strategies.h"
+#include "scheduler/select/nodes/tightest_span.h"
 
 namespace confc::scheduling {
 namespace {
 
-// A shortlist pays only with more nodes than this, and with fewer shapes or weights than this.
+// A shortlist pays only with more nodes than this, and while it looks at fewer models or weights than this.
 constexpr std::size_t few_nodes = 64;
 constexpr std::size_t many_kinds = 16;
 // The strategy skips nodes that are too small to be the last that -N allows, so it is given some to spare.
 constexpr Count spare_nodes = 32;
 
-// Neighbouring nodes that each offer something.
-struct OfferingNeighbours {
-  NodeId first = 0;
-  NodeId end = 0;
-  Supply supply;
-  NodeId tightest = 0;  // of the nodes that would do alone
-  Count tightest_cpus = boundless;
-};
-
-// The neighbours that pick_neighbours() begins with; none if no node has room. On a large, busy cluster this
-// loop is most of what a job costs.
-OfferingNeighbours tightest_span(Picker& picker, const Bits& pool) {
-  const Count needed = picker.cpus_missing();
-  const Bits& idle = picker.prospect().occupancy.idle;
-  OfferMemo memo(picker.prospect());
-  OfferingNeighbours best;
-  OfferingNeighbours span;
-  const auto close_span = [&] {
-    if (span.supply.nodes > 0 && is_better_group(picker, span.supply, best.supply)) best = span;
-  };
-  for (NodeId node = 0, end = 0; node < pool.size(); node = end) {
-    end = node + 1;
-    if (!pool.test(node)) {
-      end = pool.next(node);
-      continue;
-    }
-    Count cpus = 0;
-    if (idle.test(node)) {
-      const NodeRun run = picker.run_at(pool, node);
-      end = run.end;
-      cpus = run.cpus;
-    } else {
-      cpus = memo.cpus_of(node);
-    }
-    if (cpus == 0) continue;
-    if (node != span.end) {
-      close_span();
-      if (best.supply.cpus == needed && picker.has_enough_nodes(1)) return best;  // None can displace it.
-      span = {.first = node};
-    }
-    span.end = end;
-    span.supply.add({node, end, cpus});
-    if (cpus >= needed && cpus < span.tightest_cpus) {
-      span.tightest = node;
-      span.tightest_cpus = cpus;
-    }
+OfferingNeighbours tightest_of_lowest_weight(Picker& picker, const Bits& pool) {
+  const NodeTiers& weights = picker.prospect().site.by_weight;
+  if (weights.size() == 1) return tightest_span(picker, pool, 0);
+  std::size_t tries = 0;
+  for (const SparseBits& nodes : weights.for_pool(pool)) {
+    if (!nodes.intersects(pool)) continue;
+    const auto tier = static_cast<std::size_t>(&nodes - weights.all().data());
+    const OfferingNeighbours span = tightest_span(picker, pool & nodes, tier);
+    if (span.supply.nodes > 0 || ++tries == many_kinds) return span;
   }
-  close_span();
-  return best;
+  return {};
 }
 
 // Among the nodes of the lowest Weight, finds the neighbours that pick_neighbours() would. Of those it gives
 // the tightest node that is enough alone, or else as many as the job needs.
 std::vector<NodeRun> from_tightest_run(Picker& picker, const Bits& pool) {
-  OfferingNeighbours span;
-  for (const Bits& nodes : picker.prospect().site.by_weight) {
-    if (span.supply.nodes == 0) span = tightest_span(picker, pool & nodes);
-  }
+  const OfferingNeighbours span = tightest_of_lowest_weight(picker, pool);
   if (!picker.would_suffice(span.supply)) return {};
   if (picker.nodes_wanted() <= 1 && span.tightest_cpus != boundless)
     return {picker.run_at(pool, span.tightest)};
@@ -86,7 +45,7 @@ std::vector<NodeRun> from_tightest_run(Picker& picker, const Bits& pool) {
   return runs;
 }
 
-// Adds the `count` least loaded of some nodes of one shape, and the last few, which LLN also looks at.
+// Adds the `count` least loaded of some nodes of one model, and the last few, which LLN also looks at.
 void add_least_loaded(const Prospect& prospect, Bits nodes, Count cores, Count count, Bits& chosen) {
   const CapacityIndex& index = prospect.occupancy.by_cores;
   Count tail = count + 1;
@@ -113,14 +72,11 @@ Shortlist least_loaded(Picker& picker, const Bits& pool) {
       std::min(picker.nodes_allowed(), std::max(picker.nodes_wanted(), picker.cpus_missing()));
   Bits chosen(pool.size());
   std::set<Count> sizes;
-  for (std::uint32_t shape = 0; shape < hardware.shapes.size(); ++shape) {
-    Bits nodes = pool;
-    for (const Segment& segment : hardware.segments) {
-      if (segment.shape != shape) nodes.set_range(segment.first, segment.end, false);
-    }
-    if (nodes.none()) continue;
-    sizes.insert(hardware.shapes[shape].cpus);
-    add_least_loaded(picker.prospect(), std::move(nodes), hardware.shapes[shape].cores(), count, chosen);
+  for (const NodeModel& model : hardware.models) {
+    if (!model.nodes.intersects(pool)) continue;
+    const NodeShape& shape = hardware.shapes[model.shape];
+    sizes.insert(shape.cpus);
+    add_least_loaded(picker.prospect(), pool & model.nodes, shape.cores(), count, chosen);
   }
   // After its first node LLN may settle for any with as many unused CPUs, however large and loaded.
   return {picker.survey(chosen), sizes.size() > 1 ? 1 : boundless};
@@ -137,9 +93,8 @@ bool has_shortlist(const Prospect& prospect, const Goal& goal) {
                         !prospect.occupancy.has_preferences();
   if (!is_plain || site.node_count() <= few_nodes) return false;
   if (demand.topology && demand.topology->ruled_nodes()) return false;
-  if (demand.rules->least_loaded) return site.hardware.shapes.size() < many_kinds;
-  return site.by_weight.size() < many_kinds && !demand.topology && !site.serial_at_end &&
-         !demand.asked->contiguous;
+  if (demand.rules->least_loaded) return site.hardware.models.size() < many_kinds;
+  return !demand.topology && !site.serial_at_end && !demand.asked->contiguous;
 }
 
 Shortlist shortlist(Picker& picker, const Bits& pool) {

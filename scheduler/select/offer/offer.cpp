@@ -283,6 +283,28 @@ Count cpus_offered(const Prospect& prospect, NodeId node) {
       .cpus;
 }
 
+AmountBand memory_alike(const Demand& demand, const NodeShape& shape) {
+  AmountBand band;
+  if (!demand.rules->counts_memory) return band;
+  // Offers tell apart only how often a node's memory holds `each`, up to `most` times.
+  const auto count_in = [&](Count each, Count most) {
+    if (each == 0) return;
+    const bool is_plenty = shape.memory >= times(each, most);
+    const Count held = is_plenty ? most : shape.memory / each;
+    band.least = std::max(band.least, times(held, each));
+    if (!is_plenty) band.most = std::min(band.most, (held + 1) * each - 1);
+  };
+  if (demand.memory.per_cpu) {
+    // With one task a core, each CPU of the job brings the memory of its whole core.
+    const Count charged = demand.tasks_per_core == 1 ? demand.cpus_per_core(shape) : 1;
+    count_in(demand.memory.megabytes, shape.cores() * shape.cpus_per_core * charged);
+  } else {
+    count_in(demand.least_memory, 1);
+  }
+  for (const GresNeed& need : demand.gres) count_in(need.memory_each, boundless);
+  return band;
+}
+
 Count unused_cpus(const Prospect& prospect, NodeId node) {
   const NodeShape& shape = prospect.site.hardware.shape_of(node);
   if (prospect.view.kind == View::Taken::every_job)

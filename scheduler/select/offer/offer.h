@@ -62,6 +62,8 @@ struct Offer {
 Offer offer_of(const Prospect& prospect, NodeId node);
 // The same as offer_of(...).cpus, and far quicker for most jobs.
 Count cpus_offered(const Prospect& prospect, NodeId node);
+// Idle nodes of this one's model make the same offer as it does while their memory lies in this band.
+AmountBand memory_alike(const Demand& demand, const NodeShape& shape);
 // The CPUs that are free in the prospect's view, whether or not the job can use them.
 Count unused_cpus(const Prospect& prospect, NodeId node);
 

@@ -7,7 +7,7 @@
 
 namespace confc::scheduling {
 
-// cpus_offered() for thousands of busy nodes. For most jobs it follows from a node's shape, its free cores
+// cpus_offered() for thousands of busy nodes. For most jobs it follows from a node's model, its free cores
 // and how many of those have the job's memory, so it is worked out once for each such case.
 class OfferMemo {
  public:
@@ -22,7 +22,7 @@ class OfferMemo {
     if (spare.memory < times(fed_cpus, cpu_memory_)) fed_cpus = spare.memory / cpu_memory_;
     // A node has at most 65,535 CPUs.
     const auto key =
-        std::uint64_t{segment_.shape} << 32 | static_cast<std::uint64_t>(spare.cores << 16 | fed_cpus);
+        std::uint64_t{segment_.model} << 32 | static_cast<std::uint64_t>(spare.cores << 16 | fed_cpus);
     const std::size_t slot = key * 0x9e3779b97f4a7c15U >> (64 - slot_bits);
     return slot < slots_.size() && slots_[slot].key == key ? slots_[slot].cpus : work_out(node, slot, key);
   }

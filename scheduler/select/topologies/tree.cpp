@@ -22,28 +22,31 @@ struct Below {
 
 std::vector<Below> tally_switches(const Picker& picker, const std::vector<NodeRun>& runs,
                                   const SwitchTree& tree) {
-  std::vector<Below> below(tree.switches.size());
+  std::vector<Below> covered(tree.covers.size());
   for (const NodeRun& run : runs) {
-    for (const std::uint32_t id : tree.branch(run.first).switches) {
-      below[id].nodes += run.size();
-      below[id].cpus += run.size() * run.all_cpus;
-      below[id].best_rank = std::min(below[id].best_rank, run.rank);
+    for (const std::uint32_t cover : tree.branch(run.first).covers) {
+      covered[cover].nodes += run.size();
+      covered[cover].cpus += run.size() * run.all_cpus;
+      covered[cover].best_rank = std::min(covered[cover].best_rank, run.rank);
     }
   }
   if (const Bits* required = picker.goal().required) {
     for (const NodeId node : *required) {
-      for (const std::uint32_t id : tree.branch(node).switches) {
-        ++below[id].required;
-        below[id].is_used = true;
+      for (const std::uint32_t cover : tree.branch(node).covers) {
+        ++covered[cover].required;
+        covered[cover].is_used = true;
       }
     }
   }
+  std::vector<Below> below;
+  below.reserve(tree.switches.size());
+  for (const SwitchTree::Switch& each : tree.switches) below.push_back(covered[each.cover]);
   return below;
 }
 
 bool is_below(const SwitchTree& tree, const NodeRun& run, std::uint32_t id) {
-  const std::vector<std::uint32_t>& above = tree.branch(run.first).switches;
-  return std::find(above.begin(), above.end(), id) != above.end();
+  const std::vector<std::uint32_t>& above = tree.branch(run.first).covers;
+  return std::find(above.begin(), above.end(), tree.switches[id].cover) != above.end();
 }
 
 // Takes what is left below a leaf, and gives the number of nodes that this was.
@@ -57,6 +60,12 @@ Count take_leaf(Picker& picker, std::vector<NodeRun>& runs, const SwitchTree& tr
   }
   return nodes;
 }
+
+// A leaf that the job does not use yet, and may.
+struct OpenLeaf {
+  std::uint32_t id = 0;
+  Count distance = 0;  // to all the switches in use, summed
+};
 
 // select/cons_tres takes whole leaf switches, as few and as near one another as may be.
 class SwitchSearch {
@@ -100,11 +109,17 @@ class SwitchSearch {
   }
 
   void take_leaves() {
-    distance_.assign(below_.size(), 0);
     for (std::uint32_t id = 0; id < below_.size() && !picker_.has_ended(); ++id) {
-      if (!below_[id].is_used) continue;
-      if (tree_.switches[id].level == 0) discount(id, take_leaf(picker_, left_, tree_, id));
-      add_distances(id);
+      if (tree_.switches[id].level != 0) continue;
+      if (below_[id].is_used) {
+        discount(id, take_leaf(picker_, left_, tree_, id));
+      } else if (below_[id].nodes > 0) {
+        open_leaves_.push_back({id});
+      }
+    }
+    // Spines come last in most files, and one that is no parent puts every leaf out of reach.
+    for (auto id = static_cast<std::uint32_t>(below_.size()); id-- > 0 && !picker_.has_ended();) {
+      if (below_[id].is_used) add_distances(id);
     }
     while (!picker_.has_ended()) {
       const std::optional<std::uint32_t> leaf = next_leaf();
@@ -153,16 +168,21 @@ class SwitchSearch {
     }
     if (!picker_.would_suffice(supply)) return false;
 
-    for (Below& below : below_) below.nodes = below.required;
+    std::vector<Below> covered(tree_.covers.size());
     for (NodeRun& run : left_) {
       if (run.rank <= worst) {
-        for (const std::uint32_t id : tree_.branch(run.first).switches) {
-          below_[id].nodes += run.size();
-          below_[id].is_used = below_[id].is_used || run.rank < worst;
+        for (const std::uint32_t cover : tree_.branch(run.first).covers) {
+          covered[cover].nodes += run.size();
+          covered[cover].is_used = covered[cover].is_used || run.rank < worst;
         }
       }
       if (run.rank < worst) picker_.take_all(run);
       if (run.rank != worst) run.cpus = 0;
+    }
+    for (std::uint32_t id = 0; id < below_.size(); ++id) {
+      const Below& cover = covered[tree_.switches[id].cover];
+      below_[id].nodes = below_[id].required + cover.nodes;
+      below_[id].is_used = below_[id].is_used || cover.is_used;
     }
     return true;
   }
@@ -176,9 +196,10 @@ class SwitchSearch {
   }
 
   void add_distances(std::uint32_t from) {
-    for (std::uint32_t id = 0; id < below_.size(); ++id) {
-      if (below_[id].nodes > 0) distance_[id] = std::min(boundless, distance_[id] + tree_.hops(from, id));
-    }
+    for (OpenLeaf& leaf : open_leaves_) leaf.distance += tree_.hops(from, leaf.id);
+    std::erase_if(open_leaves_, [&](const OpenLeaf& leaf) {
+      return leaf.distance >= boundless || below_[leaf.id].nodes == 0;
+    });
   }
 
   bool fits(std::uint32_t id) const {
@@ -201,21 +222,18 @@ class SwitchSearch {
   }
 
   std::optional<std::uint32_t> next_leaf() const {
-    std::optional<std::uint32_t> best;
-    for (std::uint32_t id = 0; id < below_.size(); ++id) {
-      if (tree_.switches[id].level != 0 || below_[id].is_used || below_[id].nodes == 0 ||
-          distance_[id] == boundless)
-        continue;
-      if (best && distance_[id] > distance_[*best]) continue;
+    const OpenLeaf* best = nullptr;
+    for (const OpenLeaf& leaf : open_leaves_) {
+      if (best && leaf.distance > best->distance) continue;
       if (best) {
-        const auto [mine, theirs] = rivals(id, *best);
+        const auto [mine, theirs] = rivals(leaf.id, best->id);
         const bool wins_if_nearer =
             policy_.nearest_fitting_switch ? fits(mine) : merit(mine) <= merit(theirs);
-        if (distance_[id] < distance_[*best] ? !wins_if_nearer : merit(mine) >= merit(theirs)) continue;
+        if (leaf.distance < best->distance ? !wins_if_nearer : merit(mine) >= merit(theirs)) continue;
       }
-      best = id;
+      best = &leaf;
     }
-    return best;
+    return best ? std::optional(best->id) : std::nullopt;
   }
 
   Picker& picker_;
@@ -224,7 +242,7 @@ class SwitchSearch {
   std::vector<Below> below_;
   std::optional<std::uint32_t> top_;
   std::vector<NodeRun> left_;
-  std::vector<Count> distance_;  // to all the switches in use, summed
+  std::vector<OpenLeaf> open_leaves_;
 };
 
 // The leaves of the lowest switch that is enough, as select/linear and select/cons_res do.
@@ -277,8 +295,11 @@ class TreeTopology : public NodeTopology {
     const Bits leaves = leaves_of(nodes);
     Bits all = nodes;
     for (NodeId node = 0; node < nodes.size(); node = end_of_peers(node)) {
-      if (std::ranges::any_of(tree_.branch(node).switches, [&](std::uint32_t id) { return leaves.test(id); }))
-        all.set_range(node, end_of_peers(node));
+      for (const std::uint32_t cover : tree_.branch(node).covers) {
+        if (std::ranges::any_of(tree_.covers[cover].leaves,
+                                [&](std::uint32_t id) { return leaves.test(id); }))
+          all.set_range(node, end_of_peers(node));
+      }
     }
     return all;
   }
@@ -291,8 +312,8 @@ class TreeTopology : public NodeTopology {
   Bits leaves_of(const Bits& nodes) const {
     Bits leaves(tree_.switches.size());
     for (NodeId node = nodes.next(0); node < nodes.size(); node = nodes.next(end_of_peers(node))) {
-      for (const std::uint32_t id : tree_.branch(node).switches) {
-        if (tree_.switches[id].level == 0) leaves.set(id);
+      for (const std::uint32_t cover : tree_.branch(node).covers) {
+        for (const std::uint32_t id : tree_.covers[cover].leaves) leaves.set(id);
       }
     }
     return leaves;

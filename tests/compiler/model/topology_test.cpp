@@ -37,7 +37,7 @@ TEST(Topology, YamlReplacesTheOtherFileFromItsRelease) {
 TEST(Topology, ARingKeepsItsOrder) {
   const Cluster cluster = cluster_of(
       "TopologyPlugin=topology/ring\nNodeName=n[1-3]\n--- topology.conf\nRingName=r Nodes=n3,n1,n2\n");
-  EXPECT_THAT(cluster.topology().all.front().units[0].nodes, ElementsAre(2, 0, 1));
+  EXPECT_THAT(cluster.topology().all.front().units[0].ring, ElementsAre(2, 0, 1));
 }
 
 TEST(Topology, ANodeMayMoveItself) {

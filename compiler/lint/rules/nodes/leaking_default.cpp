@@ -35,9 +35,7 @@ void check_leaking_default(const Context& context, Report& report) {
   if (!nodes_are_known(context) || !partitions_are_known) return;
 
   std::vector<bool> takes_jobs(cluster.groups.size());
-  for (const Partition& partition : cluster.partitions) {
-    for (const NodeId node : partition.nodes) takes_jobs[cluster.nodes[node].group] = true;
-  }
+  for (const NodeId node : nodes_in_partitions(cluster)) takes_jobs[cluster.nodes[node].group] = true;
   if (std::ranges::count(takes_jobs, false) == 0) return;
   std::set<const Setting*> compute_settings;
   std::set<std::string_view> compute_stems;  // a node named like the compute nodes is a spare one

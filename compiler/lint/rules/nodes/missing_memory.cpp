@@ -22,17 +22,14 @@ void check_missing_memory(const Context& context, Report& report) {
   }
   if (context.config.slurm.incomplete) return;
 
-  std::vector<bool> takes_jobs(cluster.nodes.size());
-  for (const Partition& partition : cluster.partitions) {
-    for (const NodeId node : partition.nodes) takes_jobs[node] = true;
-  }
+  const NodeRanges taking_jobs = nodes_in_partitions(cluster);
   const NodeGroup* first = nullptr;
   std::vector<NodeId> nodes;
   for (const NodeGroup& group : cluster.groups) {
     if (group.record->damaged) return;
     if (group.settings.find("RealMemory") != nullptr) continue;
     for (const NodeId node : group.nodes) {
-      if (takes_jobs[node]) nodes.push_back(node);
+      if (taking_jobs.contains(node)) nodes.push_back(node);
     }
     if (first == nullptr && !nodes.empty()) first = &group;
   }

@@ -34,12 +34,13 @@ MemorySetting memory_setting(const Context& context, const Partition& partition,
   return {};
 }
 
-// Empty when a node's size is not stated, which missing-memory reports.
-std::optional<std::uint64_t> largest_memory(const Cluster& cluster, const Partition& partition) {
+// Empty when a node has `enough`, or when its size is not stated, which missing-memory reports.
+std::optional<std::uint64_t> largest_memory(const Cluster& cluster, const Partition& partition,
+                                            std::uint64_t enough) {
   std::optional<std::uint64_t> largest;
   for (const NodeId node : partition.nodes) {
     const std::uint64_t size = cluster.group_of(node).real_memory;
-    if (size <= 1) return std::nullopt;
+    if (size <= 1 || size >= enough) return std::nullopt;
     largest = std::max(largest.value_or(0), size);
   }
   return largest;
@@ -50,7 +51,7 @@ void check_partition_memory(const Context& context, Report& report) {
     const MemorySetting usual = memory_setting(context, partition, "Def");
     if (usual.setting == nullptr || partition.record->damaged) continue;
     const MemorySetting most = memory_setting(context, partition, "Max");
-    const auto largest = largest_memory(context.cluster, partition);
+    const auto largest = largest_memory(context.cluster, partition, usual.size);
     const Span span =
         is_own(*partition.record, usual.setting) ? usual.setting->span() : partition.record->head.span();
     const std::string subject = fmt::format("in partition `{}`, {} ({} MB) is above", partition.name,
@@ -61,7 +62,7 @@ void check_partition_memory(const Context& context, Report& report) {
     if (comparable && usual.size > most.size) {
       report.warning(span, fmt::format("{} {} ({} MB)", subject, most.setting->name, most.size),
                      "Give the partition a default within its limit.");
-    } else if (largest && usual.size > *largest && !has_dynamic_nodes(context)) {
+    } else if (largest && !has_dynamic_nodes(context)) {
       report.warning(
           span,
           fmt::format("{} the memory of its largest node ({} MB), so no default job fits", subject, *largest),

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/lint/support/nodes.h"
 #include "compiler/lint/support/settings.h"
 #include "compiler/source/text.h"
 
@@ -32,16 +33,20 @@ void check_missing_default_memory(const Context& context, Report& report) {
   if (std::ranges::any_of(memory_size_keys, [&](std::string_view key) { return top.number(key) != 0U; }))
     return;
 
-  const Partition* first = nullptr;
   std::uint64_t per_cpu = unlimited;
+  std::vector<NodeId> sharable;
+  for (const NodeId node : nodes_in_partitions(cluster, needs_default_memory)) {
+    const NodeGroup& group = cluster.group_of(node);
+    if (group.cpus < 2 || group.real_memory < group.cpus) continue;
+    per_cpu = std::min(per_cpu, group.real_memory / group.cpus);
+    sharable.push_back(node);
+  }
+  const NodeRanges wasted = NodeRanges::of(sharable);
+  const Partition* first = nullptr;
   for (const Partition& partition : cluster.partitions) {
-    if (!needs_default_memory(partition)) continue;
-    for (const NodeId node : partition.nodes) {
-      const NodeGroup& group = cluster.group_of(node);
-      if (group.cpus < 2 || group.real_memory < group.cpus) continue;
-      per_cpu = std::min(per_cpu, group.real_memory / group.cpus);
-      if (first == nullptr || partition.is_default) first = &partition;
-    }
+    if ((first == nullptr || partition.is_default) && needs_default_memory(partition) &&
+        partition.nodes.intersects(wasted))
+      first = &partition;
   }
   if (first == nullptr) return;
   const bool is_chosen = top.find("SelectTypeParameters") != nullptr;

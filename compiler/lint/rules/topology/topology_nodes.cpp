@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -28,7 +29,7 @@ std::vector<bool> check_listed_nodes(const Context& context, const Topology& top
     if (undefined.empty()) undefined_span = unit.node_span;
     if (repeated.empty()) repeated_span = unit.node_span;
     undefined.insert(undefined.end(), unit.undefined_nodes.begin(), unit.undefined_nodes.end());
-    for (const NodeId node : unit.nodes) {
+    for (const NodeId node : unit.ring.empty() ? unit.nodes.ids() : unit.ring) {
       if (placed[node]) repeated.push_back(node);
       placed[node] = true;
     }
@@ -50,15 +51,12 @@ std::vector<bool> check_listed_nodes(const Context& context, const Topology& top
 void check_coverage(const Context& context, const Topology& topology, const std::vector<bool>& placed,
                     Report& report) {
   const Cluster& cluster = context.cluster;
-  std::vector<bool> needed(cluster.nodes.size());
-  for (const Partition& partition : cluster.partitions) {
-    if (&context.cluster.topology().of(partition) != &topology) continue;
-    for (const NodeId node : partition.nodes) needed[node] = true;
-  }
+  const NodeRanges needed = nodes_in_partitions(
+      cluster, [&](const Partition& partition) { return &cluster.topology().of(partition) == &topology; });
   std::vector<NodeId> missing;
   std::vector<NodeId> idle;  // in no partition that uses this topology
   for (NodeId node = 0; node < placed.size(); ++node) {
-    if (!placed[node]) (needed[node] ? missing : idle).push_back(node);
+    if (!placed[node]) (needed.contains(node) ? missing : idle).push_back(node);
   }
   const Span span = topology.units.front().span;
   const std::string_view noun = unit_noun(topology.kind);
@@ -85,13 +83,17 @@ void check_common_parent(const Context& context, const Topology& topology, const
   for (const TopologyUnit& unit : topology.units) {
     for (const std::uint32_t child : unit.children) is_child[child] = true;
   }
+  std::vector<NodeRange> unplaced;
+  for (NodeId node = 0; node < placed.size(); ++node) {
+    if (!placed[node]) unplaced.push_back({node, node + 1});
+  }
+  const NodeRanges left_out(std::move(unplaced));
   for (const Partition& partition : context.cluster.partitions) {
     if (&context.cluster.topology().of(partition) != &topology) continue;
-    std::vector<NodeId> nodes = partition.nodes;
-    std::erase_if(nodes, [&](NodeId node) { return !placed[node]; });
+    const NodeRanges nodes = partition.nodes - left_out;
     bool is_spanned = false;
     for (std::size_t index = 0; index < is_child.size() && !is_spanned; ++index) {
-      is_spanned = !is_child[index] && std::ranges::includes(topology.units[index].nodes, nodes);
+      is_spanned = !is_child[index] && topology.units[index].nodes.contains(nodes);
     }
     if (is_spanned) continue;
     report.warning(topology.units.back().span,
