@@ -3,6 +3,8 @@ add_library(confc_scheduler STATIC ${sources})
 confc_configure(confc_scheduler)
 confc_expose(confc_scheduler scheduler)
 target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live)
+# At -O2, GCC leaves the loops over sets of nodes without vector instructions.
+target_compile_options(confc_scheduler PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 confc_registry(confc_scheduler FOLDER "${CMAKE_CURRENT_SOURCE_DIR}/admission/limits" HEADER scheduler/admission/limit.h
                NAMESPACE confc::scheduling TYPE LimitKind SUFFIX _limit FUNCTION all_limits)

@@ -49,7 +49,8 @@ PendingReason reason_for_waiting(const scheduling::SiteRules& site, const schedu
 }
 
 Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
-                    const PartitionCandidate& job, const Bits* within, scheduling::Moment moment) {
+                    const PartitionCandidate& job, const Bits* within, scheduling::Moment moment,
+                    bool needs_reason) {
   if (job.barred != PendingReason::none) return tl::unexpected(job.barred);
   const Demand& demand = *job.demand;
   const bool is_now = moment == scheduling::Moment::now;
@@ -64,8 +65,17 @@ Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupan
       return std::move(*found);
     }
   }
+  if (!needs_reason) return tl::unexpected(PendingReason::resources);
   return tl::unexpected(
       reason_for_waiting(site, occupancy, demand, usable_pool({site, occupancy, demand, {}}, within)));
+}
+
+Selection select_now(Scheduler::State& state, const PartitionCandidate& job, const Bits* within,
+                     bool needs_reason) {
+  if (!job.charge || job.barred != PendingReason::none)
+    return select_at(state.site, state.occupancy, job, within, scheduling::Moment::now, needs_reason);
+  const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
+  return select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now, needs_reason);
 }
 
 }  // namespace
@@ -105,15 +115,16 @@ std::uint32_t Scheduler::line_count() const {
 }
 
 Selection Scheduler::select(const PartitionCandidate& job, const Bits* within) {
-  State& state = *state_;
-  if (!job.charge || job.barred != PendingReason::none)
-    return select_at(state.site, state.occupancy, job, within, scheduling::Moment::now);
-  const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
-  return select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now);
+  return select_now(*state_, job, within, true);
+}
+
+std::optional<Allocation> Scheduler::try_select(const PartitionCandidate& job, const Bits* within) {
+  Selection selection = select_now(*state_, job, within, false);
+  return selection ? std::optional(std::move(*selection)) : std::nullopt;
 }
 
 Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* within) {
-  return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::when_idle);
+  return select_at(state_->site, state_->occupancy, job, within, scheduling::Moment::when_idle, true);
 }
 
 std::string_view Scheduler::topology_reason(const PartitionCandidate& job, const Bits* within) const {
@@ -174,15 +185,9 @@ Allocation Scheduler::whole_nodes(std::uint32_t partition, const std::vector<Nod
   return allocation;
 }
 
-void Scheduler::commit(const Allocation& allocation) {
-  state_->occupancy.hold_cores(allocation, true);
-  state_->occupancy.hold_rest(allocation, true);
-}
+void Scheduler::commit(const Allocation& allocation) { state_->occupancy.hold(allocation, true); }
 
-void Scheduler::release(const Allocation& allocation) {
-  state_->occupancy.hold_cores(allocation, false);
-  state_->occupancy.hold_rest(allocation, false);
-}
+void Scheduler::release(const Allocation& allocation) { state_->occupancy.hold(allocation, false); }
 
 void Scheduler::suspend(const Allocation& allocation) { state_->occupancy.hold_cores(allocation, false); }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,8 @@ class Scheduler {
 
   // Where the job would start now, on nodes of `within` when given. It changes nothing but caches.
   Selection select(const PartitionCandidate& job, const Bits* within = nullptr);
+  // The same, without the cost of finding out why not.
+  std::optional<Allocation> try_select(const PartitionCandidate& job, const Bits* within);
   // The same as if no job ran, for planning a later start on nodes that will be free by then.
   Selection select_on_idle(const PartitionCandidate& job, const Bits* within = nullptr);
   // What squeue shows in the place of Resources for a job that select() refuses, as "No suitable topology

@@ -71,17 +71,17 @@ void by_held_blocks(const Prospect& prospect, Bits& nodes) {
 }
 
 void by_free_cores(const Prospect& prospect, Bits& nodes) {
-  nodes &= prospect.occupancy.by_cores.at_least(prospect.demand.least_cores);
+  prospect.occupancy.by_cores.keep_at_least(prospect.demand.least_cores, nodes);
 }
 
 void by_free_memory(const Prospect& prospect, Bits& nodes) {
   const Demand& demand = prospect.demand;
-  if (demand.rules->counts_memory) nodes &= prospect.occupancy.by_memory.at_least(demand.least_memory);
+  if (demand.rules->counts_memory) prospect.occupancy.by_memory.keep_at_least(demand.least_memory, nodes);
 }
 
 void by_free_gpus(const Prospect& prospect, Bits& nodes) {
   const Demand& demand = prospect.demand;
-  if (demand.least_gpus > 0) nodes &= prospect.occupancy.by_gpus.at_least(demand.least_gpus);
+  if (demand.least_gpus > 0) prospect.occupancy.by_gpus.keep_at_least(demand.least_gpus, nodes);
 }
 
 struct FilterStep {

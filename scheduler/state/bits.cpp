@@ -17,8 +17,22 @@ std::uint64_t span_mask(std::uint32_t word, std::uint32_t begin, std::uint32_t e
 }  // namespace
 
 Bits::Bits(std::size_t size, bool full) : size_(static_cast<std::uint32_t>(size)) {
-  if (size_ > small_size) large_.resize(word_count());
+  if (size_ > small_size) large_ = std::make_unique<std::uint64_t[]>(word_count());
   if (full) set_range(0, size_);
+}
+
+void Bits::copy_large(const Bits& other) {
+  if (!large_) large_ = std::make_unique_for_overwrite<std::uint64_t[]>(other.word_count());
+  std::copy_n(other.words(), other.word_count(), large_.get());
+}
+
+Bits& Bits::operator=(const Bits& other) {
+  if (this == &other) return *this;
+  if (size_ != other.size_) large_.reset();
+  size_ = other.size_;
+  small_ = other.small_;
+  if (other.large_) copy_large(other);
+  return *this;
 }
 
 Bits Bits::of(std::size_t size, const std::vector<std::uint32_t>& members) {
@@ -46,33 +60,29 @@ void Bits::set_range(std::uint32_t begin, std::uint32_t end, bool value) {
 void Bits::clear() { std::fill_n(words(), word_count(), 0); }
 
 void Bits::keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end) {
-  std::uint32_t surplus = next(begin);
-  for (; count > 0 && surplus < end; --count) surplus = next(surplus + 1);
-  if (surplus < end) set_range(surplus, end, false);
+  std::uint64_t* mine = words();
+  for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
+    std::uint64_t surplus = mine[word] & span_mask(word, begin, end);
+    for (; count > 0 && surplus != 0; --count) surplus &= surplus - 1;
+    mine[word] ^= surplus;
+  }
 }
-
-std::uint32_t Bits::count() const { return count_common(*this); }
 
 std::uint32_t Bits::count(std::uint32_t begin, std::uint32_t end) const {
   const std::uint64_t* mine = words();
   std::uint32_t total = 0;
   for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
-    total += std::popcount(mine[word] & span_mask(word, begin, end));
+    total += count_in(mine[word] & span_mask(word, begin, end));
   }
   return total;
 }
 
-std::uint32_t Bits::next(std::uint32_t from) const {
-  if (from >= size_) return size_;
+std::uint32_t Bits::next_from_word(std::uint32_t word) const {
   const std::uint64_t* mine = words();
-  const std::uint32_t last = word_count();
-  std::uint32_t word = from / 64;
-  std::uint64_t found = mine[word] & (~std::uint64_t{0} << (from % 64));
-  while (found == 0) {
-    if (++word == last) return size_;
-    found = mine[word];
+  for (const std::uint32_t last = word_count(); word < last; ++word) {
+    if (mine[word] != 0) return word * 64 + std::countr_zero(mine[word]);
   }
-  return word * 64 + std::countr_zero(found);
+  return size_;
 }
 
 std::uint32_t Bits::next_gap(std::uint32_t from) const {
@@ -95,7 +105,7 @@ std::uint32_t Bits::alike_until(std::uint32_t from, std::uint32_t limit) const {
 bool Bits::intersects(const Bits& other) const {
   const std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) {
     if ((mine[word] & theirs[word]) != 0) return true;
   }
   return false;
@@ -104,7 +114,7 @@ bool Bits::intersects(const Bits& other) const {
 bool Bits::contains(const Bits& other) const {
   const std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) {
     if ((~mine[word] & theirs[word]) != 0) return false;
   }
   return true;
@@ -114,30 +124,29 @@ std::uint32_t Bits::count_common(const Bits& other) const {
   const std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
   std::uint32_t total = 0;
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
-    if (const std::uint64_t both = mine[word] & theirs[word]; both != 0) total += std::popcount(both);
-  }
+  for (std::size_t word = 0, last = word_count(); word < last; ++word)
+    total += count_in(mine[word] & theirs[word]);
   return total;
 }
 
 Bits& Bits::operator&=(const Bits& other) {
   std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] &= theirs[word];
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) mine[word] &= theirs[word];
   return *this;
 }
 
-Bits& Bits::operator|=(const Bits& other) {
+Bits& Bits::add_large(const Bits& other) {
   std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] |= theirs[word];
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) mine[word] |= theirs[word];
   return *this;
 }
 
-Bits& Bits::operator-=(const Bits& other) {
+Bits& Bits::remove_large(const Bits& other) {
   std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) mine[word] &= ~theirs[word];
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) mine[word] &= ~theirs[word];
   return *this;
 }
 
@@ -162,7 +171,7 @@ std::string Bits::ranges(std::uint32_t width) const {
 std::size_t Bits::hash() const {
   const std::uint64_t* mine = words();
   std::uint64_t mixed = size_;
-  for (std::uint32_t word = 0, last = word_count(); word < last; ++word) {
+  for (std::size_t word = 0, last = word_count(); word < last; ++word) {
     mixed = std::rotl((mixed ^ mine[word]) * 0x9e3779b97f4a7c15U, 29);
   }
   return mixed;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +33,19 @@ class Bits {
   };
 
   Bits() = default;
+  Bits(const Bits& other) : size_(other.size_), small_(other.small_) {
+    if (other.large_) copy_large(other);
+  }
+  Bits(Bits&& other) noexcept
+      : size_(std::exchange(other.size_, 0)), small_(other.small_), large_(std::move(other.large_)) {}
+  Bits& operator=(const Bits& other);
+  Bits& operator=(Bits&& other) noexcept {
+    size_ = std::exchange(other.size_, 0);
+    small_ = other.small_;
+    large_ = std::move(other.large_);
+    return *this;
+  }
+  ~Bits() = default;
   explicit Bits(std::size_t size, bool full = false);
   static Bits of(std::size_t size, const std::vector<std::uint32_t>& members);
   static Bits of(std::size_t size, const NodeRanges& nodes);
@@ -38,16 +54,26 @@ class Bits {
   bool test(std::uint32_t at) const { return ((words()[at / 64] >> (at % 64)) & 1U) != 0; }
   void set(std::uint32_t at) { words()[at / 64] |= std::uint64_t{1} << (at % 64); }
   void reset(std::uint32_t at) { words()[at / 64] &= ~(std::uint64_t{1} << (at % 64)); }
-  void set(std::uint32_t at, bool value) { value ? set(at) : reset(at); }
+  void set(std::uint32_t at, bool value) {
+    std::uint64_t& word = words()[at / 64];
+    word = (word & ~(std::uint64_t{1} << (at % 64))) | (static_cast<std::uint64_t>(value) << (at % 64));
+  }
   void set_range(std::uint32_t begin, std::uint32_t end, bool value = true);
   void clear();
   void keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end);  // of those in the range
 
   bool any() const { return next(0) < size_; }
   bool none() const { return !any(); }
-  std::uint32_t count() const;
+  std::uint32_t count() const {
+    return large_ ? count_common(*this) : count_in(small_[0]) + count_in(small_[1]);
+  }
   std::uint32_t count(std::uint32_t begin, std::uint32_t end) const;
-  std::uint32_t next(std::uint32_t from) const;      // the first member from there on, or size()
+  // The first member from there on, or size().
+  std::uint32_t next(std::uint32_t from) const {
+    if (from >= size_) return size_;
+    const std::uint64_t rest = words()[from / 64] >> (from % 64);
+    return rest != 0 ? from + std::countr_zero(rest) : next_from_word(from / 64 + 1);
+  }
   std::uint32_t next_gap(std::uint32_t from) const;  // likewise the first that is not a member
   // Where the members, or the gap, that `from` is among end; at most `limit`.
   std::uint32_t alike_until(std::uint32_t from, std::uint32_t limit) const;
@@ -56,12 +82,23 @@ class Bits {
   std::uint32_t count_common(const Bits& other) const;
 
   Bits& operator&=(const Bits& other);
-  Bits& operator|=(const Bits& other);
-  Bits& operator-=(const Bits& other);
+  Bits& operator|=(const Bits& other) {
+    if (large_) return add_large(other);
+    small_ = {small_[0] | other.small_[0], small_[1] | other.small_[1]};
+    return *this;
+  }
+  Bits& operator-=(const Bits& other) {
+    if (large_) return remove_large(other);
+    small_ = {small_[0] & ~other.small_[0], small_[1] & ~other.small_[1]};
+    return *this;
+  }
   friend Bits operator&(Bits left, const Bits& right) { return std::move(left &= right); }
   friend Bits operator|(Bits left, const Bits& right) { return std::move(left |= right); }
   friend Bits operator-(Bits left, const Bits& right) { return std::move(left -= right); }
-  bool operator==(const Bits&) const = default;
+  bool operator==(const Bits& other) const {
+    return size_ == other.size_ && small_[0] == other.small_[0] && small_[1] == other.small_[1] &&
+           (!large_ || std::equal(words(), words() + word_count(), other.words()));
+  }
 
   Iterator begin() const { return {*this, next(0)}; }
   Iterator end() const { return {*this, size_}; }
@@ -71,17 +108,23 @@ class Bits {
   std::size_t hash() const;
 
   // 64 members to a word, the lowest first. The bits from size() on must stay clear.
-  std::uint64_t* words() { return size_ <= small_size ? small_.data() : large_.data(); }
-  const std::uint64_t* words() const { return size_ <= small_size ? small_.data() : large_.data(); }
+  std::uint64_t* words() { return large_ ? large_.get() : small_.data(); }
+  const std::uint64_t* words() const { return large_ ? large_.get() : small_.data(); }
+  std::uint32_t word_count() const { return (size_ + 63) / 64; }
 
  private:
   static constexpr std::uint32_t small_size = 128;
 
-  std::uint32_t word_count() const { return (size_ + 63) / 64; }
+  // Where the processor may lack an instruction for it, std::popcount is a call.
+  static std::uint32_t count_in(std::uint64_t word) { return word == 0 ? 0 : std::popcount(word); }
+  void copy_large(const Bits& other);
+  Bits& add_large(const Bits& other);
+  Bits& remove_large(const Bits& other);
+  std::uint32_t next_from_word(std::uint32_t word) const;
 
   std::uint32_t size_ = 0;
   std::array<std::uint64_t, small_size / 64> small_{};
-  std::vector<std::uint64_t> large_;
+  std::unique_ptr<std::uint64_t[]> large_;  // null up to `small_size`
 };
 
 }  // namespace confc

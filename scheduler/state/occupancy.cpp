@@ -1,13 +1,9 @@
 #include "scheduler/state/occupancy.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace confc::scheduling {
 namespace {
-
-// An exact index has no steps beyond this, so that a node with a huge core count costs little.
-constexpr Count most_exact_steps = 1024;
 
 void count_devices(const NodeShape& shape, const GresShare& share, Count sign, std::vector<Count>& in_use) {
   const bool is_plain = share.devices.size() == 0;
@@ -25,42 +21,15 @@ void count_devices(const NodeShape& shape, const GresShare& share, Count sign, s
   }
 }
 
+Count free_gpus(const NodeShape& shape, const NodeLoad& load) {
+  Count gpus = 0;
+  for (std::size_t at = 0; at < shape.devices.size(); ++at) {
+    if (shape.devices[at].gpu) gpus += shape.devices[at].count - load.devices[at];
+  }
+  return gpus;
+}
+
 }  // namespace
-
-// One by one up to 8, then four steps for each doubling.
-std::uint16_t CapacityIndex::step_for(Count amount) const {
-  if (amount < 8 || is_exact_)
-    return static_cast<std::uint16_t>(std::clamp<Count>(amount, 0, most_exact_steps));
-  const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(amount))) - 3;
-  return static_cast<std::uint16_t>(shift * 4 + (amount >> shift));
-}
-
-void CapacityIndex::set(NodeId node, Count amount) {
-  const std::uint16_t step = step_for(amount);
-  if (steps_.size() < step) {
-    steps_.resize(step, none_);
-    counts_.resize(step);
-  }
-  std::uint16_t& current = step_of_[node];
-  for (; current < step; ++current) {
-    steps_[current].set(node);
-    ++counts_[current];
-  }
-  for (; current > step; --current) {
-    steps_[current - 1].reset(node);
-    --counts_[current - 1];
-  }
-}
-
-const Bits& CapacityIndex::at_least(Count amount) const {
-  const std::size_t step = step_for(std::max<Count>(amount, 1));
-  return step <= steps_.size() ? steps_[step - 1] : none_;
-}
-
-Count CapacityIndex::count_at_least(Count amount) const {
-  const std::size_t step = step_for(std::max<Count>(amount, 1));
-  return step <= counts_.size() ? counts_[step - 1] : 0;
-}
 
 Occupancy::Occupancy(const SiteRules& site)
     : usable(site.node_count()),
@@ -91,60 +60,90 @@ Occupancy::Occupancy(const SiteRules& site)
     loads_[node].free_cores = shape.usable_cores();
     loads_[node].devices.resize(shape.devices.size());
     spare_[node].memory = shape.memory;
+    by_cores.add(node, shape.usable_core_count());
+    by_memory.add(node, shape.memory);
+    by_gpus.add(node, free_gpus(shape, loads_[node]));
     index_cores(node);
     index_rest(node);
   }
 }
 
-void Occupancy::hold_cores(const Allocation& allocation, bool held) {
+void Occupancy::move_cores(const Allocation& allocation, const NodeShare& share, bool held) {
+  NodeLoad& load = loads_[share.node];
+  Count& layer = layer_cores[allocation.partition][allocation.layer];
+  if (held) {
+    load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing,
+                              allocation.is_willing, allocation.bars_other_users, allocation.user,
+                              share.cores});
+    load.free_cores -= share.cores;
+    layer += share.cores.count();
+    return;
+  }
+  const auto mine = std::ranges::find_if(load.tenancies, [&](const Tenancy& tenancy) {
+    return tenancy.cores == share.cores && tenancy.partition == allocation.partition &&
+           tenancy.layer == allocation.layer && tenancy.sharing == allocation.sharing &&
+           tenancy.user == allocation.user && tenancy.bars_other_users == allocation.bars_other_users;
+  });
+  if (mine == load.tenancies.end()) return;
+  if (mine + 1 != load.tenancies.end()) *mine = std::move(load.tenancies.back());
+  load.tenancies.pop_back();
+  load.free_cores |= share.cores;
+  // With --core-spec, the job may have held some of these.
+  for (const std::uint32_t core : site_.hardware.shape_of(share.node).reserved_cores)
+    load.free_cores.reset(core);
+  for (const Tenancy& other : load.tenancies) load.free_cores -= other.cores;
+  layer -= share.cores.count();
+}
+
+void Occupancy::move_rest(const NodeShare& share, bool held) {
+  const Count sign = held ? 1 : -1;
+  NodeLoad& load = loads_[share.node];
+  load.jobs = held ? load.jobs + 1 : load.jobs - 1;
+  spare_[share.node].memory -= sign * bounded(share.memory);
+  for (const GresShare& gres : share.gres)
+    count_devices(site_.hardware.shape_of(share.node), gres, sign, load.devices);
+}
+
+void Occupancy::note_cores(const Allocation& allocation, bool held) {
   std::vector<Count>& layers = layer_cores[allocation.partition];
   if (layers.size() <= allocation.layer) layers.resize(allocation.layer + 1);
-  for (const NodeShare& share : allocation.nodes) {
-    NodeLoad& load = loads_[share.node];
-    if (held) {
-      load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing,
-                                allocation.is_willing, share.cores, allocation.user,
-                                allocation.bars_other_users});
-      load.free_cores -= share.cores;
-      layers[allocation.layer] += share.cores.count();
-    } else {
-      const auto mine = std::ranges::find_if(load.tenancies, [&](const Tenancy& tenancy) {
-        return tenancy.partition == allocation.partition && tenancy.layer == allocation.layer &&
-               tenancy.sharing == allocation.sharing && tenancy.cores == share.cores &&
-               tenancy.user == allocation.user && tenancy.bars_other_users == allocation.bars_other_users;
-      });
-      if (mine == load.tenancies.end()) continue;
-      std::swap(*mine, load.tenancies.back());
-      load.tenancies.pop_back();
-      load.free_cores |= share.cores;
-      // With --core-spec, the job may have held some of these.
-      for (const std::uint32_t core : site_.hardware.shape_of(share.node).reserved_cores)
-        load.free_cores.reset(core);
-      for (const Tenancy& other : load.tenancies) load.free_cores -= other.cores;
-      layers[allocation.layer] -= share.cores.count();
-    }
-    index_cores(share.node);
-  }
   if (allocation.bars_other_users) owners += held ? 1 : -1;
   if (allocation.holds_blocks) fence_blocks(allocation, held);
-  if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores) {
+  if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores)
     list_tenant(allocation, held);
+}
+
+void Occupancy::note_licenses(const Allocation& allocation, bool held) {
+  for (const LicenseShare& share : allocation.licenses)
+    free_licenses[share.license] -= (held ? 1 : -1) * bounded(share.count);
+}
+
+void Occupancy::hold(const Allocation& allocation, bool held) {
+  note_cores(allocation, held);
+  note_licenses(allocation, held);
+  for (const NodeShare& share : allocation.nodes) {
+    move_cores(allocation, share, held);
+    move_rest(share, held);
+    index_cores(share.node);
+    index_rest(share.node);
+  }
+}
+
+void Occupancy::hold_cores(const Allocation& allocation, bool held) {
+  note_cores(allocation, held);
+  for (const NodeShare& share : allocation.nodes) {
+    move_cores(allocation, share, held);
+    index_cores(share.node);
+    index_rest(share.node);
   }
 }
 
 void Occupancy::hold_rest(const Allocation& allocation, bool held) {
-  const Count sign = held ? 1 : -1;
+  note_licenses(allocation, held);
   for (const NodeShare& share : allocation.nodes) {
-    NodeLoad& load = loads_[share.node];
-    load.jobs = held ? load.jobs + 1 : load.jobs - 1;
-    spare_[share.node].memory -= sign * bounded(share.memory);
-    for (const GresShare& gres : share.gres) {
-      count_devices(site_.hardware.shape_of(share.node), gres, sign, load.devices);
-    }
+    move_rest(share, held);
     index_rest(share.node);
   }
-  for (const LicenseShare& share : allocation.licenses)
-    free_licenses[share.license] -= sign * bounded(share.count);
 }
 
 void Occupancy::set_power(NodeId node, NodePower power) {
@@ -182,28 +181,31 @@ void Occupancy::index_cores(NodeId node) {
   ++changes[node / district_size];
   by_cores.set(node, cores);
   running.set(node, !load.tenancies.empty());
-  closed.reset(node);
-  unshared.reset(node);
-  layered.reset(node);
-  owned.reset(node);
+  bool is_closed = false;
+  bool is_unshared = false;
+  bool is_layered = false;
+  bool is_owned = false;
   for (const Tenancy& tenancy : load.tenancies) {
-    if (tenancy.sharing == NodeSharing::whole_node) closed.set(node);
-    if (tenancy.sharing == NodeSharing::own_cores) unshared.set(node);
-    if (tenancy.bars_other_users) owned.set(node);
-    if (tenancy.is_willing || site_.partitions[tenancy.partition].layers > 1) layered.set(node);
+    is_closed |= tenancy.sharing == NodeSharing::whole_node;
+    is_unshared |= tenancy.sharing == NodeSharing::own_cores;
+    is_owned |= tenancy.bars_other_users;
+    is_layered |= tenancy.is_willing || site_.partitions[tenancy.partition].layers > 1;
   }
+  closed.set(node, is_closed);
+  unshared.set(node, is_unshared);
+  layered.set(node, is_layered);
+  owned.set(node, is_owned);
 }
 
 void Occupancy::index_rest(NodeId node) {
-  const std::vector<NodeDevice>& devices = site_.hardware.shape_of(node).devices;
-  Count gpus = 0;
-  for (std::size_t at = 0; at < devices.size(); ++at) {
-    if (devices[at].gpu) gpus += devices[at].count - loads_[node].devices[at];
-  }
+  const NodeLoad& load = loads_[node];
+  if (!load.devices.empty()) by_gpus.set(node, free_gpus(site_.hardware.shape_of(node), load));
+  // The memory of a node that can take no job is of no use, and is cheaper to index as none.
+  const bool is_full = closed.test(node) || (spare_[node].cores == 0 && unshared.test(node) &&
+                                             site_.plugin != SelectPlugin::linear);
+  by_memory.set(node, is_full ? 0 : spare_[node].memory);
+  idle.set(node, load.jobs == 0);
   ++changes[node / district_size];
-  by_gpus.set(node, gpus);
-  by_memory.set(node, spare_[node].memory);
-  idle.set(node, loads_[node].jobs == 0);
 }
 
 void Occupancy::fence_blocks(const Allocation& allocation, bool held) {

@@ -5,32 +5,11 @@
 
 #include "scheduler/state/allocation.h"
 #include "scheduler/state/bits.h"
+#include "scheduler/state/capacity_index.h"
 #include "scheduler/state/site.h"
 
 // Who holds what, with indexes that find the nodes with room without visiting the others.
 namespace confc::scheduling {
-
-// Finds the nodes with at least so many free cores, megabytes or GPUs. Unless it is exact, amounts are
-// rounded down to four steps for each doubling.
-class CapacityIndex {
- public:
-  explicit CapacityIndex(std::size_t node_count, bool is_exact = false)
-      : is_exact_(is_exact), step_of_(node_count), none_(node_count) {}
-
-  void set(NodeId node, Count amount);
-  // Every node with that much, and some with a little less.
-  const Bits& at_least(Count amount) const;
-  Count count_at_least(Count amount) const;
-
- private:
-  std::uint16_t step_for(Count amount) const;
-
-  bool is_exact_;
-  std::vector<Bits> steps_;  // steps_[n] holds the nodes on step n + 1 or above
-  std::vector<Count> counts_;
-  std::vector<std::uint16_t> step_of_;
-  Bits none_;
-};
 
 // The cores of one running job on a node.
 struct Tenancy {
@@ -38,9 +17,9 @@ struct Tenancy {
   std::uint32_t layer = 0;
   NodeSharing sharing = NodeSharing::own_cores;
   bool is_willing = false;
-  Bits cores;
-  std::uint32_t user = 0;
   bool bars_other_users = false;
+  std::uint32_t user = 0;
+  Bits cores;
 };
 
 // Under select/linear with OverSubscribe, a running job. A new one of the same size prefers exactly its
@@ -73,6 +52,7 @@ class Occupancy {
 
   explicit Occupancy(const SiteRules& site);
 
+  void hold(const Allocation& allocation, bool held);
   // The rest is memory, GRES and licenses, which a suspended job keeps while it gives up its cores.
   void hold_cores(const Allocation& allocation, bool held);
   void hold_rest(const Allocation& allocation, bool held);
@@ -110,6 +90,10 @@ class Occupancy {
   std::vector<std::uint64_t> changes;  // by district; it grows whenever a node is taken or freed there
 
  private:
+  void move_cores(const Allocation& allocation, const NodeShare& share, bool held);
+  void move_rest(const NodeShare& share, bool held);
+  void note_cores(const Allocation& allocation, bool held);
+  void note_licenses(const Allocation& allocation, bool held);
   void index_cores(NodeId node);
   void index_rest(NodeId node);
   void fence_blocks(const Allocation& allocation, bool held);

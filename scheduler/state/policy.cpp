@@ -63,6 +63,8 @@ Policy policy_of(Release release) {
       .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,
+
+      .stretches_time_min = release >= v25_05,
   };
 }
 

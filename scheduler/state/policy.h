@@ -126,6 +126,9 @@ struct Policy {
   // Tasks.
   // The job has the tasks of -n, which must all fit. Earlier releases derive their number from its CPUs.
   bool task_count_is_exact = false;
+
+  // Backfill
+  bool stretches_time_min = false;  // a job that it starts gets more than --time-min where there is room
 };
 
 Policy policy_of(Release release);

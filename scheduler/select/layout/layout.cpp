@@ -70,6 +70,14 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
   for (std::size_t at = 0; at < portions->size(); ++at) {
     const NodeShape& shape = prospect.site.hardware.shape_of(picks[at].node);
     Count cpus = (*portions)[at].cpus;
+    // Most nodes of a large job are laid out like the one before.
+    if (at > 0 && cpus == (*portions)[at - 1].cpus && picks[at].offer.cores == picks[at - 1].offer.cores &&
+        picks[at].offer.cpus == picks[at - 1].offer.cpus &&
+        &shape == &prospect.site.hardware.shape_of(picks[at - 1].node)) {
+      const NodeShare& before = allocation.nodes.back();
+      allocation.nodes.push_back({.node = picks[at].node, .cpus = before.cpus, .cores = before.cores});
+      continue;
+    }
     std::optional<Bits> cores = demand.takes_whole_nodes
                                     ? (demand.reserves_cores ? picks[at].offer.cores : shape.usable_cores())
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);

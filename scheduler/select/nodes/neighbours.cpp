@@ -99,6 +99,29 @@ void take_within(Picker& picker, const Neighbours& group) {
   }
 }
 
+// For as long as no group is enough by itself, best_group() would give the largest, and search all for it.
+void take_largest_groups(Picker& picker, std::vector<Neighbours>& groups) {
+  Supply most;
+  for (const Neighbours& group : groups) {
+    most = {std::max(most.nodes, group.supply.nodes), std::max(most.cpus, group.supply.cpus),
+            std::max(most.gres, group.supply.gres)};
+  }
+  if (picker.would_suffice(most)) return;
+  std::vector<Neighbours*> order;
+  order.reserve(groups.size());
+  for (Neighbours& group : groups) order.push_back(&group);
+  std::ranges::sort(order, [](const Neighbours* one, const Neighbours* other) {
+    if (one->rank != other->rank) return one->rank < other->rank;
+    return one->supply.cpus != other->supply.cpus ? one->supply.cpus > other->supply.cpus : one < other;
+  });
+  for (Neighbours* group : order) {
+    if (picker.has_ended() || picker.would_suffice(most)) break;
+    take_within(picker, *group);
+    group->supply = {};
+  }
+  std::erase_if(groups, [](const Neighbours& group) { return group.supply.nodes == 0; });
+}
+
 }  // namespace
 
 bool is_better_group(const Picker& picker, const Supply& group, const Supply& best) {
@@ -108,6 +131,8 @@ bool is_better_group(const Picker& picker, const Supply& group, const Supply& be
 
 void pick_neighbours(Picker& picker, const std::vector<NodeRun>& runs) {
   std::vector<Neighbours> groups = neighbours_of(picker, runs);
+  if (groups.size() > 8 && !picker.goal().required && !picker.prospect().demand.asked->contiguous)
+    take_largest_groups(picker, groups);
   while (!picker.has_ended()) {
     Neighbours* group = best_group(picker, groups);
     if (!group) return;

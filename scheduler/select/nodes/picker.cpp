@@ -173,6 +173,7 @@ bool Picker::take_as(NodeId node, Count cpus) {
 }
 
 bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
+  constexpr Count most_reserved = 8192;
   const Demand& demand = prospect_.demand;
   if (offer.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
   const NodeShape& shape = prospect_.site.hardware.shape_of(node);
@@ -186,6 +187,10 @@ bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
   const Count cut_to = offer.cpus < offered ? offer.cpus : 0;
   if (!found_.empty()) offer.cpus = std::min(offer.cpus, offer.cores.count() * shape.cpus_per_core);
 
+  if (picks_.empty() && cpus > 0)
+    picks_.reserve(static_cast<std::size_t>(
+        std::clamp<Count>(std::min(nodes_allowed_, std::max(nodes_wanted_, divide_up(cpus_missing_, cpus))),
+                          1, most_reserved)));
   picks_.push_back({node, std::move(offer), cut_to});
   cpus_missing_ -= cpus;
   cpu_budget_ -= cpus;
@@ -260,8 +265,17 @@ bool Picker::would_suffice(const Supply& supply) const {
 }
 
 std::vector<Pick> Picker::picks() && {
-  if (!std::ranges::is_sorted(picks_, {}, &Pick::node)) std::ranges::sort(picks_, {}, &Pick::node);
-  return std::move(picks_);
+  if (std::ranges::is_sorted(picks_, {}, &Pick::node)) return std::move(picks_);
+  // A pick is large, so each is moved only once.
+  std::vector<std::uint64_t> order;
+  order.reserve(picks_.size());
+  for (const Pick& pick : picks_) order.push_back(std::uint64_t{pick.node} << 32U | order.size());
+  std::ranges::sort(order);
+  std::vector<Pick> sorted;
+  sorted.reserve(picks_.size());
+  for (const std::uint64_t place : order)
+    sorted.push_back(std::move(picks_[static_cast<std::uint32_t>(place)]));
+  return sorted;
 }
 
 }  // namespace confc::scheduling

@@ -57,7 +57,9 @@ void add_least_loaded(const Prospect& prospect, Bits nodes, Count cores, Count c
   for (Count seen = 0; cores > 0; --cores) {
     if (index.count_at_least(cores) == seen) continue;
     seen = index.count_at_least(cores);
-    for (const NodeId node : nodes& index.at_least(cores)) {
+    Bits roomy = nodes;
+    index.keep_at_least(cores, roomy);
+    for (const NodeId node : roomy) {
       nodes.reset(node);
       if (cpus_offered(prospect, node) == 0) continue;
       chosen.set(node);
