@@ -47,9 +47,8 @@ void make_absolute(QosRules& qos, const TresCounts& capacity) {
 }
 
 void rank_by_preemption(std::vector<QosRules>& all) {
-  constexpr std::uint32_t highest = 255;
-  for (QosRules& qos : all) qos.preemption_rank = highest;
-  for (std::size_t round = 0; round < std::min<std::size_t>(all.size(), highest); ++round) {
+  for (QosRules& qos : all) qos.preemption_rank = highest_preemption_rank;
+  for (std::size_t round = 0; round < std::min<std::size_t>(all.size(), highest_preemption_rank); ++round) {
     for (const QosRules& qos : all) {
       for (const QosId victim : qos.preempts) {
         if (victim != qos.id && qos.preemption_rank > 0)

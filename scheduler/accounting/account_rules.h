@@ -16,6 +16,7 @@ namespace confc::scheduling {
 using AssociationId = std::uint32_t;  // parents come before their children
 using QosId = std::uint32_t;
 inline constexpr AssociationId root_association = 0;
+inline constexpr std::uint32_t highest_preemption_rank = 255;
 
 struct QosRules {
   const accounting::Qos* source = nullptr;
@@ -27,7 +28,7 @@ struct QosRules {
   std::optional<double> limit_factor;
   std::optional<Count> min_priority;  // MinPrioThresh
   std::vector<QosId> preempts;
-  // Jobs queue behind those that may preempt them. The QOS that none may preempt have the highest.
+  // It is below that of each QOS that may preempt it.
   std::uint32_t preemption_rank = 0;
   bool serves_partition = false;
 

@@ -36,7 +36,6 @@ struct JobAmounts {
   Count tasks = 1;                         // of an array, on submission
   const Allocation* allocation = nullptr;  // null unless nodes were found
   const Bits* required = nullptr;          // by -w
-  SimTime now = 0;
 
   Count minutes() const;
   Count tres_minutes(TresIndex index) const { return times(tres[index], minutes()); }
@@ -82,6 +81,7 @@ struct AccountingLimit {
   bool only_nearest_refuses = false;  // on submission, the same limit further up the tree is not looked at
   bool only_grows = true;             // a job that gets more than it asked for is no nearer to passing
   bool eases_with_time = false;       // what counts against it shrinks as jobs run
+  bool is_budget = false;             // jobs use it up, and only decay or a reset gives it back
 };
 
 // One value that binds a job.

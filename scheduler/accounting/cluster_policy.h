@@ -18,13 +18,15 @@ struct ClusterPolicy {
   bool is_empty() const { return !accounts.is_known() && reservations.all().empty() && !has_group_lists; }
   // The fair-share factor that the job's priority is made from.
   double fair_share(const JobCharge& charge) const;
+  // Moves `now`. Returns whether usage and shares were worked out anew.
+  bool advance(SimTime time);
 
   const SiteRules& site;
   const StartingState start;
   const TresCatalog tres;
   const AccountRules accounts;
   UsageBook usage;
-  std::vector<AssociationShare> shares;  // by AssociationId
+  FairShares shares;
   const ReservationBook reservations;
   bool has_group_lists = false;  // a partition has AllowGroups
   SimTime now = 0;

@@ -8,146 +8,144 @@
 namespace confc::scheduling {
 namespace {
 
-// The tree in which shares compete. An account with Fairshare=parent drops out of it, and its children
-// compete with its siblings.
-struct ShareTree {
-  explicit ShareTree(const AccountRules& rules, const std::vector<UsageCounts>& usage);
-
-  bool defers(AssociationId id) const { return nodes[id].shares == accounting::parent_shares; }
-  // Its part of the shares of itself and its siblings.
-  double part(AssociationId id) const {
-    const double all = shares_below[parent[id]];
-    return all == 0 ? 0 : static_cast<double>(nodes[id].shares) / all;
-  }
-  double usage_within(AssociationId id, AssociationId whole) const {
-    return counts[whole].raw == 0 ? 0 : counts[id].raw / counts[whole].raw;
-  }
-
-  const std::vector<AssociationRules>& nodes;
-  const std::vector<UsageCounts>& counts;
-  std::vector<AssociationId> parent;
-  std::vector<std::vector<AssociationId>> children;
-  std::vector<double> shares_below;
+// sshare's NormShares and EffectvUsage, under the classic algorithm.
+struct ClassicShare {
+  double shares = 0;
+  double usage = 0;
 };
-
-ShareTree::ShareTree(const AccountRules& rules, const std::vector<UsageCounts>& usage)
-    : nodes(rules.associations),
-      counts(usage),
-      parent(nodes.size()),
-      children(nodes.size()),
-      shares_below(nodes.size()) {
-  for (AssociationId id = 1; id < nodes.size(); ++id) {
-    const AssociationId above = nodes[id].parent;
-    parent[id] = defers(above) ? parent[above] : above;
-    children[parent[id]].push_back(id);
-    if (!defers(id)) shares_below[parent[id]] += static_cast<double>(nodes[id].shares);
-  }
-}
-
-double level_of(const ShareTree& tree, AssociationId id, const AssociationShare& share) {
-  constexpr double endless = std::numeric_limits<double>::infinity();
-  if (tree.defers(id)) return tree.nodes[id].is_user() ? endless : std::numeric_limits<double>::max();
-  if (share.normalized_shares == 0) return 0;
-  return share.effective_usage == 0 ? endless : share.normalized_shares / share.effective_usage;
-}
-
-// Fair Tree ranks the users as a walk meets them that takes the best served sibling last. A user who ties
-// with the sibling before shares the last rank given, and so does the first user of an account that ties.
-void rank_users(const ShareTree& tree, std::vector<AssociationShare>& shares) {
-  const auto users = static_cast<double>(std::ranges::count_if(tree.nodes, &AssociationRules::is_user));
-  double rank = users;
-  double unranked = users;
-  std::vector<std::pair<AssociationId, bool>> stack{{root_association, false}};
-  while (!stack.empty()) {
-    const auto [id, is_tied] = stack.back();
-    stack.pop_back();
-    if (tree.nodes[id].is_user()) {
-      if (!is_tied) rank = unranked;
-      shares[id].factor = rank / users;
-      --unranked;
-      continue;
-    }
-    std::vector<AssociationId> order = tree.children[id];
-    std::ranges::stable_sort(order, {}, [&](AssociationId child) {
-      return std::pair(-shares[child].level, !tree.nodes[child].is_user());
-    });
-    for (std::size_t at = order.size(); at-- > 0;)
-      stack.emplace_back(order[at],
-                         at == 0 ? is_tied : shares[order[at]].level == shares[order[at - 1]].level);
-  }
-}
-
-std::vector<AssociationShare> fair_tree_shares(const ShareTree& tree) {
-  std::vector<AssociationShare> shares(tree.nodes.size());
-  for (AssociationId id = 1; id < shares.size(); ++id) {
-    AssociationShare& share = shares[id];
-    share.normalized_shares = tree.defers(id) ? shares[tree.parent[id]].normalized_shares : tree.part(id);
-    share.effective_usage = tree.usage_within(id, tree.parent[id]);
-    share.level = level_of(tree, id, share);
-  }
-  rank_users(tree, shares);
-  for (std::size_t id = shares.size() - 1; id > 0; --id) {
-    double& above = shares[tree.nodes[id].parent].factor;
-    above = std::max(above, shares[id].factor);
-  }
-  return shares;
-}
 
 // DEPTH_OBLIVIOUS: an association's own ratio of usage to shares counts less, the further its parent is off
 // target in the other direction.
-double oblivious_usage(double usage, double siblings_usage, const AssociationShare& own,
-                       const AssociationShare& parent) {
-  if (usage == 0 || siblings_usage == 0 || own.normalized_shares == 0 || parent.effective_usage == 0)
-    return usage;
-  const double parents_ratio = parent.effective_usage / parent.normalized_shares;
-  const double local_ratio = (usage / own.normalized_shares) / (siblings_usage / parent.normalized_shares);
+double oblivious_usage(const ClassicShare& own, double siblings_usage, const ClassicShare& parent) {
+  if (own.usage == 0 || siblings_usage == 0 || own.shares == 0 || parent.usage == 0) return own.usage;
+  const double parents_ratio = parent.usage / parent.shares;
+  const double local_ratio = (own.usage / own.shares) / (siblings_usage / parent.shares);
   const bool agree = std::log(parents_ratio) * std::log(local_ratio) >= 0;
   const double exponent = agree ? 1 : 1 / (1 + std::pow(5 * std::log(parents_ratio), 2));
-  return parents_ratio * std::pow(local_ratio, exponent) * own.normalized_shares;
-}
-
-std::vector<AssociationShare> classic_shares(const ShareTree& tree, bool is_oblivious, double dampening) {
-  std::vector<double> usage_below(tree.nodes.size());
-  for (AssociationId id = 1; id < tree.nodes.size(); ++id) {
-    if (!tree.defers(id)) usage_below[tree.parent[id]] += tree.usage_within(id, root_association);
-  }
-  std::vector<AssociationShare> shares(tree.nodes.size());
-  shares[root_association] = {
-      .normalized_shares = 1, .effective_usage = 1, .factor = std::exp2(-1 / dampening)};
-  for (AssociationId id = 1; id < shares.size(); ++id) {
-    const AssociationShare& parent = shares[tree.parent[id]];
-    const double usage = std::min(tree.usage_within(id, root_association), 1.0);
-    AssociationShare& share = shares[id];
-    if (tree.defers(id)) {
-      share = parent;
-      if (tree.parent[id] == root_association) share.effective_usage = usage;
-      continue;
-    }
-    share.normalized_shares = parent.normalized_shares * tree.part(id);
-    if (tree.parent[id] == root_association) {
-      share.effective_usage = usage;
-    } else if (is_oblivious) {
-      share.effective_usage = oblivious_usage(usage, usage_below[tree.parent[id]], share, parent);
-    } else {
-      const double pull = tree.shares_below[tree.parent[id]] == 0 ? 1 : tree.part(id);
-      share.effective_usage = usage + (parent.effective_usage - usage) * pull;
-    }
-    if (share.normalized_shares > 0)
-      share.factor = std::exp2(-share.effective_usage / share.normalized_shares / dampening);
-  }
-  return shares;
+  return parents_ratio * std::pow(local_ratio, exponent) * own.shares;
 }
 
 }  // namespace
 
-std::vector<AssociationShare> fair_shares(const Cluster& cluster, const AccountRules& rules,
-                                          const std::vector<UsageCounts>& usage) {
-  if (!rules.is_known()) return {};
-  const ShareTree tree(rules, usage);
-  const PriorityFlags& flags = cluster.flags.priority;
-  if (flags.fair_tree) return fair_tree_shares(tree);
-  const auto dampening = std::max<std::uint64_t>(cluster.config->number("FairShareDampeningFactor"), 1);
-  return classic_shares(tree, flags.depth_oblivious, static_cast<double>(dampening));
+FairShares::FairShares(const Cluster& cluster, const AccountRules& rules,
+                       const std::vector<UsageMeter>& usage)
+    : usage_(usage),
+      is_fair_tree_(cluster.flags.priority.fair_tree),
+      is_oblivious_(cluster.flags.priority.depth_oblivious),
+      dampening_(std::max(static_cast<double>(cluster.config->number("FairShareDampeningFactor")), 1.0)),
+      nodes_(rules.associations.size()),
+      factors_(nodes_.size()) {
+  for (AssociationId id = 1; id < nodes_.size(); ++id) {
+    const AssociationRules& association = rules.associations[id];
+    ShareNode& node = nodes_[id];
+    node.own_parent = association.parent;
+    node.parent = nodes_[association.parent].defers ? nodes_[association.parent].parent : association.parent;
+    node.defers = association.shares == accounting::parent_shares;
+    node.is_user = association.is_user();
+    node.part = node.defers ? 0 : static_cast<double>(association.shares);
+    nodes_[node.parent].shares_below += node.part;
+    ++nodes_[node.parent].child_count;
+    users_ += node.is_user ? 1 : 0;
+  }
+  std::uint32_t placed = 0;
+  for (ShareNode& node : nodes_)
+    node.first_child = std::exchange(placed, placed + std::exchange(node.child_count, 0));
+  siblings_.resize(placed);
+  for (AssociationId id = 1; id < nodes_.size(); ++id) {
+    ShareNode& parent = nodes_[nodes_[id].parent];
+    if (parent.shares_below > 0) nodes_[id].part /= parent.shares_below;
+    siblings_[parent.first_child + parent.child_count++] = {.id = id, .is_user = nodes_[id].is_user};
+  }
+  update();
+}
+
+void FairShares::update() {
+  if (!nodes_.empty()) is_fair_tree_ ? update_fair_tree() : update_classic();
+}
+
+double FairShares::usage_within(AssociationId id, AssociationId whole) const {
+  return usage_[whole].booked <= 0 ? 0 : usage_[id].booked / usage_[whole].booked;
+}
+
+bool FairShares::RankedSibling::operator<(const RankedSibling& other) const {
+  if (level != other.level) return level > other.level;
+  return is_user != other.is_user ? is_user : id < other.id;
+}
+
+std::span<const FairShares::RankedSibling> FairShares::ranked_children(AssociationId parent) {
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const std::span children =
+      std::span(siblings_).subspan(nodes_[parent].first_child, nodes_[parent].child_count);
+  for (RankedSibling& child : children) {
+    const ShareNode& node = nodes_[child.id];
+    const double usage = usage_within(child.id, parent);
+    if (node.defers) {
+      child.level = node.is_user ? endless : std::numeric_limits<double>::max();
+    } else {
+      child.level = node.part == 0 ? 0 : usage <= 0 ? endless : node.part / usage;
+    }
+  }
+  if (!std::is_sorted(children.begin(), children.end())) std::sort(children.begin(), children.end());
+  return children;
+}
+
+// Fair Tree ranks the users as a walk meets them that takes the best served sibling last. A user who ties
+// with the sibling before shares the last rank given, and so does the first user of an account that ties.
+void FairShares::update_fair_tree() {
+  struct TreeStep {
+    std::span<const RankedSibling> left;
+    bool is_tied = false;  // of the first of them
+  };
+  double rank = users_;
+  double unranked = users_;
+  std::vector<TreeStep> path{{ranked_children(root_association)}};
+  while (!path.empty()) {
+    const auto [left, is_tied] = path.back();
+    if (left.size() <= 1) path.pop_back();
+    if (left.empty()) continue;
+    if (left.size() > 1) path.back() = {left.subspan(1), left[1].level == left[0].level};
+    const AssociationId id = left[0].id;
+    if (left[0].is_user) {
+      if (!is_tied) rank = unranked;
+      factors_[id] = rank / users_;
+      --unranked;
+    } else {
+      factors_[id] = 0;
+      path.push_back({ranked_children(id), is_tied});
+    }
+  }
+  factors_[root_association] = 0;
+  for (std::size_t id = nodes_.size() - 1; id > 0; --id) {
+    double& above = factors_[nodes_[id].own_parent];
+    above = std::max(above, factors_[id]);
+  }
+}
+
+void FairShares::update_classic() {
+  std::vector<double> usage_below(nodes_.size());
+  for (AssociationId id = 1; is_oblivious_ && id < nodes_.size(); ++id) {
+    if (!nodes_[id].defers) usage_below[nodes_[id].parent] += usage_within(id, root_association);
+  }
+  std::vector<ClassicShare> shares(nodes_.size());
+  shares[root_association] = {1, 1};
+  factors_[root_association] = std::exp2(-1 / dampening_);
+  for (AssociationId id = 1; id < shares.size(); ++id) {
+    const ShareNode& node = nodes_[id];
+    const ClassicShare& parent = shares[node.parent];
+    ClassicShare& share = shares[id];
+    share = {parent.shares * (node.defers ? 1 : node.part),
+             std::min(usage_within(id, root_association), 1.0)};
+    if (node.parent != root_association) {
+      const double pull = node.defers || nodes_[node.parent].shares_below == 0 ? 1 : node.part;
+      share.usage = is_oblivious_ && !node.defers ? oblivious_usage(share, usage_below[node.parent], parent)
+                                                  : share.usage + (parent.usage - share.usage) * pull;
+    }
+    if (node.defers) {
+      factors_[id] = factors_[node.parent];
+    } else {
+      factors_[id] = share.shares > 0 ? std::exp2(-share.usage / share.shares / dampening_) : 0;
+    }
+  }
 }
 
 }  // namespace confc::scheduling

@@ -62,8 +62,7 @@ JobAmounts LimitChecks::amounts_of(const PartitionCandidate& job, const TresCoun
           .time_factor = charge.has(accounting::QosFlag::usage_factor_safe) ? charge.usage_factor() : 1,
           .is_free = charge.usage_factor() == 0,
           .is_safe = policy_.site.cluster.flags.enforce.safe,
-          .required = job.demand->goal.required,
-          .now = policy_.now};
+          .required = job.demand->goal.required};
 }
 
 BrokenLimit LimitChecks::on_submission(const PartitionCandidate& job, Count tasks, JobTime& time) const {
@@ -178,12 +177,18 @@ void LimitChecks::observe(const JobNews& news) {
 
   if (news.job->candidates.size() > 1) count_submitted(*news.job, news.candidate, -sign);
   const JobCharge& charge = *news.candidate->charge;
-  if (charge.counted_in.empty()) return;
+  if (!charge.association) return;
   policy_.tres.count_allocation(*news.allocation, scratch_);
-  const SimTime end = std::min(news.limit_end, limit_seconds(UINT32_MAX - 1));
-  for (UsageCounts* counts : charge.counted_in)
-    counts->count_run(*news.allocation, scratch_, charge.usage_factor(), end, sign);
-  if (news.limit_end < never) last_run_end_ = std::max(last_run_end_, end);
+  const UsageClock& clock = policy_.usage.clock();
+  const SimTime since = std::max(news.allocated, clock.last_calculation());
+  const RunChange change{.sign = sign,
+                         .usage_factor = charge.usage_factor(),
+                         .unbooked_since = since,
+                         .now = news.time,
+                         .limit_end = std::min(news.limit_end, limit_seconds(UINT32_MAX - 1)),
+                         .faded_seconds = clock.faded(news.time - since)};
+  for (UsageCounts* counts : charge.counted_in) counts->count_run(*news.allocation, scratch_, change);
+  policy_.usage.bill(*charge.association, scratch_[billing_tres], change);
 }
 
 }  // namespace confc::scheduling

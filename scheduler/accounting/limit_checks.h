@@ -40,8 +40,6 @@ class LimitChecks {
   const TresCounts& requested(const PartitionCandidate& job) const { return estimate(job).requested; }
 
   void observe(const JobNews& news);
-  // The TRES minutes that running jobs have left shrink at each PriorityCalcPeriod, up to this time.
-  SimTime last_run_end() const { return last_run_end_; }
 
  private:
   struct TresEstimate {
@@ -59,7 +57,6 @@ class LimitChecks {
   mutable std::vector<TresEstimate> estimates_;  // by demand
   mutable TresCounts scratch_;
   std::vector<UsageCounts*> seen_;
-  SimTime last_run_end_ = 0;
 };
 
 }  // namespace confc::scheduling

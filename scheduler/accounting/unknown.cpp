@@ -16,13 +16,6 @@ using accounting::Attribute;
 
 bool has_accounts(const Cluster& cluster) { return cluster.plugins.slurmdbd && cluster.accounting; }
 
-bool sets_any(const accounting::Accounting& all, std::initializer_list<Attribute> attributes) {
-  const auto sets = [&](const auto& entry) {
-    return std::ranges::any_of(attributes, [&](Attribute attribute) { return entry.values.has(attribute); });
-  };
-  return std::ranges::any_of(all.qos, sets) || std::ranges::any_of(all.associations, sets);
-}
-
 void add_reservations(const accounting::Reservations& reservations, std::vector<std::string>& unknown) {
   for (const accounting::Reservation& reservation : reservations.all) {
     const accounting::AttributeValues& values = reservation.values;
@@ -63,18 +56,7 @@ std::vector<std::string> unknown_policy(const Cluster& cluster) {
 
 std::vector<std::string> unknown_policy_over_time(const Cluster& cluster) {
   std::vector<std::string> unknown;
-  if (has_accounts(cluster)) {
-    const accounting::Accounting& all = *cluster.accounting;
-    const bool has_limits = cluster.flags.enforce.limits;
-    if (priority_weight(cluster, "PriorityWeightFairshare") > 0 ||
-        (has_limits && sets_any(all, {Attribute::grp_tres_mins, Attribute::grp_wall})))
-      unknown.emplace_back("the usage that jobs add to fair share, GrpTRESMins and GrpWall");
-    if (has_limits &&
-        sets_any(all, {Attribute::grp_jobs_accrue, Attribute::max_jobs_accrue,
-                       Attribute::max_jobs_accrue_per_account, Attribute::max_jobs_accrue_per_user}))
-      unknown.emplace_back("a limit on the jobs that accrue age");
-    return unknown;
-  }
+  if (has_accounts(cluster)) return unknown;
   for (const auto& [key, what] : {std::pair{"PriorityWeightFairshare", "fair share"},
                                   {"PriorityWeightQOS", "QOS priority"},
                                   {"PriorityWeightAssoc", "association priority"}}) {

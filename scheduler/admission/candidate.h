@@ -55,6 +55,7 @@ struct PartitionCandidate {
   std::uint32_t line = 0;
   // The queue goes by this before priority: by who may preempt whom, then reservations, then PriorityTier.
   std::uint32_t rank = 0;
+  static constexpr unsigned preemption_rank_shift = 17;
   JobTime::Source time_source = JobTime::Source::asked;
   bool is_attracted = false;  // to a MAGNETIC reservation that it does not name
 

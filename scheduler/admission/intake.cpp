@@ -33,7 +33,8 @@ JobTime time_asked(const JobRequest& request, const Partition& first) {
 
 std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool has_reservation) {
   const std::uint32_t by_preemption = charge && charge->qos ? charge->qos->preemption_rank : 0;
-  return by_preemption << 17U | (has_reservation ? 1U : 0U) << 16U | rules.tier;
+  return by_preemption << PartitionCandidate::preemption_rank_shift | (has_reservation ? 1U : 0U) << 16U |
+         rules.tier;
 }
 
 }  // namespace

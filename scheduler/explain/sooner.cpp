@@ -40,7 +40,8 @@ SoonerSearch::SoonerSearch(QueueEngine& engine, const live::LiveJob& job, JobInd
       job_(job),
       record_(record),
       requests_(engine.scheduler().cluster().release()),
-      plan_(engine.scheduler(), engine.running_jobs(), engine.settings().backfill) {
+      plan_(engine.scheduler(), engine.running_jobs(), engine.settings().backfill),
+      needs_(engine.scheduler(), engine.running_jobs()) {
   const AdmittedJob* admitted = engine.jobs()[record].admitted;
   if (!admitted || engine.jobs()[record].is_component) return;
   constexpr std::uint64_t year = 365 * 1440;
@@ -166,9 +167,10 @@ Bits SoonerSearch::nodes_left_for(const JobRequest& request, const PartitionCand
   }
   // A job that is as good to within a point is taken to be ahead if it is older.
   const double priority = engine_.priority_of(record_, candidate).total;
+  const std::uint32_t rank = engine_.rank_of(candidate);
   const bool has_priorities = priority > 1;
   const auto behind = std::ranges::find_if(*front_, [&](const QueueEntry& entry) {
-    if (entry.rank != candidate.rank) return entry.rank < candidate.rank;
+    if (entry.rank != rank) return entry.rank < rank;
     const bool is_equal = !has_priorities || std::abs(entry.priority - priority) <= 1;
     return is_equal ? entry.order > engine_.jobs()[record_].order : entry.priority < priority;
   });
@@ -177,7 +179,13 @@ Bits SoonerSearch::nodes_left_for(const JobRequest& request, const PartitionCand
     return engine_.unclaimed_nodes(request, candidate);
   plan_for(engine_.running_jobs().island_index(candidate.partition),
            static_cast<std::size_t>(behind - front_->begin()));
-  return plan_.free_until(now_ + backfill.interval + limit_seconds(candidate.time_limit)) - taken_;
+  return free_until(candidate, now_ + backfill.interval + limit_seconds(candidate.time_limit));
+}
+
+Bits SoonerSearch::free_until(const PartitionCandidate& job, SimTime end) const {
+  Bits nodes = engine_.running_jobs().island_of(job.partition).open - taken_;
+  plan_.drop_reserved(nodes, end);
+  return nodes;
 }
 
 void SoonerSearch::plan_for(std::uint32_t island, std::size_t ahead) {
@@ -197,18 +205,16 @@ void SoonerSearch::plan_for(std::uint32_t island, std::size_t ahead) {
       taken_ |= scheduler.partition_nodes(other.partition);
       continue;
     }
-    const SimTime duration = limit_seconds(other.time_limit);
+    const SimTime duration = limit_seconds(entry.minutes);
     effort_left_ -= selection_effort;
     if (scheduler.may_fit(other) && plan_.leaves_room(other, now_ + duration)) {
-      const Bits free = plan_.free_until(now_ + duration) - taken_;
+      const Bits free = free_until(other, now_ + duration);
       if (const Selection selection = scheduler.select(other, &free)) {
         taken_ |= Bits::of(taken_.size(), selection->node_ids());
         continue;
       }
     }
-    const auto [need, is_new] = needs_.try_emplace(other.demand_id);
-    if (is_new) need->second = need_of(scheduler, running, other);
-    if (need->second) plan_.reserve(other, *need->second, duration);
+    if (const Need* need = needs_.of(other)) plan_.add(*need, duration, never);
   }
   effort_left_ -= static_cast<std::int64_t>(plan_.work() - work_before) / node_visits_per_microsecond;
 }

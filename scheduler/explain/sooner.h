@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -42,6 +41,7 @@ class SoonerSearch {
   bool would_start(const RequestDial& dial, std::uint64_t amount);
   bool would_start(const JobRequest& request, const PartitionCandidate& candidate);
   Bits nodes_left_for(const JobRequest& request, const PartitionCandidate& candidate);
+  Bits free_until(const PartitionCandidate& job, SimTime end) const;
   void plan_for(std::uint32_t island, std::size_t ahead);
 
   QueueEngine& engine_;
@@ -59,7 +59,7 @@ class SoonerSearch {
   std::optional<std::pair<std::uint32_t, std::size_t>> planned_;
   ReservationPlan plan_;
   Bits taken_;  // by jobs ahead that can start now, or without backfill by all of them
-  std::map<std::uint32_t, std::optional<Need>> needs_;  // by demand
+  NeedBook needs_;
 };
 
 }  // namespace confc::scheduling

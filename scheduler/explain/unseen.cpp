@@ -44,10 +44,9 @@ std::vector<std::string> unmodelled_settings(const Cluster& cluster) {
   if (shares && cluster.flags.preempt.gang) found.emplace_back("gang time slicing");
   if (config.slurm.settings.find("PrioritySiteFactorPlugin") != nullptr)
     found.emplace_back("PrioritySiteFactorPlugin");
-  for (const std::string_view item :
-       {"bf_max_job_user", "bf_max_job_user_part", "bf_max_job_assoc", "bf_min_age_reserve",
-        "bf_min_prio_reserve", "bf_job_part_count_reserve", "bf_licenses", "defer", "partition_job_depth",
-        "preempt_strict_order"}) {
+  if (cluster.flags.priority.increase_only) found.emplace_back("PriorityFlags=INCR_ONLY");
+  for (const std::string_view item : {"bf_licenses", "bf_node_space_size", "bf_running_job_reserve",
+                                      "partition_job_depth", "preempt_strict_order"}) {
     if (config.option("SchedulerParameters", item))
       found.push_back(fmt::format("SchedulerParameters={}", item));
   }

@@ -19,8 +19,9 @@ struct JobNews {
   std::uint32_t tasks = 1;                 // the pending tasks of an array may come and go together
   const Allocation* allocation = nullptr;  // when it is started or stopped
   const AdmittedJob* job = nullptr;
-  const PartitionCandidate* candidate = nullptr;  // this and the next go with the allocation
+  const PartitionCandidate* candidate = nullptr;  // this and the next two go with the allocation
   SimTime limit_end = never;                      // when its time limit was to be up, as of its start
+  SimTime allocated = time;                       // when it got its nodes
 };
 
 // A limit or a priority factor that keeps count of what jobs do, or that changes with time.

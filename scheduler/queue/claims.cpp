@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "scheduler/accounting/cluster_policy.h"
+#include "scheduler/admission/demand.h"
 
 namespace confc::scheduling {
 
@@ -22,8 +23,8 @@ std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSett
   if (!holds_back_queue(cause.reason) && !stops_at_limit) return std::nullopt;
   if (cause.reason == PendingReason::nodes_unavailable) return NodeClaim{entry, cause.reason};
   // With -N2 -w n[1-2] a job waits for those two alone.
-  const Bits& required = scheduler.required_nodes(job);
-  if (required.any() && required.count() >= job.least_nodes) return NodeClaim{entry, cause.reason, false};
+  const Bits* required = job.demand->goal.required;
+  if (required && required->count() >= job.least_nodes) return NodeClaim{entry, cause.reason, false};
 
   const bool is_too_low = job.charge && is_below_threshold(scheduler.cluster(), *job.charge, entry.priority);
   if (job.reservation)
@@ -35,24 +36,38 @@ Unclaimed::Unclaimed(const Scheduler& scheduler) : scheduler_(&scheduler), close
 
 void Unclaimed::reset() {
   if (std::exchange(is_everything_, true)) return;
+  has_nodes_ = false;
+  unapplied_.clear();
   closed_.clear();
   fingerprint_ = 0;
 }
 
 void Unclaimed::subtract(const NodeClaim& claim) {
   const PartitionCandidate& job = *claim.entry.candidate;
-  if (std::exchange(is_everything_, false)) nodes_ = scheduler_->usable_nodes();
+  is_everything_ = false;
   if (claim.closes_reservation) closed_.set(job.line);
-  if (claim.closes_partition) {
-    closed_.set(job.partition);
-    // A job that may leave its reservation leaves the reserved nodes to the jobs of other reservations.
-    nodes_ -= claim.closes_reservation ? scheduler_->unreserved_nodes(job.partition)
-                                       : scheduler_->partition_nodes(job.partition);
-  } else if (!claim.closes_reservation) {
-    nodes_ -=
-        claim.reason == PendingReason::reservation ? job.reservation->nodes : scheduler_->required_nodes(job);
-  }
+  if (claim.closes_partition) closed_.set(job.partition);
+  unapplied_.push_back(claim);
   fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.line;
+}
+
+const Bits& Unclaimed::nodes() const {
+  if (is_everything_) return scheduler_->usable_nodes();
+  if (!std::exchange(has_nodes_, true)) nodes_ = scheduler_->usable_nodes();
+  for (const NodeClaim& claim : unapplied_) {
+    const PartitionCandidate& job = *claim.entry.candidate;
+    if (claim.closes_partition && claim.closes_reservation) {
+      // A job that may leave its reservation leaves the reserved nodes to the jobs of other reservations.
+      nodes_ -= scheduler_->unreserved_nodes(job.partition);
+    } else if (claim.closes_partition) {
+      nodes_ -= scheduler_->partition_nodes(job.partition);
+    } else if (!claim.closes_reservation) {
+      nodes_ -= claim.reason == PendingReason::reservation ? job.reservation->nodes
+                                                           : scheduler_->required_nodes(job);
+    }
+  }
+  unapplied_.clear();
+  return nodes_;
 }
 
 ClaimList::ClaimList(const Scheduler& scheduler)

@@ -34,14 +34,17 @@ class Unclaimed {
   void subtract(const NodeClaim& claim);
 
   bool is_everything() const { return is_everything_; }
-  const Bits& nodes() const { return is_everything_ ? scheduler_->usable_nodes() : nodes_; }
+  const Bits& nodes() const;
   const Bits& closed_lines() const { return closed_; }
   std::uint64_t fingerprint() const { return fingerprint_; }  // of the claims and their order
 
  private:
   const Scheduler* scheduler_;
   bool is_everything_ = true;
-  Bits nodes_;
+  // Most passes end without asking for the nodes, so claims are taken out of them only when one does.
+  mutable Bits nodes_;
+  mutable bool has_nodes_ = false;
+  mutable std::vector<NodeClaim> unapplied_;
   Bits closed_;
   std::uint64_t fingerprint_ = 0;
 };

@@ -13,11 +13,11 @@ bool DependencyTracker::can_submit(const JobRequest& request) const {
 
 DependencyState DependencyTracker::submit(SubmissionId id, const JobRequest& request, std::uint32_t tasks) {
   if (left_.size() <= id) left_.resize(id + std::size_t{1});
-  auto& namesakes = *by_name_.try_emplace(request.owner.user + '\0' + request.name).first;
-  left_[id] = {.to_begin = tasks,
-               .to_end = tasks,
-               .accepted = true,
-               .namesake = namesakes.second.insert(namesakes.second.end(), {id, &namesakes})};
+  left_[id] = {.to_begin = tasks, .to_end = tasks, .accepted = true};
+  if (follows_names_) {
+    auto& namesakes = *by_name_.try_emplace(request.owner.user + '\0' + request.name).first;
+    left_[id].namesake = namesakes.second.insert(namesakes.second.end(), {id, &namesakes});
+  }
 
   const DependencySet& dependencies = request.dependencies;
   const DependencyState state = dependencies.all.empty() ? DependencyState::met : judge(id, dependencies);
@@ -79,6 +79,7 @@ void DependencyTracker::tasks_ended(SubmissionId id, std::uint32_t tasks, bool s
   if (left.to_end > 0) return;
   review_dependents(id);
   dependents_.erase(id);
+  if (!follows_names_) return;
   auto& [name, others] = *left.namesake->all;
   others.erase(left.namesake);
   if (others.empty()) {

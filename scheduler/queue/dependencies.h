@@ -18,6 +18,9 @@ enum class DependencyState : std::uint8_t { waits, met, failed };
 // settled.
 class DependencyTracker {
  public:
+  // Without --dependency=singleton, it need not know who has what name.
+  explicit DependencyTracker(bool follows_names) : follows_names_(follows_names) {}
+
   void reserve(std::size_t submissions) { left_.reserve(submissions); }
   // Whether every job that it depends on has been accepted.
   bool can_submit(const JobRequest& request) const;
@@ -52,6 +55,7 @@ class DependencyTracker {
   void review(SubmissionId id);
   void review_dependents(SubmissionId id);
 
+  bool follows_names_;
   std::vector<TasksLeft> left_;
   std::unordered_map<SubmissionId, DependencySet> waiting_;
   std::unordered_map<SubmissionId, std::vector<SubmissionId>> dependents_;

@@ -12,7 +12,13 @@
 namespace confc::scheduling {
 namespace {
 
-SimTime next_multiple(SimTime time, SimTime interval) { return (time + interval - 1) / interval * interval; }
+// Passes skip whole lanes: of an owner who is over a quota of backfill, or of jobs that a limit holds.
+LaneKind lane_kind_for(const Scheduler& scheduler, const ScheduleSettings& settings) {
+  if (settings.queue_depth != whole_queue && scheduler.policy().accounts.is_known() &&
+      scheduler.cluster().flags.enforce.limits)
+    return LaneKind::request;
+  return settings.backfill.enabled && settings.backfill.limits_owners() ? LaneKind::owner : LaneKind::line;
+}
 
 }  // namespace
 
@@ -20,18 +26,22 @@ QueueEngine::QueueEngine(Scheduler& scheduler, ScheduleSettings settings, Factor
     : scheduler_(scheduler),
       settings_(std::move(settings)),
       priorities_(scheduler, factors),
+      queue_(scheduler_, jobs_, priorities_, lane_kind_for(scheduler_, settings_)),
       settles_(settings_.queue_depth == whole_queue && !running_jobs_.preemption().any()) {
-  if (settings_.backfill.enabled) backfill_.emplace(scheduler_, running_jobs_, jobs_, settings_.backfill);
+  if (settings_.backfill.enabled)
+    backfill_.emplace(scheduler_, running_jobs_, jobs_, settings_.backfill, queue_, life_, main_);
 }
 
 Result<void> QueueEngine::submit(SubmissionId id, const JobRequest& request, const JobCourse& course) {
   Result<void> accepted = life_.submit(id, request, course);
   const RecordRange records = jobs_.records_of(id);
-  if (backfill_) backfill_->earn_work(records.count);
   has_stale_reasons_ = true;
+  if (quick_pass_at_ != never) return accepted;
+  if (now_ >= last_quick_pass_ + settings_.pass_spacing) last_quick_pass_ = now_;
+  if (queue_.has_new_precedence()) main_.unsettle();
   if (settles_ && main_.is_settled() && records.count == 1 && request.components.size() == 1) {
     main_.run_for(records.first);
-    if (main_.is_settled() && !life_.queue_released()) {
+    if (main_.is_settled() && !life_.queue_released() && !queue_.has_new_precedence()) {
       want_backfill();
       return accepted;
     }
@@ -46,7 +56,6 @@ void QueueEngine::adopt_running(SubmissionId id, const JobRequest& request, Allo
 }
 
 Result<void> QueueEngine::adopt_pending(SubmissionId id, const JobRequest& request, JobCourse course) {
-  if (backfill_) backfill_->earn_work(1);
   course.is_accepted = true;
   return life_.submit(id, request, course);
 }
@@ -59,18 +68,47 @@ void QueueEngine::add_nice(JobIndex job, std::int32_t nice) {
   if (is_queued) queue_.add(job, since);
 }
 
-void QueueEngine::schedule() {
-  queue_.advance(now_);
-  run_passes(whole_queue);
-}
+void QueueEngine::schedule() { run_passes(whole_queue); }
 
 SimTime QueueEngine::next_time(SimTime next_submission) const {
+  SimTime event = std::min({life_.next_event(), next_submission, power_.next_change()});
+  if (event < never || !queue_.empty() || !running_jobs_.all().empty())
+    event = std::min(event, outages_.next_change());
   const SimTime time =
-      std::min({life_.next_event(), next_submission, power_.next_change(), backfill_at_, full_pass_at_});
+      std::min({event, backfill_at_, full_pass_at_, quick_pass_at_, next_calculation(event < never)});
   if (queue_.empty()) return time;
   // Priorities may go on changing for ever, so they alone keep no simulation going.
-  return std::min({time, scheduler_.limits().next_change(), next_policy_change(time < never),
-                   time < never ? priorities_.next_change() : never});
+  return std::min({time, scheduler_.limits().next_change(), next_policy_change(event < never),
+                   event < never ? priorities_.next_change() : never});
+}
+
+// A calculation is a moment of its own only where it can start or end a job. The others are made up for.
+SimTime QueueEngine::next_calculation(bool has_other_events) const {
+  const UsageBook& usage = scheduler_.policy().usage;
+  const UsageClock& clock = usage.clock();
+  const SimTime last_change = ledger_.outcome().end;
+  const SimTime next =
+      settings_.spares_calculations
+          ? std::max(clock.next_calculation(), clock.calculation_by(now_ + (now_ - last_change) / 4))
+          : clock.next_calculation();
+  if (has_other_events) {
+    const bool ends_jobs = usage.has_budgets() && !running_jobs_.all().empty();
+    const bool reorders = queue_.size() > 1 && (queue_.ages() || priorities_.ranks_owners());
+    return ends_jobs || reorders || (usage.has_timed_limits() && !queue_.empty()) ? next : never;
+  }
+  // What has not faded after so many half-lives, or gone at a reset, will not.
+  constexpr SimTime half_lives = 40;
+  if (!life_.waits_for_budget()) return never;
+  if (now_ < last_change + half_lives * clock.half_life()) return next;
+  return clock.last_reset() <= last_change ? clock.next_reset() : never;
+}
+
+// Returns whether that may let a job start.
+bool QueueEngine::calculate() {
+  if (!scheduler_.policy().advance(now_)) return false;
+  queue_.calculate_ages(scheduler_.policy().usage.clock().last_calculation());
+  queue_.rank_owners_again();
+  return !queue_.empty();
 }
 
 // A reservation that recurs keeps a simulation going only until each day of the week has been tried in vain.
@@ -83,12 +121,19 @@ SimTime QueueEngine::next_policy_change(bool has_other_events) const {
 void QueueEngine::advance(SimTime now) {
   const bool has_new_reservations = next_policy_change(true) <= now;
   const bool has_new_limits = scheduler_.limits().next_change() <= now;
-  now_ = scheduler_.policy().now = now;
+  now_ = now;
   if (has_new_reservations) running_jobs_.note_change();
   main_.unsettle();
-  queue_.advance(now);
-  bool changed = power_.advance(now) || has_new_reservations;
+  const SimTime calculated_at = scheduler_.policy().usage.clock().last_calculation();
+  bool changed = calculate() || has_new_reservations;
+  changed |= power_.advance(now);
   changed |= life_.advance(now);
+  if (scheduler_.policy().usage.clock().last_calculation() != calculated_at)
+    changed |= life_.end_jobs_over_budget();
+  if (outages_.next_change() <= now) {
+    life_.fail_nodes(outages_.advance(now, power_));
+    changed = true;
+  }
   if (priorities_.next_change() <= now) {
     priorities_.advance(now);
     queue_.rank_owners_again();
@@ -98,7 +143,20 @@ void QueueEngine::advance(SimTime now) {
     scheduler_.limits().advance(now);
     changed = true;
   }
-  if (changed) run_passes(settings_.queue_depth);
+  if (changed || quick_pass_at_ <= now) ask_for_pass();
+}
+
+// Jobs that end in quick succession share a pass.
+void QueueEngine::ask_for_pass() {
+  const SimTime earliest = last_quick_pass_ + settings_.pass_spacing;
+  if (now_ > last_quick_pass_ && now_ < earliest && !queue_.empty()) {
+    quick_pass_at_ = earliest;
+    want_backfill();
+    return;
+  }
+  quick_pass_at_ = never;
+  if (now_ >= earliest) last_quick_pass_ = now_;
+  run_passes(settings_.queue_depth);
 }
 
 void QueueEngine::finish_moment() {
@@ -117,9 +175,10 @@ void QueueEngine::run_passes(std::size_t depth) {
   life_.resume_suspended();
   life_.queue_released();
   do {
-    if (!main_.run(depth)) full_pass_at_ = next_multiple(now_ + 1, settings_.full_pass_interval);
+    if (!main_.run(depth))
+      full_pass_at_ = std::min(full_pass_at_, next_multiple(now_ + 1, settings_.full_pass_interval));
     life_.resume_suspended();
-  } while (life_.queue_released() || (settles_ && !main_.is_settled()));
+  } while (life_.queue_released() || (settles_ && (queue_.has_new_precedence() || !main_.is_settled())));
   want_backfill();
 }
 
@@ -132,13 +191,7 @@ void QueueEngine::want_backfill() {
 void QueueEngine::run_backfill() {
   backfill_at_ = never;
   last_backfill_ = now_;
-  const std::size_t started =
-      backfill_->run(queue_, now_, [&](const QueueEntry& entry, Allocation allocation) {
-        const JobIndex job = life_.start(entry.job, *entry.candidate, std::move(allocation));
-        ledger_[job].backfilled = true;
-        return job;
-      });
-  if (started > 0) run_passes(settings_.queue_depth);
+  if (backfill_->run(now_)) run_passes(settings_.queue_depth);
 }
 
 PendingReason QueueEngine::reason_of(JobIndex job) const {
@@ -165,9 +218,8 @@ void QueueEngine::refresh_reasons() {
 PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& candidate,
                                        std::optional<SimTime> age) const {
   const JobRecord& record = jobs_[job];
-  PriorityParts parts =
-      priorities_.parts_of(*record.owner, candidate, record.nice,
-                           age.value_or(queue_.contains(job) ? now_ - queue_.since(job) : 0));
+  PriorityParts parts = priorities_.parts_of(*record.owner, candidate, record.nice,
+                                             age.value_or(queue_.contains(job) ? queue_.age(job) : 0));
   if (record.admitted->priority) parts = {.total = *record.admitted->priority};
   if (record.hold == PendingReason::held) parts.total = 0;
   return parts;
@@ -190,6 +242,7 @@ std::string QueueEngine::node_state(NodeId node) const {
   const std::int64_t free = running_jobs_.room(node).cpus;
   std::string state = "idle";
   if (free < running_jobs_.capacity(node).cpus) state = free > 0 ? "mix" : "alloc";
+  if (!outages_.state_of(node).empty()) state = outages_.state_of(node);
   if (is_unusable(configured))
     state = configured == NodeState::future ? "futr" : to_lower(to_string(configured));
   return state.append(power_.mark(node));
@@ -198,6 +251,7 @@ std::string QueueEngine::node_state(NodeId node) const {
 SimulationOutcome QueueEngine::finish(SimTime end) {
   SimulationOutcome& outcome = ledger_.outcome();
   if (end != never) outcome.end = end;
+  outcome.holds = life_.take_holds(outcome.end);
   main_.review_reasons(ledger_);
   for (JobIndex job = 0; job < jobs_.size(); ++job) {
     if (!has_ended(ledger_[job].state)) ledger_.close_tenure(job, outcome.end);
@@ -212,11 +266,6 @@ SimulationOutcome QueueEngine::finish(SimTime end) {
     outcome.warnings.push_back(
         fmt::format("a boot time of {} s is above ResumeTimeout, after which Slurm would mark a node down",
                     settings_.boot_time.value_or(0)));
-  }
-  if (backfill_ && backfill_->passes_cut_short() > 0) {
-    outcome.warnings.push_back(
-        fmt::format("in {} of {} backfill passes, only the front of the queue was given reservations",
-                    backfill_->passes_cut_short(), backfill_->passes()));
   }
   return std::move(outcome);
 }

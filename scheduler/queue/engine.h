@@ -10,6 +10,7 @@
 
 #include "scheduler/queue/backfill/backfill.h"
 #include "scheduler/queue/main_scheduler.h"
+#include "scheduler/queue/outages.h"
 
 namespace confc::scheduling {
 
@@ -29,6 +30,8 @@ class QueueEngine {
   // Schedules before it returns, as when sbatch is called for one job after another. The error is slurmctld's
   // refusal.
   Result<void> submit(SubmissionId id, const JobRequest& request, const JobCourse& course = {});
+
+  void plan_outages(std::span<const NodeOutage> outages) { outages_.plan(scheduler_.cluster(), outages); }
 
   // When something next happens, given the caller's next submission; `never` when nothing will.
   SimTime next_time(SimTime next_submission = never) const;
@@ -69,6 +72,7 @@ class QueueEngine {
   PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate,
                             std::optional<SimTime> age = std::nullopt) const;
   std::vector<QueueEntry> queue_order(std::size_t most);
+  std::uint32_t rank_of(const PartitionCandidate& job) const { return queue_.rank_of(job); }
   std::size_t queue_length() const { return queue_.size(); }
   std::uint64_t backfill_work() const { return backfill_ ? backfill_->work() : 0; }
   // The one copy of it that limits and priority factors are shown.
@@ -77,8 +81,11 @@ class QueueEngine {
   const Bits& unclaimed_nodes(const JobRequest& request, const PartitionCandidate& candidate);
 
  private:
+  void ask_for_pass();
   void run_passes(std::size_t depth);
   SimTime next_policy_change(bool has_other_events) const;
+  SimTime next_calculation(bool has_other_events) const;
+  bool calculate();
   void want_backfill();
   void run_backfill();
   std::string node_state(NodeId node) const;
@@ -88,8 +95,9 @@ class QueueEngine {
   JobTable jobs_;
   Priorities priorities_;
   RunningJobs running_jobs_{scheduler_, settings_};
-  WaitingQueue queue_{scheduler_, jobs_, priorities_};
+  WaitingQueue queue_;
   PowerManager power_{scheduler_, running_jobs_, settings_.boot_time};
+  OutageCalendar outages_;
   Ledger ledger_{running_jobs_};
   JobLife life_{jobs_, settings_, scheduler_, priorities_, running_jobs_, queue_, power_, ledger_};
   MainScheduler main_{scheduler_, settings_, jobs_, running_jobs_, queue_, life_};
@@ -101,6 +109,8 @@ class QueueEngine {
   SimTime backfill_at_ = never;
   SimTime last_backfill_ = -1;
   SimTime full_pass_at_ = never;
+  SimTime quick_pass_at_ = never;
+  SimTime last_quick_pass_ = -never;
 };
 
 }  // namespace confc::scheduling

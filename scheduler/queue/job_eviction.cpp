@@ -6,21 +6,65 @@
 namespace confc::scheduling {
 
 void JobLife::evict(JobIndex job) {
-  JobOutcome& record = ledger_[job];
-  ++record.preemptions;
+  ++ledger_[job].preemptions;
   const JobIndex leader = jobs_[job].is_component ? jobs_.records_of(jobs_[job].submission).first : job;
   const PreemptionRules& rules = running_jobs_.preemption();
   const PartitionCandidate& own =
       leader == job ? *running_jobs_.find(job)->candidate : candidate_in(leader, ledger_[leader].partition);
   if (rules[rules.class_of(own)].action != PreemptAction::requeue || !jobs_[job].may_requeue)
     return end(job, JobStatus::preempted);
+  requeue(job);
+}
+
+void JobLife::requeue(JobIndex job) {
   vacate(job);
+  JobOutcome& record = ledger_[job];
   record.state = JobStatus::pending;
   record.start = never;
   record.time_used = 0;
   record.tenure = no_index;
   keep_out(job, PendingReason::begin_time);
   events_.push({now_ + settings_.requeue_delay, JobTimer::Cause::begin, job});
+}
+
+// In the order of the jobs, without those that have ended and only run their epilog.
+std::vector<JobIndex> JobLife::running_where(const std::function<bool(const RunningJob&)>& holds) const {
+  std::vector<JobIndex> found;
+  for (const auto& [job, running] : running_jobs_.all()) {
+    if (job < jobs_.size() && holds(running)) found.push_back(job);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+void JobLife::fail_nodes(const std::vector<NodeId>& nodes) {
+  if (std::ranges::none_of(nodes, [&](NodeId node) { return running_jobs_.job_count(node) > 0; })) return;
+  const Bits failed = Bits::of(scheduler_.usable_nodes().size(), nodes);
+  const auto is_hit = [&](const RunningJob& running) {
+    return std::ranges::any_of(running.allocation.nodes,
+                               [&](const NodeShare& share) { return failed.test(share.node); });
+  };
+  const auto lose = [&](JobIndex job) {
+    if (running_jobs_.find(job)) jobs_[job].may_requeue ? requeue(job) : end(job, JobStatus::node_fail);
+  };
+  for (const JobIndex job : running_where(is_hit)) {
+    lose(job);
+    for (const JobIndex component : components(jobs_[job].submission)) lose(component);
+  }
+  ledger_.outcome().end = now_;
+}
+
+bool JobLife::end_jobs_over_budget() {
+  if (scheduler_.cluster().flags.enforce.safe || !scheduler_.policy().usage.runs_on_spent_budget())
+    return false;
+  const std::vector<JobIndex> over = running_where([](const RunningJob& running) {
+    const JobCharge& charge = *running.candidate->charge;
+    return std::ranges::any_of(charge.before_selection, is_spent) ||
+           std::ranges::any_of(charge.after_selection, is_spent);
+  });
+  for (const JobIndex job : over) end(job, JobStatus::timeout);
+  if (!over.empty()) ledger_.outcome().end = now_;
+  return !over.empty();
 }
 
 // The components of a heterogeneous job go together.

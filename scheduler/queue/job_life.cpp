@@ -40,6 +40,7 @@ void JobLife::announce(Milestone milestone, JobIndex job, const RunningJob* runn
     news.allocation = &running->allocation;
     news.candidate = running->candidate;
     news.limit_end = running->first_end;
+    news.allocated = running->allocated;
   }
   scheduler_.checks().observe(news);
   scheduler_.limits().observe(news);
@@ -61,9 +62,13 @@ bool JobLife::advance(SimTime now) {
 // A timer is left in place when a job's course changes, so each is checked against the job as it is now.
 bool JobLife::handle(const JobTimer& timer) {
   const JobIndex job = timer.job;
-  const JobStatus state = ledger_[job].state;
+  const JobStatus state =
+      timer.cause == JobTimer::Cause::epilog_over ? JobStatus::running : ledger_[job].state;
   if (has_ended(state)) return false;
   switch (timer.cause) {
+    case JobTimer::Cause::epilog_over:
+      free_nodes(job);
+      break;
     case JobTimer::Cause::end:
       if (jobs_[job].due_end != now_) return false;
       jobs_[job].ending == JobStatus::preempted ? evict(job) : end(job, jobs_[job].ending);
@@ -93,14 +98,28 @@ bool JobLife::handle(const JobTimer& timer) {
   return true;
 }
 
+// Returns the record of the task that leaves.
+JobIndex JobLife::leave_queue(JobIndex job) {
+  if (jobs_[job].tasks > 1) return split_task(job);
+  accrual_.leave(job, now_);
+  queue_.remove(job);
+  note_cause(job, {});
+  return job;
+}
+
 JobIndex JobLife::start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation) {
-  const SimTime age = now_ - queue_.since(job);
-  if (jobs_[job].tasks > 1) {
-    job = split_task(job);
-  } else {
-    queue_.remove(job);
-  }
+  const SimTime age = queue_.age(job);
+  job = leave_queue(job);
   occupy(job, candidate, candidate.time_limit, std::move(allocation), age);
+  return job;
+}
+
+JobIndex JobLife::backfill(JobIndex job, const PartitionCandidate& candidate, std::uint64_t minutes,
+                           Allocation allocation) {
+  const SimTime age = queue_.age(job);
+  job = leave_queue(job);
+  occupy(job, candidate, minutes, std::move(allocation), age);
+  ledger_[job].backfilled = true;
   return job;
 }
 
@@ -115,7 +134,7 @@ void JobLife::occupy(JobIndex job, const PartitionCandidate& candidate, std::uin
   if (settings_.records_tenures) ledger_.open_tenure(job, allocation, now_);
   const SimTime ready = power_.wake(allocation, now_);
   const SimTime limit = record.time_limit == never ? never : ready + record.time_limit - record.time_used;
-  RunningJob running{job, jobs_[job].order, std::move(allocation), ready, limit, &candidate, limit};
+  RunningJob running{job, jobs_[job].order, std::move(allocation), ready, limit, &candidate, limit, now_};
   if (const PreemptionRules& rules = running_jobs_.preemption(); rules.any()) {
     const JobRecord& own = jobs_[job];
     running.priority =
@@ -147,7 +166,8 @@ void JobLife::note_begun(JobIndex job) {
 void JobLife::plan_end(JobIndex job) {
   const JobOutcome& record = ledger_[job];
   SimTime allowed = record.time_limit + settings_.partitions[record.partition].over_time;
-  const SimTime wanted = jobs_[job].runs == never ? record.time_limit : jobs_[job].runs;
+  const SimTime wanted =
+      jobs_[job].runs == never ? record.time_limit : jobs_[job].runs + settings_.prolog_time;
   // A job ends with its reservation, unless that is FLEX.
   const ReservationRules* reservation = running_jobs_.find(job)->candidate->reservation;
   if (reservation && !reservation->is_flexible) {
@@ -156,7 +176,10 @@ void JobLife::plan_end(JobIndex job) {
     allowed = std::min(allowed, std::max(closes, now_) - now_ + record.time_used);
   }
   if (std::min(wanted, allowed) >= never - now_) return;
-  const SimTime end = now_ + std::min(wanted, allowed) - record.time_used;
+  // slurmctld looks for jobs that are over their time only so often.
+  constexpr SimTime poll = 30;
+  const SimTime noticed = next_multiple(now_ + allowed - record.time_used, poll);
+  const SimTime end = std::min(now_ + wanted - record.time_used, noticed);
   // A job that was preempted while its nodes booted may have to go sooner.
   if (end >= jobs_[job].due_end) return;
   jobs_[job].due_end = end;
@@ -164,20 +187,27 @@ void JobLife::plan_end(JobIndex job) {
   events_.push({end, JobTimer::Cause::end, job});
 }
 
-void JobLife::vacate(JobIndex job) {
+void JobLife::vacate(JobIndex job, SimTime epilog_time) {
   jobs_[job].due_end = never;
   const RunningJob* running = running_jobs_.find(job);
   if (running == nullptr) return;
-  const auto nodes = running->allocation.node_ids();
   ledger_.close_tenure(job, now_);
   announce(Milestone::stopped, job, running);
-  running_jobs_.remove(job);
-  for (const NodeId node : nodes) power_.left(node, now_);
+  if (epilog_time == 0 || running->suspended) return free_nodes(job);
+  const SimTime until = now_ + epilog_time;
+  events_.push({until, JobTimer::Cause::epilog_over, running_jobs_.begin_epilog(job, until)});
+}
+
+void JobLife::free_nodes(JobIndex job) {
+  const Allocation allocation = running_jobs_.remove(job);
+  for (const NodeShare& share : allocation.nodes) power_.left(share.node, now_);
 }
 
 void JobLife::end(JobIndex job, JobStatus status) {
+  accrual_.leave(job, now_);
   queue_.remove(job);
-  vacate(job);
+  note_cause(job, {});
+  vacate(job, status == JobStatus::preempted ? 0 : settings_.epilog_time);
   ledger_[job].state = status;
   ledger_[job].end = now_;
   ledger_[job].reason = 0;

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "compiler/source/result.h"
+#include "scheduler/queue/accrual.h"
 #include "scheduler/queue/dependencies.h"
+#include "scheduler/queue/holds.h"
 #include "scheduler/queue/ledger.h"
 #include "scheduler/queue/power.h"
 #include "scheduler/queue/wait_cause.h"
@@ -51,18 +53,37 @@ class JobLife {
   // Ends, cancels and releases what is due. Returns whether anything was.
   bool advance(SimTime now);
 
-  // These three are safe during a walk of the queue. The first returns the record of the task that started.
+  // These are safe during a walk of the queue. The first returns the record of the task that started.
   JobIndex start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation);
+  JobIndex backfill(JobIndex job, const PartitionCandidate& candidate, std::uint64_t minutes,
+                    Allocation allocation);
   // Returns whether the job is out of the way at once, which with a grace time it is not.
   bool preempt(JobIndex job);
   void resume_suspended();
+  // Why the job waits, as squeue would show it from now on.
+  void note_cause(JobIndex job, const WaitCause& cause);
+
+  // Jobs lose these nodes, and are requeued if they may be.
+  void fail_nodes(const std::vector<NodeId>& nodes);
+  // Without AccountingStorageEnforce=safe, Slurm ends the jobs that have used up a GrpTRESMins or a GrpWall.
+  bool end_jobs_over_budget();
+  bool waits_for_budget() const { return held_by_budget_ > 0; }  // some job does
+  std::vector<HeldTime> take_holds(SimTime end);
 
   // Queues the jobs that no longer wait for others. Returns whether there were any.
   bool queue_released();
 
  private:
   struct JobTimer {
-    enum class Cause : std::uint8_t { end, cancel, booted, begin, exemption_over, switch_wait_over };
+    enum class Cause : std::uint8_t {
+      end,
+      cancel,
+      booted,
+      begin,
+      exemption_over,
+      switch_wait_over,
+      epilog_over
+    };
     SimTime time = 0;
     Cause cause = Cause::end;
     JobIndex job = 0;
@@ -95,9 +116,13 @@ class JobLife {
               SimTime age = 0);
   void begin_running(JobIndex job);
   void plan_end(JobIndex job);
-  void vacate(JobIndex job);
+  JobIndex leave_queue(JobIndex job);
+  void vacate(JobIndex job, SimTime epilog_time = 0);
+  void free_nodes(JobIndex job);
   void end(JobIndex job, JobStatus status);
   void evict(JobIndex job);
+  void requeue(JobIndex job);
+  std::vector<JobIndex> running_where(const std::function<bool(const RunningJob&)>& holds) const;
   void note_begun(JobIndex job);
   void announce(Milestone milestone, JobIndex job, const RunningJob* running = nullptr);
 
@@ -109,13 +134,16 @@ class JobLife {
   WaitingQueue& queue_;
   PowerManager& power_;
   Ledger& ledger_;
-  DependencyTracker dependencies_;
+  DependencyTracker dependencies_{settings_.has_singletons};
+  AccrualLimits accrual_{scheduler_, jobs_, queue_};
+  HoldBook holds_{scheduler_.policy(), settings_.counts_from};
 
   std::priority_queue<JobTimer, std::vector<JobTimer>, std::greater<>> events_;
   std::unordered_map<SubmissionId, ArrayProgress> arrays_;
   std::unordered_map<SubmissionId, std::vector<JobIndex>> components_;
   std::vector<JobIndex> released_;
   std::uint32_t accepted_ = 0;
+  std::int64_t held_by_budget_ = 0;
   SimTime now_ = 0;
 };
 

@@ -22,16 +22,20 @@ tl::unexpected<Error> JobLife::reject(SubmissionId id, const JobRequest& request
 
 void JobLife::accept(JobIndex job, const JobRequest& request, const JobCourse& course,
                      const AdmittedJob* admitted) {
-  jobs_[job] = {.admitted = admitted,
-                .owner = jobs_.intern(request.owner),
-                .begin = now_ + static_cast<SimTime>(request.begin),
-                .runs = course.runs,
-                .submission = jobs_[job].submission,
-                .order = accepted_++,
-                .tasks = course.tasks_per_record,
-                .nice = static_cast<std::int32_t>(request.nice),
-                .hold = request.hold || request.priority == 0U ? PendingReason::held : course.stuck_on,
-                .may_requeue = request.requeue.value_or(settings_.requeue_by_default)};
+  jobs_[job] = {
+      .admitted = admitted,
+      .owner = jobs_.intern(request.owner),
+      .submitted = now_ - course.waited,
+      .begin = now_ + static_cast<SimTime>(request.begin),
+      .runs = course.runs,
+      .submission = jobs_[job].submission,
+      .order = accepted_++,
+      .tasks = course.tasks_per_record,
+      .time_min = static_cast<std::uint32_t>(std::min<std::uint64_t>(request.time_min.value_or(~0U), ~0U)),
+      .nice = static_cast<std::int32_t>(request.nice),
+      .hold = request.hold || request.priority == 0U ? PendingReason::held : course.stuck_on,
+      .may_requeue = request.requeue.value_or(settings_.requeue_by_default),
+      .is_task = request.array.has_value()};
   JobOutcome& record = ledger_[job];
   record.state = JobStatus::pending;
   record.partition = admitted->candidates.front().partition;

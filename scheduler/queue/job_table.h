@@ -26,12 +26,15 @@ struct JobRecord {
   const AdmittedJob* admitted = nullptr;  // null unless it was accepted
   const JobOwner* owner = nullptr;
   const LimitInForce* limit = nullptr;  // where `reason` is that of a limit
-  SimTime begin = 0;
+  SimTime held_since = 0;               // by that limit
+  SimTime submitted = 0;
+  SimTime begin = 0;     // from when it may start, or could
   SimTime runs = never;  // `never` for as long as its time limit allows
   SimTime due_end = never;
   SubmissionId submission = 0;
   std::uint32_t order = 0;  // in which the jobs were accepted
   std::uint32_t tasks = 1;
+  std::uint32_t time_min = ~0U;
   std::int32_t nice = 0;
   PendingReason hold = PendingReason::none;    // what keeps it out of the queue for good
   PendingReason reason = PendingReason::none;  // why it did not start when it was last looked at
@@ -39,6 +42,9 @@ struct JobRecord {
   bool may_requeue = false;
   bool has_begun = false;
   bool is_component = false;  // of a heterogeneous job
+  bool is_task = false;       // of an array
+
+  bool has_time_min() const { return time_min != ~0U; }
 };
 
 // The records that one sbatch call began with.

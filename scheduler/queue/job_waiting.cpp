@@ -31,9 +31,26 @@ void JobLife::settle(SubmissionId id, DependencyState state, SimTime since) {
   for (JobIndex job = records.first; job < records.end(); ++job) settle_record(job, job >= first_held);
 }
 
+void JobLife::note_cause(JobIndex job, const WaitCause& cause) {
+  JobRecord& record = jobs_[job];
+  record.reason = cause.reason;
+  if (record.limit == cause.limit) return;
+  const auto budgets = [](const LimitInForce* limit) { return limit && limit->limit->is_budget ? 1 : 0; };
+  held_by_budget_ += budgets(cause.limit) - budgets(record.limit);
+  if (record.limit) holds_.add(job, record, now_);
+  record.limit = cause.limit;
+  record.held_since = now_;
+}
+
+std::vector<HeldTime> JobLife::take_holds(SimTime end) {
+  for (JobIndex job = 0; job < jobs_.size(); ++job) {
+    if (jobs_[job].limit) holds_.add(job, jobs_[job], end);
+  }
+  return std::move(holds_).totals();
+}
+
 void JobLife::keep_out(JobIndex job, const WaitCause& cause) {
-  jobs_[job].reason = cause.reason;
-  jobs_[job].limit = cause.limit;
+  note_cause(job, cause);
   ledger_.set_reason(job, reason_text(cause, *jobs_[job].admitted));
 }
 
@@ -87,10 +104,11 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
   WaitCause cause{last_bar == PendingReason::bad_constraints ? PendingReason::none : last_bar};
   if (const WaitCause first = first_cause(record, *open); first && (!cause || !open->charge)) cause = first;
-  record.reason = cause.reason;
-  record.limit = cause.limit;
+  note_cause(job, cause);
   ledger_[job].reason = 0;
-  queue_.add(job, since);
+  record.begin = since;
+  const bool accrues_always = scheduler_.cluster().flags.priority.accrue_always;
+  queue_.add(job, accrual_.enter(job, accrues_always ? record.submitted : since, now_));
   if (const std::uint64_t patience = scheduler_.switch_patience(*open); patience != 0) {
     const SimTime end = since + static_cast<SimTime>(patience);
     if (end > now_) return events_.push({end, JobTimer::Cause::switch_wait_over, job});
@@ -132,6 +150,7 @@ JobIndex JobLife::split_task(JobIndex job) {
   JobRecord& rest = jobs_[job];
   const JobIndex task = jobs_.add(rest);
   jobs_[task].tasks = 1;
+  jobs_[task].limit = nullptr;
   jobs_[task].order = accepted_++;
 
   ledger_.outcome().jobs.emplace_back();
@@ -140,6 +159,7 @@ JobIndex JobLife::split_task(JobIndex job) {
   ArrayProgress& array = arrays_[rest.submission];
   array.split.push_back(task);
   if (++array.active == array.max_running) {
+    accrual_.leave(job, now_);
     queue_.remove(job);
     keep_out(job, PendingReason::array_task_limit);
   }

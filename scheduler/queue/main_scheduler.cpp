@@ -7,6 +7,7 @@
 #include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
 #include "scheduler/queue/components.h"
+#include "scheduler/queue/suspended_cores.h"
 
 namespace confc::scheduling {
 
@@ -35,14 +36,44 @@ bool MainScheduler::run(std::size_t depth) {
 
 bool MainScheduler::walk(std::size_t depth) {
   while (const QueueEntry* entry = queue_.next()) {
+    const LimitInForce* held_before = jobs_[entry->job].limit;
     const WaitCause cause = start_tasks(*entry, claims_.left());
     if (!cause) continue;
     const std::optional<NodeClaim> claim = claim_of(scheduler_, settings_, *entry, cause);
+    if (!claim && cause.limit == held_before) skip_those_held_alike(cause.limit);
     if (claim) take_claim(*claim);
     const bool closes = claim && (claim->closes_partition || claim->closes_reservation);
     if (!closes && --depth == 0) return false;
   }
   return true;
+}
+
+// What holds a job holds its lane. Once the first and the last have that reason, a look at the others would
+// tell nothing new, except at time 0, of which every reason is asked.
+void MainScheduler::skip_those_held_alike(const LimitInForce* limit) {
+  if (limit && queue_.lane_kind() == LaneKind::request && scheduler_.policy().now > 0 &&
+      jobs_[queue_.last_of_lane()].limit == limit)
+    queue_.skip_lane();
+}
+
+bool MainScheduler::is_held_early(const QueueEntry& entry) {
+  const JobRecord& record = jobs_[entry.job];
+  const WaitCause cause = cause_before_selection(scheduler_, *record.owner, *entry.candidate);
+  if (cause.limit == record.limit) {
+    skip_those_held_alike(cause.limit);
+  } else if (cause.limit) {
+    life_.note_cause(entry.job, cause);
+  } else if (record.reason == PendingReason::accounting_policy) {
+    life_.note_cause(entry.job,
+                     cause_after_selection(scheduler_, *entry.candidate, tl::unexpected(cause.reason)));
+  }
+  return static_cast<bool>(cause);
+}
+
+bool MainScheduler::is_held_on_any_nodes(JobIndex job, const PartitionCandidate& candidate) {
+  const BrokenLimit broken = scheduler_.checks().on_any_nodes(candidate);
+  if (broken) life_.note_cause(job, {PendingReason::accounting_policy, broken.limit});
+  return static_cast<bool>(broken);
 }
 
 void MainScheduler::take_claim(const NodeClaim& claim) {
@@ -157,8 +188,7 @@ WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaim
     const JobRecord& record = jobs_[component];
     if (!queue_.contains(component)) return wait_for(entry, {record.reason, record.limit}, left);
   }
-  const Bits* nodes = nodes_for(*entry.candidate, left);
-  auto starts = place_components(scheduler_, jobs_, components, nodes ? *nodes : left.nodes());
+  auto starts = place_components(scheduler_, jobs_, components, nodes_for(*entry.candidate, left));
   if (!starts) {
     // Components may lack nodes only because others take them.
     const bool lacks_nodes = starts.error().reason == PendingReason::required_node_unavailable;
@@ -180,10 +210,8 @@ WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& caus
   }
   // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
   if (record.reason != PendingReason::required_node_unavailable ||
-      !scheduler_.names_node_outside(*entry.candidate, left.nodes())) {
-    record.reason = cause.reason;
-    record.limit = cause.limit;
-  }
+      !scheduler_.names_node_outside(*entry.candidate, left.nodes()))
+    life_.note_cause(entry.job, cause);
   return cause;
 }
 
@@ -202,8 +230,7 @@ WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& l
 WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
   if (const WaitCause cause = early_cause(entry, left)) return cause;
   const PartitionCandidate& job = *entry.candidate;
-  const WaitCause cause =
-      cause_after_selection(scheduler_, job, scheduler_.select(job, nodes_for(job, left)));
+  const WaitCause cause = cause_after_selection(scheduler_, job, select_among(job, left));
   return cause ? after_counting_nodes(job, cause, left) : cause;
 }
 
@@ -215,15 +242,13 @@ Selection MainScheduler::find_room(const QueueEntry& entry, const Unclaimed& lef
       last.claims == left.fingerprint())
     return tl::unexpected(last.reason);
 
-  const Bits* nodes = nodes_for(job, left);
-  Selection selection = scheduler_.select(job, nodes);
-  if (!selection && holds_back_queue(selection.error()))
-    selection = make_room(entry, nodes ? *nodes : left.nodes(), selection.error());
+  Selection selection = select_among(job, left);
+  if (!selection && holds_back_queue(selection.error()) && running_jobs_.has_victims_for(job))
+    selection = make_room(entry, nodes_for(job, left), selection.error());
   if (!selection) last = {entry.job, &job, island.epoch, left.fingerprint(), selection.error()};
   return selection;
 }
 
-// Where a limit holds the job, this gives the nodes that it would get, and preempts nobody.
 Selection MainScheduler::make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason) {
   const PartitionCandidate& job = *entry.candidate;
   while (auto preemption = preemptor_.find(job, entry.priority, nodes)) {
@@ -244,12 +269,19 @@ Selection MainScheduler::make_room(const QueueEntry& entry, const Bits& nodes, P
   return tl::unexpected(reason);
 }
 
-// Null for every node.
-const Bits* MainScheduler::nodes_for(const PartitionCandidate& job, const Unclaimed& left) {
-  if (running_jobs_.suspended().empty()) return left.is_everything() ? nullptr : &left.nodes();
+Selection MainScheduler::select_among(const PartitionCandidate& job, const Unclaimed& left) {
+  if (running_jobs_.suspended().empty())
+    return scheduler_.select(job, left.is_everything() ? nullptr : &left.nodes());
+  narrowed_ = left.nodes();
+  const SuspendedCores taken(scheduler_, running_jobs_, job.rank, narrowed_);
+  return scheduler_.select(job, &narrowed_);
+}
+
+// Those on which no job of its rank waits to resume.
+const Bits& MainScheduler::nodes_for(const PartitionCandidate& job, const Unclaimed& left) {
   narrowed_ = left.nodes();
   running_jobs_.keep_for_suspended(job.rank, narrowed_);
-  return &narrowed_;
+  return narrowed_;
 }
 
 // Slurm counts the partition's unclaimed nodes before it looks at anything else.

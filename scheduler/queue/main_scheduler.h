@@ -33,6 +33,12 @@ class MainScheduler {
   void refresh_reasons();
   // Gives every job in the queue the reason that a new pass would, and starts none.
   void review_reasons(Ledger& ledger);
+
+  // For backfill, during its walk of the queue. The first two note the limit that holds the job.
+  bool is_held_early(const QueueEntry& entry);
+  bool is_held_on_any_nodes(JobIndex job, const PartitionCandidate& candidate);
+  // Where a limit holds the job, this gives the nodes that it would get, and preempts nobody.
+  Selection make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason);
   const Bits& unclaimed_nodes(const QueueEntry& entry) const { return claims_.left_for(entry).nodes(); }
 
  private:
@@ -54,9 +60,10 @@ class MainScheduler {
   WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
   WaitCause probe(const QueueEntry& entry, const Unclaimed& left);
   Selection find_room(const QueueEntry& entry, const Unclaimed& left);
-  Selection make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason);
+  Selection select_among(const PartitionCandidate& job, const Unclaimed& left);
+  void skip_those_held_alike(const LimitInForce* limit);
   void refresh_rest_of_walk(JobIndex but);
-  const Bits* nodes_for(const PartitionCandidate& job, const Unclaimed& left);
+  const Bits& nodes_for(const PartitionCandidate& job, const Unclaimed& left);
   WaitCause after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
                                  const Unclaimed& left) const;
   bool claims_still_stand() const;

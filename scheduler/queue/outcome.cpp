@@ -5,9 +5,9 @@
 namespace confc::scheduling {
 
 std::string_view to_string(JobStatus state) {
-  static constexpr std::array<std::string_view, 10> names{
-      "unsubmitted", "pending", "configuring", "running",   "suspended",
-      "completed",   "timeout", "cancelled",   "preempted", "rejected"};
+  static constexpr std::array<std::string_view, 11> names{
+      "unsubmitted", "pending",   "configuring", "running",   "suspended", "completed",
+      "timeout",     "cancelled", "preempted",   "node_fail", "rejected"};
   return names[static_cast<std::size_t>(state)];
 }
 

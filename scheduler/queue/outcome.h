@@ -24,6 +24,7 @@ enum class JobStatus : std::uint8_t {
   timeout,
   cancelled,
   preempted,
+  node_fail,
   rejected,
 };
 

@@ -58,6 +58,7 @@ PowerManager::PowerManager(Scheduler& scheduler, RunningJobs& running_jobs, std:
     node.usable = scheduler.usable_nodes().test(id);
     if (scheduler.power(id) == NodePower::off) node.phase = Phase::off;
     node.dynamic = node.phase == Phase::off || (node.usable && node.suspend_time != never);
+    has_dynamic_nodes_ |= node.dynamic;
     if (node.phase == Phase::on) watch_idle(id);
   }
 }
@@ -69,10 +70,17 @@ void PowerManager::set_node(NodeId id, bool usable, NodePower power) {
   scheduler_.set_power(id, power);
   node.phase = power == NodePower::on ? Phase::on : power == NodePower::off ? Phase::off : Phase::booting;
   node.dynamic = power != NodePower::on || (usable && node.suspend_time != never);
+  has_dynamic_nodes_ |= node.dynamic;
   if (node.phase == Phase::on) watch_idle(id);
   if (node.phase != Phase::booting) return;
   node.ready = boot_time_.value_or(0);
   phase_timers_.emplace(node.ready, id);
+}
+
+void PowerManager::set_out_of_service(NodeId id, bool is_out) {
+  PowerNode& node = nodes_[id];
+  node.is_out = is_out;
+  running_jobs_.set_usable(id, node.usable && !is_out && node.phase != Phase::going_down);
 }
 
 // A node takes the longest time that any of its partitions sets, and else the cluster's.
@@ -109,6 +117,7 @@ void PowerManager::read_exclusions() {
 }
 
 SimTime PowerManager::wake(const Allocation& allocation, SimTime now) {
+  if (!has_dynamic_nodes_) return now;
   SimTime ready = now;
   for (const NodeShare& share : allocation.nodes) {
     PowerNode& node = nodes_[share.node];
@@ -128,7 +137,7 @@ SimTime PowerManager::wake(const Allocation& allocation, SimTime now) {
 }
 
 void PowerManager::left(NodeId id, SimTime now) {
-  if (nodes_[id].phase != Phase::on || running_jobs_.job_count(id) > 0) return;
+  if (!has_dynamic_nodes_ || nodes_[id].phase != Phase::on || running_jobs_.job_count(id) > 0) return;
   nodes_[id].idle_since = now;
   watch_idle(id);
   // With one more node idle, one that was kept as a spare may no longer be needed.
@@ -175,7 +184,7 @@ bool PowerManager::change_phase(NodeId id, SimTime now) {
     left(id, now);
   } else {
     node.phase = Phase::off;
-    running_jobs_.set_usable(id, true);
+    running_jobs_.set_usable(id, !node.is_out);
   }
   return node.phase == Phase::off;
 }

@@ -33,6 +33,8 @@ class PowerManager {
   // Puts a node in another state than the configured one, at time 0. A boot begins afresh.
   void set_node(NodeId node, bool usable, NodePower power);
 
+  void set_out_of_service(NodeId node, bool is_out);
+
   // Wakes the nodes of a job that has just been given them, and returns when all are up.
   SimTime wake(const Allocation& allocation, SimTime now);
   // Call it once a job has left the node.
@@ -56,7 +58,8 @@ class PowerManager {
     Phase phase = Phase::on;
     bool dynamic = false;
     bool has_timer = false;
-    bool usable = true;  // apart from power saving
+    bool usable = true;  // apart from power saving and outages
+    bool is_out = false;
     SimTime suspend_time = never;
     SimTime suspend_timeout = 0;
     SimTime resume_timeout = 0;
@@ -85,6 +88,7 @@ class PowerManager {
   RateLimit resume_rate_;
   RateLimit suspend_rate_;
   SimTime now_ = 0;
+  bool has_dynamic_nodes_ = false;
   bool boots_too_slowly_ = false;
   std::vector<PowerNode> nodes_;
   std::vector<SpareNodes> spares_;

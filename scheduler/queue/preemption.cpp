@@ -61,7 +61,7 @@ std::optional<Preemption> Preemptor::find(const PartitionCandidate& job, double 
 std::optional<Preemption> Preemptor::by_suspending(const PartitionCandidate& job, const Bits& within,
                                                    const Jobs& jobs) {
   if (jobs.empty()) return std::nullopt;
-  auto allocation = scheduler_.select(job, &within);
+  auto allocation = scheduler_.try_select(job, &within);
   if (!allocation) return std::nullopt;
   Preemption preemption{std::move(*allocation)};
   scheduler_.commit(preemption.allocation);
@@ -78,7 +78,7 @@ std::optional<Preemption> Preemptor::shortest_prefix(const PartitionCandidate& j
   const auto fits_after = [&](std::size_t count) {
     for (; released < count; ++released) scheduler_.release(jobs[released]->allocation);
     while (released > count) scheduler_.commit(jobs[--released]->allocation);
-    return scheduler_.select(job, &within);
+    return scheduler_.try_select(job, &within);
   };
   // Doubling and then halving keeps the number of selections logarithmic.
   std::size_t too_few = 0;

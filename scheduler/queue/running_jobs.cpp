@@ -4,12 +4,6 @@
 
 namespace confc::scheduling {
 
-void NodeAmounts::add(const NodeAmounts& other, int sign) {
-  cpus += sign * other.cpus;
-  memory += sign * other.memory;
-  gpus += sign * other.gpus;
-}
-
 RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
     : scheduler_(scheduler),
       settings_(settings),
@@ -33,7 +27,17 @@ RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
     nodes_[node].room = nodes_[node].capacity = {
         group.cpus, static_cast<std::int64_t>(std::min(group.real_memory, most)),
         static_cast<std::int64_t>(std::min(scheduler.gres_total(node, "gpu"), most))};
+    nodes_[node].weight = group.weight;
     refresh(node);
+  }
+  for (auto node = static_cast<NodeId>(nodes_.size()); node-- > 0;) {
+    NodeUse& use = nodes_[node];
+    const NodeUse* next = node + 1 < nodes_.size() ? &nodes_[node + 1] : nullptr;
+    use.alike_end =
+        next && next->capacity == use.capacity && next->weight == use.weight ? next->alike_end : node + 1;
+    if (use.island >= islands_.size()) continue;
+    NodeSpan& span = islands_[use.island].span;
+    span = {node, std::max(span.end, node + 1)};
   }
 }
 
@@ -85,23 +89,38 @@ NodeAmounts RunningJobs::held(const Allocation& allocation, const NodeShare& sha
   return {cpus, static_cast<std::int64_t>(share.memory), gpus_in(share)};
 }
 
-void RunningJobs::index(const RunningJob& running, int sign) {
+// A job that is suspended leaves the index, but still counts among the jobs of its nodes.
+void RunningJobs::index(const RunningJob& running, int sign, int jobs) {
   const Allocation& allocation = running.allocation;
-  for (const NodeShare& share : allocation.nodes) {
-    nodes_[share.node].room.add(held(allocation, share), -sign);
-    refresh(share.node);
-  }
   Island& island = islands_[island_index(allocation.partition)];
-  const std::pair end{running.expected_end, running.job};
+  for_each_span(running, [&](NodeSpan span, const NodeAmounts& amounts) {
+    const NodeTenant tenant{running.expected_end, amounts};
+    const bool is_planned = settings_.backfill.enabled && tenant.end < never;
+    const bool fills = !island.overbooks && amounts.cpus == capacity(span.first).cpus;
+    for (NodeId node = span.first; node < span.end; ++node) {
+      NodeUse& use = nodes_[node];
+      use.room.add(amounts, -sign);
+      refresh(node);
+      use.jobs += jobs;
+      if (fills) {
+        use.filled_until = sign > 0 ? tenant.end : never;
+      } else if (is_planned && sign > 0) {
+        use.tenants.push_back(tenant);
+      } else if (is_planned) {
+        *std::ranges::find(use.tenants, tenant) = use.tenants.back();
+        use.tenants.pop_back();
+      }
+    }
+    if (is_planned)
+      sign > 0 ? island.releases.add({tenant.end, span}) : island.releases.remove({tenant.end, span});
+  });
   const std::pair cost{settings_.preempt_youngest_first ? -running.start : std::ssize(allocation.nodes),
                        running.order};
   if (sign < 0) {
-    island.by_end.erase(end);
     if (preemption_.any()) preemptable_[preemption_.class_of(*running.candidate)].erase(cost);
     ++island.epoch;
     return;
   }
-  if (settings_.backfill.enabled) island.by_end.emplace(end, &running);
   if (preemption_.any() && preempt_class(running).action != PreemptAction::off && running.exempt_until == 0)
     preemptable_[preemption_.class_of(*running.candidate)].emplace(cost, &running);
 }
@@ -110,18 +129,17 @@ const RunningJob& RunningJobs::add(RunningJob running) {
   const JobIndex job = running.job;
   const RunningJob& added = running_.emplace(job, std::move(running)).first->second;
   scheduler_.commit(added.allocation);
-  for (const NodeShare& share : added.allocation.nodes) ++nodes_[share.node].jobs;
-  index(added, +1);
+  index(added, +1, +1);
   return added;
 }
 
-void RunningJobs::remove(JobIndex job) {
-  const RunningJob& running = running_.at(job);
+Allocation RunningJobs::remove(JobIndex job) {
+  const auto found = running_.find(job);
+  const RunningJob& running = found->second;
   if (running.suspended) resume(job, running.expected_end);
   scheduler_.release(running.allocation);
-  for (const NodeShare& share : running.allocation.nodes) --nodes_[share.node].jobs;
-  index(running, -1);
-  running_.erase(job);
+  index(running, -1, -1);
+  return std::move(running_.extract(found).mapped().allocation);
 }
 
 std::pair<std::int64_t, std::uint32_t> RunningJobs::suspended_key(const RunningJob& running) const {
@@ -151,6 +169,23 @@ void RunningJobs::end_exemption(JobIndex job) {
   index(running, -1);
   running.exempt_until = 0;
   index(running, +1);
+}
+
+JobIndex RunningJobs::begin_epilog(JobIndex job, SimTime until) {
+  auto entry = running_.extract(job);
+  RunningJob& running = entry.mapped();
+  index(running, -1);
+  running.job = entry.key() = --last_epilog_;
+  running.expected_end = until;
+  running.exempt_until = never;
+  index(running, +1);
+  running_.insert(std::move(entry));
+  return last_epilog_;
+}
+
+bool RunningJobs::has_victims_for(const PartitionCandidate& job) const {
+  return std::ranges::any_of(preemption_[preemption_.class_of(job)].victims,
+                             [&](std::uint32_t other) { return !preemptable_[other].empty(); });
 }
 
 void RunningJobs::note_change() {

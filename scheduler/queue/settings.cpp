@@ -26,6 +26,16 @@ BackfillSettings backfill_settings(const Cluster& cluster) {
   read_option(config, key, "bf_max_job_test", backfill.max_tested, 1, 1'000'000);
   read_option(config, key, "bf_max_job_part", backfill.max_tested_in_partition, 0, 1'000'000);
   read_option(config, key, "bf_max_job_start", backfill.max_started, 0, 10'000);
+  read_option(config, key, "bf_max_job_user", backfill.max_tested_of_user, 0, 1'000'000);
+  read_option(config, key, "bf_max_job_user_part", backfill.max_tested_of_user_in_partition, 0, 1'000'000);
+  read_option(config, key, "bf_max_job_assoc", backfill.max_tested_of_association, 0, 1'000'000);
+  if (backfill.max_tested_of_association != 0) backfill.max_tested_of_user = 0;
+  read_option(config, key, "bf_max_job_array_resv", backfill.max_reserved_of_array, 0, 1000);
+  backfill.max_reserved_of_array = std::max<std::size_t>(backfill.max_reserved_of_array, 1);
+  read_option(config, key, "bf_job_part_count_reserve", backfill.max_reserved_in_partition, 0, 100'000);
+  read_option(config, key, "bf_min_age_reserve", backfill.least_age_to_reserve, 0, 30 * 86400);
+  if (cluster.plugins.priority == PriorityPlugin::multifactor)
+    read_option(config, key, "bf_min_prio_reserve", backfill.least_priority_to_reserve, 0, ~0U);
   return backfill;
 }
 
@@ -70,6 +80,9 @@ ScheduleSettings schedule_settings(const Cluster& cluster) {
                                      has("DependencyParameters", "kill_invalid_depend")};
   read_option(config, "SchedulerParameters", "default_queue_depth", settings.queue_depth, 1, ~0U);
   read_option(config, "SchedulerParameters", "sched_interval", settings.full_pass_interval, 1, ~0U);
+  read_option(config, "SchedulerParameters", "batch_sched_delay", settings.pass_spacing, 0, ~0U);
+  // The message that an epilog has ended is acted on at once.
+  if (!config.value("Epilog").empty() && !has("SchedulerParameters", "defer")) settings.pass_spacing = 0;
   // A requeued job waits until its old credential has expired.
   SimTime expiry = 120;
   read_option(config, "AuthInfo", "cred_expire", expiry, 5, ~0U);

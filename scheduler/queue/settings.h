@@ -16,8 +16,20 @@ struct BackfillSettings {
   SimTime window = 86400;
   SimTime resolution = 60;
   std::size_t max_tested = 500;
-  std::size_t max_tested_in_partition = 0;  // 0 for no limit, as is the next
+  std::size_t max_reserved_of_array = 20;
+  // Each of these is 0 for no limit.
+  std::size_t max_tested_in_partition = 0;
+  std::size_t max_tested_of_user = 0;
+  std::size_t max_tested_of_user_in_partition = 0;
+  std::size_t max_tested_of_association = 0;
   std::size_t max_started = 0;
+  std::size_t max_reserved_in_partition = 0;
+  SimTime least_age_to_reserve = 0;
+  std::uint64_t least_priority_to_reserve = 0;
+
+  bool limits_owners() const {
+    return max_tested_of_user + max_tested_of_user_in_partition + max_tested_of_association > 0;
+  }
 };
 
 struct PartitionSettings {
@@ -35,6 +47,7 @@ struct ScheduleSettings {
   std::vector<PartitionSettings> partitions;
   std::size_t queue_depth = 100;
   SimTime full_pass_interval = 60;
+  SimTime pass_spacing = 3;  // batch_sched_delay
   bool requeue_by_default = true;
   SimTime requeue_delay = 121;
   bool preempts = true;  // as far as the configuration allows
@@ -42,8 +55,14 @@ struct ScheduleSettings {
   bool stops_at_limits = false;      // assoc_limit_stop: a job that a limit holds closes its partition
   SimTime reservation_over_run = 0;  // ResvOverRun
   bool cancel_on_failed_dependency = false;
+  bool has_singletons = true;              // some job may have --dependency=singleton
   bool records_tenures = true;             // which only a report over time reads
   std::optional<SimTime> boot_time = 120;  // when empty, a job does not wait for its nodes to boot
+  SimTime prolog_time = 0;
+  SimTime epilog_time = 0;
+  SimTime counts_from = 0;  // for the time that limits hold jobs
+  // While no job changes, priorities are looked at ever less often. That is too rough for a simulation.
+  bool spares_calculations = false;
 };
 
 ScheduleSettings schedule_settings(const Cluster& cluster);

@@ -14,14 +14,19 @@ struct FirstWithout {
   friend bool operator<(const QueueEntry& entry, const FirstWithout& bound) { return bound.holds(entry); }
 };
 
+bool has_set_priority(const JobRecord& record) { return record.admitted && record.admitted->priority; }
+
 }  // namespace
 
-WaitingQueue::WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities)
+WaitingQueue::WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities,
+                           LaneKind lanes)
     : jobs_(jobs),
       priorities_(priorities),
+      lane_kind_(std::max(lanes, priorities.ranks_owners() ? LaneKind::owner : LaneKind::line)),
       ageing_(priorities.ageing()),
       age_rate_(ageing_.weight / static_cast<double>(ageing_.max_age)),
-      groups_(2 * scheduler.line_count()),
+      precedence_(scheduler),
+      groups_(2 * std::size_t{scheduler.line_count()} * precedence_.class_count()),
       occupied_groups_(groups_.size()),
       skipped_in_(scheduler.line_count()) {}
 
@@ -30,93 +35,117 @@ WaitingQueue::WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, con
 QueueEntry WaitingQueue::lane_entry(const JobRecord& record, const PartitionCandidate& candidate,
                                     const Membership& member) const {
   constexpr double first_under_basic = 0xffff0000;
-  QueueEntry entry{.rank = candidate.rank, .order = record.order, .candidate = &candidate};
-  if (record.admitted && record.admitted->priority) {
+  constexpr std::uint64_t year = 365 * 1440;  // stands for no time limit
+  QueueEntry entry{.rank = candidate.rank,
+                   .order = record.order,
+                   .candidate = &candidate,
+                   .minutes = static_cast<std::uint32_t>(
+                       std::min({candidate.time_limit, std::uint64_t{record.time_min}, year})),
+                   .is_task = record.is_task};
+  if (has_set_priority(record)) {
     entry.priority = *record.admitted->priority - (priorities_.is_multifactor() ? 0 : first_under_basic);
     return entry;
   }
   double fixed = std::floor(priorities_.of_job(*record.owner, candidate) + member.owner_points) - record.nice;
   if (priorities_.is_multifactor() && age_rate_ == 0 && !priorities_.ranks_owners())
     fixed = std::max(fixed, 1.0);
-  const double age = member.old ? ageing_.weight : -age_rate_ * static_cast<double>(member.since);
-  entry.priority = fixed - std::floor(member.owner_points) + age;
+  entry.priority = fixed - std::floor(member.owner_points);
+  if (member.phase == AgePhase::growing) entry.priority -= age_rate_ * static_cast<double>(member.since);
+  if (member.phase == AgePhase::full) entry.priority += ageing_.weight;
   return entry;
 }
 
 double WaitingQueue::owner_points(const JobRecord& record, const PartitionCandidate& candidate) const {
-  return record.admitted && record.admitted->priority ? 0 : priorities_.of_owner(*record.owner, candidate);
+  return has_set_priority(record) ? 0 : priorities_.of_owner(*record.owner, candidate);
 }
 
 double WaitingQueue::full_priority(double in_lane, double owner_points, bool is_ageing) const {
-  return in_lane + std::floor(owner_points) + (is_ageing ? age_rate_ * static_cast<double>(now_) : 0);
+  return in_lane + std::floor(owner_points) +
+         (is_ageing ? age_rate_ * static_cast<double>(calculated_at_) : 0);
 }
 
 QueueEntry WaitingQueue::entry_for(const JobOwner& owner, std::int64_t nice,
                                    const PartitionCandidate& candidate) const {
   const JobRecord record{.owner = &owner, .order = ~0U, .nice = static_cast<std::int32_t>(nice)};
   const double points = owner_points(record, candidate);
-  QueueEntry entry = lane_entry(record, candidate, {.since = now_, .owner_points = points});
-  entry.priority = full_priority(entry.priority, points, true);
+  QueueEntry entry = lane_entry(record, candidate, {.owner_points = points});
+  entry.priority = full_priority(entry.priority, points, false);
+  entry.rank = rank_of(candidate);
   return entry;
 }
 
 void WaitingQueue::entries_of(JobIndex job, std::vector<QueueEntry>& entries) const {
   const JobRecord& record = jobs_[job];
+  const Membership& member = members_[job];
   entries.clear();
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     if (candidate.barred != PendingReason::none) continue;
-    QueueEntry& entry = entries.emplace_back(lane_entry(record, candidate, members_[job]));
-    entry.priority = full_priority(entry.priority, owner_points(record, candidate), !members_[job].old);
+    QueueEntry& entry = entries.emplace_back(lane_entry(record, candidate, member));
+    entry.priority =
+        full_priority(entry.priority, owner_points(record, candidate), member.phase == AgePhase::growing);
+    entry.rank = precedence_.rank(class_of(job), candidate.rank);
     entry.job = job;
   }
   if (entries.size() > 1) std::sort(entries.begin(), entries.end());
-}
-
-void WaitingQueue::put_in_order(LaneGroup& group, OwnerLane& lane) const {
-  QueueEntry first = *lane.jobs.begin();
-  lane.owner_points = owner_points(jobs_[first.job], *first.candidate);
-  first.priority += std::floor(lane.owner_points);
-  lane.place = group.order.emplace(first, &lane).first;
 }
 
 void WaitingQueue::file(JobIndex job, bool in) {
   const JobRecord& record = jobs_[job];
   Membership& member = members_[job];
   member.filed = in;
+  const bool is_ageing = member.phase == AgePhase::growing;
+  const std::uint32_t of_class = class_of(job);
+  const JobOwner* owner = priorities_.ranks_owners() && !has_set_priority(record) ? record.owner : nullptr;
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     if (candidate.barred != PendingReason::none) continue;
     QueueEntry entry = lane_entry(record, candidate, member);
     entry.job = job;
-    const std::uint32_t index = 2 * candidate.line + (member.old ? 1 : 0);
+    const void* key = lane_kind_ == LaneKind::owner ? record.owner : nullptr;
+    if (lane_kind_ == LaneKind::request || (key && has_set_priority(record))) key = &candidate;
+    const std::uint32_t index =
+        2 * (candidate.line * precedence_.class_count() + of_class) + (is_ageing ? 0 : 1);
     LaneGroup& group = groups_[index];
-    OwnerLane& lane =
-        group.lanes[priorities_.ranks_owners() && !record.admitted->priority ? record.owner : nullptr];
-    lane.is_ageing = !member.old;
-
-    const bool is_first = lane.jobs.empty() || !(*lane.jobs.begin() < entry);
-    if (is_first && !lane.jobs.empty()) group.order.erase(lane.place);
     if (in) {
-      lane.jobs.insert(lane.jobs.end(), entry);
+      group.insert(key, entry, owner, owner_points(record, candidate),
+                   {index, candidate.line, of_class, is_ageing});
+      ++by_minutes_[entry.minutes];
     } else {
-      lane.jobs.erase(is_first ? lane.jobs.begin() : lane.jobs.find(entry));
+      group.erase(key, entry);
+      if (const auto same = by_minutes_.find(entry.minutes); --same->second == 0) by_minutes_.erase(same);
     }
-    if (is_first && !lane.jobs.empty()) put_in_order(group, lane);
-    occupied_groups_.set(index, !group.order.empty());
+    occupied_groups_.set(index, !group.heads().empty());
   }
+}
+
+// A priority that was set outright does not age.
+WaitingQueue::AgePhase WaitingQueue::phase_of(JobIndex job) const {
+  if (!ages() || age(job) == 0 || has_set_priority(jobs_[job])) return AgePhase::none;
+  return age(job) < ageing_.max_age ? AgePhase::growing : AgePhase::full;
+}
+
+void WaitingQueue::note_phase(JobIndex job) {
+  Membership& member = members_[job];
+  member.phase = phase_of(job);
+  if (member.phase == AgePhase::growing) young_.emplace(member.since, job);
+  if (ages() && member.since != never && age(job) == 0) ageless_.push_back(job);
 }
 
 void WaitingQueue::add(JobIndex job, SimTime since) {
   drop_removed();
   if (members_.size() < jobs_.size()) members_.resize(jobs_.size());
   const JobRecord& record = jobs_[job];
-  // A priority that was set outright does not age.
   members_[job] = {.since = since,
                    .owner_points = owner_points(record, record.admitted->candidates.front()),
-                   .present = true,
-                   .old = record.admitted->priority.has_value()};
+                   .present = true};
+  note_phase(job);
   ++size_;
+  precedence_.count_waiting(class_of(job), +1);
   added_.push_back(job);
-  if (age_rate_ > 0 && !members_[job].old) young_.emplace(since, job);
+}
+
+void WaitingQueue::let_age(JobIndex job, SimTime since) {
+  members_[job].since = since;
+  ageless_.push_back(job);
 }
 
 void WaitingQueue::withdraw(JobIndex job) {
@@ -128,6 +157,7 @@ void WaitingQueue::remove(JobIndex job) {
   if (!contains(job)) return;
   members_[job].present = false;
   --size_;
+  precedence_.count_waiting(class_of(job), -1);
   if (members_[job].filed) removed_.push_back(job);
 }
 
@@ -142,35 +172,47 @@ void WaitingQueue::catch_up() {
     if (members_[job].present && !members_[job].filed) file(job, true);
   }
   added_.clear();
+  precedence_.refresh();
 }
 
-void WaitingQueue::advance(SimTime now) {
-  now_ = now;
-  for (; !young_.empty() && young_.top().first + ageing_.max_age <= now; young_.pop()) {
+void WaitingQueue::change_phase(JobIndex job) {
+  const bool was_filed = members_[job].filed;
+  if (was_filed) file(job, false);
+  note_phase(job);
+  if (was_filed) file(job, true);
+}
+
+void WaitingQueue::calculate_ages(SimTime time) {
+  calculated_at_ = time;
+  for (const JobIndex job : std::exchange(ageless_, {})) {
+    if (members_[job].present && members_[job].phase == AgePhase::none) change_phase(job);
+  }
+  for (; !young_.empty() && young_.top().first + ageing_.max_age <= time; young_.pop()) {
     const auto [since, job] = young_.top();
-    Membership& member = members_[job];
-    if (!member.present || member.since != since || member.old) continue;
-    if (member.filed) file(job, false);
-    member.old = true;
-    file(job, true);
+    const Membership& member = members_[job];
+    if (member.present && member.since == since && member.phase == AgePhase::growing) change_phase(job);
   }
 }
 
 void WaitingQueue::rank_owners_again() {
+  if (!priorities_.ranks_owners()) return;
   for (const std::uint32_t index : occupied_groups_) {
-    LaneGroup& group = groups_[index];
-    for (const auto& [first, lane] : std::exchange(group.order, {})) put_in_order(group, *lane);
+    groups_[index].rank_again([&](const JobOwner& owner, const PartitionCandidate& candidate) {
+      return priorities_.of_owner(owner, candidate);
+    });
   }
 }
 
 bool WaitingQueue::LaneCursor::operator<(const LaneCursor& other) const {
-  return std::tie(at->rank, priority, other.at->order, other.at->candidate) <
-         std::tie(other.at->rank, other.priority, at->order, at->candidate);
+  if (rank != other.rank) return rank < other.rank;
+  if (priority != other.priority) return priority < other.priority;
+  return at->order != other.at->order ? at->order > other.at->order : at->candidate > other.at->candidate;
 }
 
-void WaitingQueue::push_cursor(const OwnerLane& lane, LaneJobs::const_iterator at) {
+void WaitingQueue::push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at) {
   if (at == lane.jobs.end()) return;
-  cursors_.push_back({full_priority(at->priority, lane.owner_points, lane.is_ageing), &lane, at});
+  cursors_.push_back({full_priority(at->priority, owner_points, lane.home.is_ageing), owner_points, &lane, at,
+                      precedence_.rank(lane.home.precedence, at->rank)});
   std::push_heap(cursors_.begin(), cursors_.end());
 }
 
@@ -178,10 +220,11 @@ void WaitingQueue::begin_walk() {
   catch_up();
   ++walk_;
   cursors_.clear();
-  has_every_lane_ = !priorities_.ranks_owners();
+  last_ = {};
+  has_every_lane_ = lane_kind_ == LaneKind::line;
   for (const std::uint32_t index : occupied_groups_) {
-    const OwnerLane& lane = *groups_[index].order.begin()->second;
-    push_cursor(lane, lane.jobs.begin());
+    const LaneGroup::LaneHead& head = groups_[index].heads().front();
+    push_cursor(*head.lane, head.owner_points, head.lane->jobs.begin());
   }
 }
 
@@ -189,38 +232,47 @@ void WaitingQueue::begin_walk_at(const QueueEntry& first) {
   catch_up();
   ++walk_;
   cursors_.clear();
+  last_ = {};
   has_every_lane_ = true;
   for (const std::uint32_t index : occupied_groups_) {
-    for (const auto& placed : groups_[index].order) {
-      const OwnerLane& lane = *placed.second;
+    for (const LaneGroup::LaneHead& head : groups_[index].heads()) {
       const auto is_ahead = [&](QueueEntry entry) {
-        entry.priority = full_priority(entry.priority, lane.owner_points, lane.is_ageing);
+        entry.priority = full_priority(entry.priority, head.owner_points, head.lane->home.is_ageing);
+        entry.rank = precedence_.rank(head.lane->home.precedence, entry.rank);
         return entry < first;
       };
-      push_cursor(lane, lane.jobs.lower_bound(FirstWithout<decltype(is_ahead)>{is_ahead}));
+      push_cursor(*head.lane, head.owner_points,
+                  head.lane->jobs.lower_bound(FirstWithout<decltype(is_ahead)>{is_ahead}));
     }
   }
 }
 
+// What follows an entry joins the walk only when that goes on, since most walks end at their first.
+void WaitingQueue::push_followers(const LaneCursor& cursor) {
+  OwnerLane& lane = *cursor.lane;
+  if (skipped_in_[lane.home.line] == walk_) return;
+  if (lane.skipped_in != walk_) push_cursor(lane, cursor.owner_points, std::next(cursor.at));
+  if (has_every_lane_ || cursor.at != lane.jobs.begin()) return;
+  for (const LaneGroup::LaneHead& head : groups_[lane.home.group].heads_after(lane))
+    push_cursor(*head.lane, head.owner_points, head.lane->jobs.begin());
+}
+
 const QueueEntry* WaitingQueue::next() {
-  while (!cursors_.empty()) {
+  while (true) {
+    if (last_.lane) push_followers(last_);
+    last_.lane = nullptr;
+    if (cursors_.empty()) return nullptr;
     std::pop_heap(cursors_.begin(), cursors_.end());
-    const auto [priority, lane, at] = cursors_.back();
+    last_ = cursors_.back();
     cursors_.pop_back();
-    const std::uint32_t line = at->candidate->line;
-    if (skipped_in_[line] == walk_) continue;
-    push_cursor(*lane, std::next(at));
-    if (!has_every_lane_ && at == lane->jobs.begin()) {
-      const auto following = std::next(lane->place);
-      if (following != groups_[2 * line + (lane->is_ageing ? 0 : 1)].order.end())
-        push_cursor(*following->second, following->second->jobs.begin());
-    }
-    if (!removed_.empty() && !members_[at->job].present) continue;
-    current_ = *at;
-    current_.priority = priority;
+    if (skipped_in_[last_.lane->home.line] == walk_ ||
+        (!removed_.empty() && !members_[last_.at->job].present))
+      continue;
+    current_ = *last_.at;
+    current_.priority = last_.priority;
+    current_.rank = last_.rank;
     return &current_;
   }
-  return nullptr;
 }
 
 }  // namespace confc::scheduling

@@ -4,56 +4,58 @@
 #include <functional>
 #include <map>
 #include <queue>
-#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "scheduler/queue/job_table.h"
+#include "scheduler/queue/lanes.h"
 #include "scheduler/queue/priority/priorities.h"
+#include "scheduler/queue/qos_precedence.h"
 #include "scheduler/scheduler.h"
 
 namespace confc::scheduling {
 
-// A job in one of its partitions.
-struct QueueEntry {
-  double priority = 0;
-  std::uint32_t rank = 0;
-  std::uint32_t order = 0;  // of submission
-  const PartitionCandidate* candidate = nullptr;
-  JobIndex job = 0;
-
-  // Whether it comes first: by rank, then priority, then submission.
-  bool operator<(const QueueEntry& other) const {
-    return std::tie(other.rank, other.priority, order, candidate) <
-           std::tie(rank, priority, other.order, other.candidate);
-  }
+// What the jobs of a lane have in common, beside their line.
+enum class LaneKind : std::uint8_t {
+  line,
+  owner,
+  request,  // and owner, so that what holds one back holds all
 };
 
 // The jobs that may start, in Slurm's order.
 //
-// Priorities change all the time, but seldom against one another. Jobs earn points for age at one rate until
-// PriorityMaxAge, and none after it; an owner's points move all of that owner's jobs together. So the jobs of
-// one owner, line and side of PriorityMaxAge form a lane that stays sorted, and a walk merges the lanes.
-// When the owners' points change, only the first job of each lane is sorted again.
+// Priorities change at every calculation, but seldom against one another. Jobs earn points for age at one
+// rate until PriorityMaxAge, and an owner's points move all of that owner's jobs together. So the jobs of one
+// owner and line that age, or that do not, form a lane that stays sorted, and a walk merges the lanes.
 class WaitingQueue {
  public:
-  WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities);
+  WaitingQueue(const Scheduler& scheduler, const JobTable& jobs, const Priorities& priorities,
+               LaneKind lanes);
 
-  // The job's age counts from `since`.
+  // The job's age counts from `since`, which is `never` for as long as it may not accrue any.
   void add(JobIndex job, SimTime since);
+  void let_age(JobIndex job, SimTime since);  // for such a job; safe during a walk
   // Takes the job out at once, so that its record may change. Not during a walk.
   void withdraw(JobIndex job);
   SimTime since(JobIndex job) const { return members_[job].since; }
+  SimTime age(JobIndex job) const { return std::max<SimTime>(calculated_at_ - since(job), 0); }
   // Safe during a walk. It does nothing to a job that is not here.
   void remove(JobIndex job);
   bool contains(JobIndex job) const { return job < members_.size() && members_[job].present; }
   bool empty() const { return size_ == 0; }
   std::size_t size() const { return size_; }
+  bool ages() const { return age_rate_ > 0; }
 
-  void advance(SimTime now);
+  // Gives the jobs the age that they had at that time.
+  void calculate_ages(SimTime time);
   // Call it when Priorities::of_owner may have changed.
   void rank_owners_again();
+  // Whether jobs have changed places since the last walk began, because preemptors have come or gone.
+  bool has_new_precedence() { return precedence_.refresh(); }
+  std::uint32_t rank_of(const PartitionCandidate& job) const {
+    return precedence_.rank(precedence_.class_of(job), job.rank);
+  }
 
   // Where a job that is here stands in each of its partitions, in order.
   void entries_of(JobIndex job, std::vector<QueueEntry>& entries) const;
@@ -65,33 +67,30 @@ class WaitingQueue {
   void begin_walk_at(const QueueEntry& first);
   const QueueEntry* next();  // null at the end; valid until the next call
   void skip_line(std::uint32_t line) { skipped_in_[line] = walk_; }
+  // These three are about the lane of the last entry.
+  LaneKind lane_kind() const { return lane_kind_; }
+  JobIndex last_of_lane() const { return last_.lane->jobs.rbegin()->job; }
+  void skip_lane() { last_.lane->skipped_in = walk_; }
+  // No job of the walk needs its nodes for less time.
+  SimTime shortest_run() const {
+    return by_minutes_.empty() ? never : limit_seconds(by_minutes_.begin()->first);
+  }
 
  private:
-  struct OwnerLane;
-  using LaneOrder = std::map<QueueEntry, OwnerLane*>;  // by first job, with the owner's points
-  using LaneJobs = std::set<QueueEntry, std::less<>>;  // with neither those nor the points that time adds
-  struct OwnerLane {
-    LaneJobs jobs;
-    double owner_points = 0;
-    bool is_ageing = true;
-    LaneOrder::iterator place;  // unless it is empty
-  };
-  // The lanes of one line on one side of PriorityMaxAge.
-  struct LaneGroup {
-    std::map<const JobOwner*, OwnerLane> lanes;
-    LaneOrder order;
-  };
+  enum class AgePhase : std::uint8_t { none, growing, full };
   struct Membership {
     SimTime since = 0;
     double owner_points = 0;  // when it was added
     bool present = false;
     bool filed = false;
-    bool old = false;
+    AgePhase phase = AgePhase::none;
   };
   struct LaneCursor {
     double priority = 0;
-    const OwnerLane* lane = nullptr;
+    double owner_points = 0;
+    OwnerLane* lane = nullptr;
     LaneJobs::const_iterator at;
+    std::uint32_t rank = 0;
 
     bool operator<(const LaneCursor& other) const;  // whether it comes later
   };
@@ -100,21 +99,31 @@ class WaitingQueue {
                         const Membership& member) const;
   double owner_points(const JobRecord& record, const PartitionCandidate& candidate) const;
   double full_priority(double in_lane, double owner_points, bool is_ageing) const;
+  AgePhase phase_of(JobIndex job) const;
+  void note_phase(JobIndex job);
+  void change_phase(JobIndex job);
+  std::uint32_t class_of(JobIndex job) const {
+    return precedence_.class_of(jobs_[job].admitted->candidates.front());
+  }
   void file(JobIndex job, bool in);
-  void put_in_order(LaneGroup& group, OwnerLane& lane) const;
   void drop_removed();
   void catch_up();
-  void push_cursor(const OwnerLane& lane, LaneJobs::const_iterator at);
+  void push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at);
+  void push_followers(const LaneCursor& cursor);
 
   const JobTable& jobs_;
   const Priorities& priorities_;
+  const LaneKind lane_kind_;
   const Ageing ageing_;
   const double age_rate_;  // points a second
-  SimTime now_ = 0;
+  SimTime calculated_at_ = 0;
   std::vector<Membership> members_;
   std::size_t size_ = 0;
-  std::vector<LaneGroup> groups_;  // a line's young jobs, then its old ones
+  QosPrecedence precedence_;
+  std::vector<LaneGroup> groups_;  // for each line and class of precedence, the jobs that age and the others
   Bits occupied_groups_;
+  std::map<std::uint32_t, std::uint32_t> by_minutes_;  // how many entries have each
+  std::vector<JobIndex> ageless_;                      // until the next calculation
   std::priority_queue<std::pair<SimTime, JobIndex>, std::vector<std::pair<SimTime, JobIndex>>, std::greater<>>
       young_;
   // The lanes change only between walks, and never for a job that has gone again before the next.
@@ -123,6 +132,7 @@ class WaitingQueue {
   std::vector<LaneCursor> cursors_;  // a heap
   bool has_every_lane_ = false;      // or else a lane joins the walk when the one before it begins
   QueueEntry current_;
+  LaneCursor last_;  // that of `current_`
   std::uint64_t walk_ = 0;
   std::vector<std::uint64_t> skipped_in_;
 };

@@ -13,6 +13,7 @@ namespace {
 ScheduleSettings forecast_settings(const Cluster& cluster, const live::Snapshot& snapshot) {
   ScheduleSettings settings = schedule_settings(cluster);
   settings.records_tenures = false;
+  settings.spares_calculations = true;
   const SimTime interval =
       std::min<SimTime>(std::ranges::count_if(snapshot.jobs, &live::LiveJob::pending) / 10, 300);
   settings.backfill.interval = std::max(settings.backfill.interval, interval);
@@ -38,7 +39,8 @@ std::int64_t effort_of_moment(QueueEngine& engine, SimTime elapsed) {
          every(settings.backfill.interval,
                2 * std::min(queued, static_cast<std::int64_t>(settings.backfill.max_tested))) +
          every(settings.full_pass_interval, queued / 20) +
-         every(share_period, cluster.accounting ? std::ssize(cluster.accounting->associations) : 0);
+         every(share_period,
+               cluster.accounting ? std::ssize(cluster.accounting->associations) / 20 + queued / 20 : 0);
 }
 
 }  // namespace

@@ -89,6 +89,17 @@ bool Placer::is_rejected(std::size_t job) const {
   return !engine_->jobs()[record_of(*engine_, job)].admitted;
 }
 
+bool Placer::runs_whole(std::size_t job) const {
+  return engine_->running(record_of(*engine_, job)) != nullptr;
+}
+
+const Allocation& Placer::first_allocation(std::size_t job) const {
+  const std::span<const JobIndex> tasks = engine_->split_tasks(static_cast<scheduling::SubmissionId>(job));
+  const scheduling::RunningJob* running =
+      engine_->running(tasks.empty() ? record_of(*engine_, job) : tasks.front());
+  return running ? running->allocation : no_allocation;
+}
+
 std::vector<Placement> Placer::placements(std::size_t job) const {
   engine_->refresh_reasons();
   std::vector<Placement> parts;

@@ -58,6 +58,9 @@ class Placer {
   // Never empty. A later submission can change why a job waits, so ask after the last.
   std::vector<Placement> placements(std::size_t job) const;
   bool is_rejected(std::size_t job) const;
+  // These two spare the cost of placements().
+  bool runs_whole(std::size_t job) const;                     // with all its tasks or components
+  const Allocation& first_allocation(std::size_t job) const;  // without nodes if no part of it runs
   scheduling::QueueEngine& engine() { return *engine_; }
 
  private:

@@ -14,6 +14,12 @@ SimTime submit_time(const Workload& workload, SubmissionId id) {
   return workload.jobs[workload.groups[id].first].submit;
 }
 
+bool has_singletons(const Workload& workload) {
+  return std::ranges::any_of(workload.dependencies, [](const DependencySet& set) {
+    return std::ranges::count(set.all, Dependency::Condition::singleton, &Dependency::kind) > 0;
+  });
+}
+
 // The engine's indices are then those of the workload. It returns the submissions in the order of time.
 std::vector<SubmissionId> enrol_all(QueueEngine& engine, const Workload& workload) {
   engine.reserve(workload.groups.size(), workload.jobs.size());
@@ -33,9 +39,13 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
   Scheduler scheduler(cluster, options.start, options.limits);
   ScheduleSettings settings = schedule_settings(cluster);
   settings.boot_time = options.boot_time;
+  settings.prolog_time = options.prolog_time;
+  settings.epilog_time = options.epilog_time;
+  settings.has_singletons = options.prepare || has_singletons(workload);
   QueueEngine engine(scheduler, std::move(settings), options.factors);
 
   const std::vector<SubmissionId> order = enrol_all(engine, workload);
+  engine.plan_outages(workload.outages);
   auto next = order.begin();
   const auto next_submission = [&] { return next == order.end() ? never : submit_time(workload, *next); };
   if (options.prepare) options.prepare(engine);
@@ -65,6 +75,11 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
         return is_anonymous(accounts, owner);
       }))
     outcome.warnings.emplace_back("jobs that name no user are run for one whom no personal limit binds");
+  // The elapsed times of a log have the prolog in them.
+  if (options.prolog_time == 0 && !workload.epoch && !cluster.config->value("Prolog").empty())
+    outcome.warnings.emplace_back("Prolog is taken to need no time; --prolog-time gives it some");
+  if (options.epilog_time == 0 && !cluster.config->value("Epilog").empty())
+    outcome.warnings.emplace_back("Epilog is taken to need no time; --epilog-time gives it some");
   const std::vector<std::string> unmodelled = unmodelled_settings(cluster);
   outcome.warnings.insert(outcome.warnings.begin(), unmodelled.begin(), unmodelled.end());
   return outcome;

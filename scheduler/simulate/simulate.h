@@ -16,7 +16,9 @@ class QueueEngine;
 
 struct SimulationOptions {
   SimTime boot_time = 120;
-  SimTime until = never;  // stop once everything at this time has happened
+  SimTime prolog_time = 0;  // is added to each job
+  SimTime epilog_time = 0;  // for which a job keeps its resources after its end
+  SimTime until = never;    // stop once everything at this time has happened
   // Called now and then with the number of jobs submitted so far, less those that wait in the queue.
   std::function<void(std::size_t)> progress;
   LimitKinds limits = all_limits();

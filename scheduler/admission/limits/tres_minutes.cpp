@@ -14,7 +14,7 @@ LimitReading read_budget(const LimitInForce& limit, const JobAmounts& job) {
   const Count asked = job.tres_minutes(limit.tres);
   const Count spent = job.is_free ? 0 : limit.usage->past_minutes(limit.tres);
   if (!job.is_safe) return {spent, asked, asked > 0 && spent >= limit.value};
-  const Count used = spent + (job.is_free ? 0 : limit.usage->run_minutes(limit.tres, job.now));
+  const Count used = spent + (job.is_free ? 0 : limit.usage->run_minutes(limit.tres));
   return {used, asked, asked > 0 && used + asked > limit.value};
 }
 
@@ -29,7 +29,8 @@ constexpr AccountingLimit tres_minutes_family[] = {
      .reasons = {"QOSGrpCPUMinutesLimit", "QOSGrpMemoryMinutes", "QOSGrpNodeMinutes", "QOSGrpBillingMinutes",
                  "QOSGrpGRESMinutes", "QOSGrpLicenseMinutes", "QOSGrpUnknownMinutes"},
      .read = read_budget,
-     .try_submission = try_minutes},
+     .try_submission = try_minutes,
+     .is_budget = true},
     {.attribute = Attribute::max_tres_mins_per_job,
      .scope = LimitScope::qos,
      .order = {.on_submission = 40, .after_selection = 40},
@@ -47,7 +48,8 @@ constexpr AccountingLimit tres_minutes_family[] = {
                  "AssocGrpUnknownMinutes"},
      .read = read_budget,
      .try_submission = try_minutes,
-     .only_nearest_refuses = true},
+     .only_nearest_refuses = true,
+     .is_budget = true},
     {.attribute = Attribute::max_tres_mins_per_job,
      .scope = LimitScope::association,
      .order = {.on_submission = 90, .after_selection = 40},

@@ -12,7 +12,7 @@ using accounting::Attribute;
 
 LimitReading read_run_minutes(const LimitInForce& limit, const JobAmounts& job) {
   const bool is_excused = job.is_free && limit.limit->scope != LimitScope::qos_per_user;
-  const Count used = is_excused ? 0 : limit.usage->run_minutes(limit.tres, job.now);
+  const Count used = is_excused ? 0 : limit.usage->run_minutes(limit.tres);
   const Count asked = job.tres_minutes(limit.tres);
   return {used, asked, asked > 0 && used + asked > limit.value};
 }

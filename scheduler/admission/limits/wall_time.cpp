@@ -27,7 +27,7 @@ LimitReading read_job_wall(const LimitInForce& limit, const JobAmounts& job) {
 }
 
 LimitReading read_wall_budget(const LimitInForce& limit, const JobAmounts& job) {
-  const auto used = static_cast<Count>(limit.usage->wall_seconds / 60);
+  const Count used = limit.usage->wall.minutes();
   const Count asked = minutes_under(limit, job);
   return {used, asked, used >= limit.value || (job.is_safe && used + asked > limit.value)};
 }
@@ -53,7 +53,8 @@ constexpr AccountingLimit wall_time_family[] = {
      .order = {.on_submission = 100, .before_selection = 20},
      .reasons = {"QOSGrpWallLimit"},
      .read = read_wall_budget,
-     .try_submission = try_wall},
+     .try_submission = try_wall,
+     .is_budget = true},
     {.attribute = Attribute::max_wall,
      .scope = LimitScope::association,
      .order = {.on_submission = 100, .before_selection = 40},
@@ -67,7 +68,8 @@ constexpr AccountingLimit wall_time_family[] = {
      .reasons = {"AssocGrpWallLimit"},
      .read = read_wall_budget,
      .try_submission = try_wall,
-     .only_nearest_refuses = true},
+     .only_nearest_refuses = true,
+     .is_budget = true},
 };
 
 }  // namespace

@@ -5,131 +5,216 @@
 
 #include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/limit_set.h"
+#include "scheduler/queue/suspended_cores.h"
 
 namespace confc::scheduling {
-namespace {
-
-constexpr std::uint64_t first_allowance = 20'000'000;
-constexpr std::uint64_t allowance_per_job = 500;
-// However little allowance is left, this many jobs of an island are planned.
-constexpr std::size_t always_planned = 3;
-
-}  // namespace
 
 Backfill::Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const JobTable& jobs,
-                   const BackfillSettings& settings)
+                   const BackfillSettings& settings, WaitingQueue& queue, JobLife& life, MainScheduler& main)
     : scheduler_(scheduler),
       running_jobs_(running_jobs),
-      limits_(scheduler.limits()),
       jobs_(jobs),
       settings_(settings),
-      plan_(scheduler, running_jobs, settings),
-      tested_(running_jobs.islands().size()),
-      allowed_work_(first_allowance) {}
+      queue_(queue),
+      life_(life),
+      main_(main),
+      quotas_(settings, scheduler.cluster().partitions.size()),
+      islands_(running_jobs.islands().size()) {}
 
-void Backfill::earn_work(std::size_t jobs) { allowed_work_ += jobs * allowance_per_job; }
-
-Backfill::DemandMemo& Backfill::memo_of(const PartitionCandidate& job) {
-  if (job.demand_id >= memos_.size()) memos_.resize(job.demand_id + 1);
-  return memos_[job.demand_id];
-}
-
-void Backfill::gather(WaitingQueue& queue) {
-  for (auto& jobs : tested_) jobs.clear();
-  std::vector<std::size_t> in_line(scheduler_.line_count());
-  queue.begin_walk();
-  for (std::size_t count = 0; count < settings_.max_tested; ++count) {
-    const QueueEntry* entry = queue.next();
-    if (entry == nullptr) break;
-    const std::uint32_t partition = entry->candidate->partition;
-    tested_[running_jobs_.island_index(partition)].push_back(*entry);
-    const std::uint32_t line = entry->candidate->line;
-    if (++in_line[line] == settings_.max_tested_in_partition) queue.skip_line(line);
+std::uint64_t Backfill::work() const {
+  std::uint64_t work = 0;
+  for (const IslandPass& pass : islands_) {
+    for (const ReservationPlan& plan : pass.plans) work += plan.work();
   }
+  return work;
 }
 
-std::size_t Backfill::run(WaitingQueue& queue, SimTime now, const Start& start) {
-  const auto& islands = running_jobs_.islands();
-  if (std::ranges::all_of(islands, [](const Island& island) { return island.open_nodes == 0; })) return 0;
+Backfill::IslandPass& Backfill::pass_of(std::uint32_t island) {
+  IslandPass& pass = islands_[island];
+  if (std::exchange(pass.pass, pass_) == pass_) return pass;
+  while (pass.plans.size() < (scheduler_.policy().reservations.all().empty() ? 1U : 2U))
+    pass.plans.emplace_back(scheduler_, running_jobs_, settings_);
+  for (ReservationPlan& plan : pass.plans)
+    plan.begin(running_jobs_.islands()[island], now_, &plan == &pass.plans.front());
+  pass.waiting.clear();
+  pass.planned = 0;
+  pass.is_closed = running_jobs_.islands()[island].open_nodes == 0;
+  return pass;
+}
+
+bool Backfill::run(SimTime now) {
   now_ = now;
-  started_ = 0;
-  cut_short_ = false;
-  ++passes_;
-  gather(queue);
-  for (std::size_t island = 0; island < islands.size(); ++island) {
-    if (tested_[island].empty() || islands[island].open_nodes == 0) continue;
-    plan_.begin(islands[island], now);
-    run_island(tested_[island], queue, start);
-  }
-  if (cut_short_) ++passes_cut_short_;
-  return started_;
-}
-
-void Backfill::run_island(const std::vector<QueueEntry>& jobs, const WaitingQueue& queue,
-                          const Start& start) {
-  std::size_t planned = 0;
-  // An array's record stays at its place for as long as its tasks start.
-  bool tries_again = false;
-  for (std::size_t at = 0; at < jobs.size(); at += std::exchange(tries_again, false) ? 0 : 1) {
-    if (settings_.max_started != 0 && started_ == settings_.max_started) return;
-    const PartitionCandidate& job = *jobs[at].candidate;
-    const SimTime end = now_ + limit_seconds(job.time_limit);
-    auto allocation = fits_now(jobs[at]);
-    if (!allocation || !queue.contains(jobs[at].job)) continue;
-
-    const std::uint64_t version = plan_.version();
-    for (; planned < at && plan_.leaves_room(job, end); ++planned) {
-      if (planned >= always_planned && plan_.work() > allowed_work_) {
-        cut_short_ = true;
-      } else if (queue.contains(jobs[planned].job)) {
-        reserve(jobs[planned]);
-      }
+  ++pass_;
+  has_preempted_ = false;
+  open_islands_ = static_cast<std::size_t>(std::ranges::count_if(
+      running_jobs_.islands(), [](const Island& island) { return island.open_nodes > 0; }));
+  quotas_.begin();
+  queue_.begin_walk();
+  const bool preempts = running_jobs_.preemption().any();
+  while ((open_islands_ > 0 || preempts) && !quotas_.is_used_up()) {
+    const QueueEntry* next = queue_.next();
+    if (!next) break;
+    const QueueEntry entry = *next;
+    if (!is_tested(entry)) continue;
+    IslandPass& pass = pass_of(running_jobs_.island_index(entry.candidate->partition));
+    // An array's record stays at its place for as long as its tasks start.
+    while ((start_on_free_nodes(pass, entry) || (preempts && start_by_preempting(pass, entry))) &&
+           queue_.contains(entry.job) && !quotas_.is_used_up()) {
     }
-    if (plan_.version() != version) allocation = fits_now(jobs[at]);
-    if (!allocation) continue;
-    plan_.job_started(*running_jobs_.find(start(jobs[at], std::move(*allocation))));
-    tries_again = queue.contains(jobs[at].job);
-    ++started_;
+    if (!queue_.contains(entry.job)) continue;
+    pass.waiting.push_back(entry);
+    if (entry.is_task) quotas_.count_waiting_task(jobs_[entry.job].submission);
   }
+  return quotas_.started() > 0 || has_preempted_;
 }
 
-bool Backfill::is_held_by_limit(const QueueEntry& entry) const {
-  const PartitionCandidate& job = *entry.candidate;
-  return limits_.delays_jobs() && (limits_.check_start(*jobs_[entry.job].owner, job) != PendingReason::none ||
-                                   scheduler_.checks().on_any_nodes(job));
+// Slurm reserves no nodes for a job that waits for a license or another limit, and does not count it.
+bool Backfill::is_tested(const QueueEntry& entry) {
+  if (scheduler_.limits().delays_jobs() && main_.is_held_early(entry)) return false;
+  if (entry.is_task && !quotas_.admits_task(jobs_[entry.job].submission)) return false;
+  return quotas_.take(entry, queue_);
 }
 
-std::optional<Allocation> Backfill::fits_now(const QueueEntry& entry) {
+SimTime Backfill::duration_of(const QueueEntry& entry) const {
+  // One that may be preempted, and reserves nothing, is in nobody's way for long.
+  const JobCharge* charge = running_jobs_.preemption().any() ? entry.candidate->charge : nullptr;
+  return charge && charge->has(accounting::QosFlag::no_reserve) ? 60 : limit_seconds(entry.minutes);
+}
+
+Backfill::Misfit& Backfill::misfit_of(const PartitionCandidate& job) {
+  if (job.demand_id >= misfits_.size()) misfits_.resize(job.demand_id + 1);
+  Misfit& misfit = misfits_[job.demand_id];
+  if (misfit.pass != pass_) misfit = {pass_, never, never};
+  return misfit;
+}
+
+bool Backfill::leaves_room(const IslandPass& pass, const PartitionCandidate& job, SimTime end) {
+  return pass.plans.front().leaves_room(job, end) &&
+         (pass.plans.size() == 1 || pass.plans.back().leaves_room(job, end));
+}
+
+void Backfill::close_if_full(IslandPass& pass) {
+  if (pass.is_closed || pass.plans.front().leaves_room(1, 1, now_ + queue_.shortest_run())) return;
+  pass.is_closed = true;
+  --open_islands_;
+}
+
+bool Backfill::start_on_free_nodes(IslandPass& pass, const QueueEntry& entry) {
   const PartitionCandidate& job = *entry.candidate;
-  const SimTime duration = limit_seconds(job.time_limit);
-  if (!plan_.leaves_room(job, now_ + duration) || !scheduler_.may_fit(job)) return std::nullopt;
+  const SimTime duration = duration_of(entry);
+  const SimTime end = now_ + duration;
+  if (!leaves_room(pass, job, end)) return false;
+  Misfit& misfit = misfit_of(job);
+  if (duration >= misfit.duration) return false;
+  if (!scheduler_.may_fit(job)) {
+    misfit.duration = 0;
+    return false;
+  }
+  const JobRecord& record = jobs_[entry.job];
+  PartitionCandidate shortest = job;
+  if (record.has_time_min()) shortest.time_limit = std::min<std::uint64_t>(job.time_limit, record.time_min);
   // Only the main scheduler here starts the components of a heterogeneous job, all at once.
-  if (jobs_[entry.job].is_component) return std::nullopt;
-  DemandMemo& memo = memo_of(job);
-  if ((memo.failed_in == passes_ && duration >= memo.failed_for) || is_held_by_limit(entry))
-    return std::nullopt;
-  Bits nodes = plan_.free_until(now_ + duration);
-  running_jobs_.keep_for_suspended(job.rank, nodes);
-  if (auto allocation = scheduler_.select(job, &nodes)) {
-    if (scheduler_.checks().after_selection(job, &*allocation)) return std::nullopt;
-    return std::move(*allocation);
+  if (record.is_component || (job.charge && main_.is_held_on_any_nodes(entry.job, shortest))) return false;
+
+  for (ReservationPlan& plan : pass.plans) plan.work_out_until(end);
+  bool has_room = leaves_room(pass, job, end);
+  for (; has_room && pass.planned < pass.waiting.size(); has_room = leaves_room(pass, job, end))
+    plan_next(pass, end);
+  if (!has_room) {
+    close_if_full(pass);
+    return false;
   }
-  memo.failed_in = passes_;
-  memo.failed_for = duration;
-  return std::nullopt;
+  nodes_ = running_jobs_.island_of(job.partition).open;
+  for (const ReservationPlan& plan : pass.plans) plan.drop_reserved(nodes_, end);
+  std::optional<Allocation> selection;
+  {
+    const SuspendedCores taken(scheduler_, running_jobs_, job.rank, nodes_);
+    selection = scheduler_.try_select(shortest, &nodes_);
+  }
+  if (!selection) misfit.duration = duration;
+  if (!selection || scheduler_.checks().after_selection(shortest, &*selection)) return false;
+  const RunningJob& running = start(pass, entry, std::move(*selection));
+  for (ReservationPlan& plan : pass.plans) plan.job_started(running);
+  close_if_full(pass);
+  return true;
 }
 
-void Backfill::reserve(const QueueEntry& entry) {
+bool Backfill::start_by_preempting(IslandPass& pass, const QueueEntry& entry) {
   const PartitionCandidate& job = *entry.candidate;
-  // Slurm reserves no nodes for a job that waits for a license or another limit.
-  if (is_held_by_limit(entry)) return;
-  if (job.charge && (job.charge->has(accounting::QosFlag::no_reserve) ||
-                     scheduler_.checks().after_selection(job, nullptr) || scheduler_.is_kept_out(job)))
-    return;
-  if (job.charge && is_below_threshold(scheduler_.cluster(), *job.charge, entry.priority)) return;
-  std::optional<Need>& need = memo_of(job).need;
-  if (!need) need = need_of(scheduler_, running_jobs_, job);
-  if (need) plan_.reserve(job, *need, limit_seconds(job.time_limit));
+  const SimTime duration = duration_of(entry);
+  if (!running_jobs_.has_victims_for(job) || jobs_[entry.job].is_component ||
+      duration >= misfit_of(job).with_preemption ||
+      (job.charge && main_.is_held_on_any_nodes(entry.job, job)))
+    return false;
+  plan_all(pass, now_ + duration);
+  nodes_ = scheduler_.usable_nodes();
+  for (const ReservationPlan& plan : pass.plans) plan.drop_reserved(nodes_, now_ + duration);
+  running_jobs_.keep_for_suspended(job.rank, nodes_);
+  const std::uint64_t epoch = running_jobs_.island_of(job.partition).epoch;
+  Selection selection = main_.make_room(entry, nodes_, PendingReason::resources);
+  const bool starts = selection && !scheduler_.checks().after_selection(job, &*selection);
+  if (!selection) misfit_of(job).with_preemption = duration;
+  if (starts) start(pass, entry, std::move(*selection));
+  if (!starts && epoch == running_jobs_.island_of(job.partition).epoch) return false;
+
+  // The victims have left the plans out of date.
+  has_preempted_ = true;
+  for (ReservationPlan& plan : pass.plans)
+    plan.begin(running_jobs_.island_of(job.partition), now_, &plan == &pass.plans.front());
+  pass.planned = 0;
+  quotas_.forget_reservations();
+  return starts;
+}
+
+bool Backfill::may_reserve(const QueueEntry& entry) const {
+  const PartitionCandidate& job = *entry.candidate;
+  if (!queue_.contains(entry.job) || !quotas_.may_reserve(job.partition)) return false;
+  if (settings_.least_age_to_reserve > 0 && now_ - jobs_[entry.job].begin < settings_.least_age_to_reserve)
+    return false;
+  if (job.charge && job.charge->min_priority) {
+    if (is_below_threshold(scheduler_.cluster(), *job.charge, entry.priority)) return false;
+  } else if (settings_.least_priority_to_reserve > 0 &&
+             entry.priority < static_cast<double>(settings_.least_priority_to_reserve)) {
+    return false;
+  }
+  return !job.charge || !(job.charge->has(accounting::QosFlag::no_reserve) ||
+                          scheduler_.checks().after_selection(job, nullptr));
+}
+
+void Backfill::plan_next(IslandPass& pass, SimTime end) {
+  const QueueEntry& entry = pass.waiting[pass.planned++];
+  const Need* need = may_reserve(entry) ? needs_.of(*entry.candidate) : nullptr;
+  if (!need) return;
+  ReservationPlan& plan = entry.candidate->reservation ? pass.plans.back() : pass.plans.front();
+  // Where reservations are counted, none can be put off.
+  if (plan.add(*need, duration_of(entry), settings_.max_reserved_in_partition == 0 ? end : never))
+    quotas_.count_reservation(entry.candidate->partition);
+}
+
+void Backfill::plan_all(IslandPass& pass, SimTime end) {
+  for (ReservationPlan& plan : pass.plans) plan.work_out_until(end);
+  while (pass.planned < pass.waiting.size()) plan_next(pass, end);
+}
+
+// With --time-min, a job gets at most as much time as the limits and the reservations on its nodes leave.
+std::uint64_t Backfill::minutes_for(IslandPass& pass, const QueueEntry& entry, const Allocation& allocation) {
+  const PartitionCandidate& job = *entry.candidate;
+  if (!jobs_[entry.job].has_time_min()) return job.time_limit;
+  const Bits nodes = Bits::of(scheduler_.usable_nodes().size(), allocation.node_ids());
+  if (!scheduler_.policy().site.policy.stretches_time_min || !scheduler_.try_select(job, &nodes) ||
+      scheduler_.checks().after_selection(job, &allocation))
+    return entry.minutes;
+  plan_all(pass, now_ + limit_seconds(job.time_limit));
+  SimTime until = never;
+  for (const ReservationPlan& plan : pass.plans) until = std::min(until, plan.first_reservation_on(nodes));
+  if (until == never) return job.time_limit;
+  return std::clamp<std::uint64_t>(std::max<SimTime>(until - now_, 0) / 60, entry.minutes, job.time_limit);
+}
+
+const RunningJob& Backfill::start(IslandPass& pass, const QueueEntry& entry, Allocation allocation) {
+  const std::uint64_t minutes = minutes_for(pass, entry, allocation);
+  quotas_.count_start();
+  return *running_jobs_.find(life_.backfill(entry.job, *entry.candidate, minutes, std::move(allocation)));
 }
 
 }  // namespace confc::scheduling

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <optional>
+#include <deque>
 #include <vector>
 
 #include "scheduler/queue/backfill/plan.h"
-#include "scheduler/queue/waiting_queue.h"
+#include "scheduler/queue/backfill/quotas.h"
+#include "scheduler/queue/main_scheduler.h"
 
 namespace confc::scheduling {
 
@@ -16,50 +16,58 @@ namespace confc::scheduling {
 // could start now, so here the jobs ahead are planned only when such a job turns up.
 class Backfill {
  public:
-  // It returns the record of the task that started.
-  using Start = std::function<JobIndex(const QueueEntry&, Allocation)>;
-
   Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const JobTable& jobs,
-           const BackfillSettings& settings);
+           const BackfillSettings& settings, WaitingQueue& queue, JobLife& life, MainScheduler& main);
 
-  // Returns how many jobs it started.
-  std::size_t run(WaitingQueue& queue, SimTime now, const Start& start);
-
-  // Planning may take a fixed amount of work for each job, so that a run takes time in proportion to its
-  // jobs.
-  void earn_work(std::size_t jobs);
-  std::size_t passes() const { return passes_; }
-  std::uint64_t work() const { return plan_.work(); }  // of planning, in node visits
-  std::size_t passes_cut_short() const { return passes_cut_short_; }
+  // Returns whether it started or preempted a job.
+  bool run(SimTime now);
+  std::uint64_t work() const;  // of planning, in lots of nodes looked at
 
  private:
-  struct DemandMemo {
-    std::optional<Need> need;
-    std::uint64_t failed_in = 0;  // the pass in which it did not fit for `failed_for` or longer
-    SimTime failed_for = 0;
+  struct IslandPass {
+    std::uint64_t pass = 0;             // in which the rest was set
+    std::deque<ReservationPlan> plans;  // a second is for the jobs of advance reservations
+    std::vector<QueueEntry> waiting;
+    std::size_t planned = 0;
+    bool is_closed = false;  // to every job of the queue
+  };
+  // The shortest time for which a demand found no nodes in a pass.
+  struct Misfit {
+    std::uint64_t pass = 0;
+    SimTime duration = 0;
+    SimTime with_preemption = 0;
   };
 
-  void gather(WaitingQueue& queue);
-  void run_island(const std::vector<QueueEntry>& jobs, const WaitingQueue& queue, const Start& start);
-  std::optional<Allocation> fits_now(const QueueEntry& entry);
-  bool is_held_by_limit(const QueueEntry& entry) const;
-  void reserve(const QueueEntry& entry);
-  DemandMemo& memo_of(const PartitionCandidate& job);
+  IslandPass& pass_of(std::uint32_t island);
+  bool is_tested(const QueueEntry& entry);
+  SimTime duration_of(const QueueEntry& entry) const;
+  Misfit& misfit_of(const PartitionCandidate& job);
+  static bool leaves_room(const IslandPass& pass, const PartitionCandidate& job, SimTime end);
+  void close_if_full(IslandPass& pass);
+  bool start_on_free_nodes(IslandPass& pass, const QueueEntry& entry);
+  bool start_by_preempting(IslandPass& pass, const QueueEntry& entry);
+  void plan_next(IslandPass& pass, SimTime end);
+  void plan_all(IslandPass& pass, SimTime end);
+  bool may_reserve(const QueueEntry& entry) const;
+  std::uint64_t minutes_for(IslandPass& pass, const QueueEntry& entry, const Allocation& allocation);
+  const RunningJob& start(IslandPass& pass, const QueueEntry& entry, Allocation allocation);
 
   Scheduler& scheduler_;
   const RunningJobs& running_jobs_;
-  const LimitSet& limits_;
   const JobTable& jobs_;
   const BackfillSettings& settings_;
-  ReservationPlan plan_;
-  std::vector<std::vector<QueueEntry>> tested_;  // by island
-  std::vector<DemandMemo> memos_;
+  WaitingQueue& queue_;
+  JobLife& life_;
+  MainScheduler& main_;
+  NeedBook needs_{scheduler_, running_jobs_};
+  BackfillQuotas quotas_;
+  std::deque<IslandPass> islands_;
+  std::vector<Misfit> misfits_;  // by demand
   SimTime now_ = 0;
-  std::size_t started_ = 0;
-  std::size_t passes_ = 0;
-  std::size_t passes_cut_short_ = 0;
-  bool cut_short_ = false;
-  std::uint64_t allowed_work_;
+  std::uint64_t pass_ = 0;
+  std::size_t open_islands_ = 0;
+  bool has_preempted_ = false;
+  Bits nodes_;  // kept only for its memory
 };
 
 }  // namespace confc::scheduling

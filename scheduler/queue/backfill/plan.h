@@ -1,133 +1,95 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <map>
-#include <optional>
-#include <queue>
-#include <utility>
 #include <vector>
 
-#include "scheduler/queue/running_jobs.h"
+#include "scheduler/queue/backfill/start_search.h"
 
 namespace confc::scheduling {
 
-// What a node must have free to be of any use to a job.
-struct NodeNeed {
-  std::size_t eligible_hash = 0;
-  NodeAmounts least;
-  std::int64_t memory_per_cpu = 0;
-  bool whole = false;
-
-  auto operator<=>(const NodeNeed&) const = default;
-};
-
-// Planning counts CPUs, memory and GPUs, and does not ask which cores or devices they are.
-struct Need {
-  const Bits* eligible = nullptr;
-  std::vector<NodeId> required;
-  std::int64_t nodes = 1;
-  std::int64_t cpus = 1;
-  NodeNeed per_node;
-};
-
-// Empty when the job would not fit even if no other ran.
-std::optional<Need> need_of(Scheduler& scheduler, const RunningJobs& running_jobs,
-                            const PartitionCandidate& job);
-
-// The future of one island during one backfill pass: running jobs end at their time limits, and waiting
-// jobs reserve whole nodes, as in Slurm.
+// What one backfill pass has promised of an island. As in Slurm, running jobs end at their time limits, and
+// each waiting job in turn reserves whole nodes from the earliest time at which it fits, for whole steps of
+// bf_resolution.
+//
+// A reservation depends only on those ahead of it that begin before its end. So the plan is worked out only
+// as far into the future as a question needs, and a job that cannot start by then is put off.
 class ReservationPlan {
  public:
-  ReservationPlan(Scheduler& scheduler, const RunningJobs& running_jobs, const BackfillSettings& settings);
+  ReservationPlan(const Scheduler& scheduler, const RunningJobs& running_jobs,
+                  const BackfillSettings& settings);
+  ReservationPlan(const ReservationPlan&) = delete;
 
-  void begin(const Island& island, SimTime now);
-  // Reserves nodes from the earliest time after now at which the job fits, if that is soon enough to matter.
-  void reserve(const PartitionCandidate& job, const Need& need, SimTime duration);
+  // A plan for jobs in advance reservations does not keep clear of those.
+  void begin(const Island& island, SimTime now, bool avoids_reservations = true);
+  // Adds the next job of the queue, and returns whether it has its reservation. The plan must be known until
+  // `end`, and stays so.
+  bool add(const Need& need, SimTime duration, SimTime end);
+  // Makes every reservation that begins by `end`. The questions below may then reach that far.
+  void work_out_until(SimTime end) {
+    if (first_put_off_ < horizon_for(end)) first_put_off_ = place_all(put_off_.size(), horizon_for(end));
+  }
   void job_started(const RunningJob& running);
 
-  // Whether the open nodes that are not reserved before `end` could add up to the job.
-  bool leaves_room(const PartitionCandidate& job, SimTime end) const;
-  Bits free_until(SimTime end) const;
-  std::uint64_t version() const { return version_; }  // changes with the answers of these two
-  std::uint64_t work() const { return work_; }        // in node visits, over all passes
+  // Whether the open nodes that are not reserved before `end` add up to so much.
+  bool leaves_room(std::int64_t nodes, std::int64_t cpus, SimTime end) const {
+    std::int64_t nodes_left = island_->open_nodes;
+    std::int64_t cpus_left = island_->open_cpus;
+    for (auto level = levels_.begin(); level != levels_.end() && level->from <= end; ++level) {
+      nodes_left -= level->nodes;
+      cpus_left -= level->cpus;
+    }
+    return nodes_left >= nodes && (island_->overbooks || cpus_left >= cpus);
+  }
+  bool leaves_room(const PartitionCandidate& job, SimTime end) const {
+    return leaves_room(job.least_nodes, static_cast<std::int64_t>(job.least_cpus), end);
+  }
+  // Takes out what is reserved before `end`. Nodes that are full now count only where jobs are preempted.
+  void drop_reserved(Bits& nodes, SimTime end) const;
+  SimTime first_reservation_on(const Bits& nodes) const;
+  std::uint64_t work() const { return search_.work(); }
 
  private:
-  // From `time` on, running jobs leave this much of the node.
-  struct TimelineStep {
-    SimTime time = 0;
-    NodeAmounts room;
-    NodeId node = 0;
+  struct ReservedSpan {
+    NodeSpan nodes;
+    SimTime from = 0;
   };
-  struct Period {
-    SimTime begin = 0;
-    SimTime end = 0;
-  };
-  // `pass`, `stepped_in` and `search` say when the fields after them were set, which spares clearing every
-  // node.
-  struct PlanNode {
-    std::uint64_t pass = 0;
-    std::vector<Period> reserved;  // ascending
-    NodeAmounts taken;             // by the jobs that this pass started after it began its timeline
-    SimTime taken_until = 0;
-    std::uint64_t stepped_in = 0;
-    std::size_t last_step = 0;
-    std::uint64_t search = 0;
-    std::size_t step = 0;
-    std::int64_t offered_cpus = 0;
-    SimTime offer_ends = 0;
-  };
-  // Open nodes that are first reserved at one time.
-  struct ReservedNodes {
-    std::vector<NodeId> nodes;
-    std::int64_t cpus = 0;
-  };
-  // The steps that leave enough for one NodeNeed. Jobs that are alike need not look at the others again.
-  struct UsefulSteps {
-    std::vector<std::size_t> steps;
-    std::size_t sifted = 0;
-  };
-  struct StartSearch {
-    const Need* need = nullptr;
-    SimTime duration = 0;
+  // The open nodes that are first reserved at one time.
+  struct ReservedLevel {
+    SimTime from = 0;
     std::int64_t nodes = 0;
     std::int64_t cpus = 0;
-    std::vector<NodeId> seen;
-    std::priority_queue<std::pair<SimTime, NodeId>, std::vector<std::pair<SimTime, NodeId>>, std::greater<>>
-        expiries;
   };
 
-  SimTime horizon() const;
-  SimTime step_time(std::size_t step);
-  void add_step(SimTime time, NodeId node, const NodeAmounts& room);
-  void begin_timeline();
-  SimTime sifted_time(UsefulSteps& useful, std::size_t at, SimTime latest);
-  PlanNode& in_this_pass(NodeId node);
-  std::optional<SimTime> earliest_start(SimTime latest);
-  void offer(NodeId node, SimTime time);
-  void set_offer(PlanNode& node, std::int64_t cpus);
-  bool offers_suffice() const;
-  std::vector<NodeId> choose(const PartitionCandidate& job);
-  void book(NodeId node, Period period);
+  struct PutOffJob {
+    const Need* need = nullptr;
+    SimTime duration = 0;
+    SimTime not_before = 0;  // `never` once it has its reservation, or is sure to get none
+  };
 
-  Scheduler& scheduler_;
+  // A job that starts then or later reserves nothing by `end`.
+  SimTime horizon_for(SimTime end) const {
+    return std::min((end / settings_.resolution + 1) * settings_.resolution, now_ + settings_.window + 1);
+  }
+  SimTime place_all(std::size_t count, SimTime horizon);
+  bool place(std::size_t job, SimTime horizon, SimTime& first_ahead);
+  void begin_timeline();
+  void book(NodeSpan nodes, TimeWindow window);
+  void add_to_level(SimTime from, std::int64_t nodes, std::int64_t cpus);
+
+  const Scheduler& scheduler_;
   const RunningJobs& running_jobs_;
   const BackfillSettings& settings_;
+  NodeTimeline timeline_{scheduler_, running_jobs_};
+  StartSearch search_{timeline_, running_jobs_};
   const Island* island_ = nullptr;
   SimTime now_ = 0;
-  std::uint64_t pass_ = 0;
-  std::uint64_t searches_ = 0;
-  std::uint64_t version_ = 0;
-  std::uint64_t work_ = 0;
-  std::vector<PlanNode> nodes_;
+  bool avoids_reservations_ = true;
   bool has_timeline_ = false;
-  std::vector<TimelineStep> steps_;  // built only as far as a search has looked
-  decltype(Island::by_end)::const_iterator next_end_;
-  std::map<SimTime, std::vector<NodeId>> reservation_ends_;
-  std::vector<JobIndex> late_starters_;
-  std::map<NodeNeed, UsefulSteps> useful_steps_;
-  std::map<SimTime, ReservedNodes> levels_;
-  std::int64_t reserved_open_nodes_ = 0;
-  StartSearch search_;
+  std::vector<PutOffJob> put_off_;
+  SimTime first_put_off_ = never;  // the least `not_before`
+  std::vector<ReservedSpan> reserved_;
+  std::vector<ReservedLevel> levels_;  // by time
 };
 
 }  // namespace confc::scheduling

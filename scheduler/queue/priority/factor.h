@@ -25,7 +25,7 @@ class PriorityFactor : public JobObserver {
   // These must stay the same for as long as the job waits.
   virtual double of_job(const JobOwner& /*owner*/, const PartitionCandidate& /*job*/) const { return 0; }
   // These are shared by an owner's jobs in one partition, as fair share is. They may change only in
-  // advance().
+  // advance(), and when usage is calculated.
   virtual double of_owner(const JobOwner& /*owner*/, const PartitionCandidate& /*job*/) const { return 0; }
   // At most one factor has any.
   virtual Ageing ageing() const { return {}; }

@@ -17,7 +17,7 @@ Priorities::Priorities(Scheduler& scheduler, FactorKinds kinds)
     std::unique_ptr<PriorityFactor> factor = kind->make(scheduler);
     if (!factor) continue;
     if (factor->ageing().weight > 0) ageing_ = factor->ageing();
-    ranks_owners_ |= kind->ranks_owners;
+    if (kind->ranks_owners) of_owners_.push_back(factor.get());
     factors_.push_back(std::move(factor));
     names_.push_back(kind->name);
   }
@@ -30,9 +30,8 @@ double Priorities::of_job(const JobOwner& owner, const PartitionCandidate& job) 
 }
 
 double Priorities::of_owner(const JobOwner& owner, const PartitionCandidate& job) const {
-  if (!ranks_owners_) return 0;
   double points = 0;
-  for (const auto& factor : factors_) points += factor->of_owner(owner, job);
+  for (const PriorityFactor* factor : of_owners_) points += factor->of_owner(owner, job);
   return points;
 }
 

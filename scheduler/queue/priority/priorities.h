@@ -31,7 +31,7 @@ class Priorities final : public PriorityFactor {
                          SimTime age) const;
   bool is_multifactor() const { return is_multifactor_; }
   Ageing ageing() const override { return ageing_; }
-  bool ranks_owners() const { return ranks_owners_; }
+  bool ranks_owners() const { return !of_owners_.empty(); }
 
   void observe(const JobNews& news) override;
   SimTime next_change() const override;
@@ -42,7 +42,7 @@ class Priorities final : public PriorityFactor {
   std::vector<std::string_view> names_;
   bool is_multifactor_;
   Ageing ageing_;
-  bool ranks_owners_ = false;
+  std::vector<const PriorityFactor*> of_owners_;
 };
 
 }  // namespace confc::scheduling

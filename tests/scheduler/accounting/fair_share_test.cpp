@@ -34,7 +34,7 @@ std::vector<double> factors_under(const std::string& flags) {
   const ClusterPolicy& policy = scheduler.policy();
   std::vector<double> factors;
   for (const auto& [key, seconds] : users)
-    factors.push_back(policy.shares[policy.accounts.find_association(key.account, key.user)->id].factor);
+    factors.push_back(policy.shares.factor(policy.accounts.find_association(key.account, key.user)->id));
   return factors;
 }
 

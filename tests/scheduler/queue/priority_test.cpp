@@ -47,12 +47,12 @@ TEST(WaitingQueueOrder, IsThatOfSortingEveryJobAfresh) {
       "PartitionName=b Nodes=ALL PriorityJobFactor=2\nPartitionName=c Nodes=ALL PriorityTier=2\n");
   JobTable jobs;
   Priorities priorities(desk.scheduler, factors_with_users());
-  WaitingQueue queue(desk.scheduler, jobs, priorities);
+  WaitingQueue queue(desk.scheduler, jobs, priorities, LaneKind::line);
   std::minstd_rand random(1);
   const std::vector<std::string> kinds{"-N1", "-N3", "-p a,b", "-p b -N2", "-p c,a -N4"};
   std::vector<QueueEntry> entries;
   for (SimTime now = 0; now < 1500; now += 10) {
-    queue.advance(now);
+    if (now % 30 == 0) queue.calculate_ages(now);
     priorities.advance(now);
     if (now % 100 == 0) queue.rank_owners_again();
     const JobIndex job =

@@ -116,7 +116,9 @@ TEST(SimulationProperty, EveryJobEndsAsItShouldWhateverTheSettings) {
           << index << " " << run.fates()[index];
       ASSERT_GE(fate.first_start, job.submit);
       ASSERT_TRUE(fate.state != JobStatus::completed || fate.time_used == job.runs) << index;
-      ASSERT_TRUE(fate.state != JobStatus::timeout || fate.time_used == fate.time_limit) << index;
+      ASSERT_TRUE(fate.state != JobStatus::timeout ||
+                  (fate.time_used >= fate.time_limit && fate.time_used < fate.time_limit + 30))
+          << index;
     }
     if (whole) expect_no_node_held_twice(run);
     EXPECT_EQ(Simulated(conf, jobs).fates(), run.fates());
