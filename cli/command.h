@@ -3,6 +3,7 @@
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -58,6 +59,8 @@ struct Console {
   bool terminal = false;         // `err` is a terminal, so progress may redraw
   std::size_t width = 0;         // of the terminal that `out` is; otherwise 0
   bool status_is_final = false;  // it tells what was done, so a failure to write `out` must not change it
+  // What is slow to take apart, and lives as long as the console. The program leaves it to the system.
+  std::vector<std::shared_ptr<void>> keepsakes{};
 };
 
 // A command is one file in commands/: lint.cpp defines `extern const Command lint_command`.

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     return std::string_view(value == nullptr ? "" : value);
   };
   const bool capable = variable("TERM") != "dumb";
-  confc::cli::Console console{std::cin, std::cout, std::cerr};
+  static confc::cli::Console& console = *new confc::cli::Console{std::cin, std::cout, std::cerr};
   console.colour = capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty();
   console.terminal = capable && isatty(STDERR_FILENO) != 0;
   if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) console.width = size.ws_col;

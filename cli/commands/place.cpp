@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <ostream>
 
 #include <fmt/format.h>
@@ -21,6 +22,7 @@ Rows placement_table(Preview& preview) {
   const bool has_names =
       std::ranges::any_of(preview.jobs(), [](const PreviewJob& job) { return !job.name.empty(); });
   Rows rows{placement_header()};
+  rows.reserve(preview.jobs().size() + 1);
   if (has_names) rows[0].insert(rows[0].begin() + 2, "NAME");
   for (std::size_t job = 0; job < preview.jobs().size(); ++job) {
     const std::string& name = preview.jobs()[job].name;
@@ -192,8 +194,11 @@ Result<Exit> run_place(const Arguments& given, Console& console) {
   if (!jobs) return fail(jobs.error());
   jobs->allow_plugin_options(*input);
   const bool is_as_it_runs = !arguments.has("CONFIG") && !arguments.has("--against");
-  Preview preview(input->cluster, *jobs, snapshot,
-                  is_as_it_runs ? scheduling::Ranking::as_slurm : scheduling::Ranking::computed);
+  const auto kept = std::make_shared<Preview>(
+      input->cluster, *jobs, snapshot,
+      is_as_it_runs ? scheduling::Ranking::as_slurm : scheduling::Ranking::computed);
+  console.keepsakes.push_back(kept);
+  Preview& preview = *kept;
   if (const auto apart = refuse_own_options_in_job(preview, arguments); !apart) return fail(apart.error());
   if (arguments.has("CONFIG")) warn_if_refused(*input, console);
   if (const auto doubts = summary_of_doubts(preview.adopted()))

@@ -10,6 +10,7 @@ namespace confc::cli {
 namespace {
 
 std::string partition_names(const Cluster& cluster, const Placement& placement) {
+  if (placement.partitions.size() == 1) return cluster.partitions[placement.partitions.front()].name;
   std::vector<std::string> names;
   for (const std::uint32_t partition : placement.partitions)
     names.push_back(cluster.partitions[partition].name);
@@ -28,6 +29,8 @@ std::string reason_of(const Placement& placement) {
 
 // "gpu:v100:2", with alternatives after a slash when the nodes differ.
 std::string gres_per_node(const Scheduler& scheduler, const Allocation& allocation) {
+  if (std::ranges::all_of(allocation.nodes, [](const NodeShare& share) { return share.gres.empty(); }))
+    return "-";
   std::vector<std::string> kinds;
   for (const NodeShare& share : allocation.nodes) {
     std::vector<std::string> items;
@@ -76,15 +79,8 @@ std::vector<std::string> labels_of(const Preview& preview, std::size_t job,
   return labels;
 }
 
-}  // namespace
-
-std::vector<std::string> placement_header() {
-  return {"JOB", "PARTITION", "STATE", "CPUS", "GRES_PER_NODE", "TIME_LIMIT", "NODELIST(REASON)"};
-}
-
-Rows placement_rows(Preview& preview, std::size_t job) {
+Rows rows_of(const Preview& preview, std::size_t job, const std::vector<Placement>& parts) {
   Rows rows;
-  const auto parts = preview.placements(job);
   const auto labels = labels_of(preview, job, parts);
   for (const Placement& part : parts) {
     const bool runs = part.state == PlacementState::running;
@@ -98,12 +94,23 @@ Rows placement_rows(Preview& preview, std::size_t job) {
   return rows;
 }
 
+}  // namespace
+
+std::vector<std::string> placement_header() {
+  return {"JOB", "PARTITION", "STATE", "CPUS", "GRES_PER_NODE", "TIME_LIMIT", "NODELIST(REASON)"};
+}
+
+Rows placement_rows(Preview& preview, std::size_t job) {
+  return rows_of(preview, job, preview.placements(job));
+}
+
 Rows noted_placement_rows(Preview& preview, std::size_t job) {
-  Rows rows = placement_rows(preview, job);
+  const std::vector<Placement> parts = preview.placements(job);
+  Rows rows = rows_of(preview, job, parts);
   std::vector<std::string> notes;
   if (const Doubts* doubts = preview.jobs()[job].doubts; doubts && !doubts->empty())
     notes.push_back("uncertain: " + join(*doubts, "; "));
-  if (const auto assumed = preview.placements(job).front().assumptions; !assumed.empty())
+  if (const auto& assumed = parts.front().assumptions; !assumed.empty())
     notes.push_back("assumed: " + join(assumed, "; "));
   if (notes.empty()) return rows;
   rows.front().push_back(join(notes, "; "));

@@ -50,7 +50,7 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
       }
       for (const GivenJob& given : batch) {
         submit(given);
-        if (given.submission) adviser.add(given, placements(jobs_.size() - 1).front().allocation);
+        if (given.submission) adviser.add(given, placer_.first_allocation(first_ + jobs_.size() - 1));
       }
     });
     if (end == list.size()) break;

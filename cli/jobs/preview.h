@@ -42,6 +42,7 @@ class Preview {
   // One, or for an array those of its running tasks and then the rest. Never empty.
   std::vector<Placement> placements(std::size_t job) const;
   bool is_rejected(std::size_t job) const { return placer_.is_rejected(first_ + job); }
+  bool runs_whole(std::size_t job) const { return placer_.runs_whole(first_ + job); }
   // "7", "7_3" or "7_[4-9]", as squeue numbers them.
   std::vector<std::string> labels(std::size_t job) const;
   std::vector<std::string> why(std::size_t job);

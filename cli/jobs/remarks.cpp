@@ -68,8 +68,7 @@ void print_reasons(Preview& preview, bool asked, Console& console) {
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     if (asked || (jobs.size() == 1 && jobs[job].reached_slurmctld())) {
       print_why(preview, job, console);
-    } else if (jobs[job].reached_slurmctld() &&
-               preview.placements(job).back().state != PlacementState::running) {
+    } else if (jobs[job].reached_slurmctld() && !preview.runs_whole(job)) {
       console.out << "\n--why explains each job that does not start.\n";
       return;
     }

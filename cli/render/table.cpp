@@ -8,22 +8,35 @@
 
 namespace confc::cli {
 
+namespace {
+
+// Most cells are plain ASCII, and need no copy.
+std::string_view shown_cell(const std::string& cell, std::string& escaped) {
+  if (std::ranges::all_of(cell, [](char c) { return c >= ' ' && c <= '~'; })) return cell;
+  return escaped = printable(cell);
+}
+
+}  // namespace
+
 void print_table(std::ostream& out, const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;
+  std::string escaped;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], count_characters(printable(row[i])));
-  }
-  for (const auto& row : rows) {
-    std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = printable(row[i]);
+      widths[i] = std::max(widths[i], count_characters(shown_cell(row[i], escaped)));
+    }
+  }
+  std::string line;
+  for (const auto& row : rows) {
+    line.clear();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string_view cell = shown_cell(row[i], escaped);
       line += cell;
       if (i + 1 < row.size()) line.append(widths[i] + 2 - count_characters(cell), ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    out << line << '\n';
+    out << (line += '\n');
   }
 }
 
