@@ -1,0 +1,119 @@
+"""Runs a workload on real daemons, and saves what sacct says of it as a replay for test_replays.py.
+
+usage: CONFC_SLURM=TREE record_replay.py WORKLOAD RUN    (a run takes about a quarter of an hour)
+"""
+
+import random
+import sys
+import time
+from pathlib import Path
+from typing import Callable, NamedTuple
+
+import real_run  # noqa: F401 (puts the fleet's harness on the path)
+from harness import slurm_conf, wait_until
+from harness.slurm import SlurmFleet
+from harness.trees import TREE
+
+NODES = "n[1-4]"
+MEMBERS = {"physics": ["ann", "bob", "cy"], "chem": ["dee", "eli"], "arts": ["fay", "gus"]}
+USERS = [user for users in MEMBERS.values() for user in users]
+COLUMNS = "JobID,User,Account,QOS,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,ReqTRES"
+SUBMITTING_SECONDS = 540
+
+
+class Recipe(NamedTuple):
+    settings: dict[str, str]
+    partition: str
+    policy: list[str]  # sacctmgr commands
+    options: Callable[[random.Random, str], str]  # of a user's job
+    jobs: int
+
+
+def sized_job(rng: random.Random, _user: str) -> str:
+    return rng.choices(["-N1 -n1", "-N1 -n2", "-N1 -n4", "-N1 -n8", "-N2 -n16"], [30, 30, 22, 13, 5])[0]
+
+
+def classed_job(rng: random.Random, user: str) -> str:
+    qos = rng.choices(["normal", "scavenger", "urgent"], [70, 22, 8] if user < "e" else [90, 10, 0])[0]
+    cpus = rng.choice([1, 2, 2, 4, 4, 6])
+    return f"-N1 -n{cpus} --mem={cpus * rng.choice([50, 100, 160])} --qos={qos}"
+
+
+RECIPES = {
+    "limits": Recipe(
+        {"SelectTypeParameters": "CR_Core", "PriorityWeightFairshare": "5000", "PriorityWeightAge": "4000",
+         "PriorityWeightJobSize": "3000", "PriorityMaxAge": "6", "PriorityDecayHalfLife": "5",
+         "SchedulerParameters": "bf_interval=10,bf_resolution=10,bf_max_job_user=4"},
+        "", ["modify account physics set GrpTRES=cpu=20", "modify qos normal set MaxJobsAccruePU=3",
+             "modify user fay set MaxJobs=2"],
+        sized_job, 260),
+    "preemption": Recipe(
+        {"SelectTypeParameters": "CR_Core_Memory", "PriorityFlags": "NO_FAIR_TREE",
+         "PriorityWeightFairshare": "10000", "PriorityWeightAge": "2000", "PriorityWeightQOS": "1000",
+         "PriorityMaxAge": "10", "PriorityDecayHalfLife": "8", "PreemptType": "preempt/qos",
+         "PreemptMode": "CANCEL", "SchedulerParameters": "bf_interval=15,bf_resolution=30"},
+        "TRESBillingWeights=CPU=1,Mem=8G",
+        ["add qos scavenger UsageFactor=0.25 Priority=1", "add qos urgent Priority=50 Preempt=scavenger",
+         "modify qos normal set Priority=10", "modify account chem set GrpTRESRunMins=cpu=18",
+         "modify account physics,chem,arts set QOS=normal,scavenger,urgent DefaultQOS=normal"],
+        classed_job, 280),
+}
+
+
+def conf_of(recipe: Recipe) -> str:
+    return slurm_conf(
+        "ctl", "", f"NodeName={NODES} Sockets=1 CoresPerSocket=8 RealMemory=1000",
+        f"PartitionName=main Nodes=ALL Default=YES {recipe.partition}".rstrip(),
+        SlurmdParameters="config_overrides", AccountingStorageType="accounting_storage/slurmdbd",
+        AccountingStorageHost="ctl", AccountingStorageEnforce="associations,limits,qos",
+        PriorityType="priority/multifactor", PriorityCalcPeriod="1", **recipe.settings)
+
+
+def submissions(name: str) -> list[tuple[float, str]]:
+    """The same for every run: some users submit far more than others."""
+    rng = random.Random(name)
+    jobs = []
+    for _ in range(RECIPES[name].jobs):
+        user = rng.choices(USERS, [9, 3, 1, 6, 2, 4, 2])[0]
+        seconds = rng.choice([rng.randint(5, 20), rng.randint(10, 55)])
+        options = f"{RECIPES[name].options(rng, user)} -t {rng.choice([1, 1, 2, 3])}"
+        sbatch = f"sbatch -Q -D /tmp -o /dev/null {options} --wrap 'sleep {seconds}'"
+        uid = 2001 + USERS.index(user)
+        jobs.append((rng.uniform(0, SUBMITTING_SECONDS),
+                     f"setpriv --reuid {uid} --regid {uid} --clear-groups {sbatch}"))
+    return sorted(jobs)
+
+
+def prepare(fleet: SlurmFleet, recipe: Recipe) -> None:
+    fleet.on_each("; ".join(f"useradd -u {2001 + at} -U {user}" for at, user in enumerate(USERS)))
+    fleet.install(conf_of(recipe), "ctl")
+    fleet.start_accounting("ctl")
+    commands = ["add cluster lab"]
+    for (account, users), shares in zip(MEMBERS.items(), [50, 30, 20]):
+        commands += [f"add account {account} Fairshare={shares}",
+                     f"add user {','.join(users)} Account={account}"]
+    fleet.slurm("\n".join(f"sacctmgr -i {command}" for command in commands + recipe.policy))
+    fleet.start(conf_of(recipe), NODES)
+
+
+def record(name: str, run: str) -> None:
+    folder = Path(__file__).parent / "replays" / name
+    folder.mkdir(exist_ok=True)
+    with SlurmFleet(f"ctl,{NODES}", TREE) as fleet:
+        prepare(fleet, RECIPES[name])
+        began = time.monotonic()
+        for second, command in submissions(name):
+            time.sleep(max(began + second - time.monotonic(), 0))
+            fleet.slurm(command)
+        while fleet.slurm("squeue -h"):
+            time.sleep(10)
+        sacct = f"SLURM_TIME_FORMAT=%s sacct -aXP -S now-1days -o {COLUMNS}"
+        wait_until(lambda: "Unknown" not in fleet.slurm(sacct), "slurmdbd has the end of every job")
+        (folder / f"run{run}.sacct").write_text(fleet.slurm(sacct))
+        (folder / "slurm.conf").write_text(conf_of(RECIPES[name]))
+        fleet.confc("pull", "--controller", "ctl", "-o", "pulled").check_returncode()
+        (folder / "accounts.cfg").write_text((fleet.work / "pulled" / "accounts.cfg").read_text())
+
+
+if __name__ == "__main__":
+    record(*sys.argv[1:])
