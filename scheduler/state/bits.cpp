@@ -26,15 +26,6 @@ void Bits::copy_large(const Bits& other) {
   std::copy_n(other.words(), other.word_count(), large_.get());
 }
 
-Bits& Bits::operator=(const Bits& other) {
-  if (this == &other) return *this;
-  if (size_ != other.size_) large_.reset();
-  size_ = other.size_;
-  small_ = other.small_;
-  if (other.large_) copy_large(other);
-  return *this;
-}
-
 Bits Bits::of(std::size_t size, const std::vector<std::uint32_t>& members) {
   Bits bits(size);
   for (const std::uint32_t member : members) {
@@ -49,7 +40,7 @@ Bits Bits::of(std::size_t size, const NodeRanges& nodes) {
   return bits;
 }
 
-void Bits::set_range(std::uint32_t begin, std::uint32_t end, bool value) {
+void Bits::set_several(std::uint32_t begin, std::uint32_t end, bool value) {
   std::uint64_t* mine = words();
   for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
     const std::uint64_t mask = span_mask(word, begin, end);

@@ -38,7 +38,13 @@ class Bits {
   }
   Bits(Bits&& other) noexcept
       : size_(std::exchange(other.size_, 0)), small_(other.small_), large_(std::move(other.large_)) {}
-  Bits& operator=(const Bits& other);
+  Bits& operator=(const Bits& other) {
+    if (size_ != other.size_) large_.reset();
+    size_ = other.size_;
+    small_ = other.small_;
+    if (other.large_ && this != &other) copy_large(other);
+    return *this;
+  }
   Bits& operator=(Bits&& other) noexcept {
     size_ = std::exchange(other.size_, 0);
     small_ = other.small_;
@@ -58,7 +64,9 @@ class Bits {
     std::uint64_t& word = words()[at / 64];
     word = (word & ~(std::uint64_t{1} << (at % 64))) | (static_cast<std::uint64_t>(value) << (at % 64));
   }
-  void set_range(std::uint32_t begin, std::uint32_t end, bool value = true);
+  void set_range(std::uint32_t begin, std::uint32_t end, bool value = true) {
+    end == begin + 1 ? set(begin, value) : set_several(begin, end, value);
+  }
   void clear();
   void keep_first(std::uint32_t count, std::uint32_t begin, std::uint32_t end);  // of those in the range
 
@@ -117,6 +125,7 @@ class Bits {
 
   // Where the processor may lack an instruction for it, std::popcount is a call.
   static std::uint32_t count_in(std::uint64_t word) { return word == 0 ? 0 : std::popcount(word); }
+  void set_several(std::uint32_t begin, std::uint32_t end, bool value);
   void copy_large(const Bits& other);
   Bits& add_large(const Bits& other);
   Bits& remove_large(const Bits& other);

@@ -22,21 +22,22 @@ void CapacityIndex::add(NodeId node, Count capacity) {
     counts_.resize(most);
   }
   for (std::size_t step = 0; step < most; ++step) steps_[step].capable.set(node);
-  move(node, most);
+  move(node, node + 1, most);
 }
 
-void CapacityIndex::move(NodeId node, std::uint16_t step) {
-  auto& [now, most] = steps_of_[node];
+void CapacityIndex::move(NodeId first, NodeId end, std::uint16_t step) {
+  const auto [now, most] = steps_of_[first];
   step = std::min(step, most);
-  const auto [low, high] = std::minmax<std::size_t>({now, step});
-  const std::int32_t change = step > now ? 1 : -1;
-  for (std::size_t at = low; at < high; ++at) counts_[at] += change;
-  std::size_t listed = now == most ? 0 : now;
+  const std::int32_t change = (step > now ? 1 : -1) * static_cast<std::int32_t>(end - first);
+  std::int32_t* counts = counts_.data();
+  for (std::size_t at = std::min(now, step), last = std::max(now, step); at < last; ++at)
+    counts[at] += change;
+  const std::size_t listed = now == most ? 0 : now;
   const std::size_t wanted = step == most ? 0 : step;
-  for (; listed < wanted; ++listed) steps_[listed].partly_free.set(node);
-  for (; listed > wanted; --listed) steps_[listed - 1].partly_free.reset(node);
-  whole_.set(node, step == most);
-  now = step;
+  for (std::size_t at = std::min(listed, wanted); at < std::max(listed, wanted); ++at)
+    steps_[at].partly_free.set_range(first, end, wanted > listed);
+  whole_.set_range(first, end, step == most);
+  for (NodeId node = first; node < end; ++node) steps_of_[node].now = step;
 }
 
 void CapacityIndex::keep_at_least(Count amount, Bits& nodes) const {

@@ -19,7 +19,11 @@ class CapacityIndex {
   // Once for each node, before set().
   void add(NodeId node, Count capacity);
   void set(NodeId node, Count amount) {
-    if (const std::uint16_t step = step_for(amount); step != steps_of_[node].now) move(node, step);
+    if (const std::uint16_t step = step_for(amount); step != steps_of_[node].now) move(node, node + 1, step);
+  }
+  // Gives what `first` has to the nodes after it, which were like it before it was set.
+  void follow(NodeId first, NodeId end) {
+    if (steps_of_[first].now != steps_of_[first + 1].now) move(first + 1, end, steps_of_[first].now);
   }
   // Keeps every node with that much, and some with a little less.
   void keep_at_least(Count amount, Bits& nodes) const;
@@ -38,7 +42,7 @@ class CapacityIndex {
   };
 
   std::uint16_t step_for(Count amount) const;
-  void move(NodeId node, std::uint16_t step);
+  void move(NodeId first, NodeId end, std::uint16_t step);
 
   bool is_exact_;
   std::vector<IndexStep> steps_;  // from step 1

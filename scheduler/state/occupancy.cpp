@@ -50,7 +50,8 @@ Occupancy::Occupancy(const SiteRules& site)
       changes((site.node_count() + district_size - 1) / district_size),
       site_(site),
       loads_(site.node_count()),
-      spare_(site.node_count()) {
+      spare_(site.node_count()),
+      twins_end_(site.node_count()) {
   for (const PartitionRules& rules : site.partitions) vacant_nodes.push_back(rules.nodes.count());
   for (const License& license : site.licenses) free_licenses.push_back(license.count);
   for (NodeId node = 0; node < site.node_count(); ++node) {
@@ -65,6 +66,11 @@ Occupancy::Occupancy(const SiteRules& site)
     by_gpus.add(node, free_gpus(shape, loads_[node]));
     index_cores(node);
     index_rest(node);
+  }
+  for (auto node = static_cast<NodeId>(site.node_count()); node-- > 0;) {
+    const bool has_twin = node + 1 < site.hardware.segment(node).end &&
+                          site.partitions_of[node] == site.partitions_of[node + 1];
+    twins_end_[node] = has_twin ? twins_end_[node + 1] : node + 1;
   }
 }
 
@@ -118,14 +124,63 @@ void Occupancy::note_licenses(const Allocation& allocation, bool held) {
     free_licenses[share.license] -= (held ? 1 : -1) * bounded(share.count);
 }
 
+// How many nodes from that share on are neighbours that the job has to itself, and in the same way.
+std::size_t Occupancy::twins_of(const Allocation& allocation, std::size_t first, bool held) const {
+  const NodeShare& lead = allocation.nodes[first];
+  const std::size_t most =
+      std::min<std::size_t>(twins_end_[lead.node] - lead.node, allocation.nodes.size() - first);
+  const std::size_t jobs = held ? 0 : 1;
+  std::size_t count = 0;
+  for (; count < most; ++count) {
+    const NodeShare& share = allocation.nodes[first + count];
+    if (share.node != lead.node + count || !share.gres.empty() || share.memory != lead.memory ||
+        share.cores != lead.cores || loads_[share.node].jobs != jobs ||
+        loads_[share.node].tenancies.size() != jobs)
+      break;
+  }
+  return count;
+}
+
+// Makes the nodes after `first` as it has become. Most of a large job is taken and freed this way.
+void Occupancy::hold_twins(NodeId first, NodeId end, Count cores_before) {
+  const NodeLoad& lead = loads_[first];
+  for (NodeId node = first + 1; node < end; ++node) {
+    NodeLoad& load = loads_[node];
+    lead.tenancies.empty() ? load.tenancies.clear() : load.tenancies.push_back(lead.tenancies.front());
+    load.free_cores = lead.free_cores;
+    load.jobs = lead.jobs;
+    spare_[node] = spare_[first];
+  }
+  const Count count = end - first - 1;
+  const Count freed = (spare_[first].cores - cores_before) * count;
+  for (const std::uint32_t partition : site_.partitions_of[first]) {
+    free_cpus[partition] += freed * site_.hardware.shape_of(first).cpus_per_core;
+    vacant_nodes[partition] += lead.tenancies.empty() ? count : -count;
+  }
+  for (Bits* nodes : {&idle, &running, &closed, &unshared, &layered, &owned})
+    nodes->set_range(first + 1, end, nodes->test(first));
+  by_cores.follow(first, end);
+  by_memory.follow(first, end);
+  for (NodeId district = first / district_size; district * district_size < end; ++district)
+    ++changes[district];
+}
+
 void Occupancy::hold(const Allocation& allocation, bool held) {
   note_cores(allocation, held);
   note_licenses(allocation, held);
-  for (const NodeShare& share : allocation.nodes) {
+  for (std::size_t at = 0; at < allocation.nodes.size();) {
+    const NodeShare& share = allocation.nodes[at];
+    const auto twins = static_cast<NodeId>(std::max<std::size_t>(twins_of(allocation, at, held), 1));
+    const Count cores_before = spare_[share.node].cores;
     move_cores(allocation, share, held);
     move_rest(share, held);
     index_cores(share.node);
     index_rest(share.node);
+    at += twins;
+    if (twins == 1) continue;
+    hold_twins(share.node, share.node + twins, cores_before);
+    layer_cores[allocation.partition][allocation.layer] +=
+        (held ? 1 : -1) * Count{twins - 1} * share.cores.count();
   }
 }
 

@@ -92,6 +92,8 @@ class Occupancy {
  private:
   void move_cores(const Allocation& allocation, const NodeShare& share, bool held);
   void move_rest(const NodeShare& share, bool held);
+  std::size_t twins_of(const Allocation& allocation, std::size_t first, bool held) const;
+  void hold_twins(NodeId first, NodeId end, Count cores_before);
   void note_cores(const Allocation& allocation, bool held);
   void note_licenses(const Allocation& allocation, bool held);
   void index_cores(NodeId node);
@@ -102,6 +104,7 @@ class Occupancy {
   const SiteRules& site_;
   std::vector<NodeLoad> loads_;
   std::vector<FreeAmounts> spare_;
+  std::vector<NodeId> twins_end_;  // where the neighbours with its shape and partitions end
   std::uint64_t tenants_seen_ = 0;
 };
 

@@ -111,9 +111,7 @@ void ReservationPlan::job_started(const RunningJob& running) {
 
 void ReservationPlan::drop_reserved(Bits& nodes, SimTime end) const {
   for (const ReservedSpan& reserved : reserved_) {
-    if (reserved.from > end) continue;
-    reserved.nodes.size() == 1 ? nodes.reset(reserved.nodes.first)
-                               : nodes.set_range(reserved.nodes.first, reserved.nodes.end, false);
+    if (reserved.from <= end) nodes.set_range(reserved.nodes.first, reserved.nodes.end, false);
   }
 }
 
