@@ -1,5 +1,9 @@
 #include "cli/input.h"
 
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
 #include "compiler/workspace/names.h"
 
 namespace confc::cli {
@@ -9,6 +13,13 @@ std::vector<Option> with_input_options(std::vector<Option> own) {
       {"--slurm-version", "RELEASE",
        "The Slurm release, such as 24.11. Default: the spec's, else that of .confc.yaml, else the newest"});
   own.push_back({"--config-dir", "DIR", "The folder of slurm.conf on the cluster. Default: /etc/slurm"});
+  if (std::ranges::count(own, "--set", &Option::name) == 0) {
+    own.push_back(
+        {.name = "--set",
+         .value = "NAME=VALUE",
+         .help = "Give a variable of a Cluster Toolkit blueprint. @FILE gives those of a deployment file",
+         .repeats = true});
+  }
   return own;
 }
 
@@ -19,6 +30,13 @@ Result<workspace::Overrides> overrides_of(const Arguments& arguments) {
     if (!release) return fail(release.error());
     overrides.release = *release;
   }
+  std::vector<std::string> configs;
+  for (const char* name : {"CONFIG", "OLD", "NEW", "PATH", "SOURCE", "SPEC", "--against"})
+    std::ranges::copy(arguments.values(name), std::back_inserter(configs));
+  if (configs.empty()) configs.emplace_back(".");
+  auto variables = workspace::read_variables(disk(), arguments.values("--set"), configs);
+  if (!variables) return fail(variables.error());
+  overrides.variables = std::move(*variables);
   return overrides;
 }
 

@@ -12,9 +12,10 @@ namespace confc::cli {
 
 using workspace::Input;
 
-// `own` followed by the options of every command that reads a CONFIG: --slurm-version and --config-dir.
+// `own` followed by the options of every command that reads a CONFIG: --slurm-version, --config-dir and
+// --set.
 std::vector<Option> with_input_options(std::vector<Option> own);
-// What those two options say.
+// What those options say.
 Result<workspace::Overrides> overrides_of(const Arguments& arguments);
 
 // workspace::load_input and load_whole_input, for a CONFIG operand.

@@ -17,6 +17,8 @@
 #include "compiler/source/text.h"
 #include "compiler/source/yaml.h"
 #include "compiler/spec/compile.h"
+#include "compiler/spec/google/google.h"
+#include "compiler/workspace/importing.h"
 
 namespace confc::cli {
 namespace {
@@ -44,17 +46,7 @@ Result<spec::Imported> import_config(const FileSystem& files, const std::string&
     if (!cluster.accounting) return fail({.cause = "there are no accounts here", .file = path});
     return spec::Imported{write_accounts(*cluster.accounting)};
   }
-  const spec::ImportOptions options{input->project.release, arguments.value("--config-dir")};
-  if (!cluster.config->slurm.root)
-    return spec::import_accounting(cluster.accounting.get(), cluster.reservations.get(), options);
-  spec::Imported imported = spec::import_cluster(cluster, options);
-  std::vector<std::string> names;
-  for (const ManagedFile& file : input->files.extra) {
-    if (find_file(input->files.main, file.name) == nullptr) names.push_back(file.name);
-  }
-  if (!names.empty())
-    imported.notes.push_back("to compare and ship " + join(names, ", ") + " too, keep them beside the spec");
-  return imported;
+  return workspace::import_input(files, *input, arguments.value("--config-dir"));
 }
 
 // The script stands for accounts.cfg, among the other files of its folder.
@@ -83,10 +75,12 @@ Result<spec::Imported> import_script(const std::string& path, const std::string&
 Result<spec::Imported> import_deployment(const std::string& path, const Arguments& arguments) {
   const auto text = read_text(disk(), path);
   if (!text) return fail(text.error());
+  if (spec::google::parse_document(*text)) return import_config(disk(), path, arguments);
   const auto document = parse_yaml(*text, path);
   if (!document) return fail(document.error());
   if (!spec::is_gcp_deployment(*document)) {
-    return fail({.cause = "not a slurm-cluster.yaml of slurm-gcp: it has no `resources`",
+    return fail({.cause = "this is no blueprint, no cluster of Cluster Director and no slurm-cluster.yaml: "
+                          "it has no `deployment_groups`, `orchestrator` or `resources`",
                  .file = path,
                  .remedy = "A spec needs no import."});
   }
@@ -99,7 +93,7 @@ Result<spec::Imported> import_deployment(const std::string& path, const Argument
 
 Result<spec::Imported> import_source(const std::string& path, const Arguments& arguments) {
   const bool wants_accounts = arguments.value("--format") == "accounts";
-  if (spec::is_spec_path(path) && !wants_accounts) return import_deployment(path, arguments);
+  if (spec::is_spec(disk(), path) && !wants_accounts) return import_deployment(path, arguments);
   if (disk().type(path) == FileType::regular && !spec::is_spec_path(path) &&
       !is_slurm_file_name(file_name_of(path)) && file_name_of(path) != accounting::reservations_file_name) {
     const auto text = read_text(disk(), path);
@@ -126,19 +120,20 @@ extern const Command import_command{
     .name = "import",
     .summary = "Write the spec of an existing configuration",
     .description =
-        "Prints a spec that compiles to the same cluster, with equal nodes grouped into types, and with its "
+        "Prints a spec that compiles to the same cluster, with what nodes and partitions have in common in "
+        "types, and with its comments, "
         "accounts and reservations. It compiles the spec to make sure, and exits with 1 if the result "
         "differs. slurmdbd.conf is never imported.\n\n"
         "A script of sacctmgr commands is read, not run, and stands for the accounts.cfg beside it.\n\n"
-        "It also reads slurm-gcp's slurm-cluster.yaml, and lists on standard error the fields that it leaves "
-        "out.",
+        "It also reads Google's formats: a Cluster Toolkit blueprint, a cluster of Cluster Director, and "
+        "slurm-gcp's slurm-cluster.yaml.",
     .example =
         "confc import /etc/slurm --slurm-version 24.11 > cluster.yaml\nconfc import slurm-cluster.yaml",
     .operands =
         [] {
           return std::vector<Operand>{{"SOURCE",
                                        "A slurm.conf, a folder that holds one, a dump or a script of "
-                                       "sacctmgr, or a slurm-cluster.yaml"}};
+                                       "sacctmgr, or one of Google's formats"}};
         },
     .options =
         [] {

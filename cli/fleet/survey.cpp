@@ -182,7 +182,8 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   if (site->release.value_or(input->cluster.release()) != input->cluster.release() ||
       site->config_dir != input->load_options.config_dir) {
     input = workspace::load_input(disk(), path,
-                                  {site->release ? site->release : input->project.release, site->config_dir});
+                                  {site->release ? site->release : input->project.release, site->config_dir,
+                                   overrides_of(arguments)->variables});
     if (!input) return fail(input.error());
   }
   if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());

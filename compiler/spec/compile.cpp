@@ -11,6 +11,8 @@
 #include "compiler/source/text.h"
 #include "compiler/spec/accounting.h"
 #include "compiler/spec/emit/emit.h"
+#include "compiler/spec/files_from.h"
+#include "compiler/spec/google/google.h"
 #include "compiler/spec/origins.h"
 #include "compiler/spec/read/read.h"
 #include "compiler/spec/read/values.h"
@@ -44,12 +46,26 @@ Result<std::string> name_to_ship(const FileSystem& files, const std::string& fol
   return name;
 }
 
+// Outside a project, a spec that `import` wrote inside one may find no such folder, and still loads.
+std::string other_folder(const FileSystem& files, const std::string& folder, const Word& name,
+                         const CompileOptions& options, Mistakes& mistakes) {
+  if (name.text.empty()) return {};
+  const bool in_project = !options.project_folder.empty();
+  std::string path = join_path(in_project ? options.project_folder : folder, name.text);
+  if (in_project && files.type(path) != FileType::folder) {
+    mistakes.add(name.place, fmt::format("there is no folder `{}` beside .confc.yaml", printable(name.text)),
+                 "Remove files_from if the files are beside the spec.");
+  }
+  return path;
+}
+
 // Lists the extra files, and points the programs beside the spec at the install folder.
 void ship_files(const FileSystem& files, const std::string& folder, const std::string& config_dir, Spec& spec,
                 Compiled& compiled, Mistakes& mistakes) {
   for (ExtraFile file : spec.extra_files) {
     // A generated file may be listed for the sake of its mode.
-    if (!file.mode || std::ranges::count(generated_names, file.path) == 0) {
+    const bool is_generated_name = std::ranges::count(generated_names, join_path(".", file.path)) != 0;
+    if (file.text ? is_generated_name : !file.mode || !is_generated_name) {
       const auto name = name_to_ship(files, folder, {file.path, {file.line, file.column}});
       if (!mistakes.pass(name)) continue;
       file.path = *name;
@@ -61,7 +77,9 @@ void ship_files(const FileSystem& files, const std::string& folder, const std::s
   for (Pairs* pairs : groups) {
     for (SpecPair& pair : *pairs) {
       if ((pairs != &spec.scripts && !pair.key.ends_with("Program")) || pair.value.starts_with('/')) continue;
-      const auto name = name_to_ship(files, folder, {pair.value, pair.place});
+      const bool has_text = std::ranges::any_of(
+          spec.extra_files, [&](const ExtraFile& file) { return file.text && file.path == pair.value; });
+      const auto name = has_text ? pair.value : name_to_ship(files, folder, {pair.value, pair.place});
       if (!mistakes.pass(name)) continue;
       pair.value = join_path(config_dir, *name);
     }
@@ -93,6 +111,8 @@ Result<Compiled> with_hand_kept_accounting(Compiled compiled, const FileSystem& 
 
 Compiled compile_text(const FileSystem& files, const std::string& path, std::string_view text,
                       const CompileOptions& options) {
+  if (const auto document = google::parse_document(text))
+    return google::compile_document(files, path, text, *document, options);
   const auto lines = std::make_shared<const SpecText>(path, text);
   Mistakes mistakes;
   auto spec = read_spec(text, options.fleet, mistakes);
@@ -104,7 +124,9 @@ Compiled compile_text(const FileSystem& files, const std::string& path, std::str
                     .output = spec->output.empty() ? folder : join_path(folder, spec->output)};
   std::string config_dir = options.config_dir.empty() ? spec->fleet.config_dir : options.config_dir;
   if (config_dir.empty()) config_dir = "/etc/slurm";
-  ship_files(files, folder, config_dir, *spec, compiled, mistakes);
+  compiled.files_from = other_folder(files, folder, spec->files_from, options, mistakes);
+  ship_files(WithFilesFrom(files, folder, compiled.files_from), folder, config_dir, *spec, compiled,
+             mistakes);
   const Draft draft = emit(*spec, compiled.release, mistakes);
   const IgnoredRules ignored = [&](Place place) { return lines->ignored_rules(place); };
   const auto generated = std::make_shared<std::map<std::string, GeneratedFile>>();
@@ -124,6 +146,13 @@ Compiled compile_text(const FileSystem& files, const std::string& path, std::str
 bool is_spec_path(std::string_view path) {
   const std::string name = to_lower(file_name_of(path));
   return (name.ends_with(".yaml") || name.ends_with(".yml")) && name != "topology.yaml";
+}
+
+bool is_spec(const FileSystem& files, const std::string& path) {
+  if (files.type(path) == FileType::folder) return false;
+  if (!to_lower(path).ends_with(".json")) return is_spec_path(path);
+  const auto text = read_text(files, path);
+  return text && text->find("\"orchestrator\"") != std::string::npos;
 }
 
 Result<Compiled> compile(const FileSystem& files, const std::string& path, const CompileOptions& options) {

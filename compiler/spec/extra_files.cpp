@@ -28,11 +28,16 @@ Result<unsigned> read_file_mode(const Yaml& node) {
 }
 
 Result<ExtraFile> read_extra_file(const Yaml& item) {
-  static constexpr std::array<std::string_view, 2> fields{"path", "mode"};
+  static constexpr std::array<std::string_view, 3> fields{"path", "mode", "text"};
   ExtraFile file{.path = item.text, .line = item.line, .column = item.column};
   if (item.kind == Yaml::Kind::map) {
     if (const auto checked = check_keys(item, fields); !checked) return fail(checked.error());
     if (const Yaml* path = item.find("path")) file.path = path->text;
+    if (const Yaml* text = item.find("text")) {
+      const auto bytes = as_text(*text);
+      if (!bytes) return fail(bytes.error());
+      file.text = *bytes;
+    }
     if (const Yaml* stated = item.find("mode")) {
       const auto mode = read_file_mode(*stated);
       if (!mode) return fail(mode.error());

@@ -15,6 +15,7 @@ struct ExtraFile {
   std::optional<unsigned> mode;
   int line = 0;
   int column = 0;
+  std::optional<std::string> text;  // of a file that exists only in the spec
 };
 
 Result<std::vector<ExtraFile>> read_extra_files(const Yaml& node);

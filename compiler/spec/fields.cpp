@@ -55,6 +55,7 @@ constexpr std::array node_type_fields{
 constexpr std::array node_set_fields{
     Field{"nodes", FieldKind::text, "A host list. Without it, the set's name is the host list."},
     Field{"type", FieldKind::text, "A node type."},
+    Field{"more_features", FieldKind::list, "Features that these nodes have besides those of their type."},
     Field{"static", FieldKind::number, "Cloud nodes that are always on."},
     Field{"dynamic", FieldKind::number, "Cloud nodes that are made on demand."},
     picked("capacity", FieldKind::choice, capacity_names,
@@ -74,6 +75,8 @@ constexpr std::array partition_fields{
     picked("sharing", FieldKind::choice, sharings,
            "cores: jobs share nodes. exclusive: each job gets whole nodes."),
 };
+
+constexpr std::array typed_partition_fields{Field{"type", FieldKind::text, "A partition type."}};
 
 constexpr std::array switch_fields{
     members, Field{"switches", FieldKind::list, "The switches below this one.", "Switches"}};
@@ -165,6 +168,8 @@ constexpr std::array spec_fields{
     nested("settings", FieldKind::map, settings_shape, "Any top-level key of slurm.conf."),
     nested("node_types", FieldKind::named, node_type_shape, "Hardware, by name."),
     nested("node_sets", FieldKind::named, node_set_shape, "Nodes, by name, in the order of their lines."),
+    nested("partition_types", FieldKind::named, partition_type_shape,
+           "What several partitions have in common, by name."),
     nested("partitions", FieldKind::named, partition_shape,
            "Partitions, by name, in the order of their lines."),
     nested("lines", FieldKind::lines, slurm_file, "Further lines of slurm.conf."),
@@ -181,6 +186,8 @@ constexpr std::array spec_fields{
            "Reservations, by name: the contents of reservations.cfg."),
     Field{"extra_files", FieldKind::files,
           "Further files beside the spec to compare and ship: a path, or {path: PATH, mode: 0600}."},
+    Field{"files_from", FieldKind::text,
+          "The folder that holds the files which are not beside the spec, relative to .confc.yaml."},
     Field{"fleet", FieldKind::fleet, "How to reach the hosts, and where things are on them."},
     Field{"output", FieldKind::text, "Where confc compile writes without -o, relative to the spec."},
 };
@@ -214,7 +221,8 @@ bool admits(const Shape& shape, const Key& key) {
 
 constexpr Shape spec_shape{"spec", std::nullopt, spec_fields};
 constexpr Shape node_type_shape{"node_type", Scope::node, node_type_fields};
-constexpr Shape partition_shape{"partition", Scope::partition, partition_fields};
+constexpr Shape partition_type_shape{"partition_type", Scope::partition, partition_fields};
+constexpr Shape partition_shape{"partition", Scope::partition, typed_partition_fields, &partition_type_shape};
 constexpr Shape power_saving_shape{"power_saving", std::nullopt, power_saving_fields};
 constexpr Shape health_check_shape{"health_check", std::nullopt, health_check_fields};
 

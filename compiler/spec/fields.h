@@ -69,6 +69,7 @@ inline constexpr std::array<std::string_view, 4> capacity_names{"on-demand", "sp
 
 extern const Shape spec_shape;
 extern const Shape node_type_shape;
+extern const Shape partition_type_shape;
 extern const Shape partition_shape;
 extern const Shape power_saving_shape;
 extern const Shape health_check_shape;

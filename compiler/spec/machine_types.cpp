@@ -22,7 +22,8 @@ MachineType read_machine_type(const Yaml& map) {
           .threads_per_core = parse_decimal(text("threads")).value_or(2),
           .memory = parse_size(text("memory")).value_or(0),
           .gpu_type = text("gpu"),
-          .gpus = parse_decimal(text("gpus")).value_or(0)};
+          .gpus = parse_decimal(text("gpus")).value_or(0),
+          .accelerator = text("accelerator")};
 }
 
 }  // namespace

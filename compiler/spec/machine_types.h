@@ -16,6 +16,7 @@ struct MachineType {
   std::uint64_t memory = 0;  // in MiB, as listed
   std::string gpu_type;
   std::uint64_t gpus = 0;
+  std::string accelerator;  // the GPU as Compute Engine names it
 
   // What a guest is sure to see once its kernel has taken its share.
   std::uint64_t usable_memory() const;

@@ -42,7 +42,7 @@ std::optional<std::string> natural_value(const Field& field, const std::string& 
 }  // namespace
 
 std::optional<NaturalField> natural_field(Level level, const SpecPair& pair) {
-  const std::array shapes{&node_type_shape, &partition_shape, &power_saving_shape, &health_check_shape};
+  const std::array shapes{&node_type_shape, &partition_type_shape, &power_saving_shape, &health_check_shape};
   const Shape& shape = *shapes.at(static_cast<std::size_t>(level));
   const Key* key = find_key(shape.scope.value_or(Scope::slurm), pair.key);
   if (key == nullptr) return std::nullopt;

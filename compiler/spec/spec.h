@@ -74,7 +74,8 @@ struct NodeSetSpec {
   Word type;
   Hardware hardware;  // laid over that of the type
   std::optional<Cloud> cloud;
-  bool damaged = false;  // a field that names or counts its nodes could not be read
+  bool damaged = false;             // a field that names or counts its nodes could not be read
+  std::vector<Word> more_features;  // besides those of the type
 };
 
 // A partition, switch, block or ring.
@@ -89,6 +90,7 @@ enum class Sharing { cores, exclusive };
 struct PartitionSpec : Group {
   std::optional<Sharing> sharing;
   Place sharing_place;
+  Word type;  // only in a draft of the import: reading a spec lays each partition over its type
 };
 
 // What a file holds under Slurm's own names.
@@ -132,6 +134,7 @@ struct Spec {
   Verbatim slurm;                 // `settings` and `lines`
   std::vector<NodeType> node_types;
   std::vector<NodeSetSpec> node_sets;
+  std::vector<PartitionSpec> partition_types;
   std::vector<PartitionSpec> partitions;
   std::optional<Verbatim> gres;
   std::optional<TopologySpec> topology;
@@ -140,6 +143,7 @@ struct Spec {
   Pairs scripts;  // `prolog` and `epilog`, as Prolog and Epilog
   Pairs health_check;
   std::vector<ExtraFile> extra_files;
+  Word files_from;
   Fleet fleet;
   std::string output;
   Gaps gaps;

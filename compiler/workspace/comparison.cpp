@@ -100,9 +100,11 @@ Result<Sides> read_sides(const Side& old_side, const Side& new_side, const Overr
   auto after = read_side(new_side, overrides, warnings);
   if (!after) return fail(after.error());
   if (before->project.lint.release_assumed && !after->project.lint.release_assumed) {
-    before = read_side(old_side, {after->cluster.release(), overrides.config_dir}, warnings);
+    before =
+        read_side(old_side, {after->cluster.release(), overrides.config_dir, overrides.variables}, warnings);
   } else if (after->project.lint.release_assumed && !before->project.lint.release_assumed) {
-    after = read_side(new_side, {before->cluster.release(), overrides.config_dir}, warnings);
+    after =
+        read_side(new_side, {before->cluster.release(), overrides.config_dir, overrides.variables}, warnings);
   }
   if (!before || !after) return fail(before ? after.error() : before.error());
   return Sides{std::move(*before), std::move(*after), std::move(warnings)};

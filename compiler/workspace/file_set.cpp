@@ -45,7 +45,7 @@ class FileSetReader {
   void describe_main(ManagedFile& file) const {
     const std::string& path = std::ranges::find(config_.files, file.name, &ConfigFile::name)->source.path();
     // A spec's files exist only in memory, whatever lies beside it.
-    if (spec::is_spec_path(source_)) return;
+    if (is_of_spec_) return;
     const bool in_place = path == path_of(file.name) && !file.name.starts_with('/');
     describe(file, in_place ? config_.folder : folder_of(path), in_place ? file.name : file_name_of(path));
   }
@@ -80,6 +80,8 @@ class FileSetReader {
     const auto main = std::ranges::find(set_.main, name, &ManagedFile::name);
     if (known == set_.extra.end() && main != set_.main.end()) {
       known = set_.extra.insert(known, *main);
+    } else if (known == set_.extra.end() && item.text) {
+      known = set_.extra.insert(known, {name, *item.text});
     } else if (known == set_.extra.end()) {
       auto bytes = files_.read(path);
       if (!bytes) return fail(bytes.error());
@@ -132,6 +134,7 @@ class FileSetReader {
   const std::string& source_;
   const Config& config_;
   const std::string& config_dir_;
+  bool is_of_spec_ = spec::is_spec(files_, source_);
   FileSet set_;
   std::set<std::string> tried_;
 };

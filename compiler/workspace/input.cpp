@@ -7,6 +7,7 @@
 #include "compiler/accounting/read.h"
 #include "compiler/lint/lint.h"
 #include "compiler/source/text.h"
+#include "compiler/spec/files_from.h"
 #include "compiler/workspace/git_ignore.h"
 
 namespace confc::workspace {
@@ -50,7 +51,9 @@ LoadedConfig load_spec(const FileSystem& files, const std::string& path, const O
                                 {.release = overrides.release,
                                  .fallback_release = input.load_options.release,
                                  .fleet = project.fleet,
-                                 .config_dir = overrides.config_dir});
+                                 .config_dir = overrides.config_dir,
+                                 .variables = overrides.variables,
+                                 .project_folder = project.folder});
   if (!compiled) return fail(compiled.error());
   if (!compiled->mistakes.empty()) return tl::unexpected(LoadFailure(std::move(compiled->mistakes)));
   if (compiled->release_named) project.release = compiled->release;
@@ -84,13 +87,14 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
 
   Input input{.project = std::move(*project)};
   input.load_options = load_options_of(input.project);
-  auto config = spec::is_spec_path(*found) ? load_spec(files, *found, overrides, input)
-                                           : LoadedConfig(load_config(files, path, input.load_options));
+  auto config = spec::is_spec(files, *found) ? load_spec(files, *found, overrides, input)
+                                             : LoadedConfig(load_config(files, path, input.load_options));
   if (!config) return tl::unexpected(std::move(config.error()));
   const std::string source =
       input.spec || !config->slurm.root ? *found : config->files[*config->slurm.root].source.path();
+  const spec::WithFilesFrom beside(files, folder_of(source), input.spec ? input.spec->files_from : "");
   auto file_set =
-      read_file_set(files, source, *config, input.load_options.config_dir, input.project.extra_files);
+      read_file_set(beside, source, *config, input.load_options.config_dir, input.project.extra_files);
   if (!file_set) return fail(file_set.error());
   input.files = std::move(*file_set);
   mark_private_files(*config, input.files.main);

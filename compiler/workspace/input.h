@@ -13,6 +13,7 @@
 #include "compiler/spec/compile.h"
 #include "compiler/workspace/file_set.h"
 #include "compiler/workspace/project.h"
+#include "compiler/workspace/variables.h"
 
 // Loading a CONFIG: a slurm.conf, a folder that holds one, or a spec. Everything comes from the FileSystem
 // that is given, .confc.yaml and the scripts too.
@@ -22,6 +23,7 @@ namespace confc::workspace {
 struct Overrides {
   std::optional<Release> release;
   std::string config_dir;  // empty to leave it to them
+  Yaml variables;          // a map, for a blueprint
 };
 
 struct Input {

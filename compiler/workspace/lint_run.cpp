@@ -18,7 +18,8 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
                               const FileSystem& files) {
   const auto read = [&](std::optional<Release> release) {
     auto input = load_input(files, target,
-                            {release ? release : request.overrides.release, request.overrides.config_dir});
+                            {release ? release : request.overrides.release, request.overrides.config_dir,
+                             request.overrides.variables});
     for (const std::string& rule : request.ignored_rules) {
       if (input) input->project.lint.levels[rule] = std::nullopt;
     }

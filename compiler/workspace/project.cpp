@@ -75,7 +75,7 @@ Result<Project> read_project(const FileSystem& files, const std::string& path) {
   const auto yaml =
       files.read(path).and_then([&](const std::string& text) { return parse_yaml(text, path); });
   if (!yaml) return fail(yaml.error());
-  Project project;
+  Project project{.folder = folder_of(path)};
   Result<void> done = check_keys(*yaml, fields);
   for (const Yaml& field : yaml->items) {
     if (std::ranges::count(fields, field.key) == 0) continue;

@@ -21,6 +21,7 @@ struct Project {
   spec::Fleet fleet;
   std::string typical_jobs;  // the file of jobs that a rehearsal submits
   std::string test_user;     // who submits them
+  std::string folder;        // empty when there is no .confc.yaml
 };
 
 // A folder and those above it, up to the top of its git repository or else of the file system.

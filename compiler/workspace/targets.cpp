@@ -82,7 +82,7 @@ std::vector<std::string> targets_of(const FileSystem& files, const std::string& 
     if (found.empty() && !skip_others) found.push_back(folder);
     return found;
   }
-  if (type != FileType::regular || spec::is_spec_path(path)) return {path};
+  if (type != FileType::regular || spec::is_spec(files, path)) return {path};
   if (is_slurm_file_name(name))
     return {name == "slurmdbd.conf" && !files.read(path) ? path : folder_of(path)};
   // Beside a spec, it is the spec that reads it.
@@ -136,7 +136,7 @@ Result<std::vector<std::string>> spec_targets(const FileSystem& files, const std
                    .remedy = paths.size() > 1 ? "The folder to write to goes after -o."
                                               : "`confc import` writes a spec for a slurm.conf."});
     }
-    if (!spec::is_spec_path(path)) {
+    if (!spec::is_spec(files, path)) {
       if (!find_owners) {
         return fail({.cause = "this is no spec",
                      .file = given,

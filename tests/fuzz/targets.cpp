@@ -58,6 +58,15 @@ void spec_file(std::string_view input) {
   static_cast<void>(spec::compile(MemoryFileSystem({{"cluster.yaml", std::string(input)}}), "cluster.yaml"));
 }
 
+// A blueprint, or a cluster of Cluster Director. What compiles must also import.
+void google_file(std::string_view input) {
+  const auto compiled = spec::compile(MemoryFileSystem({{"blueprint.yaml", std::string(input)}}),
+                                      "blueprint.yaml", {.release = release_for(input)});
+  if (!compiled || !compiled->files.contains("slurm.conf")) return;
+  if (auto config = load_config(MemoryFileSystem(compiled->files), ".", {.release = compiled->release}))
+    static_cast<void>(spec::import_cluster(resolve(std::move(*config))));
+}
+
 void lint_beside_a_cluster(std::string_view name, std::string_view input) {
   const MemoryFileSystem files(
       {{"slurm.conf",
@@ -133,6 +142,7 @@ std::span<const Target> targets() {
   static constexpr std::array all{Target{"configuration", configuration},
                                   Target{"host-list", host_list},
                                   Target{"spec", spec_file},
+                                  Target{"google", google_file},
                                   Target{"accounts", accounts},
                                   Target{"reservations", reservations},
                                   Target{"sacctmgr-script", sacctmgr_script},

@@ -51,6 +51,7 @@ SITE = EXAMPLE | {
     "now.json": (ROOT / "examples/snapshot.json").read_text(),
     "month.txt": "JobID|Partition|Submit|Elapsed|NNodes\n1|cpu_queue|1800000000|00:10:00|2\n",
     "train.sbatch": "#!/bin/sh\n#SBATCH -p gpu_queue -N2\nsrun train\n",
+    **{name: (ROOT / "examples/google" / name).read_text() for name in ("blueprint.yaml", "director.json")},
     "slurm-cluster.yaml": "resources:\n- name: g1\n  properties: {cluster_name: g1, max_node_count: 10, "
                           "compute_machine_type: n1-standard-2}\n",
 }

@@ -76,6 +76,8 @@ Hardware hardware_of(const Emitting& from, const NodeSetSpec& set) {
   Hardware hardware = or_nothing(machine_hardware(own.place.line != 0 ? own : type.machine_type));
   lay_hardware_over(hardware, type);
   lay_hardware_over(hardware, set.hardware);
+  for (const Word& feature : set.more_features)
+    add_items(hardware.settings, Scope::node, {"Features", feature.text, feature.place});
   if (!hardware.gpus) hardware.gpus.emplace();
   std::erase_if(*hardware.gpus, [](const Gpus& gpus) { return gpus.count == 0; });
   return hardware;

@@ -38,6 +38,13 @@ Yaml with_values(Yaml map, const accounting::AttributeValues& values) {
   return map;
 }
 
+// Marks an entry for place_line_comments.
+Yaml declared_at(accounting::DeclaredLine line, Yaml node) {
+  node.line = static_cast<int>(line.number);
+  node.column = 0;
+  return node;
+}
+
 Yaml member_node(const accounting::Association& user) {
   if (user.values.empty() && user.key.partition.empty()) return text_node(user.key.user);
   Yaml map = map_node();
@@ -60,10 +67,10 @@ Yaml accounts_node(const accounting::Accounting& all) {
     Yaml members{.kind = Yaml::Kind::list};
     for (const accounting::Association* child : tree.children(*association)) {
       if (child->is_user() && child->key.account == association->key.account)
-        members.items.push_back(member_node(*child));
+        members.items.push_back(declared_at(child->line, member_node(*child)));
     }
     put_if_any(map, "users", std::move(members));
-    put(accounts, association->key.account, std::move(map));
+    put(accounts, association->key.account, declared_at(association->line, std::move(map)));
   }
   return accounts;
 }
@@ -77,7 +84,8 @@ void put_accounting(Yaml& document, std::string_view name, const accounting::Acc
     Yaml section = map_node();
     if (!iequals(name, all.cluster)) put_if_any(section, "cluster", text_node(all.cluster));
     Yaml qos = map_node();
-    for (const accounting::Qos& each : all.qos) put(qos, each.name, with_values(map_node(), each.values));
+    for (const accounting::Qos& each : all.qos)
+      put(qos, each.name, declared_at(each.line, with_values(map_node(), each.values)));
     put_if_any(section, "qos", std::move(qos));
     put_if_any(section, "accounts", accounts_node(all));
     Yaml users = map_node();
@@ -89,7 +97,7 @@ void put_accounting(Yaml& document, std::string_view name, const accounting::Acc
   if (reservations == nullptr) return;
   Yaml section = map_node();
   for (const accounting::Reservation& each : reservations->all)
-    put(section, each.name, with_values(map_node(), each.values));
+    put(section, each.name, declared_at(each.line, with_values(map_node(), each.values)));
   put(document, "reservations", std::move(section));
 }
 

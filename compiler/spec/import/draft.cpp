@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "compiler/model/topology.h"
@@ -108,9 +109,23 @@ void draft_topology(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
   if (idioms.contains(Idiom::network)) draft_network(cluster, spec);
 }
 
+// A setting that the spec's fields imply is written out all the same where a comment speaks of it.
+void restate_commented(const Pairs& stated, const SiteComments& comments, Pairs& settings) {
+  static constexpr auto implied = std::to_array<std::string_view>(
+      {"GresTypes", "ProctrackType", "SelectType", "SelectTypeParameters", "TaskPlugin", "TopologyPlugin"});
+  std::set<std::string_view> kept;
+  for (const SpecPair& pair : settings) kept.insert(pair.key);
+  for (const CommentedLine& line : comments.lines) {
+    if (!line.remark.empty() && std::ranges::count(implied, line.key) != 0) kept.insert(line.key);
+  }
+  Pairs all = stated;
+  std::erase_if(all, [&](const SpecPair& pair) { return !kept.contains(pair.key); });
+  settings = std::move(all);
+}
+
 }  // namespace
 
-Spec draft_spec(const Cluster& cluster, const Idioms& idioms) {
+Spec draft_spec(const Cluster& cluster, const SiteComments& comments, const Idioms& idioms) {
   const Config& config = *cluster.config;
   Spec spec{.slurm = verbatim_of(config, config.slurm)};
   Pairs& settings = spec.slurm.settings;
@@ -118,8 +133,11 @@ Spec draft_spec(const Cluster& cluster, const Idioms& idioms) {
   if (!spec.name.text.empty()) take_pairs(settings, {"ClusterName"});
   if (config.gres.root) spec.gres = verbatim_of(config, config.gres);
   if (config.cgroup.root) spec.cgroups = Cgroups{.settings = verbatim_of(config, config.cgroup).settings};
-  draft_nodes(cluster, idioms, spec);
+  const Pairs stated = settings;
+  draft_nodes(cluster, comments, idioms, spec);
   draft_partitions(cluster, idioms, spec);
+  if (idioms.contains(Idiom::partition_types)) draft_partition_types(spec);
+  if (idioms.contains(Idiom::joined_gres) && spec.gres) join_gres_lines(*spec.gres);
   draft_topology(cluster, idioms, spec);
 
   if (idioms.contains(Idiom::controllers)) draft_controllers(cluster, spec);
@@ -137,6 +155,7 @@ Spec draft_spec(const Cluster& cluster, const Idioms& idioms) {
                                3);
     if (!power.empty()) spec.power_saving = PowerSaving{.settings = std::move(power)};
   }
+  restate_commented(stated, comments, settings);
   return spec;
 }
 

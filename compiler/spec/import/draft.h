@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
+#include "compiler/spec/import/comments.h"
 #include "compiler/spec/spec.h"
 
 namespace confc::spec {
@@ -24,16 +25,31 @@ enum class Idiom {
   power_saving,
   health_check,
   scripts,
+  more_features,
+  partition_types,
+  joined_gres,
 };
 
 using Idioms = std::set<Idiom>;
 
 // A spec for the cluster that uses the idioms wherever they seem to fit.
-Spec draft_spec(const Cluster& cluster, const Idioms& idioms);
+Spec draft_spec(const Cluster& cluster, const SiteComments& comments, const Idioms& idioms);
 
 // The parts of `draft_spec`. Node sets come first, since the others name them.
-void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec);
+void draft_nodes(const Cluster& cluster, const SiteComments& comments, const Idioms& idioms, Spec& spec);
 void draft_partitions(const Cluster& cluster, const Idioms& idioms, Spec& spec);
+void draft_partition_types(Spec& spec);
+// Makes one line of those that differ only in NodeName.
+void join_gres_lines(Verbatim& gres);
+
+// What a node set was made from.
+struct SetOrigin {
+  std::string stem;  // of its first node
+  const NodeGroup* group = nullptr;
+};
+
+// Moves to types what the node sets have in common. There is an origin for each set.
+void draft_node_types(const std::vector<SetOrigin>& origins, const Idioms& idioms, Spec& spec);
 
 // Rewrites a list of nodes with the names of the spec's node sets: `gpu` for gpu[01-08].
 class SetNames {
@@ -63,6 +79,10 @@ Pairs line_of(const Config& config, const Record& record);
 
 // The keys that the release does not know, on one line or, with no record, at the top level.
 Pairs unknown_pairs(const Section& section, const Record* record);
+
+// Equal for those that say the same, in any order.
+std::string fingerprint(const Pairs& pairs);
+std::string fingerprint(const Hardware& hardware);
 
 // Empty when the key is not there.
 std::string value_in(const Pairs& pairs, std::string_view key);

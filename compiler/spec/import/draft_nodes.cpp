@@ -9,16 +9,16 @@
 #include <fmt/format.h>
 
 #include "compiler/hostlist/hostlist.h"
-#include "compiler/model/gres.h"
 #include "compiler/model/host_names.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/import/draft.h"
 #include "compiler/spec/import/draft_gpus.h"
+#include "compiler/spec/import/names.h"
 
 namespace confc::spec {
 namespace {
 
-// Nodes that agree in these keys and in their GPUs are of one type.
+// These come first in a set or a type.
 const std::vector<std::string_view>& hardware_keys() {
   static const std::vector<std::string_view> keys{
       "CPUs",           "Boards",         "SocketsPerBoard", "Sockets",
@@ -37,22 +37,6 @@ struct AlikeNodes {
   Hardware hardware;
   Pairs rest;
 };
-
-std::string fingerprint(const Pairs& pairs) {
-  std::vector<std::string> items;
-  for (const SpecPair& pair : pairs) items.push_back(pair.key + "=" + pair.value);
-  std::ranges::sort(items);
-  return join(items, "\n");
-}
-
-std::string fingerprint(const Hardware& hardware) {
-  std::string text = fingerprint(hardware.settings);
-  for (const Gpus& gpus : hardware.gpus.value_or(std::vector<Gpus>())) {
-    text += fmt::format("\n{}:{}:{}:{}:{}", gpus.type, gpus.count, gpus.files, join(gpus.cores, ";"),
-                        fingerprint(gpus.settings));
-  }
-  return text;
-}
 
 AlikeNodes run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gpus> gpus) {
   const std::string& list = group.record->head.value;
@@ -75,13 +59,6 @@ AlikeNodes run_of(const Cluster& cluster, const NodeGroup& group, std::vector<Gp
   return run;
 }
 
-// The name without its last number: "gpu" for gpu07.
-std::string stem_of(std::string_view name) {
-  const std::string_view host = name.substr(0, name.find('.'));
-  const std::size_t last = host.find_last_not_of("0123456789-_");
-  return last == std::string_view::npos ? "nodes" : std::string(host.substr(0, last + 1));
-}
-
 // NodeName lines with the same result can be joined into one node set. Empty for a line that must stay alone,
 // because a list such as NodeAddr cannot be extended.
 std::string likeness_of(const AlikeNodes& run) {
@@ -96,14 +73,19 @@ std::string likeness_of(const AlikeNodes& run) {
   return text;
 }
 
-// Slurm sorts its nodes by name, so lines can be joined wherever they stand.
-std::vector<AlikeNodes> runs_of(const Cluster& cluster, std::vector<std::vector<Gpus>> gpus) {
+// Slurm sorts its nodes by name, so lines can be joined wherever they stand. Lines that comments
+// tell apart stay apart.
+std::vector<AlikeNodes> runs_of(const Cluster& cluster, const SiteComments& comments,
+                                std::vector<std::vector<Gpus>> gpus) {
   std::vector<AlikeNodes> runs;
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < cluster.groups.size(); ++i) {
     AlikeNodes run = run_of(cluster, cluster.groups[i], std::move(gpus[i]));
     if (run.names.empty()) run.names = {run.group->record->head.value};
-    const auto [like, is_new] = places.try_emplace(likeness_of(run));
+    std::string likeness = likeness_of(run);
+    const auto label = comments.node_labels.find(run.group->record);
+    if (!likeness.empty() && label != comments.node_labels.end()) likeness += "\n" + label->second;
+    const auto [like, is_new] = places.try_emplace(likeness);
     if (is_new || like->first.empty()) {
       like->second = runs.size();
       runs.push_back(std::move(run));
@@ -119,67 +101,6 @@ std::vector<AlikeNodes> runs_of(const Cluster& cluster, std::vector<std::vector<
     if (!likeness.empty() && runs[place].addresses.empty()) std::ranges::sort(runs[place].names, host_less);
   }
   return runs;
-}
-
-// Hands out names, numbering those that are asked for again.
-class UniqueNames {
- public:
-  void reserve(const std::string& name) { taken_.insert(to_lower(name)); }
-
-  std::string take(const std::string& wanted) {
-    std::string name = wanted;
-    int& number = numbers_.try_emplace(wanted, 1).first->second;
-    while (!taken_.insert(to_lower(name)).second) name = fmt::format("{}-{}", wanted, ++number);
-    return name;
-  }
-
- private:
-  std::set<std::string> taken_;
-  std::map<std::string, int> numbers_;
-};
-
-// "32c-512g-4v100"
-std::string type_name(const NodeGroup& group) {
-  std::string name = fmt::format("{}c", group.cpus);
-  if (group.real_memory >= 1024) name += fmt::format("-{}g", (group.real_memory + 512) / 1024);
-  for (const GresItem& item : parse_gres(group.settings.text("Gres")).value_or(std::vector<GresItem>())) {
-    if (item.name == "gpu")
-      name += fmt::format("-{}x{}", item.count, item.type.empty() ? "gpu" : to_lower(item.type));
-  }
-  return name;
-}
-
-// A setting that all node sets of a type share moves to the type, except State, Reason and addresses.
-void move_shared_settings(const std::vector<NodeSetSpec*>& sets, NodeType& type) {
-  const Pairs candidates = sets.front()->hardware.settings;
-  for (const SpecPair& pair : candidates) {
-    const bool of_the_set = pair.key == "State" || pair.key == "Reason" || pair.key == "Port" ||
-                            std::ranges::count(address_keys, pair.key) != 0;
-    const auto agrees = [&](const NodeSetSpec* set) {
-      return value_in(set->hardware.settings, pair.key) == pair.value;
-    };
-    if (of_the_set || pair.value.empty() || !std::ranges::all_of(sets, agrees)) continue;
-    type.hardware.settings.push_back(pair);
-    for (NodeSetSpec* set : sets) take_pairs(set->hardware.settings, {pair.key});
-  }
-}
-
-void draft_types(const std::vector<AlikeNodes>& runs, Spec& spec) {
-  UniqueNames names;
-  std::map<std::string, std::size_t> places;
-  std::vector<std::vector<NodeSetSpec*>> users;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const std::string hardware = fingerprint(runs[i].hardware);
-    if (hardware.empty()) continue;
-    const auto [place, is_new] = places.try_emplace(hardware, users.size());
-    if (is_new) {
-      spec.node_types.push_back({{names.take(type_name(*runs[i].group))}, runs[i].hardware});
-      users.emplace_back();
-    }
-    spec.node_sets[i].type = spec.node_types[place->second].name;
-    users[place->second].push_back(&spec.node_sets[i]);
-  }
-  for (std::size_t i = 0; i < users.size(); ++i) move_shared_settings(users[i], spec.node_types[i]);
 }
 
 // Calls the set of gpu[01-08] `gpu` when no other set or node has that name, and otherwise `gpu[01-08]`.
@@ -206,18 +127,21 @@ void name_sets(const Cluster& cluster, const std::vector<AlikeNodes>& runs, Spec
 
 }  // namespace
 
-void draft_nodes(const Cluster& cluster, const Idioms& idioms, Spec& spec) {
+void draft_nodes(const Cluster& cluster, const SiteComments& comments, const Idioms& idioms, Spec& spec) {
   std::vector<std::vector<Gpus>> gpus(cluster.groups.size());
   if (idioms.contains(Idiom::gpus)) gpus = draft_gpus(cluster, spec);
-  const std::vector<AlikeNodes> runs = runs_of(cluster, std::move(gpus));
+  const std::vector<AlikeNodes> runs = runs_of(cluster, comments, std::move(gpus));
+  std::vector<SetOrigin> origins;
   for (const AlikeNodes& run : runs) {
-    NodeSetSpec set{.hardware = {.settings = run.rest}};
+    origins.push_back({stem_of(run.names.front()), run.group});
+    NodeSetSpec set{.hardware = run.hardware};
+    set.hardware.settings.insert(set.hardware.settings.end(), run.rest.begin(), run.rest.end());
     for (const auto& [key, values] : run.addresses)
       set.hardware.settings.push_back({key, fold_hosts(values)});
     spec.node_sets.push_back(std::move(set));
   }
   name_sets(cluster, runs, spec);
-  draft_types(runs, spec);
+  draft_node_types(origins, idioms, spec);
 }
 
 SetNames::SetNames(const Cluster& cluster, const Spec& spec) : cluster_(cluster) {

@@ -1,6 +1,8 @@
 #include "compiler/spec/import/import.h"
 
+#include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include "compiler/accounting/read.h"
@@ -21,16 +23,34 @@ namespace confc::spec {
 namespace {
 
 constexpr std::array all_idioms{
-    Idiom::controllers, Idiom::gpus,      Idiom::sharing,      Idiom::implied_select_parameters,
-    Idiom::network,     Idiom::constrain, Idiom::power_saving, Idiom::health_check,
-    Idiom::scripts};
+    Idiom::controllers, Idiom::gpus,          Idiom::sharing,         Idiom::implied_select_parameters,
+    Idiom::network,     Idiom::constrain,     Idiom::power_saving,    Idiom::health_check,
+    Idiom::scripts,     Idiom::more_features, Idiom::partition_types, Idiom::joined_gres};
+
+// The lines that a spec should stay below. Nobody has read generated files, so they set no limit.
+std::size_t lines_of_original(const Config& config) {
+  std::size_t lines = 0;
+  for (const ConfigFile& file : config.files) {
+    if (is_generated(file.source.bytes())) return std::numeric_limits<std::size_t>::max();
+    const bool is_in_spec = file.scope == Scope::slurm || file.scope == Scope::gres ||
+                            file.scope == Scope::topology || file.scope == Scope::cgroup;
+    if (is_in_spec) lines += std::ranges::count(file.source.bytes(), '\n');
+  }
+  return lines;
+}
 
 // Writes a spec, compiles it, and compares the result with the original.
-Imported attempt(const Cluster& cluster, const ImportOptions& options, const Idioms& idioms) {
-  Spec spec = draft_spec(cluster, idioms);
+Imported attempt(const Cluster& cluster, const SiteComments& comments, const ImportOptions& options,
+                 const Idioms& idioms) {
+  Spec spec = draft_spec(cluster, comments, idioms);
   spec.release = options.release;
   spec.fleet.config_dir = options.config_dir;
-  Imported imported{.text = write_spec(spec)};
+  spec.fleet.extra_hosts = options.extra_hosts;
+  spec.extra_files = options.extra_files;
+  spec.files_from.text = options.files_from;
+  const Yaml document = spec_document(spec);
+  Imported imported{.text = yaml_text(document, place_comments(comments, options.machine_types, document),
+                                      lines_of_original(*cluster.config))};
   const auto compiled = compiled_cluster(imported.text, cluster.release());
   if (!compiled) {
     imported.faults.push_back(to_string(compiled.error()));
@@ -42,14 +62,15 @@ Imported attempt(const Cluster& cluster, const ImportOptions& options, const Idi
 }
 
 Imported best_attempt(const Cluster& cluster, const ImportOptions& options) {
-  Imported best = attempt(cluster, options, {all_idioms.begin(), all_idioms.end()});
+  const SiteComments comments = read_comments(*cluster.config);
+  Imported best = attempt(cluster, comments, options, {all_idioms.begin(), all_idioms.end()});
   if (best.faults.empty()) return best;
   Idioms kept;
-  best = attempt(cluster, options, kept);
+  best = attempt(cluster, comments, options, kept);
   if (!best.faults.empty()) return best;
   for (const Idiom idiom : all_idioms) {
     kept.insert(idiom);
-    if (Imported next = attempt(cluster, options, kept); next.faults.empty()) {
+    if (Imported next = attempt(cluster, comments, options, kept); next.faults.empty()) {
       best = std::move(next);
     } else {
       kept.erase(idiom);
@@ -60,11 +81,16 @@ Imported best_attempt(const Cluster& cluster, const ImportOptions& options) {
 
 // Appends the two sections to a spec that has this name, and compiles them to make sure.
 void append_accounting(Imported& imported, std::string_view name, const accounting::Accounting* accounts,
-                       const accounting::Reservations* reservations, Release release) {
+                       const accounting::Reservations* reservations, Release release, const Config* config) {
   if (accounts == nullptr && reservations == nullptr) return;
   Yaml sections = map_node();
   put_accounting(sections, name, accounts, reservations);
-  imported.text += "\n" + yaml_text(sections);
+  Remarks remarks;
+  if (config != nullptr && config->accounts_file && accounts != nullptr)
+    place_line_comments(config->accounts_file->source.bytes(), *sections.find("accounting"), remarks);
+  if (config != nullptr && config->reservations_file && reservations != nullptr)
+    place_line_comments(config->reservations_file->source.bytes(), *sections.find("reservations"), remarks);
+  imported.text += "\n" + yaml_text(sections, remarks);
   if (!imported.faults.empty()) return;
   const auto compiled =
       compiled_cluster(imported.text, release).and_then([](Cluster cluster) -> Result<Cluster> {
@@ -83,10 +109,11 @@ void append_accounting(Imported& imported, std::string_view name, const accounti
 }  // namespace
 
 Imported import_accounting(const accounting::Accounting* accounts,
-                           const accounting::Reservations* reservations, const ImportOptions& options) {
+                           const accounting::Reservations* reservations, const ImportOptions& options,
+                           const Config* config) {
   const std::string name = accounts != nullptr ? accounts->cluster : "";
   Imported imported{.text = write_spec({.release = options.release, .name = {name}})};
-  append_accounting(imported, name, accounts, reservations, options.release.value_or(newest_release));
+  append_accounting(imported, name, accounts, reservations, options.release.value_or(newest_release), config);
   return imported;
 }
 
@@ -107,7 +134,7 @@ Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
   Imported imported = best_attempt(cluster, options);
   const Config& config = *cluster.config;
   append_accounting(imported, config.value("ClusterName"), cluster.accounting.get(),
-                    cluster.reservations.get(), cluster.release());
+                    cluster.reservations.get(), cluster.release(), &config);
   for (const Setting& setting : config.slurm.settings.all) {
     if (setting.key->secret || without_secrets(setting.value) != setting.value) {
       imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");

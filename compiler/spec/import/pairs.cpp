@@ -3,8 +3,11 @@
 #include <string>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "compiler/diff/meaning.h"
 #include "compiler/schema/key.h"
+#include "compiler/source/text.h"
 #include "compiler/spec/import/draft.h"
 
 namespace confc::spec {
@@ -43,6 +46,22 @@ Pairs unknown_pairs(const Section& section, const Record* record) {
     pairs.push_back({name, unknown.pair.value});
   }
   return pairs;
+}
+
+std::string fingerprint(const Pairs& pairs) {
+  std::vector<std::string> items;
+  for (const SpecPair& pair : pairs) items.push_back(pair.key + "=" + pair.value);
+  std::ranges::sort(items);
+  return join(items, "\n");
+}
+
+std::string fingerprint(const Hardware& hardware) {
+  std::string text = fingerprint(hardware.settings);
+  for (const Gpus& gpus : hardware.gpus.value_or(std::vector<Gpus>())) {
+    text += fmt::format("\n{}:{}:{}:{}:{}", gpus.type, gpus.count, gpus.files, join(gpus.cores, ";"),
+                        fingerprint(gpus.settings));
+  }
+  return text;
 }
 
 std::string value_in(const Pairs& pairs, std::string_view key) {

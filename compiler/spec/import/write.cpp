@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "compiler/source/yaml.h"
 #include "compiler/spec/import/yaml_nodes.h"
 #include "compiler/spec/import/yaml_text.h"
@@ -113,6 +115,7 @@ void put_nodes(Yaml& document, const Spec& spec) {
     put_if_any(map, "nodes", text_node(set.nodes.text));
     put_if_any(map, "type", text_node(set.type.text));
     put_hardware(map, set.hardware);
+    put_if_any(map, "more_features", words_node(set.more_features));
     if (const auto& cloud = set.cloud) {
       if (cloud->static_count != 0) put(map, "static", text_node(std::to_string(cloud->static_count)));
       if (cloud->dynamic_count != 0) put(map, "dynamic", text_node(std::to_string(cloud->dynamic_count)));
@@ -133,6 +136,7 @@ Yaml partitions_node(const std::vector<PartitionSpec>& partitions) {
   Yaml all = map_node();
   for (const PartitionSpec& partition : partitions) {
     Yaml map = members_node(partition);
+    put_if_any(map, "type", text_node(partition.type.text));
     if (partition.sharing)
       put(map, "sharing", text_node(partition.sharing == Sharing::cores ? "cores" : "exclusive"));
     put_fields(map, Level::partition, partition.settings);
@@ -170,9 +174,20 @@ Yaml cgroups_node(const Cgroups& cgroups) {
   return map;
 }
 
+Yaml files_node(const std::vector<ExtraFile>& files) {
+  Yaml list{.kind = Yaml::Kind::list};
+  for (const ExtraFile& file : files) {
+    Yaml& map = list.items.emplace_back(map_node());
+    put(map, "path", text_node(file.path));
+    if (file.mode) put(map, "mode", text_node(fmt::format("{:04o}", *file.mode)));
+    if (file.text) put(map, "text", text_node(*file.text));
+  }
+  return list;
+}
+
 }  // namespace
 
-std::string write_spec(const Spec& spec) {
+Yaml spec_document(const Spec& spec) {
   Yaml document = map_node();
   put(document, "version", text_node(std::to_string(format_version)));
   put_if_any(document, "name", text_node(spec.name.text));
@@ -180,6 +195,7 @@ std::string write_spec(const Spec& spec) {
   put_if_any(document, "controllers", words_node(spec.controllers));
   put_if_any(document, "settings", pairs_node(spec.slurm.settings));
   put_nodes(document, spec);
+  put_if_any(document, "partition_types", partitions_node(spec.partition_types));
   put_if_any(document, "partitions", partitions_node(spec.partitions));
   put_if_any(document, "lines", lines_node(spec.slurm.lines));
   if (spec.gres) put(document, "gres", verbatim_node(*spec.gres));
@@ -191,9 +207,15 @@ std::string write_spec(const Spec& spec) {
   for (SpecPair& pair : scripts) pair.key = pair.key == "Prolog" ? "prolog" : "epilog";
   put_pairs(document, scripts);
   put_if_any(document, "health_check", fields_node(Level::health_check, spec.health_check));
-  if (!spec.fleet.config_dir.empty())
-    put(document, "fleet", pairs_node({{"config_dir", spec.fleet.config_dir}}));
-  return yaml_text(document);
+  put_if_any(document, "extra_files", files_node(spec.extra_files));
+  put_if_any(document, "files_from", text_node(spec.files_from.text));
+  Yaml fleet = map_node();
+  put_if_any(fleet, "config_dir", text_node(spec.fleet.config_dir));
+  put_if_any(fleet, "extra_hosts", text_node(spec.fleet.extra_hosts));
+  put_if_any(document, "fleet", std::move(fleet));
+  return document;
 }
+
+std::string write_spec(const Spec& spec) { return yaml_text(spec_document(spec)); }
 
 }  // namespace confc::spec

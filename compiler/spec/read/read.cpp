@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,7 @@
 
 #include "compiler/source/text.h"
 #include "compiler/spec/accounting.h"
+#include "compiler/spec/emit/pairs.h"
 #include "compiler/spec/read/check.h"
 #include "compiler/spec/read/values.h"
 
@@ -120,6 +122,7 @@ NodeSetSpec read_node_set(const Yaml& map) {
   });
   set.damaged = std::ranges::any_of(std::array{"nodes", "static", "dynamic", "capacity", "reservation"},
                                     [&](const char* field) { return may_have_lost(map, field); });
+  set.more_features = list_under(map, "more_features");
   if (first == map.items.end()) return set;
   set.cloud = Cloud{.static_count = number_under(map, "static"),
                     .dynamic_count = number_under(map, "dynamic"),
@@ -143,6 +146,42 @@ PartitionSpec read_partition(const Yaml& map) {
     partition.sharing_place = place_of(*sharing);
   }
   return partition;
+}
+
+// What a partition does not say itself, it takes from its type.
+void inherit(const PartitionSpec& type, PartitionSpec& partition) {
+  const auto says = [&](std::string_view key) {
+    return find_pair(partition.settings, Scope::partition, key) != nullptr;
+  };
+  Pairs settings = type.settings;
+  if (partition.nodes) erase_pair(settings, Scope::partition, "Nodes");
+  if (partition.sharing) erase_pair(settings, Scope::partition, "OverSubscribe");
+  if (!partition.nodes && !says("Nodes")) partition.nodes = type.nodes;
+  if (!partition.sharing) {
+    partition.sharing = type.sharing;
+    partition.sharing_place = type.sharing_place;
+  }
+  lay_over(settings, Scope::partition, partition.settings);
+  partition.settings = std::move(settings);
+}
+
+void read_partitions(const Yaml& root, Spec& spec, Mistakes& mistakes) {
+  std::map<std::string_view, PartitionSpec> types;
+  std::vector<std::string_view> names;
+  for (const Yaml* item : entries_under(root, "partition_types"))
+    types[names.emplace_back(item->key)] = read_partition(*item);
+  const bool has_gaps =
+      may_have_lost(root, "partition_types") || names.size() < items_under(root, "partition_types").size();
+  for (const Yaml* item : entries_under(root, "partitions")) {
+    PartitionSpec& partition = spec.partitions.emplace_back(read_partition(*item));
+    const Word name = word_under(*item, "type");
+    if (const auto type = types.find(name.text); type != types.end()) {
+      inherit(type->second, partition);
+    } else if (name.place.line != 0 && !has_gaps) {
+      mistakes.add(name.place, fmt::format("no partition type is named `{}`", printable(name.text)),
+                   suggestion(name.text, names, "Define it under partition_types."));
+    }
+  }
 }
 
 TopologySpec read_topology(const Yaml& map) {
@@ -220,7 +259,7 @@ Result<void> check_version(const Yaml& root) {
     return fail_at(root,
                    root.kind == Yaml::Kind::null ? "the spec is empty" : "this is no spec: it has no version",
                    fmt::format("A spec begins with `version: {}`. `confc import` writes one for a slurm.conf "
-                               "or a slurm-gcp file.",
+                               "or a slurm-gcp file. A blueprint has `deployment_groups`.",
                                format_version));
   }
   return field_value(*spec_shape.field("version"), *version).map([](const std::string&) {});
@@ -236,6 +275,7 @@ std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistake
   Spec spec{.release = parse_release(word_under(*root, "slurm_version").text),
             .name = word_under(*root, "name"),
             .controllers = list_under(*root, "controllers"),
+            .files_from = word_under(*root, "files_from"),
             .fleet = fleet,
             .output = word_under(*root, "output").text,
             .gaps = gaps_in(*root)};
@@ -243,8 +283,7 @@ std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistake
     spec.node_types.push_back({name_of(*item), read_hardware(*item)});
   }
   for (const Yaml* item : entries_under(*root, "node_sets")) spec.node_sets.push_back(read_node_set(*item));
-  for (const Yaml* item : entries_under(*root, "partitions"))
-    spec.partitions.push_back(read_partition(*item));
+  read_partitions(*root, spec, mistakes);
   if (const Yaml* list = root->find("extra_files")) spec.extra_files = *read_extra_files(*list);
   read_files(*root, spec);
   read_programs(*root, spec);

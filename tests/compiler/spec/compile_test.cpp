@@ -210,5 +210,25 @@ TEST(Compile, GeneratedTextLeadsBackToItsLine) {
   EXPECT_EQ(compiled->origin({"other.conf", 4, 12}).file, "other.conf");
 }
 
+TEST(Compile, APartitionOutranksItsType) {
+  const std::string types =
+      "node_sets: {n1: {}, n2: {}}\npartition_types:\n  t: {nodes: n1, max_time: 1h, sharing: exclusive, "
+      "QOS: q}\n";
+  EXPECT_THAT(
+      test::compiled_lines(types +
+                           "partitions: {a: {type: t}, b: {type: t, Nodes: n2, MaxTime: 5, sharing: cores}}"),
+      testing::IsSupersetOf({"PartitionName=a Nodes=n1 MaxTime=01:00:00 OverSubscribe=EXCLUSIVE QOS=q",
+                             "PartitionName=b Nodes=n2 MaxTime=5 OverSubscribe=NO QOS=q"}));
+  EXPECT_THAT(test::compile_error(types + "partitions: {a: {type: u}}"),
+              testing::HasSubstr("no partition type is named `u`"));
+}
+
+TEST(Compile, AProgramsTextMayStandInTheSpec) {
+  EXPECT_THAT(test::compiled_lines("prolog: p.sh\nextra_files: [{path: p.sh, mode: 0755, text: x}]"),
+              testing::Contains("Prolog=/etc/slurm/p.sh"));
+  EXPECT_THAT(test::compile_error("extra_files: [{path: ./gres.conf, mode: 0644, text: x}]"),
+              testing::HasSubstr("is made from the spec"));
+}
+
 }  // namespace
 }  // namespace confc::spec

@@ -195,8 +195,9 @@ class SchemaWriter {
       case Kind::lines:
         return of_lines(*field.shape->scope);
       case Kind::files: {
-        SchemaJson stated =
-            closed_map({{"path", reference_to("text")}, {"mode", number_or_text("^(0o?)?[0-7]{3,4}$")}});
+        SchemaJson stated = closed_map({{"path", reference_to("text")},
+                                        {"mode", number_or_text("^(0o?)?[0-7]{3,4}$")},
+                                        {"text", {{"type", "string"}}}});
         stated["required"] = SchemaJson::array({"path"});
         return one_or_many({{"anyOf", SchemaJson::array({reference_to("text"), stated})}});
       }

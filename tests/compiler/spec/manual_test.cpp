@@ -70,7 +70,8 @@ std::string page_entry(std::string_view name, std::string_view meaning,
 std::string page_section(const Shape& shape, const std::string& path, std::set<const Shape*>& done) {
   if (shape.fields().empty() || !done.insert(&shape).second) return {};
   std::string text = path.empty() ? "" : fmt::format(".SS {}\n", path);
-  if (shape.base != nullptr) text += "Besides the fields of a node type:\n";
+  if (shape.base != nullptr)
+    text += fmt::format("Besides the fields of a {}:\n", fmt::join(split(shape.base->name, "_"), " "));
   std::string below;
   for (const Field& field : shape.own_fields) {
     text += page_entry(

@@ -55,7 +55,8 @@ TEST(MachineTypes, EveryShapeIsWhole) {
     EXPECT_GT(type.cpus, 0U) << type.name;
     EXPECT_EQ(type.cpus % (type.sockets * type.threads_per_core), 0U) << type.name;
     EXPECT_LT(type.usable_memory(), type.memory) << type.name;
-    EXPECT_EQ(type.gpus > 0, type.name.starts_with('a')) << type.name;
+    EXPECT_EQ(type.gpus > 0, type.name.starts_with('a') || type.name.starts_with('g')) << type.name;
+    EXPECT_EQ(type.gpus > 0, type.accelerator.starts_with("nvidia-")) << type.name;
     EXPECT_EQ(type.gpus > 0, !type.gpu_type.empty()) << type.name;
   }
   for (const char* name :

@@ -25,8 +25,10 @@ Files files_of_spec(const std::string& text, Release release) {
 }
 
 // The spec of a configuration, which must compile to the same cluster.
-std::string imported_text(const std::string& config, Release release = Release::v24_11) {
-  const Cluster cluster = test::cluster_of(config, release);
+// The blank lines before it leave the spec room for its usual layout.
+std::string imported_text(const std::string& config, Release release = Release::v24_11,
+                          std::size_t room = 50) {
+  const Cluster cluster = test::cluster_of(std::string(room, '\n') + config, release);
   const Imported imported = import_cluster(cluster);
   EXPECT_THAT(imported.faults, testing::IsEmpty()) << imported.text;
   EXPECT_TRUE(
@@ -56,13 +58,12 @@ settings:
   KillWait: 30
 
 node_types:
-  32c-512g: {cpus: 32, memory: 512GiB}
-  32c-512g-2xv100: {cpus: 32, memory: 512GiB, gpus: {type: v100, count: 2, cores: [0-15, 16-31]}}
+  cpu: {cpus: 32, memory: 512GiB}
 
 node_sets:
-  cpu: {nodes: "cpu[1-2]", type: 32c-512g, NodeAddr: "10.0.0.[1-2]"}
-  old: {nodes: "old[1-2]", type: 32c-512g, weight: 9}
-  gpu: {nodes: "gpu[1-2]", type: 32c-512g-2xv100}
+  cpu: {nodes: "cpu[1-2]", type: cpu, NodeAddr: "10.0.0.[1-2]"}
+  old: {nodes: "old[1-2]", type: cpu, weight: 9}
+  gpu: {nodes: "gpu[1-2]", cpus: 32, memory: 512GiB, gpus: {type: v100, count: 2, cores: [0-15, 16-31]}}
 
 partitions:
   batch: {nodes: [cpu, old1], sharing: cores, default: true, max_time: 2d}
@@ -146,16 +147,78 @@ TEST(ImportProperty, CompileImportCompileIsAFixedPoint) {
     RC_ASSERT(
         diff::compare(test::cluster_of_files(original, release), test::cluster_of_files(compiled, release))
             .empty());
-    RC_ASSERT(imported_and_compiled(compiled, release) == compiled);
+    // Comments keep lines apart that the next import joins.
+    const Files again = imported_and_compiled(compiled, release);
+    RC_ASSERT(imported_and_compiled(again, release) == again);
   }));
+}
+
+void expect_parts(const std::string& text, const std::vector<std::string>& parts) {
+  for (const std::string& part : parts) EXPECT_THAT(text, testing::HasSubstr(part));
+}
+
+TEST(Import, CarriesCommentsToWhatTheyDescribe) {
+  expect_parts(
+      imported_text(
+          "########\n# NFS is slow\nKillWait=90\n#KillWait=30\nSelectType=select/cons_tres # by cores\n"
+          "SelectTypeParameters=CR_Core\n\n#MinJobAge=5\n# checks the disks\nProlog=/p\n"
+          "# JobCompPass=hunter2\n\n# rack 1\nNodeName=DEFAULT CPUs=2\nNodeName=n1\nNodeName=n2\n"
+          "NodeName=n3 # confc: ignore no-memory\n# rack 2\nNodeName=n4\n# for all\nPartitionName=p "
+          "Nodes=ALL\n# the end\n"
+          "--- topology.conf\n# top of the rack\nSwitchName=s Nodes=n[1-4]\n"
+          "--- gres.conf\n# the fast link\nNodeName=n2 Name=bw Count=1\n--- cgroup.conf\nAllowedRAMSpace=90 "
+          "# some slack\n"),
+      {"  # NFS is slow\n  KillWait: 90\n  #KillWait=30\n  SelectType: select/cons_tres  # by cores\n",
+       "  #MinJobAge=5\n", "\n# checks the disks\nprolog: /p\n", "JobCompPass=(hidden)",
+       "  # rack 1\n  n[1-2]: {cpus: 2}\n", "  n3: {cpus: 2}  # confc: ignore no-memory\n  # rack 2\n  n4: ",
+       "  # for all\n  p: {", "\n# the end\n", "    # top of the rack\n    - {SwitchName: s",
+       "    # the fast link\n    - {NodeName: n2", "AllowedRAMSpace: 90  # some slack\n"});
+}
+
+TEST(Import, NamesTypesInTheSitesOwnWords) {
+  expect_parts(
+      imported_text(
+          "NodeName=DEFAULT Features=a,b,c\nNodeName=elf1 CPUs=8 RealMemory=1000\nNodeName=elf2 CPUs=8 "
+          "RealMemory=1001\n"
+          "NodeName=elf3 CPUs=8 RealMemory=1000 Features=a,ssd,b,c\nNodeName=g1 CPUs=4 Features=ib Weight=1\n"
+          "NodeName=g2 CPUs=4 Features=ib Weight=2\nNodeName=g3 CPUs=6 Weight=1\nNodeName=g4 CPUs=6 "
+          "Features=a,b,c Weight=2\n"),
+      {"  elf: {cpus: 8, memory: 1000MiB, features: [a, b, c]}\n", "  elf2: {type: elf, memory: 1001MiB}\n",
+       "  elf3: {type: elf, more_features: [ssd]}\n", "  g-ib: {cpus: 4, features: [ib]}\n",
+       "  g-a: {cpus: 6, "});
+}
+
+TEST(Import, FactorsPartitionsAndGresLines) {
+  std::string config = "NodeName=n[1-4]\nPartitionName=other Nodes=n1\n";
+  std::string gres =
+      "--- gres.conf\nNodeName=n1 Name=a File=/dev/a1\nNodeName=n2 Name=a File=/dev/a0\nNodeName=n2 Name=a "
+      "File=/dev/a1\n";
+  for (const std::string number : {"1", "2", "3", "4"}) {
+    config += "PartitionName=lab" + number + " Nodes=n" + number +
+              " MaxTime=60 PriorityTier=2 TRESBillingWeights=CPU=1.0,Mem=0.25G\n";
+    gres += "NodeName=n" + number + " Name=bw Count=4\n";
+  }
+  expect_parts(imported_text(config + gres),
+               {"  lab: {max_time: 1h, PriorityTier: 2, ", "  lab4: {nodes: n4, type: lab}\n",
+                "  other: {nodes: n1}\n", "{NodeName: \"n[1-4]\", Name: bw",
+                "{NodeName: n2, Name: a, File: /dev/a1}"});
+}
+
+TEST(Import, TightensItsLayoutToStayShorter) {
+  const std::string config =
+      "KillWait=9 # slow\n#Epilog=\n#Prolog=\n#TmpFS=\nMinJobAge=5\nWaitTime=1\nUsePAM=0\nNodeName=n1\n";
+  EXPECT_THAT(imported_text(config, Release::v24_11, 3),
+              testing::HasSubstr("  #Epilog=  #Prolog=  #TmpFS=\n  MinJobAge: 5\n"));
+  EXPECT_THAT(imported_text(config, Release::v24_11, 2),
+              testing::HasSubstr("  WaitTime: 1, UsePAM: 0}\nnode_sets:\n"));
 }
 
 TEST(Import, WrapsALongList) {
   std::string features = "avx";
   for (int i = 0; i < 40; ++i) features += ",flag" + std::to_string(i);
   const std::string text = imported_text("NodeName=n1 CPUs=2 Features=" + features + "\n");
-  EXPECT_THAT(text, testing::HasSubstr("    features: [avx, flag0, "));
-  EXPECT_THAT(text, testing::ContainsRegex(",\n      flag[0-9]+, [^\n]*flag39]\n"));
+  EXPECT_THAT(text, testing::HasSubstr("  n1: {cpus: 2, features: [avx, flag0, "));
+  EXPECT_THAT(text, testing::ContainsRegex(",\n    flag[0-9]+, [^\n]*flag39]}\n"));
 }
 
 }  // namespace
