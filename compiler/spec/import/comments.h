@@ -12,6 +12,11 @@
 // Carries the comments of a configuration over to its spec.
 namespace confc::spec {
 
+// The files whose contents go into a spec. The others stay as they are, with their comments.
+inline bool is_imported(Scope file) {
+  return file == Scope::slurm || file == Scope::gres || file == Scope::topology || file == Scope::cgroup;
+}
+
 // A line that sets something, with the comments around it.
 struct CommentedLine {
   Scope file = Scope::slurm;

@@ -32,9 +32,7 @@ std::size_t lines_of_original(const Config& config) {
   std::size_t lines = 0;
   for (const ConfigFile& file : config.files) {
     if (is_generated(file.source.bytes())) return std::numeric_limits<std::size_t>::max();
-    const bool is_in_spec = file.scope == Scope::slurm || file.scope == Scope::gres ||
-                            file.scope == Scope::topology || file.scope == Scope::cgroup;
-    if (is_in_spec) lines += std::ranges::count(file.source.bytes(), '\n');
+    if (is_imported(file.scope)) lines += std::ranges::count(file.source.bytes(), '\n');
   }
   return lines;
 }

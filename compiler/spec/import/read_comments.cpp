@@ -33,7 +33,7 @@ class CommentReader {
 
   SiteComments read() {
     for (const Section* section : config_.sections()) {
-      if (section->scope != Scope::slurmdbd) read_section(*section);
+      if (is_imported(section->scope)) read_section(*section);
     }
     if (!has_any_) return {};
     label_nodes();
