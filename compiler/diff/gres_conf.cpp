@@ -7,6 +7,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/gres.h"
+#include "compiler/model/gres_records.h"
 #include "compiler/model/index_list.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/text.h"
@@ -59,7 +60,7 @@ std::string text_without_hosts(const Record& record) {
 
 GresConf::GresConf(const Config& config) {
   std::unordered_map<std::string, std::uint32_t> known;
-  for (const Record& record : config.gres.records) {
+  for_each_gres_record(config, [&](const Record& record) {
     const auto [entry, is_new] = known.try_emplace(text_without_hosts(record), known.size());
     if (is_new) statements.push_back(gres_statement(read_gres_line(record, config.release)));
     const auto line = static_cast<std::uint32_t>(statement_of.size());
@@ -71,7 +72,7 @@ GresConf::GresConf(const Config& config) {
       LineNumbers& lines = by_host[host];
       if (lines.empty() || lines.back() != line) lines.push_back(line);
     }
-  }
+  });
 }
 
 }  // namespace confc::diff

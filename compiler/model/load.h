@@ -16,6 +16,9 @@ struct LoadOptions {
   Release release = newest_release;
   std::string config_dir = "/etc/slurm";   // the install folder on the cluster
   std::vector<std::string> include_paths;  // further folders that may hold included files
+  // A line of gres.conf gets no Record when it differs from one above only in its host. Such a Config is only
+  // for lint::reading_errors and for_each_gres_record.
+  bool skips_repeated_gres = false;
 };
 
 // slurm.conf, gres.conf and the other names that Slurm looks for.

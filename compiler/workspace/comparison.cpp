@@ -57,13 +57,13 @@ struct ComparedInput : Input {
 };
 
 // A missing include is only a warning: it is often a file that lives on the cluster alone.
-Result<ComparedInput> read_side(const Side& side, const Overrides& overrides,
-                                std::vector<std::string>& warnings) {
+Result<ComparedInput> read_side(const Side& side, Overrides overrides, std::vector<std::string>& warnings) {
   if (!side.exists) {
     Input nothing{.cluster = resolve({.release = overrides.release.value_or(newest_release)})};
     nothing.project.lint.release_assumed = !overrides.release;
     return ComparedInput(std::move(nothing));
   }
+  overrides.skips_repeated_gres = true;
   auto input = load_input(MemoryFileSystem(side.stand_ins, side.files), side.path, overrides);
   if (!input) return fail(input.error());
   const Config& config = *input->cluster.config;

@@ -87,6 +87,7 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
 
   Input input{.project = std::move(*project)};
   input.load_options = load_options_of(input.project);
+  input.load_options.skips_repeated_gres = overrides.skips_repeated_gres;
   auto config = spec::is_spec(files, *found) ? load_spec(files, *found, overrides, input)
                                              : LoadedConfig(load_config(files, path, input.load_options));
   if (!config) return tl::unexpected(std::move(config.error()));

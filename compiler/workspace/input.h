@@ -22,8 +22,9 @@ namespace confc::workspace {
 // What outranks a spec and .confc.yaml: the command line, or what was found on the hosts.
 struct Overrides {
   std::optional<Release> release;
-  std::string config_dir;  // empty to leave it to them
-  Yaml variables;          // a map, for a blueprint
+  std::string config_dir;            // empty to leave it to them
+  Yaml variables;                    // a map, for a blueprint
+  bool skips_repeated_gres = false;  // as in LoadOptions
 };
 
 struct Input {

@@ -12,6 +12,7 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/model/host_names.h"
 #include "compiler/model/load/include_path.h"
+#include "compiler/model/load/repeated_gres.h"
 #include "compiler/model/load/sort_line.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
@@ -71,7 +72,7 @@ class ConfigLoader {
     if (section.records.empty()) section.records.reserve(lines.size());
     for (const syntax::Line& line : lines) {
       if (line.omits_pairs) {
-        sort_line(syntax::line_in_full(config_.files[id].source.bytes(), line), options_.release, section);
+        sort_device_line(config_.files[id].source.bytes(), line, section);
       } else if (line.include.empty()) {
         sort_line(line, options_.release, section);
       } else {
@@ -82,6 +83,12 @@ class ConfigLoader {
   }
 
  private:
+  void sort_device_line(std::string_view bytes, const syntax::Line& line, Section& section) {
+    if (repeated_.repeats(bytes, line)) return;
+    sort_line(syntax::line_in_full(bytes, line), options_.release, section);
+    if (options_.skips_repeated_gres) repeated_.note(bytes, line, section);
+  }
+
   void follow(const syntax::Line& line, Section& section) {
     const Include include = open_include(line, section);
     section.includes.push_back(include);
@@ -136,6 +143,7 @@ class ConfigLoader {
   Config& config_;
   std::map<std::pair<std::string, Scope>, FileId> ids_;
   std::vector<FileId> open_;
+  RepeatedGresLines repeated_;
   std::size_t bytes_read_again_ = 0;
 };
 
