@@ -37,6 +37,9 @@ class NodeTopology {
   virtual const Bits* ruled_nodes() const { return nullptr; }
   // Where the nodes end that follow `first` and have the same place in the network.
   virtual NodeId end_of_peers(NodeId first) const = 0;
+  // Likewise, but on through places that are alike, such as equal leaves of one switch. A run may be that
+  // long for a job without a count of GRES per job.
+  virtual NodeId end_of_like_places(NodeId first) const { return end_of_peers(first); }
   // Takes nodes in this topology's order, as the functions of strategies.h do.
   virtual Setback pick(Picker& picker, const std::vector<NodeRun>& runs) const = 0;
   // These nodes, and all that share a base block or a leaf switch with one of them.

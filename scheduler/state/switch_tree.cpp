@@ -5,6 +5,47 @@
 #include <utility>
 
 namespace confc::scheduling {
+namespace {
+
+// The leaf that has just this branch's nodes, if it is the only such switch, the branch's only leaf, and no
+// root.
+std::optional<std::uint32_t> whole_leaf(const SwitchTree& tree, const Topology& topology, NodeId first,
+                                        const std::vector<std::uint32_t>& switch_counts) {
+  const SwitchTree::Branch& branch = tree.branch(first);
+  std::optional<std::uint32_t> leaf;
+  for (const std::uint32_t cover : branch.covers) {
+    if (tree.covers[cover].leaves.empty()) continue;
+    if (leaf || switch_counts[cover] > 1) return std::nullopt;
+    leaf = tree.covers[cover].leaves.front();
+  }
+  const bool is_whole = leaf && topology.units[*leaf].nodes.size() == branch.end - first;
+  return is_whole && tree.switches[*leaf].parent != *leaf ? leaf : std::nullopt;
+}
+
+std::vector<std::uint32_t> covers_above_leaf(SwitchTree::Branch branch) {
+  std::erase(branch.covers, *branch.leaf_cover);
+  return std::move(branch.covers);
+}
+
+void find_rows(SwitchTree& tree, const Topology& topology) {
+  std::vector<std::uint32_t> switch_counts(tree.covers.size());
+  for (const SwitchTree::Switch& each : tree.switches) ++switch_counts[each.cover];
+  std::optional<std::uint32_t> next_leaf;
+  for (std::size_t at = tree.branches.size(); at-- > 0;) {
+    SwitchTree::Branch& branch = tree.branches[at];
+    const auto leaf = whole_leaf(tree, topology, at == 0 ? 0 : tree.branches[at - 1].end, switch_counts);
+    branch.row_end = branch.end;
+    if (leaf) branch.leaf_cover = tree.switches[*leaf].cover;
+    if (leaf && next_leaf == *leaf + 1 && tree.switches[*leaf].parent == tree.switches[*next_leaf].parent &&
+        topology.units[*leaf].nodes.size() == topology.units[*next_leaf].nodes.size() &&
+        covers_above_leaf(branch) == covers_above_leaf(tree.branches[at + 1])) {
+      branch.row_end = tree.branches[at + 1].row_end;
+    }
+    next_leaf = leaf;
+  }
+}
+
+}  // namespace
 
 Count SwitchTree::hops(std::uint32_t from, std::uint32_t to) const {
   Count count = 0;
@@ -48,6 +89,7 @@ SwitchTree index_switches(const Topology& topology, std::size_t node_count) {
     ++tree.branches.back().end;
     tree.branch_of.push_back(static_cast<std::uint32_t>(tree.branches.size() - 1));
   }
+  find_rows(tree, topology);
   return tree;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "compiler/model/topology.h"
@@ -23,6 +24,10 @@ struct SwitchTree {
   struct Branch {
     NodeId end = 0;
     std::vector<std::uint32_t> covers;  // ascending
+    // A row is of branches that are each a whole leaf, of one size, with numbers that follow each other and
+    // the same switches above.
+    NodeId row_end = 0;
+    std::optional<std::uint32_t> leaf_cover;  // of a branch that is a whole leaf
   };
 
   std::vector<Switch> switches;

@@ -109,9 +109,9 @@ NodeId Picker::end_of_idle_run(const Bits& pool, NodeId first) const {
     const AmountBand band = memory_alike(prospect_.demand, hardware.shapes[segment.shape]);
     return hardware.memory.within_until(segment.end, end, band);
   };
-  const NodeTopology* topology = prospect_.demand.topology;
-  const NodeId limit =
-      topology ? std::min(segment.model_end, topology->end_of_peers(first)) : segment.model_end;
+  NodeId limit = segment.model_end;
+  if (const NodeTopology* topology = prospect_.demand.topology)
+    limit = std::min(limit, per_job_ ? topology->end_of_peers(first) : topology->end_of_like_places(first));
   // A first look nearby, so that no search runs through the cluster for a run that another one ends at once.
   const NodeId nearby = std::min(limit, first + 64);
   const NodeId end = alike_until(nearby);

@@ -20,15 +20,45 @@ struct Below {
   bool is_used = false;
 };
 
+// Cuts the runs where leaves end. Of equal leaves in a row, a search takes the first before the others, so
+// those beyond the first `most_nodes` stay one run, which counts only for the switches above.
+std::vector<NodeRun> runs_by_leaf(const std::vector<NodeRun>& runs, const SwitchTree& tree,
+                                  Count most_nodes) {
+  std::vector<NodeRun> parts;
+  parts.reserve(runs.size());
+  for (const NodeRun& run : runs) {
+    Count in_whole_leaves = 0;
+    for (NodeId node = run.first; node < run.end; node = parts.back().end) {
+      NodeRun& part = parts.emplace_back(run);
+      part.first = node;
+      part.end = std::min(run.end, tree.branch(node).end);
+      if (node == run.first || part.end == run.end) continue;
+      if (in_whole_leaves > most_nodes + part.size())
+        part.end = run.end - (run.end - node) % (part.end - node);
+      in_whole_leaves += part.size();
+    }
+  }
+  return parts;
+}
+
+// Calls `visit` with the covers that a run from runs_by_leaf() counts for.
+template <typename Visit>
+void for_covers_of(const NodeRun& run, const SwitchTree& tree, const Visit& visit) {
+  const SwitchTree::Branch& branch = tree.branch(run.first);
+  for (const std::uint32_t cover : branch.covers) {
+    if (run.end <= branch.end || cover != branch.leaf_cover) visit(cover);
+  }
+}
+
 std::vector<Below> tally_switches(const Picker& picker, const std::vector<NodeRun>& runs,
                                   const SwitchTree& tree) {
   std::vector<Below> covered(tree.covers.size());
   for (const NodeRun& run : runs) {
-    for (const std::uint32_t cover : tree.branch(run.first).covers) {
+    for_covers_of(run, tree, [&](std::uint32_t cover) {
       covered[cover].nodes += run.size();
       covered[cover].cpus += run.size() * run.all_cpus;
       covered[cover].best_rank = std::min(covered[cover].best_rank, run.rank);
-    }
+    });
   }
   if (const Bits* required = picker.goal().required) {
     for (const NodeId node : *required) {
@@ -171,10 +201,10 @@ class SwitchSearch {
     std::vector<Below> covered(tree_.covers.size());
     for (NodeRun& run : left_) {
       if (run.rank <= worst) {
-        for (const std::uint32_t cover : tree_.branch(run.first).covers) {
+        for_covers_of(run, tree_, [&](std::uint32_t cover) {
           covered[cover].nodes += run.size();
           covered[cover].is_used = covered[cover].is_used || run.rank < worst;
-        }
+        });
       }
       if (run.rank < worst) picker_.take_all(run);
       if (run.rank != worst) run.cpus = 0;
@@ -284,10 +314,16 @@ class TreeTopology : public NodeTopology {
 
   NodeId end_of_peers(NodeId first) const override { return tree_.branch(first).end; }
 
+  NodeId end_of_like_places(NodeId first) const override { return tree_.branch(first).row_end; }
+
   Setback pick(Picker& picker, const std::vector<NodeRun>& runs) const override {
-    if (picker.prospect().site.plugin == SelectPlugin::cons_tres)
-      return SwitchSearch(picker, runs, tree_).run();
-    pick_below_lowest_switch(picker, runs, tree_);
+    if (picker.prospect().site.plugin == SelectPlugin::cons_tres) {
+      // Each node that it takes brings at least one CPU.
+      const Count most_nodes =
+          std::min(picker.nodes_allowed(), std::max(picker.nodes_wanted(), picker.cpus_missing()));
+      return SwitchSearch(picker, runs_by_leaf(runs, tree_, most_nodes), tree_).run();
+    }
+    pick_below_lowest_switch(picker, runs_by_leaf(runs, tree_, boundless), tree_);
     return {};
   }
 
