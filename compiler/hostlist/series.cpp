@@ -15,7 +15,9 @@ bool is_next_in_series(std::string_view name, std::string_view next) {
     if (name[at - 1] != next[at - 1]) return false;
   }
   while (at > 0 && name[at - 1] == '9' && next[at - 1] == '0') --at;
-  if (at-- == 0 || !is_digit(name[at]) || name[at] == '9' || next[at] != name[at] + 1) return false;
+  if (at == 0) return false;
+  --at;
+  if (!is_digit(name[at]) || name[at] == '9' || next[at] != name[at] + 1) return false;
   return name.substr(0, at) == next.substr(0, at);
 }
 
