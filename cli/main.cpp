@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/memory.h"
 
 int main(int argc, char** argv) {
+  confc::cli::exit_when_memory_runs_out();
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return std::string_view(value == nullptr ? "" : value);

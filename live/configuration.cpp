@@ -149,32 +149,6 @@ bool lay_over_files(const Snapshot& snapshot, const Cluster& cluster,
   return !edits.empty() || !added.empty();
 }
 
-// A node whose features or weight were updated gets a group of its own.
-void lay_over_nodes(const Snapshot& snapshot, Cluster& cluster) {
-  for (const auto& [name, running] : snapshot.nodes) {
-    const std::optional<NodeId> id = cluster.find_node(name);
-    if (!id) continue;
-    NodeGroup& group = cluster.groups[cluster.nodes[*id].group];
-    const std::vector<std::string>& features = running.features ? *running.features : group.features;
-    if (std::ranges::is_permutation(features, group.features) &&
-        running.weight.value_or(group.weight) == group.weight)
-      continue;
-    if (group.nodes.size() > 1) {
-      std::vector<NodeId> others = std::exchange(group.nodes, {*id});
-      NodeGroup own = group;
-      std::erase(others, *id);
-      group.nodes = std::move(others);
-      own.features = features;
-      cluster.nodes[*id].group = static_cast<std::uint32_t>(cluster.groups.size());
-      cluster.groups.push_back(std::move(own));
-    } else {
-      group.features = features;
-    }
-    NodeGroup& own = cluster.groups[cluster.nodes[*id].group];
-    own.weight = running.weight.value_or(own.weight);
-  }
-}
-
 std::optional<SourceFile> snapshot_source(const Snapshot& snapshot, std::string_view name) {
   const auto found = snapshot.files.find(std::string(name));
   return found == snapshot.files.end()
@@ -240,6 +214,32 @@ Release release_of(const Snapshot& snapshot) {
   const std::string_view version = std::string_view(snapshot.settings.version).substr(0, 5);
   return parse_release(version).value_or(version < to_string(oldest_release) ? oldest_release
                                                                              : newest_release);
+}
+
+// A node whose features or weight were updated gets a group of its own.
+void lay_over_nodes(const Snapshot& snapshot, Cluster& cluster) {
+  for (const auto& [name, running] : snapshot.nodes) {
+    const std::optional<NodeId> id = cluster.find_node(name);
+    if (!id) continue;
+    NodeGroup& group = cluster.groups[cluster.nodes[*id].group];
+    const std::vector<std::string>& features = running.features ? *running.features : group.features;
+    if (std::ranges::is_permutation(features, group.features) &&
+        running.weight.value_or(group.weight) == group.weight)
+      continue;
+    if (group.nodes.size() > 1) {
+      std::vector<NodeId> others = std::exchange(group.nodes, {*id});
+      NodeGroup own = group;
+      std::erase(others, *id);
+      group.nodes = std::move(others);
+      own.features = features;
+      cluster.nodes[*id].group = static_cast<std::uint32_t>(cluster.groups.size());
+      cluster.groups.push_back(std::move(own));
+    } else {
+      group.features = features;
+    }
+    NodeGroup& own = cluster.groups[cluster.nodes[*id].group];
+    own.weight = running.weight.value_or(own.weight);
+  }
 }
 
 Result<Cluster> running_cluster(const Snapshot& snapshot) {

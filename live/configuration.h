@@ -32,6 +32,9 @@ Release release_of(const Snapshot& snapshot);
 // changed. Without a slurm.conf, it is made of what the controller reported.
 Result<Cluster> running_cluster(const Snapshot& snapshot);
 
+// Gives the nodes the features and weights that they had, as running_cluster does.
+void lay_over_nodes(const Snapshot& snapshot, Cluster& cluster);
+
 // Another configuration, as it would run in place of the snapshot's. Without accounts of its own it gets the
 // snapshot's, and the snapshot's reservations stay unless it declares them otherwise.
 Cluster in_place_of(const Snapshot& snapshot, Cluster cluster);

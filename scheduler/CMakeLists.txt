@@ -2,7 +2,8 @@ confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
 add_library(confc_scheduler STATIC ${sources})
 confc_configure(confc_scheduler)
 confc_expose(confc_scheduler scheduler)
-target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live)
+target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live
+                      PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # At -O2, GCC leaves the loops over sets of nodes without vector instructions.
 target_compile_options(confc_scheduler PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 

@@ -6,9 +6,11 @@
 #include "cli/fleet/options.h"
 #include "cli/fleet/survey.h"
 #include "cli/input.h"
+#include "cli/simulation/durations.h"
 #include "compiler/source/text.h"
 #include "compiler/workspace/project.h"
 #include "rollout/pull/folder.h"
+#include "rollout/pull/workload.h"
 
 namespace confc::cli {
 namespace {
@@ -29,7 +31,7 @@ Result<PullReport> write_pulled(const rollout::PulledCluster& cluster, const std
     const LocalCopy local = rollout::compare_with_folder(disk(), folder, file);
     if (local == LocalCopy::same) {
       report.unchanged.push_back(file.name);
-    } else if (local == LocalCopy::different && !force) {
+    } else if (local == LocalCopy::different && !force && !file.name.starts_with(rollout::history_folder)) {
       report.in_the_way.push_back(file.name);
     } else {
       writes.push_back(&file);
@@ -64,6 +66,11 @@ void print_pulled(const Console& console, const rollout::PulledCluster& cluster,
                                  join_path(folder, rollout::settings_file)))
               << "\nTo compare the other hosts with these files: confc status " << printable(typed(folder))
               << '\n';
+  if (find_file(cluster.files, rollout::history_events_file) == nullptr) return;
+  console.out << printable(fmt::format("To replay the jobs: confc simulate {} --jobs {} --events {}",
+                                       typed(folder), typed(join_path(folder, rollout::history_jobs_file)),
+                                       typed(join_path(folder, rollout::history_events_file))))
+              << '\n';
 }
 
 // The settings that are there already are the administrator's, whatever --force says.
@@ -84,6 +91,8 @@ Result<Exit> run_pull(const Arguments& arguments, Console& console) {
   if (controller.empty() || folder.empty()) return fail("pull needs --controller HOST and -o DIR");
   if (const FileType type = disk().type(folder); type != FileType::missing && type != FileType::folder)
     return fail({.cause = "it is no folder", .file = folder});
+  const auto history = parse_duration("--history", arguments.value("--history", "0"));
+  if (!history) return fail(history.error());
   auto project = workspace::find_project(disk(), folder);
   if (!project) return fail(project.error());
   const auto options = fleet_options(arguments, {.fleet = project->fleet});
@@ -96,6 +105,10 @@ Result<Exit> run_pull(const Arguments& arguments, Console& console) {
   if (!site) return report_refusal(display, site.error());
   display.doing("read the cluster");
   auto cluster = rollout::collect_cluster(**hosts, *site, *options);
+  if (cluster && *history > 0) {
+    display.doing("read the jobs' history");
+    rollout::collect_history(**hosts, *site, remote::Seconds(*history), *cluster);
+  }
   display.settle();
   if (!cluster) return report_refusal(display, cluster.error());
   if (cluster->controller != controller && !cluster->controller.empty()) {
@@ -134,14 +147,17 @@ extern const Command pull_command{
         "reservations.cfg, and a .confc.yaml with the release. It copies no key and no database password, so "
         "the folder is ready for git. It changes nothing on the cluster.\n\n"
         "If a file in the folder differs, nothing is written without --force. The exit status is then 1, as "
-        "it is "
-        "when the accounts or reservations could not be read.",
-    .example = "confc pull --controller head -o site",
+        "it is when the accounts, the reservations or the history could not be read.\n\n"
+        "--history writes history/jobs.txt and history/events.txt for `confc simulate`. Git ignores them, "
+        "and "
+        "they are replaced without --force.",
+    .example = "confc pull --controller head -o site\nconfc pull --controller head -o site --history 30d",
     .options =
         [] {
           std::vector<Option> options = with_reading_options(
               {{"--controller", "HOST", "The host that runs slurmctld"},
                {"--output", "DIR", "The folder to write to", 'o'},
+               {"--history", "TIME", "Also save the jobs and node outages of this last stretch, such as 30d"},
                {"--force", "", "Replace the files in the folder that differ from the cluster's"},
                {"--config-dir", "DIR",
                 "The folder of slurm.conf on the cluster. Default: where the controller has it"},

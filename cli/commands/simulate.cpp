@@ -1,55 +1,15 @@
 #include <ostream>
 
-#include <fmt/format.h>
-
 #include "cli/disk.h"
 #include "cli/jobs/remarks.h"
 #include "cli/live/source.h"
-#include "cli/render/style.h"
-#include "cli/render/table.h"
 #include "cli/simulation/page.h"
 #include "cli/simulation/records.h"
-#include "cli/simulation/tables.h"
+#include "cli/simulation/text.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
 namespace {
-
-void print_unless_empty(std::ostream& out, const TextTable& rows) {
-  if (rows.size() > 1) print_table(out << '\n', rows);
-}
-
-void print_simulated_run(const SimulationReport& report, const SimulatedRun& run, std::ostream& out) {
-  if (report.at) {
-    print_table(out, sinfo_table(run));
-    print_table(out << '\n', squeue_table(report.workload(), run));
-    return;
-  }
-  print_table(out, summary_table(run.summary));
-  print_unless_empty(out, never_ran_table(report.workload(), run));
-  out << fmt::format("\n{}, over {}.\n", printable(workload_sentence(report)),
-                     brief_duration(run.outcome.end - run.outcome.begin));
-  if (const std::size_t left = run.summary.total.unfinished; left > 0) {
-    out << fmt::format("{} never ended: give each job runs= or a time limit.\n", counted(left, "job"));
-  }
-}
-
-void print_simulation(const SimulationReport& report, Console& console) {
-  for (const SimulatedRun& run : report.runs) {
-    if (report.comparison) {
-      console.out << styled(console, Style::bold,
-                            (&run == &report.latest() ? "New: " : "Old: ") + printable(run.path))
-                  << '\n';
-    }
-    print_simulated_run(report, run, console.out);
-    if (&run != &report.latest()) console.out << '\n';
-  }
-  if (!report.comparison || report.at) return;
-  console.out << '\n' << styled(console, Style::bold, comparison_sentence(report.comparison->total)) << '\n';
-  print_unless_empty(console.out, change_table("PARTITION", report.comparison->partitions));
-  print_unless_empty(console.out, change_table("USER", report.comparison->users));
-  print_unless_empty(console.out, notable_jobs_table(report));
-}
 
 Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
   const auto report = run_simulations(arguments, console);
@@ -62,6 +22,7 @@ Result<Exit> run_simulate(const Arguments& arguments, Console& console) {
     print_simulation_json(console.out, *report);
   } else if (format == "csv") {
     print_simulation_csv(console.out, *report);
+    print_simulation_notes(*report, console);
   } else {
     print_simulation(*report, console);
   }
@@ -78,11 +39,21 @@ std::vector<Operand> simulate_operands() {
 std::vector<Option> simulate_options() {
   return with_input_options(
       {{"--jobs", "FILE", "The workload; - is standard input"},
+       {"--events", "FILE", "Take nodes out of service as this output of `sacctmgr show event` says"},
+       {"--warm-up", "TIME", "Run the jobs of this first stretch, such as 7d, without counting them"},
        from_option("Begin with this snapshot's nodes, usage and jobs"),
        {"--at", "SECONDS", "Stop this long after the workload begins, and print sinfo and squeue"},
        {"--against", "OLD", "Simulate this configuration too, and compare the waits"},
+       {"--set", "KEY=VALUE", "Change a value, and compare the waits. Several values make a sweep", 0, true},
+       {"--goal", "[PARTITION=]TIME",
+        "Find the first value of a sweep with which 95% of the jobs start within this time"},
+       {"--keep-time-limits", "",
+        "Do not shorten the jobs that ask for more time than a lowered limit allows"},
        {"--html", "FILE", "Write a page with charts"},
        {"--boot-time", "SECONDS", "How long a powered-down node takes to boot (default 120)"},
+       {"--prolog-time", "SECONDS",
+        "How long the prolog adds to each job. sacct's elapsed times have it already"},
+       {"--epilog-time", "SECONDS", "How long a job keeps its resources after its end"},
        {"--skip-bad", "", "Count the records that cannot be read, and go on without them"},
        format_option({"text", "json", "csv"})});
 }
@@ -95,17 +66,20 @@ extern const Command simulate_command{
     .description =
         "Runs a workload through the scheduler with backfill, priorities, preemption and power saving, and "
         "prints a summary for each partition. JSON and CSV give a record of each job.\n\n"
-        "The workload is a jobs file whose lines may begin with at=SECONDS runs=SECONDS cancel=SECONDS, a "
-        "file in the Standard Workload Format, or the output of sacct as in the example.\n\n"
+        "The workload is the output of sacct, a log in the Standard Workload Format, or a jobs file whose "
+        "lines "
+        "may begin with at=SECONDS runs=SECONDS cancel=SECONDS. It may be gzipped. `confc pull --history "
+        "30d` "
+        "fetches one. Where it has real start times, the simulated waits are checked against them.\n\n"
+        "The KEY of --set is a setting of slurm.conf, partition.NAME.KEY, qos.NAME.KEY, account.NAME.KEY, or "
+        "nodes.NAME for the number of nodes in a node set or a partition. A variable of a blueprint, or "
+        "@FILE, is given to every run, as in other commands.\n\n"
         "With --from, the snapshot's jobs run to their time limits, and a workload may follow them. "
-        "--against may then "
-        "name the snapshot, for its own configuration.",
+        "--against may then name the snapshot, for its own configuration.",
     .example =
-        "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X --parsable2 -S now-30days -o "
-        "JobID,JobName,User,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,ReqTRES "
-        ">month.txt\n"
         "confc simulate slurm.conf --jobs month.txt\n"
         "confc simulate new/ --against old/ --jobs month.txt --html report.html\n"
+        "confc simulate slurm.conf --jobs month.txt --set nodes.gpu=2,4,8 --goal 2h\n"
         "confc simulate cluster.yaml --jobs jobs.txt --at 30\n"
         "confc simulate --from now.json --at 3600",
     .operands = simulate_operands,

@@ -52,7 +52,7 @@ Result<void> JobList::add_file(const std::string& path, bool is_script, Console&
   LineReader lines(text);
   while (const auto line = lines.next()) {
     if (!is_job_line(*line)) continue;
-    if (entries_.size() == earlier && SacctFormat::is_header(*line)) {
+    if (entries_.size() == earlier && is_sacct_header(*line)) {
       return fail(Error{.cause = "this is sacct's output, not a list of sbatch options",
                         .file = path,
                         .remedy = "`confc simulate` replays it."});

@@ -4,7 +4,7 @@
 
 #include "cli/simulation/run.h"
 
-// A record of each job. Times are seconds from the start of the workload.
+// A record of each job, or in a sweep of each run. Times are seconds from the start of the workload.
 namespace confc::cli {
 
 // With the summaries.

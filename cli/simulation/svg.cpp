@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
-#include "cli/simulation/tables.h"
+#include "cli/simulation/html.h"
 #include "compiler/source/text.h"
 
 namespace confc::cli {
@@ -76,19 +77,13 @@ int shade_of(double use, double off) {
   return use < 0.005 ? 0 : std::clamp(static_cast<int>(std::lround(use * use_shades)), 1, use_shades);
 }
 
-}  // namespace
-
-std::string html_text(std::string_view bytes) {
-  std::string text;
-  for (const char c : printable(bytes)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
-      text += c;
-    } else {
-      text += fmt::format("&#{};", static_cast<int>(c));
-    }
-  }
-  return text;
+// Its end says most, as in a node's name.
+std::string shortened(std::string_view label, std::size_t longest) {
+  if (label.size() <= longest) return std::string(label);
+  return "…" + std::string(label.substr(label.size() - longest + 1));
 }
+
+}  // namespace
 
 std::string line_chart(const std::vector<ChartLine>& lines, double top, bool is_share, SimTime end) {
   top = is_share ? std::ceil(top - 1e-6) : round_top(top);
@@ -127,9 +122,7 @@ std::string node_chart(const Cluster& cluster, const Charts& charts, SimTime end
   }
   body += "</g>" + time_axis(end, tall_plot);
   for (std::size_t row = 0; row < rows; row += (rows + 11) / 12) {
-    constexpr std::size_t longest = 14;
-    std::string name = cluster.nodes[row * charts.nodes_per_row].name;
-    if (name.size() > longest) name = "…" + name.substr(name.size() - longest + 1);
+    const std::string name = shortened(cluster.nodes[row * charts.nodes_per_row].name, 14);
     body +=
         svg_label(plot_left - 6, plot_top + row_height * (static_cast<double>(row) + 0.5) + 3, "end", name);
   }
@@ -137,21 +130,58 @@ std::string node_chart(const Cluster& cluster, const Charts& charts, SimTime end
 }
 
 std::string wait_chart(const Charts& charts, double top) {
-  top = round_top(top);
+  constexpr double label_room = 1.15;
+  top = round_top(top * label_room);
   std::string body = value_axis(top, false);
-  const double width = plot_width / static_cast<double>(charts.waits.size());
-  for (std::size_t at = 0; at < charts.waits.size(); ++at) {
-    const double x = plot_left + width * static_cast<double>(at);
-    const double height = low_plot * static_cast<double>(charts.waits[at]) / top;
-    body += fmt::format(
-        R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}</title></rect>)",
-        x + 4, plot_top + low_plot - height, width - 8, height, counted(charts.waits[at], "job"));
-    body +=
-        svg_label(x + width / 2, plot_top + low_plot + 15, "middle",
-                  at < scheduling::wait_classes.size() ? "< " + brief_duration(scheduling::wait_classes[at])
-                                                       : "longer");
+  const double width = plot_width / static_cast<double>(scheduling::wait_classes.size());
+  for (std::size_t at = 1; at < charts.waits.size(); ++at) {
+    const double x = plot_left + width * static_cast<double>(at - 1);
+    const double y = plot_top + low_plot * (1 - static_cast<double>(charts.waits[at]) / top);
+    body += fmt::format(R"(<rect class="first" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                        x + 4, y, width - 8, plot_top + low_plot - y);
+    if (charts.waits[at] > 0)
+      body += svg_label(x + width / 2, y - 3, "middle", std::to_string(charts.waits[at]));
+    const std::string least = brief_duration(scheduling::wait_classes[at - 1]);
+    body += svg_label(x + width / 2, plot_top + low_plot + 15, "middle",
+                      at < scheduling::wait_classes.size()
+                          ? least + "–" + brief_duration(scheduling::wait_classes[at])
+                          : "over " + least);
   }
-  return svg_frame(low_plot, "How many jobs waited how long", body);
+  const std::size_t started = std::reduce(charts.waits.begin(), charts.waits.end());
+  const double at_once =
+      static_cast<double>(charts.waits[0]) / static_cast<double>(std::max<std::size_t>(started, 1));
+  return fmt::format("<p>{} of {} start at once ({}).{}</p>", charts.waits[0], counted(started, "job"),
+                     share_cell(at_once), charts.waits[0] < started ? " The others wait for:" : "") +
+         svg_frame(low_plot, "How many jobs waited how long", body);
+}
+
+std::string bar_chart(const std::vector<WaitBars>& rows, std::optional<SimTime> goal) {
+  constexpr double row_height = 28;
+  constexpr double bar_height = 10;
+  constexpr double left = plot_left + 40;
+  constexpr double width = plot_width - 70;
+  double top = std::max(static_cast<double>(goal.value_or(0)), 1.0);
+  for (const WaitBars& row : rows) top = std::max({top, row.first.value_or(0), row.second.value_or(0)});
+  std::string body;
+  const auto add_bar = [&](std::string_view style, double y, std::optional<double> wait) {
+    const double length = width * wait.value_or(0) / top;
+    body += fmt::format(R"(<rect class="{}" x="{}" y="{}" width="{:.1f}" height="{}"/>)", style, left, y,
+                        length, bar_height);
+    body += svg_label(left + length + 4, y + bar_height - 1.5, "start", wait_cell(wait));
+  };
+  double bottom = plot_top;
+  for (const WaitBars& row : rows) {
+    body += svg_label(left - 6, bottom + bar_height + 4, "end", shortened(row.label, 20));
+    add_bar("first", bottom, row.first);
+    add_bar("second", bottom + bar_height + 1, row.second);
+    bottom += row_height;
+  }
+  if (goal) {
+    const double x = left + width * static_cast<double>(*goal) / top;
+    body += fmt::format(R"(<path class="goal" d="M{:.1f} 0V{}"/>)", x, bottom);
+    body += svg_label(x, bottom + 12, "middle", "goal: " + brief_duration(*goal));
+  }
+  return svg_frame(bottom - plot_top - (goal ? 0 : 20), "Waits, side by side", body);
 }
 
 }  // namespace confc::cli

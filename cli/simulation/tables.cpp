@@ -8,7 +8,6 @@
 
 #include <fmt/format.h>
 
-#include "cli/live/clock.h"
 #include "cli/render/table.h"
 #include "compiler/source/text.h"
 #include "scheduler/explain/why.h"
@@ -21,10 +20,6 @@ using scheduling::JobStatus;
 
 constexpr std::size_t rows_at_each_end = 5;
 
-std::string wait_cell(std::optional<SimTime> wait) { return wait ? brief_duration(*wait) : "-"; }
-std::string share_cell(std::optional<double> share) {
-  return share ? fmt::format("{:.0f}%", *share * 100) : "-";
-}
 std::string text_cell(std::string_view text) { return std::string(text.empty() ? "-" : text); }
 
 // As squeue prints the time used.
@@ -39,10 +34,10 @@ std::vector<std::string> summary_row(const std::string& name, const scheduling::
   return {name,
           std::to_string(of.jobs),
           std::to_string(of.completed),
-          std::to_string(of.timed_out + of.cancelled + of.preempted),
+          std::to_string(of.cut_short()),
           std::to_string(of.never_ran),
-          wait_cell(of.median_wait),
-          wait_cell(of.p95_wait),
+          wait_cell(of.waits.median),
+          wait_cell(of.waits.p95),
           share_cell(of.cpu_use),
           share_cell(of.gpu_use),
           counts_memory ? share_cell(of.memory_use) : "-",
@@ -57,18 +52,10 @@ std::string_view squeue_state(JobStatus state) {
 
 }  // namespace
 
-std::string brief_duration(SimTime s) {
-  const auto two_units = [](SimTime large, char large_unit, SimTime small, char small_unit) {
-    return small == 0 ? fmt::format("{}{}", large, large_unit)
-                      : fmt::format("{}{}{:02}{}", large, large_unit, small, small_unit);
-  };
-  if (s >= 86400) return two_units(s / 86400, 'd', s / 3600 % 24, 'h');
-  if (s >= 3600) return two_units(s / 3600, 'h', s / 60 % 60, 'm');
-  return s >= 60 ? two_units(s / 60, 'm', s % 60, 's') : fmt::format("{}s", s);
-}
+std::string wait_cell(std::optional<double> wait) { return wait ? brief_duration(std::llround(*wait)) : "-"; }
 
-std::string signed_duration(SimTime change) {
-  return change == 0 ? "0s" : (change < 0 ? "-" : "+") + brief_duration(std::abs(change));
+std::string share_cell(std::optional<double> share) {
+  return share ? fmt::format("{:.0f}%", *share * 100) : "-";
 }
 
 void print_indented(std::ostream& out, const TextTable& rows, std::size_t more) {
@@ -77,26 +64,6 @@ void print_indented(std::ostream& out, const TextTable& rows, std::size_t more) 
   const std::string text = table.str();
   for (const std::string_view line : split(text, "\n")) out << "  " << line << '\n';
   if (more > 0) out << "  and " << more << " more\n";
-}
-
-std::string workload_sentence(const SimulationReport& report) {
-  const WorkloadReport& read = report.jobs.report;
-  std::string text =
-      fmt::format("{} from {}", counted(report.workload().jobs.size(), "job"), report.snapshot_path);
-  text += (report.snapshot_path.empty() || report.jobs_path.empty() ? "" : " and ") + report.jobs_path;
-  if (read.steps > 0) text += fmt::format(", without {}", counted(read.steps, "job step"));
-  if (read.bad_count > 0) text += fmt::format(", {} skipped", counted(read.bad_count, "bad record"));
-  return text;
-}
-
-std::string comparison_sentence(const scheduling::WaitChange& total) {
-  std::string text = fmt::format("Of {}, {} start sooner and {} later. The mean wait changes by {}.",
-                                 counted(total.jobs, "job"), total.sooner, total.later,
-                                 signed_duration(std::llround(total.mean_change())));
-  if (total.newly_run > 0) text += fmt::format(" {} can start only now.", counted(total.newly_run, "job"));
-  if (total.no_longer_run > 0)
-    text += fmt::format(" {} can no longer start.", counted(total.no_longer_run, "job"));
-  return text;
 }
 
 TextTable summary_table(const scheduling::Summary& summary) {
@@ -112,10 +79,12 @@ TextTable summary_table(const scheduling::Summary& summary) {
   return rows;
 }
 
-TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
+TextTable never_ran_table(const SimulationReport& report, const SimulatedRun& run) {
+  const Workload& workload = report.workload();
   std::map<std::uint32_t, std::pair<JobIndex, std::size_t>> by_reason;
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
     const JobOutcome& record = run.outcome.jobs[job];
+    if (!workload.counts(workload.jobs[job])) continue;
     if (record.state != JobStatus::rejected &&
         (record.state != JobStatus::pending || record.first_start != never))
       continue;
@@ -123,7 +92,7 @@ TextTable never_ran_table(const Workload& workload, const SimulatedRun& run) {
   }
   TextTable rows{{"NEVER_RAN", "STATE", "REASON", "FIRST_JOB"}};
   if (by_reason.empty()) return rows;
-  Scheduler scheduler(run.input.cluster, starting_now());
+  Scheduler scheduler(run.input.cluster, report.start);
   for (const auto& [reason, jobs] : by_reason) {
     const auto [first, count] = jobs;
     const WorkloadJob& job = workload.jobs[first];
@@ -163,7 +132,8 @@ TextTable notable_jobs_table(const SimulationReport& report) {
   for (JobIndex job = 0; job < workload.jobs.size(); ++job) {
     const SimTime now = wait(report.latest(), job).value_or(report.comparison ? never : 0);
     const SimTime before = report.comparison ? wait(report.runs[0], job).value_or(never) : 0;
-    if (now != before) ranked.emplace_back(-std::abs(now - before), job);
+    if (now != before && workload.counts(workload.jobs[job]))
+      ranked.emplace_back(-std::abs(now - before), job);
   }
   const auto shown =
       ranked.begin() + static_cast<std::ptrdiff_t>(std::min(ranked.size(), 2 * rows_at_each_end));

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "scheduler/queue/outcome.h"
-#include "scheduler/workload/workload.h"
+#include "scheduler/simulate/summary.h"
 
 namespace confc::scheduling {
 
@@ -20,7 +19,7 @@ struct Charts {
   using Series = std::vector<double>;  // the mean over each column's stretch of time
 
   std::size_t nodes_per_row = 1;
-  std::vector<Series> row_use;  // the share of each row's CPUs that jobs hold
+  std::vector<Series> row_use;  // the share that jobs hold of what is scarcest: CPUs, GPUs or memory
   std::vector<Series> row_off;  // the share of its nodes that are powered down
   Series queue_length;
   Series cpu_use;
@@ -30,7 +29,7 @@ struct Charts {
   std::array<std::size_t, wait_classes.size() + 1> waits{};
 };
 
-// Time runs from 0 to `end`.
-Charts chart(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome, SimTime end);
+Charts chart(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome,
+             const MeasuredTime& time);
 
 }  // namespace confc::scheduling

@@ -41,6 +41,7 @@ SimulationOutcome simulate(const Cluster& cluster, const Workload& workload,
   settings.boot_time = options.boot_time;
   settings.prolog_time = options.prolog_time;
   settings.epilog_time = options.epilog_time;
+  settings.counts_from = workload.counts_from;
   settings.has_singletons = options.prepare || has_singletons(workload);
   QueueEngine engine(scheduler, std::move(settings), options.factors);
 

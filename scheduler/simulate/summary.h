@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/queue/outcome.h"
@@ -13,6 +15,32 @@ namespace confc::scheduling {
 // From a job's submission to its first start; empty when it never started.
 std::optional<SimTime> wait_of(const WorkloadJob& job, const JobOutcome& outcome);
 
+// The one that it had, or else the one that it asked for; empty when there is neither.
+std::string_view partition_name(const Cluster& cluster, const Workload& workload, JobIndex job,
+                                const JobOutcome& outcome);
+
+// All are empty when no job started. A percentile is by nearest rank, so it is a wait that some job had.
+struct WaitFigures {
+  std::optional<double> mean;
+  std::optional<SimTime> median;
+  std::optional<SimTime> p95;
+};
+
+WaitFigures figures_of(std::vector<SimTime> waits);
+
+// The stretch of time over which use is measured.
+struct MeasuredTime {
+  SimTime begin = 0;
+  SimTime end = 0;
+
+  SimTime overlap(SimTime from, SimTime until) const {
+    return std::max<SimTime>(std::min(until, end) - std::max(from, begin), 0);
+  }
+};
+
+MeasuredTime measured_time(const Workload& workload, const SimulationOutcome& outcome);
+
+// Of the jobs that count.
 struct PartitionSummary {
   std::string name;
   std::size_t jobs = 0;
@@ -20,20 +48,23 @@ struct PartitionSummary {
   std::size_t timed_out = 0;
   std::size_t cancelled = 0;
   std::size_t preempted = 0;   // ended by preemption
+  std::size_t failed = 0;      // ended by an outage
   std::size_t never_ran = 0;   // rejected, or left waiting
   std::size_t unfinished = 0;  // left running
-  std::optional<SimTime> median_wait;
-  std::optional<SimTime> p95_wait;
+  WaitFigures waits;
   // The share of the partition's nodes that its own jobs held; empty where it has none of the resource.
   std::optional<double> cpu_use;
   std::optional<double> gpu_use;
   std::optional<double> memory_use;
   double cloud_node_hours = 0;
+
+  std::size_t cut_short() const { return timed_out + cancelled + preempted + failed; }
 };
 
 struct Summary {
   std::vector<PartitionSummary> partitions;
   PartitionSummary total;
+  MeasuredTime time;
 };
 
 Summary summarise(const Cluster& cluster, const Workload& workload, const SimulationOutcome& outcome);

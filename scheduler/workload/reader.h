@@ -1,18 +1,21 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "scheduler/job/jobs.h"
-#include "scheduler/workload/sacct.h"
-#include "scheduler/workload/swf.h"
+#include "compiler/schema/release.h"
+#include "scheduler/workload/format.h"
+#include "scheduler/workload/text_stream.h"
 #include "scheduler/workload/workload.h"
 
 namespace confc {
+
+class Cluster;
+class WorkloadBuilder;
 
 inline constexpr std::size_t max_workload_jobs = 10'000'000;
 
@@ -20,6 +23,11 @@ struct WorkloadOptions {
   Release release = newest_release;
   std::uint64_t max_array_size = 1001;  // a larger array stays one job, which admission rejects
   bool skip_bad = false;
+  // The one on which the jobs ran. Its names tell sacct's columns apart, and its nodes show --exclusive.
+  const Cluster* cluster = nullptr;
+  std::int64_t utc_offset = 0;  // of dates that name no zone
+  // How long it runs before its jobs count. With 0 all count, even those from before an export's window.
+  std::optional<SimTime> warm_up;
 };
 
 struct WorkloadWarning {
@@ -30,8 +38,10 @@ struct WorkloadWarning {
 
 // What was read, and what was left out.
 struct WorkloadReport {
-  std::string_view format;  // "jobs", "sacct" or "swf"
-  std::size_t steps = 0;    // of sacct, which are no jobs
+  std::string_view format;   // "jobs", "sacct" or "swf"
+  std::size_t steps = 0;     // of sacct, which are no jobs
+  std::size_t sizeless = 0;  // jobs of an SWF log that ended before they had a size
+  std::size_t repeated = 0;  // jobs that overlapping exports both have
   std::size_t bad_count = 0;
   std::vector<Error> first_bad;
   std::vector<WorkloadWarning> warnings;
@@ -42,35 +52,27 @@ struct ReadWorkload {
   WorkloadReport report;
 };
 
-// Reads a jobs file, sacct's output or the Standard Workload Format, whichever the text begins as.
+// Reads a jobs file, sacct's output or the Standard Workload Format, whichever the file begins as.
 class WorkloadReader {
  public:
   WorkloadReader(const FileSystem& files, std::string path, const WorkloadOptions& options);
+  ~WorkloadReader();
 
-  // Takes whole lines, in as many pieces as suits the caller.
-  Result<void> add(std::string_view text);
+  // Takes the file's bytes, in as many pieces as suits the caller.
+  Result<void> add(std::string_view bytes);
   Result<ReadWorkload> finish();
 
  private:
-  Result<void> add_line(std::string_view line);
-  Result<void> detect_format(std::string_view line);
-  Result<std::optional<WorkloadRecord>> read_record(std::string_view line);
-  Result<void> add_record(WorkloadRecord& record);
-  std::uint32_t kind_of(const JobRequest& request);
-  void warn(const std::string& text);
+  Result<void> add_text(std::string_view text);
+  Result<void> begin();
   Error here(Error error) const;
 
-  JobReader jobs_;
+  const FileSystem& files_;
   std::string path_;
-  WorkloadOptions options_;
-  int line_ = 0;
-  std::optional<SacctFormat> sacct_;
-  std::optional<SwfFormat> swf_;
-  std::map<std::vector<Resources>, std::uint32_t> components_;
-  std::map<JobOwner, std::uint32_t> owners_;
-  std::map<JobKind, std::uint32_t> kinds_;
-  Workload workload_;
-  WorkloadReport report_;
+  TextStream text_;
+  std::string opening_;  // until it is long enough to tell the format
+  std::unique_ptr<WorkloadBuilder> builder_;
+  std::unique_ptr<TextFormat> format_;
 };
 
 }  // namespace confc

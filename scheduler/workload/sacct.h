@@ -1,26 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <memory>
 #include <string_view>
-#include <vector>
 
-#include "compiler/source/result.h"
-#include "scheduler/workload/record.h"
+#include "scheduler/workload/format.h"
 
 namespace confc {
 
-// Reads the output of `sacct --parsable2`. Times are seconds since 1970.
-class SacctFormat {
- public:
-  static bool is_header(std::string_view line);
-  static Result<SacctFormat> from_header(std::string_view line);
+class WorkloadBuilder;
 
-  // Empty for a job step.
-  Result<std::optional<WorkloadRecord>> read(std::string_view line) const;
+bool is_sacct_header(std::string_view line);
 
- private:
-  std::vector<std::string> columns_;  // in lower case
-};
+// Reads sacct's table, with any delimiter or none.
+std::unique_ptr<TextFormat> sacct_format(WorkloadBuilder& builder);
 
 }  // namespace confc

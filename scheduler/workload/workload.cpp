@@ -17,6 +17,7 @@ JobRequest Workload::request_of(const WorkloadJob& job) const {
   const JobGroup& group = groups[job.group];
   JobRequest request{.components = components[kind.components],
                      .time_limit = kind.time_limit,
+                     .time_min = kind.time_min,
                      .dependencies = dependencies[group.dependencies],
                      .begin = static_cast<std::uint64_t>(job.begin - job.submit),
                      .hold = kind.hold,

@@ -21,6 +21,7 @@
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
 #include "scheduler/job/sbatch/sbatch.h"
+#include "scheduler/workload/events.h"
 #include "scheduler/workload/reader.h"
 
 namespace confc::fuzz {
@@ -119,6 +120,12 @@ void workload(std::string_view input) {
   if (reader.add(input)) static_cast<void>(reader.finish());
 }
 
+void node_events(std::string_view input) {
+  EventsFormat events(1000, 0);
+  if (!events.add(input) || !events.finish()) return;
+  for (const NodeOutage& outage : events.outages) require(outage.begin >= 0 && outage.begin < outage.end);
+}
+
 void known_hosts(std::string_view input) {
   remote::KnownHosts hosts;
   hosts.add(input);
@@ -148,6 +155,7 @@ std::span<const Target> targets() {
                                   Target{"sacctmgr-script", sacctmgr_script},
                                   Target{"sbatch", sbatch_options},
                                   Target{"workload", workload},
+                                  Target{"node-events", node_events},
                                   Target{"known-hosts", known_hosts},
                                   Target{"plan", plan},
                                   Target{"journal", journal}};

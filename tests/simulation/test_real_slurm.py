@@ -7,8 +7,6 @@ preemptions must be the same.
 import itertools
 import json
 import os
-import re
-from pathlib import Path
 
 from real_run import Fate, fates, play  # also puts the fleet's harness on the path
 
@@ -16,7 +14,6 @@ from harness import FleetTest, main, slurm_conf, wait_until
 from harness.case import slow, usually_on
 
 QUICK = "batch_sched_delay=0,sched_interval=1,bf_interval=1,bf_resolution=1"
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "simulation.md"
 SAME_MOMENT = 2  # seconds
 
 RESUME = """#!/bin/sh
@@ -247,7 +244,7 @@ class RealSlurmTest(FleetTest):
         self.assertEqual((ours[1].state, ours[2].start), ("timeout", 60))
 
     @slow
-    def test_the_documented_sacct_command_replays_what_happened(self):
+    def test_the_sacct_history_that_pull_saves_replays_what_happened(self):
         self.conf = conf("n[1-2]", "PartitionName=main Nodes=ALL Default=YES MaxTime=10",
                          AccountingStorageType="accounting_storage/slurmdbd", AccountingStorageHost="db")
         fleet = self.boot("ctl,n[1-2],db")
@@ -260,9 +257,17 @@ class RealSlurmTest(FleetTest):
                 "at=3 runs=1 -n1 -t 60 -a 1-3"]
         play(fleet, jobs, lambda second: self.jobs_at(second, jobs))
         real = fates(fleet)
-        command = re.search(r"(?s)```sh\n(SLURM_TIME_FORMAT.*?) >month.txt", MANUAL.read_text())[1]
-        wait_until(lambda: fleet.slurm(command).count("COMPLETED") == 2, "sacct has the jobs")
-        ours = {job["job"]: job for job in self.simulate(fleet.slurm(command).splitlines())["jobs"]}
+        wait_until(lambda: fleet.slurm("sacct -X").count("COMPLETED") == 2, "sacct has the jobs")
+        fleet.slurm("scontrol update NodeName=n2 State=DOWN Reason='a|b'")
+        wait_until(lambda: "n2" in fleet.slurm("sacctmgr show event"), "sacctmgr has the outage")
+        self.assert_status(fleet.confc("pull", "--controller", "ctl", "-o", "site", "--history", "30d"), 0)
+        done = fleet.confc("simulate", "site", "--jobs", "site/history/jobs.txt", "--format=json",
+                           "--events", "site/history/events.txt")
+        self.assert_status(done, 0)
+        replay = json.loads(done.stdout)
+        self.assertGreaterEqual(replay["workload"]["outages"], 1)
+        self.assertEqual(replay["calibration"]["total"]["jobs"], 2)
+        ours = {job["job"]: job for job in replay["jobs"]}
         self.assertEqual(list(ours), ["1", "2", "3", "4_1", "4_2", "4_3"])
         self.assertEqual(ours["1"]["name"], "a|b")
         for job in 1, 2, 3:

@@ -49,7 +49,9 @@ SITE = EXAMPLE | {
     "rendered/slurm.conf": EXAMPLE["slurm.conf"],
     "typical-jobs.txt": EXAMPLE["jobs.txt"],
     "now.json": (ROOT / "examples/snapshot.json").read_text(),
-    "month.txt": "JobID|Partition|Submit|Elapsed|NNodes\n1|cpu_queue|1800000000|00:10:00|2\n",
+    "month.txt": "JobID|Partition|Submit|Elapsed|NNodes\n1|cpu_queue|1800000000|00:10:00|2\n"
+                 "2|gpu_queue|1801000000|00:10:00|2\n",
+    "events.txt": "NodeName|TimeStart|TimeEnd|State\ncpu01|1800000000|1800000300|DOWN\n",
     "train.sbatch": "#!/bin/sh\n#SBATCH -p gpu_queue -N2\nsrun train\n",
     **{name: (ROOT / "examples/google" / name).read_text() for name in ("blueprint.yaml", "director.json")},
     "slurm-cluster.yaml": "resources:\n- name: g1\n  properties: {cluster_name: g1, max_node_count: 10, "
@@ -61,7 +63,7 @@ OWN_SITES = {TUTORIAL: {".confc.yaml": "slurm_version: 22.05\n"}}
 
 # By their start, the commands that cannot run here.
 NOT_RUN = {
-    "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct": "it needs a month of accounting data",
+    "confc pull --controller head -o site --history": "it needs Slurm; simulation/test_real_slurm.py runs it",
     "confc snapshot": "it needs Slurm; fleet/test_live_queue.py runs it",
     "confc why 11 --controller": "it needs Slurm; fleet/test_live_queue.py runs it",
 }

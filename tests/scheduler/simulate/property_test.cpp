@@ -150,8 +150,8 @@ TEST(SimulationSummary, CountsWaitsAndUse) {
   EXPECT_EQ(summary.jobs, 4U);
   EXPECT_EQ(summary.completed, 3U);
   EXPECT_EQ(summary.never_ran, 1U);
-  EXPECT_EQ(summary.median_wait, 100);
-  EXPECT_EQ(summary.p95_wait, 200);
+  EXPECT_EQ(summary.waits.median, 100);
+  EXPECT_EQ(summary.waits.p95, 200);
   EXPECT_DOUBLE_EQ(*summary.cpu_use, 500.0 / 600);
   EXPECT_EQ(summary.gpu_use, std::nullopt);
 }

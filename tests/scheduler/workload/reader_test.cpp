@@ -2,34 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/scheduler/workloads.h"
+
 namespace confc {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-Result<ReadWorkload> try_workload(std::string_view text, bool skip_bad = false) {
-  const MemoryFileSystem files({});
-  WorkloadReader reader(files, "w", {.skip_bad = skip_bad});
-  return reader.add(text).and_then([&] { return reader.finish(); });
-}
-
-Workload workload_in(std::string_view text) {
-  auto read = try_workload(text);
-  EXPECT_TRUE(read) << to_string(read.error());
-  return std::move(read.value().workload);
-}
-
-std::string workload_error(std::string_view text) {
-  const auto read = try_workload(text);
-  return read ? "" : to_string(read.error());
-}
-
-std::vector<std::string_view> job_ids(const Workload& workload) {
-  std::vector<std::string_view> ids;
-  for (const WorkloadJob& job : workload.jobs) ids.push_back(workload.texts[job.id]);
-  return ids;
-}
 
 TEST(JobsFile, NumbersJobsExpandsArraysAndSharesKinds) {
   const Workload workload =
@@ -44,11 +23,47 @@ TEST(JobsFile, NumbersJobsExpandsArraysAndSharesKinds) {
 TEST(JobsFile, SkipsBadRecordsOnlyWhenAskedAndCountsThem) {
   constexpr std::string_view text = "-n 1\nruns=x -n 1\n-n 3\n";
   EXPECT_THAT(workload_error(text), testing::StartsWith("w:2:"));
-  const auto read = try_workload(text, true);
+  const auto read = try_workload(text, {.skip_bad = true});
   EXPECT_THAT(job_ids(read->workload), ElementsAre("1", "3"));
   EXPECT_EQ(read->report.bad_count, 1U);
   EXPECT_EQ(read->report.first_bad.at(0).line, 2);
-  EXPECT_FALSE(try_workload("nothing good\n", true));
+  EXPECT_FALSE(try_workload("nothing good\n", {.skip_bad = true}));
+}
+
+TEST(JobsFile, ARepeatedLineHasItsOwnTimes) {
+  const Workload workload = workload_in(
+      "at=1 runs=2 -n2 -J a --uid=ann\nat=3 cancel=9 -n2 -J a --uid=ann\nat=4 AT=6 -n2\nat=5 AT=6 -n2\n");
+  EXPECT_EQ(workload.jobs[1].submit, 3);
+  EXPECT_EQ(workload.jobs[1].runs, never);
+  EXPECT_EQ(workload.jobs[1].cancel, 9);
+  EXPECT_EQ(workload.request_of(workload.jobs[1]).name, "a");
+  EXPECT_EQ(workload.jobs[3].submit, 6);
+  EXPECT_THAT(workload_error("-n2\nat=5 cancel=1 -n2\n"), HasSubstr("w:2:"));
+}
+
+TEST(JobsFile, LinesThatDifferOnlyInNamesKeepTheirOwn) {
+  const Workload workload = workload_in(
+      "--uid=ann -A a -q x -J one\n--uid=bob -A b -q y -J two\n--comment --uid=cy\n-J a -J b\n-J 'c d' "
+      "--uid=@\n");
+  EXPECT_EQ(workload.request_of(workload.jobs[1]).owner, (JobOwner{"bob", "b", "y"}));
+  EXPECT_EQ(workload.request_of(workload.jobs[1]).name, "two");
+  EXPECT_EQ(workload.request_of(workload.jobs[2]).owner.user, "");
+  EXPECT_EQ(workload.request_of(workload.jobs[3]).name, "b");
+  EXPECT_EQ(workload.request_of(workload.jobs[4]).name, "c d");
+}
+
+TEST(WorkloadFile, MayBeGzippedAndComeInAnyPieces) {
+  using namespace std::string_literals;
+  const std::string packed =
+      "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\xd3\xcd\x33\xe2\x02\x00\xba\xf3\xf0\x3c\x04\x00\x00\x00"s;
+  const MemoryFileSystem files({});
+  WorkloadReader reader(files, "w", {});
+  for (const char& byte : packed + packed) ASSERT_TRUE(reader.add({&byte, 1}));
+  EXPECT_THAT(job_ids(reader.finish().value().workload), ElementsAre("1", "2"));
+  EXPECT_THAT(workload_error(packed.substr(0, packed.size() - 3)),
+              HasSubstr("w: the compressed file is cut short"));
+  EXPECT_THAT(workload_error(packed + "rubbish"), HasSubstr("cannot be unpacked"));
+  EXPECT_THAT(workload_error("BZh91AY"), HasSubstr("bzcat"));
 }
 
 TEST(Sacct, AJobHasAUserAnAccountAndAQos) {
@@ -95,7 +110,8 @@ TEST(Sacct, ReadsJobsThatNeverStartedOrEnded) {
   EXPECT_EQ(workload.jobs[1].cancel, 90);
   EXPECT_EQ(workload.jobs[2].runs, never);
   EXPECT_EQ(workload.jobs[4].begin, 25);
-  EXPECT_EQ(workload.jobs[4].runs, 86405);
+  EXPECT_EQ(workload.jobs[4].runs, 2 * 86405);
+  EXPECT_TRUE(workload.request_of(workload.jobs[2]).hold);
 }
 
 TEST(Sacct, WarnsWhenItMustGuessTheCpus) {
@@ -130,6 +146,17 @@ TEST(Swf, ReadsRecords) {
   EXPECT_EQ(workload.resources_of(1).tasks, 2U);
   EXPECT_EQ(workload.jobs[1].cancel, 29);
   EXPECT_EQ(workload.request_of(workload.jobs[1]).dependencies.all.at(0).job, 1U);
+}
+
+TEST(Swf, CountsJobsWithoutASizeAndKnowsRealStarts) {
+  const auto read = try_workload(
+      "; UnixStartTime: 1000\n1 5 3 0 -1 -1 -1 -1 90 -1 5 7 1 1 1 1 -1 -1\n"
+      "2 9 20 4 2 -1 -1 -1 -1 -1 1 7 1 1 1 1 1 0\n");
+  ASSERT_THAT(job_ids(read.value().workload), ElementsAre("2"));
+  EXPECT_EQ(read->report.sizeless, 1U);
+  EXPECT_EQ(read->workload.epoch, 1000);
+  EXPECT_EQ(read->workload.jobs[0].real_start, 29);
+  EXPECT_EQ(read->workload.groups[0].dependencies, 0U);
 }
 
 TEST(Swf, NamesWhatIsWrong) {

@@ -1,0 +1,58 @@
+#include "cli/memory.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <new>
+#include <string_view>
+#include <system_error>
+
+#include <unistd.h>
+
+#include "cli/command.h"
+
+namespace confc::cli {
+namespace {
+
+std::terminate_handler usual_termination = nullptr;
+
+[[noreturn]] void exit_once(std::string_view message) {
+  static std::atomic_flag is_exiting;
+  while (is_exiting.test_and_set()) pause();
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  std::_Exit(static_cast<int>(Exit::bad_input));
+}
+
+[[noreturn]] void exit_without_memory() {
+  exit_once("confc: error: out of memory\n  Give it more (see `ulimit -v`), or less input at a time.\n");
+}
+
+// A thread's stack is memory too, and TBB has an allocator of its own. Neither asks the handler of `new`.
+[[noreturn]] void terminate_or_exit() {
+  constexpr std::string_view no_thread =
+      "confc: error: out of memory or processes: a thread cannot be started\n  See `ulimit -v` and `ulimit "
+      "-u`.\n";
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    exit_without_memory();
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::resource_unavailable_try_again) exit_once(no_thread);
+    if (error.code() == std::errc::not_enough_memory) exit_without_memory();
+  } catch (const std::exception& error) {
+    if (std::string_view(error.what()).starts_with("pthread_create")) exit_once(no_thread);
+  } catch (...) {
+    usual_termination();
+  }
+  usual_termination();
+  std::abort();
+}
+
+}  // namespace
+
+void exit_when_memory_runs_out() {
+  std::set_new_handler(exit_without_memory);
+  usual_termination = std::set_terminate(terminate_or_exit);
+}
+
+}  // namespace confc::cli
