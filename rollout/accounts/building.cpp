@@ -9,6 +9,7 @@
 #include "compiler/source/text.h"
 #include "rollout/accounts/default_qos.h"
 #include "rollout/accounts/members.h"
+#include "rollout/accounts/preemption.h"
 
 namespace confc::rollout {
 namespace {
@@ -16,32 +17,18 @@ namespace {
 using Words = std::vector<std::string>;
 
 void add_qos_commands(const Accounting& now, const Accounting& wanted, AccountsCommands& commands) {
-  AccountsCommands narrowing;
-  AccountsCommands widening;
   for (const accounting::Qos& qos : wanted.qos) {
     const accounting::Qos* old = now.find_qos(qos.name);
     const AttributeValues before = old != nullptr ? old->values : AttributeValues{};
     const Words settings =
         settings_between(before, qos.values, accounting::Entity::qos, {Attribute::preempt});
-    const Words modify{"modify", "qos", "where", "name=" + qos.name, "set"};
     const AccountsScope touched{.qos = {qos.name}};
     if (old == nullptr) {
       commands.push_back(sacctmgr({"add", "qos", "name=" + qos.name}, settings, touched));
     } else if (!settings.empty()) {
-      commands.push_back(sacctmgr(modify, settings, touched));
+      commands.push_back(sacctmgr({"modify", "qos", "where", "name=" + qos.name, "set"}, settings, touched));
     }
-    // slurmdbd refuses a loop of preemption, so every right that goes does so before any comes.
-    const NameList& victims = qos.values.names(Attribute::preempt);
-    NameList spared;
-    std::ranges::set_difference(before.names(Attribute::preempt), victims, std::back_inserter(spared));
-    // After an empty `Preempt=`, slurmdbd 22.05 takes any right to preempt that QOS for a loop.
-    if (!spared.empty())
-      narrowing.push_back(sacctmgr(modify, Words{"Preempt=-" + join(spared, ",-")}, touched));
-    if (!std::ranges::includes(before.names(Attribute::preempt), victims))
-      widening.push_back(sacctmgr(modify, Words{"Preempt=" + join(victims)}, touched));
   }
-  std::ranges::move(narrowing, std::back_inserter(commands));
-  std::ranges::move(widening, std::back_inserter(commands));
 }
 
 // Changes the accounts' own associations from one waypoint to the next.
@@ -207,9 +194,10 @@ void add_user_commands(const Accounting& now, const Accounting& wanted, Accounts
 
 }  // namespace
 
-AccountsCommands building_commands(const Accounting& now, const Accounting& wanted, bool by_detour) {
+AccountsCommands building_commands(const Accounting& now, const Accounting& wanted, Refusals refusals) {
   AccountsCommands commands;
   add_qos_commands(now, wanted, commands);
+  add_preempt_commands(now, wanted, refusals.preemption_loop, commands);
   if (now.associations.empty()) {
     if (wanted.associations.empty()) return commands;
     commands.push_back(sacctmgr({"add", "cluster", "name=" + wanted.cluster}, {},
@@ -220,7 +208,7 @@ AccountsCommands building_commands(const Accounting& now, const Accounting& want
   const Accounting* from = &now;
   for (const Waypoint& to : way) {
     if (to.from_the_bottom) add_member_commands(*from, to.accounting, commands);
-    AccountMover(*from, to, by_detour, commands).move();
+    AccountMover(*from, to, refusals.default_qos, commands).move();
     if (!to.from_the_bottom) add_member_commands(*from, to.accounting, commands);
     from = &to.accounting;
   }

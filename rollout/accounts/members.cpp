@@ -39,11 +39,20 @@ MemberChanges setting_by_setting(const MemberChanges& changes) {
   return parts;
 }
 
+// slurmdbd works out what an association inherits each time that a command changes it. The command itself,
+// with its commit and the message to slurmctld, takes as long as this many of those.
+std::size_t cost_of(const AccountsCommands& commands) {
+  constexpr std::size_t associations_per_command = 25;
+  std::size_t cost = commands.size() * associations_per_command;
+  for (const AccountsCommand& command : commands) cost += command.touches.associations.size();
+  return cost;
+}
+
 // Several commands for one association leave it half-made for a moment, so they must save much.
-AccountsCommands fewer(AccountsCommands whole, AccountsCommands by_setting) {
+AccountsCommands quicker(AccountsCommands whole, AccountsCommands in_parts) {
   constexpr std::size_t few = 10;
-  return whole.size() > few && by_setting.size() * 2 <= whole.size() ? std::move(by_setting)
-                                                                     : std::move(whole);
+  return whole.size() > few && cost_of(in_parts) * 3 <= cost_of(whole) * 2 ? std::move(in_parts)
+                                                                           : std::move(whole);
 }
 
 class MemberBatcher {
@@ -74,11 +83,11 @@ class MemberBatcher {
     }
     AccountsCommands in_two_steps = add_as_they_are(bare);
     std::ranges::move(modify(rest), std::back_inserter(in_two_steps));
-    return fewer(add_as_they_are(changes), std::move(in_two_steps));
+    return quicker(add_as_they_are(changes), std::move(in_two_steps));
   }
 
   AccountsCommands modify(const MemberChanges& changes) const {
-    return fewer(modify_as_they_are(changes), modify_as_they_are(setting_by_setting(changes)));
+    return quicker(modify_as_they_are(changes), modify_as_they_are(setting_by_setting(changes)));
   }
 
  private:

@@ -265,6 +265,16 @@ class ManyStatesTest(AccountsTest):
         self.pairs([0])
 
     @slow
+    def test_a_qos_may_preempt_those_whose_lists_were_emptied_or_read_at_the_start(self):
+        fleet = self.start()
+        mid = "QOS - 'mid':Preempt='normal'\n"
+        self.roll_out(accounts_file(f"QOS - 'low':Preempt='normal'\n{mid}", ""))
+        fleet.restart_slurmdbd("ctl")
+        self.roll_out(accounts_file(f"QOS - 'low'\n{mid}QOS - 'top':Preempt='low,mid'\n", ""))
+        self.assertEqual(sorted(fleet.slurm("sacctmgr -nP show qos format=Name,Preempt").split()),
+                         ["low|", "mid|normal", "normal|", "top|low,mid"])
+
+    @slow
     def test_more_of_them(self):
         self.pairs(range(1, int(os.environ.get("CONFC_SEEDS", 6))))
 

@@ -107,7 +107,7 @@ class AccountsSetter {
   Result<AccountsCommands> next_commands() {
     const AccountsState& part = *operation_.goal;
     const Accounting goal = whole_goal(part);
-    AccountsCommands commands = building_commands(database_.accounting, goal, default_refused_);
+    AccountsCommands commands = building_commands(database_.accounting, goal, refusals_);
     if (!commands.empty()) return commands;
     commands = reservation_commands(reservations_, edit_.scope.reservations, part.reservations);
     AccountsScope leaving;
@@ -197,7 +197,8 @@ class AccountsSetter {
 
   void note(const AccountsCommand& command, const Answer& answer) {
     lost_daemon_ = lost_daemon_ || has_lost_daemon(answer);
-    default_refused_ = default_refused_ || icontains(answer.text, "access to their default qos");
+    refusals_.default_qos |= icontains(answer.text, "access to their default qos");
+    refusals_.preemption_loop |= icontains(answer.text, "preemption loop");
     if (!complaint_.empty() || !sounds_like_failure(answer)) return;
     std::vector<std::string> words = command.words;
     std::erase(words, "--immediate");
@@ -215,7 +216,7 @@ class AccountsSetter {
   std::map<std::vector<std::vector<std::string>>, int> tried_;
   std::string complaint_;  // the first of the last round
   bool lost_daemon_ = false;
-  bool default_refused_ = false;
+  Refusals refusals_;
   bool removal_failed_ = false;  // if any is still to do
 };
 

@@ -100,6 +100,7 @@ TEST(AccountsRollout, RandomStatesGoFromOneToTheOtherAndBack) {
     const std::string one = RandomAccounts(random).text();
     const std::string other = RandomAccounts(random).text();
     FakeFleet fleet = accounted_fleet(one);
+    if (seed % 2 == 1) fleet.database->misread_lists.emplace();
     const rollout::Outcome outcome = carry_out(fleet, plan_for(fleet, accounts_intent(other, pruning)));
     const auto story = [&] {
       return fmt::format("seed {}\n{}\n{}\n{}\n\n{}", seed, one, other, join(fleet.database->changes, "\n"),
@@ -112,6 +113,22 @@ TEST(AccountsRollout, RandomStatesGoFromOneToTheOtherAndBack) {
     ASSERT_THAT(carry_out(fleet, plan_for(fleet, back)).problems, IsEmpty()) << story();
     ASSERT_THAT(departures(fleet, one), IsEmpty()) << story();
   }
+}
+
+TEST(AccountsRollout, ALoopThatSlurmdbdImaginesIsClearedByGivingTheListsBelowAgain) {
+  FakeFleet fleet = accounted_fleet(
+      accounts_file("QOS - 'low':Preempt='normal'\nQOS - 'mid':Preempt='normal'\nQOS - 'top'\n", ""));
+  fleet.database->misread_lists = std::set<std::string>{"low", "mid"};
+  const std::string wanted =
+      accounts_file("QOS - 'low'\nQOS - 'mid':Preempt='normal'\nQOS - 'top':Preempt='low,mid'\n", "");
+  EXPECT_THAT(carry_out(fleet, plan_for(fleet, accounts_intent(wanted))).problems, IsEmpty());
+  EXPECT_THAT(departures(fleet, wanted), IsEmpty());
+  const auto set = [](const std::string& qos, const std::string& list) {
+    return "modify qos where name=" + qos + " set Preempt=" + list;
+  };
+  EXPECT_THAT(fleet.database->changes,
+              ElementsAre(set("low", ""), set("top", "low,mid"), set("low", "-low"), set("normal", "-normal"),
+                          set("mid", "normal"), set("top", "low,mid")));
 }
 
 const std::string old_accounts =

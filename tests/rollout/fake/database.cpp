@@ -40,7 +40,7 @@ NameList merged_qos(NameList own, const NameList& given) {
 class FakeTransaction {
  public:
   FakeTransaction(const FakeDatabase& database, std::span<const std::string> words)
-      : state(database.accounting), tres_(database.tres) {
+      : state(database.accounting), misread_lists(database.misread_lists), tres_(database.tres) {
     for (const std::string& word : words.subspan(2)) {
       const std::size_t sign = word.find('=');
       if (sign != std::string::npos) given_[word.substr(0, sign)] = word.substr(sign + 1);
@@ -59,6 +59,7 @@ class FakeTransaction {
   }
 
   Accounting state;
+  std::optional<std::set<std::string>> misread_lists;
   std::string refusal;
 
  private:
@@ -74,6 +75,10 @@ class FakeTransaction {
           if (!lists(tres_, amount.name)) refusal = "no TRES " + amount.name;
         }
         values.set(attribute, amounts);
+      } else if (attribute == Attribute::preempt && given->second.starts_with('-')) {
+        NameList victims = values.names(attribute);
+        for (const std::string& name : list_in(given->second)) std::erase(victims, name.substr(1));
+        values.set(attribute, victims);
       } else if (attribute == Attribute::qos || attribute == Attribute::preempt) {
         values.set(attribute, merged_qos(values.names(attribute), list_in(given->second)));
       } else if (!values.read(attribute, given->second)) {
@@ -82,8 +87,21 @@ class FakeTransaction {
     }
   }
 
+  void misread(const std::string& name, const std::string& list) {
+    const bool is_edit = list.starts_with('-') || list.starts_with('+');
+    const bool was_empty = state.find_qos(name)->values.names(Attribute::preempt).empty();
+    misread_lists->erase(name);
+    if (list.empty() || (is_edit && !was_empty)) misread_lists->insert(name);
+    for (const std::string& victim : is_edit ? NameList{} : list_in(list)) {
+      for (const std::string& other : *misread_lists) {
+        if (victim == other || preempts(victim, other, 0)) refusal = "QOS Preemption loop detected";
+      }
+    }
+  }
+
   void on_qos(const std::string& verb, const std::string& name) {
     if (verb == "add") state.qos.push_back({name});
+    if (misread_lists && given_.contains("Preempt")) misread(name, given_["Preempt"]);
     for (accounting::Qos& qos : state.qos) {
       if (qos.name == name) set(qos.values, Entity::qos);
     }
@@ -283,6 +301,7 @@ remote::Answer FakeDatabase::command(std::vector<std::string> words) {
   FakeTransaction transaction(*this, words);
   if (transaction.refusal.empty()) {
     accounting = std::move(transaction.state);
+    misread_lists = std::move(transaction.misread_lists);
   } else {
     refused.push_back(changes.back() + ": " + transaction.refusal);
   }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,8 @@ struct FakeDatabase {
   std::vector<std::string> changes;            // every command but `show`
   std::vector<std::string> refused;
   bool down = false;
+  // With a value it is 22.05, which sees a loop when it follows the Preempt list of one of these QOS.
+  std::optional<std::set<std::string>> misread_lists;
 
  private:
   std::string show(const std::string& entity, const std::string& columns) const;
