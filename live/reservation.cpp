@@ -21,6 +21,16 @@ constexpr std::array plain_reservation_fields{
     accounting::Attribute::allowed_qos,    accounting::Attribute::allowed_partitions,
     accounting::Attribute::max_start_delay};
 
+// Of "cpu=4,gres/gpu:a100=1,gres/gpu=1", what was asked for: gres/gpu:a100=1.
+std::string reserved_gres(std::string_view tres) {
+  std::vector<std::string> items;
+  for (const std::string_view item : split(tres)) {
+    const std::string typed = fmt::format("{}:", item.substr(0, item.find('=')));
+    if (item.starts_with("gres/") && tres.find(typed) == std::string_view::npos) items.emplace_back(item);
+  }
+  return join(items);
+}
+
 Result<ShownReservation> shown_reservation(const ScontrolRecord& record) {
   using accounting::Attribute;
   ShownReservation shown{.settings = {.name = record.name()},
@@ -44,6 +54,7 @@ Result<ShownReservation> shown_reservation(const ScontrolRecord& record) {
   std::string licenses(record.field("Licenses"));
   std::ranges::replace(licenses, '=', ':');
   read(Attribute::licenses, licenses);
+  read(Attribute::tres, reserved_gres(record.field("TRES")));
   if (record.free_text().starts_with("Comment="))
     values.set(Attribute::reservation_comment, record.free_text().substr(8));
 

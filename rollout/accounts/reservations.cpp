@@ -90,6 +90,17 @@ std::map<std::string, std::uint64_t> licenses_of(const AttributeValues& values) 
   return counts;
 }
 
+accounting::TresAmounts gres_in_all(const AttributeValues& values, std::uint64_t nodes) {
+  accounting::TresAmounts all;
+  for (const Attribute attribute : {Attribute::tres, Attribute::tres_per_node}) {
+    for (const auto& [name, count] : values.tres(attribute)) {
+      if (name.starts_with("gres/"))
+        set_amount(all, name, attribute == Attribute::tres ? count : count * nodes);
+    }
+  }
+  return all;
+}
+
 bool same_nodes(const Reservation& declared, const ShownReservation& shown) {
   const AttributeValues& values = declared.values;
   const AttributeValues& live = shown.settings.values;
@@ -99,6 +110,7 @@ bool same_nodes(const Reservation& declared, const ShownReservation& shown) {
   const auto cores = values.number(Attribute::core_count);
   const bool by_tres = values.has(Attribute::tres) || values.has(Attribute::tres_per_node);
   if (count && *count != shown.node_count) return false;
+  if (gres_in_all(values, shown.node_count) != gres_in_all(live, shown.node_count)) return false;
   // With named nodes, some releases take the count for each of them.
   if (cores && *cores != shown.core_count && *cores * shown.node_count != shown.core_count) return false;
   if (!cores && !by_tres && live.has(Attribute::core_count)) return false;

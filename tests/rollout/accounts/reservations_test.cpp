@@ -51,6 +51,16 @@ TEST(ReservationChanges, WhatSlurmFillsInOrMovesOnIsNoDifference) {
               IsEmpty());
 }
 
+TEST(ReservationChanges, GpusAreComparedByTheirTotal) {
+  const std::string shown = next_monday + on_two_nodes +
+                            "Flags=SPEC_NODES NodeName=n1 CoreIDs=0-1 TRES=cpu=4,gres/gpu:a100=2,gres/gpu=2";
+  const std::string line = "StartTime=2027-03-08T08:00 Duration=120 Nodes=n[1-2] Users=root ";
+  EXPECT_THAT(commands_for(shown, line + "TRES=gres/gpu:a100=2"), IsEmpty());
+  EXPECT_THAT(commands_for(shown, line + "TRESPerNode=gres/gpu:a100=1"), IsEmpty());
+  EXPECT_THAT(commands_for(shown, line + "TRES=gres/gpu:a100=4"),
+              ElementsAre(testing::StartsWith("delete"), testing::HasSubstr("TRES=gres/gpu:a100=4")));
+}
+
 TEST(ReservationChanges, AStartInThePastIsBroughtForward) {
   EXPECT_THAT(commands_for("", "StartTime=2027-01-04T08:00 Duration=120 Nodes=n1 Users=root Flags=WEEKLY"),
               ElementsAre(testing::HasSubstr("StartTime=2027-03-08T08:00:00 Duration=2:00:00")));
