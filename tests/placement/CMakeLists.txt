@@ -1,8 +1,8 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # The trees take turns with two sets of families.
-set(families cores gpus limits linear sharing topology)
-set(next features gpus memory packing queue states)
+set(families cores gpus limits linear sharing topology mig)
+set(next features gpus memory packing queue states blocks)
 foreach(tree IN LISTS CONFC_SLURM_TREES)
   confc_slurm_test(placement "${tree}" compare.py LABEL differential COST 30
                    ARGS --confc $<TARGET_FILE:confc> --jobs 16 --min 100 --seeds 1 --family ${families})

@@ -8,6 +8,7 @@ Measures, each a share of the jobs that it applies to:
   limit    a job that a limit rejects has that limit's name in its reason
   terms    an accepted job has the same account and QOS, where there are accounts
   priority a waiting job in one partition has the same priority, under priority/multifactor with accounts
+  time     a script that runs has the same time limit
   nodes    a running job has the same nodes, with the same CPU count and memory on each
   ids      a running job has the same CPU ids and GRES indices on each node
 """
@@ -45,6 +46,11 @@ def ask_confc(args: argparse.Namespace, folder: Path) -> list[Json]:
     return json.loads(done.stdout)["jobs"]
 
 
+def minutes(limit: str) -> int | None:
+    found = re.fullmatch(r"(?:(\d+)-)?(\d+):(\d+):\d+", limit)
+    return (int(found[1] or 0) * 24 + int(found[2])) * 60 + int(found[3]) if found else None
+
+
 def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
     def held(job: Json, *fields: str) -> Json:
         return {node["name"]: [node.get(f) for f in fields] for node in job.get("nodes", [])}
@@ -64,6 +70,8 @@ def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
     yield "outcome", job, want["state"], got["state"]
     if want.get("qos") and want["state"] == got["state"] and "," not in str(want["qos"]):
         yield "terms", job, (want["account"] or "", want["qos"]), (got.get("account") or "", got.get("qos"))
+    if job.endswith(".sh") and want["state"] == got["state"] == "running":
+        yield "time", job, minutes(want["time_limit"]), got["time_limit"]
     if want["state"] == "pending":
         yield "reason", job, reason(want), reason(got)
         if has_priorities and "," not in want["partition"] and not re.search(r"--qos=\S+,", job):

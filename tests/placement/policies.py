@@ -66,6 +66,8 @@ class Site:
         self.reservations: dict[str, str] = {}
         self.extras = [""]  # Options that any job may get.
         self.qos_share = 0.3
+        self.gpus = ["[0-3]"]  # The ends of the lines of gres.conf.
+        self.gpu_share = 0.0  # Of jobs that go to the GPU partition beyond the usual few.
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -87,7 +89,11 @@ class Site:
         partition = self.pick("", "", "cpu", "cpu", "gpu", "debug", self.pick("cpu", "debug,cpu", "cpu,gpu"))
         size = self.pick("-n 1", "-n 1", "-n 2", "-n 4", "-c 8", "-n 12", "-N 2 --ntasks-per-node=4",
                          "-N 1-3", "-N 1 --exclusive", f"-N 2 -n {4 * self.cores}", "-n 4 --mem=24G")
-        if partition == "gpu":
+        if self.gpu_share and self.chance(self.gpu_share):
+            partition = "gpu"
+            size = self.pick("-n 1", "-n 1", "-n 1", "-c 2", "-c 2", "-c 9", "-N 2")
+            size += self.pick(" --gres=gpu:1", " --gres=gpu:1", " --gres=gpu:a100:1", " -G 2", "")
+        elif partition == "gpu":
             size = self.pick("-n 1", "-c 4", "-N 2")
             size += self.pick(" --gres=gpu:1", " --gres=gpu:a100:2", " -G 3")
         account = self.sometimes(0.5, *[member.account] * 9, self.pick("ghost", *PARENTS))
@@ -137,7 +143,7 @@ class Site:
         conf += [f"PartitionName={name} " + " ".join(f"{k}={v}" for k, v in keys.items() if v)
                  for name, keys in self.partitions.items()]
         files = {"slurm.conf": conf,
-                 "gres.conf": ["NodeName=g[1-2] Name=gpu Type=a100 File=/dev/nvidia[0-3]"],
+                 "gres.conf": [f"NodeName=g[1-2] Name=gpu Type=a100 File=/dev/nvidia{d}" for d in self.gpus],
                  "setup.sacctmgr": self.script(), "accounts.cfg": self.dump(),
                  "reservations.cfg": [f"ReservationName={n} {keys}" for n, keys in self.reservations.items()],
                  "jobs.txt": [self.job() for _ in range(jobs)]}
@@ -262,11 +268,29 @@ def reservations(s: Site) -> None:
         s.qos["long"]["Flags"] = "RequiresReservation"
 
 
+def reserved_gpus(s: Site) -> None:
+    """Reservations of some of a node's GPUs, which releases before 23.11 refuse."""
+    s.settings["AccountingStorageEnforce"] = s.pick("", "limits")
+    s.gpu_share = 0.85
+    s.gpus = s.pick(s.gpus, ["[0-1] Cores=0-7", "[2-3] Cores=8-15"],
+                    [f"{n} Cores={n // 2 * 8}-{n // 2 * 8 + 7}" for n in range(4)])
+    places = ["Nodes=g1 TRES=gres/gpu=2,cpu=6", "Nodes=g2 TRES=gres/gpu:a100=1,cpu=4",
+              "Nodes=g[1-2] TRES=gres/gpu=3", "PartitionName=gpu TRES=gres/gpu=1",
+              "PartitionName=gpu NodeCnt=2 TRESPerNode=gres/gpu=1",
+              "PartitionName=gpu NodeCnt=1 TRESPerNode=gres/gpu:a100=2,cpu=6", "NodeCnt=2 TRESPerNode=cpu=2"]
+    for name, place in zip("ab", s.random.sample(places, s.pick(1, 1, 2))):
+        start = s.pick("now", "now", "now", "now+1hours")
+        s.reservations[name] = (f"StartTime={start} Duration=600 Users=-cy {place} "
+                                + s.sometimes(0.2, "Flags=FLEX", "Flags=MAGNETIC"))
+        s.extras += [f"--reservation={name}", ""]
+
+
 def corners(s: Site) -> None:
     """Settings and options that few sites use, on top of one of the others."""
     s.pick(associations, qos, partition_qos, priority, reservations)(s)
     s.extras += [""] * 6 + ["-w c3", "-x c1", "--nice=-5", "--priority=5", "--mem=0", "--array=1-4%2",
-                            "--mem-per-cpu=3000", "--begin=now+1hour", "--reservation=ghost"]
+                            "--mem-per-cpu=3000", "--begin=now+1hour", "--reservation=ghost",
+                            "-w c1", "-w c2", "-t 90 --time-min=20"]
     if s.release >= "24.11":
         s.extras += ["--qos=low,high", "--qos=normal,long"]
     s.settings["SchedulerParameters"] = s.sometimes(0.25, "assoc_limit_stop")
@@ -293,7 +317,8 @@ def campus(s: Site) -> None:
 
 
 FAMILIES = {f.__name__.replace("_", "-"): f
-            for f in (associations, qos, partition_qos, access, priority, reservations, corners, campus)}
+            for f in (associations, qos, partition_qos, access, priority, reservations, reserved_gpus,
+                      corners, campus)}
 
 
 def generate(family: str, seed: int, jobs: int, release: str) -> dict[str, str]:

@@ -96,9 +96,9 @@ class Scenario:
             lines.append(" ".join([f"PartitionName=p{index} Nodes={g.names}",
                                    *filter(None, g.partition_keys)]))
         lines.append(" ".join(["PartitionName=all Nodes=ALL Default=YES", *filter(None, self.all_keys)]))
-        files = self.files | {"slurm.conf": lines + self.extra_lines,
-                              "jobs.txt": [self.job() for _ in range(min(jobs, self.most_jobs))]}
-        files["jobs.txt"] += [self.last_job] if self.last_job else []
+        queue = [self.job() for _ in range(min(jobs, self.most_jobs))]  # A job may add a script to `files`.
+        queue += [self.last_job] if self.last_job else []
+        files = self.files | {"slurm.conf": lines + self.extra_lines, "jobs.txt": queue}
         return {name: "\n".join(text) + "\n" for name, text in files.items()}
 
 

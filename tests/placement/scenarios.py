@@ -1,6 +1,7 @@
 """Seeded clusters and job lists. A name such as gpus-7 always gives the same files."""
 import hardware
 from scenario import Scenario, add_gpus, add_tree
+from scripts import scripts
 
 JOBS = 24
 
@@ -115,6 +116,19 @@ def queue(s: Scenario) -> None:
                                            "-t 20", "-L solver:2", "--array=1-3"))
 
 
+def partitions(s: Scenario) -> None:
+    """Jobs that name several partitions, of which some cannot take them."""
+    for group in s.groups:
+        group.count = s.random.randint(3, 5)
+        group.partition_keys += [s.sometimes(0.3, "PriorityTier=2"),
+                                 s.sometimes(0.5, "State=DOWN", "State=DOWN", "MaxTime=10", "MaxNodes=2")]
+    s.settings["EnforcePartLimits"] = s.sometimes(0.35, "ANY", "ALL")
+    s.options = [lambda g: s.pick(s.size(g), s.size(g), "-n 1", "-N 2 --exclusive", f"-N {g.count + 1}"),
+                 lambda g: s.sometimes(0.2, f"-w {g.prefix}{s.random.randint(1, g.count)}"),
+                 lambda _: s.sometimes(0.65, "-p p0,p1", "-p p1,p0", "-p all,p0", "-p p1,all"),
+                 lambda _: s.sometimes(0.4, "-t 20", "-t 20", "--array=1-2")]
+
+
 def states(s: Scenario) -> None:
     s.settings |= {"SuspendTime": "600", "SuspendProgram": "/bin/true", "ResumeProgram": "/bin/true"}
     s.groups[s.pick(0, 1)].node_keys.append("State=CLOUD")
@@ -135,7 +149,8 @@ def plugins(s: Scenario) -> None:
 
 
 FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gpus, bindings, limits, packing,
-                                    topology, layouts, queue, states, plugins, *hardware.FAMILIES)}
+                                    topology, layouts, queue, partitions, states, plugins, scripts,
+                                    *hardware.FAMILIES)}
 
 
 def generate(family: str, seed: int, jobs: int = JOBS) -> dict[str, str]:

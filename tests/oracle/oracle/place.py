@@ -124,7 +124,8 @@ def place(controller: Controller, jobs: list[str], people: People, reservations:
     results: list[Json] = []
     for options in jobs:
         uid, words = people.submission(options)
-        reply = controller.run("bin/sbatch", "--parsable", "--wrap=true", *words, uid=uid)
+        command = [] if words and words[-1].endswith(".sh") else ["--wrap=true"]
+        reply = controller.run("bin/sbatch", "--parsable", *command, *words, uid=uid)
         backfill |= ":" in words  # Only backfill starts a heterogeneous job.
         results.append({"options": options, "messages": reply.stderr.splitlines(), "state": "rejected"})
         if not reply.returncode and (job_id := re.match(r"\d+", reply.stdout)):
