@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::string_view job_marks = "123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 constexpr char unheld = '.';
+constexpr char held_earlier = '#';
 constexpr std::uint64_t most_gpus_drawn = 128;
 constexpr std::size_t longest_list = 200;
 
@@ -24,7 +26,7 @@ struct NodePicture {
 };
 
 void draw_mark(std::string& cells, std::size_t at, char mark) {
-  if (at < cells.size()) cells[at] = cells[at] == unheld ? mark : '+';
+  if (at < cells.size()) cells[at] = cells[at] == unheld || cells[at] == mark ? mark : '+';
 }
 
 void draw_share(const Scheduler& scheduler, const NodeShare& share, char mark, NodePicture& picture) {
@@ -51,6 +53,35 @@ std::string by_socket(const std::string& cores, std::size_t per_socket) {
   return join(sockets, "|");
 }
 
+// Adds a snapshot's jobs to the pictures. It gives the nodes that have only such jobs.
+std::set<NodeId> draw_earlier_jobs(Preview& preview, std::map<NodeId, NodePicture>& pictures) {
+  std::set<NodeId> others;
+  std::map<NodeId, std::size_t> counts;
+  for (const scheduling::RunningJob* job : preview.earlier_jobs()) {
+    for (const NodeShare& share : job->allocation.nodes) {
+      const auto picture = pictures.find(share.node);
+      if (picture == pictures.end()) {
+        others.insert(share.node);
+        continue;
+      }
+      NodeShare held = share;
+      if (job->suspended) held.cores.clear();
+      draw_share(preview.scheduler(), held, held_earlier, picture->second);
+      ++counts[share.node];
+    }
+  }
+  for (const auto& [node, count] : counts)
+    pictures[node].holders.push_back(fmt::format("{}={}", held_earlier, counted(count, "job")));
+  return others;
+}
+
+void print_node_list(std::ostream& out, const Cluster& cluster, std::string_view title,
+                     const std::vector<NodeId>& nodes) {
+  if (nodes.empty()) return;
+  const std::string list = cluster.fold(nodes);
+  out << title << (list.size() <= longest_list ? printable(list) : counted(nodes.size(), "node")) << '\n';
+}
+
 }  // namespace
 
 void print_node_map(std::ostream& out, Preview& preview) {
@@ -74,9 +105,10 @@ void print_node_map(std::ostream& out, Preview& preview) {
     }
   }
   if (pictures.empty()) {
-    out << "No node has a job.\n";
+    out << (preview.snapshot() ? "No node has one of these jobs.\n" : "No node has a job.\n");
     return;
   }
+  const std::set<NodeId> busy = draw_earlier_jobs(preview, pictures);
   const Cluster& cluster = preview.cluster();
   Rows rows{{"NODE", "CORES", "GPUS", "MEMORY", "JOBS"}};
   for (const auto& [node, picture] : pictures) {
@@ -88,13 +120,12 @@ void print_node_map(std::ostream& out, Preview& preview) {
   print_table(out, rows);
   std::vector<NodeId> empty;
   for (NodeId node = 0; node < cluster.nodes.size(); ++node) {
-    if (!pictures.contains(node)) empty.push_back(node);
+    if (!pictures.contains(node) && !busy.contains(node)) empty.push_back(node);
   }
-  out << "A mark is one core or GPU: . is free, + is shared, and | parts the sockets.\n";
-  if (empty.empty()) return;
-  const std::string list = cluster.fold(empty);
-  out << "Without a job: " << (list.size() <= longest_list ? printable(list) : counted(empty.size(), "node"))
-      << '\n';
+  out << "A mark is one core or GPU: . is free, " << (preview.snapshot() ? "# is in use already, " : "")
+      << "+ is shared, and | parts the sockets.\n";
+  print_node_list(out, cluster, "With only the snapshot's jobs: ", {busy.begin(), busy.end()});
+  print_node_list(out, cluster, "Without a job: ", empty);
 }
 
 }  // namespace confc::cli

@@ -23,6 +23,10 @@ std::vector<GivenJob> read_batch(const JobList& list, std::size_t first, Release
   return jobs;
 }
 
+bool lacks_its_time(const JobRequest& request, const Placement& placement) {
+  return placement.state == PlacementState::pending || placement.time_limit < request.time_limit.value_or(0);
+}
+
 }  // namespace
 
 Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapshot* snapshot,
@@ -67,11 +71,12 @@ void Preview::submit(const GivenJob& given) {
   if (given.submission) {
     const JobRequest& request = given.submission->request;
     if (snapshot_) renumber_dependencies(*requests_.emplace_back(request), *snapshot_, adopted_, first_);
-    placer_.submit(snapshot_ ? *requests_.back() : request);
+    const std::size_t number = placer_.submit(snapshot_ ? *requests_.back() : request);
     job.name = request.name;
     if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
-    job.doubts = &doubts_.of(*given.submission);
+    job.doubts = &doubts_.of(*given.submission,
+                             request.time_min && lacks_its_time(request, placer_.placements(number).back()));
   } else {
     job.refusal = std::make_unique<const Error>(given.submission.error());
     placer_.skip();
@@ -99,6 +104,14 @@ std::vector<std::string> Preview::labels(std::size_t job) const {
     labels.push_back(fmt::format("{}_[{}]", job + 1, tasks.ranges()));
   }
   return labels;
+}
+
+std::vector<const scheduling::RunningJob*> Preview::earlier_jobs() {
+  std::vector<const scheduling::RunningJob*> earlier;
+  for (const auto& [job, running] : placer_.engine().running_jobs().all()) {
+    if (placer_.engine().jobs()[job].submission < first_) earlier.push_back(&running);
+  }
+  return earlier;
 }
 
 std::vector<std::string> Preview::why(std::size_t job) {

@@ -134,6 +134,17 @@ BrokenLimit LimitChecks::for_good(const PartitionCandidate& job) const {
   return {};
 }
 
+BrokenLimit LimitChecks::by_name(const PartitionCandidate& job, std::string_view reason) const {
+  for (const auto* limits : {&job.charge->before_selection, &job.charge->after_selection}) {
+    for (const LimitInForce& limit : *limits) {
+      if (limit.reason() != reason) continue;
+      const LimitReading reading = limit.read(amounts_of(job, counts_on_idle(job)));
+      if (reading.is_broken) return {&limit, reading};
+    }
+  }
+  return {};
+}
+
 // Slurm splits each NodeName line into the nodes in use and the rest. A line with none in use stays as it is.
 Bits LimitChecks::nodes_to_avoid(const PartitionCandidate& job) const {
   if (!job.charge || !job.charge->node_cap) return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/accounting/cluster_policy.h"
@@ -33,6 +34,8 @@ class LimitChecks {
   BrokenLimit on_any_nodes(const PartitionCandidate& job) const;
   // One that the job breaks even with nothing else running.
   BrokenLimit for_good(const PartitionCandidate& job) const;
+  // One that it breaks now and that squeue calls so, though another may come first.
+  BrokenLimit by_name(const PartitionCandidate& job, std::string_view reason) const;
 
   // Where a limit counts the nodes of several jobs, Slurm prefers the nodes that these have already. This is
   // the others, or has size 0 when it has no preference.

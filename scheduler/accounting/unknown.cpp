@@ -19,11 +19,6 @@ bool has_accounts(const Cluster& cluster) { return cluster.plugins.slurmdbd && c
 void add_reservations(const accounting::Reservations& reservations, std::vector<std::string>& unknown) {
   for (const accounting::Reservation& reservation : reservations.all) {
     const accounting::AttributeValues& values = reservation.values;
-    const auto is_gres = [](const accounting::TresAmount& amount) {
-      return amount.name.starts_with("gres/");
-    };
-    if (std::ranges::any_of(values.tres(Attribute::tres), is_gres) || values.has(Attribute::tres_per_node))
-      unknown.push_back(fmt::format("the GRES or TRESPerNode of reservation {}", reservation.name));
     if (!parse_moment(values.text(Attribute::start_time), {}))
       unknown.push_back(fmt::format("reservation {}, whose StartTime is not understood", reservation.name));
   }

@@ -101,6 +101,8 @@ struct Demand : Size {
 
   mutable std::shared_ptr<SpanMemo> span_memo;  // only speeds up the next search
 
+  // Whether -w names a node that its partition lacks.
+  bool names_foreign_node() const { return goal.required && !rules->nodes.contains(*goal.required); }
   // How many of a core's CPUs the job can use.
   Count cpus_per_core(const NodeShape& shape) const;
   // The cores that it may have of an idle node.

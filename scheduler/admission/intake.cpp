@@ -37,6 +37,24 @@ std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool
          rules.tier;
 }
 
+std::optional<Breach> foreign_node_breach(const Demand& demand) {
+  if (!demand.names_foreign_node()) return std::nullopt;
+  return Breach{PendingReason::bad_constraints, "Requested nodes not in this partition",
+                fmt::format("-w names a node that `{}` does not have", demand.rules->partition->name)};
+}
+
+// With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
+void queue_where_nodes_lie_outside(AdmittedJob& job) {
+  const auto may_start = [](const PartitionCandidate& candidate) {
+    return candidate.barred == PendingReason::none || candidate.barred == PendingReason::partition_down;
+  };
+  if (std::ranges::none_of(job.candidates, may_start)) return;
+  for (PartitionCandidate& candidate : job.candidates) {
+    if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
+      candidate.barred = PendingReason::none;
+  }
+}
+
 }  // namespace
 
 Result<JobIntake::Reservations> JobIntake::reservations_named(const JobRequest& request) const {
@@ -179,6 +197,8 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
       breach = charge->forbidden;
       breach->reason = PendingReason::partition_config;
     }
+    if (!breach && enforcement != EnforcePartLimits::no && !option.is_attracted)
+      breach = foreign_node_breach(*option.application->demand);
     if (breach && is_refused(*breach, enforcement, request.leader(), job.candidates.empty()))
       return turn_away(breach->message, breach->detail);
 
@@ -256,12 +276,15 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
   if (request.hold) return {};
   const JobOption* hopeless = nullptr;
   bool has_hope = false;
+  bool ends_in_down_partition = false;
   for (std::size_t at = 0; at < options_.size() && !options_[at].is_attracted; ++at) {
     PartitionCandidate& candidate = job.candidates[at];
     const bool has_breach =
         candidate.barred != PendingReason::none && candidate.barred != PendingReason::partition_down;
     const bool can_choose = options_[at].application->can_choose;
-    if (!can_choose && !has_breach) candidate.barred = PendingReason::bad_constraints;
+    ends_in_down_partition = candidate.barred == PendingReason::partition_down;
+    if (!can_choose && candidate.barred == PendingReason::none)
+      candidate.barred = PendingReason::bad_constraints;
     if (has_breach && !is_tested_despite(site.policy, candidate.barred, options_.size())) continue;
     if (can_choose || is_stopped_before_nodes(candidate)) {
       has_hope = true;
@@ -269,7 +292,12 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
       hopeless = &options_[at];
     }
   }
-  if (!hopeless || has_hope) return {};
+  if (ends_in_down_partition && (options_.size() > 1 || site.policy.queues_anything_while_down))
+    has_hope = true;
+  if (!hopeless || has_hope) {
+    queue_where_nodes_lie_outside(job);
+    return {};
+  }
 
   // Where the job's terms are to blame, nothing that looks at its resources alone could say so.
   const Applications& plain = admission_.applications(*hopeless->application->demand->asked);

@@ -7,6 +7,7 @@
 #include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 #include "scheduler/select/topology.h"
+#include "scheduler/state/policy.h"
 
 namespace confc {
 namespace {
@@ -54,8 +55,10 @@ DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
   keeps_labels_apart_ = has_labels_ && icontains(when, "select") && !icontains(when, "noselect") &&
                         !icontains(when, "ondemandselect");
   changes_features_ = !config.value("NodeFeaturesPlugins").empty();
+  const scheduling::Policy policy = scheduling::policy_of(cluster.release());
   std::vector<bool> restricts_cores(cluster.nodes.size());
   for (const NodeGroup& group : cluster.groups) {
+    strands_tasks_ |= group.threads_per_core > 1 && policy.may_strand_gpu_tasks;
     if (group.settings.number("RestrictedCoresPerGPU").value_or(0) == 0) continue;
     for (const NodeId node : group.nodes) restricts_cores[node] = true;
   }
@@ -77,14 +80,25 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (keeps_labels_apart_ || (has_labels_ && has_label)) add_doubt(doubts, "MCS labels are not modelled");
   if (changes_features_ && (!asked.constraint.empty() || !asked.prefer.empty()))
     add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
+  const bool ties_gpus_to_tasks =
+      std::ranges::count(asked.gres, GresRequest::Per::task, &GresRequest::per) > 0;
+  if (asked.threads_per_core == 1U && ties_gpus_to_tasks && asked.cpus_per_task > 1U && strands_tasks_)
+    add_doubt(doubts,
+              "with one thread a core, --gpus-per-task and -c, Slurm may leave it waiting on an idle node");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
 }
 
-const Doubts& DoubtFinder::of(const Submission& submission) {
+const Doubts& DoubtFinder::of(const Submission& submission, bool lacks_its_time) {
   Doubts doubts;
+  const JobRequest& request = submission.request;
+  if (lacks_its_time && cluster_.plugins.scheduler == SchedulerPlugin::backfill && request.time_min &&
+      *request.time_min < request.time_limit.value_or(unlimited)) {
+    doubts.push_back(fmt::format("backfill may start it with less time, down to --time-min={}",
+                                 format_minutes(*request.time_min)));
+  }
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
-  for (const Resources& component : submission.request.components) add_for_component(component, doubts);
+  for (const Resources& component : request.components) add_for_component(component, doubts);
   if (doubts.empty()) return of_every_job_;
   doubts.insert(doubts.begin(), of_every_job_.begin(), of_every_job_.end());
   return *known_.insert(std::move(doubts)).first;

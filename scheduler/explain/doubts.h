@@ -18,7 +18,8 @@ class DoubtFinder {
   explicit DoubtFinder(const Cluster& cluster);
 
   // Each is a sentence without a capital or a full stop. The list lives as long as the finder.
-  const Doubts& of(const Submission& submission);
+  // `lacks_its_time` is for a job that waits, or that runs with less than its --time.
+  const Doubts& of(const Submission& submission, bool lacks_its_time = false);
 
  private:
   void add_for_component(const Resources& asked, Doubts& doubts) const;
@@ -27,6 +28,7 @@ class DoubtFinder {
   bool has_labels_ = false;
   bool keeps_labels_apart_ = false;  // also those of jobs that do not ask for it
   bool changes_features_ = false;
+  bool strands_tasks_ = false;
   Doubts of_every_job_;
   std::vector<Doubts> by_partition_;
   std::set<Doubts> known_;

@@ -8,6 +8,14 @@
 #include "scheduler/admission/limit_set.h"
 
 namespace confc::scheduling {
+namespace {
+
+std::string_view parts_named(const ReservationRules& reservation) {
+  if (reservation.has_whole_nodes()) return "";
+  return reservation.own.devices.empty() ? "cores of " : "cores and GRES of ";
+}
+
+}  // namespace
 
 std::optional<HoldingLimit> limit_holding(Scheduler& scheduler, const PartitionCandidate& job) {
   if (!job.charge) return std::nullopt;
@@ -18,6 +26,19 @@ std::optional<HoldingLimit> limit_holding(Scheduler& scheduler, const PartitionC
   }
   if (!broken) return std::nullopt;
   return HoldingLimit{describe_limit(scheduler.policy(), *job.charge, broken), broken.limit, broken.reading};
+}
+
+std::optional<HoldingLimit> limit_named(Scheduler& scheduler, const AdmittedJob& admitted,
+                                        std::string_view reason) {
+  for (const PartitionCandidate& job : admitted.candidates) {
+    if (!job.charge || !job.demand) continue;
+    if (auto holding = limit_holding(scheduler, job); holding && holding->limit->reason() == reason)
+      return holding;
+    if (const BrokenLimit broken = scheduler.checks().by_name(job, reason))
+      return HoldingLimit{describe_limit(scheduler.policy(), *job.charge, broken), broken.limit,
+                          broken.reading};
+  }
+  return std::nullopt;
 }
 
 std::vector<JobIndex> jobs_counted(const QueueEngine& engine, const HoldingLimit& holding) {
@@ -61,9 +82,9 @@ std::vector<std::string> reservations_in_the_way(Scheduler& scheduler, const Par
     const bool has_licenses = std::ranges::any_of(
         job.demand->licenses, [&](const LicenseShare& share) { return other.licenses[share.license] > 0; });
     if (nodes.none() && !has_licenses) continue;
-    const std::string what = nodes.none() ? "licenses that it needs"
-                                          : (other.has_whole_nodes() ? "" : "cores of ") +
-                                                scheduler.cluster().fold(nodes.members());
+    const std::string what =
+        nodes.none() ? "licenses that it needs"
+                     : std::string(parts_named(other)) + scheduler.cluster().fold(nodes.members());
     const SimTime wait = other.times.at(policy.now).begin - policy.now;
     sentences.push_back(
         wait <= 0 ? fmt::format("reservation `{}` has {}", other.name(), what)

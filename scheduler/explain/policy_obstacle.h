@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/accounting/limit_text.h"
@@ -19,6 +20,9 @@ struct HoldingLimit {
 
 // The limit of an association or a QOS that holds the job now, as a pass would find it.
 std::optional<HoldingLimit> limit_holding(Scheduler& scheduler, const PartitionCandidate& job);
+// One that the job breaks now and that has this name in squeue, though a pass may find another first.
+std::optional<HoldingLimit> limit_named(Scheduler& scheduler, const AdmittedJob& admitted,
+                                        std::string_view reason);
 // The running jobs that count against it, ascending.
 std::vector<JobIndex> jobs_counted(const QueueEngine& engine, const HoldingLimit& holding);
 

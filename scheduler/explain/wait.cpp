@@ -133,16 +133,16 @@ class WaitInquiry {
   }
 
   void explain_limit(const AdmittedJob& admitted) {
+    std::optional<HoldingLimit> holding = limit_named(engine_.scheduler(), admitted, job_.reason);
     for (const PartitionCandidate& candidate : admitted.candidates) {
-      std::optional<HoldingLimit> holding = limit_holding(engine_.scheduler(), candidate);
-      if (!holding) continue;
-      for (const JobIndex other : jobs_counted(engine_, *holding)) {
-        if (by_record_[other]) report_.awaited.push_back(by_record_[other]->job);
-      }
-      report_.awaited.erase(std::ranges::unique(report_.awaited).begin(), report_.awaited.end());
-      report_.limit = std::move(holding->text);
-      return;
+      if (!holding) holding = limit_holding(engine_.scheduler(), candidate);
     }
+    if (!holding) return;
+    for (const JobIndex other : jobs_counted(engine_, *holding)) {
+      if (by_record_[other]) report_.awaited.push_back(by_record_[other]->job);
+    }
+    report_.awaited.erase(std::ranges::unique(report_.awaited).begin(), report_.awaited.end());
+    report_.limit = std::move(holding->text);
   }
 
   // Where a partition's own settings bar the job.
@@ -180,7 +180,7 @@ class WaitInquiry {
       if (report_.limit) report_.causes = {report_.limit->sentence};
       return;
     }
-    report_.causes = explain_pending(engine_, request_, *own.admitted);
+    report_.causes = explain_pending(engine_, request_, *own.admitted, job_.reason);
     locate_partitions(*own.admitted);
     if (!report_.limit && reason == PendingReason::licenses)
       await_running([&](const LiveJob& other) { return shares_a_license(job_, other); });

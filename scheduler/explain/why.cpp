@@ -17,6 +17,7 @@ namespace {
 
 using scheduling::lasting_obstacle;
 using scheduling::limit_holding;
+using scheduling::limit_named;
 using scheduling::present_obstacle;
 using scheduling::reservations_in_the_way;
 using Sentences = std::vector<std::string>;
@@ -136,6 +137,12 @@ void explain_waiting(scheduling::QueueEngine& engine, const JobRequest& request,
     return sentences.push_back(
         fmt::format("`{}` has State=DOWN, so it takes jobs but starts none", partition.name));
   if (job.barred != PendingReason::none || lasting_obstacle(scheduler, job)) return;
+  if (job.demand->names_foreign_node()) {
+    return sentences.push_back(fmt::format(
+        "Slurm still tries it in `{}`, which keeps the nodes of -w from it in the partitions after that; "
+        "there only backfill starts it",
+        partition.name));
+  }
   if (auto present = present_obstacle(scheduler, owner, job)) return sentences.push_back(std::move(*present));
   if (scheduler.limits().check_start(owner, job) != PendingReason::none)
     return sentences.push_back(scheduler.limits().explain_wait(owner, job));
@@ -171,6 +178,20 @@ Sentences explain_admitted(scheduling::QueueEngine& engine, const JobRequest& re
   return distinct;
 }
 
+// A job may break several limits. The one that its reason names comes first.
+void lead_with_named_limit(Scheduler& scheduler, const AdmittedJob& admitted, std::string_view reason,
+                           Sentences& sentences) {
+  const auto named = limit_named(scheduler, admitted, reason);
+  if (!named) return;
+  std::string sentence = named->text.sentence;
+  for (const PartitionCandidate& job : admitted.candidates) {
+    if (scheduler.checks().for_good(job).limit == named->limit)
+      sentence = lasting_obstacle(scheduler, job).value_or(sentence);
+  }
+  std::erase(sentences, sentence);
+  sentences.insert(sentences.begin(), std::move(sentence));
+}
+
 }  // namespace
 
 std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& request) {
@@ -180,8 +201,10 @@ std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& req
 }
 
 std::vector<std::string> explain_pending(scheduling::QueueEngine& engine, const JobRequest& request,
-                                         const AdmittedJob& admitted) {
-  return explain_admitted(engine, request, admitted, false);
+                                         const AdmittedJob& admitted, std::string_view reason) {
+  Sentences sentences = explain_admitted(engine, request, admitted, false);
+  lead_with_named_limit(engine.scheduler(), admitted, reason, sentences);
+  return sentences;
 }
 
 std::vector<std::string> explain_placement(Placer& placer, const JobRequest& whole,
@@ -209,6 +232,8 @@ std::vector<std::string> explain_placement(Placer& placer, const JobRequest& who
   }
   Sentences sentences =
       explain_admitted(engine, request, admitted, placement.reason == PendingReason::priority);
+  if (placement.reason == PendingReason::accounting_policy)
+    lead_with_named_limit(scheduler, *admitted, placement.reason_text, sentences);
   if (auto others = other_partitions(engine, request, placement, could_ever_start(scheduler, admitted)))
     sentences.push_back(std::move(*others));
   return sentences;

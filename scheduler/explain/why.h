@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/scheduler.h"
@@ -16,7 +17,7 @@ std::optional<std::string> why_never(Scheduler& scheduler, const JobRequest& req
 
 // What holds a job that the engine has accepted, other than a hold, a dependency or the jobs ahead of it.
 std::vector<std::string> explain_pending(scheduling::QueueEngine& engine, const JobRequest& request,
-                                         const AdmittedJob& admitted);
+                                         const AdmittedJob& admitted, std::string_view reason);
 
 // Which constraint removed which nodes and what would fit, for a job that waits or was rejected, on the
 // placer's present state. Empty for one that runs.

@@ -182,7 +182,7 @@ Result<GivenOptions> JobReader::directives(const JobScript& script, std::size_t 
     return fail(Error{.cause = fmt::format("'{}' is not an option", stray.text), .line = stray.line});
   }
   if (ignores_pbs || given->find("ignore-pbs")) return given;
-  auto foreign = (script.bsub_words.empty() ? options_from_pbs(script.pbs_words, release_)
+  auto foreign = (script.bsub_words.empty() ? options_from_pbs(script.pbs_words, *given, release_)
                                             : options_from_bsub(script.bsub_words))
                      .and_then([&](const std::vector<OptionWord>& words) {
                        return read_options(words, Program::sbatch, release_);

@@ -8,6 +8,18 @@
 #include "scheduler/admission/demand.h"
 
 namespace confc::scheduling {
+namespace {
+
+// Whether Slurm finds the cause only as it selects nodes for the job.
+bool is_found_in_selection(const Scheduler& scheduler, const PartitionCandidate& job,
+                           const WaitCause& cause) {
+  if (cause.limit) return cause.limit->limit->order.after_selection != 0;
+  if (cause.reason == PendingReason::licenses) return scheduler.policy().site.policy.limits_outrank_licenses;
+  if (cause.reason == PendingReason::required_node_unavailable) return job.demand->names_foreign_node();
+  return cause.reason == PendingReason::resources || (job.charge && job.charge->forbidden);
+}
+
+}  // namespace
 
 std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
                                   const QueueEntry& entry, const WaitCause& cause) {
@@ -18,13 +30,13 @@ std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSett
     if (policy.reservations.opens_at(job, policy.now) == never) return std::nullopt;
     return NodeClaim{entry, cause.reason, false};
   }
-  const bool stops_at_limit =
-      settings.stops_at_limits && cause.limit && cause.limit->limit->order.after_selection != 0;
-  if (!holds_back_queue(cause.reason) && !stops_at_limit) return std::nullopt;
   if (cause.reason == PendingReason::nodes_unavailable) return NodeClaim{entry, cause.reason};
-  // With -N2 -w n[1-2] a job waits for those two alone.
+  if (!is_found_in_selection(scheduler, job, cause)) return std::nullopt;
+  // With -N2 -w n[1-2] a job keeps those two alone, even if a limit holds it.
   const Bits* required = job.demand->goal.required;
   if (required && required->count() >= job.least_nodes) return NodeClaim{entry, cause.reason, false};
+  if (cause.reason != PendingReason::resources && !(settings.stops_at_limits && cause.limit))
+    return std::nullopt;
 
   const bool is_too_low = job.charge && is_below_threshold(scheduler.cluster(), *job.charge, entry.priority);
   if (job.reservation)

@@ -5,11 +5,22 @@
 #include <utility>
 
 #include "scheduler/accounting/limit_checks.h"
+#include "scheduler/admission/demand.h"
 #include "scheduler/admission/limit_set.h"
 #include "scheduler/queue/components.h"
 #include "scheduler/queue/suspended_cores.h"
 
 namespace confc::scheduling {
+namespace {
+
+// A pass that tries the job in a partition that shuts out its account, or lacks a node of -w, sets no reason.
+bool gets_no_reason(const PartitionCandidate& job) {
+  return job.demand->names_foreign_node() ||
+         (job.charge && job.charge->forbidden &&
+          job.charge->forbidden->reason == PendingReason::partition_config);
+}
+
+}  // namespace
 
 MainScheduler::MainScheduler(Scheduler& scheduler, const ScheduleSettings& settings, JobTable& jobs,
                              const RunningJobs& running_jobs, WaitingQueue& queue, JobLife& life)
@@ -87,6 +98,8 @@ bool MainScheduler::claims_still_stand() const {
   return std::ranges::all_of(claims_.all(), [&](const NodeClaim& claim) {
     const QueueEntry& entry = claim.entry;
     if (!queue_.contains(entry.job)) return false;
+    if (claim.reason == PendingReason::accounting_policy || claim.reason == PendingReason::licenses)
+      return !scheduler_.checks().before_selection(*entry.candidate);
     if (claim.reason != PendingReason::resources) return true;
     // A heterogeneous job is tried anew, as the limits may now hold another of its components.
     return limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) == PendingReason::none &&
@@ -202,17 +215,29 @@ WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaim
 
 WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   JobRecord& record = jobs_[entry.job];
-  // A pass sets no reason for an account that the partition shuts out, but does clear that of a limit.
-  if (cause.reason == PendingReason::partition_config && entry.candidate->charge &&
-      entry.candidate->charge->forbidden) {
+  if (gets_no_reason(*entry.candidate) && (cause.reason == PendingReason::partition_config ||
+                                           cause.reason == PendingReason::required_node_unavailable)) {
+    // It does clear that of a limit.
     if (record.reason == PendingReason::accounting_policy) record.reason = PendingReason::none;
     return cause;
   }
   // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
   if (record.reason != PendingReason::required_node_unavailable ||
-      !scheduler_.names_node_outside(*entry.candidate, left.nodes()))
+      !scheduler_.names_node_outside(*entry.candidate, left.nodes()) || has_reason_from_earlier(entry))
     life_.note_cause(entry.job, cause);
   return cause;
+}
+
+// Whether a pass gives a job with -w a new reason in another of its partitions before it comes to this one.
+bool MainScheduler::has_reason_from_earlier(const QueueEntry& entry) const {
+  if (jobs_[entry.job].admitted->candidates.size() == 1) return false;
+  std::vector<QueueEntry> entries;
+  queue_.entries_of(entry.job, entries);
+  return std::ranges::any_of(entries, [&](const QueueEntry& other) {
+    if (!(other < entry) || claims_.shuts_out(other) || gets_no_reason(*other.candidate)) return false;
+    const Unclaimed& left = claims_.left_for(other);
+    return !scheduler_.names_node_outside(*other.candidate, left.nodes());
+  });
 }
 
 WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& left) const {
@@ -297,10 +322,18 @@ WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, con
 // of their own such as Licenses; of a job's partitions, the last has the last word.
 PendingReason MainScheduler::reason_of(JobIndex job) const {
   const PendingReason reason = jobs_[job].reason;
-  if (reason != PendingReason::none && !holds_back_queue(reason)) return reason;
+  const PendingReason bar = jobs_[job].admitted->candidates.back().barred;
+  const bool has_bar = bar != PendingReason::none && bar != PendingReason::bad_constraints;
+  const bool yields = reason == PendingReason::none || holds_back_queue(reason);
+  if (!yields && !has_bar) return reason;
   std::vector<QueueEntry> entries;
   queue_.entries_of(job, entries);
-  return claims_.shuts_out(entries.back()) ? PendingReason::priority : reason;
+  const auto is_shut_out = [&](const QueueEntry& entry) { return claims_.shuts_out(entry); };
+  // With -p a,b each pass begins by giving it the limit that it breaks in b.
+  if (has_bar && std::ranges::all_of(entries, is_shut_out)) return bar;
+  while (entries.size() > 1 && !is_shut_out(entries.back()) && gets_no_reason(*entries.back().candidate))
+    entries.pop_back();
+  return yields && is_shut_out(entries.back()) ? PendingReason::priority : reason;
 }
 
 void MainScheduler::review_reasons(Ledger& ledger) {

@@ -57,6 +57,7 @@ class MainScheduler {
   WaitCause start_tasks(const QueueEntry& entry, const Unclaimed& left);
   WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
   WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
+  bool has_reason_from_earlier(const QueueEntry& entry) const;
   WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
   WaitCause probe(const QueueEntry& entry, const Unclaimed& left);
   Selection find_room(const QueueEntry& entry, const Unclaimed& left);

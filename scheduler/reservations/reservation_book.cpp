@@ -32,6 +32,17 @@ bool begins_before_end(const ReservationRules& reservation, const PartitionCandi
   return reservation.times.at(now).begin - (is_early ? 1 : 0) < end_if_started(job, now);
 }
 
+// To Slurm, a reservation of gres/gpu has nothing to do with --gres=gpu:a100.
+bool spells_gres_alike(const Policy& policy, const ReservationRules& reservation,
+                       const PartitionCandidate& job) {
+  const auto are_alike = [&](const GresRequest& reserved, const GresRequest& asked) {
+    return reserved.name == asked.name && (iequals(reserved.type, asked.type) ||
+                                           (asked.type.empty() && policy.reservations_refuse_other_types));
+  };
+  return std::ranges::find_first_of(reservation.gres, job.demand->asked->gres, are_alike) !=
+         reservation.gres.end();
+}
+
 }  // namespace
 
 ReservationBook::ReservationBook(const SiteRules& site, const AccountRules& accounts,
@@ -98,10 +109,17 @@ ReservedRoom ReservationBook::room_for(const PartitionCandidate& job, SimTime no
     if (other.has_whole_nodes() || (!own && job.demand->takes_whole_nodes)) {
       room.nodes -= other.nodes;
     } else if (!own || (own->is_flexible && site_.policy.flex_minds_reserved_cores)) {
-      room.closed_cores.push_back(&other.cores);
+      room.closed_cores.push_back(&other.own.cores);
+      if (spells_gres_alike(site_.policy, other, job)) room.closed_devices.push_back(&other.own.devices);
     }
   }
-  if (own && !own->is_flexible && !own->has_whole_nodes()) room.closed_cores.push_back(&own->other_cores);
+  if (!own || own->is_flexible || own->has_whole_nodes()) return room;
+  room.closed_cores.push_back(&own->rest.cores);
+  if (spells_gres_alike(site_.policy, *own, job)) {
+    room.closed_devices.push_back(&own->rest.devices);
+  } else if (site_.policy.reservations_refuse_other_types) {
+    room.closed_devices.insert(room.closed_devices.end(), {&own->own.devices, &own->rest.devices});
+  }
   return room;
 }
 

@@ -13,6 +13,7 @@ namespace confc::scheduling {
 struct ReservedRoom {
   Bits nodes;
   std::vector<const Allocation*> closed_cores;
+  std::vector<const std::vector<DeviceAmount>*> closed_devices;
 };
 
 class ReservationBook {

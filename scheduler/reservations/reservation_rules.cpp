@@ -6,6 +6,7 @@
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
 #include "scheduler/admission/features.h"
+#include "scheduler/reservations/reserved_devices.h"
 
 namespace confc::scheduling {
 namespace {
@@ -50,19 +51,29 @@ Bits listed_nodes(const SiteRules& site, std::string_view list) {
   return nodes;
 }
 
+using Rivals = std::vector<const ReservationRules*>;
+
+Rivals rivals_of(const ReservationRules& rules, const std::vector<ReservationRules>& earlier) {
+  Rivals rivals;
+  const TimeWindow own = rules.times.at(0);
+  for (const ReservationRules& other : earlier) {
+    if (other.times.at(own.begin).begin < own.end && !other.is_maintenance && !other.overlaps)
+      rivals.push_back(&other);
+  }
+  return rivals;
+}
+
 // The nodes that Slurm may choose from: those of its partition that are up, suit it and are not reserved.
-Bits nodes_to_choose_from(const SiteRules& site, const ReservationRules& rules,
-                          const std::vector<ReservationRules>& earlier) {
+Bits nodes_to_choose_from(const SiteRules& site, const ReservationRules& rules, const Rivals& rivals,
+                          bool shares_nodes) {
   const Partition* partition =
       rules.partition ? &site.cluster.partitions[*rules.partition] : site.cluster.default_partition();
   Bits pool = partition ? Bits::of(site.node_count(), partition->nodes) : Bits(site.node_count());
   const std::string features(rules.source->values.text(Attribute::features));
   if (const auto rule = match_features(site, features)) pool &= rule->allowed;
   for (const NodeId node : pool) pool.set(node, !is_unusable(site.cluster.nodes[node].state));
-  const TimeWindow own = rules.times.at(0);
-  for (const ReservationRules& other : earlier) {
-    const TimeWindow theirs = other.times.at(own.begin);
-    if (theirs.begin < own.end && !other.is_maintenance && !other.overlaps) pool -= other.nodes;
+  for (const ReservationRules* rival : rivals) {
+    if (!shares_nodes || rival->has_whole_nodes()) pool -= rival->nodes;
   }
   return pool;
 }
@@ -107,8 +118,8 @@ void divide_cores(const SiteRules& site, Count cores, bool is_even, ReservationR
     const Count here = std::min<Count>(is_even ? divide_up(cores, nodes_left--) : cores, all.count());
     Bits own = first_cores(site, node, here);
     cores -= here;
-    rules.other_cores.nodes.push_back({.node = node, .cores = all - own});
-    rules.cores.nodes.push_back({.node = node, .cores = std::move(own)});
+    rules.rest.cores.nodes.push_back({.node = node, .cores = all - own});
+    rules.own.cores.nodes.push_back({.node = node, .cores = std::move(own)});
   }
 }
 
@@ -118,6 +129,14 @@ void give_nodes(const SiteRules& site, const std::vector<ReservationRules>& earl
   const std::string_view list = source.values.text(Attribute::nodes);
   const Count nodes = count_asked(source, Attribute::node_count, "node");
   Count cores = count_asked(source, Attribute::core_count, "cpu");
+  if (const auto each = amount_of(source.values.tres(Attribute::tres_per_node), "cpu"))
+    cores = times(bounded(*each), or_else(nodes, 1));
+  const Rivals rivals = rivals_of(rules, earlier);
+  if (reserves_devices(site, source) && !iequals(list, "ALL")) {
+    Bits pool = list.empty() ? nodes_to_choose_from(site, rules, rivals, true) : listed_nodes(site, list);
+    if (give_devices(site, {std::move(pool), !list.empty() && nodes == 0, nodes, cores}, rivals, rules))
+      return;
+  }
   if (iequals(list, "ALL") ||
       (list.empty() && nodes == 0 && cores == 0 && rules.partition && !rules.is_nodeless)) {
     rules.nodes = rules.partition ? site.partitions[*rules.partition].nodes : Bits(site.node_count(), true);
@@ -125,11 +144,9 @@ void give_nodes(const SiteRules& site, const std::vector<ReservationRules>& earl
     rules.nodes = listed_nodes(site, list);
     if (nodes > 0) rules.nodes = first_nodes(site, rules.nodes, nodes, 0);
   } else {
-    rules.nodes = first_nodes(site, nodes_to_choose_from(site, rules, earlier), nodes, cores);
+    rules.nodes = first_nodes(site, nodes_to_choose_from(site, rules, rivals, false), nodes, cores);
   }
   if (cores == 0 || rules.nodes.none()) return;
-  if (!source.values.has(Attribute::core_count))
-    cores = divide_up(cores, site.hardware.shape_of(rules.nodes.next(0)).cpus_per_core);
   Count all = 0;
   for (const NodeId node : rules.nodes) all += site.hardware.shape_of(node).usable_core_count();
   if (cores < all) divide_cores(site, cores, !list.empty() || nodes > 0, rules);

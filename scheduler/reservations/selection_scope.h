@@ -6,8 +6,8 @@
 
 namespace confc::scheduling {
 
-// For as long as it lives, the occupancy is as one job must see it: reserved cores are taken, and the nodes
-// that the job should avoid are marked.
+// For as long as it lives, the occupancy is as one job must see it: reserved cores and devices are taken, and
+// the nodes that the job should avoid are marked.
 class SelectionScope {
  public:
   SelectionScope(const ClusterPolicy& policy, const LimitChecks& checks, Occupancy& occupancy,
@@ -20,9 +20,11 @@ class SelectionScope {
 
  private:
   void hold_closed_cores(bool held);
+  void hold_closed_devices(const NodeHardware& hardware);
 
   Occupancy& occupancy_;
   ReservedRoom room_;
+  std::vector<DeviceAmount> held_devices_;
   const Bits* nodes_;
 };
 

@@ -201,6 +201,11 @@ void Occupancy::hold_rest(const Allocation& allocation, bool held) {
   }
 }
 
+void Occupancy::hold_device(const DeviceAmount& amount) {
+  loads_[amount.node].devices[amount.at] += amount.count;
+  index_rest(amount.node);
+}
+
 void Occupancy::set_power(NodeId node, NodePower power) {
   asleep +=
       static_cast<Count>(power != NodePower::on) - static_cast<Count>(this->power(node) != NodePower::on);

@@ -45,6 +45,13 @@ struct FreeAmounts {
   Count cores = 0;
 };
 
+// Some of one device of a node.
+struct DeviceAmount {
+  NodeId node = 0;
+  std::size_t at = 0;  // among the shape's devices
+  Count count = 0;
+};
+
 class Occupancy {
  public:
   // A district is this many neighbouring nodes.
@@ -56,6 +63,7 @@ class Occupancy {
   // The rest is memory, GRES and licenses, which a suspended job keeps while it gives up its cores.
   void hold_cores(const Allocation& allocation, bool held);
   void hold_rest(const Allocation& allocation, bool held);
+  void hold_device(const DeviceAmount& amount);  // a negative count gives it back
   void set_power(NodeId node, NodePower power);
   NodePower power(NodeId node) const;
 

@@ -12,6 +12,9 @@ Policy policy_of(Release release) {
       .pairs_group_and_user_tres = release < v25_11,
       .waived_min_nodes_adds_none = release >= v26_05,
       .reserves_cores_across_sockets = release >= v23_11,
+      .reserves_gres = release >= v23_11,
+      .reserves_gres_by_line = release < v25_05,
+      .reservations_refuse_other_types = release >= v25_05,
       .magnets_mind_end = release >= v25_11,
       .flex_minds_reserved_cores = release >= v25_11,
 
@@ -20,6 +23,7 @@ Policy policy_of(Release release) {
       .tests_over_any_limit = release >= v24_11,
       .excuses_cpu_count = release >= v25_05,
       .excuses_node_count = release >= v25_11,
+      .queues_anything_while_down = release >= v24_11,
       .tasks_bound_nodes = release >= v26_05,
       .needs_task_per_node = release >= v26_05,
       .memory_limit_widens_tasks = release >= v24_11,
@@ -29,7 +33,6 @@ Policy policy_of(Release release) {
 
       .offers_only_task_cpus = release != v22_05,
       .one_node_first_fit = release >= v26_05,
-      .drops_nodes_singly = release >= v24_11,
       .retries_by_cause = release >= v25_11,
       .sleeping_keeps_weight = release >= v23_02,
       .booting_ranks_apart = release >= v25_05,
@@ -60,6 +63,7 @@ Policy policy_of(Release release) {
       .devices_follow_cores = release >= v24_05,
       .binds_to_fewest_sockets = release < v25_05,
       .per_socket_is_exact = release >= v25_11,
+      .may_strand_gpu_tasks = release >= v23_02 && release < v26_05,
       .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,

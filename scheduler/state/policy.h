@@ -22,6 +22,14 @@ struct Policy {
   bool waived_min_nodes_adds_none = false;
   // CoreCnt=4 takes two cores of each of two sockets, as -n4 would, and not the first four.
   bool reserves_cores_across_sockets = false;
+  // TRES=gres/gpu=2,cpu=4 reserves those GPUs and cores, and not whole nodes.
+  bool reserves_gres = false;
+  // If GPUs have a Type or Cores, all those on a node's first line of gres.conf count as reserved when GPU 0
+  // is, those on its second when GPU 1 is, and so on.
+  bool reserves_gres_by_line = false;
+  // A job with --gres=gpu:a100:1 gets no GPU in a reservation of gres/gpu, and one with --gres=gpu:1 minds a
+  // reservation of gres/gpu:a100. In earlier releases neither reservation bears on those jobs' GPUs.
+  bool reservations_refuse_other_types = false;
   // A MAGNETIC reservation takes no job that would outlast it.
   bool magnets_mind_end = false;
   // The job of a FLEX reservation keeps off the cores of other reservations.
@@ -38,6 +46,9 @@ struct Policy {
   // MaxNodes.
   bool excuses_cpu_count = false;
   bool excuses_node_count = false;
+  // A partition that is DOWN queues a job that no nodes suit. Earlier releases do so only for the last of
+  // several.
+  bool queues_anything_while_down = false;
   // -n9 without -N counts as -N1-9, and so breaks MaxNodes=3.
   bool tasks_bound_nodes = false;
   // A job with fewer tasks than nodes is rejected.
@@ -57,9 +68,8 @@ struct Policy {
   bool offers_only_task_cpus = false;
   // A one-node job takes the first node that fits, not the tightest.
   bool one_node_first_fit = false;
-  // A choice that fails is repeated without the one weakest node, not without all the nodes as weak as that.
-  bool drops_nodes_singly = false;
-  // That node is one of those that the topology blames, and is weakest by what it offered at first.
+  // A choice that fails is repeated without one node, the weakest of those that the topology blames. Earlier
+  // releases leave out all the nodes that are weakest by what the choice has left them, but none of the best.
   bool retries_by_cause = false;
   // Weight also orders the nodes that are powered down.
   bool sleeping_keeps_weight = false;
@@ -120,6 +130,9 @@ struct Policy {
   // A job with --gpus-per-socket waits when its cores span more sockets than there are GPUs for. Earlier
   // releases start it with fewer.
   bool per_socket_is_exact = false;
+  // -n2 -c3 --gpus-per-task=1 --hint=nomultithread can wait on an idle node. That is only marked, not
+  // modelled.
+  bool may_strand_gpu_tasks = false;
   // scontrol shows shard:3(3/8,0/8), not shard:3(IDX:0).
   bool shows_slices_by_device = false;
 

@@ -105,6 +105,14 @@ TEST_F(SavedCluster, PlacePicksAroundTheRunningJobsAndEstimatesTheRest) {
   EXPECT_EQ(placed[3]["start"]["in"], 0);
 }
 
+TEST_F(SavedCluster, TheMapShowsWhatTheRunningJobsHold) {
+  EXPECT_THAT(
+      run_confc({"place", "--from", path, "--map", "--", "--uid=cat", "-p", "side", "-c2", "--gpus=1", "-t5"})
+          .out,
+      AllOf(HasSubstr("n3    ####|##1.  #1    1400/8000  1 #=5 jobs"),
+            HasSubstr("With only the snapshot's jobs: n[1-2]")));
+}
+
 TEST_F(SavedCluster, PlaceTakesOtherFilesOrOnlyAScript) {
   const std::string script = folder.write("job.sh", "#!/bin/sh\n#SBATCH --uid=bob -p shut -t 5\n");
   EXPECT_EQ(json_of({"place", script})["jobs"][0]["reason"], "PartitionDown");

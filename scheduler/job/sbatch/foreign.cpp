@@ -109,8 +109,15 @@ class Translation {
   void add(std::string_view option, std::string_view value) {
     words.push_back({fmt::format("--{}={}", option, value), line_});
   }
+  // Joins the value to the one that the option has so far.
+  void extend(std::string_view option, std::string& so_far, std::string_view value) {
+    so_far = so_far.empty() ? std::string(value) : fmt::format("{},{}", so_far, value);
+    add(option, so_far);
+  }
 
   std::vector<OptionWord> words;
+  std::string gres;
+  std::string constraint;
 
  private:
   int line_ = 0;
@@ -145,6 +152,7 @@ struct PbsResource {
   std::string_view key;
   std::string_view means;  // empty for one that is skipped or needs translating
   char ends_at = ',';
+  bool in_any_case = false;
 };
 
 // sbatch finds these anywhere in the list, so `mem=` must not be found within `pmem=`.
@@ -153,31 +161,32 @@ constexpr PbsResource pbs_resources[] = {{"arch="},
                                          {"file=", "tmp"},
                                          {"host="},
                                          {"mem=", "mem"},
-                                         {"mpiprocs=", "ntasks-per-node", ':'},
-                                         {"naccelerators="},
-                                         {"accelerator=true", "", 0},
-                                         {"ncpus=", "mincpus", ':'},
+                                         {"mpiprocs=", "ntasks-per-node", ':', true},
+                                         {"naccelerators=", "", ',', true},
+                                         {"accelerator=true", "", 0, true},
+                                         {"ncpus=", "mincpus", ':', true},
                                          {"nice=", "nice"},
                                          {"nodes="},
                                          {"opsys="},
                                          {"other="},
                                          {"pcput=", "time"},
                                          {"pmem="},
-                                         {"proc=", "constraint"},
+                                         {"proc="},
                                          {"pvmem="},
-                                         {"select=", "nodes", ':'},
+                                         {"select=", "nodes", ':', true},
                                          {"software="},
                                          {"vmem="},
                                          {"walltime=", "time"}};
 
-void add_pbs_resources(std::string_view list, Translation& out) {
+Result<void> add_pbs_resources(std::string_view list, Translation& out) {
   std::uint64_t gpus = 0;
   std::uint64_t cpus = 0;
   std::uint64_t ranks = 0;
   bool has_select = false;
   while (!list.empty()) {
-    const auto* resource = std::ranges::find_if(
-        pbs_resources, [&](const PbsResource& known) { return list.starts_with(known.key); });
+    const auto* resource = std::ranges::find_if(pbs_resources, [&](const PbsResource& known) {
+      return known.in_any_case ? istarts_with(list, known.key) : list.starts_with(known.key);
+    });
     if (resource == std::end(pbs_resources)) {
       list.remove_prefix(1);
       continue;
@@ -190,29 +199,44 @@ void add_pbs_resources(std::string_view list, Translation& out) {
       value.remove_suffix(1);
     if (!means.empty()) out.add(means, value);
     if (resource->key == "nodes=") add_pbs_nodes(value, out);
-    if (resource->key == "naccelerators=") gpus = leading_number(value);
+    if (resource->key == "naccelerators=") {
+      gpus = parse_count(value).value_or(0);
+      if (gpus == 0) return fail(fmt::format("naccelerators={} is not a count above 0", value));
+    }
+    if (resource->key == "proc=") {
+      out.extend("constraint", out.constraint, value);
+      // sbatch then skips the next item.
+      list.remove_prefix(std::min(list.find(',', 1), list.size()));
+    }
     if (resource->ends_at == 0) gpus = std::max<std::uint64_t>(gpus, 1);
     if (means == "mincpus") cpus = leading_number(value);
     if (means == "ntasks-per-node") ranks = leading_number(value);
     has_select |= means == "nodes";
   }
   if (has_select && ranks != 0 && cpus > ranks) out.add("cpus-per-task", std::to_string(cpus / ranks));
-  if (gpus != 0) out.add("gres", fmt::format("gpu:{}", gpus));
+  if (gpus != 0) out.extend("gres", out.gres, fmt::format("gpu:{}", gpus));
+  return {};
 }
 
 }  // namespace
 
-Result<std::vector<OptionWord>> options_from_pbs(std::span<const OptionWord> words, Release release) {
+Result<std::vector<OptionWord>> options_from_pbs(std::span<const OptionWord> words,
+                                                 const GivenOptions& earlier, Release release) {
   const auto uses = read_foreign(words, pbs_options, "#PBS");
   if (!uses) return fail(uses.error());
   Translation out;
+  if (const GivenOption* gres = earlier.find("gres")) out.gres = gres->value;
+  if (const GivenOption* constraint = earlier.find("constraint")) out.constraint = constraint->value;
   for (const ForeignUse& use : *uses) {
     const char letter = use.option->letter;
     if ((letter == 'd' || letter == 'w') && release < Release::v23_02)
       return fail(
           foreign_error("#PBS", fmt::format("unrecognized option '-{}' on a #PBS line", letter), use.line));
     out.begin(use);
-    if (letter == 'l') add_pbs_resources(use.value, out);
+    if (const auto added = letter == 'l' ? add_pbs_resources(use.value, out) : Result<void>(); !added)
+      return fail(foreign_error("#PBS", added.error().cause, use.line));
+    if (letter == 'm' && use.value.find_first_of("abenABEN") == std::string::npos)
+      return fail(foreign_error("#PBS", fmt::format("-m {} has none of a, b, e and n", use.value), use.line));
     if (letter == 'W' && istarts_with(use.value, "depend=")) out.add("dependency", use.value.substr(7));
   }
   return std::move(out.words);

@@ -11,7 +11,9 @@
 // it takes them for, as far as they bear on placement, and fail where it refuses the script.
 namespace confc {
 
-Result<std::vector<OptionWord>> options_from_pbs(std::span<const OptionWord> words, Release release);
+// GPUs and a constraint are added to those of `earlier`, the #SBATCH lines.
+Result<std::vector<OptionWord>> options_from_pbs(std::span<const OptionWord> words,
+                                                 const GivenOptions& earlier, Release release);
 Result<std::vector<OptionWord>> options_from_bsub(std::span<const OptionWord> words);
 
 }  // namespace confc

@@ -117,6 +117,12 @@ std::string remedy_for(const GivenOption& given, Expected expected) {
                      expected);
 }
 
+// sbatch refuses a bad number for these even if a later option replaces it.
+bool is_read_at_once(std::string_view name) {
+  return field_for(per_node_counts, name) || field_for(sizes, name) || name == "ntasks" || name == "nodes" ||
+         name == "time";
+}
+
 class SubmissionBuilder {
  public:
   SubmissionBuilder(const GivenOptions& given, Release release)
@@ -128,9 +134,12 @@ class SubmissionBuilder {
       if (given.option->use == JobOption::Use::no_job) {
         return fail(Error{.cause = fmt::format("--{} submits no job", name), .line = given.line});
       }
-      if (given_.find(name) != &given) continue;
-      if (given.option->use == JobOption::Use::unmodelled) unmodelled(fmt::format("--{}", name));
-      if (const Expected expected = read_resource(name, given.value); !expected.empty()) {
+      const bool counts = given_.find(name) == &given;
+      if (!counts && !is_read_at_once(name)) continue;
+      if (counts && given.option->use == JobOption::Use::unmodelled) unmodelled(fmt::format("--{}", name));
+      const Expected expected = counts ? read_resource(name, given.value)
+                                       : SubmissionBuilder(*this).read_resource(name, given.value);
+      if (!expected.empty()) {
         return fail(Error{.cause = fmt::format("'{}' is not a valid value for --{}", given.value, name),
                           .line = given.line,
                           .remedy = remedy_for(given, expected)});

@@ -327,10 +327,14 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
   return left <= 0;
 }
 
-// Types that the job names are listed in its own order.
-void order_as_asked(const Demand& demand, std::vector<GresShare>& shares) {
+// What the job names is listed in its own order.
+void order_as_asked(const NodeHardware& hardware, const Demand& demand, std::vector<GresShare>& shares) {
   const auto place_of = [&](const GresShare& share) {
-    return std::ranges::find(demand.gres, share.pool, &GresNeed::pool) - demand.gres.begin();
+    const auto names_it = [&](const GresNeed& need) {
+      return need.pool ? *need.pool == share.pool
+                       : hardware.gres_names[need.name] == hardware.pools[share.pool].name;
+    };
+    return std::ranges::find_if(demand.gres, names_it) - demand.gres.begin();
   };
   const bool names_all = std::ranges::all_of(
       shares, [&](const GresShare& share) { return place_of(share) < std::ssize(demand.gres); });
@@ -369,7 +373,7 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
   for (std::size_t node = 0; node < shelves.size(); ++node) {
     if (takes_all) shelves[node].take_everything(std::ranges::any_of(demand.gres, &GresNeed::slice));
     shares[node].gres = shelves[node].shares();
-    if (!takes_all) order_as_asked(demand, shares[node].gres);
+    if (!takes_all) order_as_asked(prospect.site.hardware, demand, shares[node].gres);
     for (GresShare& share : shares[node].gres) {
       const NodeHardware& hardware = prospect.site.hardware;
       share.of_any_type = !takes_all && std::ranges::any_of(demand.gres, [&](const GresNeed& need) {

@@ -24,12 +24,13 @@ Count memory_for_gres(const Prospect& prospect, const NodeShare& share) {
   return memory;
 }
 
-Count memory_of(const Prospect& prospect, const NodeShare& share) {
+Count memory_of(const Prospect& prospect, const NodeShare& share, const Offer& offer) {
   const Demand& demand = prospect.demand;
   const NodeShape& shape = prospect.site.hardware.shape_of(share.node);
   if (demand.memory_follows_gpus) return memory_for_gres(prospect, share);
   if (!demand.memory.per_cpu) return or_else(demand.memory.megabytes, shape.memory);
-  Count cpus = share.cpus;
+  // With --core-spec -c5, only whole tasks bring memory.
+  Count cpus = demand.reserves_cores ? std::min<Count>(share.cpus, offer.cpus) : share.cpus;
   const bool is_linear = prospect.site.plugin == SelectPlugin::linear;
   // Threads that the job leaves idle bring no memory.
   if (demand.threads_per_core != 0 && !is_linear &&
@@ -89,9 +90,9 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
         {.node = picks[at].node, .cpus = static_cast<std::uint32_t>(cpus), .cores = std::move(*cores)});
   }
   if (!pick_devices(prospect, picks, *portions, allocation.nodes)) return std::nullopt;
-  for (NodeShare& share : allocation.nodes) {
-    if (!demand.rules->counts_memory) break;
-    share.memory = memory_of(prospect, share);
+  for (std::size_t at = 0; at < picks.size() && demand.rules->counts_memory; ++at) {
+    NodeShare& share = allocation.nodes[at];
+    share.memory = memory_of(prospect, share, picks[at].offer);
     if (bounded(share.memory) > prospect.free_memory(share.node)) return std::nullopt;
   }
   if (demand.rules->layers > 1 && prospect.view.kind != View::Taken::idle) {

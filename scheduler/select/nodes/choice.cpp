@@ -126,15 +126,27 @@ Failure attempt_on(Picker& picker, const Bits& pool, std::vector<NodeRun>& runs)
   return attempt_with(picker, runs);
 }
 
+Count strength_of(const Policy& policy, const NodeRun& run) {
+  return policy.retries_by_cause ? run.all_cpus * or_else(run.gres, 1) : run.all_cpus + run.gres;
+}
+
+// The strength from which nodes are never left out.
+Count kept_strength(const Policy& policy, const std::vector<NodeRun>& runs) {
+  if (policy.retries_by_cause) return boundless;
+  Count most = 0;
+  for (const NodeRun& run : runs) most = std::max(most, strength_of(policy, run));
+  return most;
+}
+
 // Takes the weakest of `suspects` out of the pool, but leaves it `spare` nodes fewer at most. False when
-// there is none.
-bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Count spare, Bits& pool) {
+// there is none weaker than `kept`.
+bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Count spare, Count kept,
+                  Bits& pool) {
   if (suspects.empty()) return false;
-  const auto strength = [&](const NodeRun& run) {
-    return policy.drops_nodes_singly ? run.all_cpus * or_else(run.gres, 1) : run.all_cpus + run.gres;
-  };
+  const auto strength = [&](const NodeRun& run) { return strength_of(policy, run); };
   const Count weakest = strength(*std::ranges::min_element(suspects, {}, strength));
-  Count quota = policy.drops_nodes_singly && spare <= most_single_drops ? 1 : spare;
+  if (weakest >= kept) return false;
+  Count quota = policy.retries_by_cause && spare <= most_single_drops ? 1 : spare;
   for (const NodeRun& run : suspects) {
     const Count dropped = strength(run) == weakest ? std::min(quota, run.size()) : 0;
     pool.set_range(run.first, run.first + static_cast<NodeId>(dropped), false);
@@ -150,7 +162,7 @@ bool kept_offers(const Picker& failed) {
 
 // Leaves out of the pool what the failure blames. False when there is no point in going on.
 bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, std::vector<NodeRun> runs,
-                 Bits& pool) {
+                 Count kept, Bits& pool) {
   using enum Setback::Retry;
   const Policy& policy = start.prospect().site.policy;
   const Goal& goal = start.goal();
@@ -163,7 +175,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
   if (spare <= 0) return false;
   if (!policy.retries_by_cause || setback.retry == without_weakest)
-    return drop_weakest(policy, runs, spare, pool);
+    return drop_weakest(policy, runs, spare, kept, pool);
   if (setback.retry == without_these) {
     const bool had_some = pool.intersects(setback.these);
     pool -= setback.these;
@@ -171,7 +183,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
   }
   Bits taken(pool.size());
   for (const Pick& pick : failed.taken()) taken.set(pick.node);
-  return drop_weakest(policy, taken.any() ? start.survey(taken & pool) : runs, spare, pool);
+  return drop_weakest(policy, taken.any() ? start.survey(taken & pool) : runs, spare, kept, pool);
 }
 
 // A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs. It
@@ -186,14 +198,15 @@ NodeChoice choose_again(const Picker& first, const Setback& setback, const Goal&
   if (!is_within_reach(probe, runs)) return no_choice(setback.obstacle);
 
   Bits pool = offered_by;
+  const Count kept = kept_strength(first.prospect().site.policy, runs);
   start.remember_cuts(first);
-  for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, pool); goes_on;) {
+  for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, kept, pool); goes_on;) {
     Picker picker = start;
     runs.clear();
     const Failure failure = attempt_on(picker, pool, runs);
     if (!failure) return std::move(picker).picks();
     start.remember_cuts(picker);
-    goes_on = narrow_pool(start, picker, *failure, runs, pool);
+    goes_on = narrow_pool(start, picker, *failure, runs, kept, pool);
   }
   return no_choice(setback.obstacle);
 }

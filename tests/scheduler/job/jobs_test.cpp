@@ -127,6 +127,9 @@ TEST_F(GivenJobs, PbsAndBsubLinesCountAsInSbatch) {
   same("#PBS -q a -V\n#PBS -l nodes=2:ppn=4:gpus=1,walltime=1:00:00,mem=4gb,pmem=1gb",
        "-p a -N 2 -n 8 --gpus-per-node=1 -t 60 --mem=4G");
   same("#PBS -l select=2:ncpus=8:mpiprocs=4", "-N 2 --mincpus=8 --ntasks-per-node=4 -c 2");
+  same("#PBS -l Select=2:NCPUS=8:MPIprocs=4", "-N 2 --mincpus=8 --ntasks-per-node=4 -c 2");
+  same("#SBATCH --gres=scratch:1\n#PBS -l accelerator=True", "--gres=scratch:1,gpu:1");
+  same("#SBATCH -C big\n#PBS -l proc=fast,mem=2gb,walltime=10", "-C big,fast -t 10");
   same("#PBS -l nodes=1:ib", "-N 1 -w ib");
   same("#BSUB -n 4,8 -q a -W 30 -x\n#BSUB -M 2048 -m 'n1 n2' -cwd /tmp",
        "-n 8 -p a -t 30 --exclusive --mem-per-cpu=2 -w n1,n2");
@@ -135,7 +138,8 @@ TEST_F(GivenJobs, PbsAndBsubLinesCountAsInSbatch) {
   same("#PBS -l nodes=3\n#BSUB -n 2", "-n 2");
   same("#SBATCH --ignore-pbs\n#PBS -l nodes=3 -Z", "-J x");
   for (const char* line :
-       {"#PBS -Z", "#PBS nodes=2", "#BSUB -R span[hosts=1]", "#PBS -l mem=lots", "#PBS -q"}) {
+       {"#PBS -Z", "#PBS nodes=2", "#BSUB -R span[hosts=1]", "#PBS -l mem=lots", "#PBS -q", "#PBS -m x",
+        "#PBS -l naccelerators=0", "#PBS -l select=1:ncpus=2+1:ncpus=4", "#SBATCH -n x -n 2"}) {
     const GivenJob job = reader.from_script("s", std::string("#!/bin/sh\n") + line + "\n");
     ASSERT_FALSE(job.submission) << line;
     EXPECT_THAT(to_string(job.submission.error()), testing::StartsWith("s:2:"));

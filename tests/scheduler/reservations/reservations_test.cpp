@@ -25,6 +25,39 @@ TEST(Reservations, KeepTheirNodesForTheirOwnJobs) {
                           "rejected: Requested reservation is invalid"));
 }
 
+const std::string one_gpu = "--uid=ann -p gpu --gres=gpu:1";
+
+TEST(Reservations, OfGpusAndCoresLeaveTheRestOfTheNode) {
+  test::Desk desk(with("Users=ann Nodes=g1 TRES=gres/gpu=2,cpu=2").files());
+  EXPECT_EQ(desk.submit(one_gpu + " --reservation=r"), "g1:0:1000:gpu:a100:1(IDX:0)");
+  EXPECT_THAT(desk.submit(one_gpu), testing::StartsWith("g1:2:1000:gpu:a100:1"));
+  EXPECT_THAT(desk.submit(one_gpu), testing::StartsWith("g1:3:1000:gpu:a100:1"));
+  EXPECT_THAT(desk.why(one_gpu), testing::Contains("reservation `r` has cores and GRES of g1"));
+}
+
+TEST(Reservations, OfGpusAloneTakeEveryCoreBesideThem) {
+  EXPECT_THAT(with("Users=ann Nodes=g1 TRES=gres/gpu=1").place({"--uid=ann -p gpu"}),
+              ElementsAre("Resources"));
+}
+
+TEST(Reservations, OfGpusBindOnlyJobsThatSpellThemAlike) {
+  const std::string typed = "--uid=ann -p gpu --gres=gpu:a100:";
+  const Campus campus = with("Users=ann Nodes=g1 TRES=gres/gpu=2,cpu=2");
+  EXPECT_THAT(campus.place({typed + "1 --reservation=r"}), ElementsAre("Resources"));
+  EXPECT_THAT(campus.place({typed + "4"}), ElementsAre("g1"));
+}
+
+TEST(Reservations, OfOneGpuCloseItsWholeLineOfGresConfInOlderReleases) {
+  const Campus campus = with("Users=ann Nodes=g1 TRES=gres/gpu=1,cpu=2");
+  EXPECT_THAT(campus.place({one_gpu}, Release::v24_11), ElementsAre("Resources"));
+  EXPECT_THAT(campus.place({one_gpu}, Release::v26_05), ElementsAre("g1"));
+}
+
+TEST(Reservations, CountCpusAsCoresAndMultiplyThosePerNode) {
+  test::Desk desk(with("Users=ann NodeCnt=2 TRESPerNode=cpu=3").files());
+  EXPECT_EQ(desk.submit("--uid=bob -N2 -w n[1-2]"), "n1:3:1000 n2:3:1000");
+}
+
 TEST(Reservations, AdmitByUserAndAccount) {
   const std::vector<std::string> jobs{"--uid=ann --reservation=r", "--uid=cy --reservation=r"};
   EXPECT_THAT(with("Accounts=science NodeCnt=1").place(jobs), ElementsAre("n1", denied));

@@ -86,5 +86,14 @@ TEST(JobShapes, PackedCoresLieOnTheFewestBoards) {
       "n1:3-10");
 }
 
+TEST(SpecializedCores, OnlyWholeTasksBringMemory) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\n"
+      "AllowSpecResourcesUsage=YES\nNodeName=c1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 "
+      "RealMemory=64000\n"
+      "PartitionName=c Nodes=c1 Default=YES\n");
+  EXPECT_EQ(desk.submit("-c5 --core-spec=2"), "c1:0-13,16-27:2500");
+}
+
 }  // namespace
 }  // namespace confc

@@ -117,6 +117,12 @@ TEST(TopologyYaml, EachPartitionHasItsOwn) {
               ElementsAre(HasSubstr("ring topology `loop`")));
 }
 
+TEST(Blocks, ARangeThatFailsInTooSmallAGroupIsNotTriedElsewhereIn2411) {
+  Desk desk(racks("4,8,32"), Release::v24_11);
+  desk.submit("-N 4 -w n[1-4] --exclusive");
+  EXPECT_EQ(nodes_for(desk, "-N 6-9 --exclusive"), "Resources");
+}
+
 TEST(Switches, AJobInsistsOnFewLeavesForAWhile) {
   Desk desk(two_leaves(), Release::v24_11);
   desk.submit("-N 2 -w n1,n5 --exclusive");

@@ -1,0 +1,67 @@
+#include <gmock/gmock.h>
+
+#include "tests/scheduler/policy_desk.h"
+
+// The reasons and messages here are those of real controllers.
+namespace confc {
+namespace {
+
+using test::Campus;
+using test::Desk;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string three_partitions =
+    "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a[1-2],b[1-2],d1 CPUs=2\n"
+    "PartitionName=a Nodes=a[1-2] Default=YES\nPartitionName=b Nodes=b[1-2]\nPartitionName=down Nodes=d1 "
+    "State=DOWN\n";
+
+TEST(SeveralPartitions, OneThatLacksANamedNodeKeepsItFromTheNext) {
+  Desk desk(three_partitions);
+  EXPECT_EQ(desk.submit("-p b,a -w b1"), "b1:0");
+  EXPECT_THAT(desk.why("-p a,b -w b1"), Contains(HasSubstr("only backfill starts it")));
+  EXPECT_EQ(desk.text(desk.placer.placements(1).back()), "ReqNodeNotAvail");
+  EXPECT_EQ(desk.submit("-p b"), "b2:0");
+  EXPECT_EQ(Desk("EnforcePartLimits=ALL\n" + three_partitions).submit("-p b,a -w b1"),
+            "Requested nodes not in this partition");
+}
+
+TEST(SeveralPartitions, OneThatIsDownAndLastGivesTheReasonOnceNoPassReachesTheJob) {
+  Desk desk("PriorityType=priority/multifactor\n" + three_partitions);
+  desk.submit("-N2 --exclusive");
+  EXPECT_EQ(desk.submit("-N2 -p a,down --nice=1"), "Resources");
+  EXPECT_EQ(desk.submit("-N2 -p a,down --nice=1"), "PartitionDown");
+  EXPECT_EQ(desk.submit("-N2 -p down,a --nice=1"), "Priority");
+}
+
+TEST(SeveralPartitions, OneThatIsDownQueuesAJobThatNoNodesSuit) {
+  const std::string refusal = "Requested node configuration is not available";
+  Desk desk(three_partitions, Release::v24_11);
+  EXPECT_EQ(desk.submit("-N9 -p down"), "PartitionDown");
+  EXPECT_EQ(desk.submit("-N9 -p a,down"), "PartitionDown");
+  EXPECT_EQ(desk.submit("-N9 -p down,a"), refusal);
+  EXPECT_EQ(Desk(three_partitions, Release::v22_05).submit("-N9 -p down"), refusal);
+}
+
+TEST(SeveralPartitions, OneThatShutsOutTheAccountLeavesTheReasonToTheOther) {
+  const std::string whole = "--uid=ann -p gpu --exclusive";
+  EXPECT_THAT(Campus{.cpu = "AllowAccounts=arts"}.place({whole, whole, "--uid=ann -p gpu,cpu"}),
+              ElementsAre("g1", "Resources", "Priority"));
+}
+
+TEST(NamedNodes, AreKeptForAJobThatALimitHoldsAfterSelection) {
+  EXPECT_THAT(Campus{.high = "MaxTRESPerJob=cpu=2"}.place(
+                  {"--uid=ann --qos=high -n4 -w n1", "--uid=ann -w n1", "--uid=ann"}),
+              ElementsAre("QOSMaxCpuPerJobLimit", "ReqNodeNotAvail", "n2"));
+}
+
+TEST(SeveralLimits, WhyBeginsWithTheOneThatTheReasonNames) {
+  Desk desk(Campus{.ann = "MaxJobs=1:MaxTRESPerJob=cpu=2"}.files());
+  desk.submit("--uid=ann");
+  EXPECT_THAT(desk.why("--uid=ann -n4"), ElementsAre(HasSubstr("MaxJobs=1"), HasSubstr("cpu=2")));
+  EXPECT_EQ(desk.text(desk.placer.placements(1).back()), "AssocMaxJobsLimit");
+}
+
+}  // namespace
+}  // namespace confc
