@@ -53,7 +53,8 @@ std::vector<Option> simulate_options() {
        {"--boot-time", "SECONDS", "How long a powered-down node takes to boot (default 120)"},
        {"--prolog-time", "SECONDS",
         "How long the prolog adds to each job. sacct's elapsed times have it already"},
-       {"--epilog-time", "SECONDS", "How long a job keeps its resources after its end"},
+       {"--epilog-time", "SECONDS",
+        "How long a job keeps its resources after its end. Default: what the real starts show"},
        {"--skip-bad", "", "Count the records that cannot be read, and go on without them"},
        format_option({"text", "json", "csv"})});
 }

@@ -12,6 +12,7 @@
 #include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
 #include "scheduler/simulate/trial.h"
+#include "scheduler/simulate/turnaround.h"
 
 namespace confc::cli {
 namespace {
@@ -165,6 +166,7 @@ Result<SimulationReport> run_simulations(const Arguments& arguments, Console& co
   if (terms.snapshot) report.jobs.workload.epoch.reset();
   report.start.time = report.workload().epoch.value_or(report.start.time);
   options.start = report.start;
+  if (!arguments.has("--epilog-time")) options.epilog_time = scheduling::turnaround_of(report.workload());
 
   const bool is_summarised =
       arguments.value("--format") != "csv" || arguments.has("--html") || report.is_sweep();

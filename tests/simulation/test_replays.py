@@ -1,4 +1,4 @@
-"""Holds simulations against recorded runs of real daemons. Each folder of replays/ has one workload, run twice.
+"""Holds simulations against real daemons. Each folder of replays/ has one workload, which they ran twice.
 
 The error is that in each user's mean wait, weighted by their jobs, as a share of the real mean wait.
 """

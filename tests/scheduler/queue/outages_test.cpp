@@ -1,5 +1,10 @@
+#include <algorithm>
+#include <array>
+#include <random>
+
 #include <gmock/gmock.h>
 
+#include "scheduler/simulate/turnaround.h"
 #include "tests/scheduler/simulated.h"
 
 namespace confc::scheduling {
@@ -30,6 +35,24 @@ TEST(JobScripts, APrologLengthensAJobAndAnEpilogKeepsItsNodes) {
   EXPECT_THAT(
       Simulated(plain_nodes(1), "runs=100\nruns=100\n", {.prolog_time = 5, .epilog_time = 20}).fates(),
       ElementsAre("completed 0-105 n1", "completed 125-230 n1"));
+}
+
+TEST(JobScripts, TheRecordShowsHowLongEpilogsTake) {
+  const auto lag_of = [](int jobs, SimTime lag) {
+    Workload workload;
+    // Eight nodes each run one job after another.
+    std::array<SimTime, 8> free_at{};
+    std::minstd_rand random(1);
+    for (int job = 0; job < jobs; ++job) {
+      SimTime& start = *std::ranges::min_element(free_at);
+      workload.jobs.push_back({.runs = 20 + static_cast<SimTime>(random() % 300), .real_start = start});
+      start += workload.jobs.back().runs + lag;
+    }
+    return turnaround_of(workload);
+  };
+  EXPECT_EQ(lag_of(300, 0), 0);
+  EXPECT_EQ(lag_of(300, 17), 17);
+  EXPECT_EQ(lag_of(12, 17), 0);
 }
 
 TEST(SchedulingPasses, ComeNoSoonerThanBatchSchedDelayAfterAnEnd) {
