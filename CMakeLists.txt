@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(confc VERSION 0.1.0 LANGUAGES CXX
+project(confc VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Configuration compiler and fleet rollout tool for Slurm")
 
 option(CONFC_TESTS "Build the tests" OFF)
