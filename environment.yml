@@ -16,6 +16,7 @@ dependencies:
   - cpp-expected
   - fmt
   - libssh2
+  - lua =5.4
   - nlohmann_json
   - openssl
   - tbb-devel

@@ -375,7 +375,8 @@ rules:
      why: slurmd sets up cgroups when it starts. Running jobs keep their limits.}
   - {area: cgroup, needs: reconfigure, why: slurmd rereads it on a reconfigure. Running jobs keep their limits.}
 
-  # Extra files
+  # Extra files. One that is included has the cost of the file that includes it.
+  - {area: file, when: unused, needs: nothing, why: This release does not read the file.}
   - area: file
     keys: [munge.key, slurm.key, slurm.jwks]
     when: changed
@@ -391,13 +392,15 @@ rules:
     may_lose_jobs: in namespaces
     why: slurmd reads it only when it starts. Where its plugin is in use, the node must have no job then.
   - area: file
-    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua]
+    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer_lua.conf,
+           burst_buffer_datawarp.conf, burst_buffer.lua, ext_sensors.conf]
     releases: ..23.02
     needs: restart
     why: The plugin that uses this file reads it when its daemon starts.
   - area: file
-    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer.lua, plugstack.conf,
-           mpi.conf, resources.yaml]
+    keys: [acct_gather.conf, oci.conf, helpers.conf, burst_buffer.conf, burst_buffer_lua.conf,
+           burst_buffer_datawarp.conf, burst_buffer.lua, ext_sensors.conf, plugstack.conf, mpi.conf,
+           resources.yaml, rpc_queue.yaml]
     needs: reconfigure
     why: *reread
   - area: file

@@ -60,7 +60,7 @@ class Tables {
       cases += "case Scope::" + scope + ": return " + scope + ";\n";
     }
     return out + "constexpr std::span<const Key> of(Scope scope) {\nswitch (scope) {\n" + cases +
-           "}\nreturn {};\n}\n}\n";
+           "default: return {};\n}\n}\n}\n";
   }
 
  private:
@@ -109,6 +109,7 @@ class Tables {
       put(set, releases(entry.text(set)));
     for (const char* field : {"replacement", "advice"}) put(field, literal(entry.text(field)));
     put("secret", entry.text("secret", "false"));
+    put("plugins", literal(entry.text("plugins")));
     entry.finish();
     if (!scopes_[scope].emplace(lower(name), row + "}").second)
       throw std::runtime_error(name + " stands twice");

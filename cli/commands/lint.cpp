@@ -60,13 +60,16 @@ void print_lint_text(const LintOutcome& outcome, const Console& console) {
     console.out << fmt::format("There is no {}, so nothing was checked against it.\n",
                                printable(join_path(folder, "slurm.conf")));
   }
+  for (const Error& file : outcome.unchecked)
+    console.out << printable(fmt::format("{} was not checked: {}.", file.file, file.cause)) << '\n';
   if (outcome.assumes_release) print_assumed_release(console);
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     if (const std::size_t count = count_of(outcome, severity))
       counts.push_back(counted(count, to_string(severity)));
   }
-  if (counts.empty() && !outcome.failures.empty()) return;
+  if (counts.empty() && (!outcome.failures.empty() || (outcome.checked == 0 && !outcome.unchecked.empty())))
+    return;
   const auto fixable =
       std::ranges::count_if(outcome.diagnostics, [](const auto& d) { return d.fix && d.fix->safe; });
   console.out << (counts.empty() ? "No problems found" : join(counts, ", "))
@@ -76,7 +79,10 @@ void print_lint_text(const LintOutcome& outcome, const Console& console) {
 Json lint_json(const LintOutcome& outcome) {
   Json json{{"diagnostics", diagnostics_json(outcome.diagnostics)},
             {"fixed_files", Json::array()},
-            {"changed_defaults", Json::array()}};
+            {"changed_defaults", Json::array()},
+            {"unchecked", Json::array()}};
+  for (const Error& file : outcome.unchecked)
+    json["unchecked"].push_back({{"file", file.file}, {"why", printable(file.cause)}});
   for (const auto& file : outcome.fixed_files) json["fixed_files"].push_back(file.first);
   for (const lint::ChangedDefault& change : outcome.changed_defaults) {
     json["changed_defaults"].push_back({{"key", change.key}, {"old", change.before}, {"new", change.after}});
@@ -138,9 +144,9 @@ extern const Command lint_command{
     .name = "lint",
     .summary = "Predict what Slurm will make of a configuration",
     .description =
-        "Checks slurm.conf and its includes, gres.conf, the topology, cgroup.conf and slurmdbd.conf, each "
-        "alone and "
-        "against the others. It asks nothing of this machine, so it works in a repository.\n\n"
+        "Checks slurm.conf and its includes, every other file that Slurm reads, Lua scripts and the programs "
+        "beside them, each alone and against the others. It asks nothing of this machine, so it works in a "
+        "repository.\n\n"
         "An error means that a daemon will not start or a node will register as invalid. A warning means "
         "that Slurm "
         "starts but complains, ignores the line or harms users. A note is advice. Errors give exit status 1.",

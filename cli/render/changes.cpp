@@ -101,6 +101,11 @@ Json changes_json(std::span<const Change> changes) {
     if (!change.item.empty()) entry["item"] = change.item;
     if (change.area == Change::Area::accounting) entry["user_count"] = change.user_count;
     if (!change.users.empty()) entry["users"] = change.users;
+    for (const Change& setting : change.settings) {
+      entry["settings"].push_back({{"subject", setting.subject},
+                                   {"old", text_or_null(setting.old_value)},
+                                   {"new", text_or_null(setting.new_value)}});
+    }
     if (!change.patch.empty()) entry["patch"] = change.patch;
     entry["description"] = describe(change);
     all.push_back(std::move(entry));

@@ -91,7 +91,9 @@ void print_diagnostics(const Console& console, std::span<const Diagnostic> diagn
       text += fmt::format("{:>5} | {}\n      | {}\n", at.line, line, styled(console, colour, carets));
     }
     if (found.related) text += fmt::format("      = {}\n", printable(to_string(*found.related)));
-    if (const auto daemons = stopped_daemons(found.stops); !daemons.empty()) {
+    if (found.stops.only_invalid && !found.stops.slurmctld) {
+      text += "      = slurmd starts, but the node registers as invalid and gets no jobs.\n";
+    } else if (const auto daemons = stopped_daemons(found.stops); !daemons.empty()) {
       text += fmt::format("      = Stops {}.\n", join(daemons, " and "));
     }
     if (!found.remedy.empty()) text += fmt::format("      = {}\n", printable(found.remedy));
@@ -118,6 +120,7 @@ Json diagnostics_json(std::span<const Diagnostic> diagnostics) {
                     {"remedy", printable(found.remedy)},
                     {"stops", stopped_daemons(found.stops)},
                     {"fixable", found.fix && found.fix->safe}});
+    if (found.stops.only_invalid) list.back()["invalid_node"] = true;
     if (!found.related) continue;
     const Location& other = found.related->location;
     list.back()["related"] = {{"file", other.file},

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/schema/describe.h"
 #include "compiler/schema/key.h"
 #include "compiler/schema/value.h"
 #include "compiler/source/file_system.h"
@@ -108,13 +109,15 @@ std::optional<Change::Area> area_of(Scope scope) {
     case Scope::cgroup:
       return Change::Area::cgroup;
     case Scope::slurmdbd:
-      break;
+      return std::nullopt;
+    default:
+      return Change::Area::file;
   }
-  return std::nullopt;
 }
 
 // The subject under which a diff reports a change to the key.
 std::string_view subject_of(const Key& key) {
+  if (area_of(key.scope) == Change::Area::file) return file_name(key.scope);
   if (key.name == "ControlMachine" || key.name == "ControlAddr" || key.name == "BackupController" ||
       key.name == "BackupAddr") {
     return "SlurmctldHost";
@@ -167,6 +170,7 @@ std::string explain_cost(const Key& key, Release release) {
   std::set<std::string> seen;
   for (const CostRule& rule : cost_rules()) {
     if (!area || !covers(rule, *area, subject_of(key), release) || rule.when == "unknown") continue;
+    if (rule.when == "unused" && *area == Change::Area::file) continue;
     if (rule.when == "ignored" && !key.ignored.contains(release)) continue;
     const std::string condition = condition_of(rule);
     if (!rule.needs) {

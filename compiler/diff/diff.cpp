@@ -54,9 +54,20 @@ std::string shown_value(const std::optional<std::string>& value, const std::opti
          (is_default ? " (default)" : "");
 }
 
+// "file mpi.conf changed: PMIxTimeout 300 (default) → 600"
+std::string describe_settings(const Change& change) {
+  constexpr std::size_t most = 4;
+  std::vector<std::string> parts;
+  for (const Change& setting : std::span(change.settings).first(std::min(change.settings.size(), most)))
+    parts.push_back(describe(setting));
+  if (change.settings.size() > most)
+    parts.push_back(fmt::format("and {} more", change.settings.size() - most));
+  return fmt::format("file {} changed: {}", change.subject, join(parts, "; "));
+}
+
 void add_private_keys(const Config& config, std::set<std::string>& keys) {
   for (const ConfigFile& file : config.files) {
-    if (!file.is_private || file.scope == Scope::slurmdbd) continue;
+    if (!file.is_private || file.scope == Scope::slurmdbd || file.is_extra()) continue;
     for (const syntax::Line& line : file.document.lines) {
       for (const syntax::Pair& pair :
            line.omits_pairs ? syntax::line_in_full(file.source.bytes(), line).pairs : line.pairs) {
@@ -130,6 +141,7 @@ Change as_shown(Change change) {
 
 std::string describe(const Change& change) {
   if (change.is_private) return describe(as_shown(change));
+  if (!change.settings.empty()) return describe_settings(change);
   const bool added = change.kind == Change::Kind::added;
   const std::string value = (added ? change.new_value : change.old_value).value_or("");
   if (change.area == Change::Area::partition && change.subject == "Nodes") {

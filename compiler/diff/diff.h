@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,6 +60,8 @@ struct Change {
   bool new_is_default = false;
   bool is_private = false;  // a private file sets it, so its values are for deciding and never for printing
   std::string patch;        // for a file that is compared as it is, a unified diff
+  std::vector<Change> settings;  // for a plugin's file, what changes in it; these have no cost of their own
+  bool same_meaning = false;     // for a plugin's file: only its comments or its layout change
   Needs needs = Needs::reconfigure;
   bool may_lose_jobs = false;
   Victims victims = Victims::any;  // if it may
@@ -76,9 +79,13 @@ std::string_view to_string(Change::Area area);
 // Accounts, reservations and slurmdbd.conf are compared by accounting.h.
 std::vector<Change> compare(const Cluster& before, const Cluster& after);
 
-// Compares extra files, such as prologs, by their bytes and modes.
+// For a file that a plugin's file includes, the name of that one, such as plugstack.conf. Else its own.
+using KnownAs = std::function<std::string(const std::string& name)>;
+
+// Compares extra files, such as prologs, by their bytes and modes, and those of plugins also by their
+// meaning.
 std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span<const ManagedFile> after,
-                                  Release release);
+                                  Release release, const KnownAs& known_as = {});
 
 // A unified diff with its passwords hidden. Empty where may_show forbids either file. Null stands for none.
 std::string shown_patch(const ManagedFile* before, const ManagedFile* after, const std::string& before_label,

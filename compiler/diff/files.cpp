@@ -9,6 +9,7 @@
 
 #include "compiler/diff/costs.h"
 #include "compiler/diff/diff.h"
+#include "compiler/diff/plugin_file.h"
 #include "compiler/diff/unified.h"
 #include "compiler/source/file_system.h"
 #include "compiler/source/secrets.h"
@@ -31,6 +32,26 @@ bool changes_mode(const ManagedFile& was, const ManagedFile& is) {
   return is_executable(is.copy.mode) != is_executable(was.mode.value_or(was.copy.mode));
 }
 
+// A file costs what the one that includes it does. `known_as` is the name of that one, or its own.
+void weigh_file(Change& change, const ManagedFile* was, const ManagedFile* is, const std::string& known_as,
+                Release release) {
+  const PluginFile* kind = find_plugin_file(known_as);
+  if (kind != nullptr && was != nullptr && is != nullptr) {
+    auto meaning = compare_plugin_file(*kind, *was, *is, release);
+    if (meaning.is_same) {
+      change.same_meaning = !changes_mode(*was, *is);
+      change.needs = Needs::nothing;
+      change.why = "It means the same as before.";
+      return;
+    }
+    if (may_show(*was) && may_show(*is)) change.settings = std::move(meaning.settings);
+  }
+  const bool is_unread = kind != nullptr && release < kind->since;
+  const std::string name = std::exchange(change.subject, known_as);
+  assign_cost(change, {.release = release, .standing = is_unread ? Standing::unused : Standing::live});
+  change.subject = name;
+}
+
 }  // namespace
 
 std::string shown_patch(const ManagedFile* before, const ManagedFile* after, const std::string& before_label,
@@ -50,7 +71,7 @@ std::string shown_patch(const ManagedFile* before, const ManagedFile* after, con
 }
 
 std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span<const ManagedFile> after,
-                                  Release release) {
+                                  Release release, const KnownAs& known_as) {
   std::map<std::string, std::pair<const ManagedFile*, const ManagedFile*>> pairs;
   for (const ManagedFile& file : before) pairs[file.name].first = &file;
   for (const ManagedFile& file : after) pairs[file.name].second = &file;
@@ -72,7 +93,7 @@ std::vector<Change> compare_files(std::span<const ManagedFile> before, std::span
       change.needs = Needs::nothing;
       change.why = "Only its mode changes.";
     } else {
-      assign_cost(change, {.release = release});
+      weigh_file(change, was, is, file_name_of(known_as ? known_as(name) : name), release);
     }
     changes.push_back(std::move(change));
   }

@@ -22,6 +22,8 @@ Span whole_lines(const Config& config, Span span) {
 void absorb(Finding& cause, const Finding& effect) {
   if (effect.severity != Severity::error) return;
   cause.severity = Severity::error;
+  if (effect.stops.slurmd)
+    cause.stops.only_invalid = effect.stops.only_invalid && (cause.stops.only_invalid || !cause.stops.slurmd);
   cause.stops.slurmctld |= effect.stops.slurmctld;
   cause.stops.slurmd |= effect.stops.slurmd;
   cause.stops.slurmdbd |= effect.stops.slurmdbd;
@@ -31,12 +33,15 @@ std::vector<RuleFinding> keep_causes(const Config& config, std::vector<RuleFindi
   std::vector<RuleFinding> kept;
   std::map<Span, std::size_t> causes;  // the lines explained, and by which of `kept`
   std::optional<std::size_t> cause_of_all;
+  std::optional<std::size_t> cause_of_meaning;
   for (const RuleFinding& next : findings) {
     if (next.finding.explains == Explains::nothing) continue;
     if (next.finding.explains == Explains::everything && !cause_of_all) cause_of_all = kept.size();
+    if (next.finding.explains == Explains::its_lines_and_meaning && !cause_of_meaning)
+      cause_of_meaning = kept.size();
     const Span span = next.finding.span;
-    causes.emplace(next.finding.explains == Explains::its_lines ? whole_lines(config, span)
-                                                                : Span{span.file, 0, UINT32_MAX},
+    causes.emplace(next.finding.explains < Explains::its_file ? whole_lines(config, span)
+                                                              : Span{span.file, 0, UINT32_MAX},
                    kept.size());
     kept.push_back(next);
   }
@@ -47,8 +52,10 @@ std::vector<RuleFinding> keep_causes(const Config& config, std::vector<RuleFindi
     const auto cause = after == causes.begin() ? causes.end() : std::prev(after);
     if (cause != causes.end() && cause->first.file == at.file && at.begin < cause->first.end) {
       absorb(kept[cause->second].finding, next.finding);
-    } else if (cause_of_all) {
+    } else if (cause_of_all && !config.files[at.file].is_extra()) {
       absorb(kept[*cause_of_all].finding, next.finding);
+    } else if (cause_of_meaning && next.rule->stage == Stage::meaning && !config.files[at.file].is_extra()) {
+      absorb(kept[*cause_of_meaning].finding, next.finding);
     } else {
       kept.push_back(std::move(next));
     }

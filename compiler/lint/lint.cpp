@@ -11,6 +11,7 @@
 #include "compiler/accounting/read.h"
 #include "compiler/lint/cascade.h"
 #include "compiler/lint/support/accounts.h"
+#include "compiler/lint/support/plugins.h"
 #include "compiler/model/edits.h"
 #include "compiler/model/topology.h"
 #include "compiler/schema/key.h"
@@ -76,8 +77,26 @@ void extend_to_cloud_controller(const Cluster& cluster, std::vector<RuleFinding>
   }
 }
 
+// For a file that is not made of pairs. Lua's comments begin with `--`.
+bool ignored_in_plain_text(const SourceFile& source, const RuleFinding& found) {
+  const Location own = source.locate(found.finding.span);
+  std::vector<std::string> lines{own.text};
+  if (own.line > 1) {
+    const std::string above =
+        source.locate(accounting::span_of_line(source, {static_cast<std::uint32_t>(own.line - 1)})).text;
+    if (trim(above).starts_with('#') || trim(above).starts_with("--")) lines.push_back(above);
+  }
+  return std::ranges::any_of(lines, [&](std::string_view line) {
+    return std::ranges::count(
+               rules_ignored_by(line.substr(std::min({line.rfind('#'), line.find("--"), line.size()}))),
+               found.rule->name) > 0;
+  });
+}
+
 // The comment may stand on the finding's line, or alone on the line above.
 bool ignored_by_comment(const Config& config, const RuleFinding& found) {
+  if (const ConfigFile& file = config.files[found.finding.span.file]; file.format != FileFormat::pairs)
+    return ignored_in_plain_text(file.source, found);
   const auto ignores = [&](const syntax::Line& line) {
     return std::ranges::any_of(line.comments, [&](Span comment) {
       return std::ranges::count(rules_ignored_by(config.text(comment)), found.rule->name) > 0;
@@ -94,9 +113,13 @@ bool ignored_by_comment(const Config& config, const RuleFinding& found) {
 Location safe_location(const Config& config, Span span) {
   Location location = config.locate(span);
   const syntax::Line* line = line_at(config, span);
-  if (line == nullptr && span.file != config.topology_yaml) location.text.clear();  // not readable as text
-  location.text =
-      config.files[span.file].is_private ? std::string(hidden_value) : hide_passwords(location.text);
+  const ConfigFile& file = config.files[span.file];
+  const bool is_script = file.format == FileFormat::lua || file.format == FileFormat::program;
+  if ((line == nullptr && file.format == FileFormat::pairs) || location.text.find('\0') != std::string::npos)
+    location.text.clear();  // not readable as text
+  location.text = file.is_private ? std::string(hidden_value)
+                  : is_script     ? without_secrets(location.text)
+                                  : hide_passwords(location.text);
   if (line != nullptr && config.files[span.file].source.line_of(line->span.begin) < location.line) {
     const std::string_view before = config.text({span.file, line->span.begin, span.begin});
     if (hide_passwords(before) != before) location.text = hidden_value;
@@ -152,21 +175,6 @@ Diagnostic diagnostic_of(const Config& config, RuleFinding found, const Options&
   return diagnostic;
 }
 
-// As in Slurm's files, the comment may stand on the finding's line, or alone on the line above.
-bool ignored_in_accounting(const SourceFile& source, const RuleFinding& found) {
-  const Location own = source.locate(found.finding.span);
-  std::vector<std::string> lines{own.text};
-  if (own.line > 1) {
-    const std::string above =
-        source.locate(accounting::span_of_line(source, {static_cast<std::uint32_t>(own.line - 1)})).text;
-    if (trim(above).starts_with('#')) lines.push_back(above);
-  }
-  return std::ranges::any_of(lines, [&](std::string_view line) {
-    return std::ranges::count(rules_ignored_by(line.substr(std::min(line.rfind('#'), line.size()))),
-                              found.rule->name) > 0;
-  });
-}
-
 // Takes the findings in accounts.cfg and reservations.cfg out of `findings`. Their rules avoid consequences
 // by themselves.
 std::vector<Diagnostic> take_accounting_findings(const Config& config, std::vector<RuleFinding>& findings,
@@ -183,7 +191,7 @@ std::vector<Diagnostic> take_accounting_findings(const Config& config, std::vect
     const SourceFile* source = accounting_source(config, span.file);
     if (source == nullptr || ++counts[{span.file, source->line_of(span.begin), found.rule}] > most_on_a_line)
       continue;
-    if (ignored_in_accounting(*source, found)) continue;
+    if (ignored_in_plain_text(*source, found)) continue;
     diagnostics.push_back(diagnostic_at(source->locate(span), std::move(found), config.release, options));
   }
   findings.erase(taken.begin(), taken.end());
@@ -214,12 +222,18 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
     return level != options.levels.end() && !level->second;
   });
   std::vector<Diagnostic> in_accounting = take_accounting_findings(config, findings, options);
+  // The Cluster is whole without the files of plugins.
+  if (last_stage == Stage::text)
+    std::erase_if(findings,
+                  [&](const RuleFinding& found) { return config.files[found.finding.span.file].is_extra(); });
   for (RuleFinding& found : findings) excuse_unread_file(cluster, found);
   extend_to_cloud_controller(cluster, findings);
   std::erase_if(findings, [&](const RuleFinding& found) { return ignored_by_comment(config, found); });
   std::vector<Diagnostic> diagnostics;
-  for (RuleFinding& found : drop_consequences(config, std::move(findings)))
+  for (RuleFinding& found : drop_consequences(config, std::move(findings))) {
+    settle_plugin_error(config, *found.rule, found.finding);
     diagnostics.push_back(diagnostic_of(config, std::move(found), options));
+  }
   std::ranges::move(in_accounting, std::back_inserter(diagnostics));
   if (origin) move_to_spec(diagnostics, origin);
   return diagnostics;

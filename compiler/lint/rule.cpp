@@ -2,9 +2,13 @@
 
 #include <utility>
 
+#include "compiler/model/plugin_files.h"
+#include "compiler/schema/describe.h"
+
 namespace confc::lint {
 
 Stops readers_of(Scope scope) {
+  if (const PluginFile* kind = find_plugin_file(file_name(scope))) return kind->readers;
   switch (scope) {
     case Scope::gres:
     case Scope::gres_line:

@@ -24,6 +24,7 @@ struct Context {
 
 inline constexpr Stops stops_slurmctld{.slurmctld = true};
 inline constexpr Stops stops_slurmd{.slurmd = true};
+inline constexpr Stops invalidates_node{.slurmd = true, .only_invalid = true};
 inline constexpr Stops stops_slurmdbd{.slurmdbd = true};
 inline constexpr Stops stops_both{.slurmctld = true, .slurmd = true};
 
@@ -32,7 +33,8 @@ Stops readers_of(Scope scope);
 
 // What a finding about the text itself accounts for. The findings there give way to it, and it becomes
 // an error if one of them was: a pasted space is fatal in a number, and only odd in a name.
-enum class Explains { nothing, its_lines, its_file, everything };
+// A slip that swallows a whole setting also accounts for what the rules of Stage::meaning find elsewhere.
+enum class Explains { nothing, its_lines, its_lines_and_meaning, its_file, everything };
 
 struct Finding {
   Severity severity = Severity::error;

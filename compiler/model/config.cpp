@@ -1,5 +1,6 @@
 #include "compiler/model/config.h"
 
+#include "compiler/model/plugin_files.h"
 #include "compiler/schema/key.h"
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
@@ -43,6 +44,9 @@ std::vector<const Section*> Config::sections() const {
   std::vector<const Section*> present;
   for (const Section* section : {&slurm, &gres, &topology, &cgroup, &slurmdbd}) {
     if (section->root) present.push_back(section);
+  }
+  if (plugin_files) {
+    for (const Section& section : plugin_files->sections) present.push_back(&section);
   }
   return present;
 }

@@ -16,6 +16,8 @@
 namespace confc {
 
 struct Key;
+struct PluginFile;  // both in plugin_files.h
+struct PluginFiles;
 
 namespace accounting {
 struct AccountsFile;  // both in compiler/accounting/read.h
@@ -62,7 +64,7 @@ struct UnknownKey {
 struct Include {
   enum class Outcome {
     read,            // where Slurm would look
-    read_from_copy,  // an absolute path elsewhere; a file of that name beside slurm.conf stood in
+    read_from_copy,  // an absolute path elsewhere; a file below the folder with the same end stood in
     unreadable,      // `problem` says why
     cycle,
     too_deep,
@@ -86,12 +88,22 @@ struct Section {
   bool incomplete = false;  // an include or a whole line could not be read, so an absence proves nothing
 };
 
+// `unread` is for a file that the release does not know, or that only stands in for the hosts' copy.
+enum class FileFormat { pairs, plugin_stack, yaml, lua, program, unread };
+
 struct ConfigFile {
   SourceFile source;
   std::string name;  // where it is installed: relative to the install folder, or absolute
   Scope scope = Scope::slurm;
-  syntax::Document document;  // empty for topology.yaml
+  syntax::Document document;  // empty unless the format is `pairs`
   bool is_private = false;    // other users cannot read it, so none of its text is shown
+  FileFormat format = FileFormat::pairs;
+  const PluginFile* part_of = nullptr;  // the plugin's file that this is, or that includes it
+  std::string run_by;                   // of a program: the key or the file that has Slurm run it
+  std::optional<unsigned> mode;         // of a program, where it is known
+
+  // A plugin's file or a script, which only lint looks into.
+  bool is_extra() const { return part_of != nullptr || scope == Scope::other; }
 };
 
 struct Config {
@@ -107,6 +119,7 @@ struct Config {
   // Null without the file. Slurm reads neither, so they are not among `files` and no host gets them.
   std::shared_ptr<const accounting::AccountsFile> accounts_file;
   std::shared_ptr<const accounting::ReservationsFile> reservations_file;
+  std::shared_ptr<const PluginFiles> plugin_files;  // null where nobody looked for them
 
   std::vector<const Section*> sections() const;  // those whose file exists
   Location locate(Span span) const;

@@ -33,6 +33,15 @@ constexpr std::array key_places{
     KeyPlace{Scope::ring, Scope::topology, "RingName"},
     KeyPlace{Scope::cgroup, Scope::cgroup, "cgroup.conf"},
     KeyPlace{Scope::slurmdbd, Scope::slurmdbd, "slurmdbd.conf"},
+    KeyPlace{Scope::acct_gather, Scope::acct_gather, "acct_gather.conf"},
+    KeyPlace{Scope::job_container, Scope::job_container, "job_container.conf"},
+    KeyPlace{Scope::container_line, Scope::job_container, "BasePath or NodeName"},
+    KeyPlace{Scope::mpi, Scope::mpi, "mpi.conf"},
+    KeyPlace{Scope::oci, Scope::oci, "oci.conf"},
+    KeyPlace{Scope::helpers, Scope::helpers, "helpers.conf"},
+    KeyPlace{Scope::helper_line, Scope::helpers, "Feature or NodeName"},
+    KeyPlace{Scope::burst_buffer, Scope::burst_buffer, "burst_buffer.conf"},
+    KeyPlace{Scope::other, Scope::other, "another file"},
 };
 
 const KeyPlace& place_of(Scope scope) { return *std::ranges::find(key_places, scope, &KeyPlace::scope); }
@@ -140,6 +149,7 @@ std::vector<KeyFact> describe(const Key& key, Release release) {
   std::vector<KeyFact> facts{
       {"Place", describe_place(key.scope)},
       {"Releases", key.parsed.empty() ? removed : to_string(key.parsed)},
+      {"Plugins", std::string(key.plugins)},
       {"Same as", std::string(key.alias_of)},
       {"Value", describe_value(key, release)},
       {"Default", describe_defaults(key)},

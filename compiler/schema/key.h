@@ -76,6 +76,7 @@ struct Key {
   std::string_view replacement;  // a key that takes the same value, or a `Key=Value` that says the same
   std::string_view advice;       // a sentence for those who still use a retired key
   bool secret = false;           // its value is never printed
+  std::string_view plugins;      // in acct_gather.conf: those that bring the key, between commas
 };
 
 // Ignores case, and finds keys of any release.

@@ -25,6 +25,7 @@ struct Stops {
   bool slurmctld = false;
   bool slurmd = false;
   bool slurmdbd = false;
+  bool only_invalid = false;  // with `slurmd`: it does start, and slurmctld refuses what it reports
 };
 
 // A fix is safe when it keeps what the author evidently meant. Only safe fixes are applied.

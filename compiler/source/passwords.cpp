@@ -19,9 +19,9 @@ struct PasswordPlace {
   bool commented = false;
 };
 
-constexpr std::array<std::string_view, 6> password_keys{"StoragePass",         "AccountingStoragePass",
-                                                        "DefaultStoragePass",  "JobCompPass",
-                                                        "ProfileInfluxDBPass", "JobCompLoc"};
+constexpr std::array<std::string_view, 8> password_keys{
+    "EnergyIPMIPassword", "EnergyIPMIk_g", "StoragePass",         "AccountingStoragePass",
+    "DefaultStoragePass", "JobCompPass",   "ProfileInfluxDBPass", "JobCompLoc"};
 
 // Slurm would take a `#` for a comment, but what follows may be meant as part of the password all the same.
 std::string_view written_value(std::string_view rest) {

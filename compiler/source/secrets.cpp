@@ -126,9 +126,9 @@ std::string hide_secrets(std::string_view text, bool needs_sign) {
 }  // namespace
 
 bool names_a_secret(std::string_view name) {
-  static constexpr std::array endings{"pass",       "passwd",     "password",    "passphrase",   "_pwd",
-                                      "_pw",        "secret",     "token",       "api_key",      "apikey",
-                                      "access_key", "secret_key", "private_key", "authorization"};
+  static constexpr std::array endings{"pass",       "passwd",     "password",    "passphrase",    "_pwd",
+                                      "_pw",        "secret",     "token",       "api_key",       "apikey",
+                                      "access_key", "secret_key", "private_key", "authorization", "ipmik_g"};
   // The ports are here so that a slip near one of them is not taken for a password.
   static constexpr std::array<std::string_view, 7> keys{
       "StoragePass", "AccountingStoragePass", "JobCompPass", "DefaultStoragePass",

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/model/plugin_files.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/accounting.h"
@@ -65,7 +66,8 @@ void ship_files(const FileSystem& files, const std::string& folder, const std::s
   for (ExtraFile file : spec.extra_files) {
     // A generated file may be listed for the sake of its mode.
     const bool is_generated_name = std::ranges::count(generated_names, join_path(".", file.path)) != 0;
-    if (file.text ? is_generated_name : !file.mode || !is_generated_name) {
+    const bool has_section = std::ranges::count(spec.plugin_sections, file.path, &PluginSection::file) > 0;
+    if (!has_section && (file.text ? is_generated_name : !file.mode || !is_generated_name)) {
       const auto name = name_to_ship(files, folder, {file.path, {file.line, file.column}});
       if (!mistakes.pass(name)) continue;
       file.path = *name;
@@ -91,7 +93,8 @@ void ship_files(const FileSystem& files, const std::string& folder, const std::s
 bool describes_cluster(const Spec& spec) {
   return !spec.controllers.empty() || !spec.slurm.settings.empty() || !spec.slurm.lines.empty() ||
          !spec.node_sets.empty() || !spec.partitions.empty() || spec.gres || spec.topology || spec.cgroups ||
-         spec.power_saving || !spec.scripts.empty() || !spec.health_check.empty();
+         spec.power_saving || !spec.scripts.empty() || !spec.health_check.empty() ||
+         !spec.plugin_sections.empty();
 }
 
 // A hand-kept accounts.cfg or reservations.cfg beside the spec stands in for a section that the spec lacks.
@@ -145,7 +148,8 @@ Compiled compile_text(const FileSystem& files, const std::string& path, std::str
 
 bool is_spec_path(std::string_view path) {
   const std::string name = to_lower(file_name_of(path));
-  return (name.ends_with(".yaml") || name.ends_with(".yml")) && name != "topology.yaml";
+  return (name.ends_with(".yaml") || name.ends_with(".yml")) && name != "topology.yaml" &&
+         !is_plugin_file_name(name);
 }
 
 bool is_spec(const FileSystem& files, const std::string& path) {

@@ -46,7 +46,7 @@ struct Compiled {
   std::map<std::string, std::string> machine_types;  // by the first node of each set
 };
 
-// True for a name that ends in .yaml or .yml, other than topology.yaml.
+// True for a name that ends in .yaml or .yml, other than Slurm's own, such as topology.yaml.
 bool is_spec_path(std::string_view path);
 
 // The same, or a .json file that describes a cluster of Cluster Director.

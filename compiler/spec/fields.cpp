@@ -108,6 +108,21 @@ constexpr std::array cgroup_fields{picked("constrain", FieldKind::choices, const
                                           "What a job is held to. Turns the cgroup plugins on.")};
 constexpr Shape cgroups_shape{"cgroups", Scope::cgroup, cgroup_fields};
 
+constexpr Shape acct_gather_shape{"acct_gather", Scope::acct_gather};
+constexpr Shape burst_buffer_shape{"burst_buffer", Scope::burst_buffer};
+constexpr Shape mpi_shape{"mpi", Scope::mpi};
+constexpr Shape oci_shape{"oci", Scope::oci};
+constexpr Shape helpers_file{"helpers_line", Scope::helpers};
+constexpr std::array helpers_fields{
+    nested("lines", FieldKind::lines, helpers_file, "The Feature and NodeName lines.")};
+constexpr Shape helpers_shape{"helpers", Scope::helpers, helpers_fields};
+constexpr Shape job_container_file{"job_container_line", Scope::job_container};
+constexpr std::array job_container_fields{
+    Field{"base_path", FieldKind::text, "The folder that holds the jobs' private folders on every node.",
+          "BasePath"},
+    nested("lines", FieldKind::lines, job_container_file, "The BasePath and NodeName lines.")};
+constexpr Shape job_container_shape{"job_container", Scope::job_container, job_container_fields};
+
 constexpr std::array power_saving_fields{
     required({"resume_program", FieldKind::text, "The program that starts nodes.", "ResumeProgram"}),
     required({"suspend_program", FieldKind::text, "The program that stops nodes.", "SuspendProgram"}),
@@ -176,6 +191,15 @@ constexpr std::array spec_fields{
     nested("gres", FieldKind::map, gres_shape, "Further lines and settings of gres.conf."),
     nested("topology", FieldKind::map, topology_shape, "Switches, blocks or rings."),
     nested("cgroups", FieldKind::map, cgroups_shape, "The contents of cgroup.conf."),
+    nested("acct_gather", FieldKind::map, acct_gather_shape, "The contents of acct_gather.conf."),
+    nested("burst_buffer", FieldKind::map, burst_buffer_shape, "The contents of burst_buffer.conf."),
+    nested("helpers", FieldKind::map, helpers_shape, "The contents of helpers.conf."),
+    nested("job_container", FieldKind::map, job_container_shape, "The contents of job_container.conf."),
+    nested("mpi", FieldKind::map, mpi_shape, "The contents of mpi.conf."),
+    nested("oci", FieldKind::map, oci_shape, "The contents of oci.conf."),
+    Field{"namespace", FieldKind::document, "The text of namespace.yaml."},
+    Field{"plugstack", FieldKind::document, "The text of plugstack.conf."},
+    Field{"resources", FieldKind::document, "The text of resources.yaml."},
     nested("power_saving", FieldKind::map, power_saving_shape, "Suspending idle nodes."),
     Field{"prolog", FieldKind::list, "Programs to run on each node before a job."},
     Field{"epilog", FieldKind::list, "Programs to run on each node after a job."},

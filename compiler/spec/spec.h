@@ -111,6 +111,13 @@ struct Cgroups {
   Pairs settings;
 };
 
+// One of the files of Slurm's plugins: its settings and lines, or for one that has no keys its text.
+struct PluginSection {
+  std::string file;
+  Verbatim content;
+  std::optional<Word> text;
+};
+
 struct PowerSaving {
   Pairs settings;
   std::optional<std::vector<Word>> keep_on;
@@ -139,6 +146,7 @@ struct Spec {
   std::optional<Verbatim> gres;
   std::optional<TopologySpec> topology;
   std::optional<Cgroups> cgroups;
+  std::vector<PluginSection> plugin_sections;
   std::optional<PowerSaving> power_saving;
   Pairs scripts;  // `prolog` and `epilog`, as Prolog and Epilog
   Pairs health_check;

@@ -12,6 +12,7 @@
 #include "compiler/diff/accounting.h"
 #include "compiler/diff/gres_conf.h"
 #include "compiler/lint/lint.h"
+#include "compiler/model/plugin_files.h"
 #include "compiler/source/passwords.h"
 #include "compiler/source/secrets.h"
 #include "compiler/spec/compile.h"
@@ -171,6 +172,25 @@ Comparison comparison_of(const Sides& sides) {
   return comparison;
 }
 
+// With `by_path` the files are named as in the tree, and else as they are installed.
+std::vector<diff::Change> compare_extra_files(std::span<const ManagedFile> before,
+                                              std::span<const ManagedFile> after, const Sides& sides,
+                                              bool by_path) {
+  std::map<std::string, std::string> including;
+  for (const Input* side : {&sides.before, &sides.after}) {
+    for (const ConfigFile& file : side->cluster.config->files) {
+      if (file.part_of != nullptr)
+        including[by_path ? join_path(".", file.source.path()) : file.name] = file.part_of->name;
+    }
+  }
+  auto changes =
+      diff::compare_files(before, after, sides.after.cluster.release(), [&](const std::string& name) {
+        return including.try_emplace(join_path(".", name), name).first->second;
+      });
+  std::erase_if(changes, [](const diff::Change& change) { return change.same_meaning; });
+  return changes;
+}
+
 std::string folder_at(const ConfigPath& config) {
   return config.files.type(config.path) == FileType::folder ? config.path : folder_of(config.path);
 }
@@ -185,8 +205,10 @@ Result<Side> side_of(const ConfigPath& own, const ConfigPath& other) {
   const std::string& path = own.path;
   const std::string name = file_name_of(path);
   if (own.files.type(path) != FileType::regular) return Side{&own.files, path};
-  for (const std::string_view known : {"gres.conf", "topology.conf", "topology.yaml", "cgroup.conf",
-                                       "slurmdbd.conf", "accounts.cfg", "reservations.cfg"}) {
+  std::vector<std::string_view> names{"gres.conf",     "topology.conf", "topology.yaml",   "cgroup.conf",
+                                      "slurmdbd.conf", "accounts.cfg",  "reservations.cfg"};
+  for (const PluginFile& kind : all_plugin_files()) names.push_back(kind.name);
+  for (const std::string_view known : names) {
     if (name.find(known) == std::string::npos) continue;
     const bool moves = !has_slurm_conf(own) && !spec::is_spec_path(other.path) && has_slurm_conf(other);
     if (name == known && !moves) break;
@@ -258,7 +280,8 @@ bool reads_file(const Input& input, const std::string& path) {
   const auto is_it = [&](const SourceFile& source) {
     return join_path(".", source.path()) == join_path(".", path);
   };
-  return std::ranges::any_of(config.files, is_it, &ConfigFile::source) ||
+  return std::ranges::any_of(
+             config.files, [&](const ConfigFile& file) { return !file.is_extra() && is_it(file.source); }) ||
          (config.accounts_file && is_it(config.accounts_file->source)) ||
          (config.reservations_file && is_it(config.reservations_file->source));
 }
@@ -340,7 +363,7 @@ Result<Comparison> compare_paths(const ConfigPath& before, const ConfigPath& aft
   } else if (kind_of(sides->before) > kind_of(sides->after)) {
     drop_files_left_behind(new_files, old_files, sides->before.files, comparison.warnings);
   }
-  append_changes(comparison, diff::compare_files(old_files, new_files, comparison.release));
+  append_changes(comparison, compare_extra_files(old_files, new_files, *sides, false));
   return comparison;
 }
 
@@ -385,7 +408,7 @@ Result<Comparison> compare_versions(const FileSystem& tree, const std::string& p
   if (!read) return fail(read.error());
   Comparison comparison = comparison_of(*read);
   if (!is_spec && !reads_file(read->before, path) && !reads_file(read->after, path)) {
-    comparison.changes = diff::compare_files(files[0], files[1], comparison.release);
+    comparison.changes = compare_extra_files(files[0], files[1], *read, true);
   }
   append_changes(comparison, password_placeholder_changes(*read));
   return comparison;

@@ -82,6 +82,8 @@ constexpr std::array usual_files{
     UsualFile{"cli_filter.lua", other, everybody, everywhere, true},
     UsualFile{"scrun.lua", other, everybody, everywhere, true},
     UsualFile{"burst_buffer.conf", settings, slurm_user, controllers},
+    UsualFile{"burst_buffer_datawarp.conf", settings, slurm_user, controllers},
+    UsualFile{"burst_buffer_lua.conf", settings, slurm_user, controllers},
     UsualFile{"ext_sensors.conf", settings, slurm_user, controllers},
     UsualFile{"resources.yaml", settings, slurm_user, controllers},
     UsualFile{"rpc_queue.yaml", settings, slurm_user, controllers},
@@ -114,9 +116,9 @@ class UseFinder {
       add_with_contents(std::string(usual.name), {usual.kind, usual.reader, usual.where, usual.served});
     }
     const std::string_view stack = config_.slurm.settings.text("PlugStackConfig");
-    add_plugin_stack(
-        std::string(stack.empty() ? "plugstack.conf" : stack),
-        {settings, everybody, everywhere, stack.empty(), stack.empty() ? "" : "PlugStackConfig"});
+    add_plugin_stack(std::string(stack.empty() ? "plugstack.conf" : stack),
+                     {settings, everybody, everywhere, stack.empty(), stack.empty() ? "" : "PlugStackConfig",
+                      "plugstack.conf"});
     return std::move(uses_);
   }
 
@@ -205,8 +207,8 @@ class UseFinder {
         const std::string before = to_lower(words[i - 1]);
         const std::string word(words[i]);
         if (i == 1 && before == "include") {
-          add_with_contents(word,
-                            {settings, use.reader, use.where, use.served && !word.starts_with('/'), name});
+          add_with_contents(word, {settings, use.reader, use.where, use.served && !word.starts_with('/'),
+                                   name, use.part_of.empty() ? name : use.part_of});
         } else if (word.starts_with('/')) {
           add_mentioned(word, before, name, use);
         }
@@ -235,7 +237,7 @@ class UseFinder {
         const std::vector<std::string_view> words = split(line.substr(0, line.find('#')), " \t=");
         if (words.size() > 1 && words[0] == "include") {
           add_plugin_stack(join_path(folder_of(name), words[1]),
-                           {settings, everybody, everywhere, false, name});
+                           {settings, everybody, everywhere, false, name, use.part_of});
           continue;
         }
         if (words.size() > 1 && words[0] == "required") uses_.spank_plugins.emplace(words[1], name);

@@ -22,6 +22,7 @@ struct FileUse {
   Where where = Where::everywhere;
   bool served = false;   // a configless host gets it from the controller
   std::string named_by;  // a key such as Prolog, or a file; empty where Slurm looks for it by itself
+  std::string part_of;   // the plugin's file that includes it, or whose place it takes
 };
 
 // Names are relative to the install folder, or absolute outside it.

@@ -7,6 +7,7 @@
 
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
+#include "compiler/spec/plugin_sections.h"
 
 namespace confc::workspace {
 namespace {
@@ -18,7 +19,9 @@ std::vector<std::string> files_to_keep(const Input& input) {
     const bool has_text = std::ranges::any_of(input.project.extra_files, [&](const spec::ExtraFile& listed) {
       return listed.text && listed.path == file.name;
     });
-    if (!has_text && std::ranges::count(spec::generated_names, file.name) == 0) names.push_back(file.name);
+    const bool has_section = !spec::plugin_section_text(*input.cluster.config, file.name).empty();
+    if (!has_text && !has_section && std::ranges::count(spec::generated_names, file.name) == 0)
+      names.push_back(file.name);
   }
   return names;
 }

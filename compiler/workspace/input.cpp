@@ -8,7 +8,9 @@
 #include "compiler/lint/lint.h"
 #include "compiler/source/text.h"
 #include "compiler/spec/files_from.h"
+#include "compiler/workspace/extras.h"
 #include "compiler/workspace/git_ignore.h"
+#include "compiler/workspace/spec_folder.h"
 
 namespace confc::workspace {
 namespace {
@@ -94,11 +96,15 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
   const std::string source =
       input.spec || !config->slurm.root ? *found : config->files[*config->slurm.root].source.path();
   const spec::WithFilesFrom beside(files, folder_of(source), input.spec ? input.spec->files_from : "");
+  std::optional<SpecFolder> compiled;
+  if (input.spec) compiled.emplace(beside, config->folder, *input.spec);
+  const FileSystem& around = compiled ? static_cast<const FileSystem&>(*compiled) : beside;
   auto file_set =
-      read_file_set(beside, source, *config, input.load_options.config_dir, input.project.extra_files);
+      read_file_set(around, source, *config, input.load_options.config_dir, input.project.extra_files);
   if (!file_set) return fail(file_set.error());
   input.files = std::move(*file_set);
   mark_private_files(*config, input.files.main);
+  add_extra_files(around, input.load_options, input.files, *config);
   if (std::ranges::none_of(config->slurmdbd.settings.find_all("StoragePass"), [&](const Setting* password) {
         return git_would_add(files, config->files[password->key_span.file].source.path());
       })) {

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "compiler/lint/fix.h"
+#include "compiler/model/plugin_files.h"
 #include "compiler/source/parallel.h"
+#include "compiler/workspace/extras.h"
 
 namespace confc::workspace {
 namespace {
@@ -36,12 +38,13 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
     input->project.lint.upgrade =
         lint::Upgrade{.from = current ? std::optional(current->cluster.release()) : std::nullopt};
   }
-  LintOutcome outcome{.diagnostics = lint_input(*input)};
+  LintOutcome outcome{.diagnostics = lint_input(*input), .checked = 1};
   if (current) {
     outcome.diagnostics = lint::new_findings(lint_input(*current), std::move(outcome.diagnostics));
     outcome.changed_defaults = lint::changed_defaults(*input->cluster.config, current->cluster.release());
   }
   const Config& config = *input->cluster.config;
+  if (config.plugin_files) outcome.unchecked = config.plugin_files->unreadable;
   if (!config.slurm.root) outcome.lone_folders.push_back(config.folder);
   outcome.assumes_release = std::ranges::any_of(outcome.diagnostics, &Diagnostic::assumes_release);
   for (const ConfigFile& file : config.files) {
@@ -53,6 +56,8 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
 
 Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request,
                                  const FileSystem& files, std::map<std::string, std::string>& fixed) {
+  if (std::string why = why_unchecked(files, target); !why.empty())
+    return LintOutcome{.unchecked = {{.cause = std::move(why), .file = target}}};
   bool assumes_release = false;
   for (int round = 0;; ++round) {
     auto outcome = lint_once(target, request, MemoryFileSystem(fixed, &files));
@@ -79,12 +84,17 @@ LintOutcome lint_all(const FileSystem& files, const LintRequest& request) {
   }
   std::set<std::tuple<std::string, int, int, std::string>> reported;
   std::set<std::string_view> defaults;
+  std::set<std::string> passed_over;
   for (Result<LintOutcome>& outcome : outcomes) {
     if (!outcome) {
       all.failures.push_back(outcome.error());
       continue;
     }
     all.assumes_release = all.assumes_release || outcome->assumes_release;
+    all.checked += outcome->checked;
+    for (Error& file : outcome->unchecked) {
+      if (passed_over.insert(files.real_path(file.file)).second) all.unchecked.push_back(std::move(file));
+    }
     all.private_files.merge(outcome->private_files);
     all.lone_folders.insert(all.lone_folders.end(), outcome->lone_folders.begin(),
                             outcome->lone_folders.end());

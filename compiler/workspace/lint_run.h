@@ -26,6 +26,8 @@ struct LintOutcome {
   std::map<std::string, std::string> fixed_files;  // by path; nothing is written
   std::set<std::string> private_files;             // the paths of those that may not be shown
   std::vector<Error> failures;                     // targets that could not be read
+  std::vector<Error> unchecked;                    // files that were passed over, each with the reason
+  std::size_t checked = 0;                         // targets that were not
   std::vector<std::string> lone_folders;           // those with some of Slurm's files but no slurm.conf
   bool assumes_release = false;                    // a finding does, even one that was fixed
 };

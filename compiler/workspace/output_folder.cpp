@@ -5,9 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "compiler/diff/plugin_file.h"
 #include "compiler/source/glob.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/in_place/in_place.h"
+#include "compiler/spec/plugin_sections.h"
 
 namespace confc::workspace {
 namespace {
@@ -32,8 +34,16 @@ std::vector<std::string> retired_scripts(const FileSystem& tree, const FileSet& 
   return paths;
 }
 
+// Whether a hand-kept file of a plugin already says what its section of the spec does.
+bool is_kept_by_hand_alike(const Input& input, const ManagedFile& file, const std::string& present,
+                           bool in_place) {
+  const PluginFile* kind = find_plugin_file(file.name);
+  return in_place && kind != nullptr && input.spec->files.contains(file.name) &&
+         diff::compare_plugin_file(*kind, {file.name, present}, file, input.cluster.release()).is_same;
+}
+
 Result<FolderUpdate> with_extra_files(const FileSystem& tree, FolderUpdate update, const Input& input,
-                                      const std::string& folder) {
+                                      const std::string& folder, bool in_place) {
   std::vector<FileUpdate> files;
   for (const ManagedFile& file : input.files.extra) {
     if (file.name.starts_with('/') || file.name.starts_with("../")) continue;
@@ -52,11 +62,15 @@ Result<FolderUpdate> with_extra_files(const FileSystem& tree, FolderUpdate updat
         file.mode.value_or(old_mode ? with_execute_bit(*old_mode, is_executable(file.copy.mode))
                                     : file.copy.mode & (file.copy.is_private() ? 0750U : 0777U));
     const bool same = generated || *present == file.bytes;
+    if (*present && is_kept_by_hand_alike(input, file, **present, in_place)) continue;
     if (same && old_mode == mode) continue;
     files.push_back({.path = path,
                      .bytes = generated ? **present : file.bytes,
                      .mode = mode,
-                     .keep_original = *present && !same && is_hand_kept(tree, folder),
+                     .keep_original =
+                         *present && !same &&
+                         (input.spec->files.contains(file.name) && !generated ? !spec::is_generated(**present)
+                                                                              : is_hand_kept(tree, folder)),
                      .hide_original = input.files.uses.pattern_of(file.name + ".orig") != nullptr,
                      .only_permissions = same && is_executable(old_mode.value_or(0)) == is_executable(mode)});
   }
@@ -100,7 +114,13 @@ Result<FolderUpdate> plan_generated(const FileSystem& tree, const Input& input, 
       update.files.push_back({.path = path, .keep_original = !marked});
     }
   }
-  return with_extra_files(tree, std::move(update), input, folder);
+  for (const auto& [field, name] : spec::plugin_section_names) {
+    const std::string path = join_path(folder, name);
+    if (input.spec->files.contains("slurm.conf") && find_file(input.files.extra, name) == nullptr &&
+        tree.read(path).map(spec::is_generated).value_or(false))
+      update.files.push_back({.path = path});
+  }
+  return with_extra_files(tree, std::move(update), input, folder, false);
 }
 
 Result<FolderUpdate> plan_in_place(const FileSystem& tree, const Input& input, const std::string& folder) {
@@ -117,7 +137,7 @@ Result<FolderUpdate> plan_in_place(const FileSystem& tree, const Input& input, c
         !bytes || (file_name_of(path) == "topology.yaml" && tree.type(path) != FileType::missing);
     update.files.push_back({path, std::move(bytes), {}, whole});
   }
-  return with_extra_files(tree, std::move(update), input, folder);
+  return with_extra_files(tree, std::move(update), input, folder, true);
 }
 
 std::string path_for_original(const FileSystem& tree, const FileUpdate& update, const std::string& bytes) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/model/plugin_files.h"
 #include "compiler/spec/compile.h"
 
 namespace confc::workspace {
@@ -56,10 +57,11 @@ class Includers {
  private:
   const std::set<std::string>& files_of(const std::string& cluster) {
     const auto [known, fresh] = members_.try_emplace(cluster);
-    if (!fresh || spec::is_spec_path(cluster)) return known->second;
+    if (!fresh) return known->second;
     if (const auto input = load_input(files_, cluster, overrides_)) {
-      for (const ConfigFile& file : input->cluster.config->files)
-        known->second.insert(files_.real_path(file.source.path()));
+      for (const ConfigFile& file : input->cluster.config->files) {
+        if (!input->spec || file.is_extra()) known->second.insert(files_.real_path(file.source.path()));
+      }
     }
     return known->second;
   }
@@ -86,10 +88,14 @@ std::vector<std::string> targets_of(const FileSystem& files, const std::string& 
   if (is_slurm_file_name(name))
     return {name == "slurmdbd.conf" && !files.read(path) ? path : folder_of(path)};
   // Beside a spec, it is the spec that reads it.
-  if (is_accounting_file_name(name)) {
+  if (is_accounting_file_name(name) || is_plugin_file_name(name)) {
     const std::string spec = join_path(folder_of(path), "cluster.yaml");
     const bool is_specs =
         !holds_file(files, folder_of(path), "slurm.conf") && files.type(spec) == FileType::regular;
+    // Other programs have an oci.conf or a helpers.conf too.
+    if (skip_others && is_plugin_file_name(name) && !is_specs &&
+        !holds_file(files, folder_of(path), "slurm.conf"))
+      return {};
     return {is_specs ? spec : folder_of(path)};
   }
   found = includers.of(path);

@@ -12,7 +12,7 @@
 namespace confc::workspace {
 
 // The configurations that the paths belong to, each once and in order: a folder gives those in or below it,
-// and an included fragment those that include it. Any other file is taken for a slurm.conf, or skipped.
+// and an included fragment those that include it. Any other file stands for itself, or is skipped.
 std::vector<std::string> lint_targets(const FileSystem& files, const std::vector<std::string>& paths,
                                       const Overrides& overrides, bool skip_others);
 

@@ -56,6 +56,11 @@ std::optional<workspace::FileUse> Versions::use_of(const std::string& name) cons
   return use ? use : old_uses.of(name);
 }
 
+std::string Versions::known_as(const std::string& name) const {
+  const auto use = use_of(name);
+  return use && !use->part_of.empty() ? use->part_of : name;
+}
+
 std::vector<std::string> Versions::patterns() const {
   std::set<std::string> all;
   for (const workspace::FileUses* each : {&uses, &old_uses}) {

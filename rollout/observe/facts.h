@@ -93,6 +93,8 @@ struct Versions {
 
   // Under the new files, or else under the old.
   std::optional<workspace::FileUse> use_of(const std::string& name) const;
+  // The plugin's file that includes it, such as plugstack.conf, or else its own name.
+  std::string known_as(const std::string& name) const;
   std::vector<std::string> patterns() const;  // of both
   // Whether it is slurm.conf or another file that either cluster was read from.
   bool is_main(const std::string& name) const;

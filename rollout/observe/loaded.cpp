@@ -74,8 +74,8 @@ std::set<std::string> hashed_files(const Versions& versions) {
 std::set<std::string> files_in_memory(const Versions& versions) {
   std::set<std::string> names = config_files(versions, [](const ConfigFile& /*file*/) { return true; });
   for (const std::string& name : versions.names) {
-    const std::vector<ManagedFile> one{{name, "1"}};
-    const std::vector<ManagedFile> other{{name, "2"}};
+    const std::vector<ManagedFile> one{{versions.known_as(name), "1"}};
+    const std::vector<ManagedFile> other{{versions.known_as(name), "2"}};
     if (diff::most_needed(diff::compare_files(one, other, versions.after.release())) != diff::Needs::nothing)
       names.insert(name);
   }

@@ -164,9 +164,13 @@ std::vector<diff::Change> file_changes(const FleetFacts& facts, const Intent& in
     if (versions.removals.contains(old.name) && !versions.is_main(old.name))
       before.push_back({old.name, old.bytes, old.copy.mode});
   }
-  std::vector<diff::Change> changes = diff::compare_files(before, after, versions.after.release());
+  std::vector<diff::Change> changes =
+      diff::compare_files(before, after, versions.after.release(),
+                          [&](const std::string& name) { return versions.known_as(name); });
   for (diff::Change& change : changes) {
-    if (facts.private_files.contains(change.subject)) change.patch.clear();
+    if (!facts.private_files.contains(change.subject)) continue;
+    change.patch.clear();
+    change.settings.clear();
   }
   return changes;
 }

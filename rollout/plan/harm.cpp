@@ -31,8 +31,8 @@ void add_host_hazards(const FleetFacts& facts, Plan& plan) {
       if (write.old_sum != write.new_sum) files.push_back(write.name);
     }
     for (const std::string& file : files) {
-      add_file_hazards(plan.hazards, file, host.nodes, before);
-      add_file_hazards(plan.undo_hazards, file, host.nodes, plan.after);
+      add_file_hazards(plan.hazards, facts.versions.known_as(file), host.nodes, before);
+      add_file_hazards(plan.undo_hazards, facts.versions.known_as(file), host.nodes, plan.after);
     }
     if (!host.deadly_option.empty() && host.daemons[slurmd].stops()) {
       for (const std::string& node : host.nodes)
@@ -48,8 +48,8 @@ void add_host_hazards(const FleetFacts& facts, Plan& plan) {
   }
   for (const diff::Change& change : plan.changes) {
     if (change.victims != diff::Victims::in_namespaces) continue;
-    add_file_hazards(plan.hazards, change.subject, served, before);
-    add_file_hazards(plan.undo_hazards, change.subject, served, plan.after);
+    add_file_hazards(plan.hazards, facts.versions.known_as(change.subject), served, before);
+    add_file_hazards(plan.undo_hazards, facts.versions.known_as(change.subject), served, plan.after);
   }
 }
 

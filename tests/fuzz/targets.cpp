@@ -17,6 +17,7 @@
 #include "compiler/model/load.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/import/import.h"
+#include "compiler/workspace/input.h"
 #include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
@@ -44,6 +45,17 @@ void configuration(std::string_view input) {
   if (!config) return;
   const Cluster cluster = resolve(std::move(*config));
   lint::apply_safe_fixes(*cluster.config, lint::check(cluster));
+}
+
+// The same with the files of plugins and scripts, each of which is also compared with its first half.
+void plugin_files(std::string_view input) {
+  const auto loaded =
+      workspace::load_input(MemoryFileSystem(lint::example_files(input)), ".", {release_for(input)});
+  if (!loaded) return;
+  lint::apply_safe_fixes(*loaded->cluster.config, workspace::lint_input(*loaded));
+  std::vector<ManagedFile> halves = loaded->files.extra;
+  for (ManagedFile& file : halves) file.bytes.resize(file.bytes.size() / 2);
+  diff::compare_files(halves, loaded->files.extra, release_for(input));
 }
 
 void host_list(std::string_view input) {
@@ -147,6 +159,7 @@ void journal(std::string_view input) {
 
 std::span<const Target> targets() {
   static constexpr std::array all{Target{"configuration", configuration},
+                                  Target{"plugin-files", plugin_files},
                                   Target{"host-list", host_list},
                                   Target{"spec", spec_file},
                                   Target{"google", google_file},

@@ -6,12 +6,17 @@
 #include "compiler/lint/example.h"
 #include "compiler/lint/lint.h"
 #include "compiler/model/load.h"
+#include "compiler/workspace/extras.h"
 
 namespace confc::test {
 
 Cluster cluster_of_files(const std::map<std::string, std::string>& files, Release release) {
-  auto config = load_config(MemoryFileSystem(files), ".", {.release = release});
+  const MemoryFileSystem folder(files);
+  const LoadOptions options{.release = release};
+  auto config = load_config(folder, ".", options);
   if (!config) throw std::runtime_error(to_string(config.error()));
+  const auto set = workspace::read_file_set(folder, "slurm.conf", *config, options.config_dir, {});
+  workspace::add_extra_files(folder, options, set.value(), *config);
   return resolve(std::move(*config));
 }
 

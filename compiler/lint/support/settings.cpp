@@ -127,7 +127,8 @@ void for_each_used_setting(const Context& context, const SettingVisitor& visit) 
   for (const Section* section : context.config.sections()) {
     visit_winners(section->settings, context.release, visit);
     for (const Record& record : section->records) {
-      if (record.scope == Scope::power_action) visit_winners(record.settings, context.release, visit);
+      if (record.scope == Scope::power_action || record.scope == Scope::helper_line)
+        visit_winners(record.settings, context.release, visit);
     }
   }
   std::unordered_set<const Setting*> seen;

@@ -17,4 +17,7 @@ struct IncludePath {
 IncludePath find_include(const FileSystem& files, const LoadOptions& options, const std::string& folder,
                          const std::string& including, const std::string& written);
 
+// a.conf for /etc/slurm/a.conf. Any other path stays as it is.
+std::string within_install_folder(const LoadOptions& options, std::string path);
+
 }  // namespace confc

@@ -13,7 +13,9 @@
 #include "compiler/model/host_names.h"
 #include "compiler/model/load/include_path.h"
 #include "compiler/model/load/repeated_gres.h"
+#include "compiler/model/load/section.h"
 #include "compiler/model/load/sort_line.h"
+#include "compiler/model/plugin_files.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
 
@@ -34,9 +36,16 @@ constexpr std::array known_files{KnownFile{"slurm.conf", Scope::slurm, &Config::
                                  KnownFile{"cgroup.conf", Scope::cgroup, &Config::cgroup},
                                  KnownFile{"slurmdbd.conf", Scope::slurmdbd, &Config::slurmdbd}};
 
-// gres.conf may have one for each device of the cluster. Its Record says all that its pairs would.
+// gres.conf may have one for each device of the cluster. Its Record says all that its pairs would,
+// unless a value looks glued to a key or cut short.
 bool is_device_line(const syntax::Line& line) {
-  return line.pairs.size() > 1 && iequals(line.pairs.front().key, "NodeName");
+  const auto may_be_a_slip = [](const syntax::Pair& pair) {
+    return pair.value.find('=') != std::string::npos ||
+           (!pair.value.empty() &&
+            std::string_view(",-[$>").find(pair.value.back()) != std::string_view::npos);
+  };
+  return line.pairs.size() > 1 && iequals(line.pairs.front().key, "NodeName") &&
+         std::ranges::none_of(line.pairs, may_be_a_slip);
 }
 
 class ConfigLoader {
@@ -51,9 +60,10 @@ class ConfigLoader {
     ConfigFile file{SourceFile(path, std::move(*bytes)), std::move(name), scope};
     // slurmdbd does not start unless its file is private, whatever the mode of this copy.
     file.is_private = scope == Scope::slurmdbd;
+    if (file.name == topology_yaml_name) file.format = FileFormat::yaml;
     const std::string& text = file.source.bytes();
     if (const std::size_t nul = text.find('\0'); nul == std::string::npos) {
-      if (file.name != topology_yaml_name)
+      if (file.format == FileFormat::pairs)
         file.document = syntax::parse(text, id, scope == Scope::gres ? is_device_line : nullptr);
     } else if (!decode_text(text, path)) {  // UTF-16 is left for lint to name
       return fail({"not a text file: it holds a NUL byte", path,
@@ -185,6 +195,16 @@ bool is_dump(const FileSystem& files, const std::string& path) {
 
 }  // namespace
 
+Result<Section> load_section(const FileSystem& files, const LoadOptions& options, const std::string& name,
+                             Scope scope, Config& config) {
+  ConfigLoader loader(files, options, config);
+  return loader.add_file(join_path(config.folder, name), name, scope).map([&](FileId id) {
+    Section section{.scope = scope, .root = id};
+    loader.read_lines(id, section);
+    return section;
+  });
+}
+
 bool is_accounting_file_name(std::string_view name) {
   return name == accounting::accounts_file_name || name == accounting::reservations_file_name;
 }
@@ -198,8 +218,8 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
   if (type == FileType::missing) return fail({.cause = "no such file or folder", .file = path});
   const std::string name = file_name_of(path);
 
-  const bool is_other =
-      type != FileType::folder && !is_slurm_file_name(name) && !is_accounting_file_name(name);
+  const bool is_other = type != FileType::folder && !is_slurm_file_name(name) &&
+                        !is_accounting_file_name(name) && !is_plugin_file_name(name);
   const bool stands_for_accounts = is_other && is_dump(files, path);
   const bool stands_for_slurm_conf = is_other && !stands_for_accounts;
 
@@ -227,7 +247,8 @@ Result<Config> load_config(const FileSystem& files, const std::string& path, con
   const std::string accounts =
       stands_for_accounts ? path : join_path(config.folder, accounting::accounts_file_name);
   if (const auto loaded = load_accounting(files, accounts, config); !loaded) return fail(loaded.error());
-  if (config.files.empty() && !config.accounts_file && !config.reservations_file)
+  if (config.files.empty() && !config.accounts_file && !config.reservations_file &&
+      std::ranges::none_of(files.list(config.folder), is_plugin_file_name))
     return fail({.cause = "this folder holds no slurm.conf", .file = path});
   if (lacks_definitions(config.slurm, config.release)) config.slurm.incomplete = true;
   return config;

@@ -145,6 +145,12 @@ GeneratedFile copied_file(const Word& block) {
   return file;
 }
 
+GeneratedFile with_heading(GeneratedFile file) {
+  file.text = fmt::format("{}\n{}{}", generated_heading, file.text, file.text.ends_with('\n') ? "" : "\n");
+  file.sources.insert(file.sources.begin(), std::vector(file.sources.front()));
+  return file;
+}
+
 }  // namespace
 
 std::map<std::string, GeneratedFile> lay_out(const Draft& draft, const IgnoredRules& ignored) {
@@ -153,6 +159,9 @@ std::map<std::string, GeneratedFile> lay_out(const Draft& draft, const IgnoredRu
   if (draft.topology) files["topology.conf"] = small_file(*draft.topology, ignored);
   if (draft.topology_yaml) files["topology.yaml"] = copied_file(*draft.topology_yaml);
   if (draft.cgroup) files["cgroup.conf"] = small_file(*draft.cgroup, ignored);
+  for (const PluginSection& section : draft.plugin_sections)
+    files[section.file] =
+        section.text ? with_heading(copied_file(*section.text)) : small_file(section.content, ignored);
   return files;
 }
 

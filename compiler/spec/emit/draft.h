@@ -22,6 +22,7 @@ struct Draft {
   std::optional<Verbatim> topology;
   std::optional<Word> topology_yaml;
   std::optional<Verbatim> cgroup;
+  std::vector<PluginSection> plugin_sections;
 };
 
 // From a column of a generated line onward, the text comes from this place.

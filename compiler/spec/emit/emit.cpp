@@ -43,6 +43,10 @@ void check_joined_values(const Draft& draft, Mistakes& mistakes) {
     all.push_back(&(*file)->settings);
     for (const Pairs& line : (*file)->lines) all.push_back(&line);
   }
+  for (const PluginSection& section : draft.plugin_sections) {
+    all.push_back(&section.content.settings);
+    for (const Pairs& line : section.content.lines) all.push_back(&line);
+  }
   for (const Pairs* pairs : all) {
     for (const SpecPair& pair : *pairs)
       mistakes.pass(check_writable(pair.value, {.line = pair.place.line, .column = pair.place.column}));
@@ -105,7 +109,7 @@ Pairs group_line(const Emitting& from, std::string key, const Group& group) {
 Draft emit(const Spec& spec, Release release, Mistakes& mistakes) {
   const NodeRoster roster(spec, mistakes);
   const Emitting from{spec, roster, release, mistakes};
-  Draft draft;
+  Draft draft{.plugin_sections = spec.plugin_sections};
   for (const auto step : {emit_settings, emit_nodes, emit_partitions, emit_topology, emit_cgroups})
     step(from, draft);
   emit_further_lines(spec, draft);

@@ -18,6 +18,7 @@
 #include "compiler/spec/import/write.h"
 #include "compiler/spec/import/yaml_nodes.h"
 #include "compiler/spec/import/yaml_text.h"
+#include "compiler/spec/plugin_sections.h"
 
 namespace confc::spec {
 namespace {
@@ -133,13 +134,14 @@ Imported import_cluster(const Cluster& cluster, const ImportOptions& options) {
   const Config& config = *cluster.config;
   append_accounting(imported, config.value("ClusterName"), cluster.accounting.get(),
                     cluster.reservations.get(), cluster.release(), &config);
+  for (const auto& [field, file] : plugin_section_names) imported.text += plugin_section_text(config, file);
   for (const Setting& setting : config.slurm.settings.all) {
     if (setting.key->secret || without_secrets(setting.value) != setting.value) {
       imported.notes.push_back(std::string(setting.name) + " is in the spec, and may hold a password");
     }
   }
   for (const ConfigFile& file : config.files) {
-    if (file.is_private && file.scope != Scope::slurmdbd)
+    if (file.is_private && !file.is_extra() && file.scope != Scope::slurmdbd)
       imported.notes.push_back(file.name + " is private, and its settings are in the spec");
   }
   if (config.slurmdbd.root)

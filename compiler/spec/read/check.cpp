@@ -44,7 +44,10 @@ std::string proper_place(const Yaml& item, const Shape& shape) {
   for (const auto& [scope, where] : {std::pair{Scope::slurm, "settings"},
                                      {Scope::node, "a node type or set"},
                                      {Scope::partition, "a partition"},
-                                     {Scope::cgroup, "cgroups"}}) {
+                                     {Scope::cgroup, "cgroups"},
+                                     {Scope::acct_gather, "acct_gather"},
+                                     {Scope::job_container, "job_container"},
+                                     {Scope::mpi, "mpi"}}) {
     const Key* key = find_key(scope, item.key);
     if (key != nullptr) return fmt::format("{} belongs under {}.", key->name, key->opens ? "lines" : where);
   }

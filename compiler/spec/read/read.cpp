@@ -11,6 +11,7 @@
 #include "compiler/source/text.h"
 #include "compiler/spec/accounting.h"
 #include "compiler/spec/emit/pairs.h"
+#include "compiler/spec/plugin_sections.h"
 #include "compiler/spec/read/check.h"
 #include "compiler/spec/read/values.h"
 
@@ -215,6 +216,19 @@ void read_files(const Yaml& root, Spec& spec) {
   }
 }
 
+void read_plugin_sections(const Yaml& root, Spec& spec) {
+  for (const auto& [field, file] : plugin_section_names) {
+    const Yaml* node = root.find(field);
+    if (node == nullptr) continue;
+    PluginSection& section = spec.plugin_sections.emplace_back(PluginSection{std::string(file)});
+    if (const Shape* shape = spec_shape.field(field)->shape) {
+      section.content = {read_settings(*node, *shape), read_lines(*node, *shape->scope)};
+    } else {
+      section.text = word_under(root, field);
+    }
+  }
+}
+
 void read_programs(const Yaml& root, Spec& spec) {
   if (const Yaml* map = root.find("power_saving")) {
     spec.power_saving =
@@ -286,6 +300,7 @@ std::optional<Spec> read_spec(std::string_view text, const Fleet& fleet, Mistake
   read_partitions(*root, spec, mistakes);
   if (const Yaml* list = root->find("extra_files")) spec.extra_files = *read_extra_files(*list);
   read_files(*root, spec);
+  read_plugin_sections(*root, spec);
   read_programs(*root, spec);
   spec.accounting = std::make_shared<const AccountingSpec>(read_accounting(*root, mistakes));
   if (const Yaml* map = root->find("fleet")) spec.fleet = *read_fleet(*map, fleet);

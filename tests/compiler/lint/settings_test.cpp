@@ -27,8 +27,9 @@ TEST(SettingRules, AreSilentOnSoundCombinations) {
       {"PriorityWeightAge=1000", v22_05},
       {"AccountingStorageTRES=cpu,Mem,fs/disk"},
       {"MCSPlugin=mcs/user"},
-      {"PrologFlags=X11\nNamespaceType=namespace/tmpfs\nSlurmctldParameters=enable_stepmgr"},
-      {"JobContainerType=job_container/tmpfs", v20_11},
+      {"PrologFlags=X11\nNamespaceType=namespace/tmpfs\nSlurmctldParameters=enable_stepmgr\n--- "
+       "job_container.conf\nBasePath=/local"},
+      {"JobContainerType=job_container/tmpfs\n--- job_container.conf\nBasePath=/local", v20_11},
       {"TaskPlugin=cgroup\nTaskPluginParam=Cores,Autobind=threads,OOMKillStep"},
       {"CommunicationParameters=EnableIPv6,DisableIPv4"},
       {"MessageTimeout=60"},
@@ -66,9 +67,10 @@ TEST(SettingRules, RefuseWhatStopsTheController) {
   expect_only("error accounting-storage", {{"AccountingStorageTRES=gres/gpu,license/x"},
                                            {"AccountingStorageTRES=gpu"},
                                            {"AccountingStorageType=accounting_storage/mysql"}});
-  expect_only("error prolog-flags", {{"PrologFlags=NoHold,X11"},
-                                     {"JobContainerType=tmpfs", v21_08},
-                                     {"SlurmctldParameters=enable_stepmgr"}});
+  expect_only("error prolog-flags",
+              {{"PrologFlags=NoHold,X11"},
+               {"JobContainerType=tmpfs\n--- job_container.conf\nBasePath=/local", v21_08},
+               {"SlurmctldParameters=enable_stepmgr"}});
   expect_only("error task-binding", {{"TaskPluginParam=OOMKillStep"}, {"TaskPluginParam=Autobind=boards"}});
   expect_only("error relative-path", {{"PrologSlurmctld=start.sh", v23_02},
                                       {"StateSaveLocation=\"\""},
@@ -108,8 +110,9 @@ TEST(SettingRules, OneMistakeSetsOffNoOtherRule) {
   expect_only("error unknown-key",
               {{"PreemptTyp=preempt/partition_prio\nPreemptMode=REQUEUE"},
                {"AcountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=gres/gpu"}});
-  expect_only("error unknown-value", {{"PreemptType=preempt/partition_prio\nPreemptMode=REQUE"},
-                                      {"PrologFlags=Contian\nNamespaceType=tmpfs"}});
+  expect_only("error unknown-value",
+              {{"PreemptType=preempt/partition_prio\nPreemptMode=REQUE"},
+               {"PrologFlags=Contian\nNamespaceType=tmpfs\n--- job_container.conf\nBasePath=/local"}});
   expect_only("error unknown-plugin",
               {{"SelectType=cons_tres\nSelectTypeParameters=CR_Core\nMaxNodeCount=9"}});
   EXPECT_EQ(findings_of("--- slurm.conf\nClusterNam=demo\nSlurmctldHost=ctl1\n" + with_cluster("")),

@@ -76,7 +76,7 @@ std::optional<Finding> cores_fault(const Context& context, const NodeGres& kind,
   if (list.highest >= group.cpus && gres_stops(context, kind).slurmctld) {
     make_error(finding, stops_slurmctld);
   } else if (is_refused) {
-    make_error(finding, stops_slurmd).accepted_by(ReleaseSet::before(*refused_since));
+    make_error(finding, invalidates_node).accepted_by(ReleaseSet::before(*refused_since));
   }
   return finding;
 }

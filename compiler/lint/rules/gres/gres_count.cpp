@@ -30,7 +30,7 @@ std::uint64_t reported_gres(const Context& context, const GresResource& resource
 
 Finding shortfall(const Context& context, const NodeGres& kind, const GresResource& resource,
                   std::uint64_t reported) {
-  Finding finding = gres_finding(declared_gres_span(context, kind), stops_slurmd,
+  Finding finding = gres_finding(declared_gres_span(context, kind), invalidates_node,
                                  fmt::format("slurm.conf declares {} {} and gres.conf gives {}",
                                              resource.count, resource.name, reported),
                                  "Make the two agree, or use AutoDetect.");

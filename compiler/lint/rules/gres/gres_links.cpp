@@ -44,7 +44,7 @@ void check_gres_links(const Context& context, Report& report) {
         const bool is_invalid = line->links.size() > resource.count && context.release >= Release::v22_05 &&
                                 !line->files.empty() && tracks_devices(context, kind, resource);
         findings.add(kind.nodes,
-                     gres_finding(line->find("Links")->value_span, {.slurmd = is_invalid},
+                     gres_finding(line->find("Links")->value_span, is_invalid ? invalidates_node : Stops{},
                                   fmt::format("Links has {} for {}", counted(line->links.size(), "number"),
                                               counted(resource.count, "device")),
                                   "Give one for each device that Gres= declares."));

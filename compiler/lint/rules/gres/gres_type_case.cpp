@@ -25,7 +25,7 @@ void check_gres_type_case(const Context& context, Report& report) {
         if (line == nullptr || match.type.empty() || line->type == match.type) continue;
         const bool is_invalid = !line->files.empty() && (context.release >= Release::v23_11 || has_several);
         Finding finding = gres_finding(
-            line->find("Type")->value_span, {.slurmd = is_invalid},
+            line->find("Type")->value_span, is_invalid ? invalidates_node : Stops{},
             fmt::format("gres.conf has the type `{}` and slurm.conf has `{}`", line->type, match.type),
             "Spell the two alike: letter case counts.");
         if (is_invalid && !has_several) finding.accepted_by(ReleaseSet::before(Release::v23_11));

@@ -28,7 +28,7 @@ std::optional<Finding> gres_file_fault(const Context& context, const GresLine& l
                         "Write it like a host list: `/dev/nvidia[0-3]`.");
   }
   if (*count == 0) {
-    return gres_finding(files->span(), {.slurmd = stops.slurmd && line.name == "gpu"},
+    return gres_finding(files->span(), stops.slurmd && line.name == "gpu" ? invalidates_node : Stops{},
                         fmt::format("{} names no file", files->name),
                         "Name the device, as in `/dev/nvidia0`.");
   }

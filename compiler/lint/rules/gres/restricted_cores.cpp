@@ -31,7 +31,7 @@ std::optional<Finding> restricted_cores_fault(const Context& context, const Node
                                               std::uint64_t each) {
   const GresResource* gpus = kind.find("gpu");
   if (gpus == nullptr) {
-    return gres_finding(span, stops_slurmd, "RestrictedCoresPerGPU is set, but there is no GPU",
+    return gres_finding(span, invalidates_node, "RestrictedCoresPerGPU is set, but there is no GPU",
                         "Set it only for nodes with GPUs.");
   }
   if (!context.config.gres.root || !kind.auto_detect.empty() || !gres_lines_are_known(context, kind, "gpu"))
@@ -40,12 +40,12 @@ std::optional<Finding> restricted_cores_fault(const Context& context, const Node
   if (!lines.empty() && std::ranges::none_of(lines, &GresLine::cores_setting)) {
     const bool is_tracked =
         !gpus->matches.front().type.empty() || kind.find("shard") != nullptr || kind.find("mps") != nullptr;
-    return gres_finding(span, {.slurmd = !is_tracked},
+    return gres_finding(span, is_tracked ? Stops{} : invalidates_node,
                         "RestrictedCoresPerGPU is set, but the GPUs have no Cores",
                         "Give each GPU its Cores in gres.conf, or use AutoDetect.");
   }
   if (has_cores_to_restrict(*gpus, each)) return std::nullopt;
-  return gres_finding(span, stops_slurmd,
+  return gres_finding(span, invalidates_node,
                       fmt::format("there are too few cores to keep {} for each GPU", each),
                       "Lower RestrictedCoresPerGPU.");
 }

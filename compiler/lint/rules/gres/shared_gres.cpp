@@ -22,7 +22,7 @@ std::optional<Finding> shared_type_fault(const Context& context, const NodeGres&
         std::ranges::count(devices, match.type, &GresDevice::type) > 0)
       continue;
     return gres_finding(declared_gres_span(context, kind),
-                        {.slurmd = devices.size() > 1 || context.release >= Release::v23_11},
+                        devices.size() > 1 || context.release >= Release::v23_11 ? invalidates_node : Stops{},
                         fmt::format("`{}:{}` has a type that no GPU has", shares.name, match.type),
                         "Use the type of the GPU, or none.");
   }
@@ -69,7 +69,8 @@ std::optional<Finding> shared_gres_fault(const Context& context, const NodeGres&
   for (const GresDevice& device : shares.devices) placed += device.count;
   if (placed >= shares.count) return shared_type_fault(context, kind, shares);
   return gres_finding(
-      span, stops_slurmd, fmt::format("only {} of {} {} belong to a GPU", placed, shares.count, shares.name),
+      span, invalidates_node,
+      fmt::format("only {} of {} {} belong to a GPU", placed, shares.count, shares.name),
       "Name only files of the node's GPUs, each once, with a Count that divides evenly among them.");
 }
 

@@ -5,7 +5,9 @@
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/settings.h"
+#include "compiler/lint/support/slips.h"
 #include "compiler/lint/support/unknown_keys.h"
+#include "compiler/model/edits.h"
 #include "compiler/schema/describe.h"
 
 namespace confc::lint {
@@ -29,10 +31,21 @@ void check_misplaced_key(const Context& context, Report& report) {
     const auto& [pair, scope] = *faulty.unknown;
     const Key& key = *faulty.key;
     const bool needs_own_line = key.scope == file_scope(scope);
-    refuse(context, report, scope, pair.key_span,
-           fmt::format("`{}` belongs {}", key.name,
-                       needs_own_line ? "on a line of its own" : describe_place(key.scope)),
-           remedy_for_place(faulty, context.release));
+    const syntax::Line& line = *line_at(context.config, pair.key_span);
+    if (needs_own_line &&
+        report_needless_backslash(context.config, line, pair.key_span, readers_of(scope), report))
+      continue;
+    Finding& finding =
+        refuse(context, report, scope, pair.key_span,
+               fmt::format("`{}` belongs {}", key.name,
+                           needs_own_line ? "on a line of its own" : describe_place(key.scope)),
+               remedy_for_place(faulty, context.release));
+    if (key.opens && key.scope == Scope::slurm && needs_own_line) {
+      const Span before{pair.key_span.file, pair.key_span.begin - 1, pair.key_span.begin};
+      finding.with_fix({"begin a new line",
+                        {{before, std::string(newline_of(context.config, line))}},
+                        context.config.text(before) == " " && key.name != line.pairs.back().key});
+    }
   }
 }
 

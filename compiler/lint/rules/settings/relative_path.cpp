@@ -35,6 +35,11 @@ bool lies_in_a_subfolder(std::string_view path) {
   return parent != "." && !parent.ends_with("..");
 }
 
+bool starts_from_slurm_conf(std::string_view key, Release release) {
+  if (key == "Prolog" || key == "Epilog") return release >= Release::v23_11;
+  return (key == "TaskProlog" || key == "TaskEpilog") && release >= Release::v25_11;
+}
+
 void check_relative_path(const Context& context, Report& report) {
   const Section& slurm = context.config.slurm;
   for_each_used_setting(context, [&](const Setting& setting) {
@@ -46,6 +51,7 @@ void check_relative_path(const Context& context, Report& report) {
       return record.scope == Scope::power_action && record.head.value == setting.value;
     };
     if (setting.name.ends_with("Program") && std::ranges::any_of(slurm.records, is_named)) return;
+    if (starts_from_slurm_conf(setting.name, context.release)) return;
     const bool is_state = setting.name == "StateSaveLocation";
     if (setting.value.empty() && !is_state) return;
     const std::string message = fmt::format("`{}` is not an absolute path", setting.name);
@@ -74,9 +80,10 @@ extern const Rule relative_path_rule{
         "started. A prolog that cannot be run drains its node, and a power program that cannot be run turns "
         "power saving off. A StateSaveLocation such as `var/spool/slurmctld` or `~/state` stops slurmctld, "
         "unless "
-        "it happens to be started where the parent folder exists.",
-    .bad = "Prolog=prolog.sh\n",
-    .good = "Prolog=/etc/slurm/prolog.sh\n",
+        "it happens to be started where the parent folder exists. Prolog and Epilog may be relative to "
+        "slurm.conf from 23.11, and TaskProlog and TaskEpilog from 25.11.",
+    .bad = "HealthCheckProgram=nhc\n",
+    .good = "HealthCheckProgram=/usr/sbin/nhc\n",
     .check = check_relative_path,
 };
 

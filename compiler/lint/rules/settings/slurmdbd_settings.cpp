@@ -7,6 +7,7 @@
 
 #include "compiler/lint/rule.h"
 #include "compiler/lint/support/settings.h"
+#include "compiler/source/text.h"
 
 namespace confc::lint {
 namespace {
@@ -33,6 +34,55 @@ void check_connection(const TopLevel& top, const TopLevel& dbd, Report& report) 
   }
 }
 
+void check_shared_settings(const Context& context, const TopLevel& top, const TopLevel& dbd, Report& report) {
+  const std::string_view ours = top.value("SlurmUser");
+  const std::string_view theirs = dbd.value("SlurmUser");
+  // slurmdbd trusts root too, and a number cannot be compared with a name.
+  if (!ours.empty() && !theirs.empty() && ours != theirs && ours != "root" && ours != "0" &&
+      is_digit(ours.front()) == is_digit(theirs.front())) {
+    report.warning(top.where("SlurmUser"),
+                   "slurmdbd.conf has another `SlurmUser`, so slurmdbd will not trust the controller",
+                   "Use the same user, with the same UID, in both files.");
+  }
+  if (context.release >= Release::v24_05) {
+    const std::string_view offered = top.plugin("TLSType");
+    const std::string_view expected = dbd.plugin("TLSType");
+    if (!offered.empty() && !expected.empty() && offered != expected) {
+      report.warning(offered == "none" ? dbd.where("TLSType") : top.where("TLSType"),
+                     "only one of slurm.conf and slurmdbd.conf turns TLS on",
+                     "Use the same `TLSType` in both files.");
+    }
+  }
+  const bool tracks = top.is_on("TrackWCKey") || top.has("AccountingStorageEnforce", "wckeys");
+  if (tracks && parse_boolean(dbd.value("TrackWCKey")) == false) {
+    report.warning(top.where(top.is_on("TrackWCKey") ? "TrackWCKey" : "AccountingStorageEnforce"),
+                   "slurmdbd.conf does not track WCKeys, so sreport has no usage for them",
+                   "Set `TrackWCKey=yes` in both files.");
+  } else if (dbd.is_on("TrackWCKey") && !tracks && !top.has("AccountingStorageEnforce", "all") &&
+             parse_boolean(top.value("TrackWCKey")) == false) {
+    report.note(dbd.where("TrackWCKey"), "slurm.conf does not track WCKeys, so jobs get no default one",
+                "Set `TrackWCKey=yes` in both files.");
+  }
+  for (const std::string_view kind : {"accounts", "usage", "users", "jobs"}) {
+    if (!top.has("PrivateData", kind) || !dbd.is_sound("PrivateData") || dbd.has("PrivateData", kind) ||
+        dbd.has("PrivateData", "all"))
+      continue;
+    report.note(
+        top.where("PrivateData"),
+        fmt::format("`{}` is not private in slurmdbd.conf, so sacct, sacctmgr and sreport still show it",
+                    kind),
+        "Set `PrivateData` in both files.");
+    break;
+  }
+}
+
+void check_database_name(const TopLevel& dbd, Report& report) {
+  if (dbd.value("StorageLoc").find_first_of("./") == std::string_view::npos) return;
+  report.warning(dbd.where("StorageLoc"),
+                 "`StorageLoc` holds a dot or a slash, so slurmdbd silently uses slurm_acct_db",
+                 "Give the name of the database, not a path.");
+}
+
 void check_archives(const TopLevel& dbd, Report& report) {
   static constexpr std::array<std::array<std::string_view, 2>, 7> kinds{{{"ArchiveEvents", "Event"},
                                                                          {"ArchiveJobs", "Job"},
@@ -55,7 +105,11 @@ void check_archives(const TopLevel& dbd, Report& report) {
 void check_slurmdbd_settings(const Context& context, Report& report) {
   const TopLevel top(context);
   const TopLevel dbd(context.config, context.config.slurmdbd);
-  if (top.plugin("AccountingStorageType") == "slurmdbd") check_connection(top, dbd, report);
+  if (top.plugin("AccountingStorageType") == "slurmdbd") {
+    check_connection(top, dbd, report);
+    check_shared_settings(context, top, dbd, report);
+  }
+  check_database_name(dbd, report);
   check_archives(dbd, report);
 }
 
@@ -67,6 +121,7 @@ extern const Rule slurmdbd_settings_rule{
     .summary = "slurmdbd.conf does not match slurm.conf, or archives nothing.",
     .explanation =
         "The controller must call slurmdbd on its port, and with a kind of authentication that it accepts. "
+        "SlurmUser, TLSType, TrackWCKey and PrivateData belong in both files. "
         "Records are archived only as they are purged.",
     .bad =
         "AccountingStorageType=accounting_storage/slurmdbd\n"

@@ -15,7 +15,7 @@ bool has_only_carriage_returns(std::string_view bytes) {
 void check_file_encoding(const Context& context, Report& report) {
   for (FileId id = 0; id < context.config.files.size(); ++id) {
     const ConfigFile& file = context.config.files[id];
-    if (id == context.config.topology_yaml) continue;
+    if (file.format != FileFormat::pairs) continue;
     const std::string& bytes = file.source.bytes();
     const Span start{id, 0, 0};
     const Span whole{id, 0, static_cast<std::uint32_t>(bytes.size())};

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/lint/support/slips.h"
 #include "compiler/model/edits.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/text.h"
@@ -11,7 +12,7 @@ namespace {
 // Safe only when each pair is a setting of its own, and only blanks part them.
 Fix break_line(const Config& config, Scope scope, const syntax::Line& line) {
   Fix fix{.description = "put each setting on its own line", .safe = line.strays.empty()};
-  const std::string newline = config.text(line.span).ends_with("\r\n") ? "\r\n" : "\n";
+  const std::string newline(newline_of(config, line));
   for (std::size_t i = 1; i < line.pairs.size(); ++i) {
     const Span gap{line.span.file, line.pairs[i - 1].value_span.end, line.pairs[i].key_span.begin};
     const Key* key = find_key(scope, line.pairs[i].key);
@@ -29,6 +30,8 @@ void check_one_setting_a_line(const Context& context, Report& report) {
       const syntax::Line* line = line_at(context.config, pair);
       if (line == reported || !line->strays.empty()) continue;
       reported = line;
+      if (report_needless_backslash(context.config, *line, pair, readers_of(section->scope), report))
+        continue;
       const Fix fix = break_line(context.config, section->scope, *line);
       report
           .error(pair, readers_of(section->scope),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lint/rule.h"
+#include "compiler/lint/support/slips.h"
 #include "compiler/schema/key.h"
 #include "compiler/source/secrets.h"
 #include "compiler/source/text.h"
@@ -69,8 +70,7 @@ SyntaxAdvice advise(const Config& config, Scope scope, const syntax::Line& line,
   for (const syntax::Pair& pair : line.pairs) {
     if (pair.key_span < stray.span) before = &pair;
   }
-  const Key* head = before == nullptr ? nullptr : find_key(scope, line.pairs.front().key);
-  if (const Key* key = find_key(head != nullptr && head->opens ? *head->opens : scope, word)) {
+  if (const Key* key = find_key(before == nullptr ? scope : scope_within(scope, line), word)) {
     SyntaxAdvice advice = advise_on_key(*key, line, config.text(stray.span), stray.span);
     if (!advice.message.empty()) return advice;
   }
@@ -81,9 +81,31 @@ SyntaxAdvice advise(const Config& config, Scope scope, const syntax::Line& line,
           "Correct it, or begin the line with `#` to make it a comment."};
 }
 
+// `Include=a.conf`, `Include = a.conf` or `Include: a.conf`.
+bool report_include_sign(const Config& config, Scope scope, const syntax::Line& line, Report& report) {
+  constexpr std::string_view word = "Include";
+  const std::string_view text = config.text(line.span);
+  const std::size_t start = std::min(text.find_first_not_of(" \t"), text.size());
+  if (!istarts_with(text.substr(start), word)) return false;
+  const std::size_t sign = text.find_first_not_of(" \t", start + word.size());
+  if (sign == std::string_view::npos || (text[sign] != '=' && text[sign] != ':')) return false;
+  const std::size_t path = std::min(text.find_first_not_of(" \t", sign + 1), text.size());
+  const auto named = split(text.substr(path), " \t\r\n");
+  report
+      .error(within(line.span, start, sign + 1), readers_of(scope),
+             fmt::format("`Include` takes a space, not `{}`", text[sign]),
+             fmt::format("Write `Include {}`.", named.empty() ? "PATH" : named.front().substr(0, 80)))
+      .with_fix({"write a space",
+                 {{within(line.span, 0, path), fmt::format("{} ", text.substr(start, word.size()))}},
+                 !named.empty()})
+      .explains = Explains::its_lines;
+  return true;
+}
+
 void check_syntax(const Context& context, Report& report) {
   for (const ConfigFile& file : context.config.files) {
     for (const syntax::Line& line : file.document.lines) {
+      if (report_include_sign(context.config, file.scope, line, report)) continue;
       if (line.strays.empty()) continue;
       SyntaxAdvice advice = advise(context.config, file.scope, line, line.strays.front());
       report.error(line.strays.front().span, readers_of(file.scope), advice.message, advice.remedy).fix =

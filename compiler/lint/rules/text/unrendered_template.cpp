@@ -24,7 +24,8 @@ void check_unrendered_template(const Context& context, Report& report) {
   for (const ConfigFile& file : context.config.files) {
     const auto tag = first_template_tag(context.config, file);
     // Braces in a password are no template.
-    if (!tag || (file.scope == Scope::slurmdbd && context.config.text(*tag) != "{{")) continue;
+    if (!tag || ((file.scope == Scope::slurmdbd || file.is_extra()) && context.config.text(*tag) != "{{"))
+      continue;
     report
         .warning(*tag, "this file is a template, which Slurm cannot read",
                  "Render it first, with Jinja or whatever fills it in, and lint the result.")
