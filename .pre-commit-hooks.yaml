@@ -3,7 +3,12 @@
   description: Predicts what Slurm will make of the changed configurations.
   entry: tools/confc-hook lint --skip-other-files
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|\.confc\.yaml|(accounts|reservations)\.cfg|[^/]+\.conf|slurmdbd\.conf[^/]+)$
+  files: |
+    (?x)(^|/)(
+      cluster\.ya?ml | \.confc\.yaml | (accounts|reservations)\.cfg | [^/]+\.(sh|lua) | slurmdbd\.conf[^/]+
+      | ([^/]+\.conf | (topology|namespace|resources)\.yaml) (\.(j2|jinja2?|erb|epp|ww|gotmpl|tpl|tmpl|template))?
+      | templates/(.+/)? ([^/]+\.ya?ml | (slurm|gres|cgroup|topology)\.conf\.[^/]+)
+    )$
   require_serial: true
 
 - id: confc-compile
@@ -11,7 +16,7 @@
   description: Fails when the files kept beside a spec are stale.
   entry: tools/confc-hook compile --check
   language: script
-  files: (^|/)(cluster\.ya?ml|topology\.yaml|(accounts|reservations)\.cfg|[^/]+\.(conf|sh|lua)|slurmdbd\.conf[^/]+)$
+  files: (^|/)(cluster\.ya?ml|(topology|namespace|resources)\.yaml|(accounts|reservations)\.cfg|[^/]+\.(conf|sh|lua)|slurmdbd\.conf[^/]+)$
   require_serial: true
 
 - id: confc-place

@@ -5,7 +5,7 @@ channels:
 dependencies:
   - gxx_linux-64 >=12
   - sysroot_linux-64 <=2.28  # so that the result also runs on Red Hat 8
-  - cmake >=3.25
+  - cmake >=4  # an older CPack does not get on with this rpmbuild
   - ninja
   - pkg-config
   - python >=3.11

@@ -153,10 +153,11 @@ extern const Command lint_command{
     .example = "confc lint slurm.conf --slurm-version 24.11\nconfc lint --upgrade-to 26.05 --fix",
     .operands =
         [] {
-          return std::vector<Operand>{{"PATH",
-                                       "One of Slurm's files, a file that they include, a spec, or a folder "
-                                       "with clusters in or below it. Default: the current folder",
-                                       false, true}};
+          return std::vector<Operand>{
+              {"PATH",
+               "One of Slurm's files, a file that they include, a template of either, a spec, or a folder "
+               "with clusters in or below it. Default: the current folder",
+               false, true}};
         },
     .options =
         [] {

@@ -10,6 +10,7 @@
 
 #include "compiler/accounting/read.h"
 #include "compiler/lint/cascade.h"
+#include "compiler/lint/review.h"
 #include "compiler/lint/support/accounts.h"
 #include "compiler/lint/support/plugins.h"
 #include "compiler/model/edits.h"
@@ -212,14 +213,15 @@ void move_to_spec(std::vector<Diagnostic>& diagnostics, const Origin& origin) {
 }
 
 std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, const Options& options,
-                                    const Origin& origin) {
+                                    const Origin& origin, const Review& review = {}) {
   const Config& config = *cluster.config;
   std::vector<RuleFinding> findings =
       run_rules({cluster, config, config.release, options.site_plugins, options.upgrade}, last_stage);
   // Before the cascade, so that an ignored finding hides no other.
-  std::erase_if(findings, [&](const RuleFinding& found) {
+  std::erase_if(findings, [&](RuleFinding& found) {
     const auto level = options.levels.find(std::string(found.rule->name));
-    return level != options.levels.end() && !level->second;
+    return (level != options.levels.end() && !level->second) ||
+           (review && !review(*found.rule, found.finding));
   });
   std::vector<Diagnostic> in_accounting = take_accounting_findings(config, findings, options);
   // The Cluster is whole without the files of plugins.
@@ -243,6 +245,10 @@ std::vector<Diagnostic> check_up_to(Stage last_stage, const Cluster& cluster, co
 
 std::vector<Diagnostic> check(const Cluster& cluster, const Options& options, const Origin& origin) {
   return check_up_to(Stage::meaning, cluster, options, origin);
+}
+
+std::vector<Diagnostic> check_reviewed(const Cluster& cluster, const Options& options, const Review& review) {
+  return check_up_to(Stage::meaning, cluster, options, {}, review);
 }
 
 std::vector<Diagnostic> reading_errors(const Cluster& cluster, const Origin& origin) {

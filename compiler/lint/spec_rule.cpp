@@ -1,5 +1,7 @@
 #include "compiler/lint/spec_rule.h"
 
+#include "compiler/lint/template_rules.h"
+
 namespace confc::lint {
 
 const Rule invalid_spec_rule{
@@ -14,7 +16,10 @@ const Rule invalid_spec_rule{
 };
 
 const Rule* find_any_rule(std::string_view name) {
-  return name == invalid_spec_rule.name ? &invalid_spec_rule : find_rule(name);
+  for (const Rule* rule : {&invalid_spec_rule, &invalid_template_rule, &joined_lines_rule}) {
+    if (rule->name == name) return rule;
+  }
+  return find_rule(name);
 }
 
 }  // namespace confc::lint

@@ -10,7 +10,7 @@ namespace confc::lint {
 // cluster without mending them, so this rule has no check and is not among those that can be turned off.
 extern const Rule invalid_spec_rule;
 
-// As find_rule, but knows that rule too.
+// As find_rule, but knows that rule and those of templates too.
 const Rule* find_any_rule(std::string_view name);
 
 }  // namespace confc::lint

@@ -10,6 +10,7 @@
 #include "compiler/spec/files_from.h"
 #include "compiler/workspace/extras.h"
 #include "compiler/workspace/git_ignore.h"
+#include "compiler/workspace/settings.h"
 #include "compiler/workspace/spec_folder.h"
 
 namespace confc::workspace {
@@ -36,13 +37,6 @@ Result<std::string> config_path(const FileSystem& files, const std::string& oper
                          files.type(join_path(operand, "slurm.conf")) == FileType::missing &&
                          files.type(spec) == FileType::regular;
   return only_spec ? spec : operand;
-}
-
-LoadOptions load_options_of(const Project& project) {
-  LoadOptions options{.release = project.release.value_or(newest_release),
-                      .include_paths = project.include_paths};
-  if (!project.fleet.config_dir.empty()) options.config_dir = project.fleet.config_dir;
-  return options;
 }
 
 // Compiles a spec, lays what it says over the project's settings, and reads the result back.
@@ -81,11 +75,8 @@ LoadedInput load_input(const FileSystem& files, const std::string& path, const O
   const auto found = config_path(files, path);
   if (!found) return fail(found.error());
   const std::string folder = files.type(path) == FileType::folder ? path : folder_of(path);
-  auto project = find_project(files, folder);
+  auto project = project_for(files, folder, overrides);
   if (!project) return fail(project.error());
-  if (overrides.release) project->release = overrides.release;
-  project->lint.release_assumed = !project->release;
-  if (!overrides.config_dir.empty()) project->fleet.config_dir = overrides.config_dir;
 
   Input input{.project = std::move(*project)};
   input.load_options = load_options_of(input.project);

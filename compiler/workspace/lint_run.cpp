@@ -9,6 +9,8 @@
 #include "compiler/model/plugin_files.h"
 #include "compiler/source/parallel.h"
 #include "compiler/workspace/extras.h"
+#include "compiler/workspace/template_lint.h"
+#include "compiler/workspace/template_targets.h"
 
 namespace confc::workspace {
 namespace {
@@ -56,11 +58,14 @@ Result<LintOutcome> lint_once(const std::string& target, const LintRequest& requ
 
 Result<LintOutcome> lint_and_fix(const std::string& target, const LintRequest& request,
                                  const FileSystem& files, std::map<std::string, std::string>& fixed) {
-  if (std::string why = why_unchecked(files, target); !why.empty())
+  const bool is_of_template = is_template(files, target);
+  if (std::string why = is_of_template ? "" : why_unchecked(files, target); !why.empty())
     return LintOutcome{.unchecked = {{.cause = std::move(why), .file = target}}};
   bool assumes_release = false;
   for (int round = 0;; ++round) {
-    auto outcome = lint_once(target, request, MemoryFileSystem(fixed, &files));
+    const MemoryFileSystem so_far(fixed, &files);
+    auto outcome =
+        is_of_template ? lint_template(so_far, target, request) : lint_once(target, request, so_far);
     if (!outcome) return outcome;
     assumes_release = outcome->assumes_release = assumes_release || outcome->assumes_release;
     if (outcome->fixed_files.empty() || round == max_fix_rounds) return outcome;

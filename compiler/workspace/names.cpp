@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/lint/spec_rule.h"
+#include "compiler/lint/template_rules.h"
 #include "compiler/source/text.h"
 
 namespace confc::workspace {
@@ -20,7 +21,8 @@ Result<Release> release_named(std::string_view name) {
 
 Result<const lint::Rule*> rule_named(std::string_view name) {
   if (const lint::Rule* rule = lint::find_rule(name)) return rule;
-  if (name == lint::invalid_spec_rule.name)
+  if (name == lint::joined_lines_rule.name) return &lint::joined_lines_rule;
+  if (lint::find_any_rule(name) != nullptr)
     return fail(fmt::format("`{}` cannot be turned off or down", name));
   std::vector<std::string_view> names;
   for (const lint::Rule* rule : lint::all_rules()) names.push_back(rule->name);

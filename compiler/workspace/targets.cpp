@@ -7,6 +7,7 @@
 
 #include "compiler/model/plugin_files.h"
 #include "compiler/spec/compile.h"
+#include "compiler/workspace/template_targets.h"
 
 namespace confc::workspace {
 namespace {
@@ -15,14 +16,24 @@ bool holds_file(const FileSystem& files, const std::string& folder, std::string_
   return files.type(join_path(folder, name)) != FileType::missing;
 }
 
-// Links to folders are not followed, since they may form a loop.
-void find_clusters(const FileSystem& files, const std::string& folder, std::vector<std::string>& found) {
-  const std::vector<std::string> names = files.list(folder);
+void add_clusters_of(const FileSystem& files, const std::string& folder,
+                     const std::vector<std::string>& names, std::vector<std::string>& found) {
+  const std::vector<std::string> templates = templates_in(files, folder, names);
   if (std::ranges::count(names, "slurm.conf") > 0) {
-    found.push_back(folder);
+    // Beside gres.conf.j2 it is checked with that template, and beside slurm.conf.j2 it is a rendering.
+    if (templates.empty() || file_name_of(templates.front()).starts_with("slurm.conf.") ||
+        is_manifest(files, templates.front()))
+      found.push_back(folder);
   } else if (std::ranges::count(names, "cluster.yaml") > 0) {
     found.push_back(join_path(folder, "cluster.yaml"));
   }
+  found.insert(found.end(), templates.begin(), templates.end());
+}
+
+// Links to folders are not followed, since they may form a loop.
+void find_clusters(const FileSystem& files, const std::string& folder, std::vector<std::string>& found) {
+  const std::vector<std::string> names = files.list(folder);
+  add_clusters_of(files, folder, names, found);
   for (const std::string& name : names) {
     const std::string path = join_path(folder, name);
     if (!name.starts_with('.') && files.type(path) == FileType::folder &&
@@ -57,7 +68,7 @@ class Includers {
  private:
   const std::set<std::string>& files_of(const std::string& cluster) {
     const auto [known, fresh] = members_.try_emplace(cluster);
-    if (!fresh) return known->second;
+    if (!fresh || is_template(files_, cluster)) return known->second;
     if (const auto input = load_input(files_, cluster, overrides_)) {
       for (const ConfigFile& file : input->cluster.config->files) {
         if (!input->spec || file.is_extra()) known->second.insert(files_.real_path(file.source.path()));
@@ -79,10 +90,16 @@ std::vector<std::string> targets_of(const FileSystem& files, const std::string& 
   std::vector<std::string> found;
   if (type == FileType::folder || (type == FileType::regular && name == ".confc.yaml")) {
     const std::string folder = type == FileType::folder ? path : folder_of(path);
-    if (type == FileType::folder && holds_file(files, folder, "slurm.conf")) return {folder};
+    if (type == FileType::folder && holds_file(files, folder, "slurm.conf")) {
+      add_clusters_of(files, folder, files.list(folder), found);
+      return found.empty() ? std::vector{folder} : found;
+    }
     find_clusters(files, folder, found);
     if (found.empty() && !skip_others) found.push_back(folder);
     return found;
+  }
+  if (type == FileType::regular) {
+    if (auto templates = template_targets(files, path, skip_others)) return std::move(*templates);
   }
   if (type != FileType::regular || spec::is_spec(files, path)) return {path};
   if (is_slurm_file_name(name))

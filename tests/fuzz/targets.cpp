@@ -18,6 +18,7 @@
 #include "compiler/spec/compile.h"
 #include "compiler/spec/import/import.h"
 #include "compiler/workspace/input.h"
+#include "compiler/workspace/lint_run.h"
 #include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
@@ -56,6 +57,15 @@ void plugin_files(std::string_view input) {
   std::vector<ManagedFile> halves = loaded->files.extra;
   for (ManagedFile& file : halves) file.bytes.resize(file.bytes.size() / 2);
   diff::compare_files(halves, loaded->files.extra, release_for(input));
+}
+
+// In each language, and as a chart's manifest.
+void config_template(std::string_view input) {
+  for (const char* name :
+       {"slurm.conf.j2", "gres.conf.erb", "slurm.conf.epp", "topology.yaml.ww", "templates/a.yaml"}) {
+    workspace::lint_all(MemoryFileSystem({{name, std::string(input)}}),
+                        {.targets = {name}, .fix = true, .overrides = {release_for(input)}});
+  }
 }
 
 void host_list(std::string_view input) {
@@ -160,6 +170,7 @@ void journal(std::string_view input) {
 std::span<const Target> targets() {
   static constexpr std::array all{Target{"configuration", configuration},
                                   Target{"plugin-files", plugin_files},
+                                  Target{"template", config_template},
                                   Target{"host-list", host_list},
                                   Target{"spec", spec_file},
                                   Target{"google", google_file},

@@ -45,6 +45,7 @@ SITE = EXAMPLE | {
     "old/slurm.conf": OLD,
     "etc/slurm/slurm.conf": OLD.replace("cpu[01-16] S", "cpu[01-17] S"),
     "etc/slurm.conf": EXAMPLE["slurm.conf"],
+    "templates/slurm.conf.j2": EXAMPLE["slurm.conf"] + "KillWait={{ kill_wait }}\n",
     "new/slurm.conf": EXAMPLE["slurm.conf"],
     "rendered/slurm.conf": EXAMPLE["slurm.conf"],
     "typical-jobs.txt": EXAMPLE["jobs.txt"],

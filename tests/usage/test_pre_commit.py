@@ -114,6 +114,18 @@ class InstalledConfcTest(HookTest):
             self.assertNotIn("hunter", done.stdout)
             (self.site / "west/slurmdbd.conf.orig").unlink()
 
+    def test_lint_checks_templates(self):
+        self.use("id: confc-lint")
+        self.write("role/templates/slurmdbd.conf.j2", "{{ more }}\nStoragePass={{ vault_password }}\n")
+        self.write("role/templates/slurm.conf.j2", "{{ more }}\nKillWait={{ wait }}\n")
+        self.write("web/templates/nginx.conf.j2", "listen {{ port }};\n")
+        self.write("chart/templates/service.yaml", "kind: Service\n")
+        done = self.run_hooks()
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.write("role/templates/slurm.conf.j2", "{{ more }}\nKilWait={{ wait }}\n")
+        self.write("chart/templates/conf.yaml", "data:\n  gres.conf: |\n    AutoDtect={{ .Values.a }}\n")
+        self.assertRegex(self.run_hooks().stdout, r"(?s)conf.yaml:3:5: error.*slurm.conf.j2:2:1: error")
+
     def test_lint_checks_the_cluster_of_changed_accounts(self):
         self.use("id: confc-lint")
         self.write("west/accounts.cfg", "Cluster - 'demo'\nParent - 'root'\nAccount - 'a':MaxJobz=4\n")

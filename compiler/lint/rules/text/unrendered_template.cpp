@@ -28,7 +28,8 @@ void check_unrendered_template(const Context& context, Report& report) {
       continue;
     report
         .warning(*tag, "this file is a template, which Slurm cannot read",
-                 "Render it first, with Jinja or whatever fills it in, and lint the result.")
+                 "Render it first. Lint takes it as it stands under a name such as slurm.conf.j2, or in a "
+                 "`templates` folder.")
         .explains = file.scope == Scope::slurm ? Explains::everything : Explains::its_file;
   }
 }
@@ -38,11 +39,13 @@ void check_unrendered_template(const Context& context, Report& report) {
 extern const Rule unrendered_template_rule{
     .name = "unrendered-template",
     .stage = Stage::text,
-    .summary = "A file is a Jinja or ERB template.",
+    .summary = "A file that Slurm would read holds the tags of a template.",
     .explanation =
-        "What a template says depends on values that only Ansible, Puppet or Warewulf has, so this is the "
-        "only finding for it. Render it, for instance with Ansible's `template` module on localhost, and "
-        "lint the result.",
+        "Slurm cannot read it, so this is the only finding for it. Lint checks a template as it stands when "
+        "its "
+        "name ends in .j2, .erb, .epp, .ww or .tpl, or when it lies in a `templates` folder or a Helm chart. "
+        "The "
+        "other commands need it rendered.",
     .bad = "KillWait={{ kill_wait }}\n",
     .good = "# Rendered from {{ template_path }}\nKillWait=30\n",
     .check = check_unrendered_template,
