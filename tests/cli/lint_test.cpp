@@ -133,7 +133,7 @@ TEST_F(LintCommand, AFragmentIsLintedThroughEachClusterThatIncludesIt) {
   EXPECT_THAT(run_confc({"lint", folder.path()}).out, HasSubstr("2 errors"));
   const std::string other = folder.write("nginx.conf", "worker_processes 4;\n");
   EXPECT_EQ(run_confc({"lint", other, "--skip-other-files"}).status, 0);
-  EXPECT_EQ(run_confc({"lint", other}).status, 1);
+  EXPECT_THAT(run_confc({"lint", other}).out, HasSubstr("nginx.conf was not checked"));
 }
 
 TEST_F(LintCommand, TheProjectFileSetsReleaseLevelsAndIncludePaths) {
