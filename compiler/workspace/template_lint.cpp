@@ -1,5 +1,6 @@
 #include "compiler/workspace/template_lint.h"
 
+#include <map>
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -30,7 +31,7 @@ std::string why_not_slurm_conf(const FileSystem& files, const std::string& path)
   const auto read = templates::read_template(source, *language, name);
   if (!read) return name.find(".conf") == std::string::npos ? "it is not one of Slurm's files" : "";
   const std::string text = templates::Rendering(*read, 0, templates::RenderExtent::possible).text();
-  return why_unchecked(MemoryFileSystem({{name, text}}), name);
+  return why_unchecked(MemoryFileSystem(std::map<std::string, std::string>{{name, text}}), name);
 }
 
 Result<Config> load_rendered(const FileSystem& files, const std::string& path, const LoadOptions& options) {
