@@ -1,7 +1,7 @@
 #include "compiler/workspace/template_lint.h"
 
-#include <map>
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 

@@ -14,12 +14,10 @@ bool DependencyTracker::can_submit(const JobRequest& request) const {
 DependencyState DependencyTracker::submit(SubmissionId id, const JobRequest& request, std::uint32_t tasks) {
   if (left_.size() <= id) left_.resize(id + std::size_t{1});
   left_[id] = {.to_begin = tasks, .to_end = tasks, .accepted = true};
-  if (follows_names_) {
-    auto& namesakes = *by_name_.try_emplace(request.owner.user + '\0' + request.name).first;
-    left_[id].namesake = namesakes.second.insert(namesakes.second.end(), {id, &namesakes});
-  }
+  if (follows_names_) unsorted_.emplace_back(id, request.owner.user + '\0' + request.name);
 
   const DependencySet& dependencies = request.dependencies;
+  if (!dependencies.all.empty()) sort_in_names();
   const DependencyState state = dependencies.all.empty() ? DependencyState::met : judge(id, dependencies);
   if (state != DependencyState::waits) return state;
   for (const Dependency& dependency : dependencies.all) {
@@ -27,6 +25,16 @@ DependencyState DependencyTracker::submit(SubmissionId id, const JobRequest& req
   }
   waiting_.emplace(id, dependencies);
   return state;
+}
+
+void DependencyTracker::sort_in_names() {
+  for (auto& [id, name] : unsorted_) {
+    if (left_[id].to_end == 0) continue;
+    auto& namesakes = *by_name_.try_emplace(std::move(name)).first;
+    left_[id].namesake = namesakes.second.insert(namesakes.second.end(), {id, &namesakes});
+    left_[id].is_sorted_in = true;
+  }
+  unsorted_.clear();
 }
 
 DependencyState DependencyTracker::judge(SubmissionId id, const Dependency& dependency) const {
@@ -79,7 +87,7 @@ void DependencyTracker::tasks_ended(SubmissionId id, std::uint32_t tasks, bool s
   if (left.to_end > 0) return;
   review_dependents(id);
   dependents_.erase(id);
-  if (!follows_names_) return;
+  if (!left.is_sorted_in) return;
   auto& [name, others] = *left.namesake->all;
   others.erase(left.namesake);
   if (others.empty()) {

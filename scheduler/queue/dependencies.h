@@ -47,9 +47,11 @@ class DependencyTracker {
     std::uint32_t to_end = 0;
     bool accepted = false;
     bool failed = false;
+    bool is_sorted_in = false;
     std::list<Namesake>::iterator namesake;  // until it has ended
   };
 
+  void sort_in_names();
   DependencyState judge(SubmissionId id, const Dependency& dependency) const;
   DependencyState judge(SubmissionId id, const DependencySet& dependencies) const;
   void review(SubmissionId id);
@@ -60,6 +62,7 @@ class DependencyTracker {
   std::unordered_map<SubmissionId, DependencySet> waiting_;
   std::unordered_map<SubmissionId, std::vector<SubmissionId>> dependents_;
   Namesakes by_name_;
+  std::vector<std::pair<SubmissionId, std::string>> unsorted_;  // until a job asks for its namesakes
   std::vector<std::pair<SubmissionId, DependencyState>> settled_;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/accounting/charge.h"
 #include "scheduler/queue/job_life.h"
 
 // JobLife: how a job comes to be known.
@@ -22,9 +23,10 @@ tl::unexpected<Error> JobLife::reject(SubmissionId id, const JobRequest& request
 
 void JobLife::accept(JobIndex job, const JobRequest& request, const JobCourse& course,
                      const AdmittedJob* admitted) {
+  const JobCharge* charge = admitted->candidates.front().charge;
   jobs_[job] = {
       .admitted = admitted,
-      .owner = jobs_.intern(request.owner),
+      .owner = charge ? charge->owner : jobs_.intern(request.owner),
       .submitted = now_ - course.waited,
       .begin = now_ + static_cast<SimTime>(request.begin),
       .runs = course.runs,

@@ -34,6 +34,14 @@ struct SavedCluster : testing::Test {
     return folder.write("slurm.conf", conf.replace(conf.find(from), from.size(), to));
   }
 
+  // As Slurm's own estimates take it: no priority changes while the queue moves on.
+  std::string with_still_priorities() const {
+    nlohmann::ordered_json still = nlohmann::ordered_json::parse(text);
+    still["files"]["slurm.conf"].get_ref<std::string&>() += "PriorityCalcPeriod=1-0\n";
+    still["settings"]["prioritycalcperiod"] = "1-00:00:00";
+    return folder.write("still.json", still.dump());
+  }
+
   const std::string path = test::repository_path("examples/snapshot.json");
   const std::string text = test::read_file(path);
   const nlohmann::json saved = nlohmann::json::parse(text);
@@ -51,7 +59,10 @@ TEST_F(SavedCluster, WhyComputesSlurmsReasonsPrioritiesSharesAndStarts) {
                 1e-6);
     // Behind the head of the queue, Slurm's estimates take every job to need its nodes whole.
     if (job.contains("start") && job["reason"] != "Priority") {
-      EXPECT_NEAR(answer["start"]["at"].get<double>(), job["start"].get<double>(), 1);
+      const test::Outcome still =
+          run_confc({"why", job["id"], "--from", with_still_priorities(), "--format", "json"});
+      EXPECT_NEAR(nlohmann::json::parse(still.out)["start"]["at"].get<double>(), job["start"].get<double>(),
+                  1);
       ++starts;
     }
     if (!job.contains("sprio")) continue;
@@ -129,7 +140,10 @@ TEST_F(SavedCluster, SimulateCarriesTheQueueForwardWithAJobForEachTask) {
   EXPECT_EQ(by_id.size(), 1U + 7 + 18 + 3);
   EXPECT_EQ(by_id["1"]["end"], 59);
   EXPECT_EQ(by_id["5"]["end"], 5994);
-  EXPECT_EQ(by_id["11"]["start"], 5994);
+  // Job 6 uses up the share of job 11's owner, so two jobs overtake it.
+  EXPECT_EQ(by_id["12"]["start"], by_id["6"]["end"]);
+  EXPECT_EQ(by_id["14"]["start"], 5994);
+  EXPECT_EQ(by_id["11"]["start"], by_id["14"]["end"]);
   EXPECT_EQ(by_id["28_3"]["start"], by_id["28_2"]["end"]);
   EXPECT_EQ(by_id["27"]["reason"], "JobHeldUser");
 
