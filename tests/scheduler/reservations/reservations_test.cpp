@@ -27,8 +27,15 @@ TEST(Reservations, KeepTheirNodesForTheirOwnJobs) {
 
 const std::string one_gpu = "--uid=ann -p gpu --gres=gpu:1";
 
+// On a node with one socket, because with one core in each, Slurm reserves more cores than it was asked for.
+Campus with_gpus(const std::string& tres) {
+  Campus campus = with("Users=ann Nodes=g1 TRES=" + tres);
+  campus.settings = "NodeName=DEFAULT Sockets=1 CoresPerSocket=8";
+  return campus;
+}
+
 TEST(Reservations, OfGpusAndCoresLeaveTheRestOfTheNode) {
-  test::Desk desk(with("Users=ann Nodes=g1 TRES=gres/gpu=2,cpu=2").files());
+  test::Desk desk(with_gpus("gres/gpu=2,cpu=2").files());
   EXPECT_EQ(desk.submit(one_gpu + " --reservation=r"), "g1:0:1000:gpu:a100:1(IDX:0)");
   EXPECT_THAT(desk.submit(one_gpu), testing::StartsWith("g1:2:1000:gpu:a100:1"));
   EXPECT_THAT(desk.submit(one_gpu), testing::StartsWith("g1:3:1000:gpu:a100:1"));
@@ -36,19 +43,18 @@ TEST(Reservations, OfGpusAndCoresLeaveTheRestOfTheNode) {
 }
 
 TEST(Reservations, OfGpusAloneTakeEveryCoreBesideThem) {
-  EXPECT_THAT(with("Users=ann Nodes=g1 TRES=gres/gpu=1").place({"--uid=ann -p gpu"}),
-              ElementsAre("Resources"));
+  EXPECT_THAT(with_gpus("gres/gpu=1").place({"--uid=ann -p gpu"}), ElementsAre("Resources"));
 }
 
 TEST(Reservations, OfGpusBindOnlyJobsThatSpellThemAlike) {
   const std::string typed = "--uid=ann -p gpu --gres=gpu:a100:";
-  const Campus campus = with("Users=ann Nodes=g1 TRES=gres/gpu=2,cpu=2");
+  const Campus campus = with_gpus("gres/gpu=2,cpu=2");
   EXPECT_THAT(campus.place({typed + "1 --reservation=r"}), ElementsAre("Resources"));
   EXPECT_THAT(campus.place({typed + "4"}), ElementsAre("g1"));
 }
 
 TEST(Reservations, OfOneGpuCloseItsWholeLineOfGresConfInOlderReleases) {
-  const Campus campus = with("Users=ann Nodes=g1 TRES=gres/gpu=1,cpu=2");
+  const Campus campus = with_gpus("gres/gpu=1,cpu=2");
   EXPECT_THAT(campus.place({one_gpu}, Release::v24_11), ElementsAre("Resources"));
   EXPECT_THAT(campus.place({one_gpu}, Release::v26_05), ElementsAre("g1"));
 }
