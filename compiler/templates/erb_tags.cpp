@@ -160,7 +160,11 @@ OrMistake<Tags> erb_tags(std::string_view text, Language language) {
     std::size_t end = text.find("%>", begin);
     if (end == std::string_view::npos) return unclosed_tag(at, "<%", "%>");
     Tag& tag = tags.emplace_back(Tag{.span = between(at, end + 2)});
-    const auto takes = [&](char sign) { return begin < end && text[begin] == sign && ++begin > 0; };
+    const auto takes = [&](char sign) {
+      const bool is_next = begin < end && text[begin] == sign;
+      if (is_next) ++begin;
+      return is_next;
+    };
     if (takes('-')) tag.before = Trim::line;
     const bool prints = takes('=');
     const bool is_comment = !prints && takes('#');

@@ -19,7 +19,7 @@ std::string_view leading_word(std::string_view text) {
 
 std::size_t end_of_string(std::string_view text, std::size_t at) {
   const char quote = text[at];
-  while (++at < text.size() && text[at] != quote) {
+  for (++at; at < text.size() && text[at] != quote; ++at) {
     if (text[at] == '\\' && quote != '`') ++at;
   }
   return std::min(at + 1, text.size());

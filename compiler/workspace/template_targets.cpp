@@ -128,7 +128,7 @@ std::optional<std::vector<std::string>> template_targets(const FileSystem& files
     // Other programs have an oci.conf or a helpers.conf too.
     if (skip_others && !has_slurm_conf && !is_slurm_file_name(printed_name(first))) return Paths{};
     // A second template of the same file is not found from the first.
-    return Paths{is_one && printed_name(first) == name ? path : std::move(first)};
+    return Paths{is_one && printed_name(first) == name ? path : first};
   }
   if (is_other_yaml(path)) {
     if (is_one && is_manifest(files, path)) return Paths{path};

@@ -16,8 +16,6 @@
 namespace confc::scheduling {
 namespace {
 
-using Place = AlterationTarget::Place;
-
 Error about(const Alteration& alteration, Error error) {
   error.cause = fmt::format("--set {}={}: {}", alteration.key, alteration.value, error.cause);
   return error;
@@ -66,7 +64,7 @@ Result<Config> with_setting(const Cluster& cluster, const AlterationTarget& targ
   Config config = *cluster.config;
   Settings* settings = &config.slurm.settings;
   std::string_view old = cluster.config->value(key.name);
-  if (target.place == Place::partition) {
+  if (target.place == AlterationTarget::Place::partition) {
     const Partition* partition = cluster.find_partition(target.name);
     if (!partition) return lacks("partition", target.name, cluster.partitions);
     settings = &config.slurm.records[partition->record - cluster.config->slurm.records.data()].settings;
@@ -87,7 +85,7 @@ Result<void> alter_accounts(AlteredCluster& altered, const AlterationTarget& tar
   auto accounts = std::make_shared<accounting::Accounting>(*cluster.accounting);
   const std::string name = to_lower(target.name);
   accounting::AttributeValues* values = nullptr;
-  if (target.place == Place::qos) {
+  if (target.place == AlterationTarget::Place::qos) {
     const auto qos = std::ranges::find(accounts->qos, name, &accounting::Qos::name);
     if (qos == accounts->qos.end()) return lacks("QOS", name, accounts->qos);
     values = &qos->values;
@@ -112,15 +110,17 @@ Result<void> apply_alteration(AlteredCluster& altered, const Alteration& alterat
   if (!target) return fail(target.error());
   if (target->attribute.facts) return alter_accounts(altered, *target, alteration.value);
   const Cluster& old = altered.cluster;
-  auto config = target->place == Place::nodes ? with_node_count(old, target->name, alteration.value)
-                                              : with_setting(old, *target, alteration);
+  auto config = target->place == AlterationTarget::Place::nodes
+                    ? with_node_count(old, target->name, alteration.value)
+                    : with_setting(old, *target, alteration);
   if (!config) return fail(config.error());
   Cluster cluster = resolve(std::move(*config));
   cluster.accounting = old.accounting;
   cluster.reservations = old.reservations;
   for (std::size_t at = 0; at < cluster.partitions.size(); ++at) {
     const Partition& partition = cluster.partitions[at];
-    const bool is_named = target->place == Place::partition && partition.name == target->name;
+    const bool is_named =
+        target->place == AlterationTarget::Place::partition && partition.name == target->name;
     if (is_named || partition.nodes.size() != old.partitions[at].nodes.size())
       altered.partitions.push_back(partition.name);
   }

@@ -43,7 +43,8 @@ class InstallTest(FleetTest):
     def assert_needs_only_the_c_library(self, prefix):
         libraries = dict(re.findall(r"(\S+) => (.+) \(", self.shell("ldd", prefix / "bin/confc")))
         outside = {name for name, path in libraries.items() if not path.startswith(str(prefix))}
-        self.assertEqual(outside - {"libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"}, {"libc.so.6"})
+        rest_of_glibc = {"libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"}
+        self.assertEqual(outside - rest_of_glibc, {"libc.so.6"})
 
     def test_no_library_comes_from_the_current_folder(self):
         (self.scratch / "libssh2.so.1").write_text("not a library")
@@ -76,7 +77,8 @@ class InstallTest(FleetTest):
             return self.shell("rpm", "--dbpath", self.scratch / "db", "-qp", option, package).splitlines()
 
         self.assertEqual([line for line in query("--provides") if not line.startswith("confc")], [])
-        needs = [line for line in query("--requires") if not line.startswith(("rpmlib(", "rtld(", "ld-linux"))]
+        of_loaders = ("rpmlib(", "rtld(", "ld-linux")
+        needs = [line for line in query("--requires") if not line.startswith(of_loaders)]
         self.assertEqual({line.split("(")[0] for line in needs} - {"libm.so.6"}, {"libc.so.6"})
         if given:
             self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", " ".join(needs)))), 28)

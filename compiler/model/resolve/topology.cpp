@@ -143,8 +143,12 @@ void stack_twins(const TwinSwitches& twins, std::vector<TopologyUnit>& units) {
     unit.level = level;
     std::vector<NodeRange> all;
     unit.nodes.append_to(all);
-    if (!all.empty()) below.append_to(all);
-    unit.nodes = all.empty() ? below : NodeRanges(std::move(all));
+    if (all.empty()) {
+      unit.nodes = below;
+    } else {
+      below.append_to(all);
+      unit.nodes = NodeRanges(std::move(all));
+    }
   }
 }
 

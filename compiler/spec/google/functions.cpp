@@ -80,7 +80,9 @@ FunctionResult call_format(FunctionArguments given) {
   std::string text;
   std::size_t next = 1;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] != '%' || pattern[++at] == '%') {
+    const bool is_verb = pattern[at] == '%';
+    if (is_verb) ++at;
+    if (!is_verb || pattern[at] == '%') {
       text += pattern[at];
     } else if ((pattern[at] == 's' || pattern[at] == 'd' || pattern[at] == 'v') && next < given.size()) {
       text += given[next++].text;

@@ -102,8 +102,11 @@ class ToolkitCluster {
 
   void add(DeployedPartition partition) {
     const Word name = partition.name;
-    const auto [first, is_first] = deployment_.partitions.try_emplace(name.text, std::move(partition));
-    if (is_first) return;
+    const auto [first, is_first] = deployment_.partitions.try_emplace(name.text);
+    if (is_first) {
+      first->second = std::move(partition);
+      return;
+    }
     mistakes_.add_clash(name.place, fmt::format("a second partition is named {}", printable(name.text)),
                         "Rename one of them.", first->second.name.place, "The first");
   }
