@@ -191,8 +191,8 @@ class KindsOfClusterTest(RehearsalCase):
         fleet.start(conf, "n1")
         self.check_both_verdicts(conf)
         fleet.on("spare", "scontrol takeover")
-        wait_until(lambda: re.search("ctl is DOWN", fleet.slurm("scontrol ping", check=False)),
-                   "ctl has ended")
+        wait_until(lambda: fleet.main_pid("ctl", "slurmctld") == 0, "ctl has ended")
+        wait_until(lambda: fleet.succeeds("spare", "timeout 2 squeue"), "spare is in charge")
         self.assertEqual(self.held(conf + "KillWait=40\n")["host"], "spare")
 
     @slow
