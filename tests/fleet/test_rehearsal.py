@@ -1,7 +1,6 @@
 """What the sealed slurmctld of a rehearsal shows, on each kind of cluster."""
 
 import json
-import re
 import unittest
 
 from harness import FleetTest, main, slow, slurm_conf, usually_on, wait_until
