@@ -13,7 +13,9 @@ namespace confc::rollout {
 namespace {
 
 // A job's script starts just after its prolog, and the script's first srun just after that.
-constexpr Milliseconds launch_time{2000};
+// On a loaded node that takes seconds, and an srun fails if the controller stops in the middle of its call.
+constexpr Milliseconds least_launch_time{2000};
+constexpr Milliseconds launch_time{6000};
 // On a large cluster some job is always ending, so a moment without any is awaited only this long.
 constexpr Milliseconds hope_for_quiet{10'000};
 
@@ -52,7 +54,8 @@ class QuietWatch {
       return "the prolog of job " + printable(starting.front()) + others(starting.size());
     }
     if (!first_->empty()) return printable(*first_->begin()) + others(first_->size());
-    if (launched_ && run_.hosts.now() - *launched_ < launch_time) return "jobs to launch";
+    const auto to_launch = std::clamp<Milliseconds>(run_.plan.patience / 10, least_launch_time, launch_time);
+    if (launched_ && run_.hosts.now() - *launched_ < to_launch) return "jobs to launch";
     if (!hoping_since_) hoping_since_ = run_.hosts.now();
     const bool hopes =
         run_.hosts.now() - *hoping_since_ < std::min<Milliseconds>(hope_for_quiet, run_.plan.patience / 3);
