@@ -86,6 +86,8 @@ done)sh";
 
 Launched read_launch(const Answer& answer, const Prove& proof) {
   const auto says = [&](std::string_view words) { return icontains(answer.text, words); };
+  // SrunProlog runs beside the task, which may end well before srun aborts the step.
+  if (says("srun prolog failed")) return Launched::no;
   if (answer.status == 0 && says(launch_mark)) return Launched::yes;
   if (answer.status == not_found_status && !says("srun: error") && says("srun")) return Launched::no_srun;
   // That is how a queue at MaxJobCount answers.
