@@ -15,13 +15,22 @@
 #include "compiler/lint/fix.h"
 #include "compiler/lint/lint.h"
 #include "compiler/model/load.h"
+#include "compiler/source/text.h"
 #include "compiler/spec/compile.h"
 #include "compiler/spec/import/import.h"
 #include "compiler/workspace/input.h"
 #include "compiler/workspace/lint_run.h"
+#include "live/accounts.h"
+#include "live/configuration.h"
+#include "live/job_details.h"
+#include "live/priority.h"
+#include "live/reservation.h"
+#include "live/snapshot_file.h"
 #include "remote/ssh/known_hosts.h"
 #include "rollout/journal/run.h"
 #include "rollout/plan/saved.h"
+#include "scheduler/explain/wait.h"
+#include "scheduler/job/jobs.h"
 #include "scheduler/job/sbatch/sbatch.h"
 #include "scheduler/workload/events.h"
 #include "scheduler/workload/reader.h"
@@ -136,6 +145,40 @@ void sacctmgr_script(std::string_view input) {
 
 void sbatch_options(std::string_view input) { static_cast<void>(parse_sbatch(input, release_for(input))); }
 
+void job_script(std::string_view input) {
+  const MemoryFileSystem files({});
+  JobReader(files, release_for(input)).from_script("job.sh", input);
+}
+
+// What is read must be written and read again, and its last job explained.
+void snapshot_file(std::string_view input) {
+  const auto snapshot = live::decode_snapshot(input);
+  if (!snapshot) return;
+  require(live::decode_snapshot(live::encode_snapshot(*snapshot)).has_value());
+  const auto cluster = live::running_cluster(*snapshot);
+  if (cluster && !snapshot->jobs.empty() && snapshot->jobs.back().pending())
+    scheduling::explain_wait(*cluster, *snapshot, {&snapshot->jobs.back()});
+}
+
+// Each reader of what Slurm's commands print. Form feeds part the answers of sacctmgr.
+void slurm_output(std::string_view input) {
+  std::vector<live::LiveJob> jobs{
+      {.id = "7", .shown_id = "7", .user = "ann", .name = "wrap", .state = live::JobState::running},
+      {.id = "8", .shown_id = "8", .user = "ann", .name = "wrap"}};
+  static_cast<void>(live::add_priorities(jobs, input));
+  static_cast<void>(live::add_details(jobs, input));
+  static_cast<void>(live::read_nodes(input));
+  static_cast<void>(live::read_partitions(input));
+  static_cast<void>(live::read_shown_reservations(input));
+  if (auto usage = live::read_usage(input)) static_cast<void>(live::add_fair_shares(*usage, input));
+  live::held_gres_in(input);
+  live::dependencies_in(input);
+  live::topology_file(input);
+  const std::vector<std::string_view> answers = split_fields(input, '\f');
+  if (answers.size() == live::accounts_commands("lab", Release::v24_11).size())
+    static_cast<void>(live::read_accounts("lab", Release::v24_11, answers));
+}
+
 void workload(std::string_view input) {
   const MemoryFileSystem files({});
   WorkloadReader reader(files, "jobs", {.skip_bad = true});
@@ -178,6 +221,9 @@ std::span<const Target> targets() {
                                   Target{"reservations", reservations},
                                   Target{"sacctmgr-script", sacctmgr_script},
                                   Target{"sbatch", sbatch_options},
+                                  Target{"job-script", job_script},
+                                  Target{"snapshot", snapshot_file},
+                                  Target{"slurm-output", slurm_output},
                                   Target{"workload", workload},
                                   Target{"node-events", node_events},
                                   Target{"known-hosts", known_hosts},
