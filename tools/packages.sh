@@ -8,10 +8,12 @@ TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev git pre-commit python
 LINT_PACKAGES=(clang-format-19 clang-tidy-22 shellcheck flake8)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LOOPBACK_PACKAGES=(openssh-server openssh-client python3 procps)
-FLEET_PACKAGES=(systemd munge slurmctld slurmd slurm-client slurmdbd mariadb-server-core sudo iproute2)
+FLEET_PACKAGES=(systemd munge slurmctld slurmd slurm-client slurmdbd mariadb-server-core sudo iproute2
+  nftables)
 
 # The services of those packages. The tests run their own copies in namespaces, never these.
-declare -A SERVICE_OF=([openssh-server]=ssh [munge]=munge [slurmctld]=slurmctld [slurmd]=slurmd [slurmdbd]=slurmdbd)
+declare -A SERVICE_OF=([openssh-server]=ssh [munge]=munge [slurmctld]=slurmctld [slurmd]=slurmd [slurmdbd]=slurmdbd
+  [nftables]=nftables)
 
 is_installed() { [ "$(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
 

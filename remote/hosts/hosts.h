@@ -13,7 +13,8 @@ namespace confc::remote {
 using Seconds = std::chrono::seconds;
 using Milliseconds = std::chrono::milliseconds;
 
-// The shell functions that confc calls. host.sh says what each takes; `locate` is one that its user adds.
+// The shell functions that confc calls. The scripts here say what each takes; `locate` is one that its user
+// adds.
 enum class Verb {
   locate,
   inspect,

@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 
 #include "compiler/source/text.h"
+#include "embedded/changing_sh.h"
+#include "embedded/daemons_sh.h"
 #include "embedded/host_sh.h"
+#include "embedded/reading_sh.h"
 
 namespace confc::remote {
 namespace {
@@ -83,7 +86,11 @@ std::string without_comments(std::string_view script) {
 
 std::string opening(std::string_view mark, std::string_view journal_dir, std::string_view path,
                     std::string_view additions) {
-  return without_comments(embedded::host_sh) + without_comments(additions) +
+  std::string script;
+  for (const std::string_view part :
+       {embedded::host_sh, embedded::reading_sh, embedded::changing_sh, embedded::daemons_sh, additions})
+    script += without_comments(part);
+  return script +
          fmt::format("{{ setup {} {} {}; }}\n", shell_word(mark), shell_word(journal_dir), shell_word(path));
 }
 

@@ -32,6 +32,7 @@ struct SlurmNotes {
   std::map<std::string, std::string> closed_partitions;  // those closed for an undoing, with their states
   std::set<std::string> reported_losses;
   std::set<Task> started;                     // and not stopped since
+  std::set<Task> busy;                        // each slurmd that had a job when it was about to stop
   std::uint64_t requeues_asked = 0;           // of the controller, by the time of `before`
   std::set<std::size_t> proven;               // kinds
   std::set<std::size_t> failed_on_old_files;  // kinds that launch no task without a job of its own

@@ -11,7 +11,7 @@ namespace confc::rollout {
 
 // One thing that a configuration expects of one host.
 struct HostNeed {
-  // host.sh has a function for each: test_run, test_read and so on. A pattern's matches are known already.
+  // reading.sh has a function for each: test_run, test_read and so on. A pattern's matches are known already.
   enum class Test { match, user, reach, read, run, folder, write, library, load, open };
 
   Test test = Test::read;

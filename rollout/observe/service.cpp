@@ -23,6 +23,7 @@ void note_service(Service& service, const Answer& answer) {
     if (key == "Variable") service.file_variables.push_back(value);
     if (const std::size_t words = value.find("argv[]="); key == "ExecStart" && words != std::string::npos)
       service.unit_command = value.substr(words + 7, value.find(" ; ", words) - words - 7);
+    if (key == "CutsCalls") service.cuts_calls = true;
     if (key == "Stray") service.stray = true;
     if (key == "Unregistered") service.misses_reconfigure = true;
     if (key == "ActiveState") {

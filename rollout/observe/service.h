@@ -22,6 +22,7 @@ struct Service {
   std::vector<std::string> file_variables;  // NAME=VALUE lines of its environment files
   std::string command;                      // of the running process
   bool misses_reconfigure = false;          // a sackd that fetches its files only when it starts
+  bool cuts_calls = false;                  // its host lacks what refuses new calls while it stops
 };
 
 // Reads the answer to Verb::daemon.

@@ -14,6 +14,12 @@ until [ -e /tmp/enough ]; do
 done
 touch /tmp/stopped
 """
+# Calls both daemons without a pause, as a job that runs many short steps does.
+STEPS = """#!/bin/sh
+until [ -e /shared/enough ]; do squeue >/dev/null || exit; done &
+until [ -e /shared/enough ]; do srun true || exit; echo step; done
+wait $!
+"""
 # Every step of the rollout passes, but for the start of this slurmd on the new files.
 FUSSY = "[Service]\nExecStartPre=sh -c '! grep -qF 1-3 /etc/slurm/slurm.conf'\n"
 
@@ -43,6 +49,17 @@ class BusyQueueTest(FleetTest):
         ends = {number: (job.state, job.restarts) for number, job in fleet.jobs().items()
                 if number in submitted}
         self.assertEqual(ends, dict.fromkeys(submitted, ("COMPLETED", 0)), fleet.slurm("tail /shared/*.out"))
+
+    def test_a_call_that_meets_a_stopping_daemon_waits_for_the_next(self):
+        fleet = self.cluster(slurm_conf("ctl", "n1", MinJobAge="3600", MessageTimeout="40"), "n1")
+        fleet.write("ctl", "/shared/steps", STEPS, "755")
+        job = int(fleet.slurm("sbatch --parsable -D /tmp -o /shared/steps.out /shared/steps"))
+        wait_until(lambda: fleet.succeeds("ctl", "grep -q step /shared/steps.out"), "the steps run")
+        self.apply(self.conf + "MaxArraySize=500\n")
+        fleet.on("ctl", "touch /shared/enough")
+        wait_until(lambda: not fleet.slurm("squeue -h"), "the job has ended")
+        self.assertEqual(fleet.jobs()[job].state, "COMPLETED", fleet.slurm("tail /shared/steps.out"))
+        self.assertEqual([fleet.on(host, "nft list tables") for host in ("ctl", "n1")], ["", ""])
 
     @usually_on("22.05")
     def test_a_prolog_that_the_controller_knows_nothing_of_is_awaited_too(self):

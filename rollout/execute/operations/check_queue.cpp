@@ -13,15 +13,21 @@ namespace confc::rollout {
 namespace {
 
 // A job's script starts just after its prolog, and the script's first srun just after that.
-// On a loaded node that takes seconds, and an srun fails if the controller stops in the middle of its call.
-constexpr Milliseconds least_launch_time{2000};
-constexpr Milliseconds launch_time{6000};
+constexpr Milliseconds launch_time{2000};
 // On a large cluster some job is always ending, so a moment without any is awaited only this long.
 constexpr Milliseconds hope_for_quiet{10'000};
 
 // Releases that take several scripts number them.
 bool sets_script(const Snapshot& live, const std::string& key) {
   return !live.settings.value(key).empty() || !live.settings.value(key + "[0]").empty();
+}
+
+std::set<Task> busy_daemons(const CheckQueue& check, const Snapshot& live) {
+  std::set<Task> busy;
+  for (const auto& [name, daemon] : check.stopping) {
+    if (const LiveNode* node = live.node(name); node != nullptr && node->state.busy) busy.insert(daemon);
+  }
+  return busy;
 }
 
 // Waits until stopping the daemons would cut no prolog, launch or epilog short. No job can start meanwhile.
@@ -54,8 +60,7 @@ class QuietWatch {
       return "the prolog of job " + printable(starting.front()) + others(starting.size());
     }
     if (!first_->empty()) return printable(*first_->begin()) + others(first_->size());
-    const auto to_launch = std::clamp<Milliseconds>(run_.plan.patience / 10, least_launch_time, launch_time);
-    if (launched_ && run_.hosts.now() - *launched_ < to_launch) return "jobs to launch";
+    if (launched_ && run_.hosts.now() - *launched_ < launch_time) return "jobs to launch";
     if (!hoping_since_) hoping_since_ = run_.hosts.now();
     const bool hopes =
         run_.hosts.now() - *hoping_since_ < std::min<Milliseconds>(hope_for_quiet, run_.plan.patience / 3);
@@ -131,12 +136,9 @@ class QuietWatch {
     if (!sets_script(live, "Prolog") ||
         (settings.has("PrologFlags", "Alloc") && !settings.has("PrologFlags", "NoHold")))
       return {};
-    std::set<Task> busy;
-    for (const auto& [name, daemon] : check_.stopping) {
-      if (const LiveNode* node = live.node(name); node != nullptr && node->state.busy) busy.insert(daemon);
-    }
     std::vector<Order> orders;
-    for (const Task& task : busy) orders.push_back({task.host, {{Verb::offspring, {task.unit}}}});
+    for (const Task& task : busy_daemons(check_, live))
+      orders.push_back({task.host, {{Verb::offspring, {task.unit}}}});
     const std::vector<Reply> replies = run_.exchange(orders, run_.plan.barrier);
     Tally scripts;
     for (std::size_t i = 0; i < orders.size(); ++i) {
@@ -184,6 +186,7 @@ Problems perform(Execution& run, const CheckQueue& check, Tasks /*tasks*/) {
     const std::vector<JobRisk> risks = jobs_at_risk(check.hazards, *live);
     problems = harm_in(check, *live, risks);
     for (const JobRisk& risk : risks) run.slurm.forfeited.insert(risk.job.id);
+    run.slurm.busy.merge(busy_daemons(check, *live));
     run.slurm.before = std::move(*live);
     return problems.empty() ? watch.awaited(*run.slurm.before) : "";
   });

@@ -32,6 +32,10 @@ Problems perform(Execution& run, const StopDaemons& stop, Tasks tasks) {
   std::vector<Order> orders = orders_for(tasks, Verb::stop);
   for (Order& order : orders) {
     if (stop.hurries) order.if_slow = Op{Verb::hurry, order.ops.front().words};
+    for (Op& op : order.ops) {
+      if (stop.in_charge || run.slurm.busy.contains({order.host, op.words.front()}))
+        op.words.emplace_back("gently");
+    }
     run.note(order.host, HostEvent::change);
     const std::vector<Op> arm = run.arm(order.host, false);
     order.ops.insert(order.ops.begin(), arm.begin(), arm.end());
