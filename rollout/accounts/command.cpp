@@ -46,8 +46,7 @@ std::vector<std::string> settings_between(const AttributeValues& before, const A
   return words;
 }
 
-std::vector<std::span<const std::string>> in_lists(std::span<const std::string> names) {
-  constexpr std::size_t most = 250;
+std::vector<std::span<const std::string>> in_lists(std::span<const std::string> names, std::size_t most) {
   std::vector<std::span<const std::string>> lists;
   for (std::size_t at = 0; at < names.size(); at += most)
     lists.push_back(names.subspan(at, std::min(most, names.size() - at)));

@@ -28,6 +28,7 @@ std::vector<std::string> settings_between(const AttributeValues& before, const A
                                           std::initializer_list<Attribute> skipped = {});
 
 // Comma-separated lists, each short enough for one argument and for one step's deadline.
-std::vector<std::span<const std::string>> in_lists(std::span<const std::string> names);
+std::vector<std::span<const std::string>> in_lists(std::span<const std::string> names,
+                                                   std::size_t most = 250);
 
 }  // namespace confc::rollout

@@ -23,9 +23,7 @@ std::set<std::string> changed_scripts(const FleetFacts& facts, const Plan& plan)
 
 // The nodes that never hold two jobs.
 std::vector<bool> exclusive_nodes(const Cluster& cluster) {
-  std::vector<bool> exclusive(cluster.nodes.size(),
-                              icontains(cluster.config->value("SelectType"), "linear") ||
-                                  cluster.config->value("SelectType").empty());
+  std::vector<bool> exclusive(cluster.nodes.size(), cluster.plugins.select == SelectPlugin::linear);
   for (const Partition& partition : cluster.partitions) {
     const std::string_view setting = partition.settings.text("Exclusive");
     if (partition.over_subscribe.mode != OverSubscribe::Mode::exclusive && !icontains(setting, "node") &&

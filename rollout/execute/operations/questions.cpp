@@ -7,6 +7,7 @@
 
 #include "compiler/hostlist/hostlist.h"
 #include "compiler/source/text.h"
+#include "rollout/accounts/command.h"
 
 namespace confc::rollout {
 
@@ -51,10 +52,8 @@ Op scontrol_update(std::string subject, std::string_view state) {
 std::vector<std::string> in_batches(const std::vector<std::string>& nodes) {
   constexpr std::size_t batch_size = 1000;
   std::vector<std::string> batches;
-  for (std::size_t first = 0; first < nodes.size(); first += batch_size) {
-    const auto batch = std::span(nodes).subspan(first, std::min(batch_size, nodes.size() - first));
+  for (const auto batch : in_lists(nodes, batch_size))
     batches.push_back(fold_host_set({batch.begin(), batch.end()}));
-  }
   return batches;
 }
 

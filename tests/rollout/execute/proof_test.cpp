@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "compiler/source/text.h"
+#include "rollout/execute/operations/launch.h"
 #include "tests/rollout/fake/drive.h"
 
 namespace confc::test {
@@ -44,6 +45,12 @@ std::vector<std::string> events_of(const FakeFleet& fleet, std::string_view star
 
 void fill(FakeFleet& fleet) {
   for (const auto& [name, node] : fleet.slurm.nodes) fleet.submit(name[0] == 'n' ? "main" : "big", name);
+}
+
+TEST(ReadLaunch, AFailedSrunPrologCountsAlthoughTheTaskEndedFirst) {
+  EXPECT_EQ(rollout::read_launch({0, "confc: launched\n"}, {}), rollout::Launched::yes);
+  EXPECT_EQ(rollout::read_launch({0, "confc: launched\nsrun: error: srun prolog failed rc = 1\n"}, {}),
+            rollout::Launched::no);
 }
 
 TEST(Proof, RunsAJobOnOneFreeNodeOfEachKind) {

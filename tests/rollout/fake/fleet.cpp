@@ -320,7 +320,8 @@ Answer FakeFleet::perform(const std::string& name, const Op& op) {
                              : unit.failed ? "failed"
                                            : "inactive",
                              host.configless && unit.running ? " --conf-server ctl" : "", unit.load_state,
-                             unit.options)};
+                             unit.options)
+                     .insert(0, host.has_nft ? "" : "CutsCalls=1\n")};
     }
     case Verb::holder:
       return {(op.words.empty() ? host.session : host.waiter) ? 0 : 1, "another run"};

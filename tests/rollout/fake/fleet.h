@@ -59,6 +59,7 @@ class FakeFleet : public remote::Hosts {
     std::string cache;  // the slurm.conf that it was served
     bool configless = false;
     bool reachable = true;
+    bool has_nft = true;
     std::uint64_t memory = 1000;
     std::uint64_t files_changed_at = 1;
     std::uint64_t free_kb = 1'000'000;

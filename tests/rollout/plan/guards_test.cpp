@@ -56,6 +56,16 @@ TEST(Guards, ADaemonThatCouldNotStartAgainIsNotStopped) {
   }
 }
 
+TEST(Guards, AHostThatCannotRefuseCallsIsNamedWhileItHasJobs) {
+  for (const std::string host : {"ctl", "n1"}) {
+    FakeFleet fleet(usual);
+    fleet.hosts[host].has_nft = false;
+    EXPECT_THAT(warnings(plan_for(fleet, harmless)), IsEmpty());
+    fleet.submit("main", "n1");
+    EXPECT_THAT(warnings(plan_for(fleet, harmless)), ElementsAre("cut-calls")) << host;
+  }
+}
+
 TEST(Guards, LintIsForTheFleetsOwnRelease) {
   FakeFleet fleet(usual);
   const std::string conf = usual + "HashPlugin=hash/k12\n";
