@@ -41,8 +41,18 @@ NodePower power_of(const live::LiveNode& node) {
   return node.state.powered_down ? NodePower::off : NodePower::on;
 }
 
-bool is_component(const LiveJob& job) { return job.shown_id.find('+') != std::string::npos; }
+bool is_component(const LiveJob& job) {
+  return std::string_view(job.shown_id).substr(job.family().size()).starts_with('+');
+}
 bool is_throttled(const LiveJob& job) { return job.shown_id.find('%') != std::string::npos; }
+bool may_lead(const LiveJob& job) {
+  return is_component(job) ? job.shown_id.ends_with("+0") : is_throttled(job);
+}
+
+// "41_" for the tasks of an array, and "41+" for the components of a job.
+std::string_view kin_of(const LiveJob& job) {
+  return std::string_view(job.shown_id).substr(0, job.family().size() + 1);
+}
 
 class SnapshotAdopter {
  public:
@@ -83,7 +93,7 @@ class SnapshotAdopter {
                          &job);
       has_sprio_ |= !job.priorities.empty();
       if (job.dependency.find("singleton") != std::string::npos) singletons_.insert(job.name);
-      if (job.pending() && (is_throttled(job) || job.shown_id.ends_with("+0"))) companions_[job.family()];
+      if (job.pending() && may_lead(job)) companions_[kin_of(job)];
     }
     std::ranges::sort(order);
     std::vector<const LiveJob*> jobs;
@@ -93,9 +103,9 @@ class SnapshotAdopter {
 
   // Running tasks count against the % of their array, and the components of a job start together.
   bool goes_with_another(const LiveJob& job) {
-    const auto family = companions_.find(job.family());
+    const auto family = companions_.find(kin_of(job));
     if (family == companions_.end()) return false;
-    if (is_component(job) ? !job.pending() || job.shown_id.ends_with("+0") : !job.running()) return false;
+    if (is_component(job) ? !job.pending() || may_lead(job) : !job.running()) return false;
     family->second.push_back(&job);
     return true;
   }
@@ -221,8 +231,8 @@ class SnapshotAdopter {
   }
 
   void adopt_pending(const LiveJob& job, const LiveWait& wait) {
-    const auto family = companions_.find(job.family());
-    const bool leads = family != companions_.end() && (is_throttled(job) || is_component(job));
+    const auto family = companions_.find(kin_of(job));
+    const bool leads = family != companions_.end() && may_lead(job);
     const std::vector<const LiveJob*> others =
         leads ? std::exchange(family->second, {}) : std::vector<const LiveJob*>();
     const bool has_components = is_component(job);
@@ -292,7 +302,7 @@ class SnapshotAdopter {
   const std::uint64_t now_ = snapshot_.settings.time;
   LiveRequests requests_{cluster_.release()};
   LiveDependencies dependencies_;
-  // By the number of a throttled array or a heterogeneous job that waits.
+  // By kin_of() a throttled array or a heterogeneous job that waits.
   std::unordered_map<std::string_view, std::vector<const LiveJob*>> companions_;
   std::unordered_map<std::string_view, const live::ReasonFacts*> reasons_;
   std::unordered_set<std::string_view> singletons_;  // the names of jobs with that dependency
