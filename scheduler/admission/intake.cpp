@@ -160,6 +160,7 @@ Result<void> JobIntake::list_options(const JobRequest& request, const Reservatio
   return add_options(request, *known, reservations);
 }
 
+// Of several QOS, the last decides whom the job goes ahead of.
 PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
   const Demand& demand = *option.application->demand;
   const auto partitions = static_cast<std::uint32_t>(policy_.site.partitions.size());
@@ -173,7 +174,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
           .reservation = option.reservation,
           .first_demand = options_.front().application->demand,
           .line = option.reservation ? partitions + option.reservation->id : demand.partition,
-          .rank = rank_of(*demand.rules, options_.front().charge, option.reservation != nullptr),
+          .rank = rank_of(*demand.rules, options_.back().charge, option.reservation != nullptr),
           .is_attracted = option.is_attracted};
 }
 
@@ -266,7 +267,7 @@ Result<void> JobIntake::check_reservations() const {
 bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
   if (!job.charge) return false;
   const BrokenLimit broken = checks_.before_selection(job);
-  return (broken && broken.limit->limit->order.before_selection != 0) || job.charge->forbidden ||
+  return (broken && broken.limit->limit->order.before_selection != 0) ||
          policy_.reservations.opens_at(job, policy_.now) != policy_.now;
 }
 
@@ -274,6 +275,7 @@ bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
 Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job) const {
   const SiteRules& site = policy_.site;
   if (request.hold) return {};
+  const bool skips_barred = site.cluster.flags.part_limits == EnforcePartLimits::any && options_.size() > 1;
   const JobOption* hopeless = nullptr;
   bool has_hope = false;
   bool ends_in_down_partition = false;
@@ -285,9 +287,16 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
     ends_in_down_partition = candidate.barred == PendingReason::partition_down;
     if (!can_choose && candidate.barred == PendingReason::none)
       candidate.barred = PendingReason::bad_constraints;
-    if (has_breach && !is_tested_despite(site.policy, candidate.barred, options_.size())) continue;
-    if (can_choose || is_stopped_before_nodes(candidate)) {
+    if (has_breach && (skips_barred || !is_tested_despite(site.policy, candidate.barred, options_.size())))
+      continue;
+    // A partition that is not tried for the job's size or account only overrules those before it.
+    const Goal& goal = candidate.demand->goal;
+    const bool is_untried =
+        (can_choose && goal.min_nodes > goal.max_nodes) || (candidate.charge && candidate.charge->forbidden);
+    if ((can_choose && !is_untried) || is_stopped_before_nodes(candidate)) {
       has_hope = true;
+    } else if (is_untried) {
+      hopeless = nullptr;
     } else {
       hopeless = &options_[at];
     }

@@ -31,17 +31,10 @@ std::uint32_t DemandVariants::user_id(const std::string& name) {
   return user->second;
 }
 
-std::uint32_t DemandVariants::user_id(const JobCharge* charge, const std::string& name) {
-  if (!charge || charge->stands_in || !charge->association || !charge->association->is_user())
-    return user_id(name);
-  const std::size_t known = charge->association->user;
-  if (known >= known_users_.size()) known_users_.resize(known + 1);
-  if (known_users_[known] == 0) known_users_[known] = user_id(name);
-  return known_users_[known];
-}
-
 void DemandVariants::assign_user(AdmittedJob& job, const std::string& name) {
-  const std::uint32_t user = user_id(job.candidates.front().charge, name);
+  const JobCharge* charge = job.candidates.front().charge;
+  if (charge && charge->user == 0) charge->user = user_id(name);
+  const std::uint32_t user = charge ? charge->user : user_id(name);
   for (PartitionCandidate& candidate : job.candidates) {
     candidate.user = user;
     if (candidate.demand->bars_other_users) may_own_nodes_[user] = true;

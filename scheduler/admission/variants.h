@@ -23,14 +23,11 @@ class DemandVariants {
   PartitionCandidate without_switch_limit(PartitionCandidate job);
 
  private:
-  std::uint32_t user_id(const JobCharge* charge, const std::string& name);
   template <typename Change>
   void vary(PartitionCandidate& job, std::uint32_t variant, Change change);
 
   Admission& admission_;
   std::unordered_map<std::string, std::uint32_t> users_;
-  std::vector<std::uint32_t>
-      known_users_;  // by the accounts' number for the user, which is quicker to look up
   std::vector<bool> may_own_nodes_{false};  // by user
   // By the original's number, and the user or `any_leaves`.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<std::uint32_t, const Demand*>> copies_;

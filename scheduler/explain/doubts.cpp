@@ -85,6 +85,9 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (asked.threads_per_core == 1U && ties_gpus_to_tasks && asked.cpus_per_task > 1U && strands_tasks_)
     add_doubt(doubts,
               "with one thread a core, --gpus-per-task and -c, Slurm may leave it waiting on an idle node");
+  if (asked.tasks_per_gpu && asked.enforce_binding && asked.max_nodes != 1U &&
+      cluster_.release() < Release::v23_02)
+    add_doubt(doubts, "with --ntasks-per-gpu and enforce-binding, Slurm may share out the CPUs otherwise");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
 }

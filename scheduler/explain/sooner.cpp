@@ -207,14 +207,14 @@ void SoonerSearch::plan_for(std::uint32_t island, std::size_t ahead) {
     }
     const SimTime duration = limit_seconds(entry.minutes);
     effort_left_ -= selection_effort;
-    if (scheduler.may_fit(other) && plan_.leaves_room(other, now_ + duration)) {
+    if (scheduler.may_fit(other) && plan_.leaves_room(RoomQuestion::of(other, now_ + duration))) {
       const Bits free = free_until(other, now_ + duration);
       if (const Selection selection = scheduler.select(other, &free)) {
         taken_ |= Bits::of(taken_.size(), selection->node_ids());
         continue;
       }
     }
-    if (const Need* need = needs_.of(other)) plan_.add(*need, duration, never);
+    if (const Need* need = needs_.of(other)) plan_.add(*need, duration, {});
   }
   effort_left_ -= static_cast<std::int64_t>(plan_.work() - work_before) / node_visits_per_microsecond;
 }

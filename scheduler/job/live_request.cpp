@@ -33,10 +33,10 @@ Resources resources_of(const live::LiveJob& job, Release release) {
                   .tasks = given_count(shown.tasks),
                   .cpus_per_task = given_count(shown.cpus_per_task),
                   .memory_per_node = shown.memory};
-  for (const live::GresCount& gres : shown.gres_per_node)
-    asked.gres.push_back({GresRequest::Per::node, gres.name, gres.type, gres.count});
   for (const live::GresCount& gres : shown.gres_per_job)
     asked.gres.push_back({GresRequest::Per::job, gres.name, gres.type, gres.count});
+  for (const live::GresCount& gres : shown.gres_per_node)
+    asked.gres.push_back({GresRequest::Per::node, gres.name, gres.type, gres.count});
   // Slurm has accepted the job, so counts that sbatch would refuse stay as they are shown.
   Resources derived = asked;
   return derive_counts(derived, false, sbatch_policy(release)) ? std::move(derived) : std::move(asked);

@@ -172,7 +172,7 @@ class SubmissionBuilder {
       return store(job_.**field, parse_megabytes(value), "a whole number of megabytes, or a size such as 4G");
     }
     if (const auto* per = field_for(gpu_options, name))
-      return add_gres(parse_gpu_request(value, *per), "[TYPE:]COUNT");
+      return add_gres(parse_gpu_request(value, *per), "[TYPE:]COUNT", true);
     if (const auto* field = field_for(flags, name)) job_.** field = true;
     if (const auto* field = field_for(expressions, name)) job_.** field = value;
     if (name == "partition") {
@@ -234,9 +234,14 @@ class SubmissionBuilder {
     return {};
   }
 
-  Expected add_gres(const std::optional<std::vector<GresRequest>>& items, Expected expected) {
+  // Slurm lists counts per job, then per node, socket and task, and of each kind those of --gpus first.
+  Expected add_gres(const std::optional<std::vector<GresRequest>>& items, Expected expected,
+                    bool leads = false) {
     if (!items) return expected;
-    job_.gres.insert(job_.gres.end(), items->begin(), items->end());
+    job_.gres.insert(leads ? job_.gres.begin() : job_.gres.end(), items->begin(), items->end());
+    std::ranges::stable_sort(job_.gres, {}, [](const GresRequest& item) {
+      return std::pair(item.per != GresRequest::Per::job, item.per);
+    });
     return {};
   }
 

@@ -42,14 +42,24 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
   return gres;
 }
 
+// The sockets that a node's tasks need, where that is plain: one for a single CPU.
+Count sockets_for_tasks(const Demand& demand) {
+  const Count nodes = std::max<Count>(demand.min_nodes, 1);
+  const Count cpus = std::max(demand.min_cpus, times(demand.tasks, demand.cpus_per_task));
+  if (cpus / nodes <= 1 && demand.gres_cpus(nodes, demand.tasks) / nodes <= 1) return 1;
+  return demand.tasks_per_socket != 0 ? divide_up(demand.tasks / nodes, demand.tasks_per_socket) : boundless;
+}
+
 // Applies what CPUs and memory allow. It names what leaves less than a node must supply, if anything does.
 NodeFilter bound_by_node(const Prospect& prospect, NodeId node, const GresNeed& need, Count cpus,
                          GresOffer& gres) {
   const Demand& demand = prospect.demand;
   const bool is_whole = demand.takes_whole_nodes;
   const Count at_once = std::max({Count{1}, need.per_node, need.per_task, need.per_socket});
+  const Count sockets = need.per_socket == 0 ? 0 : sockets_for_tasks(demand);
   const Count least =
-      std::max({at_once, is_whole ? gres.total : 0, times(need.per_task, demand.tasks_per_node)});
+      std::max({at_once, is_whole ? gres.total : 0, times(need.per_task, demand.tasks_per_node),
+                sockets == boundless ? 0 : times(need.per_socket, sockets)});
   Count most = or_else(gres.most, boundless);
   if (!is_whole) most = std::min(most, or_else(need.per_node, or_else(need.per_job, boundless)));
   if (gres.total < least || most < least) return NodeFilter::gres;
@@ -94,14 +104,6 @@ Count most_tasks_on(const Prospect& prospect, const NodeShape& shape, Count cpus
   }
   if (prospect.site.policy.gres_bound_by_job_tasks) tasks = std::min(tasks, or_else(demand.tasks, boundless));
   return demand.asked->overcommit ? tasks : std::min(tasks, cpus / demand.cpus_per_task);
-}
-
-// The sockets that a node's tasks need, where that is plain: one for a single CPU.
-Count sockets_for_tasks(const Demand& demand) {
-  const Count nodes = std::max<Count>(demand.min_nodes, 1);
-  const Count cpus = std::max(demand.min_cpus, times(demand.tasks, demand.cpus_per_task));
-  if (cpus / nodes <= 1 && demand.gres_cpus(nodes, demand.tasks) / nodes <= 1) return 1;
-  return demand.tasks_per_socket != 0 ? divide_up(demand.tasks / nodes, demand.tasks_per_socket) : boundless;
 }
 
 // The cores of one node, cut down need by need: first to the sockets that hold the devices, then to as many

@@ -25,6 +25,16 @@ TEST(Doubts, OnlySomeReleasesMayStrandTasksWithAGpuAndOneThreadACore) {
   EXPECT_THAT(doubts_in(Release::v26_05), IsEmpty());
 }
 
+TEST(Doubts, OnlyOldReleasesMayShareOutBoundTasksOtherwise) {
+  const auto doubts_in = [](Release release) {
+    const Desk desk(threaded_node, release);
+    return DoubtFinder(desk.cluster)
+        .of(parse_sbatch("--gpus=5 --ntasks-per-gpu=3 --gres-flags=enforce-binding", release).value());
+  };
+  EXPECT_THAT(doubts_in(Release::v22_05), ElementsAre(HasSubstr("share out the CPUs")));
+  EXPECT_THAT(doubts_in(Release::v24_11), IsEmpty());
+}
+
 TEST(Doubts, BackfillMayShortenAJobThatWaits) {
   const Desk desk(threaded_node);
   DoubtFinder doubts(desk.cluster);

@@ -110,8 +110,8 @@ TEST(Sbatch, ReadsSizesAndTimes) {
 TEST(Sbatch, ReadsGres) {
   using enum GresRequest::Per;
   EXPECT_THAT(asked("--gres=gpu:1g.22gb,nvme:2k,fpga:0 -G a100:3 --tres-per-task=gres/mps=10").gres,
-              ElementsAre(GresRequest{node, "gpu", "1g.22gb", 1}, GresRequest{node, "nvme", "", 2048},
-                          GresRequest{job, "gpu", "a100", 3}, GresRequest{task, "mps", "", 10}));
+              ElementsAre(GresRequest{job, "gpu", "a100", 3}, GresRequest{node, "gpu", "1g.22gb", 1},
+                          GresRequest{node, "nvme", "", 2048}, GresRequest{task, "mps", "", 10}));
 }
 
 TEST(Sbatch, ReadsArraysAndDependencies) {

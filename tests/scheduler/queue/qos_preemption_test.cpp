@@ -44,6 +44,17 @@ TEST(QosPreemption, IsNotForAJobThatALimitHolds) {
               ElementsAre("completed 0-500 n[1-4]", "pending QOSMaxCpuPerNode"));
 }
 
+TEST(QosPreemption, OfSeveralQosTheLastPutsAJobAhead) {
+  const test::Campus campus{.settings = "PreemptType=preempt/qos\nPreemptMode=CANCEL",
+                            .high = "Preempt=normal"};
+  const auto reasons = [&](const std::string& qos) {
+    const std::string whole = "--uid=ann -p gpu --exclusive --qos=";
+    return campus.place({whole + "high", whole + "normal", whole + qos});
+  };
+  EXPECT_THAT(reasons("normal,high"), ElementsAre("g1", "Priority", "Priority"));
+  EXPECT_THAT(reasons("high,normal"), ElementsAre("g1", "Resources", "Priority"));
+}
+
 TEST(QosPreemption, WithinOneQosGoesByPriority) {
   const std::string mode = "CANCEL\nPriorityWeightQOS=100";
   EXPECT_EQ(fates(mode, "Priority=1:PreemptMode=within", "", "-n1")[0], "preempted 0-10 n[1-4]");

@@ -44,6 +44,13 @@ TEST(SeveralPartitions, OneThatIsDownQueuesAJobThatNoNodesSuit) {
   EXPECT_EQ(Desk(three_partitions, Release::v22_05).submit("-N9 -p down"), refusal);
 }
 
+TEST(SeveralPartitions, OfThoseThatCannotRunAJobTheLastDecidesItsFate) {
+  const std::string narrow = three_partitions + "PartitionName=narrow Nodes=b[1-2] MaxNodes=1\n";
+  Desk desk(narrow, Release::v24_11);
+  EXPECT_EQ(desk.submit("-N3 -p narrow,a"), "Requested node configuration is not available");
+  EXPECT_EQ(desk.submit("-N3 -p a,narrow"), "PartitionNodeLimit");
+}
+
 TEST(SeveralPartitions, OneThatShutsOutTheAccountLeavesTheReasonToTheOther) {
   const std::string whole = "--uid=ann -p gpu --exclusive";
   EXPECT_THAT(Campus{.cpu = "AllowAccounts=arts"}.place({whole, whole, "--uid=ann -p gpu,cpu"}),

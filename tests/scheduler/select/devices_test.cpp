@@ -62,6 +62,28 @@ TEST(TasksAndGpus, AreTiedByEitherOption) {
   }
 }
 
+TEST(GpusPerSocket, AreNeededForEachSocketThatTheTasksAreSureToSpan) {
+  const std::string node =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
+      "NodeName=x1 Sockets=2 CoresPerSocket=6 Gres=gpu:v:4\nPartitionName=a Nodes=x1 Default=YES\n"
+      "--- gres.conf\nName=gpu Type=v File=/dev/nvidia[0-3]\n";
+  for (const auto& [layout, fate] :
+       {std::pair{"", "x1:1,6:gpu:v:3(IDX:1-3)"}, {" --ntasks-per-socket=1", "Resources"}}) {
+    Desk desk(node, Release::v24_11);
+    desk.submit("--gres=gpu:1");
+    EXPECT_EQ(desk.submit(std::string("--sockets-per-node=1 --gpus-per-socket=2 -n2") + layout), fate);
+  }
+}
+
+TEST(SeveralGres, AreListedWithTheGpuOptionsFirst) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu,nic\n"
+      "NodeName=x1 CPUs=2 Gres=gpu:1,nic:1\nPartitionName=a Nodes=x1 Default=YES\n"
+      "--- gres.conf\nName=gpu File=/dev/nvidia0\nName=nic File=/dev/ib0\n",
+      Release::v24_11);
+  EXPECT_EQ(desk.submit("--gres=nic:1 --gpus-per-node=1"), "x1:0:gpu:1(IDX:0),nic:1(IDX:0)");
+}
+
 TEST(ExclusiveUser, KeepsOtherUsersOffTheNode) {
   Desk desk(small_nodes("Sockets=2 CoresPerSocket=2"), Release::v24_11);
   EXPECT_EQ(desk.submit("--uid=ann --exclusive=user"), "n1:0");
