@@ -84,7 +84,7 @@ Scheduler::Scheduler(const Cluster& cluster, scheduling::LimitKinds limits)
     : Scheduler(cluster, {}, limits) {}
 Scheduler::Scheduler(const Cluster& cluster, const scheduling::StartingState& start,
                      scheduling::LimitKinds limits)
-    : state_(std::make_unique<State>(cluster, start, limits)) {}
+    : state_(std::make_unique<State>(cluster, start, limits)), usable_(&state_->occupancy.usable) {}
 Scheduler::Scheduler(Scheduler&& other) noexcept = default;
 Scheduler& Scheduler::operator=(Scheduler&& other) noexcept = default;
 Scheduler::~Scheduler() = default;
@@ -209,8 +209,6 @@ void Scheduler::set_power(NodeId node, NodePower power) { state_->occupancy.set_
 NodePower Scheduler::power(NodeId node) const { return state_->occupancy.power(node); }
 
 void Scheduler::set_usable(NodeId node, bool usable) { state_->occupancy.usable.set(node, usable); }
-
-const Bits& Scheduler::usable_nodes() const { return state_->occupancy.usable; }
 
 const Bits& Scheduler::idle_nodes() const { return state_->occupancy.idle; }
 

@@ -102,7 +102,7 @@ class Scheduler {
   NodePower power(NodeId node) const;
   void set_usable(NodeId node, bool usable);  // false for a node that is down, drained or powering down
 
-  const Bits& usable_nodes() const;
+  const Bits& usable_nodes() const { return *usable_; }
   const Bits& idle_nodes() const;  // those that hold no job, usable or not
   const Bits& partition_nodes(std::uint32_t partition) const;
   Bits unreserved_nodes(std::uint32_t partition) const;
@@ -117,6 +117,7 @@ class Scheduler {
 
  private:
   std::unique_ptr<State> state_;
+  const Bits* usable_;  // in state_; the queue asks for every node that it takes or frees
 };
 
 }  // namespace confc

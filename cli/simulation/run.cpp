@@ -92,7 +92,7 @@ void simulate_all(SimulationReport& report, const scheduling::TrialTerms& shared
 std::vector<std::string> warnings_of(const SimulatedRun& run) {
   std::vector<std::string> all = run.outcome.warnings;
   if (const std::size_t jobs = run.adjustments.unreserved; jobs > 0)
-    all.push_back(fmt::format("the reservations of {} are gone, so they run without", counted(jobs, "job")));
+    all.push_back(fmt::format("a job whose reservation is gone runs without one ({})", counted(jobs, "job")));
   return all;
 }
 

@@ -131,9 +131,10 @@ std::string result_sentence(const SimulationReport& report) {
 }
 
 std::string comparison_sentence(const scheduling::WaitChange& total) {
-  std::string text = fmt::format("Of {}, {} start sooner and {} later. The mean wait changes by {}.",
-                                 counted(total.jobs, "job"), total.sooner, total.later,
-                                 signed_duration(std::llround(total.mean_change())));
+  std::string text =
+      fmt::format("Of {}, {} {} sooner and {} later. The mean wait changes by {}.",
+                  counted(total.jobs, "job"), total.sooner, total.sooner == 1 ? "starts" : "start",
+                  total.later, signed_duration(std::llround(total.mean_change())));
   if (total.newly_run > 0) text += fmt::format(" {} can start only now.", counted(total.newly_run, "job"));
   if (total.no_longer_run > 0)
     text += fmt::format(" {} can no longer start.", counted(total.no_longer_run, "job"));
@@ -175,7 +176,8 @@ std::string trust_sentence(const scheduling::Calibration& calibration) {
          : agreement == Agreement::rough
              ? "The simulation is only roughly like what really happened: trust large differences, and not "
                "small ones."
-             : "The simulation is far from what really happened: do not decide by it.";
+             : "The simulation is far from what really happened: do not decide by it. It may lack outages "
+               "(--events), past usage (--warm-up) or accounts.cfg, or the configuration has changed since.";
 }
 
 std::vector<std::string> swept_partitions(const SimulationReport& report) {

@@ -16,24 +16,26 @@ namespace confc::scheduling {
 struct JobCharge {
   const JobOwner* owner = nullptr;
   std::uint32_t partition = 0;
+  mutable std::uint32_t user = 0;  // as Scheduler::user_id numbers them, from the first job on
   // Null where Slurm lets a job run without. A job with no user has its account's, or root's.
   const AssociationRules* association = nullptr;
   const QosRules* qos = nullptr;
   const QosRules* partition_qos = nullptr;
-  std::string account;                             // empty when the job has none, or it is not known
-  std::optional<std::vector<std::string>> groups;  // of the user, where they are known
-  bool stands_in = false;           // the job names no user, or only a number, so no personal limit binds it
-  bool is_operator = false;         // an AdminLevel lets the user set priorities
-  std::optional<Breach> forbidden;  // by the partition's Allow and Deny lists
 
   // Each in Slurm's order, without the limits that others override.
-  std::vector<LimitInForce> on_submission;
   std::vector<LimitInForce> before_selection;
   std::vector<LimitInForce> after_selection;
-  std::optional<LimitInForce> node_cap;  // the lowest limit on nodes
+  std::vector<LimitInForce> on_submission;
   std::vector<UsageCounts*> counted_in;  // overridden limits count the job too
+  std::optional<Count> min_priority;     // below it, the job keeps no nodes from others
+  std::optional<LimitInForce> node_cap;  // the lowest limit on nodes
   bool denies_on_limit = false;
-  std::optional<Count> min_priority;  // below it, the job keeps no nodes from others
+
+  bool stands_in = false;    // the job names no user, or only a number, so no personal limit binds it
+  bool is_operator = false;  // an AdminLevel lets the user set priorities
+  std::string account;       // empty when the job has none, or it is not known
+  std::optional<std::vector<std::string>> groups;  // of the user, where they are known
+  std::optional<Breach> forbidden;                 // by the partition's Allow and Deny lists
 
   bool is_root() const { return owner->user == "root"; }
   bool has(accounting::QosFlag flag) const { return qos && qos->has(flag); }

@@ -127,7 +127,12 @@ void QueueEngine::advance(SimTime now) {
   const SimTime calculated_at = scheduler_.policy().usage.clock().last_calculation();
   bool changed = calculate() || has_new_reservations;
   changed |= power_.advance(now);
-  changed |= life_.advance(now);
+  const LifeChange life_change = life_.advance(now);
+  changed |= life_change == LifeChange::asks_for_pass;
+  if (life_change == LifeChange::unannounced) {
+    full_pass_at_ = std::min(full_pass_at_, next_multiple(now + 1, settings_.full_pass_interval));
+    want_backfill();
+  }
   if (scheduler_.policy().usage.clock().last_calculation() != calculated_at)
     changed |= life_.end_jobs_over_budget();
   if (outages_.next_change() <= now) {
@@ -239,7 +244,7 @@ const Bits& QueueEngine::unclaimed_nodes(const JobRequest& request, const Partit
 
 std::string QueueEngine::node_state(NodeId node) const {
   const NodeState configured = scheduler_.cluster().nodes[node].state;
-  const std::int64_t free = running_jobs_.room(node).cpus;
+  const std::int64_t free = running_jobs_.free_cpus(node);
   std::string state = "idle";
   if (free < running_jobs_.capacity(node).cpus) state = free > 0 ? "mix" : "alloc";
   if (!outages_.state_of(node).empty()) state = outages_.state_of(node);

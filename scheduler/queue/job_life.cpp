@@ -47,16 +47,20 @@ void JobLife::announce(Milestone milestone, JobIndex job, const RunningJob* runn
   priorities_.observe(news);
 }
 
-bool JobLife::advance(SimTime now) {
+LifeChange JobLife::advance(SimTime now) {
   now_ = now;
-  bool changed = false;
+  LifeChange change = LifeChange::none;
   while (next_event() <= now) {
     const JobTimer timer = events_.top();
     events_.pop();
-    changed |= handle(timer);
+    const std::size_t holders = running_jobs_.all().size();
+    if (!handle(timer)) continue;
+    const bool keeps_nodes = timer.cause == JobTimer::Cause::end && running_jobs_.all().size() == holders &&
+                             has_ended(ledger_[timer.job].state);
+    change = std::max(change, keeps_nodes ? LifeChange::unannounced : LifeChange::asks_for_pass);
   }
-  if (changed) ledger_.outcome().end = now;
-  return changed;
+  if (change != LifeChange::none) ledger_.outcome().end = now;
+  return change;
 }
 
 // A timer is left in place when a job's course changes, so each is checked against the job as it is now.
@@ -200,7 +204,7 @@ void JobLife::vacate(JobIndex job, SimTime epilog_time) {
 
 void JobLife::free_nodes(JobIndex job) {
   const Allocation allocation = running_jobs_.remove(job);
-  for (const NodeShare& share : allocation.nodes) power_.left(share.node, now_);
+  power_.release(allocation, now_);
 }
 
 void JobLife::end(JobIndex job, JobStatus status) {

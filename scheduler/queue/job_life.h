@@ -30,6 +30,12 @@ struct JobCourse {
   PendingReason stuck_on = PendingReason::none;  // something outside the queue, which never lets it go
 };
 
+enum class LifeChange : std::uint8_t {
+  none,
+  unannounced,  // a job has ended, but slurmctld schedules only when its epilog has
+  asks_for_pass,
+};
+
 // Takes each job from its submission to its end. Others decide when and where it starts.
 class JobLife {
  public:
@@ -50,8 +56,8 @@ class JobLife {
   std::span<const JobIndex> split_tasks(SubmissionId id) const;
 
   SimTime next_event() const { return events_.empty() ? never : events_.top().time; }
-  // Ends, cancels and releases what is due. Returns whether anything was.
-  bool advance(SimTime now);
+  // Ends, cancels and releases what is due.
+  LifeChange advance(SimTime now);
 
   // These are safe during a walk of the queue. The first returns the record of the task that started.
   JobIndex start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation);

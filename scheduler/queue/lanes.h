@@ -60,6 +60,9 @@ class LaneGroup {
     double owner_points = 0;
     const JobOwner* owner = nullptr;  // null when the lane has no points of an owner
     OwnerLane* lane = nullptr;
+    // These spare a look at the lane, of which there may be thousands.
+    LaneJobs::const_iterator begin;
+    double own_points = 0;
   };
 
   // Jobs with one key share a lane.
@@ -71,7 +74,7 @@ class LaneGroup {
   void rank_again(Points points_of) {
     for (LaneHead& head : heads_) {
       if (head.owner) head.owner_points = points_of(*head.owner, *head.first.candidate);
-      take_first(head);
+      head.first.priority = head.own_points + std::floor(head.owner_points);
     }
     for (std::size_t place = heads_.size() / 2; place-- > 0;) sink(place);
   }
@@ -82,7 +85,9 @@ class LaneGroup {
 
  private:
   static void take_first(LaneHead& head) {
-    head.first = *head.lane->jobs.begin();
+    head.begin = head.lane->jobs.begin();
+    head.first = *head.begin;
+    head.own_points = head.first.priority;
     head.first.priority += std::floor(head.owner_points);
   }
   void swap_heads(std::size_t one, std::size_t other);

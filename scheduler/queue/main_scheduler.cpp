@@ -314,7 +314,7 @@ WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, con
                                               const Unclaimed& left) const {
   if (scheduler_.names_node_outside(job, scheduler_.usable_nodes())) return cause;
   const bool has_too_few =
-      left.nodes().count_common(scheduler_.partition_nodes(job.partition)) < job.least_nodes;
+      !left.nodes().has_in_common(scheduler_.partition_nodes(job.partition), job.least_nodes);
   return has_too_few ? WaitCause{PendingReason::nodes_unavailable} : cause;
 }
 

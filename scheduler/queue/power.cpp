@@ -136,6 +136,11 @@ SimTime PowerManager::wake(const Allocation& allocation, SimTime now) {
   return boot_time_ ? ready : now;
 }
 
+void PowerManager::release(const Allocation& allocation, SimTime now) {
+  if (!has_dynamic_nodes_) return;
+  for (const NodeShare& share : allocation.nodes) left(share.node, now);
+}
+
 void PowerManager::left(NodeId id, SimTime now) {
   if (!has_dynamic_nodes_ || nodes_[id].phase != Phase::on || running_jobs_.job_count(id) > 0) return;
   nodes_[id].idle_since = now;

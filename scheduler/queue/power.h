@@ -37,8 +37,8 @@ class PowerManager {
 
   // Wakes the nodes of a job that has just been given them, and returns when all are up.
   SimTime wake(const Allocation& allocation, SimTime now);
-  // Call it once a job has left the node.
-  void left(NodeId node, SimTime now);
+  // Call it once a job has left its nodes.
+  void release(const Allocation& allocation, SimTime now);
 
   SimTime next_change() const;
   // Returns whether a node became usable again.
@@ -77,6 +77,7 @@ class PowerManager {
 
   void read_times();
   void read_exclusions();
+  void left(NodeId node, SimTime now);
   void watch_idle(NodeId node);
   void idle_timer_rang(NodeId node, SimTime now);
   bool change_phase(NodeId node, SimTime now);

@@ -4,21 +4,14 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include "compiler/model/cluster.h"
 #include "scheduler/job/time.h"
+#include "scheduler/state/node_span.h"
 
 namespace confc::scheduling {
-
-// Neighbours that are alike: [first, end).
-struct NodeSpan {
-  NodeId first = 0;
-  NodeId end = 0;
-
-  std::uint32_t size() const { return end - first; }
-  auto operator<=>(const NodeSpan&) const = default;
-};
 
 // When a job's time limit gives back a node, or neighbours that it fills.
 struct NodeRelease {
@@ -36,14 +29,29 @@ class ReleaseSchedule {
 
   static SimTime block_end(SimTime time) { return (time / block_seconds + 1) * block_seconds; }
 
-  void add(const NodeRelease& release) {
-    std::vector<NodeRelease>& block = blocks_[block_end(release.time)];
-    block.insert(std::ranges::upper_bound(block, release), release);
+  // Those of one job, which are in order and have one time.
+  void add(std::span<const NodeRelease> releases) {
+    std::vector<NodeRelease>& block = blocks_[block_end(releases.front().time)];
+    const auto before = std::ssize(block);
+    block.resize(block.size() + releases.size());
+    auto kept = block.begin() + before;
+    auto filled = block.end();
+    for (auto added = releases.rbegin(); added != releases.rend(); ++added) {
+      const auto later = std::upper_bound(block.begin(), kept, *added);
+      filled = std::move_backward(later, std::exchange(kept, later), filled);
+      *--filled = *added;
+    }
   }
-  void remove(const NodeRelease& release) {
-    const auto block = blocks_.find(block_end(release.time));
+  void remove(std::span<const NodeRelease> releases) {
+    const auto block = blocks_.find(block_end(releases.front().time));
     std::vector<NodeRelease>& all = block->second;
-    all.erase(std::ranges::lower_bound(all, release));
+    auto rest = std::ranges::lower_bound(all, releases.front());
+    auto filled = rest++;
+    for (const NodeRelease& gone : releases.subspan(1)) {
+      for (; *rest != gone; ++rest) *filled++ = *rest;
+      ++rest;
+    }
+    all.erase(filled, rest);
     if (all.empty()) blocks_.erase(block);
   }
   const Blocks& blocks() const { return blocks_; }

@@ -9,35 +9,43 @@ RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
       settings_(settings),
       preemption_(scheduler, settings),
       nodes_(scheduler.cluster().nodes.size()),
+      shared_(nodes_.size()),
       preemptable_(preemption_.size()) {
   find_islands();
-  const Cluster& cluster = scheduler.cluster();
+  find_kinds();
+  for (NodeId node = 0; node < nodes_.size(); ++node) {
+    const NodeKind& kind = kind_of(node);
+    shared_[node] = {kind.capacity.memory, kind.capacity.gpus};
+    add_cpus(node, kind.capacity.cpus);
+    if (kind.island >= islands_.size()) continue;
+    NodeSpan& span = islands_[kind.island].span;
+    span = {span.end == 0 ? node : span.first, node + 1};
+  }
+}
+
+void RunningJobs::find_kinds() {
+  const Cluster& cluster = scheduler_.cluster();
+  std::vector<NodeKind> own(nodes_.size());
   for (std::uint32_t index = 0; index < cluster.partitions.size(); ++index) {
     const OverSubscribe& sharing = cluster.partitions[index].over_subscribe;
     const bool overbooks = sharing.mode != OverSubscribe::Mode::no && sharing.count > 1;
     islands_[island_index(index)].overbooks |= overbooks;
     for (const NodeId node : cluster.partitions[index].nodes) {
-      nodes_[node].island = island_index(index);
-      nodes_[node].overbooks |= overbooks;
+      own[node].island = island_index(index);
+      own[node].overbooks |= overbooks;
     }
   }
   constexpr std::uint64_t most = std::uint64_t{1} << 48;
-  for (NodeId node = 0; node < nodes_.size(); ++node) {
+  for (NodeId node = 0; node < own.size(); ++node) {
     const NodeGroup& group = cluster.group_of(node);
-    nodes_[node].room = nodes_[node].capacity = {
-        group.cpus, static_cast<std::int64_t>(std::min(group.real_memory, most)),
-        static_cast<std::int64_t>(std::min(scheduler.gres_total(node, "gpu"), most))};
-    nodes_[node].weight = group.weight;
-    refresh(node);
-  }
-  for (auto node = static_cast<NodeId>(nodes_.size()); node-- > 0;) {
-    NodeUse& use = nodes_[node];
-    const NodeUse* next = node + 1 < nodes_.size() ? &nodes_[node + 1] : nullptr;
-    use.alike_end =
-        next && next->capacity == use.capacity && next->weight == use.weight ? next->alike_end : node + 1;
-    if (use.island >= islands_.size()) continue;
-    NodeSpan& span = islands_[use.island].span;
-    span = {node, std::max(span.end, node + 1)};
+    NodeKind& kind = own[node];
+    kind.capacity = {group.cpus, static_cast<std::int64_t>(std::min(group.real_memory, most)),
+                     static_cast<std::int64_t>(std::min(scheduler_.gres_total(node, "gpu"), most))};
+    kind.weight = group.weight;
+    kind.end = node;
+    if (kinds_.empty() || kinds_.back() != kind) kinds_.push_back(kind);
+    ++kinds_.back().end;
+    kind_of_.push_back(static_cast<std::uint32_t>(kinds_.size() - 1));
   }
 }
 
@@ -59,15 +67,28 @@ void RunningJobs::find_islands() {
   for (Bits& group : groups) islands_.push_back({.nodes = std::move(group), .open = Bits(nodes_.size())});
 }
 
-void RunningJobs::refresh(NodeId node) {
-  NodeUse& use = nodes_[node];
-  if (use.island >= islands_.size()) return;
-  Island& island = islands_[use.island];
-  const bool open = (use.room.cpus > 0 || use.overbooks) && scheduler_.usable_nodes().test(node);
-  const std::int64_t cpus = open ? std::max<std::int64_t>(use.room.cpus, 0) : 0;
-  island.open_nodes += (open ? 1 : 0) - (island.open.test(node) ? 1 : 0);
-  island.open_cpus += cpus - std::exchange(use.counted_cpus, cpus);
-  island.open.set(node, open);
+inline void RunningJobs::add_cpus(NodeId node, std::int64_t cpus) {
+  const std::int64_t before = free_cpus(node);
+  nodes_[node].free_cpus = static_cast<std::int32_t>(before + cpus);
+  const NodeKind& kind = kind_of(node);
+  if (kind.island >= islands_.size()) return;
+  Island& island = islands_[kind.island];
+  const int was_open = island.open.test(node) ? 1 : 0;
+  const int is_open = (before + cpus > 0 || kind.overbooks) && scheduler_.usable_nodes().test(node) ? 1 : 0;
+  island.open_nodes += is_open - was_open;
+  island.open_cpus +=
+      is_open * std::max<std::int64_t>(before + cpus, 0) - was_open * std::max<std::int64_t>(before, 0);
+  island.open.set(node, is_open != 0);
+}
+
+void RunningJobs::share(NodeId node, const NodeTenant& tenant, int sign, bool is_planned) {
+  SharedUse& use = shared_[node];
+  use.free_memory -= sign * tenant.held.memory;
+  use.free_gpus -= sign * tenant.held.gpus;
+  if (!is_planned) return;
+  if (sign > 0) return use.tenants.push_back(tenant);
+  *std::ranges::find(use.tenants, tenant) = use.tenants.back();
+  use.tenants.pop_back();
 }
 
 std::int64_t RunningJobs::gpus_in(const NodeShare& share) const {
@@ -98,22 +119,18 @@ void RunningJobs::index(const RunningJob& running, int sign, int jobs) {
     const bool is_planned = settings_.backfill.enabled && tenant.end < never;
     const bool fills = !island.overbooks && amounts.cpus == capacity(span.first).cpus;
     for (NodeId node = span.first; node < span.end; ++node) {
-      NodeUse& use = nodes_[node];
-      use.room.add(amounts, -sign);
-      refresh(node);
-      use.jobs += jobs;
+      add_cpus(node, -sign * amounts.cpus);
+      nodes_[node].jobs += jobs;
       if (fills) {
-        use.filled_until = sign > 0 ? tenant.end : never;
-      } else if (is_planned && sign > 0) {
-        use.tenants.push_back(tenant);
-      } else if (is_planned) {
-        *std::ranges::find(use.tenants, tenant) = use.tenants.back();
-        use.tenants.pop_back();
+        nodes_[node].filled_until = sign > 0 ? tenant.end : never;
+      } else {
+        share(node, tenant, sign, is_planned);
       }
     }
-    if (is_planned)
-      sign > 0 ? island.releases.add({tenant.end, span}) : island.releases.remove({tenant.end, span});
+    if (is_planned) releases_.push_back({tenant.end, span});
   });
+  if (!releases_.empty()) sign > 0 ? island.releases.add(releases_) : island.releases.remove(releases_);
+  releases_.clear();
   const std::pair cost{settings_.preempt_youngest_first ? -running.start : std::ssize(allocation.nodes),
                        running.order};
   if (sign < 0) {
@@ -194,8 +211,8 @@ void RunningJobs::note_change() {
 
 void RunningJobs::set_usable(NodeId node, bool usable) {
   scheduler_.set_usable(node, usable);
-  refresh(node);
-  if (usable && nodes_[node].island < islands_.size()) ++islands_[nodes_[node].island].epoch;
+  add_cpus(node, 0);
+  if (usable && kind_of(node).island < islands_.size()) ++islands_[kind_of(node).island].epoch;
 }
 
 const RunningJob* RunningJobs::find(JobIndex job) const {

@@ -91,20 +91,31 @@ class RunningJobs {
   std::uint32_t island_index(std::uint32_t partition) const { return island_of_partition_[partition]; }
   const Island& island_of(std::uint32_t partition) const { return islands_[island_index(partition)]; }
 
-  const NodeAmounts& capacity(NodeId node) const { return nodes_[node].capacity; }
-  const NodeAmounts& room(NodeId node) const { return nodes_[node].room; }
+  const NodeAmounts& capacity(NodeId node) const { return kind_of(node).capacity; }
+  std::int64_t free_cpus(NodeId node) const { return nodes_[node].free_cpus; }
+  NodeAmounts room(NodeId node) const {
+    return {free_cpus(node), shared_[node].free_memory, shared_[node].free_gpus};
+  }
   // The same by then, if jobs run to their time limits. It is kept only for backfill.
   NodeAmounts room_at(NodeId node, SimTime time) const {
-    const NodeUse& use = nodes_[node];
-    if (time >= use.filled_until) return use.capacity;
-    NodeAmounts room = use.room;
-    for (const NodeTenant& tenant : use.tenants) {
-      if (tenant.end <= time) room.add(tenant.held, +1);
-    }
-    return room;
+    if (time >= nodes_[node].filled_until) return capacity(node);
+    NodeAmounts amounts = room(node);
+    for (const NodeTenant& tenant : shared_[node].tenants)
+      amounts.add(tenant.held, tenant.end <= time ? 1 : 0);
+    return amounts;
   }
-  std::uint64_t weight(NodeId node) const { return nodes_[node].weight; }
-  NodeId alike_end(NodeId node) const { return nodes_[node].alike_end; }  // in capacity and Weight
+  // These two, one after the other, fetch what room_at() reads.
+  void prefetch_node(NodeId node) const {
+    __builtin_prefetch(&nodes_[node]);
+    __builtin_prefetch(&shared_[node].tenants);
+  }
+  void prefetch_tenants(NodeId node) const {
+    if (nodes_[node].filled_until != never) return;
+    const std::vector<NodeTenant>& tenants = shared_[node].tenants;
+    for (std::size_t at = 0; at < tenants.size(); at += 2) __builtin_prefetch(&tenants[at]);
+  }
+  std::uint64_t weight(NodeId node) const { return kind_of(node).weight; }
+  NodeId alike_end(NodeId node) const { return kind_of(node).end; }
   std::uint32_t job_count(NodeId node) const { return nodes_[node].jobs; }
   std::int64_t gpus_in(const NodeShare& share) const;
   // What a job keeps from others on one of its nodes.
@@ -135,34 +146,51 @@ class RunningJobs {
 
     bool operator==(const NodeTenant&) const = default;
   };
-  struct NodeUse {
+  // Neighbours that differ only in their jobs.
+  struct NodeKind {
     NodeAmounts capacity;
-    NodeAmounts room;
-    SimTime filled_until = never;     // by one job
-    std::vector<NodeTenant> tenants;  // the others
     std::uint64_t weight = 0;
-    NodeId alike_end = 0;
-    std::uint32_t jobs = 0;
     std::uint32_t island = ~0U;
     bool overbooks = false;
-    std::int64_t counted_cpus = 0;  // in its island's open_cpus
+    NodeId end = 0;
+
+    bool operator==(const NodeKind&) const = default;
+  };
+  // All that a job reads or changes of a node that it fills. Ten thousand of these stay in the CPU's cache.
+  struct NodeUse {
+    SimTime filled_until = never;
+    std::int32_t free_cpus = 0;
+    std::uint32_t jobs = 0;
+  };
+  // Of the jobs that take only a part of a node.
+  struct SharedUse {
+    std::int64_t free_memory = 0;
+    std::int64_t free_gpus = 0;
+    std::vector<NodeTenant> tenants;
   };
 
+  const NodeKind& kind_of(NodeId node) const { return kinds_[kind_of_[node]]; }
+  void find_kinds();
   void find_islands();
   void index(const RunningJob& running, int sign, int jobs = 0);
-  void refresh(NodeId node);
+  void share(NodeId node, const NodeTenant& tenant, int sign, bool is_planned);
+  void add_cpus(NodeId node, std::int64_t cpus);
   std::pair<std::int64_t, std::uint32_t> suspended_key(const RunningJob& running) const;
 
   Scheduler& scheduler_;
   const ScheduleSettings& settings_;
   PreemptionRules preemption_;
   std::unordered_map<JobIndex, RunningJob> running_;
+  std::vector<NodeKind> kinds_;
+  std::vector<std::uint32_t> kind_of_;
   std::vector<NodeUse> nodes_;
+  std::vector<SharedUse> shared_;
   std::vector<Island> islands_;
   std::vector<std::uint32_t> island_of_partition_;
   std::vector<Preemptable> preemptable_;
   std::map<std::pair<std::int64_t, std::uint32_t>, const RunningJob*> suspended_;  // the highest rank first
-  JobIndex last_epilog_ = no_index;  // they count down, clear of the jobs
+  JobIndex last_epilog_ = no_index;    // they count down, clear of the jobs
+  std::vector<NodeRelease> releases_;  // kept only for its memory
 };
 
 }  // namespace confc::scheduling

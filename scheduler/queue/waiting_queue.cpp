@@ -1,6 +1,7 @@
 #include "scheduler/queue/waiting_queue.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 
@@ -206,13 +207,33 @@ void WaitingQueue::rank_owners_again() {
 bool WaitingQueue::LaneCursor::operator<(const LaneCursor& other) const {
   if (rank != other.rank) return rank < other.rank;
   if (priority != other.priority) return priority < other.priority;
-  return at->order != other.at->order ? at->order > other.at->order : at->candidate > other.at->candidate;
+  return order != other.order ? order > other.order : at->candidate > other.at->candidate;
+}
+
+WaitingQueue::LaneCursor WaitingQueue::cursor_at(OwnerLane& lane, double owner_points,
+                                                 LaneJobs::const_iterator at) const {
+  return {full_priority(at->priority, owner_points, lane.home.is_ageing),
+          owner_points,
+          &lane,
+          at,
+          precedence_.rank(lane.home.precedence, at->rank),
+          at->order};
 }
 
 void WaitingQueue::push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at) {
   if (at == lane.jobs.end()) return;
-  cursors_.push_back({full_priority(at->priority, owner_points, lane.home.is_ageing), owner_points, &lane, at,
-                      precedence_.rank(lane.home.precedence, at->rank)});
+  cursors_.push_back(cursor_at(lane, owner_points, at));
+  std::push_heap(cursors_.begin(), cursors_.end());
+}
+
+void WaitingQueue::push_head(const LaneGroup::LaneHead& head, const LaneHome& home) {
+  // Its turn comes soon, and with many owners none of this is in the CPU's cache.
+  for (const void* soon : std::array<const void*, 5>{head.lane, &*head.begin, head.first.candidate,
+                                                     &jobs_[head.first.job], &members_[head.first.job]})
+    __builtin_prefetch(soon);
+  cursors_.push_back({full_priority(head.own_points, head.owner_points, home.is_ageing), head.owner_points,
+                      head.lane, head.begin, precedence_.rank(home.precedence, head.first.rank),
+                      head.first.order});
   std::push_heap(cursors_.begin(), cursors_.end());
 }
 
@@ -224,7 +245,7 @@ void WaitingQueue::begin_walk() {
   has_every_lane_ = lane_kind_ == LaneKind::line;
   for (const std::uint32_t index : occupied_groups_) {
     const LaneGroup::LaneHead& head = groups_[index].heads().front();
-    push_cursor(*head.lane, head.owner_points, head.lane->jobs.begin());
+    push_head(head, head.lane->home);
   }
 }
 
@@ -247,24 +268,32 @@ void WaitingQueue::begin_walk_at(const QueueEntry& first) {
   }
 }
 
-// What follows an entry joins the walk only when that goes on, since most walks end at their first.
-void WaitingQueue::push_followers(const LaneCursor& cursor) {
-  OwnerLane& lane = *cursor.lane;
-  if (skipped_in_[lane.home.line] == walk_) return;
-  if (lane.skipped_in != walk_) push_cursor(lane, cursor.owner_points, std::next(cursor.at));
-  if (has_every_lane_ || cursor.at != lane.jobs.begin()) return;
-  for (const LaneGroup::LaneHead& head : groups_[lane.home.group].heads_after(lane))
-    push_cursor(*head.lane, head.owner_points, head.lane->jobs.begin());
+// What follows an entry joins the walk only when that goes on, since most walks end at their first. Returns
+// whether the next of all is in the same lane, as it mostly is, and is now `last_`.
+bool WaitingQueue::follow_last() {
+  OwnerLane& lane = *last_.lane;
+  if (skipped_in_[lane.home.line] == walk_) return false;
+  if (!has_every_lane_ && last_.at == lane.jobs.begin()) {
+    for (const LaneGroup::LaneHead& head : groups_[lane.home.group].heads_after(lane))
+      push_head(head, lane.home);
+  }
+  if (lane.skipped_in == walk_ || ++last_.at == lane.jobs.end()) return false;
+  last_ = cursor_at(lane, last_.owner_points, last_.at);
+  if (cursors_.empty() || cursors_.front() < last_) return true;
+  cursors_.push_back(last_);
+  std::push_heap(cursors_.begin(), cursors_.end());
+  return false;
 }
 
 const QueueEntry* WaitingQueue::next() {
   while (true) {
-    if (last_.lane) push_followers(last_);
-    last_.lane = nullptr;
-    if (cursors_.empty()) return nullptr;
-    std::pop_heap(cursors_.begin(), cursors_.end());
-    last_ = cursors_.back();
-    cursors_.pop_back();
+    if (!last_.lane || !follow_last()) {
+      last_.lane = nullptr;
+      if (cursors_.empty()) return nullptr;
+      std::pop_heap(cursors_.begin(), cursors_.end());
+      last_ = cursors_.back();
+      cursors_.pop_back();
+    }
     if (skipped_in_[last_.lane->home.line] == walk_ ||
         (!removed_.empty() && !members_[last_.at->job].present))
       continue;

@@ -91,6 +91,7 @@ class WaitingQueue {
     OwnerLane* lane = nullptr;
     LaneJobs::const_iterator at;
     std::uint32_t rank = 0;
+    std::uint32_t order = 0;
 
     bool operator<(const LaneCursor& other) const;  // whether it comes later
   };
@@ -103,13 +104,15 @@ class WaitingQueue {
   void note_phase(JobIndex job);
   void change_phase(JobIndex job);
   std::uint32_t class_of(JobIndex job) const {
-    return precedence_.class_of(jobs_[job].admitted->candidates.front());
+    return precedence_.class_of(jobs_[job].admitted->candidates.back());
   }
   void file(JobIndex job, bool in);
   void drop_removed();
   void catch_up();
+  LaneCursor cursor_at(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at) const;
   void push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at);
-  void push_followers(const LaneCursor& cursor);
+  void push_head(const LaneGroup::LaneHead& head, const LaneHome& home);
+  bool follow_last();
 
   const JobTable& jobs_;
   const Priorities& priorities_;

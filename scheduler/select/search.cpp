@@ -109,7 +109,9 @@ class AllocationSearch {
     if (moment_ == Moment::when_idle) return attempt(goal, pool, {View::Taken::idle});
     if (site_.plugin == SelectPlugin::linear) return by_job_count(goal, with_memory_of_first(pool));
 
-    Found found = attempt(goal, with_room(pool), {View::Taken::every_job});
+    // Where no job runs there is room, or else the offers say so.
+    const bool is_vacant = demand_.sharing == NodeSharing::whole_node && demand_.gres.empty();
+    Found found = is_vacant ? attempt(goal, pool, {}) : attempt(goal, with_room(pool), {});
     if (found || demand_.sharing != NodeSharing::shared_cores) return found;
 
     // Cores of other tiers are shared before those of the job's own partition.
@@ -158,7 +160,7 @@ class AllocationSearch {
     const auto has_room = [&](NodeId node) { return pool.test(node) && cpus_offered(prospect, node) > 0; };
     const LinearTenant* oldest = nullptr;
     for (const NodeId first : pool) {
-      for (const LinearTenant& tenant : occupancy_.load(first).linear_tenants) {
+      for (const LinearTenant& tenant : occupancy_.linear_tenants(first)) {
         if ((oldest && oldest->order < tenant.order) || std::ssize(tenant.nodes) != goal.wanted_nodes ||
             tenant.cpus < goal.cpus)
           continue;

@@ -111,9 +111,10 @@ class WorkloadFitter {
 
   // With --time-min, Slurm shortens a job by itself.
   Fit fit_of(const WorkloadJob& job, const Resources& asked, const auto& terms) {
+    const bool still_waits = job.real_start == never && job.runs == never && job.cancel == never;
     return {shorter(job, asked, terms.time_min ? terms.time_min : terms.time_limit),
             workload_.is_history && !terms.reservation.empty() &&
-                !now_.has_reservation(terms.reservation, job.submit, last_)};
+                !now_.has_reservation(terms.reservation, job.submit, still_waits ? never - 1 : last_)};
   }
 
   void fit_job(JobIndex index) {

@@ -102,6 +102,15 @@ bool Bits::intersects(const Bits& other) const {
   return false;
 }
 
+bool Bits::has_in_common(const Bits& other, std::uint32_t at_least) const {
+  const std::uint64_t* mine = words();
+  const std::uint64_t* theirs = other.words();
+  std::uint32_t total = 0;
+  for (std::size_t word = 0, last = word_count(); word < last && total < at_least; ++word)
+    total += std::popcount(mine[word] & theirs[word]);
+  return total >= at_least;
+}
+
 bool Bits::contains(const Bits& other) const {
   const std::uint64_t* mine = words();
   const std::uint64_t* theirs = other.words();

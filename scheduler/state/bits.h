@@ -85,7 +85,15 @@ class Bits {
   std::uint32_t next_gap(std::uint32_t from) const;  // likewise the first that is not a member
   // Where the members, or the gap, that `from` is among end; at most `limit`.
   std::uint32_t alike_until(std::uint32_t from, std::uint32_t limit) const;
+  // Where the members of both sets, from `from` on, end; at most `limit`.
+  std::uint32_t common_until(const Bits& other, std::uint32_t from, std::uint32_t limit) const {
+    std::uint32_t word = from / 64;
+    std::uint64_t gaps = ~(words()[word] & other.words()[word]) & (~std::uint64_t{0} << (from % 64));
+    while (gaps == 0 && ++word * 64 < limit) gaps = ~(words()[word] & other.words()[word]);
+    return gaps == 0 ? limit : std::min(limit, word * 64 + std::countr_zero(gaps));
+  }
   bool intersects(const Bits& other) const;
+  bool has_in_common(const Bits& other, std::uint32_t at_least) const;
   bool contains(const Bits& other) const;
   std::uint32_t count_common(const Bits& other) const;
 

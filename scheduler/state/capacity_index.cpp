@@ -22,22 +22,25 @@ void CapacityIndex::add(NodeId node, Count capacity) {
     counts_.resize(most);
   }
   for (std::size_t step = 0; step < most; ++step) steps_[step].capable.set(node);
-  move(node, node + 1, most);
+  set(node, capacity);
 }
 
-void CapacityIndex::move(NodeId first, NodeId end, std::uint16_t step) {
-  const auto [now, most] = steps_of_[first];
+void CapacityIndex::move(std::span<const NodeSpan> nodes, std::uint16_t step) {
+  const auto [now, most] = steps_of_[nodes.front().first];
   step = std::min(step, most);
-  const std::int32_t change = (step > now ? 1 : -1) * static_cast<std::int32_t>(end - first);
+  const std::size_t listed = now == most ? 0 : now;
+  const std::size_t wanted = step == most ? 0 : step;
+  std::int32_t change = 0;
+  for (const auto [first, end] : nodes) {
+    for (std::size_t at = std::min(listed, wanted); at < std::max(listed, wanted); ++at)
+      steps_[at].partly_free.set_range(first, end, wanted > listed);
+    whole_.set_range(first, end, step == most);
+    for (NodeId node = first; node < end; ++node) steps_of_[node].now = step;
+    change += (step > now ? 1 : -1) * static_cast<std::int32_t>(end - first);
+  }
   std::int32_t* counts = counts_.data();
   for (std::size_t at = std::min(now, step), last = std::max(now, step); at < last; ++at)
     counts[at] += change;
-  const std::size_t listed = now == most ? 0 : now;
-  const std::size_t wanted = step == most ? 0 : step;
-  for (std::size_t at = std::min(listed, wanted); at < std::max(listed, wanted); ++at)
-    steps_[at].partly_free.set_range(first, end, wanted > listed);
-  whole_.set_range(first, end, step == most);
-  for (NodeId node = first; node < end; ++node) steps_of_[node].now = step;
 }
 
 void CapacityIndex::keep_at_least(Count amount, Bits& nodes) const {

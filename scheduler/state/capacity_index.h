@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "compiler/model/cluster.h"
 #include "scheduler/state/bits.h"
 #include "scheduler/state/counts.h"
+#include "scheduler/state/node_span.h"
 
 namespace confc::scheduling {
 
@@ -19,11 +21,12 @@ class CapacityIndex {
   // Once for each node, before set().
   void add(NodeId node, Count capacity);
   void set(NodeId node, Count amount) {
-    if (const std::uint16_t step = step_for(amount); step != steps_of_[node].now) move(node, node + 1, step);
+    const NodeSpan alone{node, node + 1};
+    if (const std::uint16_t step = step_for(amount); step != steps_of_[node].now) move({&alone, 1}, step);
   }
-  // Gives what `first` has to the nodes after it, which were like it before it was set.
-  void follow(NodeId first, NodeId end) {
-    if (steps_of_[first].now != steps_of_[first + 1].now) move(first + 1, end, steps_of_[first].now);
+  // Gives what `lead` has to nodes that were like it before it was set.
+  void follow(NodeId lead, std::span<const NodeSpan> twins) {
+    if (steps_of_[lead].now != steps_of_[twins.front().first].now) move(twins, steps_of_[lead].now);
   }
   // Keeps every node with that much, and some with a little less.
   void keep_at_least(Count amount, Bits& nodes) const;
@@ -42,7 +45,7 @@ class CapacityIndex {
   };
 
   std::uint16_t step_for(Count amount) const;
-  void move(NodeId first, NodeId end, std::uint16_t step);
+  void move(std::span<const NodeSpan> nodes, std::uint16_t step);
 
   bool is_exact_;
   std::vector<IndexStep> steps_;  // from step 1

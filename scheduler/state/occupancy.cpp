@@ -1,6 +1,7 @@
 #include "scheduler/state/occupancy.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace confc::scheduling {
 namespace {
@@ -49,33 +50,57 @@ Occupancy::Occupancy(const SiteRules& site)
       layer_cores(site.partitions.size()),
       changes((site.node_count() + district_size - 1) / district_size),
       site_(site),
-      loads_(site.node_count()),
+      load_of_(site.node_count()),
       spare_(site.node_count()),
-      twins_end_(site.node_count()) {
+      twins_end_(site.node_count()),
+      block_holders_(site.node_count()) {
+  for (auto node = static_cast<NodeId>(site.node_count()); node-- > 0;) {
+    const bool has_twin = node + 1 < site.hardware.segment(node).end &&
+                          site.partitions_of[node] == site.partitions_of[node + 1];
+    twins_end_[node] = has_twin ? twins_end_[node + 1] : node + 1;
+  }
+  for (const NodeShape& shape : site.hardware.shapes)
+    loads_.push_back(
+        {.free_cores = shape.usable_cores(), .devices = std::vector<Count>(shape.devices.size())});
   for (const PartitionRules& rules : site.partitions) vacant_nodes.push_back(rules.nodes.count());
   for (const License& license : site.licenses) free_licenses.push_back(license.count);
   for (NodeId node = 0; node < site.node_count(); ++node) {
     const NodeShape& shape = site.hardware.shape_of(node);
     usable.set(node, !is_unusable(site.cluster.nodes[node].state));
     if (site.cluster.nodes[node].state == NodeState::cloud) set_power(node, NodePower::off);
-    loads_[node].free_cores = shape.usable_cores();
-    loads_[node].devices.resize(shape.devices.size());
+    ++loads_[load_of_[node] = site.hardware.segment(node).shape].nodes;
     spare_[node].memory = shape.memory;
     by_cores.add(node, shape.usable_core_count());
     by_memory.add(node, shape.memory);
-    by_gpus.add(node, free_gpus(shape, loads_[node]));
+    by_gpus.add(node, free_gpus(shape, load(node)));
     index_cores(node);
     index_rest(node);
   }
-  for (auto node = static_cast<NodeId>(site.node_count()); node-- > 0;) {
-    const bool has_twin = node + 1 < site.hardware.segment(node).end &&
-                          site.partitions_of[node] == site.partitions_of[node + 1];
-    twins_end_[node] = has_twin ? twins_end_[node + 1] : node + 1;
+}
+
+void Occupancy::assign_load(NodeId node, std::uint32_t load) {
+  const std::uint32_t before = std::exchange(load_of_[node], load);
+  ++loads_[load].nodes;
+  if (--loads_[before].nodes == 0 && before >= site_.hardware.shapes.size()) unused_loads_.push_back(before);
+}
+
+// One that can be changed for this node alone.
+NodeLoad& Occupancy::own_load(NodeId node) {
+  const std::uint32_t shared = load_of_[node];
+  if (loads_[shared].nodes == 1 && shared >= site_.hardware.shapes.size()) return loads_[shared];
+  if (unused_loads_.empty()) {
+    unused_loads_.push_back(static_cast<std::uint32_t>(loads_.size()));
+    loads_.emplace_back();
   }
+  const std::uint32_t own = unused_loads_.back();
+  unused_loads_.pop_back();
+  (loads_[own] = loads_[shared]).nodes = 0;
+  assign_load(node, own);
+  return loads_[own];
 }
 
 void Occupancy::move_cores(const Allocation& allocation, const NodeShare& share, bool held) {
-  NodeLoad& load = loads_[share.node];
+  NodeLoad& load = own_load(share.node);
   Count& layer = layer_cores[allocation.partition][allocation.layer];
   if (held) {
     load.tenancies.push_back({allocation.partition, allocation.layer, allocation.sharing,
@@ -103,11 +128,14 @@ void Occupancy::move_cores(const Allocation& allocation, const NodeShare& share,
 
 void Occupancy::move_rest(const NodeShare& share, bool held) {
   const Count sign = held ? 1 : -1;
-  NodeLoad& load = loads_[share.node];
+  NodeLoad& load = own_load(share.node);
   load.jobs = held ? load.jobs + 1 : load.jobs - 1;
   spare_[share.node].memory -= sign * bounded(share.memory);
   for (const GresShare& gres : share.gres)
     count_devices(site_.hardware.shape_of(share.node), gres, sign, load.devices);
+  if (load.jobs == 0 && load.tenancies.empty() &&
+      std::ranges::count(load.devices, 0) == std::ssize(load.devices))
+    assign_load(share.node, site_.hardware.segment(share.node).shape);
 }
 
 void Occupancy::note_cores(const Allocation& allocation, bool held) {
@@ -124,63 +152,65 @@ void Occupancy::note_licenses(const Allocation& allocation, bool held) {
     free_licenses[share.license] -= (held ? 1 : -1) * bounded(share.count);
 }
 
-// How many nodes from that share on are neighbours that the job has to itself, and in the same way.
-std::size_t Occupancy::twins_of(const Allocation& allocation, std::size_t first, bool held) const {
-  const NodeShare& lead = allocation.nodes[first];
-  const std::size_t most =
-      std::min<std::size_t>(twins_end_[lead.node] - lead.node, allocation.nodes.size() - first);
-  const std::size_t jobs = held ? 0 : 1;
+// How many of the shares after the first are the same as it, on nodes that are like its node and as busy.
+std::size_t Occupancy::find_twins(std::span<const NodeShare> shares) {
+  const NodeShare& lead = shares.front();
+  twins_.clear();
   std::size_t count = 0;
-  for (; count < most; ++count) {
-    const NodeShare& share = allocation.nodes[first + count];
-    if (share.node != lead.node + count || !share.gres.empty() || share.memory != lead.memory ||
-        share.cores != lead.cores || loads_[share.node].jobs != jobs ||
-        loads_[share.node].tenancies.size() != jobs)
+  for (const NodeShare& share : shares.subspan(1)) {
+    if (load_of_[share.node] != load_of_[lead.node] || twins_end_[share.node] != twins_end_[lead.node] ||
+        !lead.gres.empty() || !share.gres.empty() || share.memory != lead.memory || share.cores != lead.cores)
       break;
+    if (twins_.empty() || twins_.back().end != share.node) twins_.push_back({share.node, share.node});
+    ++twins_.back().end;
+    ++count;
   }
   return count;
 }
 
-// Makes the nodes after `first` as it has become. Most of a large job is taken and freed this way.
-void Occupancy::hold_twins(NodeId first, NodeId end, Count cores_before) {
-  const NodeLoad& lead = loads_[first];
-  for (NodeId node = first + 1; node < end; ++node) {
-    NodeLoad& load = loads_[node];
-    lead.tenancies.empty() ? load.tenancies.clear() : load.tenancies.push_back(lead.tenancies.front());
-    load.free_cores = lead.free_cores;
-    load.jobs = lead.jobs;
-    spare_[node] = spare_[first];
+// Makes the twins as the lead has become. Most of a large job is taken and freed this way.
+void Occupancy::copy_to_twins(NodeId lead, Count count) {
+  const NodeId other = twins_.front().first;
+  const Count freed =
+      (spare_[lead].cores - spare_[other].cores) * site_.hardware.shape_of(lead).cpus_per_core;
+  const Count vacated = static_cast<Count>(running.test(other)) - static_cast<Count>(running.test(lead));
+  for (const std::uint32_t partition : site_.partitions_of[twins_end_[lead] - 1]) {
+    free_cpus[partition] += count * freed;
+    vacant_nodes[partition] += count * vacated;
   }
-  const Count count = end - first - 1;
-  const Count freed = (spare_[first].cores - cores_before) * count;
-  for (const std::uint32_t partition : site_.partitions_of[first]) {
-    free_cpus[partition] += freed * site_.hardware.shape_of(first).cpus_per_core;
-    vacant_nodes[partition] += lead.tenancies.empty() ? count : -count;
+  for (Bits* nodes : {&idle, &running, &closed, &unshared, &layered, &owned}) {
+    const bool is_member = nodes->test(lead);
+    if (is_member == nodes->test(other)) continue;
+    for (const auto [first, end] : twins_) nodes->set_range(first, end, is_member);
   }
-  for (Bits* nodes : {&idle, &running, &closed, &unshared, &layered, &owned})
-    nodes->set_range(first + 1, end, nodes->test(first));
-  by_cores.follow(first, end);
-  by_memory.follow(first, end);
-  for (NodeId district = first / district_size; district * district_size < end; ++district)
-    ++changes[district];
+  by_cores.follow(lead, twins_);
+  by_memory.follow(lead, twins_);
+  loads_[load_of_[other]].nodes -= static_cast<std::uint32_t>(count - 1);
+  loads_[load_of_[lead]].nodes += static_cast<std::uint32_t>(count - 1);
+  assign_load(other, load_of_[lead]);
+  for (const auto [first, end] : twins_) {
+    std::fill(load_of_.begin() + first, load_of_.begin() + end, load_of_[other]);
+    std::fill(spare_.begin() + first, spare_.begin() + end, FreeAmounts(spare_[lead]));
+    for (NodeId district = first / district_size; district * district_size < end; ++district)
+      ++changes[district];
+  }
 }
 
 void Occupancy::hold(const Allocation& allocation, bool held) {
   note_cores(allocation, held);
   note_licenses(allocation, held);
-  for (std::size_t at = 0; at < allocation.nodes.size();) {
-    const NodeShare& share = allocation.nodes[at];
-    const auto twins = static_cast<NodeId>(std::max<std::size_t>(twins_of(allocation, at, held), 1));
-    const Count cores_before = spare_[share.node].cores;
-    move_cores(allocation, share, held);
-    move_rest(share, held);
-    index_cores(share.node);
-    index_rest(share.node);
-    at += twins;
-    if (twins == 1) continue;
-    hold_twins(share.node, share.node + twins, cores_before);
-    layer_cores[allocation.partition][allocation.layer] +=
-        (held ? 1 : -1) * Count{twins - 1} * share.cores.count();
+  Count& layer = layer_cores[allocation.partition][allocation.layer];
+  for (std::span<const NodeShare> rest = allocation.nodes; !rest.empty();) {
+    const NodeShare& lead = rest.front();
+    const std::size_t twins = find_twins(rest);
+    const Count layer_before = layer;
+    move_cores(allocation, lead, held);
+    move_rest(lead, held);
+    index_cores(lead.node);
+    index_rest(lead.node);
+    layer += (layer - layer_before) * static_cast<Count>(twins);
+    if (twins > 0) copy_to_twins(lead.node, static_cast<Count>(twins));
+    rest = rest.subspan(1 + twins);
   }
 }
 
@@ -202,7 +232,7 @@ void Occupancy::hold_rest(const Allocation& allocation, bool held) {
 }
 
 void Occupancy::hold_device(const DeviceAmount& amount) {
-  loads_[amount.node].devices[amount.at] += amount.count;
+  own_load(amount.node).devices[amount.at] += amount.count;
   index_rest(amount.node);
 }
 
@@ -229,11 +259,12 @@ bool Occupancy::has_free(const std::vector<LicenseShare>& licenses) const {
 }
 
 void Occupancy::index_cores(NodeId node) {
-  const NodeLoad& load = loads_[node];
+  const NodeLoad& load = loads_[load_of_[node]];
   const Count cores = load.free_cores.count();
   const Count vacated = static_cast<Count>(running.test(node)) - static_cast<Count>(!load.tenancies.empty());
   const Count freed = (cores - spare_[node].cores) * site_.hardware.shape_of(node).cpus_per_core;
-  for (const std::uint32_t partition : site_.partitions_of[node]) {
+  // The last twin's list is the same, and is at hand.
+  for (const std::uint32_t partition : site_.partitions_of[twins_end_[node] - 1]) {
     free_cpus[partition] += freed;
     vacant_nodes[partition] += vacated;
   }
@@ -258,7 +289,7 @@ void Occupancy::index_cores(NodeId node) {
 }
 
 void Occupancy::index_rest(NodeId node) {
-  const NodeLoad& load = loads_[node];
+  const NodeLoad& load = loads_[load_of_[node]];
   if (!load.devices.empty()) by_gpus.set(node, free_gpus(site_.hardware.shape_of(node), load));
   // The memory of a node that can take no job is of no use, and is cheaper to index as none.
   const bool is_full = closed.test(node) || (spare_[node].cores == 0 && unshared.test(node) &&
@@ -272,7 +303,7 @@ void Occupancy::fence_blocks(const Allocation& allocation, bool held) {
   const Bits own = Bits::of(site_.node_count(), allocation.node_ids());
   const NodeTopology* topology = site_.partitions[allocation.partition].topology;
   for (const NodeId node : topology ? topology->with_peers(own) : own) {
-    std::uint32_t& holders = loads_[node].block_holders;
+    std::uint32_t& holders = block_holders_[node];
     holders = held ? holders + 1 : holders - 1;
     fenced.set(node, holders > 0);
   }
@@ -280,13 +311,18 @@ void Occupancy::fence_blocks(const Allocation& allocation, bool held) {
 
 void Occupancy::list_tenant(const Allocation& allocation, bool held) {
   std::vector<NodeId> nodes = allocation.node_ids();
-  std::vector<LinearTenant>& linear_tenants = loads_[nodes.front()].linear_tenants;
+  std::vector<LinearTenant>& tenants = linear_tenants_[nodes.front()];
   if (held) {
-    linear_tenants.push_back({tenants_seen_++, std::move(nodes), bounded(allocation.cpus())});
-  } else if (const auto mine = std::ranges::find(linear_tenants, nodes, &LinearTenant::nodes);
-             mine != linear_tenants.end()) {
-    linear_tenants.erase(mine);
+    tenants.push_back({tenants_seen_++, std::move(nodes), bounded(allocation.cpus())});
+  } else if (const auto mine = std::ranges::find(tenants, nodes, &LinearTenant::nodes);
+             mine != tenants.end()) {
+    tenants.erase(mine);
   }
+}
+
+std::span<const LinearTenant> Occupancy::linear_tenants(NodeId first_node) const {
+  const auto found = linear_tenants_.find(first_node);
+  return found == linear_tenants_.end() ? std::span<const LinearTenant>() : found->second;
 }
 
 }  // namespace confc::scheduling

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <span>
 #include <vector>
 
 #include "scheduler/state/allocation.h"
@@ -30,13 +32,13 @@ struct LinearTenant {
   Count cpus = 0;
 };
 
+// Idle nodes of one shape have one of these between them, and so do the nodes that a job takes alike.
 struct NodeLoad {
   Bits free_cores;
   std::vector<Tenancy> tenancies;
-  std::vector<Count> devices;                // in use, for each of the shape's devices
-  std::vector<LinearTenant> linear_tenants;  // those whose first node this is
-  std::uint32_t jobs = 0;                    // suspended ones too
-  std::uint32_t block_holders = 0;           // jobs with --exclusive=topo in its block
+  std::vector<Count> devices;  // in use, for each of the shape's devices
+  std::uint32_t jobs = 0;      // suspended ones too
+  std::uint32_t nodes = 0;     // that have this load
 };
 
 // All that most offers read of a node. It is apart from NodeLoad so that thousands fit in the CPU's cache.
@@ -70,7 +72,8 @@ class Occupancy {
   bool runs_jobs(std::uint32_t partition) const;
   bool has_preferences() const { return heavier.size() > 0 || outlying.size() > 0; }
   bool has_free(const std::vector<LicenseShare>& licenses) const;
-  const NodeLoad& load(NodeId node) const { return loads_[node]; }
+  const NodeLoad& load(NodeId node) const { return loads_[load_of_[node]]; }
+  std::span<const LinearTenant> linear_tenants(NodeId first_node) const;
   const FreeAmounts& spare(NodeId node) const { return spare_[node]; }
 
   Bits usable;
@@ -100,8 +103,10 @@ class Occupancy {
  private:
   void move_cores(const Allocation& allocation, const NodeShare& share, bool held);
   void move_rest(const NodeShare& share, bool held);
-  std::size_t twins_of(const Allocation& allocation, std::size_t first, bool held) const;
-  void hold_twins(NodeId first, NodeId end, Count cores_before);
+  NodeLoad& own_load(NodeId node);
+  void assign_load(NodeId node, std::uint32_t load);
+  std::size_t find_twins(std::span<const NodeShare> shares);
+  void copy_to_twins(NodeId lead, Count count);
   void note_cores(const Allocation& allocation, bool held);
   void note_licenses(const Allocation& allocation, bool held);
   void index_cores(NodeId node);
@@ -110,9 +115,14 @@ class Occupancy {
   void list_tenant(const Allocation& allocation, bool held);
 
   const SiteRules& site_;
-  std::vector<NodeLoad> loads_;
+  std::vector<NodeLoad> loads_;  // it begins with the idle one of each shape
+  std::vector<std::uint32_t> load_of_;
+  std::vector<std::uint32_t> unused_loads_;
   std::vector<FreeAmounts> spare_;
-  std::vector<NodeId> twins_end_;  // where the neighbours with its shape and partitions end
+  std::vector<NodeId> twins_end_;             // where the neighbours with its shape and partitions end
+  std::vector<NodeSpan> twins_;               // as find_twins() has left them
+  std::vector<std::uint32_t> block_holders_;  // by node, the jobs with --exclusive=topo in its block
+  std::map<NodeId, std::vector<LinearTenant>> linear_tenants_;
   std::uint64_t tenants_seen_ = 0;
 };
 

@@ -88,13 +88,13 @@ Backfill::Misfit& Backfill::misfit_of(const PartitionCandidate& job) {
   return misfit;
 }
 
-bool Backfill::leaves_room(const IslandPass& pass, const PartitionCandidate& job, SimTime end) {
-  return pass.plans.front().leaves_room(job, end) &&
-         (pass.plans.size() == 1 || pass.plans.back().leaves_room(job, end));
+bool Backfill::leaves_room(const IslandPass& pass, const RoomQuestion& question) {
+  return pass.plans.front().leaves_room(question) &&
+         (pass.plans.size() == 1 || pass.plans.back().leaves_room(question));
 }
 
 void Backfill::close_if_full(IslandPass& pass) {
-  if (pass.is_closed || pass.plans.front().leaves_room(1, 1, now_ + queue_.shortest_run())) return;
+  if (pass.is_closed || pass.plans.front().leaves_room({now_ + queue_.shortest_run(), 1, 1})) return;
   pass.is_closed = true;
   --open_islands_;
 }
@@ -103,7 +103,8 @@ bool Backfill::start_on_free_nodes(IslandPass& pass, const QueueEntry& entry) {
   const PartitionCandidate& job = *entry.candidate;
   const SimTime duration = duration_of(entry);
   const SimTime end = now_ + duration;
-  if (!leaves_room(pass, job, end)) return false;
+  const auto question = RoomQuestion::of(job, end);
+  if (!leaves_room(pass, question)) return false;
   Misfit& misfit = misfit_of(job);
   if (duration >= misfit.duration) return false;
   if (!scheduler_.may_fit(job)) {
@@ -116,10 +117,10 @@ bool Backfill::start_on_free_nodes(IslandPass& pass, const QueueEntry& entry) {
   // Only the main scheduler here starts the components of a heterogeneous job, all at once.
   if (record.is_component || (job.charge && main_.is_held_on_any_nodes(entry.job, shortest))) return false;
 
-  for (ReservationPlan& plan : pass.plans) plan.work_out_until(end);
-  bool has_room = leaves_room(pass, job, end);
-  for (; has_room && pass.planned < pass.waiting.size(); has_room = leaves_room(pass, job, end))
-    plan_next(pass, end);
+  for (ReservationPlan& plan : pass.plans) plan.work_out(question);
+  bool has_room = leaves_room(pass, question);
+  for (; has_room && pass.planned < pass.waiting.size(); has_room = leaves_room(pass, question))
+    plan_next(pass, question);
   if (!has_room) {
     close_if_full(pass);
     return false;
@@ -181,19 +182,20 @@ bool Backfill::may_reserve(const QueueEntry& entry) const {
                           scheduler_.checks().after_selection(job, nullptr));
 }
 
-void Backfill::plan_next(IslandPass& pass, SimTime end) {
+void Backfill::plan_next(IslandPass& pass, const RoomQuestion& question) {
   const QueueEntry& entry = pass.waiting[pass.planned++];
   const Need* need = may_reserve(entry) ? needs_.of(*entry.candidate) : nullptr;
   if (!need) return;
   ReservationPlan& plan = entry.candidate->reservation ? pass.plans.back() : pass.plans.front();
   // Where reservations are counted, none can be put off.
-  if (plan.add(*need, duration_of(entry), settings_.max_reserved_in_partition == 0 ? end : never))
+  if (plan.add(*need, duration_of(entry),
+               settings_.max_reserved_in_partition == 0 ? question : RoomQuestion()))
     quotas_.count_reservation(entry.candidate->partition);
 }
 
 void Backfill::plan_all(IslandPass& pass, SimTime end) {
-  for (ReservationPlan& plan : pass.plans) plan.work_out_until(end);
-  while (pass.planned < pass.waiting.size()) plan_next(pass, end);
+  for (ReservationPlan& plan : pass.plans) plan.work_out({end});
+  while (pass.planned < pass.waiting.size()) plan_next(pass, {end});
 }
 
 // With --time-min, a job gets at most as much time as the limits and the reservations on its nodes leave.

@@ -42,11 +42,11 @@ class Backfill {
   bool is_tested(const QueueEntry& entry);
   SimTime duration_of(const QueueEntry& entry) const;
   Misfit& misfit_of(const PartitionCandidate& job);
-  static bool leaves_room(const IslandPass& pass, const PartitionCandidate& job, SimTime end);
+  static bool leaves_room(const IslandPass& pass, const RoomQuestion& question);
   void close_if_full(IslandPass& pass);
   bool start_on_free_nodes(IslandPass& pass, const QueueEntry& entry);
   bool start_by_preempting(IslandPass& pass, const QueueEntry& entry);
-  void plan_next(IslandPass& pass, SimTime end);
+  void plan_next(IslandPass& pass, const RoomQuestion& question);
   void plan_all(IslandPass& pass, SimTime end);
   bool may_reserve(const QueueEntry& entry) const;
   std::uint64_t minutes_for(IslandPass& pass, const QueueEntry& entry, const Allocation& allocation);

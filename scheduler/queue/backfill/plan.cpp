@@ -42,7 +42,6 @@ void ReservationPlan::add_to_level(SimTime from, std::int64_t nodes, std::int64_
 }
 
 void ReservationPlan::book(NodeSpan nodes, TimeWindow window) {
-  timeline_.split(nodes.first, nodes.end);
   NodeLot& lot = timeline_.lot(nodes.first);
   timeline_.reserve(lot, window);
   timeline_.add_opening(window.end, nodes);
@@ -51,22 +50,26 @@ void ReservationPlan::book(NodeSpan nodes, TimeWindow window) {
   const bool is_open = island_->open.test(nodes.first);
   if (is_open || running_jobs_.preemption().any()) reserved_.push_back({nodes, window.begin});
   if (!is_open) return;
-  const std::int64_t cpus = running_jobs_.room(nodes.first).cpus * nodes.size();
+  const std::int64_t cpus = running_jobs_.free_cpus(nodes.first) * nodes.size();
   if (earlier != never) add_to_level(earlier, -std::int64_t{nodes.size()}, -cpus);
   add_to_level(window.begin, nodes.size(), cpus);
 }
 
 // `first_ahead` is the soonest that one of the jobs ahead could start, of those that are still put off.
-bool ReservationPlan::place(std::size_t job, SimTime horizon, SimTime& first_ahead) {
+bool ReservationPlan::place(std::size_t job, SimTime horizon, SimTime& first_ahead,
+                            const RoomQuestion& question) {
   PutOffJob& own = put_off_[job];
+  std::size_t batch = 1;
   while (const std::optional<SimTime> start = search_.earliest_start(*own.need, own.duration, horizon)) {
     if (const SimTime needed = horizon_for(*start + own.duration); first_ahead < needed) {
-      first_ahead = place_all(job, needed);
+      // The first few of those mostly take its nodes already.
+      first_ahead = place_some(job, needed, std::exchange(batch, 2 * batch), question);
+      if (!leaves_room(question)) return false;
       continue;
     }
     const SimTime slot = settings_.resolution;
     const TimeWindow window{*start / slot * slot, next_multiple(*start + own.duration, slot)};
-    for (const OfferedNodes& offer : search_.chosen_nodes()) book(offer.nodes, window);
+    for (const OfferedNodes& offer : search_.take_nodes()) book(offer.nodes, window);
     own.not_before = never;
     return true;
   }
@@ -74,20 +77,30 @@ bool ReservationPlan::place(std::size_t job, SimTime horizon, SimTime& first_ahe
   return false;
 }
 
-// Takes the first `count` jobs up to the horizon, and returns the soonest that one of them could still start.
-SimTime ReservationPlan::place_all(std::size_t count, SimTime horizon) {
+// Takes the first `count` jobs up to the horizon until `most` have been placed, and returns the soonest that
+// one of them could still start.
+SimTime ReservationPlan::place_some(std::size_t count, SimTime horizon, std::size_t most,
+                                    const RoomQuestion& question) {
   SimTime first = never;
   for (std::size_t job = 0; job < count; ++job) {
-    if (put_off_[job].not_before < horizon) place(job, horizon, first);
+    if (most > 0 && put_off_[job].not_before < horizon) {
+      most -= place(job, horizon, first, question) ? 1 : 0;
+      if (!leaves_room(question)) most = 0;
+    }
     first = std::min(first, put_off_[job].not_before);
   }
   return first;
 }
 
-bool ReservationPlan::add(const Need& need, SimTime duration, SimTime end) {
+void ReservationPlan::work_out(const RoomQuestion& question) {
+  const SimTime horizon = horizon_for(question.end);
+  if (first_put_off_ < horizon) first_put_off_ = place_some(put_off_.size(), horizon, SIZE_MAX, question);
+}
+
+bool ReservationPlan::add(const Need& need, SimTime duration, const RoomQuestion& question) {
   if (!has_timeline_) begin_timeline();
   put_off_.push_back({&need, duration});
-  const bool is_placed = place(put_off_.size() - 1, horizon_for(end), first_put_off_);
+  const bool is_placed = place(put_off_.size() - 1, horizon_for(question.end), first_put_off_, question);
   first_put_off_ = std::min(first_put_off_, put_off_.back().not_before);
   if (put_off_.back().not_before == never) put_off_.pop_back();
   if (first_put_off_ == never) put_off_.clear();
@@ -96,6 +109,7 @@ bool ReservationPlan::add(const Need& need, SimTime duration, SimTime end) {
 
 void ReservationPlan::job_started(const RunningJob& running) {
   if (!has_timeline_) return;
+  search_.note_start();
   running_jobs_.for_each_span(running, [&](NodeSpan nodes, const NodeAmounts& held) {
     timeline_.split_at(nodes.first);
     for (NodeId first = nodes.first; first < nodes.end; first = timeline_.lot(first).end) {

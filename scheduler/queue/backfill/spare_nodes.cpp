@@ -29,9 +29,10 @@ struct OfferedRow {
 void take_in_order(std::span<OfferedNodes> offers, NodeSupply& missing) {
   for (OfferedNodes& offer : offers) {
     const std::int64_t all_but_one = offer.nodes.size() - 1;
-    if (!offer.is_required && NodeSupply{all_but_one, all_but_one * offer.cpus}.covers(missing)) {
-      const std::int64_t wanted =
-          std::max({missing.nodes, divide_up(missing.cpus, offer.cpus), std::int64_t{0}});
+    if (!offer.is_required && NodeSupply{}.covers(missing)) {
+      offer.nodes.end = offer.nodes.first;
+    } else if (!offer.is_required && NodeSupply{all_but_one, all_but_one * offer.cpus}.covers(missing)) {
+      const std::int64_t wanted = std::max(missing.nodes, divide_up(missing.cpus, offer.cpus));
       offer.nodes.end = offer.nodes.first + static_cast<NodeId>(wanted);
     }
     missing.add(offer, -1);
@@ -41,23 +42,28 @@ void take_in_order(std::span<OfferedNodes> offers, NodeSupply& missing) {
 std::vector<OfferedRow> rows_of(std::span<OfferedNodes> offers) {
   std::vector<OfferedRow> rows;
   rows.reserve(offers.size());
-  for (OfferedNodes& offer : offers) {
-    const OfferedNodes* last = rows.empty() ? nullptr : &rows.back().offers.back();
-    if (!last || last->nodes.end != offer.nodes.first || last->weight != offer.weight)
-      rows.push_back({{&offer, 0}, {}, offer.weight});
-    rows.back().offers = {rows.back().offers.data(), &offer + 1};
-    rows.back().supply.add(offer, +1);
+  for (auto first = offers.begin(), end = first; first != offers.end(); first = end) {
+    NodeSupply supply;
+    do {
+      supply.add(*end++, +1);
+    } while (end != offers.end() && end[-1].nodes.end == end->nodes.first && end->weight == first->weight);
+    rows.emplace_back() = {{first, end}, supply, first->weight};
   }
   return rows;
 }
 
-void take_by_rows(std::span<OfferedNodes> offers, NodeSupply& missing) {
+// The largest rows come first, until one is enough. With at most `spare` nodes left over, all but so many of
+// the smallest are taken whole, in any order.
+void take_by_rows(std::span<OfferedNodes> offers, NodeSupply& missing, std::int64_t spare) {
   std::vector<OfferedRow> rows = rows_of(offers);
-  std::ranges::sort(rows, [](const OfferedRow& one, const OfferedRow& other) {
+  const auto comes_first = [](const OfferedRow& one, const OfferedRow& other) {
     if (one.weight != other.weight) return one.weight < other.weight;
     return one.supply.cpus != other.supply.cpus ? one.supply.cpus > other.supply.cpus
                                                 : one.offers.data() < other.offers.data();
-  });
+  };
+  const auto smallest = rows.end() - std::min(std::ssize(rows), spare + 1);
+  if (smallest != rows.begin()) std::ranges::nth_element(rows, smallest, comes_first);
+  std::sort(smallest, rows.end(), comes_first);
   for (auto row = rows.begin(); row != rows.end(); ++row) {
     if (!NodeSupply{}.covers(missing) && row->supply.covers(missing)) {
       auto tightest = row;
@@ -89,16 +95,16 @@ void take_best_offers(std::vector<OfferedNodes>& offers, std::int64_t nodes, std
   }
   if (!all.covers({nodes + 1, cpus + smallest})) return;
 
-  std::ranges::sort(offers, [](const OfferedNodes& one, const OfferedNodes& other) {
-    if (one.is_required != other.is_required) return one.is_required;
-    return one.weight != other.weight ? one.weight < other.weight : one.nodes.first < other.nodes.first;
-  });
+  const auto precedence = [](const OfferedNodes& offer) {
+    return std::pair(!offer.is_required, offer.weight);
+  };
+  if (!std::ranges::is_sorted(offers, {}, precedence)) std::ranges::stable_sort(offers, {}, precedence);
   const auto others = std::ranges::find(offers, false, &OfferedNodes::is_required);
   take_in_order({offers.begin(), others}, missing);
   if (nodes == 1 && cpus <= smallest) {
     take_in_order({others, offers.end()}, missing);
   } else {
-    take_by_rows({others, offers.end()}, missing);
+    take_by_rows({others, offers.end()}, missing, std::min(all.nodes - nodes, (all.cpus - cpus) / smallest));
   }
   std::erase_if(offers, [](const OfferedNodes& offer) { return offer.nodes.size() == 0; });
 }

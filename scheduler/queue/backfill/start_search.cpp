@@ -31,6 +31,8 @@ void StartSearch::begin_pass(const Island& island, SimTime now) {
   island_ = &island;
   now_ = now;
   ++pass_;
+  may_go_on_ = false;
+  if (marks_.size() != island.nodes.size()) marks_ = Bits(island.nodes.size());
 }
 
 StartSearch::KindMemo& StartSearch::memo_of(const Need& need) {
@@ -100,7 +102,8 @@ inline bool StartSearch::offers_suffice(SimTime time) {
   };
   if (!suffice()) return false;
   const auto is_over = [&](const auto& expiry) { return expiry.first <= time; };
-  if (heaped_ == 0 && std::ranges::none_of(expiries_, is_over)) return true;
+  if (heaped_ == 0 && expiries_.size() <= seen_.size() && std::ranges::none_of(expiries_, is_over))
+    return true;
   while (heaped_ < expiries_.size())
     std::push_heap(expiries_.begin(), expiries_.begin() + static_cast<std::ptrdiff_t>(++heaped_),
                    std::greater());
@@ -113,14 +116,13 @@ inline bool StartSearch::offers_suffice(SimTime time) {
 }
 
 // Goes forward in time from `first_useful`, keeping count of the nodes that could serve the job from then on.
-std::optional<SimTime> StartSearch::walk(OpeningPlace& first_useful, SimTime until) {
+std::optional<SimTime> StartSearch::walk(OpeningPlace& first_useful, SimTime until, bool has_grown) {
   const NodeNeed need = need_->per_node;
   const SimTime duration = duration_;
   constexpr int most_spares = 12;
   int spares = 0;
   auto [block, at] = first_useful;
-  for (bool has_grown = false; block != NodeTimeline::no_block;
-       block = timeline_.block_after(block, until), at = 0) {
+  for (; block != NodeTimeline::no_block; block = timeline_.block_after(block, until), at = 0) {
     const std::span<Opening> openings = timeline_.openings(block);
     for (; at < openings.size() && openings[at].time < until; ++at) {
       Opening& opening = openings[at];
@@ -136,6 +138,7 @@ std::optional<SimTime> StartSearch::walk(OpeningPlace& first_useful, SimTime unt
       if (has_peer && choice_matters_ && (!offers_suffice(opening.time) || spares++ < most_spares)) continue;
       has_grown = false;
       if (!offers_suffice(opening.time)) continue;
+      ended_at_ = {block, at};
       if (opening.time > now_) return opening.time;
       fits_now_ = true;
     }
@@ -145,45 +148,85 @@ std::optional<SimTime> StartSearch::walk(OpeningPlace& first_useful, SimTime unt
   return std::nullopt;
 }
 
+// Whether a new search would come to the place where the last has ended, and with the same offers.
+bool StartSearch::goes_on_for(const Need& need, SimTime duration, SimTime until) {
+  if (!std::exchange(may_go_on_, false) || need.kind != need_->kind || duration != duration_ ||
+      need.required || need.nodes < need_->nodes || need.cpus < need_->cpus)
+    return false;
+  const SimTime time = timeline_.openings(ended_at_.first)[ended_at_.second].time;
+  const auto is_in_question = [&](NodeId first) {
+    const NodeLot& lot = timeline_.lot(first);
+    return lot.offered_cpus > 0 && lot.reserved_from > time && island_->open.test(first);
+  };
+  return time < until && (nodes_ < need.nodes || cpus_ < need.cpus) &&
+         (!choice_matters_ || std::ranges::any_of(seen_, is_in_question));
+}
+
 std::optional<SimTime> StartSearch::earliest_start(const Need& need, SimTime duration, SimTime until) {
   KindMemo& memo = memo_of(need);
-  const FailedSearch search{duration, until, need.nodes, need.cpus};
+  FailedSearch search{duration, until, need.nodes, need.cpus};
   if (std::ranges::any_of(memo.failures,
                           [&](const FailedSearch& failed) { return failed.rules_out(search); }))
     return std::nullopt;
-  ++search_;
+  const bool goes_on = goes_on_for(need, duration, until);
   need_ = &need;
-  duration_ = duration;
-  nodes_ = cpus_ = required_ = 0;
-  fits_now_ = false;
-  choice_matters_ = need.required != nullptr;
-  seen_.clear();
-  expiries_.clear();
-  heaped_ = 0;
+  if (!goes_on) {
+    ++search_;
+    duration_ = duration;
+    nodes_ = cpus_ = required_ = 0;
+    fits_now_ = false;
+    choice_matters_ = need.required != nullptr;
+    seen_.clear();
+    expiries_.clear();
+    heaped_ = 0;
+  }
 
-  const OpeningPlace from = memo.useless_before(duration);
+  const OpeningPlace from = goes_on ? ended_at_ : memo.useless_before(duration);
   OpeningPlace first_useful = from;
-  const std::optional<SimTime> start = walk(first_useful, until);
-  if (first_useful > from) memo.note_useless(duration, first_useful);
+  const std::optional<SimTime> start = walk(first_useful, until, goes_on);
+  if (!goes_on && first_useful > from) memo.note_useless(duration, first_useful);
   if (start || fits_now_ || need.required) return start;
   // With nothing on offer, the size of the job made no difference.
-  const FailedSearch failed = seen_.empty() ? FailedSearch{duration, until} : search;
-  std::erase_if(memo.failures, [&](const FailedSearch& known) { return failed.rules_out(known); });
-  memo.failures.push_back(failed);
+  if (!goes_on && seen_.empty()) search = {duration, until};
+  std::erase_if(memo.failures, [&](const FailedSearch& known) { return search.rules_out(known); });
+  memo.failures.push_back(search);
   return std::nullopt;
 }
 
-std::span<const OfferedNodes> StartSearch::chosen_nodes() {
-  offers_.clear();
-  for (const NodeId first : seen_) {
+void StartSearch::sort_seen() {
+  constexpr std::size_t few = 24;
+  if (seen_.size() <= few) return std::sort(seen_.begin(), seen_.end());
+  for (const NodeId first : seen_) marks_.set(first);
+  NodeId next = island_->span.first;
+  for (NodeId& first : seen_) marks_.reset(first = next = marks_.next(next));
+}
+
+std::span<const OfferedNodes> StartSearch::take_nodes() {
+  std::erase_if(seen_, [&](NodeId first) {
+    NodeLot& lot = timeline_.lot(first);
+    if (lot.offered_cpus == 0) lot.search = 0;
+    return lot.search == 0;
+  });
+  if (choice_matters_) sort_seen();
+  offers_.resize(seen_.size());
+  std::ranges::transform(seen_, offers_.begin(), [&](NodeId first) -> OfferedNodes {
     const NodeLot& lot = timeline_.lot(first);
-    if (lot.offered_cpus == 0) continue;
-    offers_.push_back({{first, lot.end},
-                       lot.offered_cpus,
-                       choice_matters_ ? running_jobs_.weight(first) : 0,
-                       need_->required && need_->required->test(first)});
-  }
+    return {{first, lot.end},
+            lot.offered_cpus,
+            choice_matters_ ? running_jobs_.weight(first) : 0,
+            need_->required && need_->required->test(first)};
+  });
   (choice_matters_ ? take_best_offers : take_first_offers)(offers_, need_->nodes, need_->cpus);
+  for (const OfferedNodes& offer : offers_) {
+    const NodeLot& lot = timeline_.lot(offer.nodes.first);
+    if (offer.nodes.end < lot.end) {
+      timeline_.split(offer.nodes.first, offer.nodes.end);
+      seen_.push_back(offer.nodes.end);
+      if (lot.offer_ends != never) expiries_.emplace_back(lot.offer_ends, offer.nodes.end);
+    }
+    set_offer(offer.nodes.first, 0);
+  }
+  may_go_on_ = !need_->required;
   return offers_;
 }
 

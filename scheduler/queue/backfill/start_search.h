@@ -13,7 +13,8 @@
 namespace confc::scheduling {
 
 // Finds the earliest time after now from which a timeline has nodes for a job. Within a pass nodes only get
-// scarcer, so what was of no use to one job is not looked at again for the like of it.
+// scarcer, so what was of no use to one job is not looked at again for the like of it, and the search for a
+// job goes on where that for its twin has ended.
 class StartSearch {
  public:
   StartSearch(NodeTimeline& timeline, const RunningJobs& running_jobs)
@@ -22,8 +23,9 @@ class StartSearch {
   void begin_pass(const Island& island, SimTime now);
   // Empty when that is not before `until`.
   std::optional<SimTime> earliest_start(const Need& need, SimTime duration, SimTime until);
-  // Those that it takes then. Each begins where a lot does, and lies within that.
-  std::span<const OfferedNodes> chosen_nodes();
+  // The lots that it takes then, which the caller must reserve.
+  std::span<const OfferedNodes> take_nodes();
+  void note_start() { may_go_on_ = false; }     // of a job, which has changed the timeline
   std::uint64_t work() const { return work_; }  // in lots looked at, over all passes
 
  private:
@@ -53,7 +55,9 @@ class StartSearch {
   };
 
   KindMemo& memo_of(const Need& need);
-  std::optional<SimTime> walk(OpeningPlace& first_useful, SimTime until);
+  bool goes_on_for(const Need& need, SimTime duration, SimTime until);
+  std::optional<SimTime> walk(OpeningPlace& first_useful, SimTime until, bool has_grown);
+  void sort_seen();
   bool visit(Opening& opening);
   bool offer(NodeId first, const NodeAmounts& room, TimeWindow free);
   void set_offer(NodeId first, std::int64_t cpus);
@@ -76,10 +80,13 @@ class StartSearch {
   std::int64_t required_ = 0;
   bool fits_now_ = false;        // by the counts, although it found no nodes
   bool choice_matters_ = false;  // it names nodes, or is offered some on which a job could start now
+  bool may_go_on_ = false;       // the offers are what it has left
+  OpeningPlace ended_at_;
   std::vector<NodeId> seen_;
   std::vector<std::pair<SimTime, NodeId>> expiries_;  // a heap, as far as `heaped_`
   std::size_t heaped_ = 0;
   std::vector<OfferedNodes> offers_;
+  Bits marks_;  // empty but while seen_ is sorted
 };
 
 }  // namespace confc::scheduling

@@ -46,7 +46,9 @@ void NodeTimeline::open(SimTime time, NodeSpan nodes, std::vector<Opening>& open
   for (NodeId node = nodes.first, end = 0; node < nodes.end; node = end) {
     end = nodes.size() == 1 ? nodes.end : usable.alike_until(node, nodes.end);
     if (!usable.test(node)) continue;
-    openings.push_back({time, {node, end}});
+    Opening& opening = openings.emplace_back();
+    opening.time = time;
+    opening.nodes = {node, end};
     for (NodeId first = node; first < end; first = lot(first).end) {
       if (lot(first).pass == pass_) continue;
       lot(first) = {.pass = pass_, .end = end};
@@ -74,14 +76,24 @@ void NodeTimeline::read_next_block() {
   read_until_ = ReleaseSchedule::block_end(next_release_);
   released_.clear();
   for (; next != releases.end() && next->first <= read_until_; ++next) {
-    for (const NodeRelease& release : next->second)
+    // The nodes lie all over memory, and a search is about to look at each.
+    for (const NodeRelease& release : next->second) {
+      __builtin_prefetch(&lot(release.nodes.first));
+      running_jobs_.prefetch_node(release.nodes.first);
+    }
+    for (const NodeRelease& release : next->second) {
       open(std::max(release.time, window_.begin + 1), release.nodes, released_);
+      running_jobs_.prefetch_tenants(release.nodes.first);
+    }
   }
   next_release_ = next == releases.end() ? never : next->second.front().time;
-  merged_.clear();
-  std::ranges::merge(released_, blocks_[block], std::back_inserter(merged_), {}, &Opening::time,
-                     &Opening::time);
-  blocks_[block].swap(merged_);
+  if (blocks_[block].empty()) {
+    blocks_[block].assign(released_.begin(), released_.end());
+  } else {
+    merged_.resize(released_.size() + blocks_[block].size());
+    std::ranges::merge(released_, blocks_[block], merged_.begin(), {}, &Opening::time, &Opening::time);
+    blocks_[block].swap(merged_);
+  }
   filled_.set(block);
 }
 
@@ -109,11 +121,11 @@ void NodeTimeline::add_opening(SimTime time, NodeSpan nodes) {
   const std::uint32_t block = block_of(time);
   std::vector<Opening>& openings = blocks_[block];
   filled_.set(block);
-  if (openings.empty() || openings.back().time <= time) {
-    openings.push_back({time, nodes});
-  } else {
-    openings.insert(std::ranges::upper_bound(openings, time, {}, &Opening::time), {time, nodes});
-  }
+  Opening& opening = openings.empty() || openings.back().time <= time
+                         ? openings.emplace_back()
+                         : *openings.emplace(std::ranges::upper_bound(openings, time, {}, &Opening::time));
+  opening.time = time;
+  opening.nodes = nodes;
 }
 
 void NodeTimeline::split_within(NodeId first, NodeId at) {
@@ -137,7 +149,7 @@ void NodeTimeline::split_at(NodeId at) {
 
 void NodeTimeline::reserve(NodeLot& lot, TimeWindow window) {
   const auto added = static_cast<std::uint32_t>(periods_.size());
-  periods_.push_back({window});
+  periods_.emplace_back().window = window;
   std::uint32_t* link = &lot.last_period;
   while (*link != 0 && periods_[*link].window.begin > window.begin) link = &periods_[*link].earlier;
   const std::uint32_t earlier = periods_.back().earlier = std::exchange(*link, added);

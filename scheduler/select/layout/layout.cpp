@@ -76,7 +76,10 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
         picks[at].offer.cpus == picks[at - 1].offer.cpus &&
         &shape == &prospect.site.hardware.shape_of(picks[at - 1].node)) {
       const NodeShare& before = allocation.nodes.back();
-      allocation.nodes.push_back({.node = picks[at].node, .cpus = before.cpus, .cores = before.cores});
+      NodeShare& share = allocation.nodes.emplace_back();
+      share.node = picks[at].node;
+      share.cpus = before.cpus;
+      share.cores = before.cores;
       continue;
     }
     std::optional<Bits> cores = demand.takes_whole_nodes

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <tuple>
 
 #include "scheduler/select/nodes/strategies.h"
 
@@ -30,7 +31,7 @@ std::vector<Neighbours> neighbours_of(const Picker& picker, const std::vector<No
     if (touches && (is_contiguous || run.rank == groups.back().rank)) {
       groups.back().runs = {groups.back().runs.data(), &run + 1};
     } else {
-      groups.push_back({.runs = {&run, 1}});
+      groups.emplace_back().runs = {&run, 1};
       for (NodeId node = run.first; required && !touches && node > 0 && required->test(node - 1); --node) {
         groups.back().required = node - 1;
       }
@@ -99,27 +100,39 @@ void take_within(Picker& picker, const Neighbours& group) {
   }
 }
 
-// For as long as no group is enough by itself, best_group() would give the largest, and search all for it.
-void take_largest_groups(Picker& picker, std::vector<Neighbours>& groups) {
+Supply largest_supply(const std::vector<Neighbours>& groups) {
   Supply most;
   for (const Neighbours& group : groups) {
     most = {std::max(most.nodes, group.supply.nodes), std::max(most.cpus, group.supply.cpus),
             std::max(most.gres, group.supply.gres)};
   }
+  return most;
+}
+
+// For as long as no group is enough by itself, best_group() would give the largest, and search all for it.
+void take_largest_groups(Picker& picker, std::vector<Neighbours>& groups) {
+  struct Turn {
+    Count rank = 0;
+    Count cpus = 0;
+    Neighbours* group = nullptr;
+
+    bool operator<(const Turn& other) const {
+      return std::tie(other.rank, cpus, other.group) < std::tie(rank, other.cpus, group);
+    }
+  };
+  Supply most = largest_supply(groups);
   if (picker.would_suffice(most)) return;
-  std::vector<Neighbours*> order;
-  order.reserve(groups.size());
-  for (Neighbours& group : groups) order.push_back(&group);
-  std::ranges::sort(order, [](const Neighbours* one, const Neighbours* other) {
-    if (one->rank != other->rank) return one->rank < other->rank;
-    return one->supply.cpus != other->supply.cpus ? one->supply.cpus > other->supply.cpus : one < other;
-  });
-  for (Neighbours* group : order) {
-    if (picker.has_ended() || picker.would_suffice(most)) break;
-    take_within(picker, *group);
-    group->supply = {};
+  std::vector<Turn> turns(groups.size());
+  std::ranges::transform(groups, turns.begin(),
+                         [](Neighbours& group) { return Turn{group.rank, group.supply.cpus, &group}; });
+  std::make_heap(turns.begin(), turns.end());
+  for (; !turns.empty() && !picker.has_ended(); turns.pop_back()) {
+    if (picker.would_suffice(most)) most = largest_supply(groups);
+    if (picker.would_suffice(most)) break;
+    std::pop_heap(turns.begin(), turns.end());
+    take_within(picker, *turns.back().group);
+    turns.back().group->supply = {};
   }
-  std::erase_if(groups, [](const Neighbours& group) { return group.supply.nodes == 0; });
 }
 
 }  // namespace

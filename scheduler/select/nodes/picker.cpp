@@ -30,6 +30,7 @@ void Picker::aim_at_part(const Goal& part, bool spares_cpus) {
 }
 
 void Picker::remember_cuts(const Picker& failed) {
+  plain_ = {};
   for (const Pick& pick : failed.picks_) {
     if (pick.cut_to != 0) cuts_[pick.node] = pick.cut_to;
   }
@@ -60,6 +61,7 @@ void Picker::review() {
 }
 
 const Offer& Picker::narrowed_offer(NodeId node) {
+  if (is_plain(node)) return idle_offer_;
   const auto cut = cuts_.find(node);
   const bool is_idle = prospect_.sees_idle(node) && cut == cuts_.end();
   Offer& offer = is_idle ? idle_offer_ : busy_offer_;
@@ -67,6 +69,7 @@ const Offer& Picker::narrowed_offer(NodeId node) {
     const Segment& segment = prospect_.site.hardware.segment(node);
     const NodeShape& shape = prospect_.site.hardware.shapes[segment.shape];
     if (idle_model_ == segment.model && idle_memory_.holds({shape.memory, shape.memory})) return offer;
+    plain_ = {};
     idle_model_ = segment.model;
     idle_memory_ = memory_alike(prospect_.demand, shape);
   }
@@ -118,7 +121,7 @@ NodeId Picker::end_of_idle_run(const Bits& pool, NodeId first) const {
   return end < nearby || end == limit ? end : alike_until(limit);
 }
 
-NodeRun Picker::run_at(const Bits& pool, NodeId first) {
+NodeRun Picker::work_out_run(const Bits& pool, NodeId first) {
   NodeId end = first + 1;
   const auto cut = cuts_.lower_bound(first);
   if (cut != cuts_.end() && cut->first == first) {
@@ -129,6 +132,13 @@ NodeRun Picker::run_at(const Bits& pool, NodeId first) {
   if (prospect_.sees_idle(first)) {
     end = end_of_idle_run(pool, first);
     if (cut != cuts_.end()) end = std::min(end, cut->first);
+    const Segment& segment = prospect_.site.hardware.segment(first);
+    const Occupancy& occupancy = prospect_.occupancy;
+    if (found_.empty() && cuts_.empty() && segment.end == segment.model_end && !prospect_.demand.topology &&
+        prospect_.view.kind != View::Taken::idle && occupancy.asleep == 0 && !occupancy.has_preferences()) {
+      plain_ = run_of(first, segment.end);
+      plain_.first = segment.first;
+    }
   } else if (found_.empty()) {
     const Count cpus = memo_.cpus_of(first);
     return {first, end, cpus, cpus, 0, rank_of(first, 0)};
@@ -144,10 +154,11 @@ NodeRun Picker::run_of(NodeId first, NodeId end) {
 
 std::vector<NodeRun> Picker::survey(const Bits& pool) {
   std::vector<NodeRun> runs;
+  runs.reserve(64);
   for (NodeId node = pool.next(0); node < pool.size();) {
-    const NodeRun run = run_at(pool, node);
-    if (run.all_cpus > 0) runs.push_back(run);
+    const NodeRun& run = runs.emplace_back() = run_at(pool, node);
     node = pool.next(run.end);
+    if (run.all_cpus == 0) runs.pop_back();
   }
   return runs;
 }
@@ -169,29 +180,33 @@ bool Picker::take(NodeId node, Count most_cpus) { return add(node, narrowed_offe
 bool Picker::take_as(NodeId node, Count cpus) {
   Offer offer = narrowed_offer(node);
   offer.usable_cpus = std::min(offer.usable_cpus, cpus);
-  return add(node, std::move(offer), boundless);
+  return add(node, offer, boundless);
 }
 
-bool Picker::add(NodeId node, Offer offer, Count most_cpus) {
+bool Picker::add(NodeId node, const Offer& given, Count most_cpus) {
   constexpr Count most_reserved = 8192;
   const Demand& demand = prospect_.demand;
-  if (offer.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
-  const NodeShape& shape = prospect_.site.hardware.shape_of(node);
-  Count cpus = offer.usable_cpus;
-  const Count offered = offer.cpus;
+  if (given.usable_cpus == 0 || nodes_allowed_ <= 0) return false;
+  Count cpus = given.usable_cpus;
+  if (picks_.empty())
+    picks_.reserve(static_cast<std::size_t>(
+        std::clamp<Count>(std::min(nodes_allowed_, std::max(nodes_wanted_, divide_up(cpus_missing_, cpus))),
+                          1, most_reserved)));
+  Pick& pick = picks_.emplace_back(node, given);
+  Offer& offer = pick.offer;
   if (const Count share = std::min(most_cpus, share_of(node)); cpus > share && !demand.takes_whole_nodes) {
     const Count for_gres = prospect_.site.policy.gres_bounds_tasks ? offer.least_cpus : 0;
     offer.cpus = cpus = std::max({share, demand.cpus_per_node, or_else(for_gres, demand.gres_cpus_per_node)});
   }
-  if (per_job_ && !count_gres(offer, cpus)) return false;
-  const Count cut_to = offer.cpus < offered ? offer.cpus : 0;
-  if (!found_.empty()) offer.cpus = std::min(offer.cpus, offer.cores.count() * shape.cpus_per_core);
+  if (per_job_ && !count_gres(offer, cpus)) {
+    picks_.pop_back();
+    return false;
+  }
+  pick.cut_to = offer.cpus < given.cpus ? offer.cpus : 0;
+  if (!found_.empty())
+    offer.cpus =
+        std::min(offer.cpus, offer.cores.count() * prospect_.site.hardware.shape_of(node).cpus_per_core);
 
-  if (picks_.empty() && cpus > 0)
-    picks_.reserve(static_cast<std::size_t>(
-        std::clamp<Count>(std::min(nodes_allowed_, std::max(nodes_wanted_, divide_up(cpus_missing_, cpus))),
-                          1, most_reserved)));
-  picks_.push_back({node, std::move(offer), cut_to});
   cpus_missing_ -= cpus;
   cpu_budget_ -= cpus;
   --nodes_missing_;

@@ -38,7 +38,10 @@ struct Supply {
 };
 
 struct Pick {
-  NodeId node = 0;
+  Pick(NodeId of, const Offer& given)
+      : node(of), offer(given) {}  // NOLINT(modernize-pass-by-value): it is large
+
+  NodeId node;
   Offer offer;       // with `cpus` cut to the node's part of the job
   Count cut_to = 0;  // the CPUs that it was cut to; 0 if the job took all that it offered
 };
@@ -54,8 +57,14 @@ class Picker {
   Count nodes_wanted() const { return nodes_wanted_; }
   Count nodes_allowed() const { return nodes_allowed_; }
 
-  // The nodes from `first` on that are alike in `pool`; `all_cpus` is 0 when they offer nothing.
-  NodeRun run_at(const Bits& pool, NodeId first);
+  // The nodes from `first`, which is in `pool`, that are alike there; `all_cpus` is 0 when they offer
+  // nothing.
+  NodeRun run_at(const Bits& pool, NodeId first) {
+    if (!is_plain(first)) return work_out_run(pool, first);
+    return {first,       pool.common_until(prospect_.occupancy.idle, first, plain_.end),
+            plain_.cpus, plain_.all_cpus,
+            0,           plain_.rank};
+  }
   std::vector<NodeRun> survey(const Bits& pool);
   Count rank_of(NodeId node, Count near_gpus) const;
 
@@ -86,11 +95,15 @@ class Picker {
   std::vector<Pick> picks() &&;
 
  private:
+  bool is_plain(NodeId node) const {
+    return node >= plain_.first && node < plain_.end && prospect_.occupancy.idle.test(node);
+  }
   void start_counting(bool wants_fewest);
   NodeId end_of_idle_run(const Bits& pool, NodeId first) const;
+  NodeRun work_out_run(const Bits& pool, NodeId first);
   NodeRun run_of(NodeId first, NodeId end);
   const Offer& narrowed_offer(NodeId node);
-  bool add(NodeId node, Offer offer, Count most_cpus);
+  bool add(NodeId node, const Offer& given, Count most_cpus);
   bool count_gres(Offer& offer, Count& cpus);
   bool lacks_gres(Count more) const;
 
@@ -108,6 +121,7 @@ class Picker {
   std::vector<Pick> picks_;
   std::map<NodeId, Count> cuts_;
 
+  NodeRun plain_;  // those of its nodes that are idle all make `idle_offer_`, with one rank
   // What `idle_offer_` is for.
   std::optional<std::uint32_t> idle_model_;
   AmountBand idle_memory_;

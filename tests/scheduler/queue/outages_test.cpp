@@ -37,6 +37,11 @@ TEST(JobScripts, APrologLengthensAJobAndAnEpilogKeepsItsNodes) {
       ElementsAre("completed 0-105 n1", "completed 125-230 n1"));
 }
 
+TEST(JobScripts, AnEndUsesUpNoPassBeforeItsEpilogIsOver) {
+  EXPECT_THAT(Simulated(plain_nodes(1), "runs=100\nruns=100\n", {.epilog_time = 1}).fates(),
+              ElementsAre("completed 0-100 n1", "completed 101-201 n1"));
+}
+
 TEST(JobScripts, TheRecordShowsHowLongEpilogsTake) {
   const auto lag_of = [](int jobs, SimTime lag) {
     Workload workload;

@@ -102,6 +102,10 @@ TEST(Fitting, RealJobsLoseReservationsThatAreGone) {
   const FittedWorkload fitted = fit_workload(jobs, cluster, {}, {});
   EXPECT_EQ(fitted.adjustments.unreserved, 2U);
   EXPECT_EQ(fitted.workload.value().request_of(fitted.workload->jobs[0]).reservation, "here");
+
+  const Workload waiting =
+      workload_in("JobID|Submit|Start|End|State|Reservation\n1|5|Unknown|Unknown|PENDING|later\n");
+  EXPECT_EQ(fit_workload(waiting, cluster, {}, {}).adjustments.unreserved, 0U);
 }
 
 TEST(Shares, FollowDefaultAccountsAndTheTree) {
