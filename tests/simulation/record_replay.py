@@ -1,6 +1,8 @@
 """Runs a workload on real daemons, and saves what sacct says of it as a replay for test_replays.py.
 
-usage: CONFC_SLURM=TREE record_replay.py WORKLOAD RUN    (a run takes about a quarter of an hour)
+usage: CONFC_SLURM=TREE record_replay.py WORKLOAD RUN [SECONDS]    (a run takes a quarter of an hour)
+
+The first job comes SECONDS late, and so at another point of slurmctld's cycles of backfill and priorities.
 """
 
 import random
@@ -39,7 +41,31 @@ def classed_job(rng: random.Random, user: str) -> str:
     return f"-N1 -n{cpus} --mem={cpus * rng.choice([50, 100, 160])} --qos={qos}"
 
 
+def urgent_job(rng: random.Random, user: str) -> str:
+    qos = "express" if rng.random() < (0.3 if user < "d" else 0.1) else "normal"
+    cpus = rng.choice([1, 2, 3, 4, 6, 8])
+    return f"-N1 -n{cpus} --mem={cpus * rng.choice([60, 120])} --qos={qos}"
+
+
+def wide_job(rng: random.Random, _user: str) -> str:
+    return rng.choices(["-N1 -n2", "-N1 -n4", "-N2 -n8", "-N1 -n8", "-N3 -n24"], [35, 30, 15, 15, 5])[0]
+
+
 RECIPES = {
+    "express": Recipe(
+        {"SelectTypeParameters": "CR_Core_Memory", "PriorityWeightFairshare": "6000",
+         "PriorityWeightAge": "3000", "PriorityWeightQOS": "5000", "PriorityMaxAge": "8",
+         "PriorityDecayHalfLife": "6", "SchedulerParameters": "bf_interval=20,bf_resolution=20"},
+        "", ["add qos express Priority=10 UsageFactor=3 MaxJobsPU=1",
+             "modify qos normal set MaxTRESPerUser=cpu=14", "modify account arts set GrpJobs=3",
+             "modify account physics,chem,arts set QOS=normal,express DefaultQOS=normal"],
+        urgent_job, 230),
+    "wide": Recipe(
+        {"SelectTypeParameters": "CR_Core", "PriorityFlags": "DEPTH_OBLIVIOUS",
+         "PriorityWeightFairshare": "8000", "PriorityWeightAge": "6000", "PriorityWeightJobSize": "1500",
+         "PriorityMaxAge": "10", "PriorityDecayHalfLife": "4",
+         "SchedulerParameters": "bf_interval=10,bf_resolution=30"},
+        "", ["modify user ann set MaxJobs=4"], wide_job, 170),
     "limits": Recipe(
         {"SelectTypeParameters": "CR_Core", "PriorityWeightFairshare": "5000", "PriorityWeightAge": "4000",
          "PriorityWeightJobSize": "3000", "PriorityMaxAge": "6", "PriorityDecayHalfLife": "5",
@@ -96,12 +122,12 @@ def prepare(fleet: SlurmFleet, recipe: Recipe) -> None:
     fleet.start(conf_of(recipe), NODES)
 
 
-def record(name: str, run: str) -> None:
+def record(name: str, run: str, delay: str = "0") -> None:
     folder = Path(__file__).parent / "replays" / name
     folder.mkdir(exist_ok=True)
     with SlurmFleet(f"ctl,{NODES}", TREE) as fleet:
         prepare(fleet, RECIPES[name])
-        began = time.monotonic()
+        began = time.monotonic() + int(delay)
         for second, command in submissions(name):
             time.sleep(max(began + second - time.monotonic(), 0))
             fleet.slurm(command)

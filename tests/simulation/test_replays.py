@@ -1,4 +1,4 @@
-"""Holds simulations against real daemons. Each folder of replays/ has one workload, which they ran twice.
+"""Holds simulations against real daemons. Each folder of replays/ has several runs of one workload.
 
 The error is that in each user's mean wait, weighted by their jobs, as a share of the real mean wait.
 """
@@ -9,7 +9,9 @@ import os
 import subprocess
 import unittest
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
+from statistics import mean
 
 HERE = Path(__file__).resolve().parent
 CONFC = os.environ.get("CONFC", str(HERE.parents[1] / "build" / "confc"))
@@ -41,9 +43,10 @@ class ReplayTest(unittest.TestCase):
         folders = sorted((HERE / "replays").iterdir())
         self.assertGreaterEqual(len(folders), 3)
         for folder in folders:
-            runs = [folder / "run1.sacct", folder / "run2.sacct"]
-            ours = sum(error(real_waits(run), simulated_waits(run)) for run in runs) / 2
-            print(f"{folder.name}: {ours:.1%}; the real runs differ by {error(*map(real_waits, runs)):.1%}")
+            runs = sorted(folder.glob("run*.sacct"))
+            ours = mean(error(real_waits(run), simulated_waits(run)) for run in runs)
+            theirs = ", ".join(f"{error(*pair):.1%}" for pair in combinations(map(real_waits, runs), 2))
+            print(f"{folder.name}: {ours:.1%}; the real runs differ by {theirs}")
             with self.subTest(folder.name):
                 self.assertLessEqual(ours, MOST_ERROR)
 
