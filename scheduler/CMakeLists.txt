@@ -5,7 +5,7 @@ confc_expose(confc_scheduler scheduler)
 target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live
                       PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # At -O2, GCC leaves the loops over sets of nodes without vector instructions.
-target_compile_options(confc_scheduler PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+target_compile_options(confc_scheduler PRIVATE $<$<CONFIG:Release>:-O3>)
 # Every x86 processor since 2008 counts bits and rounds in one instruction, but compilers do not assume so.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   target_compile_options(confc_scheduler PRIVATE -msse4.2 -mpopcnt)
