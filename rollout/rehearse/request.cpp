@@ -10,6 +10,8 @@
 
 #include "compiler/source/file_system.h"
 #include "compiler/source/text.h"
+#include "embedded/roots_sh.h"
+#include "embedded/side_sh.h"
 #include "embedded/stage_sh.h"
 #include "remote/hosts/protocol.h"
 #include "rollout/observe/query.h"
@@ -233,10 +235,12 @@ Op rehearsal_op(const RehearsalRequest& request, const Staging& staging) {
   text += versions.before ? side_function("old", facts, *versions.before, versions.old_uses,
                                           calls_for_old_files(facts), staging)
                           : "state_old=$state_new\n";
-  return {.verb = Verb::interpret,
-          .words = {remote::without_comments(embedded::stage_sh)},
-          .bytes = std::make_shared<const std::string>(std::move(text)),
-          .may_fail = true};
+  return {
+      .verb = Verb::interpret,
+      .words = {remote::without_comments(embedded::roots_sh) + remote::without_comments(embedded::side_sh) +
+                remote::without_comments(embedded::stage_sh)},
+      .bytes = std::make_shared<const std::string>(std::move(text)),
+      .may_fail = true};
 }
 
 }  // namespace confc::rollout

@@ -45,10 +45,11 @@ std::optional<Breach> foreign_node_breach(const Demand& demand) {
 
 // With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
 void queue_where_nodes_lie_outside(AdmittedJob& job) {
-  const auto may_start = [](const PartitionCandidate& candidate) {
-    return candidate.barred == PendingReason::none || candidate.barred == PendingReason::partition_down;
+  const auto has_nodes = [](const PartitionCandidate& candidate) {
+    return candidate.barred == PendingReason::none || candidate.barred == PendingReason::partition_down ||
+           candidate.barred == PendingReason::partition_time_limit;
   };
-  if (std::ranges::none_of(job.candidates, may_start)) return;
+  if (std::ranges::none_of(job.candidates, has_nodes)) return;
   for (PartitionCandidate& candidate : job.candidates) {
     if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
       candidate.barred = PendingReason::none;

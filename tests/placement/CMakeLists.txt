@@ -12,3 +12,6 @@ foreach(tree IN LISTS CONFC_SLURM_TREES)
   set(families ${next})
   set(next ${last})
 endforeach()
+
+add_test(NAME placement.scenarios COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_scenarios.py")
+set_tests_properties(placement.scenarios PROPERTIES LABELS unit ENVIRONMENT "CONFC=$<TARGET_FILE:confc>")

@@ -93,7 +93,7 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
         {.node = picks[at].node, .cpus = static_cast<std::uint32_t>(cpus), .cores = std::move(*cores)});
   }
   if (!pick_devices(prospect, picks, *portions, allocation.nodes)) return std::nullopt;
-  for (std::size_t at = 0; at < picks.size() && demand.rules->counts_memory; ++at) {
+  for (std::size_t at = 0; at < allocation.nodes.size() && demand.rules->counts_memory; ++at) {
     NodeShare& share = allocation.nodes[at];
     share.memory = memory_of(prospect, share, picks[at].offer);
     if (bounded(share.memory) > prospect.free_memory(share.node)) return std::nullopt;

@@ -27,6 +27,12 @@ TEST(SeveralPartitions, OneThatLacksANamedNodeKeepsItFromTheNext) {
             "Requested nodes not in this partition");
 }
 
+TEST(SeveralPartitions, OneThatLacksANamedNodeClearsTheTimeLimitOfAnother) {
+  Desk desk(three_partitions + "PartitionName=short Nodes=b[1-2] MaxTime=10\n");
+  EXPECT_EQ(desk.submit("-p short,a -w b1 -t 20"), "None");
+  EXPECT_EQ(desk.submit("-p a,short -w b1 -t 20"), "None");
+}
+
 TEST(SeveralPartitions, OneThatIsDownAndLastGivesTheReasonOnceNoPassReachesTheJob) {
   Desk desk("PriorityType=priority/multifactor\n" + three_partitions);
   desk.submit("-N2 --exclusive");

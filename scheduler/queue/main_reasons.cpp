@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <vector>
+
+#include "scheduler/accounting/charge.h"
+#include "scheduler/admission/demand.h"
+#include "scheduler/queue/main_scheduler.h"
+
+// MainScheduler: which reason squeue shows for a job that waits.
+namespace confc::scheduling {
+namespace {
+
+// A pass that tries the job in a partition that shuts out its account, or lacks a node of -w, sets no reason.
+bool gets_no_reason(const PartitionCandidate& job) {
+  return job.demand->names_foreign_node() ||
+         (job.charge && job.charge->forbidden &&
+          job.charge->forbidden->reason == PendingReason::partition_config);
+}
+
+}  // namespace
+
+WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
+  JobRecord& record = jobs_[entry.job];
+  if (gets_no_reason(*entry.candidate) && (cause.reason == PendingReason::partition_config ||
+                                           cause.reason == PendingReason::required_node_unavailable)) {
+    // It does clear that of a limit.
+    if (record.reason == PendingReason::accounting_policy) record.reason = PendingReason::none;
+    return cause;
+  }
+  // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
+  if (record.reason != PendingReason::required_node_unavailable ||
+      !scheduler_.names_node_outside(*entry.candidate, left.nodes()) || has_reason_from_earlier(entry))
+    life_.note_cause(entry.job, cause);
+  return cause;
+}
+
+// Whether a pass gives a job with -w a new reason in another of its partitions before it comes to this one.
+bool MainScheduler::has_reason_from_earlier(const QueueEntry& entry) const {
+  if (jobs_[entry.job].admitted->candidates.size() == 1) return false;
+  std::vector<QueueEntry> entries;
+  queue_.entries_of(entry.job, entries);
+  return std::ranges::any_of(entries, [&](const QueueEntry& other) {
+    if (!(other < entry) || claims_.shuts_out(other) || gets_no_reason(*other.candidate)) return false;
+    const Unclaimed& left = claims_.left_for(other);
+    return !scheduler_.names_node_outside(*other.candidate, left.nodes());
+  });
+}
+
+// Slurm counts the partition's unclaimed nodes before it looks at anything else.
+WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
+                                              const Unclaimed& left) const {
+  if (scheduler_.names_node_outside(job, scheduler_.usable_nodes())) return cause;
+  const bool has_too_few =
+      !left.nodes().has_in_common(scheduler_.partition_nodes(job.partition), job.least_nodes);
+  return has_too_few ? WaitCause{PendingReason::nodes_unavailable} : cause;
+}
+
+// What a pass would find, without starting or preempting a job.
+WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
+  if (const WaitCause cause = early_cause(entry, left)) return cause;
+  const PartitionCandidate& job = *entry.candidate;
+  const WaitCause cause = cause_after_selection(scheduler_, job, select_among(job, left));
+  return cause ? after_counting_nodes(job, cause, left) : cause;
+}
+
+void MainScheduler::refresh_reasons() {
+  if (scheduler_.policy().is_empty()) return;
+  queue_.begin_walk();
+  refresh_rest_of_walk(no_index);
+}
+
+void MainScheduler::refresh_rest_of_walk(JobIndex but) {
+  while (const QueueEntry* entry = queue_.next()) {
+    const JobRecord& record = jobs_[entry->job];
+    if (claims_.shuts_out(*entry)) {
+      queue_.skip_line(entry->candidate->line);
+      continue;
+    }
+    const bool has_claim = holds_back_queue(record.reason) && record.admitted->candidates.size() == 1;
+    if (entry->job == but || has_claim || record.is_component) continue;
+    const Unclaimed& left = claims_.left_for(*entry);
+    if (const WaitCause cause = probe(*entry, left)) wait_for(*entry, cause, left);
+  }
+}
+
+// A pass does not visit the jobs of a closed partition. Slurm gives them Priority, unless they have a reason
+// of their own such as Licenses; of a job's partitions, the last has the last word.
+PendingReason MainScheduler::reason_of(JobIndex job) const {
+  const PendingReason reason = jobs_[job].reason;
+  const PendingReason bar = jobs_[job].admitted->candidates.back().barred;
+  const bool has_bar = bar != PendingReason::none && bar != PendingReason::bad_constraints;
+  const bool yields = reason == PendingReason::none || holds_back_queue(reason);
+  if (!yields && !has_bar) return reason;
+  std::vector<QueueEntry> entries;
+  queue_.entries_of(job, entries);
+  const auto is_shut_out = [&](const QueueEntry& entry) { return claims_.shuts_out(entry); };
+  // With -p a,b each pass begins by giving it the limit that it breaks in b.
+  if (has_bar && std::ranges::all_of(entries, is_shut_out)) return bar;
+  while (entries.size() > 1 && !is_shut_out(entries.back()) && gets_no_reason(*entries.back().candidate))
+    entries.pop_back();
+  return yields && is_shut_out(entries.back()) ? PendingReason::priority : reason;
+}
+
+void MainScheduler::review_reasons(Ledger& ledger) {
+  const auto give = [&](JobIndex job, const WaitCause& cause) {
+    jobs_[job].reason = cause.reason;
+    jobs_[job].limit = cause.limit;
+    ledger.set_reason(job, reason_text(cause, *jobs_[job].admitted));
+  };
+  for (JobIndex job = 0; job < jobs_.size(); ++job) {
+    if (!queue_.contains(job)) continue;
+    const JobRecord& record = jobs_[job];
+    give(job, record.limit ? WaitCause{record.reason, record.limit} : WaitCause{PendingReason::priority});
+  }
+  is_settled_ = false;
+  claims_.clear();
+  queue_.begin_walk();
+  while (const QueueEntry* entry = queue_.next()) {
+    const WaitCause cause = probe(*entry, claims_.left());
+    if (!cause) continue;
+    give(entry->job, cause);
+    if (const auto claim = claim_of(scheduler_, settings_, *entry, cause)) take_claim(*claim);
+  }
+}
+
+}  // namespace confc::scheduling
