@@ -42,6 +42,7 @@ const TresCounts& LimitChecks::counts_on_idle(const PartitionCandidate& job) con
     const auto found = find_allocation(policy_.site, occupancy_, demand, *demand.eligible, Moment::when_idle);
     policy_.tres.count_request(demand, found ? std::ssize(found->nodes) : demand.goal.min_nodes,
                                known.on_idle);
+    if (found) known.cpus_on_idle = bounded(found->cpus());
     // With --exclusive it would get the GRES of those nodes too.
     if (found && demand.takes_whole_nodes) {
       policy_.tres.count_allocation(*found, scratch_);
@@ -51,6 +52,15 @@ const TresCounts& LimitChecks::counts_on_idle(const PartitionCandidate& job) con
     }
   }
   return known.on_idle;
+}
+
+const TresCounts& LimitChecks::counts_with(const PartitionCandidate& job, Count cpus) const {
+  scratch_ = counts_on_idle(job);
+  if (job.demand->memory.per_cpu && scratch_[cpu_tres] > 0)
+    scratch_[memory_tres] = times(scratch_[memory_tres] / scratch_[cpu_tres], cpus);
+  scratch_[cpu_tres] = cpus;
+  scratch_[billing_tres] = policy_.tres.billing(scratch_, job.partition);
+  return scratch_;
 }
 
 JobAmounts LimitChecks::amounts_of(const PartitionCandidate& job, const TresCounts& tres) const {
@@ -109,6 +119,11 @@ BrokenLimit LimitChecks::after_selection(const PartitionCandidate& job, const Al
   return first_broken(job.charge->after_selection, amounts);
 }
 
+BrokenLimit LimitChecks::with_cpus(const PartitionCandidate& job, Count cpus) const {
+  if (!job.charge || job.charge->after_selection.empty()) return {};
+  return first_broken(job.charge->after_selection, amounts_of(job, counts_with(job, cpus)));
+}
+
 BrokenLimit LimitChecks::on_any_nodes(const PartitionCandidate& job) const {
   if (!job.charge || job.charge->after_selection.empty()) return {};
   const JobAmounts amounts = amounts_of(job, requested(job));
@@ -138,7 +153,9 @@ BrokenLimit LimitChecks::by_name(const PartitionCandidate& job, std::string_view
   for (const auto* limits : {&job.charge->before_selection, &job.charge->after_selection}) {
     for (const LimitInForce& limit : *limits) {
       if (limit.reason() != reason) continue;
-      const LimitReading reading = limit.read(amounts_of(job, counts_on_idle(job)));
+      LimitReading reading = limit.read(amounts_of(job, counts_on_idle(job)));
+      if (const Count cpus = estimate(job).cpus_on_idle; !reading.is_broken && cpus > 0)
+        reading = limit.read(amounts_of(job, counts_with(job, cpus)));
       if (reading.is_broken) return {&limit, reading};
     }
   }

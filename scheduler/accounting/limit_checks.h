@@ -30,6 +30,8 @@ class LimitChecks {
   // Without an allocation, the job is taken to get the CPUs that it asks for, on the nodes of an idle
   // cluster.
   BrokenLimit after_selection(const PartitionCandidate& job, const Allocation* allocation) const;
+  // The same without an allocation, for a job that is known to get so many CPUs.
+  BrokenLimit with_cpus(const PartitionCandidate& job, Count cpus) const;
   // One that after_selection() finds broken whatever nodes the job gets, without the cost of selecting them.
   BrokenLimit on_any_nodes(const PartitionCandidate& job) const;
   // One that the job breaks even with nothing else running.
@@ -47,11 +49,13 @@ class LimitChecks {
  private:
   struct TresEstimate {
     TresCounts requested;
-    TresCounts on_idle;  // empty until it is needed
+    TresCounts on_idle;      // empty until it is needed
+    Count cpus_on_idle = 0;  // that it really gets there
   };
 
   TresEstimate& estimate(const PartitionCandidate& job) const;
   const TresCounts& counts_on_idle(const PartitionCandidate& job) const;
+  const TresCounts& counts_with(const PartitionCandidate& job, Count cpus) const;
   JobAmounts amounts_of(const PartitionCandidate& job, const TresCounts& tres) const;
   void count_submitted(const AdmittedJob& job, const PartitionCandidate* but, Count tasks);
 

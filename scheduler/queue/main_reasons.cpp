@@ -58,7 +58,7 @@ WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, con
 WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
   if (const WaitCause cause = early_cause(entry, left)) return cause;
   const PartitionCandidate& job = *entry.candidate;
-  const WaitCause cause = cause_after_selection(scheduler_, job, select_among(job, left));
+  const WaitCause cause = late_cause(entry, select_among(job, left));
   return cause ? after_counting_nodes(job, cause, left) : cause;
 }
 

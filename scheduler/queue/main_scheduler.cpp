@@ -27,9 +27,9 @@ bool MainScheduler::run(std::size_t depth) {
   claims_.clear();
   held_for_nodes_.clear();
   queue_.begin_walk();
-  const std::uint64_t starts = starts_;
+  const std::uint64_t changes = changes_;
   const bool is_whole = walk(depth);
-  is_settled_ = is_whole && (starts == starts_ || (claims_still_stand() && holds_still_stand()));
+  is_settled_ = is_whole && (changes == changes_ || (claims_still_stand() && holds_still_stand()));
   return is_whole;
 }
 
@@ -91,7 +91,7 @@ bool MainScheduler::claims_still_stand() const {
     if (claim.reason != PendingReason::resources) return true;
     // A heterogeneous job is tried anew, as the limits may now hold another of its components.
     return limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) == PendingReason::none &&
-           !scheduler_.checks().after_selection(*entry.candidate, nullptr) &&
+           !late_cause(entry, tl::unexpected(claim.reason)).limit &&
            !(jobs_[entry.job].is_component && entry.candidate->charge);
   });
 }
@@ -107,7 +107,7 @@ bool MainScheduler::holds_still_stand() {
 
 void MainScheduler::run_for(JobIndex job) {
   if (!queue_.contains(job)) return;
-  const std::uint64_t starts = starts_;
+  const std::uint64_t changes = changes_;
   // Its own claims count for others only if it starts in none of its partitions.
   std::vector<NodeClaim> own;
   queue_.entries_of(job, entries_);
@@ -123,7 +123,7 @@ void MainScheduler::run_for(JobIndex job) {
   }
   if (own.empty() || !queue_.contains(job)) {
     is_settled_ =
-        starts == starts_ || !limits_.delays_jobs() || (claims_still_stand() && holds_still_stand());
+        changes == changes_ || !limits_.delays_jobs() || (claims_still_stand() && holds_still_stand());
     return;
   }
   // The jobs behind the new claim keep the reasons that they have at this moment.
@@ -135,7 +135,7 @@ void MainScheduler::run_for(JobIndex job) {
   queue_.begin_walk_at(own.front().entry);
   for (const std::uint32_t line : claims_.left().closed_lines()) queue_.skip_line(line);
   walk(whole_queue);
-  is_settled_ = starts == starts_ || (claims_still_stand() && holds_still_stand());
+  is_settled_ = changes == changes_ || (claims_still_stand() && holds_still_stand());
 }
 
 // Starts the job, or as many tasks of an array's record as fit. There is no cause when none is left to wait.
@@ -153,12 +153,17 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
       return wait_for(entry, after_counting_nodes(job, {record.reason, record.limit}, left), left);
 
     Selection selection = find_room(entry, left);
-    if (const WaitCause cause = cause_after_selection(scheduler_, job, selection)) {
-      if (cause.limit && !checks.on_any_nodes(job)) held_for_nodes_.try_emplace(&job, entry);
+    if (const WaitCause cause = late_cause(entry, selection)) {
+      if (cause.limit && !checks.on_any_nodes(job)) {
+        held_for_nodes_.try_emplace(&job, entry);
+        if (selection && refused_cpus_.insert_or_assign(entry.job, bounded(selection->cpus())).second)
+          ++changes_;
+      }
       return wait_for(entry, after_counting_nodes(job, cause, left), left);
     }
+    refused_cpus_.erase(entry.job);
     life_.start(entry.job, job, std::move(*selection));
-    ++starts_;
+    ++changes_;
   }
   return {};
 }
@@ -177,7 +182,7 @@ WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaim
   }
   for (std::size_t at = 0; at < components.size(); ++at)
     life_.start(components[at], *(*starts)[at].candidate, std::move((*starts)[at].allocation));
-  ++starts_;
+  ++changes_;
   return {};
 }
 
@@ -190,6 +195,13 @@ WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& l
       cause.reason == PendingReason::reservation || cause.reason == PendingReason::usage_threshold ||
       (cause.limit && cause.limit->limit->order.before_selection != 0 && record.reason == cause.reason);
   return !cause || is_passed_over ? cause : after_counting_nodes(*entry.candidate, cause, left);
+}
+
+WaitCause MainScheduler::late_cause(const QueueEntry& entry, const Selection& selection) const {
+  const auto refused = selection ? refused_cpus_.end() : refused_cpus_.find(entry.job);
+  if (refused == refused_cpus_.end()) return cause_after_selection(scheduler_, *entry.candidate, selection);
+  const BrokenLimit broken = scheduler_.checks().with_cpus(*entry.candidate, refused->second);
+  return {broken ? PendingReason::accounting_policy : selection.error(), broken.limit};
 }
 
 Selection MainScheduler::find_room(const QueueEntry& entry, const Unclaimed& left) {

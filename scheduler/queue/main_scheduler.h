@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "scheduler/queue/claims.h"
@@ -37,6 +38,9 @@ class MainScheduler {
   // For backfill, during its walk of the queue. The first two note the limit that holds the job.
   bool is_held_early(const QueueEntry& entry);
   bool is_held_on_any_nodes(JobIndex job, const PartitionCandidate& candidate);
+  void forget_selections() {
+    if (!refused_cpus_.empty()) refused_cpus_.clear();
+  }
   // Where a limit holds the job, this gives the nodes that it would get, and preempts nobody.
   Selection make_room(const QueueEntry& entry, const Bits& nodes, PendingReason reason);
   const Bits& unclaimed_nodes(const QueueEntry& entry) const { return claims_.left_for(entry).nodes(); }
@@ -60,6 +64,7 @@ class MainScheduler {
   bool has_reason_from_earlier(const QueueEntry& entry) const;
   WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
   WaitCause probe(const QueueEntry& entry, const Unclaimed& left);
+  WaitCause late_cause(const QueueEntry& entry, const Selection& selection) const;
   Selection find_room(const QueueEntry& entry, const Unclaimed& left);
   Selection select_among(const PartitionCandidate& job, const Unclaimed& left);
   void skip_those_held_alike(const LimitInForce* limit);
@@ -83,8 +88,11 @@ class MainScheduler {
   // One of each kind of job that a limit holds only for the nodes that it would get, as MaxTRESPerNode does.
   // Another job's start can change those.
   std::map<const PartitionCandidate*, QueueEntry> held_for_nodes_;
+  // The CPUs of a job's last selection, which a limit refused. Until backfill has tried the job, Slurm counts
+  // these when it finds no nodes, so a job with --exclusive goes on keeping none from others.
+  std::unordered_map<JobIndex, Count> refused_cpus_;
   bool is_settled_ = false;
-  std::uint64_t starts_ = 0;
+  std::uint64_t changes_ = 0;        // after which a claim may no longer stand
   std::vector<QueueEntry> entries_;  // these two are kept only for their memory
   Bits narrowed_;
 };

@@ -49,6 +49,7 @@ bool Backfill::run(SimTime now) {
   open_islands_ = static_cast<std::size_t>(std::ranges::count_if(
       running_jobs_.islands(), [](const Island& island) { return island.open_nodes > 0; }));
   quotas_.begin();
+  main_.forget_selections();
   queue_.begin_walk();
   const bool preempts = running_jobs_.preemption().any();
   while ((open_islands_ > 0 || preempts) && !quotas_.is_used_up()) {

@@ -30,7 +30,7 @@ TEST(SeveralPartitions, OneThatLacksANamedNodeKeepsItFromTheNext) {
 TEST(SeveralPartitions, OneThatLacksANamedNodeClearsTheTimeLimitOfAnother) {
   Desk desk(three_partitions + "PartitionName=short Nodes=b[1-2] MaxTime=10\n");
   EXPECT_EQ(desk.submit("-p short,a -w b1 -t 20"), "None");
-  EXPECT_EQ(desk.submit("-p a,short -w b1 -t 20"), "None");
+  EXPECT_EQ(desk.submit("-p a,short -w b1 -t 20"), "PartitionTimeLimit");
 }
 
 TEST(SeveralPartitions, OneThatIsDownAndLastGivesTheReasonOnceNoPassReachesTheJob) {
@@ -67,6 +67,15 @@ TEST(NamedNodes, AreKeptForAJobThatALimitHoldsAfterSelection) {
   EXPECT_THAT(Campus{.high = "MaxTRESPerJob=cpu=2"}.place(
                   {"--uid=ann --qos=high -n4 -w n1", "--uid=ann -w n1", "--uid=ann"}),
               ElementsAre("QOSMaxCpuPerJobLimit", "ReqNodeNotAvail", "n2"));
+}
+
+TEST(WholeNodes, ALimitThatRefusedThemStillHoldsTheJobWhenNoneIsFree) {
+  const Campus campus{.high = "MaxTRESPerJob=cpu=2"};
+  const std::string small = "--uid=ann -p gpu";
+  const std::string whole = "--uid=ann --qos=high --exclusive -p gpu";
+  EXPECT_THAT(campus.place({whole, small, small}), ElementsAre("QOSMaxCpuPerJobLimit", "g1", "g1"));
+  EXPECT_THAT(campus.place({small, whole + ",cpu", small}), ElementsAre("g1", "QOSMaxCpuPerJobLimit", "g1"));
+  EXPECT_THAT(campus.place({small, whole, small}), ElementsAre("g1", "Resources", "Priority"));
 }
 
 TEST(SeveralLimits, WhyBeginsWithTheOneThatTheReasonNames) {
