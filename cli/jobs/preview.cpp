@@ -23,8 +23,9 @@ std::vector<GivenJob> read_batch(const JobList& list, std::size_t first, Release
   return jobs;
 }
 
-bool lacks_its_time(const JobRequest& request, const Placement& placement) {
-  return placement.state == PlacementState::pending || placement.time_limit < request.time_limit.value_or(0);
+PlacedAs placed_as(const JobRequest& request, const Placement& placement) {
+  return {placement.state == PlacementState::pending || placement.time_limit < request.time_limit.value_or(0),
+          placement.allocation.nodes.size() > 1};
 }
 
 }  // namespace
@@ -75,8 +76,9 @@ void Preview::submit(const GivenJob& given) {
     job.name = request.name;
     if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
-    job.doubts = &doubts_.of(*given.submission,
-                             request.time_min && lacks_its_time(request, placer_.placements(number).back()));
+    const bool fate_matters = request.time_min || request.leader().tasks_per_gpu;
+    job.doubts = &doubts_.of(
+        *given.submission, fate_matters ? placed_as(request, placer_.placements(number).back()) : PlacedAs());
   } else {
     job.refusal = std::make_unique<const Error>(given.submission.error());
     placer_.skip();

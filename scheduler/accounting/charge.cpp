@@ -84,6 +84,16 @@ std::optional<LimitInForce> lowest_node_limit(const std::vector<LimitInForce>& l
   return lowest;
 }
 
+void share_time_cut(std::vector<LimitInForce>& limits) {
+  std::optional<Count> first;
+  for (LimitInForce& limit : limits) {
+    const Attribute attribute = limit.limit->attribute;
+    if (limit.is_of_qos() || (attribute != Attribute::grp_wall && attribute != Attribute::max_wall)) continue;
+    if (!first) first = limit.value;
+    limit.cuts_time_to = first;
+  }
+}
+
 bool binds(const JobCharge& charge, LimitScope scope) {
   if (!charge.stands_in) return true;
   if (scope == LimitScope::qos_per_account) return !charge.account.empty();
@@ -150,6 +160,7 @@ void bind_limits(const SiteRules& site, const AccountRules& rules, UsageBook& us
   std::ranges::copy_if(all, std::back_inserter(kept),
                        [&](const PlacedLimit& placed) { return !is_overridden(all, placed); });
   charge.before_selection = in_order(kept, &LimitOrder::before_selection);
+  share_time_cut(charge.before_selection);
   charge.after_selection = in_order(kept, &LimitOrder::after_selection);
   charge.node_cap = lowest_node_limit(charge.after_selection);
   std::erase_if(

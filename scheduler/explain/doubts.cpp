@@ -85,21 +85,20 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (asked.threads_per_core == 1U && ties_gpus_to_tasks && asked.cpus_per_task > 1U && strands_tasks_)
     add_doubt(doubts,
               "with one thread a core, --gpus-per-task and -c, Slurm may leave it waiting on an idle node");
-  if (asked.tasks_per_gpu && asked.enforce_binding && asked.max_nodes != 1U &&
-      cluster_.release() < Release::v23_02)
-    add_doubt(doubts, "with --ntasks-per-gpu and enforce-binding, Slurm may share out the CPUs otherwise");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
 }
 
-const Doubts& DoubtFinder::of(const Submission& submission, bool lacks_its_time) {
+const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
   Doubts doubts;
   const JobRequest& request = submission.request;
-  if (lacks_its_time && cluster_.plugins.scheduler == SchedulerPlugin::backfill && request.time_min &&
+  if (placed.lacks_its_time && cluster_.plugins.scheduler == SchedulerPlugin::backfill && request.time_min &&
       *request.time_min < request.time_limit.value_or(unlimited)) {
     doubts.push_back(fmt::format("backfill may start it with less time, down to --time-min={}",
                                  format_minutes(*request.time_min)));
   }
+  if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
+    add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
   for (const Resources& component : request.components) add_for_component(component, doubts);
   if (doubts.empty()) return of_every_job_;

@@ -11,6 +11,11 @@ namespace confc {
 
 using Doubts = std::vector<std::string>;
 
+struct PlacedAs {
+  bool lacks_its_time = false;  // it waits, or runs with less than its --time
+  bool spans_nodes = false;
+};
+
 // Finds what could make Slurm's answer for a job differ from ours: the job's own options that are not
 // modelled, and those of the cluster's settings that bear on this job.
 class DoubtFinder {
@@ -18,8 +23,7 @@ class DoubtFinder {
   explicit DoubtFinder(const Cluster& cluster);
 
   // Each is a sentence without a capital or a full stop. The list lives as long as the finder.
-  // `lacks_its_time` is for a job that waits, or that runs with less than its --time.
-  const Doubts& of(const Submission& submission, bool lacks_its_time = false);
+  const Doubts& of(const Submission& submission, PlacedAs placed = {});
 
  private:
   void add_for_component(const Resources& asked, Doubts& doubts) const;

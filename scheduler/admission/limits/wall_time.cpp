@@ -16,7 +16,7 @@ Count minutes_under(const LimitInForce& limit, const JobAmounts& job) {
   JobAmounts cut = job;
   if (job.time.source != JobTime::Source::asked) {
     const std::uint64_t own = job.time.source == JobTime::Source::limit ? job.time.minutes : unlimited;
-    cut.time = {std::min(own, static_cast<std::uint64_t>(limit.value))};
+    cut.time = {std::min(own, static_cast<std::uint64_t>(limit.cuts_time_to.value_or(limit.value)))};
   }
   return cut.minutes();
 }

@@ -241,7 +241,9 @@ class Narrowing {
       shed(false, needed);
       shed(true, needed);
     }
-    if (is_bound || (policy_.gres_bounds_tasks && need.stated_cpus_each() != 0)) {
+    // --ntasks-per-gpu sets DefCpuPerGPU aside here.
+    const Count stated = need.tasks_each != 0 ? need.cpus_each : need.stated_cpus_each();
+    if (is_bound || (policy_.gres_bounds_tasks && stated != 0)) {
       least_cores = std::min(or_else(least_cores, boundless), needed);
     }
     return true;

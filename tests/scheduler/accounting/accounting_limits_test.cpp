@@ -164,6 +164,12 @@ TEST(AccountingLimits, ARejectionKeepsTheNumbersOfItsMoment) {
             "account science has MaxTRESPerJob=cpu=1 (accounts.cfg:6), and this job needs 2 CPUs");
 }
 
+TEST(AccountingLimits, OnlyTheFirstCutsATimeThatALimitGave) {
+  EXPECT_THAT((Campus{.enforce = "safe", .science = "MaxWall=500:GrpWall=100"}.place({"--uid=ann"})),
+              ElementsAre("AssocGrpWallLimit"));
+  EXPECT_THAT((Campus{.enforce = "safe", .science = "GrpWall=100"}.place({"--uid=ann"})), ElementsAre("n1"));
+}
+
 TEST(AccountingLimits, FreeUpAsTimePasses) {
   const auto starts = [](const Campus& campus, std::string_view jobs) {
     return Simulated(campus.files(), jobs).starts();

@@ -25,11 +25,11 @@ TEST(Doubts, OnlySomeReleasesMayStrandTasksWithAGpuAndOneThreadACore) {
   EXPECT_THAT(doubts_in(Release::v26_05), IsEmpty());
 }
 
-TEST(Doubts, OnlyOldReleasesMayShareOutBoundTasksOtherwise) {
+TEST(Doubts, OnlyOldReleasesMayShareOutTheTasksOfGpusOtherwise) {
   const auto doubts_in = [](Release release) {
     const Desk desk(threaded_node, release);
     return DoubtFinder(desk.cluster)
-        .of(parse_sbatch("--gpus=5 --ntasks-per-gpu=3 --gres-flags=enforce-binding", release).value());
+        .of(parse_sbatch("--gpus=5 --ntasks-per-gpu=3", release).value(), {.spans_nodes = true});
   };
   EXPECT_THAT(doubts_in(Release::v22_05), ElementsAre(HasSubstr("share out the CPUs")));
   EXPECT_THAT(doubts_in(Release::v24_11), IsEmpty());
@@ -40,7 +40,7 @@ TEST(Doubts, BackfillMayShortenAJobThatWaits) {
   DoubtFinder doubts(desk.cluster);
   const Submission job = parse_sbatch("-t 300 --time-min=30", newest_release).value();
   EXPECT_THAT(doubts.of(job), IsEmpty());
-  EXPECT_THAT(doubts.of(job, true), ElementsAre(HasSubstr("down to --time-min=30:00")));
+  EXPECT_THAT(doubts.of(job, {.lacks_its_time = true}), ElementsAre(HasSubstr("down to --time-min=30:00")));
 }
 
 }  // namespace
