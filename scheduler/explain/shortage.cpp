@@ -161,7 +161,7 @@ class ShortageReport {
       return fmt::format("-w requires {}", fold(*goal.required - left_));
     if (left_.count() < goal.min_nodes) return short_of(counted(goal.min_nodes, "node"), left_.count());
     const std::string within =
-        goal.max_nodes < left_.count() ? " on at most " + counted(goal.max_nodes, "node") : "";
+        most_nodes() < left_.count() ? " on at most " + counted(most_nodes(), "node") : "";
     const Count cpus = best_sum([&](NodeId node) { return cpus_offered(prospect_, node); });
     if (cpus < goal.cpus) return short_of(counted(goal.cpus, "CPU") + within, cpus);
     for (const GresNeed& need : demand_.gres) {
@@ -173,12 +173,19 @@ class ShortageReport {
                        last_obstacle());
   }
 
+  // Each needs a task.
+  Count most_nodes() const {
+    const Goal& goal = demand_.goal;
+    if (demand_.tasks == 0 || demand_.tasks_per_node != 0) return goal.max_nodes;
+    return std::min(goal.max_nodes, std::max(demand_.tasks, goal.min_nodes));
+  }
+
   // Over as many of the best nodes as the job may have.
   Count best_sum(const NodeMeasure& measure) const {
     std::vector<Count> amounts;
     for (const NodeId node : left_) amounts.push_back(measure(node));
     std::ranges::sort(amounts, std::greater());
-    amounts.resize(std::min<Count>(std::ssize(amounts), demand_.goal.max_nodes));
+    amounts.resize(std::min<Count>(std::ssize(amounts), most_nodes()));
     return std::accumulate(amounts.begin(), amounts.end(), Count{0});
   }
 

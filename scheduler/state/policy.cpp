@@ -25,6 +25,7 @@ Policy policy_of(Release release) {
       .excuses_node_count = release >= v25_11,
       .queues_anything_while_down = release >= v24_11,
       .tasks_bound_nodes = release >= v26_05,
+      .tests_beyond_tasks = release >= v24_05 && release < v26_05,
       .needs_task_per_node = release >= v26_05,
       .memory_limit_widens_tasks = release >= v24_11,
       .gpu_cpus_are_minimum = release >= v24_05,

@@ -51,6 +51,8 @@ struct Policy {
   bool queues_anything_while_down = false;
   // -n9 without -N counts as -N1-9, and so breaks MaxNodes=3.
   bool tasks_bound_nodes = false;
+  // -n1 --gpus=6 is accepted if several nodes have those GPUs between them, and then waits for ever.
+  bool tests_beyond_tasks = false;
   // A job with fewer tasks than nodes is rejected.
   bool needs_task_per_node = false;
   // --mem=8G under MaxMemPerCPU=2048 raises --cpus-per-task too, not only the CPUs for each node.

@@ -1,3 +1,4 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "tests/scheduler/desk.h"
@@ -13,12 +14,21 @@ TEST(DealingTasks, NodesBeyondTheLastTaskAreLeftOut) {
   EXPECT_EQ(desk.submit("-n1"), "n1:0:1000");
 }
 
+const std::string two_gpu_nodes =
+    "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
+    "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"
+    "PartitionName=a Nodes=ALL DefCpuPerGPU=2 Default=YES\n--- gres.conf\nName=gpu File=/dev/nvidia[0-3]\n";
+
+TEST(DealingTasks, OneCannotHaveTheGpusOfTwoNodes) {
+  EXPECT_EQ(Desk(two_gpu_nodes, Release::v22_05).submit("-n1 --gpus=6"),
+            "Requested node configuration is not available");
+  Desk desk(two_gpu_nodes, Release::v24_11);
+  EXPECT_THAT(desk.why("-n1 --gpus=6"), testing::Contains(testing::HasSubstr("6 gpu on at most 1 node")));
+  EXPECT_EQ(desk.text(desk.placer.placements(0).back()), "Resources");
+}
+
 TEST(DealingTasks, ThoseOfEachGpuSetDefCpuPerGpuAside) {
-  Desk desk(
-      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
-      "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"
-      "PartitionName=a Nodes=ALL DefCpuPerGPU=2 Default=YES\n--- gres.conf\nName=gpu "
-      "File=/dev/nvidia[0-3]\n");
+  Desk desk(two_gpu_nodes);
   desk.submit("--gpus=5 --ntasks-per-gpu=3");
   const Allocation allocation = desk.placer.placements(0).back().allocation;
   ASSERT_EQ(allocation.nodes.size(), 2U);
