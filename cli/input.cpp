@@ -43,7 +43,10 @@ Result<workspace::Overrides> overrides_of(const Arguments& arguments) {
 Result<Input> read_input(const std::string& path, const Arguments& arguments) {
   const auto overrides = overrides_of(arguments);
   if (!overrides) return fail(overrides.error());
-  return workspace::load_input(disk(), path, *overrides);
+  // Debian's tl::expected leaks a value when it converts one type of error to another by itself.
+  workspace::LoadedInput input = workspace::load_input(disk(), path, *overrides);
+  if (!input) return fail(input.error());
+  return std::move(*input);
 }
 
 Result<Input> read_whole_input(const std::string& path, const Arguments& arguments) {

@@ -181,10 +181,11 @@ Surveyed survey_config(const std::string& path, const Arguments& arguments, Disp
   // A spec compiles differently for each release, and an include's name depends on the folder.
   if (site->release.value_or(input->cluster.release()) != input->cluster.release() ||
       site->config_dir != input->load_options.config_dir) {
-    input = workspace::load_input(disk(), path,
-                                  {site->release ? site->release : input->project.release, site->config_dir,
-                                   overrides_of(arguments)->variables});
-    if (!input) return fail(input.error());
+    auto again = workspace::load_input(disk(), path,
+                                       {site->release ? site->release : input->project.release,
+                                        site->config_dir, overrides_of(arguments)->variables});
+    if (!again) return fail(again.error());
+    input = std::move(*again);
   }
   if (!input->files.unreadable.empty()) return fail(input->files.unreadable.front());
   for (const Error& namesake : input->files.namesakes)
