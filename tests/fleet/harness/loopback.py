@@ -30,7 +30,7 @@ def free_port() -> int:
 
 class LoopbackFleet(Fleet):
     """Each host has a folder of its own, in which its commands start. It holds slurm/, which $SLURM_CONF
-    points into. All hosts log their calls of systemctl to `service_log`, as "HOST VERB UNIT"."""
+    points into. All hosts log their orders to systemctl in `service_log`, as "HOST VERB UNIT"."""
 
     def __init__(self, hosts: Hosts) -> None:
         sshd = find_sshd()
@@ -47,7 +47,8 @@ class LoopbackFleet(Fleet):
             run(["ssh-keygen", "-q", "-N", "", "-t", "ed25519", "-f", str(self.state / key)])
         stub = self.state / "bin" / "systemctl"
         stub.parent.mkdir()
-        stub.write_text(f'#!/bin/sh\necho "$FLEET_HOST $*" >>{quote(str(self.service_log))}\n')
+        stub.write_text('#!/bin/sh\n[ "$1" = show ] || '
+                        f'echo "$FLEET_HOST $*" >>{quote(str(self.service_log))}\n')
         stub.chmod(0o755)
         self.service_log.touch()
 
