@@ -10,6 +10,7 @@
 
 #include "compiler/source/text.h"
 #include "scheduler/select/filters.h"
+#include "scheduler/select/nodes/choice.h"
 #include "scheduler/select/topology.h"
 
 namespace confc::scheduling {
@@ -173,12 +174,7 @@ class ShortageReport {
                        last_obstacle());
   }
 
-  // Each needs a task.
-  Count most_nodes() const {
-    const Goal& goal = demand_.goal;
-    if (demand_.tasks == 0 || demand_.tasks_per_node != 0) return goal.max_nodes;
-    return std::min(goal.max_nodes, std::max(demand_.tasks, goal.min_nodes));
-  }
+  Count most_nodes() const { return most_nodes_for(demand_, demand_.goal); }
 
   // Over as many of the best nodes as the job may have.
   Count best_sum(const NodeMeasure& measure) const {

@@ -271,6 +271,11 @@ NodeChoice choose_first_fit(const Prospect& prospect, const Goal& goal, const Bi
 
 }  // namespace
 
+Count most_nodes_for(const Demand& demand, const Goal& goal) {
+  if (demand.tasks == 0 || demand.tasks_per_node != 0) return goal.max_nodes;
+  return std::min(goal.max_nodes, std::max(demand.tasks, goal.min_nodes));
+}
+
 NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   const Demand& demand = prospect.demand;
   const bool is_linear = prospect.site.plugin == SelectPlugin::linear;
@@ -281,11 +286,9 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
     return choice || demand.gres.empty() ? std::move(choice) : choose_first_fit(prospect, goal, pool, false);
   }
   if (!is_linear && demand.tasks != 0) {
-    if (demand.tasks_per_node != 0) {
+    if (demand.tasks_per_node != 0)
       goal.min_nodes = std::max(goal.min_nodes, divide_up(demand.tasks, demand.tasks_per_node));
-    } else {
-      goal.max_nodes = std::min(goal.max_nodes, std::max(demand.tasks, goal.min_nodes));
-    }
+    goal.max_nodes = most_nodes_for(demand, goal);
   }
   const Bits unrequired = goal.required ? pool - *goal.required : Bits();
   const Bits& others = goal.required ? unrequired : pool;

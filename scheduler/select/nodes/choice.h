@@ -12,4 +12,7 @@ using NodeChoice = tl::expected<std::vector<Pick>, Obstacle>;
 // The nodes of `pool` that Slurm's strategy for this job settles on, in ascending order.
 NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool);
 
+// As many as the goal allows, if each gets a task.
+Count most_nodes_for(const Demand& demand, const Goal& goal);
+
 }  // namespace confc::scheduling
