@@ -130,7 +130,7 @@ void QueueEngine::advance(SimTime now) {
   const LifeChange life_change = life_.advance(now);
   changed |= life_change == LifeChange::asks_for_pass;
   if (life_change == LifeChange::unannounced) {
-    full_pass_at_ = std::min(full_pass_at_, next_multiple(now + 1, settings_.full_pass_interval));
+    want_full_pass();
     want_backfill();
   }
   if (scheduler_.policy().usage.clock().last_calculation() != calculated_at)
@@ -180,11 +180,14 @@ void QueueEngine::run_passes(std::size_t depth) {
   life_.resume_suspended();
   life_.queue_released();
   do {
-    if (!main_.run(depth))
-      full_pass_at_ = std::min(full_pass_at_, next_multiple(now_ + 1, settings_.full_pass_interval));
+    if (!main_.run(depth)) want_full_pass();
     life_.resume_suspended();
   } while (life_.queue_released() || (settles_ && (queue_.has_new_precedence() || !main_.is_settled())));
   want_backfill();
+}
+
+void QueueEngine::want_full_pass() {
+  full_pass_at_ = std::min(full_pass_at_, next_multiple(now_ + 1, settings_.full_pass_interval));
 }
 
 // Backfill runs at its interval, but only when something has changed since its last pass.

@@ -86,6 +86,7 @@ class QueueEngine {
   SimTime next_policy_change(bool has_other_events) const;
   SimTime next_calculation(bool has_other_events) const;
   bool calculate();
+  void want_full_pass();
   void want_backfill();
   void run_backfill();
   std::string node_state(NodeId node) const;
