@@ -9,7 +9,8 @@ SETTINGS = {
     "AccountingStorageType": "accounting_storage/slurmdbd", "AccountingStorageHost": "ctl",
     "AccountingStorageEnforce": "limits,qos", "AccountingStorageTRES": "gres/gpu",
     "PriorityType": "priority/multifactor", "PriorityMaxAge": "1:00:00", "PriorityWeightAge": "3600",
-    "PriorityWeightFairshare": "100000", "PriorityWeightJobSize": "5000", "PriorityWeightQOS": "20000",
+    "PriorityWeightFairshare": "100000", "PriorityWeightJobSize": "5000",
+    "PriorityWeightQOS": "200000",  # the first job stays first, however the running ones move the shares
     "PriorityWeightAssoc": "700", "PriorityWeightPartition": "300",
     "PriorityWeightTRES": "cpu=1000,gres/gpu=500",
     "SelectTypeParameters": "CR_Core_Memory", "GresTypes": "gpu", "Licenses": "solver:1",
@@ -120,10 +121,14 @@ class LiveQueueTest(FleetTest):
         for job, *points in map(str.split, rows):
             shown = dict(zip(FACTORS, map(int, points)))
             computed = answers[job]["priority"]["computed"]
-            aged = computed["age"] - shown["age"]
-            self.assertTrue(-1 <= aged <= stale_age, f"job {job}: {computed} and {shown}")
-            self.assertEqual({name: computed[name] for name in FACTORS},
-                             {**shown, "age": computed["age"], "total": shown["total"] + aged}, f"job {job}")
+            more = {name: computed[name] - shown[name] for name in FACTORS}
+            both = f"job {job}: {computed} and {shown}"
+            aged = more.pop("age")
+            self.assertTrue(-1 <= aged <= stale_age, both)
+            # sshare gives usage in whole seconds, which can tip the rounding of these two.
+            self.assertLessEqual(abs(more.pop("fair_share")), 1, both)
+            self.assertLessEqual(abs(more.pop("total") - aged), 1, both)
+            self.assertEqual(set(more.values()), {0}, both)
 
         shares = self.fleet.slurm("sshare -anP -o User,FairShare").split()
         shares = dict(line.split("|") for line in shares)
