@@ -33,13 +33,25 @@ void take_out_database(const Settings& settings, SpanEdits& edits) {
   }
 }
 
+void append_line(const Config& config, std::string_view line, SpanEdits& edits) {
+  if (!config.slurm.root) return;
+  const auto end = static_cast<std::uint32_t>(config.files[*config.slurm.root].source.bytes().size());
+  edits[{*config.slurm.root, end, end}] += fmt::format("\n\n{}\n", line);
+}
+
+// A job is launched once this prolog has ended. A copy has neither the job's script nor a way to its node,
+// so a launch would end the job, or slurmctld itself.
+void hold_launches(const Config& config, SpanEdits& edits) {
+  for (const Setting* own : config.slurm.settings.find_all("PrologSlurmctld")) edits[own->span()] = "";
+  append_line(config, fmt::format("PrologSlurmctld={}", endless_prolog), edits);
+}
+
 // Slurm takes the first of two values.
 void schedule_at_once(const Config& config, SpanEdits& edits) {
   if (const Setting* own = config.slurm.settings.find("SchedulerParameters")) {
     edits[own->span()] = fmt::format("SchedulerParameters=\"sched_interval=1,{}\"", own->value);
-  } else if (config.slurm.root) {
-    const auto end = static_cast<std::uint32_t>(config.files[*config.slurm.root].source.bytes().size());
-    edits[{*config.slurm.root, end, end}] = "\n\nSchedulerParameters=sched_interval=1\n";
+  } else {
+    append_line(config, "SchedulerParameters=sched_interval=1", edits);
   }
 }
 
@@ -47,6 +59,7 @@ void schedule_at_once(const Config& config, SpanEdits& edits) {
 
 std::map<std::string, std::string> staged_texts(const Config& config, const Staging& staging) {
   SpanEdits edits;
+  hold_launches(config, edits);
   if (staging.without_database) {
     take_out_database(config.slurm.settings, edits);
     for (const Record& record : config.slurm.records) take_out_database(record.settings, edits);

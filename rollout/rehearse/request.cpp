@@ -123,6 +123,7 @@ std::string side_function(std::string_view side, const FleetFacts& facts, const 
   const Config& config = *cluster.config;
   for (const auto& [name, text] : staged_texts(config, staging))
     calls.push_back(put_call(facts.site.path(name), text));
+  calls.push_back(put_call(std::string(endless_prolog), "#!/bin/sh\nexec sleep 86400\n", 0755));
   for (const std::string& path : acting_programs(facts, uses)) calls.push_back("disarm " + shell_word(path));
   for (const char* key : {"SlurmctldLogFile", "SlurmSchedLogFile"})
     calls.push_back("empty " + shell_word(config.value(key)));

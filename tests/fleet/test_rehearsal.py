@@ -117,6 +117,19 @@ class RehearsalTest(RehearsalCase):
                            "NodeName=n2 NodeAddr=nowhere CPUs=2 RealMemory=1000", A, B, Licenses="x:4")
         self.assertEqual([each["name"] for each in self.plan(moved)["rehearsal"]["nodes_lost"]], ["n2"])
 
+    @usually_on("24.11")
+    def test_the_copy_launches_no_job(self):
+        conf = slurm_conf("ctl", "n1", A, PrologSlurmctld="/usr/local/sbin/slow")
+        fleet = self.boot("ctl,n1")
+        fleet.write("ctl", "/usr/local/sbin/slow", "#!/bin/sh\nsleep 600\n", "755")
+        fleet.start(conf, "n1")
+        job = fleet.submit("-t5", until="CONFIGURING")
+        fleet.submit("-t5 --hold", until="PENDING")
+        wait_until(lambda: self.held(conf + "KillWait=40\n")["jobs_kept"] == 2, "slurmctld has saved both")
+        felt = self.held(conf.replace(A, A + " MaxTime=60"))  # waits for a pass of the scheduler
+        self.assertEqual((felt["jobs_kept"], felt["new_errors"]), (2, []))
+        self.assertEqual(fleet.jobs()[job].state, "CONFIGURING")
+
     @usually_on("22.05")
     def test_a_plan_says_when_it_rests_on_rules_alone(self):
         fleet = self.cluster(nodes="n1")

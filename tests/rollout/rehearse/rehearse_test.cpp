@@ -219,14 +219,17 @@ TEST(Rehearsal, IsMadeAgainWithoutTheJobsThatADrainWillEnd) {
   EXPECT_THAT(fleet.requests.back(), HasSubstr("without_jobs=1"));
 }
 
-TEST(RehearsalEdits, TakeOutTheDatabaseAndHastenTheScheduler) {
+TEST(RehearsalEdits, HoldLaunchesTakeOutTheDatabaseAndHastenTheScheduler) {
   const Cluster& cluster = parsed(
       "AccountingStorageType=accounting_storage/slurmdbd\nSchedulerParameters=defer\n"
       "PartitionName=a qos=\"gold\" MaxTime=5 AllowQos=gold # ours\n");
-  EXPECT_THAT(rollout::staged_texts(*cluster.config, {}), IsEmpty());
+  EXPECT_EQ(
+      rollout::staged_texts(*parsed("PrologSlurmctld=/own\n").config, {.schedules = true}).at("slurm.conf"),
+      "\n\n\nPrologSlurmctld=/dev/endless-prolog\n\n\nSchedulerParameters=sched_interval=1\n");
   EXPECT_EQ(
       rollout::staged_texts(*cluster.config, {.without_database = true, .schedules = true}).at("slurm.conf"),
-      "\nSchedulerParameters=\"sched_interval=1,defer\"\nPartitionName=a  MaxTime=5  # ours\n");
+      "\nSchedulerParameters=\"sched_interval=1,defer\"\nPartitionName=a  MaxTime=5  # ours\n"
+      "\n\nPrologSlurmctld=/dev/endless-prolog\n");
 }
 
 TEST(TypicalJobs, AreReadAsPlaceReadsThem) {
