@@ -15,6 +15,7 @@ dependencies:
   - cli11
   - cpp-expected
   - fmt
+  - libabseil
   - libssh2
   - lua =5.4
   - nlohmann_json

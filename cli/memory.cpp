@@ -3,10 +3,14 @@
 #include <atomic>
 #include <cstdlib>
 #include <exception>
+#include <memory>
 #include <new>
 #include <string_view>
 #include <system_error>
 
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -53,6 +57,23 @@ std::terminate_handler usual_termination = nullptr;
 void exit_when_memory_runs_out() {
   std::set_new_handler(exit_without_memory);
   usual_termination = std::set_terminate(terminate_or_exit);
+}
+
+// glibc has no call for it. So the heap is made to grow by that much, untouched, and to keep it.
+void prefer_huge_pages(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  constexpr int usual_mappings = 65536;
+  // Under such a limit, even what is never touched would be missed elsewhere.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
+  }
+  if (bytes < 16 * huge_page) return;
+  bytes -= bytes % huge_page;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  const std::unique_ptr<void, decltype(&std::free)> room(std::aligned_alloc(huge_page, bytes), std::free);
+  if (room) madvise(room.get(), bytes, MADV_HUGEPAGE);
+  mallopt(M_MMAP_MAX, usual_mappings);
 }
 
 }  // namespace confc::cli

@@ -22,7 +22,7 @@ function(confc_notices component)
   endforeach()
 endfunction()
 confc_notices(Unspecified libantlr4-runtime-dev libcli11-dev libexpected-dev libfmt-dev libyaml-cpp-dev
-              liblua5.4-dev nlohmann-json3-dev)
+              libabsl-dev liblua5.4-dev nlohmann-json3-dev)
 confc_notices(libraries libssh2-1-dev libssl-dev libstdc++6 libtbb-dev zlib1g-dev)
 
 set(CPACK_GENERATOR DEB TGZ)

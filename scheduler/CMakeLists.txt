@@ -2,10 +2,12 @@ confc_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
 add_library(confc_scheduler STATIC ${sources})
 confc_configure(confc_scheduler)
 confc_expose(confc_scheduler scheduler)
-target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live
+target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live absl::btree absl::int128
                       PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # At -O2, GCC leaves the loops over sets of nodes without vector instructions.
 target_compile_options(confc_scheduler PRIVATE $<$<CONFIG:Release>:-O3>)
+# Moving neighbouring fields as one vector stalls the processor when they have just been written one by one.
+target_compile_options(confc_scheduler PRIVATE -fno-tree-slp-vectorize)
 # Every x86 processor since 2008 counts bits and rounds in one instruction, but compilers do not assume so.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   target_compile_options(confc_scheduler PRIVATE -msse4.2 -mpopcnt)

@@ -2,7 +2,8 @@
 # The Debian 12 packages that `dev` needs, and how it installs them.
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config python3 antlr4 libantlr4-runtime-dev libyaml-cpp-dev libssh2-1-dev
-  libssl-dev zlib1g-dev libtbb-dev libcli11-dev nlohmann-json3-dev libfmt-dev libexpected-dev liblua5.4-dev)
+  libssl-dev zlib1g-dev libtbb-dev libcli11-dev nlohmann-json3-dev libfmt-dev libexpected-dev liblua5.4-dev
+  libabsl-dev)
 TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev git pre-commit python3-jsonschema python3-yaml chromium
   dpkg-dev file rpm)
 LINT_PACKAGES=(clang-format-19 clang-tidy-22 shellcheck flake8)

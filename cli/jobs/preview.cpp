@@ -109,10 +109,10 @@ std::vector<std::string> Preview::labels(std::size_t job) const {
 }
 
 std::vector<const scheduling::RunningJob*> Preview::earlier_jobs() {
-  std::vector<const scheduling::RunningJob*> earlier;
-  for (const auto& [job, running] : placer_.engine().running_jobs().all()) {
-    if (placer_.engine().jobs()[job].submission < first_) earlier.push_back(&running);
-  }
+  std::vector<const scheduling::RunningJob*> earlier = placer_.engine().running_jobs().all();
+  std::erase_if(earlier, [&](const auto* running) {
+    return placer_.engine().jobs()[running->job].submission >= first_;
+  });
   return earlier;
 }
 

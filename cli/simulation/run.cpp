@@ -7,6 +7,7 @@
 
 #include "cli/live/clock.h"
 #include "cli/live/source.h"
+#include "cli/memory.h"
 #include "cli/simulation/inputs.h"
 #include "cli/simulation/progress.h"
 #include "compiler/source/parallel.h"
@@ -170,6 +171,8 @@ Result<SimulationReport> run_simulations(const Arguments& arguments, Console& co
 
   const bool is_summarised =
       arguments.value("--format") != "csv" || arguments.has("--html") || report.is_sweep();
+  constexpr std::size_t bytes_for_a_job = 500;
+  prefer_huge_pages(report.workload().jobs.size() * bytes_for_a_job);
   simulate_all(report, terms, is_summarised, console);
   if (report.runs.size() == 2 && is_summarised) {
     report.comparison = compare(report.latest().input.cluster, report.workload(), report.runs[0].outcome,

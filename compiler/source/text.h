@@ -10,8 +10,8 @@
 // ASCII text helpers. None depends on the locale.
 namespace confc {
 
-bool is_space(char c);
-bool is_digit(char c);
+inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool iequals(std::string_view a, std::string_view b);
 bool istarts_with(std::string_view text, std::string_view prefix);
 bool icontains(std::string_view text, std::string_view part);

@@ -100,19 +100,20 @@ void FairShares::update_fair_tree() {
   double unranked = users_;
   std::vector<TreeStep> path{{ranked_children(root_association)}};
   while (!path.empty()) {
-    const auto [left, is_tied] = path.back();
-    if (left.size() <= 1) path.pop_back();
-    if (left.empty()) continue;
-    if (left.size() > 1) path.back() = {left.subspan(1), left[1].level == left[0].level};
-    const AssociationId id = left[0].id;
-    if (left[0].is_user) {
+    std::span<const RankedSibling> left = path.back().left;
+    bool is_tied = path.back().is_tied;
+    path.pop_back();
+    const auto second_ties = [&] { return left.size() > 1 && left[1].level == left[0].level; };
+    for (; !left.empty() && left[0].is_user; left = left.subspan(1)) {
       if (!is_tied) rank = unranked;
-      factors_[id] = rank / users_;
+      factors_[left[0].id] = rank / users_;
       --unranked;
-    } else {
-      factors_[id] = 0;
-      path.push_back({ranked_children(id), is_tied});
+      is_tied = second_ties();
     }
+    if (left.empty()) continue;
+    factors_[left[0].id] = 0;
+    path.push_back({left.subspan(1), second_ties()});
+    path.push_back({ranked_children(left[0].id), is_tied});
   }
   factors_[root_association] = 0;
   for (std::size_t id = nodes_.size() - 1; id > 0; --id) {

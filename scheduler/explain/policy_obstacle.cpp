@@ -43,10 +43,9 @@ std::optional<HoldingLimit> limit_named(Scheduler& scheduler, const AdmittedJob&
 
 std::vector<JobIndex> jobs_counted(const QueueEngine& engine, const HoldingLimit& holding) {
   std::vector<JobIndex> jobs;
-  for (const auto& [job, running] : engine.running_jobs().all()) {
-    if (running.candidate->charge->counts_against(*holding.limit)) jobs.push_back(job);
+  for (const RunningJob* running : engine.running_jobs().all()) {
+    if (running->candidate->charge->counts_against(*holding.limit)) jobs.push_back(running->job);
   }
-  std::ranges::sort(jobs);
   return jobs;
 }
 

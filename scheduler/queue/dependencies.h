@@ -28,6 +28,7 @@ class DependencyTracker {
   // Once for each task, when it first starts or else when it is cancelled.
   void tasks_began(SubmissionId id, std::uint32_t tasks);
   void tasks_ended(SubmissionId id, std::uint32_t tasks, bool succeeded);
+  void prefetch(SubmissionId id) const { __builtin_prefetch(&left_[id]); }
 
   // The submissions that waited and no longer do, since the last call.
   std::vector<std::pair<SubmissionId, DependencyState>> take_settled();

@@ -72,7 +72,7 @@ void QueueEngine::schedule() { run_passes(whole_queue); }
 
 SimTime QueueEngine::next_time(SimTime next_submission) const {
   SimTime event = std::min({life_.next_event(), next_submission, power_.next_change()});
-  if (event < never || !queue_.empty() || !running_jobs_.all().empty())
+  if (event < never || !queue_.empty() || running_jobs_.count() > 0)
     event = std::min(event, outages_.next_change());
   const SimTime time =
       std::min({event, backfill_at_, full_pass_at_, quick_pass_at_, next_calculation(event < never)});
@@ -92,7 +92,7 @@ SimTime QueueEngine::next_calculation(bool has_other_events) const {
           ? std::max(clock.next_calculation(), clock.calculation_by(now_ + (now_ - last_change) / 4))
           : clock.next_calculation();
   if (has_other_events) {
-    const bool ends_jobs = usage.has_budgets() && !running_jobs_.all().empty();
+    const bool ends_jobs = usage.has_budgets() && running_jobs_.count() > 0;
     const bool reorders = queue_.size() > 1 && (queue_.ages() || priorities_.ranks_owners());
     return ends_jobs || reorders || (usage.has_timed_limits() && !queue_.empty()) ? next : never;
   }

@@ -27,13 +27,11 @@ void JobLife::requeue(JobIndex job) {
   events_.push({now_ + settings_.requeue_delay, JobTimer::Cause::begin, job});
 }
 
-// In the order of the jobs, without those that have ended and only run their epilog.
 std::vector<JobIndex> JobLife::running_where(const std::function<bool(const RunningJob&)>& holds) const {
   std::vector<JobIndex> found;
-  for (const auto& [job, running] : running_jobs_.all()) {
-    if (job < jobs_.size() && holds(running)) found.push_back(job);
+  for (const RunningJob* running : running_jobs_.all()) {
+    if (holds(*running)) found.push_back(running->job);
   }
-  std::ranges::sort(found);
   return found;
 }
 

@@ -1,6 +1,7 @@
 #include "scheduler/queue/job_life.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "scheduler/accounting/limit_checks.h"
@@ -47,15 +48,41 @@ void JobLife::announce(Milestone milestone, JobIndex job, const RunningJob* runn
   priorities_.observe(news);
 }
 
+// A job's records have long left the CPU's cache when it ends. The first step fetches those that the second
+// reads, for the job whose timer comes next.
+void JobLife::prefetch_records() const {
+  const JobIndex job = events_.empty() ? no_index : events_.top().job;
+  if (job >= jobs_.size()) return;
+  const JobOutcome& outcome = ledger_.outcome().jobs[job];
+  for (const void* soon :
+       std::array<const void*, 4>{&jobs_[job], &jobs_[job].ending, &outcome, &outcome.state})
+    __builtin_prefetch(soon);
+  queue_.prefetch(job);
+  running_jobs_.prefetch_index(job);
+}
+
+void JobLife::prefetch_holdings() const {
+  const JobIndex job = events_.empty() ? no_index : events_.top().job;
+  if (job >= jobs_.size()) return;
+  const SimulationOutcome& outcome = ledger_.outcome();
+  if (outcome.jobs[job].tenure != no_index) __builtin_prefetch(&outcome.tenures[outcome.jobs[job].tenure]);
+  __builtin_prefetch(jobs_[job].admitted);
+  running_jobs_.prefetch_job(job);
+  dependencies_.prefetch(jobs_[job].submission);
+}
+
 LifeChange JobLife::advance(SimTime now) {
   now_ = now;
   LifeChange change = LifeChange::none;
   while (next_event() <= now) {
     const JobTimer timer = events_.top();
     events_.pop();
-    const std::size_t holders = running_jobs_.all().size();
-    if (!handle(timer)) continue;
-    const bool keeps_nodes = timer.cause == JobTimer::Cause::end && running_jobs_.all().size() == holders &&
+    prefetch_records();
+    const std::size_t holders = running_jobs_.count();
+    const bool is_handled = handle(timer);
+    prefetch_holdings();
+    if (!is_handled) continue;
+    const bool keeps_nodes = timer.cause == JobTimer::Cause::end && running_jobs_.count() == holders &&
                              has_ended(ledger_[timer.job].state);
     change = std::max(change, keeps_nodes ? LifeChange::unannounced : LifeChange::asks_for_pass);
   }

@@ -103,6 +103,8 @@ class JobLife {
     std::vector<JobIndex> split;
   };
 
+  void prefetch_records() const;
+  void prefetch_holdings() const;
   bool handle(const JobTimer& timer);
   tl::unexpected<Error> reject(SubmissionId id, const JobRequest& request, Error error);
   void accept(JobIndex job, const JobRequest& request, const JobCourse& course, const AdmittedJob* admitted);

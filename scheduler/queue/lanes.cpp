@@ -13,16 +13,16 @@ void LaneGroup::insert(const void* key, const QueueEntry& entry, const JobOwner*
     heads_.push_back({entry, points, owner, &lane});
   }
   const auto added = lane.jobs.insert(lane.jobs.end(), entry);
-  if (added != lane.jobs.begin()) return;
   take_first(heads_[lane.place]);
-  reorder(lane.place);
+  if (added == lane.jobs.begin()) reorder(lane.place);
 }
 
 void LaneGroup::erase(const void* key, const QueueEntry& entry) {
   const auto found = lanes_.find(key);
   OwnerLane& lane = found->second;
   if (*lane.jobs.begin() < entry) {
-    lane.jobs.erase(lane.jobs.find(entry));
+    lane.jobs.erase(entry);
+    take_first(heads_[lane.place]);
     return;
   }
   lane.jobs.erase(lane.jobs.begin());

@@ -4,11 +4,12 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <set>
 #include <span>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
+
+#include <absl/container/btree_set.h>
 
 #include "scheduler/admission/candidate.h"
 #include "scheduler/job/job_request.h"
@@ -33,7 +34,8 @@ struct QueueEntry {
   }
 };
 
-using LaneJobs = std::set<QueueEntry, std::less<>>;  // without the points of their owner, or that time adds
+using LaneJobs =
+    absl::btree_set<QueueEntry, std::less<>>;  // without the points of their owner, or that time adds
 
 // Where a lane belongs in the queue.
 struct LaneHome {
@@ -62,6 +64,7 @@ class LaneGroup {
     OwnerLane* lane = nullptr;
     // These spare a look at the lane, of which there may be thousands.
     LaneJobs::const_iterator begin;
+    const QueueEntry* stored = nullptr;
     double own_points = 0;
   };
 
@@ -72,7 +75,13 @@ class LaneGroup {
 
   template <typename Points>
   void rank_again(Points points_of) {
-    for (LaneHead& head : heads_) {
+    constexpr std::size_t ahead = 8;
+    for (std::size_t at = 0; at < heads_.size(); ++at) {
+      if (at + 2 * ahead < heads_.size()) {
+        __builtin_prefetch(heads_[at + 2 * ahead].first.candidate);
+        __builtin_prefetch(heads_[at + ahead].first.candidate->charge);
+      }
+      LaneHead& head = heads_[at];
       if (head.owner) head.owner_points = points_of(*head.owner, *head.first.candidate);
       head.first.priority = head.own_points + std::floor(head.owner_points);
     }
@@ -86,7 +95,8 @@ class LaneGroup {
  private:
   static void take_first(LaneHead& head) {
     head.begin = head.lane->jobs.begin();
-    head.first = *head.begin;
+    head.stored = &*head.begin;
+    head.first = *head.stored;
     head.own_points = head.first.priority;
     head.first.priority += std::floor(head.owner_points);
   }

@@ -20,7 +20,7 @@ void Ledger::open_tenure(JobIndex job, const Allocation& allocation, SimTime now
   for (const NodeShare& share : allocation.nodes) {
     tenure.cpus += share.cpus;
     tenure.memory += share.memory;
-    tenure.gpus += static_cast<std::uint32_t>(running_jobs_.gpus_in(share));
+    if (!share.gres.empty()) tenure.gpus += static_cast<std::uint32_t>(running_jobs_.gpus_in(share));
     if (tenure.run_count == 0 || runs.back().first + runs.back().count != share.node) {
       runs.push_back({share.node, 0});
       ++tenure.run_count;

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <compare>
 #include <cstdint>
-#include <map>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include <absl/container/btree_map.h>
 
 #include "scheduler/job/time.h"
 #include "scheduler/state/node_span.h"
@@ -24,8 +25,8 @@ struct NodeRelease {
 // The releases of running jobs, in order. Each backfill pass reads thousands, so they lie in blocks of time.
 class ReleaseSchedule {
  public:
-  static constexpr SimTime block_seconds = 128;
-  using Blocks = std::map<SimTime, std::vector<NodeRelease>>;  // by the time at which each ends
+  static constexpr SimTime block_seconds = 32;
+  using Blocks = absl::btree_map<SimTime, std::vector<NodeRelease>>;  // by the time at which each ends
 
   static SimTime block_end(SimTime time) { return (time / block_seconds + 1) * block_seconds; }
 

@@ -20,6 +20,7 @@ RunningJobs::RunningJobs(Scheduler& scheduler, const ScheduleSettings& settings)
     if (kind.island >= islands_.size()) continue;
     NodeSpan& span = islands_[kind.island].span;
     span = {span.end == 0 ? node : span.first, node + 1};
+    islands_[kind.island].has_weights |= kind.weight != weight(span.first);
   }
 }
 
@@ -81,6 +82,37 @@ inline void RunningJobs::add_cpus(NodeId node, std::int64_t cpus) {
   island.open.set(node, is_open != 0);
 }
 
+// Turns idle neighbours into full ones, or back. Returns false, and does nothing, unless all are so and
+// usable.
+bool RunningJobs::fill_at_once(NodeSpan span, int sign) {
+  const NodeKind& kind = kind_of(span.first);
+  const std::int64_t before = sign > 0 ? kind.capacity.cpus : 0;
+  const std::span uses = std::span(nodes_).subspan(span.first, span.size());
+  const Bits& usable = scheduler_.usable_nodes();
+  if (kind.island >= islands_.size() || usable.common_until(usable, span.first, span.end) < span.end ||
+      !std::ranges::all_of(uses, [&](const NodeUse& use) { return use.free_cpus == before; }))
+    return false;
+  for (NodeUse& use : uses) use.free_cpus = static_cast<std::int32_t>(kind.capacity.cpus - before);
+  Island& island = islands_[kind.island];
+  island.open_nodes -= sign * std::int64_t{span.size()};
+  island.open_cpus -= sign * kind.capacity.cpus * span.size();
+  island.open.set_range(span.first, span.end, sign < 0);
+  return true;
+}
+
+void RunningJobs::prefetch_nodes(std::span<const NodeRelease> releases) const {
+  constexpr std::size_t few = 12;
+  if (releases.size() < few) return;
+  for (const NodeRelease& release : releases) {
+    __builtin_prefetch(&nodes_[release.nodes.first]);
+    __builtin_prefetch(&shared_[release.nodes.first].tenants);
+  }
+  for (const NodeRelease& release : releases) {
+    const std::vector<NodeTenant>& tenants = shared_[release.nodes.first].tenants;
+    for (std::size_t at = 0; at < tenants.size(); at += 2) __builtin_prefetch(&tenants[at]);
+  }
+}
+
 void RunningJobs::share(NodeId node, const NodeTenant& tenant, int sign, bool is_planned) {
   SharedUse& use = shared_[node];
   use.free_memory -= sign * tenant.held.memory;
@@ -118,8 +150,9 @@ void RunningJobs::index(const RunningJob& running, int sign, int jobs) {
     const NodeTenant tenant{running.expected_end, amounts};
     const bool is_planned = settings_.backfill.enabled && tenant.end < never;
     const bool fills = !island.overbooks && amounts.cpus == capacity(span.first).cpus;
+    const bool is_counted = span.size() > 1 && fill_at_once(span, sign);
     for (NodeId node = span.first; node < span.end; ++node) {
-      add_cpus(node, -sign * amounts.cpus);
+      if (!is_counted) add_cpus(node, -sign * amounts.cpus);
       nodes_[node].jobs += jobs;
       if (fills) {
         nodes_[node].filled_until = sign > 0 ? tenant.end : never;
@@ -143,20 +176,25 @@ void RunningJobs::index(const RunningJob& running, int sign, int jobs) {
 }
 
 const RunningJob& RunningJobs::add(RunningJob running) {
-  const JobIndex job = running.job;
-  const RunningJob& added = running_.emplace(job, std::move(running)).first->second;
+  if (vacant_.empty()) vacant_.push_back(&slots_.emplace_back());
+  RunningJob& added = *vacant_.back() = std::move(running);
+  vacant_.pop_back();
+  if (added.job >= by_job_.size()) by_job_.resize(added.job + 1);
+  by_job_[added.job] = &added;
   scheduler_.commit(added.allocation);
   index(added, +1, +1);
   return added;
 }
 
 Allocation RunningJobs::remove(JobIndex job) {
-  const auto found = running_.find(job);
-  const RunningJob& running = found->second;
+  RunningJob& running = job < by_job_.size() ? *by_job_[job] : *epilogs_.extract(job).mapped();
   if (running.suspended) resume(job, running.expected_end);
   scheduler_.release(running.allocation);
   index(running, -1, -1);
-  return std::move(running_.extract(found).mapped().allocation);
+  if (job < by_job_.size()) by_job_[job] = nullptr;
+  vacant_.push_back(&running);
+  running.job = no_index;
+  return std::move(running.allocation);
 }
 
 std::pair<std::int64_t, std::uint32_t> RunningJobs::suspended_key(const RunningJob& running) const {
@@ -164,7 +202,7 @@ std::pair<std::int64_t, std::uint32_t> RunningJobs::suspended_key(const RunningJ
 }
 
 void RunningJobs::suspend(JobIndex job) {
-  RunningJob& running = running_.at(job);
+  RunningJob& running = *by_job_[job];
   scheduler_.suspend(running.allocation);
   index(running, -1);
   running.suspended = true;
@@ -172,7 +210,7 @@ void RunningJobs::suspend(JobIndex job) {
 }
 
 void RunningJobs::resume(JobIndex job, SimTime expected_end) {
-  RunningJob& running = running_.at(job);
+  RunningJob& running = *by_job_[job];
   suspended_.erase(suspended_key(running));
   running.suspended = false;
   running.expected_end = expected_end;
@@ -182,21 +220,20 @@ void RunningJobs::resume(JobIndex job, SimTime expected_end) {
 }
 
 void RunningJobs::end_exemption(JobIndex job) {
-  RunningJob& running = running_.at(job);
+  RunningJob& running = *by_job_[job];
   index(running, -1);
   running.exempt_until = 0;
   index(running, +1);
 }
 
 JobIndex RunningJobs::begin_epilog(JobIndex job, SimTime until) {
-  auto entry = running_.extract(job);
-  RunningJob& running = entry.mapped();
+  RunningJob& running = *std::exchange(by_job_[job], nullptr);
   index(running, -1);
-  running.job = entry.key() = --last_epilog_;
+  running.job = --last_epilog_;
   running.expected_end = until;
   running.exempt_until = never;
   index(running, +1);
-  running_.insert(std::move(entry));
+  epilogs_.emplace(running.job, &running);
   return last_epilog_;
 }
 
@@ -215,9 +252,13 @@ void RunningJobs::set_usable(NodeId node, bool usable) {
   if (usable && kind_of(node).island < islands_.size()) ++islands_[kind_of(node).island].epoch;
 }
 
-const RunningJob* RunningJobs::find(JobIndex job) const {
-  const auto found = running_.find(job);
-  return found == running_.end() ? nullptr : &found->second;
+std::vector<const RunningJob*> RunningJobs::all() const {
+  std::vector<const RunningJob*> jobs;
+  for (const RunningJob& running : slots_) {
+    if (running.job < by_job_.size()) jobs.push_back(&running);
+  }
+  std::ranges::sort(jobs, {}, &RunningJob::job);
+  return jobs;
 }
 
 void RunningJobs::keep_for_suspended(std::uint32_t rank, Bits& nodes) const {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <span>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Island {
   std::int64_t open_nodes = 0;
   std::int64_t open_cpus = 0;
   bool overbooks = false;    // jobs may share a CPU, so the counts prove nothing
+  bool has_weights = false;  // its nodes differ in Weight
   std::uint64_t epoch = 1;   // rises whenever a job that did not fit might now
   ReleaseSchedule releases;  // kept only for backfill
 };
@@ -73,8 +75,21 @@ class RunningJobs {
   // Call it when jobs that did not fit might now, although none has ended.
   void note_change();
 
-  const RunningJob* find(JobIndex job) const;
-  const std::unordered_map<JobIndex, RunningJob>& all() const { return running_; }
+  const RunningJob* find(JobIndex job) const { return job < by_job_.size() ? by_job_[job] : nullptr; }
+  // In the order of the jobs, without those that have ended and only run their epilog.
+  std::vector<const RunningJob*> all() const;
+  std::size_t count() const { return slots_.size() - vacant_.size(); }  // with those
+  // These two, one after the other, fetch what find() leads to.
+  void prefetch_index(JobIndex job) const {
+    if (job < by_job_.size()) __builtin_prefetch(&by_job_[job]);
+  }
+  void prefetch_job(JobIndex job) const {
+    if (const RunningJob* running = find(job)) {
+      __builtin_prefetch(running);
+      __builtin_prefetch(&running->start);
+      __builtin_prefetch(&running->suspended);
+    }
+  }
   const PreemptionRules& preemption() const { return preemption_; }
   const PreemptClass& preempt_class(const RunningJob& running) const {
     return preemption_[preemption_.class_of(*running.candidate)];
@@ -93,6 +108,8 @@ class RunningJobs {
 
   const NodeAmounts& capacity(NodeId node) const { return kind_of(node).capacity; }
   std::int64_t free_cpus(NodeId node) const { return nodes_[node].free_cpus; }
+  // By one job, which has a time limit.
+  bool is_filled(NodeId node) const { return nodes_[node].filled_until != never; }
   NodeAmounts room(NodeId node) const {
     return {free_cpus(node), shared_[node].free_memory, shared_[node].free_gpus};
   }
@@ -104,16 +121,8 @@ class RunningJobs {
       amounts.add(tenant.held, tenant.end <= time ? 1 : 0);
     return amounts;
   }
-  // These two, one after the other, fetch what room_at() reads.
-  void prefetch_node(NodeId node) const {
-    __builtin_prefetch(&nodes_[node]);
-    __builtin_prefetch(&shared_[node].tenants);
-  }
-  void prefetch_tenants(NodeId node) const {
-    if (nodes_[node].filled_until != never) return;
-    const std::vector<NodeTenant>& tenants = shared_[node].tenants;
-    for (std::size_t at = 0; at < tenants.size(); at += 2) __builtin_prefetch(&tenants[at]);
-  }
+  // Fetches what room_at() reads, where there is enough for that to pay.
+  void prefetch_nodes(std::span<const NodeRelease> releases) const;
   std::uint64_t weight(NodeId node) const { return kind_of(node).weight; }
   NodeId alike_end(NodeId node) const { return kind_of(node).end; }
   std::uint32_t job_count(NodeId node) const { return nodes_[node].jobs; }
@@ -130,9 +139,10 @@ class RunningJobs {
       NodeSpan nodes{share->node, share->node + 1};
       const NodeId most =
           !overbooks && amounts.cpus == capacity(nodes.first).cpus ? alike_end(nodes.first) : 0;
-      for (++share; share != allocation.nodes.end() && share->node == nodes.end && nodes.end < most &&
-                    share->memory == share[-1].memory && share->cpus == share[-1].cpus &&
-                    share->cores == share[-1].cores && gpus_in(*share) == amounts.gpus;
+      for (++share;
+           share != allocation.nodes.end() && share->node == nodes.end && nodes.end < most &&
+           share->memory == share[-1].memory && share->cpus == share[-1].cpus &&
+           share->cores == share[-1].cores && (share->gres.empty() ? 0 : gpus_in(*share)) == amounts.gpus;
            ++share)
         ++nodes.end;
       visit(nodes, amounts);
@@ -175,12 +185,16 @@ class RunningJobs {
   void index(const RunningJob& running, int sign, int jobs = 0);
   void share(NodeId node, const NodeTenant& tenant, int sign, bool is_planned);
   void add_cpus(NodeId node, std::int64_t cpus);
+  bool fill_at_once(NodeSpan span, int sign);
   std::pair<std::int64_t, std::uint32_t> suspended_key(const RunningJob& running) const;
 
   Scheduler& scheduler_;
   const ScheduleSettings& settings_;
   PreemptionRules preemption_;
-  std::unordered_map<JobIndex, RunningJob> running_;
+  std::deque<RunningJob> slots_;
+  std::vector<RunningJob*> vacant_;
+  std::vector<RunningJob*> by_job_;
+  std::map<JobIndex, RunningJob*> epilogs_;
   std::vector<NodeKind> kinds_;
   std::vector<std::uint32_t> kind_of_;
   std::vector<NodeUse> nodes_;

@@ -133,11 +133,13 @@ void WaitingQueue::note_phase(JobIndex job) {
 
 void WaitingQueue::add(JobIndex job, SimTime since) {
   drop_removed();
-  if (members_.size() < jobs_.size()) members_.resize(jobs_.size());
+  if (members_.size() < jobs_.size()) {
+    members_.resize(jobs_.size());
+    present_.resize(jobs_.size());
+  }
   const JobRecord& record = jobs_[job];
-  members_[job] = {.since = since,
-                   .owner_points = owner_points(record, record.admitted->candidates.front()),
-                   .present = true};
+  members_[job] = {.since = since, .owner_points = owner_points(record, record.admitted->candidates.front())};
+  present_[job] = true;
   note_phase(job);
   ++size_;
   precedence_.count_waiting(class_of(job), +1);
@@ -156,7 +158,7 @@ void WaitingQueue::withdraw(JobIndex job) {
 
 void WaitingQueue::remove(JobIndex job) {
   if (!contains(job)) return;
-  members_[job].present = false;
+  present_[job] = false;
   --size_;
   precedence_.count_waiting(class_of(job), -1);
   if (members_[job].filed) removed_.push_back(job);
@@ -170,7 +172,7 @@ void WaitingQueue::drop_removed() {
 void WaitingQueue::catch_up() {
   drop_removed();
   for (const JobIndex job : added_) {
-    if (members_[job].present && !members_[job].filed) file(job, true);
+    if (present_[job] && !members_[job].filed) file(job, true);
   }
   added_.clear();
   precedence_.refresh();
@@ -186,12 +188,12 @@ void WaitingQueue::change_phase(JobIndex job) {
 void WaitingQueue::calculate_ages(SimTime time) {
   calculated_at_ = time;
   for (const JobIndex job : std::exchange(ageless_, {})) {
-    if (members_[job].present && members_[job].phase == AgePhase::none) change_phase(job);
+    if (present_[job] && members_[job].phase == AgePhase::none) change_phase(job);
   }
   for (; !young_.empty() && young_.top().first + ageing_.max_age <= time; young_.pop()) {
     const auto [since, job] = young_.top();
     const Membership& member = members_[job];
-    if (member.present && member.since == since && member.phase == AgePhase::growing) change_phase(job);
+    if (present_[job] && member.since == since && member.phase == AgePhase::growing) change_phase(job);
   }
 }
 
@@ -204,45 +206,42 @@ void WaitingQueue::rank_owners_again() {
   }
 }
 
-bool WaitingQueue::LaneCursor::operator<(const LaneCursor& other) const {
-  if (rank != other.rank) return rank < other.rank;
-  if (priority != other.priority) return priority < other.priority;
-  return order != other.order ? order > other.order : at->candidate > other.at->candidate;
+inline void WaitingQueue::rank_cursor(LaneCursor& cursor, const LaneHome& home, const QueueEntry& entry,
+                                      double in_lane) const {
+  cursor.priority = full_priority(in_lane, cursor.owner_points, home.is_ageing);
+  cursor.rank = precedence_.rank(home.precedence, entry.rank);
 }
 
-WaitingQueue::LaneCursor WaitingQueue::cursor_at(OwnerLane& lane, double owner_points,
-                                                 LaneJobs::const_iterator at) const {
-  return {full_priority(at->priority, owner_points, lane.home.is_ageing),
-          owner_points,
-          &lane,
-          at,
-          precedence_.rank(lane.home.precedence, at->rank),
-          at->order};
-}
-
-void WaitingQueue::push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at) {
-  if (at == lane.jobs.end()) return;
-  cursors_.push_back(cursor_at(lane, owner_points, at));
-  std::push_heap(cursors_.begin(), cursors_.end());
+inline WaitingQueue::LaneCursor& WaitingQueue::add_cursor(const LaneGroup::LaneHead& head,
+                                                          LaneJobs::const_iterator at) {
+  LaneCursor& cursor = cursors_.emplace_back();
+  cursor.owner_points = head.owner_points;
+  cursor.lane = head.lane;
+  cursor.at = at;
+  return cursor;
 }
 
 void WaitingQueue::push_head(const LaneGroup::LaneHead& head, const LaneHome& home) {
   // Its turn comes soon, and with many owners none of this is in the CPU's cache.
-  for (const void* soon : std::array<const void*, 5>{head.lane, &*head.begin, head.first.candidate,
-                                                     &jobs_[head.first.job], &members_[head.first.job]})
+  for (const void* soon :
+       std::array<const void*, 4>{head.lane, head.stored, head.first.candidate, &jobs_[head.first.job]})
     __builtin_prefetch(soon);
-  cursors_.push_back({full_priority(head.own_points, head.owner_points, home.is_ageing), head.owner_points,
-                      head.lane, head.begin, precedence_.rank(home.precedence, head.first.rank),
-                      head.first.order});
-  std::push_heap(cursors_.begin(), cursors_.end());
+  LaneCursor& cursor = add_cursor(head, head.begin);
+  cursor.leads_others = true;
+  rank_cursor(cursor, home, head.first, head.own_points);
+  merge_.add(LaneMerge::LaneTurn::of(cursor.rank, cursor.priority, head.first, cursors_.size() - 1));
 }
 
-void WaitingQueue::begin_walk() {
+void WaitingQueue::reset_walk() {
   catch_up();
   ++walk_;
   cursors_.clear();
-  last_ = {};
-  has_every_lane_ = lane_kind_ == LaneKind::line;
+  merge_.clear();
+  last_.reset();
+}
+
+void WaitingQueue::begin_walk() {
+  reset_walk();
   for (const std::uint32_t index : occupied_groups_) {
     const LaneGroup::LaneHead& head = groups_[index].heads().front();
     push_head(head, head.lane->home);
@@ -250,58 +249,65 @@ void WaitingQueue::begin_walk() {
 }
 
 void WaitingQueue::begin_walk_at(const QueueEntry& first) {
-  catch_up();
-  ++walk_;
-  cursors_.clear();
-  last_ = {};
-  has_every_lane_ = true;
+  reset_walk();
   for (const std::uint32_t index : occupied_groups_) {
     for (const LaneGroup::LaneHead& head : groups_[index].heads()) {
+      const LaneHome& home = head.lane->home;
       const auto is_ahead = [&](QueueEntry entry) {
-        entry.priority = full_priority(entry.priority, head.owner_points, head.lane->home.is_ageing);
-        entry.rank = precedence_.rank(head.lane->home.precedence, entry.rank);
+        entry.priority = full_priority(entry.priority, head.owner_points, home.is_ageing);
+        entry.rank = precedence_.rank(home.precedence, entry.rank);
         return entry < first;
       };
-      push_cursor(*head.lane, head.owner_points,
-                  head.lane->jobs.lower_bound(FirstWithout<decltype(is_ahead)>{is_ahead}));
+      const auto at = head.lane->jobs.lower_bound(FirstWithout<decltype(is_ahead)>{is_ahead});
+      if (at == head.lane->jobs.end()) continue;
+      LaneCursor& cursor = add_cursor(head, at);
+      rank_cursor(cursor, home, *at, at->priority);
+      merge_.add(LaneMerge::LaneTurn::of(cursor.rank, cursor.priority, *at, cursors_.size() - 1));
     }
   }
 }
 
-// What follows an entry joins the walk only when that goes on, since most walks end at their first. Returns
-// whether the next of all is in the same lane, as it mostly is, and is now `last_`.
-bool WaitingQueue::follow_last() {
-  OwnerLane& lane = *last_.lane;
-  if (skipped_in_[lane.home.line] == walk_) return false;
-  if (!has_every_lane_ && last_.at == lane.jobs.begin()) {
-    for (const LaneGroup::LaneHead& head : groups_[lane.home.group].heads_after(lane))
-      push_head(head, lane.home);
+// Moves on to the next entry of all, and returns whether there is one. What follows an entry joins the walk
+// only now, since most walks end at their first.
+inline bool WaitingQueue::move_on() {
+  if (last_ && skipped_in_[cursors_[*last_].lane->home.line] != walk_) {
+    const OwnerLane& lane = *cursors_[*last_].lane;
+    if (std::exchange(cursors_[*last_].leads_others, false)) {
+      for (const LaneGroup::LaneHead& head : groups_[lane.home.group].heads_after(lane))
+        push_head(head, lane.home);
+    }
+    LaneCursor& cursor = cursors_[*last_];
+    if (lane.skipped_in != walk_ && ++cursor.at != lane.jobs.end()) {
+      const QueueEntry& entry = *cursor.at;
+      rank_cursor(cursor, lane.home, entry, entry.priority);
+      if (merge_.empty()) return true;
+      const auto turn = LaneMerge::LaneTurn::of(cursor.rank, cursor.priority, entry, *last_);
+      if (turn < merge_.first()) return true;
+      __builtin_prefetch(entry.candidate);
+      __builtin_prefetch(&jobs_[entry.job]);
+      last_ = merge_.first().cursor;
+      merge_.replace_first(turn);
+      return true;
+    }
   }
-  if (lane.skipped_in == walk_ || ++last_.at == lane.jobs.end()) return false;
-  last_ = cursor_at(lane, last_.owner_points, last_.at);
-  if (cursors_.empty() || cursors_.front() < last_) return true;
-  cursors_.push_back(last_);
-  std::push_heap(cursors_.begin(), cursors_.end());
-  return false;
+  last_.reset();
+  if (merge_.empty()) return false;
+  last_ = merge_.first().cursor;
+  merge_.drop_first();
+  return true;
 }
 
 const QueueEntry* WaitingQueue::next() {
-  while (true) {
-    if (!last_.lane || !follow_last()) {
-      last_.lane = nullptr;
-      if (cursors_.empty()) return nullptr;
-      std::pop_heap(cursors_.begin(), cursors_.end());
-      last_ = cursors_.back();
-      cursors_.pop_back();
-    }
-    if (skipped_in_[last_.lane->home.line] == walk_ ||
-        (!removed_.empty() && !members_[last_.at->job].present))
-      continue;
-    current_ = *last_.at;
-    current_.priority = last_.priority;
-    current_.rank = last_.rank;
+  while (move_on()) {
+    const LaneCursor& cursor = cursors_[*last_];
+    const QueueEntry& entry = *cursor.at;
+    if (skipped_in_[cursor.lane->home.line] == walk_ || !present_[entry.job]) continue;
+    if (!merge_.empty()) __builtin_prefetch(merge_.first().candidate->charge);
+    current_ = {cursor.priority, cursor.rank,   entry.order,  entry.candidate,
+                entry.job,       entry.minutes, entry.is_task};
     return &current_;
   }
+  return nullptr;
 }
 
 }  // namespace confc::scheduling

@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <queue>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "scheduler/queue/job_table.h"
-#include "scheduler/queue/lanes.h"
+#include "scheduler/queue/lane_merge.h"
 #include "scheduler/queue/priority/priorities.h"
 #include "scheduler/queue/qos_precedence.h"
 #include "scheduler/scheduler.h"
@@ -42,7 +43,10 @@ class WaitingQueue {
   SimTime age(JobIndex job) const { return std::max<SimTime>(calculated_at_ - since(job), 0); }
   // Safe during a walk. It does nothing to a job that is not here.
   void remove(JobIndex job);
-  bool contains(JobIndex job) const { return job < members_.size() && members_[job].present; }
+  bool contains(JobIndex job) const { return job < present_.size() && present_[job]; }
+  void prefetch(JobIndex job) const {
+    if (job < members_.size()) __builtin_prefetch(&members_[job]);
+  }
   bool empty() const { return size_ == 0; }
   std::size_t size() const { return size_; }
   bool ages() const { return age_rate_ > 0; }
@@ -69,8 +73,8 @@ class WaitingQueue {
   void skip_line(std::uint32_t line) { skipped_in_[line] = walk_; }
   // These three are about the lane of the last entry.
   LaneKind lane_kind() const { return lane_kind_; }
-  JobIndex last_of_lane() const { return last_.lane->jobs.rbegin()->job; }
-  void skip_lane() { last_.lane->skipped_in = walk_; }
+  JobIndex last_of_lane() const { return cursors_[*last_].lane->jobs.rbegin()->job; }
+  void skip_lane() { cursors_[*last_].lane->skipped_in = walk_; }
   // No job of the walk needs its nodes for less time.
   SimTime shortest_run() const {
     return by_minutes_.empty() ? never : limit_seconds(by_minutes_.begin()->first);
@@ -81,7 +85,6 @@ class WaitingQueue {
   struct Membership {
     SimTime since = 0;
     double owner_points = 0;  // when it was added
-    bool present = false;
     bool filed = false;
     AgePhase phase = AgePhase::none;
   };
@@ -91,9 +94,7 @@ class WaitingQueue {
     OwnerLane* lane = nullptr;
     LaneJobs::const_iterator at;
     std::uint32_t rank = 0;
-    std::uint32_t order = 0;
-
-    bool operator<(const LaneCursor& other) const;  // whether it comes later
+    bool leads_others = false;  // lanes, which join the walk when it has begun
   };
 
   QueueEntry lane_entry(const JobRecord& record, const PartitionCandidate& candidate,
@@ -109,10 +110,11 @@ class WaitingQueue {
   void file(JobIndex job, bool in);
   void drop_removed();
   void catch_up();
-  LaneCursor cursor_at(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at) const;
-  void push_cursor(OwnerLane& lane, double owner_points, LaneJobs::const_iterator at);
+  void reset_walk();
+  void rank_cursor(LaneCursor& cursor, const LaneHome& home, const QueueEntry& entry, double in_lane) const;
+  LaneCursor& add_cursor(const LaneGroup::LaneHead& head, LaneJobs::const_iterator at);
   void push_head(const LaneGroup::LaneHead& head, const LaneHome& home);
-  bool follow_last();
+  bool move_on();
 
   const JobTable& jobs_;
   const Priorities& priorities_;
@@ -121,6 +123,7 @@ class WaitingQueue {
   const double age_rate_;  // points a second
   SimTime calculated_at_ = 0;
   std::vector<Membership> members_;
+  std::vector<bool> present_;  // apart, so that a walk finds it in the CPU's cache
   std::size_t size_ = 0;
   QosPrecedence precedence_;
   std::vector<LaneGroup> groups_;  // for each line and class of precedence, the jobs that age and the others
@@ -132,10 +135,10 @@ class WaitingQueue {
   // The lanes change only between walks, and never for a job that has gone again before the next.
   std::vector<JobIndex> added_;
   std::vector<JobIndex> removed_;
-  std::vector<LaneCursor> cursors_;  // a heap
-  bool has_every_lane_ = false;      // or else a lane joins the walk when the one before it begins
+  std::vector<LaneCursor> cursors_;
+  LaneMerge merge_;  // has those that have not ended, except the last
   QueueEntry current_;
-  LaneCursor last_;  // that of `current_`
+  std::optional<std::size_t> last_;  // the cursor of `current_`
   std::uint64_t walk_ = 0;
   std::vector<std::uint64_t> skipped_in_;
 };

@@ -17,11 +17,14 @@ std::uint16_t CapacityIndex::step_for(Count amount) const {
 
 void CapacityIndex::add(NodeId node, Count capacity) {
   const std::uint16_t most = steps_of_[node].most = step_for(capacity);
-  if (steps_.size() < most) {
-    steps_.resize(most, {Bits(whole_.size()), Bits(whole_.size())});
+  const std::size_t words = whole_.word_count();
+  if (counts_.size() < most) {
+    capable_.resize(most * words);
+    partly_free_.resize(most * words);
     counts_.resize(most);
   }
-  for (std::size_t step = 0; step < most; ++step) steps_[step].capable.set(node);
+  for (std::size_t step = 0; step < most; ++step)
+    capable_[step * words + node / 64] |= std::uint64_t{1} << node % 64;
   set(node, capacity);
 }
 
@@ -30,10 +33,16 @@ void CapacityIndex::move(std::span<const NodeSpan> nodes, std::uint16_t step) {
   step = std::min(step, most);
   const std::size_t listed = now == most ? 0 : now;
   const std::size_t wanted = step == most ? 0 : step;
+  const std::size_t words = whole_.word_count();
   std::int32_t change = 0;
   for (const auto [first, end] : nodes) {
-    for (std::size_t at = std::min(listed, wanted); at < std::max(listed, wanted); ++at)
-      steps_[at].partly_free.set_range(first, end, wanted > listed);
+    for (NodeId from = first, to = 0; from < end && listed != wanted; from = to) {
+      to = std::min(end, (from / 64 + 1) * 64);
+      const std::uint64_t moved = ~std::uint64_t{0} >> (64 - (to - from)) << from % 64;
+      std::uint64_t* word = &partly_free_[from / 64];
+      for (std::size_t at = std::min(listed, wanted); at < std::max(listed, wanted); ++at)
+        word[at * words] ^= moved;
+    }
     whole_.set_range(first, end, step == most);
     for (NodeId node = first; node < end; ++node) steps_of_[node].now = step;
     change += (step > now ? 1 : -1) * static_cast<std::int32_t>(end - first);
@@ -45,9 +54,9 @@ void CapacityIndex::move(std::span<const NodeSpan> nodes, std::uint16_t step) {
 
 void CapacityIndex::keep_at_least(Count amount, Bits& nodes) const {
   const std::size_t step = step_for(std::max<Count>(amount, 1));
-  if (step > steps_.size()) return nodes.clear();
-  const std::uint64_t* capable = steps_[step - 1].capable.words();
-  const std::uint64_t* partly_free = steps_[step - 1].partly_free.words();
+  if (step > counts_.size()) return nodes.clear();
+  const std::uint64_t* capable = &capable_[(step - 1) * whole_.word_count()];
+  const std::uint64_t* partly_free = &partly_free_[(step - 1) * whole_.word_count()];
   const std::uint64_t* whole = whole_.words();
   std::uint64_t* kept = nodes.words();
   for (std::size_t word = 0, last = nodes.word_count(); word < last; ++word)

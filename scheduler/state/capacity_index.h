@@ -37,18 +37,15 @@ class CapacityIndex {
     std::uint16_t now = 0;
     std::uint16_t most = 0;
   };
-  // The nodes on this step or above. Those that are wholly free are kept apart, so that a job that takes a
-  // whole node changes no step.
-  struct IndexStep {
-    Bits capable;
-    Bits partly_free;
-  };
 
   std::uint16_t step_for(Count amount) const;
   void move(std::span<const NodeSpan> nodes, std::uint16_t step);
 
   bool is_exact_;
-  std::vector<IndexStep> steps_;  // from step 1
+  // For each step from 1, the words of the nodes on it or above. Those that are wholly free are kept apart,
+  // so that a job that takes a whole node changes no step.
+  std::vector<std::uint64_t> capable_;
+  std::vector<std::uint64_t> partly_free_;
   std::vector<std::int32_t> counts_;
   std::vector<NodeSteps> steps_of_;
   Bits whole_;

@@ -36,10 +36,10 @@ using SwfFields = std::array<std::int64_t, Swf::field_count>;
 Result<SwfFields> swf_fields(std::string_view line) {
   std::array<std::string_view, Swf::field_count> texts;
   std::size_t count = 0;
-  for (; !line.empty(); ++count) {
-    const std::string_view word(line.begin(), std::ranges::find_if(line, is_space));
-    if (count < texts.size()) texts[count] = word;
-    line = trim(line.substr(word.size()));
+  for (const char *word = line.data(), *end = word + line.size(); word != end; ++count) {
+    const char* after = std::find_if(word, end, is_space);
+    if (count < texts.size()) texts[count] = {word, after};
+    word = std::find_if_not(after, end, is_space);
   }
   if (count != texts.size()) return fail(fmt::format("the record has {}, not 18", counted(count, "field")));
   SwfFields fields{};

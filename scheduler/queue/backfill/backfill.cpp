@@ -23,17 +23,22 @@ Backfill::Backfill(Scheduler& scheduler, const RunningJobs& running_jobs, const 
 
 std::uint64_t Backfill::work() const {
   std::uint64_t work = 0;
-  for (const IslandPass& pass : islands_) {
-    for (const ReservationPlan& plan : pass.plans) work += plan.work();
+  for (const auto& pass : islands_) {
+    if (pass) work += pass->stored[0].work() + pass->stored[1].work();
   }
   return work;
 }
 
-Backfill::IslandPass& Backfill::pass_of(std::uint32_t island) {
-  IslandPass& pass = islands_[island];
-  if (std::exchange(pass.pass, pass_) == pass_) return pass;
-  while (pass.plans.size() < (scheduler_.policy().reservations.all().empty() ? 1U : 2U))
-    pass.plans.emplace_back(scheduler_, running_jobs_, settings_);
+inline Backfill::IslandPass& Backfill::pass_of(std::uint32_t island) {
+  return islands_[island] && islands_[island]->pass == pass_ ? *islands_[island] : begin_pass(island);
+}
+
+Backfill::IslandPass& Backfill::begin_pass(std::uint32_t island) {
+  if (!islands_[island])
+    islands_[island] = std::make_unique<IslandPass>(scheduler_, running_jobs_, settings_);
+  IslandPass& pass = *islands_[island];
+  pass.pass = pass_;
+  pass.plans = std::span(pass.stored).first(scheduler_.policy().reservations.all().empty() ? 1 : 2);
   for (ReservationPlan& plan : pass.plans)
     plan.begin(running_jobs_.islands()[island], now_, &plan == &pass.plans.front());
   pass.waiting.clear();
@@ -52,14 +57,16 @@ bool Backfill::run(SimTime now) {
   main_.forget_selections();
   queue_.begin_walk();
   const bool preempts = running_jobs_.preemption().any();
+  has_limits_ = scheduler_.limits().delays_jobs();
   while ((open_islands_ > 0 || preempts) && !quotas_.is_used_up()) {
     const QueueEntry* next = queue_.next();
     if (!next) break;
-    const QueueEntry entry = *next;
+    const QueueEntry& entry = *next;
     if (!is_tested(entry)) continue;
     IslandPass& pass = pass_of(running_jobs_.island_index(entry.candidate->partition));
     // An array's record stays at its place for as long as its tasks start.
-    while ((start_on_free_nodes(pass, entry) || (preempts && start_by_preempting(pass, entry))) &&
+    while (((may_have_room(pass, entry) && start_on_free_nodes(pass, entry)) ||
+            (preempts && start_by_preempting(pass, entry))) &&
            queue_.contains(entry.job) && !quotas_.is_used_up()) {
     }
     if (!queue_.contains(entry.job)) continue;
@@ -70,8 +77,8 @@ bool Backfill::run(SimTime now) {
 }
 
 // Slurm reserves no nodes for a job that waits for a license or another limit, and does not count it.
-bool Backfill::is_tested(const QueueEntry& entry) {
-  if (scheduler_.limits().delays_jobs() && main_.is_held_early(entry)) return false;
+inline bool Backfill::is_tested(const QueueEntry& entry) {
+  if (has_limits_ && main_.is_held_early(entry)) return false;
   if (entry.is_task && !quotas_.admits_task(jobs_[entry.job].submission)) return false;
   return quotas_.take(entry, queue_);
 }
@@ -89,9 +96,14 @@ Backfill::Misfit& Backfill::misfit_of(const PartitionCandidate& job) {
   return misfit;
 }
 
-bool Backfill::leaves_room(const IslandPass& pass, const RoomQuestion& question) {
+inline bool Backfill::leaves_room(const IslandPass& pass, const RoomQuestion& question) {
   return pass.plans.front().leaves_room(question) &&
          (pass.plans.size() == 1 || pass.plans.back().leaves_room(question));
+}
+
+// Most jobs of a long queue get no further than this.
+inline bool Backfill::may_have_room(const IslandPass& pass, const QueueEntry& entry) const {
+  return leaves_room(pass, RoomQuestion::of(*entry.candidate, now_ + duration_of(entry)));
 }
 
 void Backfill::close_if_full(IslandPass& pass) {
@@ -105,7 +117,6 @@ bool Backfill::start_on_free_nodes(IslandPass& pass, const QueueEntry& entry) {
   const SimTime duration = duration_of(entry);
   const SimTime end = now_ + duration;
   const auto question = RoomQuestion::of(job, end);
-  if (!leaves_room(pass, question)) return false;
   Misfit& misfit = misfit_of(job);
   if (duration >= misfit.duration) return false;
   if (!scheduler_.may_fit(job)) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <deque>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "scheduler/queue/backfill/plan.h"
@@ -25,8 +27,12 @@ class Backfill {
 
  private:
   struct IslandPass {
-    std::uint64_t pass = 0;             // in which the rest was set
-    std::deque<ReservationPlan> plans;  // a second is for the jobs of advance reservations
+    IslandPass(const Scheduler& scheduler, const RunningJobs& running_jobs, const BackfillSettings& settings)
+        : stored{{{scheduler, running_jobs, settings}, {scheduler, running_jobs, settings}}} {}
+
+    std::array<ReservationPlan, 2> stored;
+    std::span<ReservationPlan> plans;  // a second is for the jobs of advance reservations
+    std::uint64_t pass = 0;            // in which the rest was set
     std::vector<QueueEntry> waiting;
     std::size_t planned = 0;
     bool is_closed = false;  // to every job of the queue
@@ -39,10 +45,12 @@ class Backfill {
   };
 
   IslandPass& pass_of(std::uint32_t island);
+  IslandPass& begin_pass(std::uint32_t island);
   bool is_tested(const QueueEntry& entry);
   SimTime duration_of(const QueueEntry& entry) const;
   Misfit& misfit_of(const PartitionCandidate& job);
   static bool leaves_room(const IslandPass& pass, const RoomQuestion& question);
+  bool may_have_room(const IslandPass& pass, const QueueEntry& entry) const;
   void close_if_full(IslandPass& pass);
   bool start_on_free_nodes(IslandPass& pass, const QueueEntry& entry);
   bool start_by_preempting(IslandPass& pass, const QueueEntry& entry);
@@ -61,11 +69,12 @@ class Backfill {
   MainScheduler& main_;
   NeedBook needs_{scheduler_, running_jobs_};
   BackfillQuotas quotas_;
-  std::deque<IslandPass> islands_;
-  std::vector<Misfit> misfits_;  // by demand
+  std::vector<std::unique_ptr<IslandPass>> islands_;  // each from its first pass on
+  std::vector<Misfit> misfits_;                       // by demand
   SimTime now_ = 0;
   std::uint64_t pass_ = 0;
   std::size_t open_islands_ = 0;
+  bool has_limits_ = false;  // that delay jobs
   bool has_preempted_ = false;
   Bits nodes_;  // kept only for its memory
 };

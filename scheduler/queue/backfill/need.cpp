@@ -46,6 +46,7 @@ const Need* NeedBook::work_out(const PartitionCandidate& job) {
                                .nodes = job.least_nodes,
                                .cpus = static_cast<std::int64_t>(std::min(job.least_cpus, example->cpus())),
                                .per_node = node_need_of(running_jobs_, *job.demand->asked, *example)});
+  need.is_choosy = need.required || !need.eligible->contains(running_jobs_.island_of(job.partition).nodes);
   need.per_node.eligible_hash = need.eligible->hash();
   need.kind = kinds_.try_emplace(need.per_node, kinds_.size()).first->second;
   return *(known_[job.demand_id] = &need);

@@ -37,6 +37,7 @@ struct Need {
   std::int64_t nodes = 1;
   std::int64_t cpus = 1;
   NodeNeed per_node;
+  bool is_choosy = true;   // it names nodes, or some of the island are not eligible
   std::uint32_t kind = 0;  // the same for equal `per_node`; they count from 0
 };
 

@@ -17,6 +17,8 @@ void ReservationPlan::begin(const Island& island, SimTime now, bool avoids_reser
   has_timeline_ = false;
   put_off_.clear();
   first_put_off_ = never;
+  reserved_from_.resize(island.nodes.size(), never);
+  for (const auto& [nodes, from] : reserved_) std::fill_n(&reserved_from_[nodes.first], nodes.size(), never);
   reserved_.clear();
   levels_.clear();
 }
@@ -41,18 +43,28 @@ void ReservationPlan::add_to_level(SimTime from, std::int64_t nodes, std::int64_
   level->cpus += cpus;
 }
 
-void ReservationPlan::book(NodeSpan nodes, TimeWindow window) {
-  NodeLot& lot = timeline_.lot(nodes.first);
-  timeline_.reserve(lot, window);
-  timeline_.add_opening(window.end, nodes);
-  if (window.begin >= lot.reserved_from) return;
-  const SimTime earlier = std::exchange(lot.reserved_from, window.begin);
-  const bool is_open = island_->open.test(nodes.first);
-  if (is_open || running_jobs_.preemption().any()) reserved_.push_back({nodes, window.begin});
-  if (!is_open) return;
-  const std::int64_t cpus = running_jobs_.free_cpus(nodes.first) * nodes.size();
-  if (earlier != never) add_to_level(earlier, -std::int64_t{nodes.size()}, -cpus);
-  add_to_level(window.begin, nodes.size(), cpus);
+void ReservationPlan::note_reserved(NodeSpan nodes, SimTime from) {
+  NodeSupply open;
+  bool is_sooner = false;
+  for (NodeId node = nodes.first; node < nodes.end; ++node) {
+    if (from >= reserved_from_[node]) continue;
+    is_sooner = true;
+    const SimTime earlier = std::exchange(reserved_from_[node], from);
+    if (!island_->open.test(node)) continue;
+    open.add({1, running_jobs_.free_cpus(node)}, +1);
+    if (earlier != never) add_to_level(earlier, -1, -running_jobs_.free_cpus(node));
+  }
+  if (is_sooner) reserved_.push_back({nodes, from});
+  if (open.nodes > 0) add_to_level(from, open.nodes, open.cpus);
+}
+
+void ReservationPlan::book(std::span<const OfferedNodes> taken, TimeWindow window) {
+  const bool preempts = running_jobs_.preemption().any();
+  for (const OfferedNodes& offer : taken) {
+    const Opening& opening = timeline_.at(offer.place);
+    if (opening.is_first && (opening.was_open || preempts)) note_reserved(offer.nodes, window.begin);
+  }
+  timeline_.reserve(taken, window);
 }
 
 // `first_ahead` is the soonest that one of the jobs ahead could start, of those that are still put off.
@@ -60,16 +72,16 @@ bool ReservationPlan::place(std::size_t job, SimTime horizon, SimTime& first_ahe
                             const RoomQuestion& question) {
   PutOffJob& own = put_off_[job];
   std::size_t batch = 1;
-  while (const std::optional<SimTime> start = search_.earliest_start(*own.need, own.duration, horizon)) {
-    if (const SimTime needed = horizon_for(*start + own.duration); first_ahead < needed) {
+  for (SimTime start = 0; (start = search_.earliest_start(*own.need, own.duration, horizon)) != never;) {
+    if (const SimTime needed = horizon_for(start + own.duration); first_ahead < needed) {
       // The first few of those mostly take its nodes already.
       first_ahead = place_some(job, needed, std::exchange(batch, 2 * batch), question);
       if (!leaves_room(question)) return false;
       continue;
     }
     const SimTime slot = settings_.resolution;
-    const TimeWindow window{*start / slot * slot, next_multiple(*start + own.duration, slot)};
-    for (const OfferedNodes& offer : search_.take_nodes()) book(offer.nodes, window);
+    const TimeWindow window{start / slot * slot, next_multiple(start + own.duration, slot)};
+    book(search_.take_nodes(), window);
     own.not_before = never;
     return true;
   }
@@ -109,17 +121,12 @@ bool ReservationPlan::add(const Need& need, SimTime duration, const RoomQuestion
 
 void ReservationPlan::job_started(const RunningJob& running) {
   if (!has_timeline_) return;
-  search_.note_start();
   running_jobs_.for_each_span(running, [&](NodeSpan nodes, const NodeAmounts& held) {
-    timeline_.split_at(nodes.first);
-    for (NodeId first = nodes.first; first < nodes.end; first = timeline_.lot(first).end) {
-      timeline_.split(first, nodes.end);
-      const NodeLot& lot = timeline_.lot(first);
-      const std::int64_t size = lot.end - first;
-      if (lot.reserved_from != never)
-        add_to_level(lot.reserved_from, island_->open.test(first) ? 0 : -size, -held.cpus * size);
+    for (NodeId node = nodes.first; node < nodes.end; ++node) {
+      if (reserved_from_[node] != never)
+        add_to_level(reserved_from_[node], island_->open.test(node) ? 0 : -1, -held.cpus);
     }
-    timeline_.add_release(std::max(running.expected_end, now_ + 1), nodes);
+    timeline_.occupy(nodes, running.expected_end);
   });
 }
 

@@ -83,7 +83,8 @@ class ReservationPlan {
   SimTime place_some(std::size_t count, SimTime horizon, std::size_t most, const RoomQuestion& question);
   bool place(std::size_t job, SimTime horizon, SimTime& first_ahead, const RoomQuestion& question);
   void begin_timeline();
-  void book(NodeSpan nodes, TimeWindow window);
+  void book(std::span<const OfferedNodes> taken, TimeWindow window);
+  void note_reserved(NodeSpan nodes, SimTime from);
   void add_to_level(SimTime from, std::int64_t nodes, std::int64_t cpus);
 
   const Scheduler& scheduler_;
@@ -98,7 +99,8 @@ class ReservationPlan {
   std::vector<PutOffJob> put_off_;
   SimTime first_put_off_ = never;  // the least `not_before`
   std::vector<ReservedSpan> reserved_;
-  std::vector<ReservedLevel> levels_;  // by time
+  std::vector<SimTime> reserved_from_;  // by node, for those among `reserved_`
+  std::vector<ReservedLevel> levels_;   // by time
 };
 
 }  // namespace confc::scheduling

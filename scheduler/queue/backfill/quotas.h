@@ -17,7 +17,11 @@ class BackfillQuotas {
 
   void begin();
   // Counts the job as tested, unless it is over a quota. The walk then skips the like of it.
-  bool take(const QueueEntry& entry, WaitingQueue& queue);
+  bool take(const QueueEntry& entry, WaitingQueue& queue) {
+    if (has_shares_ && !take_shares(*entry.candidate, queue)) return false;
+    ++tested_;
+    return true;
+  }
   bool is_used_up() const {
     return tested_ >= settings_.max_tested ||
            (settings_.max_started != 0 && started_ >= settings_.max_started);
@@ -40,7 +44,11 @@ class BackfillQuotas {
     std::size_t reserved = 0;
   };
 
+  bool take_shares(const PartitionCandidate& job, WaitingQueue& queue);
+  bool take_of_owner(const PartitionCandidate& job);
+
   const BackfillSettings& settings_;
+  bool has_shares_ = settings_.max_tested_in_partition != 0 || settings_.limits_owners();
   std::size_t tested_ = 0;
   std::size_t started_ = 0;
   std::vector<PartitionCounts> partitions_;

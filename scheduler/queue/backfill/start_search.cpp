@@ -1,12 +1,31 @@
 #include "scheduler/queue/backfill/start_search.h"
 
 #include <algorithm>
-#include <functional>
+#include <bit>
+#include <tuple>
 
 namespace confc::scheduling {
+namespace {
 
-StartSearch::OpeningPlace StartSearch::KindMemo::useless_before(SimTime duration) const {
-  OpeningPlace before;
+std::span<const OpeningPlace> next_batch(std::span<const OpeningPlace> places, std::int32_t limit) {
+  places = places.first(std::min<std::size_t>(places.size(), 64));
+  if (places.back().after < limit) return places;
+  return {places.begin(), std::ranges::lower_bound(places, limit, {}, &OpeningPlace::after)};
+}
+
+// A bit for each. Most are too short, in no pattern that the processor could learn, so this has no branch.
+std::uint64_t longer_than(std::int32_t duration, std::span<const OpeningPlace> batch) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 8
+  for (std::size_t at = batch.size(); at-- > 0;)
+    bits += bits + (static_cast<std::uint32_t>(duration - batch[at].length) >> 31U);
+  return bits;
+}
+
+}  // namespace
+
+std::size_t StartSearch::KindMemo::useless_before(SimTime duration) const {
+  std::size_t before = 0;
   for (const UselessOpenings& known : useless) {
     if (known.duration > duration) break;
     before = known.before;
@@ -14,7 +33,7 @@ StartSearch::OpeningPlace StartSearch::KindMemo::useless_before(SimTime duration
   return before;
 }
 
-void StartSearch::KindMemo::note_useless(SimTime duration, OpeningPlace before) {
+void StartSearch::KindMemo::note_useless(SimTime duration, std::size_t before) {
   const auto first =
       std::ranges::find_if(useless, [&](const auto& known) { return known.duration >= duration; });
   const auto last =
@@ -31,8 +50,7 @@ void StartSearch::begin_pass(const Island& island, SimTime now) {
   island_ = &island;
   now_ = now;
   ++pass_;
-  may_go_on_ = false;
-  if (marks_.size() != island.nodes.size()) marks_ = Bits(island.nodes.size());
+  last_offers_.resize(std::max<std::size_t>(last_offers_.size(), island.span.size()));
 }
 
 StartSearch::KindMemo& StartSearch::memo_of(const Need& need) {
@@ -45,189 +63,145 @@ StartSearch::KindMemo& StartSearch::memo_of(const Need& need) {
   return memo;
 }
 
-inline void StartSearch::set_offer(NodeId first, std::int64_t cpus) {
-  NodeLot& lot = timeline_.lot(first);
-  const std::int64_t size = lot.end - first;
-  const std::int64_t nodes = size * ((cpus > 0 ? 1 : 0) - (lot.offered_cpus > 0 ? 1 : 0));
-  nodes_ += nodes;
-  cpus_ += size * (cpus - std::exchange(lot.offered_cpus, cpus));
-  if (need_->required && need_->required->test(first)) required_ += nodes;
-}
-
-inline bool StartSearch::offer(NodeId first, const NodeAmounts& room, TimeWindow free) {
-  NodeLot& lot = timeline_.lot(first);
-  if (lot.end - first > 1) {
-    timeline_.split(first, need_->eligible->alike_until(first, lot.end));
-    if (need_->required) timeline_.split(first, need_->required->alike_until(first, lot.end));
-  }
-  const std::int64_t cpus = need_->per_node.cpus_in(room);
-  if (cpus <= 0 || !need_->eligible->test(first)) return false;
-  if (std::exchange(lot.search, search_) != search_) {
-    lot.offered_cpus = 0;
-    lot.offer_ends = never;
-    seen_.push_back(first);
-  }
-  set_offer(first, cpus);
-  choice_matters_ |= lot.reserved_from > free.begin && island_->open.test(first);
-  const SimTime ends = free.end == never ? never : free.end - duration_;
-  if (std::exchange(lot.offer_ends, ends) != ends && ends != never) expiries_.emplace_back(ends, first);
-  return true;
+// What a shared node has offered since its last reservation, if anything.
+inline OfferedNodes* StartSearch::earlier_offer(const Opening& opening) {
+  const NodeId first = island_->span.first;
+  for (; indexed_ < offers_.size(); ++indexed_)
+    last_offers_[offers_[indexed_].nodes.first - first] = indexed_;
+  const std::uint32_t last = last_offers_[opening.nodes.first - first];
+  const bool is_its_own = last < offers_.size() && offers_[last].nodes == opening.nodes &&
+                          timeline_.at(offers_[last].place).until == opening.until;
+  return is_its_own ? &offers_[last] : nullptr;
 }
 
 // Returns whether the opening offers the job anything.
-inline bool StartSearch::visit(Opening& opening) {
-  const SimTime time = opening.time;
-  const NodeSpan nodes = opening.nodes;
-  opening = {time, {nodes.end, nodes.end}, 0, {}, false};
-  bool is_useful = false;
-  for (NodeId first = nodes.first; first < nodes.end; first = timeline_.lot(first).end, ++work_) {
-    const SimTime until = timeline_.free_until(timeline_.lot(first), time);
-    if (until <= time) continue;
-    const NodeAmounts room = time == now_ ? running_jobs_.room(first) : running_jobs_.room_at(first, time);
-    const bool is_idle = room.cpus >= running_jobs_.capacity(first).cpus;
-    opening.nodes.first = std::min(opening.nodes.first, first);
-    opening.longest = std::max(opening.longest, until - time);
-    opening.most = {std::max(opening.most.cpus, room.cpus), std::max(opening.most.memory, room.memory),
-                    std::max(opening.most.gpus, room.gpus)};
-    opening.has_idle |= is_idle;
-    if (until - time > duration_ && need_->per_node.is_met_by(room, is_idle))
-      is_useful |= offer(first, room, {time, until});
-  }
-  return is_useful;
-}
-
-inline bool StartSearch::offers_suffice(SimTime time) {
-  const auto suffice = [&] {
-    return nodes_ >= need_->nodes && cpus_ >= need_->cpus && required_ == need_->required_count;
-  };
-  if (!suffice()) return false;
-  const auto is_over = [&](const auto& expiry) { return expiry.first <= time; };
-  if (heaped_ == 0 && expiries_.size() <= seen_.size() && std::ranges::none_of(expiries_, is_over))
-    return true;
-  while (heaped_ < expiries_.size())
-    std::push_heap(expiries_.begin(), expiries_.begin() + static_cast<std::ptrdiff_t>(++heaped_),
-                   std::greater());
-  for (; !expiries_.empty() && is_over(expiries_.front()); expiries_.pop_back(), --heaped_) {
-    std::ranges::pop_heap(expiries_, std::greater());
-    const NodeId first = expiries_.back().second;
-    if (timeline_.lot(first).offer_ends <= time) set_offer(first, 0);
-  }
-  return suffice();
-}
-
-// Goes forward in time from `first_useful`, keeping count of the nodes that could serve the job from then on.
-std::optional<SimTime> StartSearch::walk(OpeningPlace& first_useful, SimTime until, bool has_grown) {
-  const NodeNeed need = need_->per_node;
-  const SimTime duration = duration_;
-  constexpr int most_spares = 12;
-  int spares = 0;
-  auto [block, at] = first_useful;
-  for (; block != NodeTimeline::no_block; block = timeline_.block_after(block, until), at = 0) {
-    const std::span<Opening> openings = timeline_.openings(block);
-    for (; at < openings.size() && openings[at].time < until; ++at) {
-      Opening& opening = openings[at];
-      if (opening.longest > duration && need.is_met_by(opening.most, opening.has_idle)) {
-        const bool is_first = seen_.empty();
-        has_grown |= visit(opening);
-        if (is_first) first_useful = {block, at};
-      }
-      if (!has_grown) continue;
-      const bool has_peer = at + 1 < openings.size() && openings[at + 1].time == opening.time;
-      if (has_peer && opening.time == now_) continue;
-      // Where it matters which nodes are spared, some more that come free at the same time compete.
-      if (has_peer && choice_matters_ && (!offers_suffice(opening.time) || spares++ < most_spares)) continue;
-      has_grown = false;
-      if (!offers_suffice(opening.time)) continue;
-      ended_at_ = {block, at};
-      if (opening.time > now_) return opening.time;
-      fits_now_ = true;
-    }
-    if (seen_.empty()) first_useful = {block, at};
-    if (at < openings.size()) break;
-  }
-  return std::nullopt;
-}
-
-// Whether a new search would come to the place where the last has ended, and with the same offers.
-bool StartSearch::goes_on_for(const Need& need, SimTime duration, SimTime until) {
-  if (!std::exchange(may_go_on_, false) || need.kind != need_->kind || duration != duration_ ||
-      need.required || need.nodes < need_->nodes || need.cpus < need_->cpus)
+inline bool StartSearch::visit(std::size_t place) {
+  const Opening& opening = timeline_.at(place);
+  if (!need_.per_node.is_met_by(opening.room, opening.is_idle)) return false;
+  if (opening.until - opening.time <= duration_) {
+    timeline_.correct_length(place);
     return false;
-  const SimTime time = timeline_.openings(ended_at_.first)[ended_at_.second].time;
-  const auto is_in_question = [&](NodeId first) {
-    const NodeLot& lot = timeline_.lot(first);
-    return lot.offered_cpus > 0 && lot.reserved_from > time && island_->open.test(first);
-  };
-  return time < until && (nodes_ < need.nodes || cpus_ < need.cpus) &&
-         (!choice_matters_ || std::ranges::any_of(seen_, is_in_question));
+  }
+  const NodeId first = opening.nodes.first;
+  const auto cpus = static_cast<std::int32_t>(need_.per_node.cpus_in(opening.room));
+  if (cpus <= 0 || (need_.is_choosy && !need_.eligible->test(first))) return false;
+  choice_matters_ |= opening.was_open & opening.is_first;
+
+  if (OfferedNodes* earlier = opening.is_further ? earlier_offer(opening) : nullptr) {
+    offered_.cpus += cpus - std::exchange(earlier->cpus, cpus);
+    earlier->place = static_cast<std::uint32_t>(place);
+    return true;
+  }
+  first_end_ = std::min(first_end_, opening.until);
+  OfferedNodes& offer = offers_.emplace_back();
+  offer.nodes = opening.nodes;
+  offer.cpus = cpus;
+  offer.place = static_cast<std::uint32_t>(place);
+  count(offer);
+  return true;
 }
 
-std::optional<SimTime> StartSearch::earliest_start(const Need& need, SimTime duration, SimTime until) {
+inline void StartSearch::count(const OfferedNodes& offer) {
+  offered_.add(NodeSupply::of(offer), +1);
+  if (need_.required && need_.required->test(offer.nodes.first)) required_ += offer.nodes.size();
+}
+
+// Drops the offers that are too short for a start at that time.
+void StartSearch::drop_expired(SimTime time) {
+  std::erase_if(offers_, [&](const OfferedNodes& offer) {
+    return timeline_.at(offer.place).until <= time + duration_;
+  });
+  offered_ = {};
+  required_ = 0;
+  first_end_ = never;
+  indexed_ = 0;
+  for (const OfferedNodes& offer : offers_) {
+    count(offer);
+    first_end_ = std::min(first_end_, timeline_.at(offer.place).until);
+  }
+}
+
+// Returns whether that has moved the later places.
+bool StartSearch::split_for_need(std::size_t place) {
+  const std::size_t before = timeline_.places().size();
+  if (timeline_.at(place).nodes.size() == 1) return false;
+  timeline_.split_by(place, *need_.eligible);
+  if (need_.required) timeline_.split_by(place, *need_.required);
+  return timeline_.places().size() != before;
+}
+
+// Visits the places from `at` on whose `after` is below the limit, and returns where it has stopped.
+std::size_t StartSearch::visit_before(std::size_t at, std::int32_t limit) {
+  const std::int32_t duration = OpeningPlace::seconds(duration_);
+  for (auto places = timeline_.places(); at < places.size() && places[at].after < limit;
+       places = timeline_.places()) {
+    const std::size_t first = at;
+    const std::span batch = next_batch(places.subspan(at), limit);
+    at += batch.size();
+    for (std::uint64_t left = longer_than(duration, batch); left != 0; left &= left - 1) {
+      const std::size_t place = first + std::countr_zero(left);
+      const std::int32_t after = timeline_.places()[place].after;
+      if (after >= limit) return place;
+      if (need_.is_choosy && split_for_need(place)) std::tie(at, left) = std::pair(place + 1, 1);
+      ++work_;
+      if (!visit(place)) continue;
+      first_useful_ = std::min(first_useful_, place);
+      if (!counts_suffice()) continue;
+      if (first_end_ <= now_ + after + duration_) drop_expired(now_ + after);
+      if (!counts_suffice()) continue;
+      fits_now_ |= after == 0;
+      if (after == 0) continue;
+      start_ = now_ + after;
+      if (!choice_matters_) return place;
+      // Where it matters which nodes are spared, all that come free at that time compete.
+      limit = after + 1;
+    }
+  }
+  return at;
+}
+
+// Goes forward in time, keeping count of the nodes that could serve the job from then on.
+std::size_t StartSearch::walk(std::size_t at, SimTime until) {
+  while (true) {
+    at = visit_before(at, OpeningPlace::seconds(std::min(until, timeline_.read_until()) - now_));
+    if (start_ != never || timeline_.read_until() >= until) return at;
+    timeline_.read_on(until);
+  }
+}
+
+SimTime StartSearch::earliest_start(const Need& need, SimTime duration, SimTime until) {
   KindMemo& memo = memo_of(need);
   FailedSearch search{duration, until, need.nodes, need.cpus};
   if (std::ranges::any_of(memo.failures,
                           [&](const FailedSearch& failed) { return failed.rules_out(search); }))
-    return std::nullopt;
-  const bool goes_on = goes_on_for(need, duration, until);
-  need_ = &need;
-  if (!goes_on) {
-    ++search_;
-    duration_ = duration;
-    nodes_ = cpus_ = required_ = 0;
-    fits_now_ = false;
-    choice_matters_ = need.required != nullptr;
-    seen_.clear();
-    expiries_.clear();
-    heaped_ = 0;
-  }
+    return never;
+  indexed_ = 0;
+  need_ = need;
+  duration_ = duration;
+  offered_ = {};
+  required_ = 0;
+  fits_now_ = false;
+  choice_matters_ = need.required != nullptr;
+  offers_.clear();
+  first_end_ = never;
+  first_useful_ = nowhere;
+  start_ = never;
 
-  const OpeningPlace from = goes_on ? ended_at_ : memo.useless_before(duration);
-  OpeningPlace first_useful = from;
-  const std::optional<SimTime> start = walk(first_useful, until, goes_on);
-  if (!goes_on && first_useful > from) memo.note_useless(duration, first_useful);
-  if (start || fits_now_ || need.required) return start;
+  const std::size_t from = memo.useless_before(duration);
+  const std::size_t end = walk(from, until);
+  if (const std::size_t first = std::min(first_useful_, end); first > from)
+    memo.note_useless(duration, first);
+  if (start_ != never || fits_now_ || need.required) return start_;
   // With nothing on offer, the size of the job made no difference.
-  if (!goes_on && seen_.empty()) search = {duration, until};
+  if (first_useful_ == nowhere) search = {duration, until};
   std::erase_if(memo.failures, [&](const FailedSearch& known) { return search.rules_out(known); });
   memo.failures.push_back(search);
-  return std::nullopt;
-}
-
-void StartSearch::sort_seen() {
-  constexpr std::size_t few = 24;
-  if (seen_.size() <= few) return std::sort(seen_.begin(), seen_.end());
-  for (const NodeId first : seen_) marks_.set(first);
-  NodeId next = island_->span.first;
-  for (NodeId& first : seen_) marks_.reset(first = next = marks_.next(next));
+  return never;
 }
 
 std::span<const OfferedNodes> StartSearch::take_nodes() {
-  std::erase_if(seen_, [&](NodeId first) {
-    NodeLot& lot = timeline_.lot(first);
-    if (lot.offered_cpus == 0) lot.search = 0;
-    return lot.search == 0;
-  });
-  if (choice_matters_) sort_seen();
-  offers_.resize(seen_.size());
-  std::ranges::transform(seen_, offers_.begin(), [&](NodeId first) -> OfferedNodes {
-    const NodeLot& lot = timeline_.lot(first);
-    return {{first, lot.end},
-            lot.offered_cpus,
-            choice_matters_ ? running_jobs_.weight(first) : 0,
-            need_->required && need_->required->test(first)};
-  });
-  (choice_matters_ ? take_best_offers : take_first_offers)(offers_, need_->nodes, need_->cpus);
-  for (const OfferedNodes& offer : offers_) {
-    const NodeLot& lot = timeline_.lot(offer.nodes.first);
-    if (offer.nodes.end < lot.end) {
-      timeline_.split(offer.nodes.first, offer.nodes.end);
-      seen_.push_back(offer.nodes.end);
-      if (lot.offer_ends != never) expiries_.emplace_back(lot.offer_ends, offer.nodes.end);
-    }
-    set_offer(offer.nodes.first, 0);
-  }
-  may_go_on_ = !need_->required;
-  return offers_;
+  return choice_matters_ ? spare_nodes_.take_best(offers_, need_, *island_)
+                         : spare_nodes_.take_first(offers_, need_);
 }
 
 }  // namespace confc::scheduling

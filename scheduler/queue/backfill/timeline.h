@@ -1,7 +1,9 @@
 #pragma once
 
-#include <compare>
+#include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <span>
 #include <vector>
 
 #include "scheduler/queue/running_jobs.h"
@@ -9,26 +11,39 @@
 
 namespace confc::scheduling {
 
-// From `time` on, these nodes may have more to give than before: they are open now, or a job's time limit or
-// a reservation ends.
+// Neighbours that have room from `time` until their next reservation: they are open now, or a job's time
+// limit or a reservation ends. Idle nodes have one opening between two reservations. A node that jobs share
+// has a further one, with more room, for the end of each.
 struct Opening {
   SimTime time = 0;
+  SimTime until = never;
   NodeSpan nodes;
-  // What a search last found. It can only get less during a pass, so later searches may rely on it.
-  SimTime longest = never;  // before the next reservation
-  NodeAmounts most{never, never, never};
-  bool has_idle = true;
+  NodeAmounts room;        // of each
+  std::uint32_t next = 0;  // opening of a shared node; 0 for none
+  bool is_idle = true;
+  bool is_shared = false;
+  bool is_further = false;  // for the end of a job on a shared node that had an opening already
+  bool is_first = false;    // no waiting job has reserved the nodes for an earlier time
+  bool was_open = false;    // when the pass began
 };
 
-// Neighbours with one future. It is kept at its first node.
-struct NodeLot {
-  std::uint32_t pass = 0;  // no lot begins here unless this is the present one
-  NodeId end = 0;
-  std::uint32_t last_period = 0;
-  std::uint32_t search = 0;  // in which the next two were set
-  std::int64_t offered_cpus = 0;
-  SimTime offer_ends = 0;
-  SimTime reserved_from = never;  // for a waiting job
+// What a search needs in order to pass over an opening.
+struct OpeningPlace {
+  static constexpr std::int32_t endless = std::numeric_limits<std::int32_t>::max();
+  static std::int32_t seconds(SimTime length) {
+    return static_cast<std::int32_t>(std::clamp<SimTime>(length, 0, endless));
+  }
+
+  std::int32_t after = 0;   // the beginning of the pass
+  std::int32_t length = 0;  // at most
+  std::uint32_t opening = 0;
+};
+
+// The first nodes of an opening, or all.
+struct OfferedNodes {
+  NodeSpan nodes;
+  std::int32_t cpus = 0;  // of each
+  std::uint32_t place = 0;
 };
 
 // Nodes that an advance reservation keeps from other jobs.
@@ -37,52 +52,55 @@ struct ClosedWindow {
   TimeWindow window;
 };
 
-// The future of an island's nodes during one backfill pass. Its openings lie in blocks of time, which are
-// read only as far as a search looks. Block 0 has the nodes that are open now.
+// The future of an island's nodes during one backfill pass. The ends of running jobs are read only as far as
+// a search looks.
 class NodeTimeline {
  public:
-  static constexpr std::uint32_t no_block = ~0U;
-
   NodeTimeline(const Scheduler& scheduler, const RunningJobs& running_jobs)
       : scheduler_(scheduler), running_jobs_(running_jobs) {}
 
   void begin(const Island& island, TimeWindow window, std::vector<ClosedWindow> closed);
 
-  // By time. One that is added later comes after the others of its time.
-  std::vector<Opening>& openings(std::uint32_t block) { return blocks_[block]; }
-  // The next that has openings, unless it has none before `until`.
-  std::uint32_t block_after(std::uint32_t block, SimTime until);
-  void add_opening(SimTime time, NodeSpan nodes);
-  void add_release(SimTime time, NodeSpan nodes);  // of a job that has just started
+  // By time. Of one time, those that were added later come later.
+  std::span<const OpeningPlace> places() const { return places_; }
+  const Opening& at(std::size_t place) const { return openings_[places_[place].opening]; }
+  void correct_length(std::size_t place) {
+    places_[place].length = OpeningPlace::seconds(at(place).until - at(place).time);
+  }
+  // No opening before this is missing, and reading on moves none of those.
+  SimTime read_until() const { return next_release_; }
+  void read_on(SimTime at_most_until);
 
-  NodeLot& lot(NodeId first) { return lots_[first - first_node_]; }
-  // Makes a lot begin at `at`, if that lies within the lot of `first`.
-  void split(NodeId first, NodeId at) {
-    if (at != first && at < lot(first).end) split_within(first, at);
-  }
-  // The same for a node that is in some lot.
-  void split_at(NodeId at);
-  // When the lot's next reservation after that time begins; no later than it while one is in force.
-  SimTime free_until(const NodeLot& lot, SimTime time) const {
-    SimTime until = never;
-    for (std::uint32_t at = lot.last_period; at != 0 && periods_[at].window.end > time;
-         at = periods_[at].earlier)
-      until = periods_[at].window.begin;
-    return until;
-  }
-  void reserve(NodeLot& lot, TimeWindow window);
+  // Makes one opening of each run of nodes that are all in the set, or all not. The first keeps the place.
+  void split_by(std::size_t place, const Bits& nodes);
+  // All but one of the offers must have all the nodes of their openings.
+  void reserve(std::span<const OfferedNodes> taken, TimeWindow window);
+  // A job has just started on nodes that were open.
+  void occupy(NodeSpan nodes, SimTime until);
 
  private:
-  struct ReservedPeriod {
-    TimeWindow window;
-    std::uint32_t earlier = 0;
+  struct SharedNode {
+    std::uint32_t pass = 0;   // in which its end has been read, or it was open
+    std::uint32_t first = 0;  // opening
   };
 
-  std::uint32_t block_of(SimTime time) const;
-  void read_next_block();
-  void open(SimTime time, NodeSpan nodes, std::vector<Opening>& openings);
-  void close_windows(SimTime time, NodeSpan nodes);
-  void split_within(NodeId first, NodeId at);
+  SharedNode& shared(NodeId node) { return shared_[node - first_node_]; }
+  Opening& change(std::size_t place) { return openings_[places_[place].opening]; }
+  void measure(Opening& opening) const;
+  Opening& add(TimeWindow free, NodeSpan nodes);
+  Opening& add_like(std::size_t place, SimTime time, NodeSpan nodes);
+  void add_between(TimeWindow free, NodeSpan nodes, std::span<const ClosedWindow> closed);
+  std::span<Opening> add_first(SimTime time, NodeSpan nodes);
+  void add_first_idle(SimTime time, NodeSpan nodes);
+  void add_first_shared(SimTime time, NodeId node);
+  Opening& add_shared_after(std::uint32_t before, TimeWindow free);
+  void add_end_on_shared(SimTime time, NodeId node);
+  void add_release(SimTime time, NodeSpan nodes);
+  void add_idle_after_reservation(TimeWindow free, NodeSpan nodes);
+  void file_added();
+  void file_added_after(std::size_t place);
+  void reserve_shared(NodeId node, SimTime until, TimeWindow window);
+  void split(std::size_t place, NodeId node);
 
   const Scheduler& scheduler_;
   const RunningJobs& running_jobs_;
@@ -91,14 +109,12 @@ class NodeTimeline {
   TimeWindow window_;
   std::uint32_t pass_ = 0;
   std::vector<ClosedWindow> closed_;
-  std::vector<NodeLot> lots_;
-  std::vector<ReservedPeriod> periods_;  // the first stands for none
-  std::vector<std::vector<Opening>> blocks_;
-  Bits filled_;  // the blocks that have openings
-  SimTime read_until_ = 0;
-  SimTime next_release_ = 0;       // the first that has not been read
-  std::vector<Opening> released_;  // these two are kept only for their memory
-  std::vector<Opening> merged_;
+  std::vector<Opening> openings_;  // the first stands for none
+  std::vector<OpeningPlace> places_;
+  std::vector<OpeningPlace> added_;  // and not yet among the places
+  std::vector<SharedNode> shared_;
+  SimTime read_blocks_ = 0;   // the end of the last
+  SimTime next_release_ = 0;  // the first that has not been read
 };
 
 }  // namespace confc::scheduling

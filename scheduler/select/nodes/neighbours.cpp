@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <optional>
 #include <span>
-#include <tuple>
+
+#include <absl/numeric/int128.h>
 
 #include "scheduler/select/nodes/strategies.h"
 
@@ -111,27 +112,23 @@ Supply largest_supply(const std::vector<Neighbours>& groups) {
 
 // For as long as no group is enough by itself, best_group() would give the largest, and search all for it.
 void take_largest_groups(Picker& picker, std::vector<Neighbours>& groups) {
-  struct Turn {
-    Count rank = 0;
-    Count cpus = 0;
-    Neighbours* group = nullptr;
-
-    bool operator<(const Turn& other) const {
-      return std::tie(other.rank, cpus, other.group) < std::tie(rank, other.cpus, group);
-    }
-  };
   Supply most = largest_supply(groups);
   if (picker.would_suffice(most)) return;
-  std::vector<Turn> turns(groups.size());
-  std::ranges::transform(groups, turns.begin(),
-                         [](Neighbours& group) { return Turn{group.rank, group.supply.cpus, &group}; });
+  // One number for the lowest rank, then the most CPUs, then the first place: a heap of those has no branch.
+  const Count highest = std::ranges::max(groups, {}, &Neighbours::rank).rank;
+  std::vector<absl::uint128> turns(groups.size());
+  for (std::uint32_t at = 0; at < groups.size(); ++at) {
+    turns[at] = absl::MakeUint128(highest - groups[at].rank,
+                                  std::min<std::uint64_t>(groups[at].supply.cpus, ~0U) << 32U | ~at);
+  }
   std::make_heap(turns.begin(), turns.end());
   for (; !turns.empty() && !picker.has_ended(); turns.pop_back()) {
     if (picker.would_suffice(most)) most = largest_supply(groups);
     if (picker.would_suffice(most)) break;
     std::pop_heap(turns.begin(), turns.end());
-    take_within(picker, *turns.back().group);
-    turns.back().group->supply = {};
+    Neighbours& group = groups[~static_cast<std::uint32_t>(turns.back())];
+    take_within(picker, group);
+    group.supply = {};
   }
 }
 

@@ -271,14 +271,6 @@ bool Picker::is_done() const { return nodes_wanted_ <= 0 && cpus_missing_ <= 0 &
 
 bool Picker::is_acceptable() const { return nodes_missing_ <= 0 && cpus_missing_ <= 0 && !lacks_gres(0); }
 
-bool Picker::has_enough_nodes(Count more) const {
-  return more >= nodes_wanted_ - std::max<Count>(goal_.wanted_nodes - goal_.min_nodes, 0);
-}
-
-bool Picker::would_suffice(const Supply& supply) const {
-  return supply.cpus >= cpus_missing_ && has_enough_nodes(supply.nodes) && !lacks_gres(supply.gres);
-}
-
 std::vector<Pick> Picker::picks() && {
   if (std::ranges::is_sorted(picks_, {}, &Pick::node)) return std::move(picks_);
   // A pick is large, so each is moved only once.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -88,8 +89,13 @@ class Picker {
   bool is_done() const;        // with every node that it wants
   bool is_acceptable() const;  // with at least the fewest
   bool has_ended() const { return is_done() || nodes_allowed_ <= 0; }
-  bool has_enough_nodes(Count more) const;
-  bool would_suffice(const Supply& supply) const;
+  bool has_enough_nodes(Count more) const {
+    return more >= nodes_wanted_ - std::max<Count>(goal_.wanted_nodes - goal_.min_nodes, 0);
+  }
+  bool would_suffice(const Supply& supply) const {
+    return supply.cpus >= cpus_missing_ && has_enough_nodes(supply.nodes) &&
+           (found_.empty() || !lacks_gres(supply.gres));
+  }
 
   const std::vector<Pick>& taken() const { return picks_; }
   std::vector<Pick> picks() &&;

@@ -114,7 +114,7 @@ class SpanSearch {
     for (NodeId end = 0; node < stop; node = end, ++steps_) {
       end = node + 1;
       if (!pool_.test(node)) {
-        end = pool_.alike_until(node, stop);
+        end = std::min(pool_.next(node), stop);
         continue;
       }
       Count cpus = 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include <fmt/format.h>
@@ -73,25 +74,48 @@ TEST(Backfill, PreemptsForAJobThatOnlyItReaches) {
 }
 
 // Counting reservations makes the plan work out every one, in order, and this many are never reached.
+TEST(Backfill, ReservesTheTightestRowOfAllThatComeFreeTogether) {
+  std::string jobs;
+  for (int node = 2; node < 80; node += 2) jobs += fmt::format("runs=7200 -t 120 -w n{}\n", node);
+  for (int node = 3; node < 80; node += 2) jobs += fmt::format("runs=600 -t 10 -w n{}\n", node);
+  jobs += "runs=600 -t 10 -w n80\n";
+  // Only the last two are neighbours. So n1, which is idle, is not reserved, and the last job takes it.
+  const Simulated run(plain_nodes(80), jobs + "runs=60 -N2 -t 60\nruns=3600 -t 60\n");
+  EXPECT_EQ(run.fates().back(), "completed 0-3600 n1");
+}
+
+std::string random_size(std::mt19937& dice, unsigned seed) {
+  const std::string size = seed % 2 == 0 ? fmt::format("-N {} --exclusive", 1 + dice() % 3 * (dice() % 7))
+                                         : fmt::format("-n {}", 1 + dice() % 3 * (dice() % 25));
+  const std::array<std::string_view, 8> wishes{" -C fast", " -x n[5-6]", " -w n9"};
+  return size + std::string(seed % 3 == 0 ? wishes.at(dice() % wishes.size()) : "");
+}
+
 TEST(BackfillProperty, PuttingOffReservationsChangesNoStart) {
   std::ptrdiff_t backfilled = 0;
-  for (unsigned seed = 1; seed <= 40; ++seed) {
+  for (unsigned seed = 1; seed <= 90; ++seed) {
     std::mt19937 dice(seed);
     std::string jobs;
     for (unsigned job = 0, at = 0; job < 60; ++job, at += dice() % 200) {
       const unsigned minutes = 1 + dice() % 400;
-      const std::string size = seed % 2 == 0 ? fmt::format("-N {} --exclusive", 1 + dice() % 3 * (dice() % 7))
-                                             : fmt::format("-n {}", 1 + dice() % 3 * (dice() % 25));
+      const std::string size = random_size(dice, seed);
       jobs += fmt::format("at={} runs={} -t {} {}\n", at, 1 + dice() % (60 * minutes), minutes, size);
     }
-    const std::string conf =
-        "NodeName=n[1-16] CPUs=4\nPartitionName=p Nodes=ALL Default=YES\nSchedulerParameters=";
-    const Simulated lazy(conf + "bf_resolution=1\n", jobs);
-    const Simulated eager(conf + "bf_resolution=1,bf_job_part_count_reserve=1000\n", jobs);
+    const auto conf = [&](std::string_view more) {
+      return fmt::format(
+          "NodeName=n[1-2] CPUs=4 Weight={}\nNodeName=n[3-16] CPUs=4 Features=fast\n"
+          "PartitionName=p Nodes=ALL Default=YES\nSchedulerParameters=bf_resolution=1{}\n{}",
+          1 + seed / 2 % 2, more,
+          seed % 5 == 0 ? "--- reservations.cfg\nReservationName=m StartTime=now+5hours Duration=90 "
+                          "Nodes=n[2-7] Users=root\n"
+                        : "");
+    };
+    const Simulated lazy(conf(""), jobs);
+    const Simulated eager(conf(",bf_job_part_count_reserve=1000"), jobs);
     ASSERT_EQ(lazy.fates(), eager.fates()) << "seed " << seed;
     backfilled += std::ranges::count(lazy.outcome.jobs, true, &JobOutcome::backfilled);
   }
-  EXPECT_GT(backfilled, 400);
+  EXPECT_GT(backfilled, 900);
 }
 
 }  // namespace
