@@ -24,9 +24,10 @@ Rows placement_table(Preview& preview) {
   Rows rows{placement_header()};
   rows.reserve(preview.jobs().size() + 1);
   if (has_names) rows[0].insert(rows[0].begin() + 2, "NAME");
-  for (std::size_t job = 0; job < preview.jobs().size(); ++job) {
+  std::vector<Rows> by_job = noted_placement_rows(preview);
+  for (std::size_t job = 0; job < by_job.size(); ++job) {
     const std::string& name = preview.jobs()[job].name;
-    for (auto& row : noted_placement_rows(preview, job)) {
+    for (auto& row : by_job[job]) {
       if (has_names) row.insert(row.begin() + 2, name.empty() ? "-" : name);
       rows.push_back(std::move(row));
     }

@@ -17,6 +17,7 @@ std::vector<std::string> placement_header();
 Rows placement_rows(Preview& preview, std::size_t job);
 // The same, and in a further cell what makes the answer uncertain and what it assumes.
 Rows noted_placement_rows(Preview& preview, std::size_t job);
+std::vector<Rows> noted_placement_rows(Preview& preview);  // of each job
 // Adds the heading of those cells, if there is any.
 void head_notes(Rows& table);
 

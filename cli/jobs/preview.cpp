@@ -15,12 +15,24 @@
 namespace confc::cli {
 namespace {
 
-std::vector<GivenJob> read_batch(const JobList& list, std::size_t first, Release release) {
-  constexpr std::size_t batch_size = 512;
+struct JobBatch {
   std::vector<GivenJob> jobs;
-  for (std::size_t index = first; index < std::min(first + batch_size, list.size()); ++index)
-    jobs.push_back(list.job(index, release));
-  return jobs;
+  std::vector<const Allocation*> allocations;  // once they are placed
+};
+
+JobBatch read_batch(const JobList& list, std::size_t first, Release release) {
+  constexpr std::size_t batch_size = 512;
+  JobBatch batch;
+  const std::size_t end = std::min(first + batch_size, list.size());
+  batch.jobs.reserve(end - first);
+  for (std::size_t index = first; index < end; ++index) batch.jobs.push_back(list.job(index, release));
+  return batch;
+}
+
+void advise(JobAdviser& adviser, const JobBatch& batch) {
+  for (std::size_t at = 0; at < batch.jobs.size(); ++at) {
+    if (batch.jobs[at].submission) adviser.add(batch.jobs[at], *batch.allocations[at]);
+  }
 }
 
 PlacedAs placed_as(const JobRequest& request, const Placement& placement) {
@@ -43,24 +55,25 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   JobAdviser adviser(cluster);
   jobs_.reserve(list.size());
   placer_.reserve(list.size());
-  // Reading a job takes half as long as placing it, so one batch is read while the one before is placed.
-  std::vector<GivenJob> batch = read_batch(list, 0, cluster.release());
-  std::vector<GivenJob> next;
-  while (!batch.empty()) {
-    const std::size_t end = jobs_.size() + batch.size();
-    for_each_in_parallel(end < list.size() ? 2 : 1, [&](std::size_t task) {
+  // While one batch is placed, the one before it gets its advice and the one after it is read.
+  JobBatch batch = read_batch(list, 0, cluster.release());
+  JobBatch other;
+  while (!batch.jobs.empty()) {
+    const std::size_t end = jobs_.size() + batch.jobs.size();
+    for_each_in_parallel(end < list.size() || !other.jobs.empty() ? 2 : 1, [&](std::size_t task) {
       if (task == 1) {
-        next = read_batch(list, end, cluster.release());
+        advise(adviser, other);
+        other = read_batch(list, end, cluster.release());
         return;
       }
-      for (const GivenJob& given : batch) {
+      for (const GivenJob& given : batch.jobs) {
         submit(given);
-        if (given.submission) adviser.add(given, placer_.first_allocation(first_ + jobs_.size() - 1));
+        batch.allocations.push_back(&placer_.first_allocation(first_ + jobs_.size() - 1));
       }
     });
-    if (end == list.size()) break;
-    std::swap(batch, next);
+    std::swap(batch, other);
   }
+  advise(adviser, other);
   notes_ = adviser.notes();
 }
 

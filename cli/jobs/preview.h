@@ -45,7 +45,7 @@ class Preview {
   bool runs_whole(std::size_t job) const { return placer_.runs_whole(first_ + job); }
   // "7", "7_3" or "7_[4-9]", as squeue numbers them.
   std::vector<std::string> labels(std::size_t job) const;
-  // The snapshot's jobs that hold nodes, in no order.
+  // The snapshot's jobs that hold nodes.
   std::vector<const scheduling::RunningJob*> earlier_jobs();
   std::vector<std::string> why(std::size_t job);
   // With a snapshot, when a job that waits should start. For an array, that is its last task.

@@ -84,6 +84,7 @@ const Partition* Cluster::default_partition() const {
 }
 
 std::string Cluster::fold(const std::vector<NodeId>& ids) const {
+  if (ids.size() == 1) return nodes[ids.front()].name;
   std::vector<std::string> names;
   names.reserve(ids.size());
   for (const NodeId id : ids) names.push_back(nodes[id].name);

@@ -220,7 +220,9 @@ std::string QueueEngine::reason_text_of(JobIndex job) const {
 }
 
 void QueueEngine::refresh_reasons() {
-  if (std::exchange(has_stale_reasons_, false)) main_.refresh_reasons();
+  if (!has_stale_reasons_) return;
+  has_stale_reasons_ = false;
+  main_.refresh_reasons();
 }
 
 PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& candidate,

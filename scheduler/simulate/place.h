@@ -55,7 +55,8 @@ class Placer {
   std::size_t submit(const JobRequest& request);
   std::size_t skip();  // for a job that never reached slurmctld, so that later ones keep their numbers
 
-  // Never empty. A later submission can change why a job waits, so ask after the last.
+  // Never empty. A later submission can change why a job waits, so ask after the last. Once it has been
+  // asked, several threads may ask at once about jobs that run whole.
   std::vector<Placement> placements(std::size_t job) const;
   bool is_rejected(std::size_t job) const;
   // These two spare the cost of placements().
