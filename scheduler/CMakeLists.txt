@@ -8,6 +8,9 @@ target_link_libraries(confc_scheduler PUBLIC confc_compiler confc_live absl::btr
 target_compile_options(confc_scheduler PRIVATE $<$<CONFIG:Release>:-O3>)
 # Moving neighbouring fields as one vector stalls the processor when they have just been written one by one.
 target_compile_options(confc_scheduler PRIVATE -fno-tree-slp-vectorize)
+# GCC stops inlining once a unit has grown by 40%, which a whole folder does before its inner loops are reached.
+target_compile_options(confc_scheduler PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:\
+--param=inline-unit-growth=150;--param=large-function-growth=200;--param=max-inline-insns-auto=60>")
 # Every x86 processor since 2008 counts bits and rounds in one instruction, but compilers do not assume so.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   target_compile_options(confc_scheduler PRIVATE -msse4.2 -mpopcnt)

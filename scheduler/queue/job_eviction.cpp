@@ -24,7 +24,7 @@ void JobLife::requeue(JobIndex job) {
   record.time_used = 0;
   record.tenure = no_index;
   keep_out(job, PendingReason::begin_time);
-  events_.push({now_ + settings_.requeue_delay, JobTimer::Cause::begin, job});
+  events_.insert({now_ + settings_.requeue_delay, JobTimer::Cause::begin, job});
 }
 
 std::vector<JobIndex> JobLife::running_where(const std::function<bool(const RunningJob&)>& holds) const {
@@ -93,7 +93,7 @@ bool JobLife::preempt_record(JobIndex job) {
   if (const SimTime end = now_ + terms.grace_time; end < jobs_[job].due_end) {
     jobs_[job].due_end = end;
     jobs_[job].ending = JobStatus::preempted;
-    events_.push({end, JobTimer::Cause::end, job});
+    events_.insert({end, JobTimer::Cause::end, job});
   }
   return false;
 }

@@ -48,40 +48,44 @@ void JobLife::announce(Milestone milestone, JobIndex job, const RunningJob* runn
   priorities_.observe(news);
 }
 
-// A job's records have long left the CPU's cache when it ends. The first step fetches those that the second
-// reads, for the job whose timer comes next.
-void JobLife::prefetch_records() const {
-  const JobIndex job = events_.empty() ? no_index : events_.top().job;
-  if (job >= jobs_.size()) return;
-  const JobOutcome& outcome = ledger_.outcome().jobs[job];
-  for (const void* soon :
-       std::array<const void*, 4>{&jobs_[job], &jobs_[job].ending, &outcome, &outcome.state})
-    __builtin_prefetch(soon);
-  queue_.prefetch(job);
-  running_jobs_.prefetch_index(job);
-}
-
-void JobLife::prefetch_holdings() const {
-  const JobIndex job = events_.empty() ? no_index : events_.top().job;
-  if (job >= jobs_.size()) return;
+// A job's records have long left the CPU's cache when it ends. They are fetched in three steps, each of which
+// reads what the one before has brought, as its timer comes nearer.
+void JobLife::prefetch_ends() const {
+  constexpr std::size_t steps = 3;
+  if (events_.size() < steps) return;
+  auto timer = events_.begin();
+  const JobIndex first = timer->job;
+  const JobIndex second = (++timer)->job;
+  const JobIndex third = (++timer)->job;
+  if (std::max({first, second, third}) >= jobs_.size()) return;
   const SimulationOutcome& outcome = ledger_.outcome();
-  if (outcome.jobs[job].tenure != no_index) __builtin_prefetch(&outcome.tenures[outcome.jobs[job].tenure]);
-  __builtin_prefetch(jobs_[job].admitted);
-  running_jobs_.prefetch_job(job);
-  dependencies_.prefetch(jobs_[job].submission);
+  for (const void* soon : std::array<const void*, 4>{&jobs_[third], &jobs_[third].ending,
+                                                     &outcome.jobs[third], &outcome.jobs[third].state})
+    __builtin_prefetch(soon);
+  queue_.prefetch(third);
+  running_jobs_.prefetch_index(third);
+
+  if (const std::uint32_t tenure = outcome.jobs[second].tenure; tenure != no_index)
+    __builtin_prefetch(&outcome.tenures[tenure]);
+  __builtin_prefetch(jobs_[second].admitted);
+  running_jobs_.prefetch_job(second);
+  dependencies_.prefetch(jobs_[second].submission);
+
+  if (const RunningJob* running = running_jobs_.find(first)) {
+    __builtin_prefetch(running->allocation.nodes.data());
+    __builtin_prefetch(running->candidate);
+  }
 }
 
 LifeChange JobLife::advance(SimTime now) {
   now_ = now;
   LifeChange change = LifeChange::none;
   while (next_event() <= now) {
-    const JobTimer timer = events_.top();
-    events_.pop();
-    prefetch_records();
+    const JobTimer timer = *events_.begin();
+    events_.erase(events_.begin());
+    prefetch_ends();
     const std::size_t holders = running_jobs_.count();
-    const bool is_handled = handle(timer);
-    prefetch_holdings();
-    if (!is_handled) continue;
+    if (!handle(timer)) continue;
     const bool keeps_nodes = timer.cause == JobTimer::Cause::end && running_jobs_.count() == holders &&
                              has_ended(ledger_[timer.job].state);
     change = std::max(change, keeps_nodes ? LifeChange::unannounced : LifeChange::asks_for_pass);
@@ -172,12 +176,12 @@ void JobLife::occupy(JobIndex job, const PartitionCandidate& candidate, std::uin
         own.admitted->priority.value_or(priorities_.parts_of(*own.owner, candidate, own.nice, age).total);
     if (const SimTime left = rules.exempt_time(candidate) - record.time_used; left > 0) {
       running.exempt_until = ready + left;
-      events_.push({running.exempt_until, JobTimer::Cause::exemption_over, job});
+      events_.insert({running.exempt_until, JobTimer::Cause::exemption_over, job});
     }
   }
   announce(Milestone::started, job, &running_jobs_.add(std::move(running)));
   if (ready == now_) return begin_running(job);
-  events_.push({ready, JobTimer::Cause::booted, job});
+  events_.insert({ready, JobTimer::Cause::booted, job});
 }
 
 void JobLife::begin_running(JobIndex job) {
@@ -215,7 +219,7 @@ void JobLife::plan_end(JobIndex job) {
   if (end >= jobs_[job].due_end) return;
   jobs_[job].due_end = end;
   jobs_[job].ending = wanted > allowed ? JobStatus::timeout : JobStatus::completed;
-  events_.push({end, JobTimer::Cause::end, job});
+  events_.insert({end, JobTimer::Cause::end, job});
 }
 
 void JobLife::vacate(JobIndex job, SimTime epilog_time) {
@@ -226,7 +230,7 @@ void JobLife::vacate(JobIndex job, SimTime epilog_time) {
   announce(Milestone::stopped, job, running);
   if (epilog_time == 0 || running->suspended) return free_nodes(job);
   const SimTime until = now_ + epilog_time;
-  events_.push({until, JobTimer::Cause::epilog_over, running_jobs_.begin_epilog(job, until)});
+  events_.insert({until, JobTimer::Cause::epilog_over, running_jobs_.begin_epilog(job, until)});
 }
 
 void JobLife::free_nodes(JobIndex job) {

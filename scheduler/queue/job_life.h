@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <queue>
 #include <span>
 #include <unordered_map>
 #include <vector>
+
+#include <absl/container/btree_set.h>
 
 #include "compiler/source/result.h"
 #include "scheduler/queue/accrual.h"
@@ -55,7 +56,7 @@ class JobLife {
   // The tasks that have left an array's record by starting, in order.
   std::span<const JobIndex> split_tasks(SubmissionId id) const;
 
-  SimTime next_event() const { return events_.empty() ? never : events_.top().time; }
+  SimTime next_event() const { return events_.empty() ? never : events_.begin()->time; }
   // Ends, cancels and releases what is due.
   LifeChange advance(SimTime now);
 
@@ -103,8 +104,7 @@ class JobLife {
     std::vector<JobIndex> split;
   };
 
-  void prefetch_records() const;
-  void prefetch_holdings() const;
+  void prefetch_ends() const;
   bool handle(const JobTimer& timer);
   tl::unexpected<Error> reject(SubmissionId id, const JobRequest& request, Error error);
   void accept(JobIndex job, const JobRequest& request, const JobCourse& course, const AdmittedJob* admitted);
@@ -146,7 +146,7 @@ class JobLife {
   AccrualLimits accrual_{scheduler_, jobs_, queue_};
   HoldBook holds_{scheduler_.policy(), settings_.counts_from};
 
-  std::priority_queue<JobTimer, std::vector<JobTimer>, std::greater<>> events_;
+  absl::btree_multiset<JobTimer> events_;
   std::unordered_map<SubmissionId, ArrayProgress> arrays_;
   std::unordered_map<SubmissionId, std::vector<JobIndex>> components_;
   std::vector<JobIndex> released_;

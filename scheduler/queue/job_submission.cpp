@@ -42,7 +42,7 @@ void JobLife::accept(JobIndex job, const JobRequest& request, const JobCourse& c
   record.state = JobStatus::pending;
   record.partition = admitted->candidates.front().partition;
   record.time_limit = limit_seconds(admitted->candidates.front().time_limit);
-  if (course.cancel != never) events_.push({course.cancel, JobTimer::Cause::cancel, job});
+  if (course.cancel != never) events_.insert({course.cancel, JobTimer::Cause::cancel, job});
   announce(Milestone::submitted, job);
 }
 

@@ -77,7 +77,7 @@ bool JobLife::waits_for_reservation(JobIndex job) {
     opens = std::min(
         opens, candidate.reservation ? scheduler_.policy().reservations.opens_at(candidate, now_) : now_);
   if (opens == now_) return false;
-  if (opens != never) events_.push({opens, JobTimer::Cause::begin, job});
+  if (opens != never) events_.insert({opens, JobTimer::Cause::begin, job});
   keep_out(job, PendingReason::reservation);
   return true;
 }
@@ -86,7 +86,7 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   JobRecord& record = jobs_[job];
   if (record.hold != PendingReason::none) return keep_out(job, record.hold);
   if (record.begin > now_) {
-    events_.push({record.begin, JobTimer::Cause::begin, job});
+    events_.insert({record.begin, JobTimer::Cause::begin, job});
     return keep_out(job, PendingReason::begin_time);
   }
   if (waits_for_reservation(job)) return;
@@ -111,7 +111,10 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   queue_.add(job, accrual_.enter(job, accrues_always ? record.submitted : since, now_));
   if (const std::uint64_t patience = scheduler_.switch_patience(*open); patience != 0) {
     const SimTime end = since + static_cast<SimTime>(patience);
-    if (end > now_) return events_.push({end, JobTimer::Cause::switch_wait_over, job});
+    if (end > now_) {
+      events_.insert({end, JobTimer::Cause::switch_wait_over, job});
+      return;
+    }
     drop_switch_limit(job);
   }
 }

@@ -61,8 +61,10 @@ JobNames take_names(std::string_view options, std::string& pattern) {
   });
   pattern = is_plain ? "" : options;
   while (is_plain && !options.empty()) {
-    const auto* option = std::ranges::find_if(
-        naming_options, [&](const NamingOption& each) { return options.starts_with(each.prefix); });
+    const auto* option = std::ranges::find_if(naming_options, [&](const NamingOption& each) {
+      return options.size() > 2 && options[1] == each.prefix[1] && options[2] == each.prefix[2] &&
+             options.starts_with(each.prefix);
+    });
     const std::size_t value = option == std::end(naming_options) ? 0 : option->prefix.size();
     const std::size_t end = std::min(options.find(' ', value), options.size());
     if (value > 0 && end > value && (names.*option->name).empty()) {
@@ -103,6 +105,7 @@ class JobsFileFormat : public LineFormat {
     std::optional<JobArray> array;
     DependencySet dependencies;
     std::vector<std::string> warnings;
+    mutable std::optional<std::uint32_t> owner_number{};  // where a line names nobody else
   };
 
   Result<void> add_line(std::string_view whole, int number) override {
@@ -133,12 +136,20 @@ class JobsFileFormat : public LineFormat {
             std::move(submission.warnings)};
   }
 
-  Result<void> add_job(const Timing& timing, const Options& options, const JobNames& names, int line) {
-    for (const std::string& warning : options.warnings) builder_.warn(warning, line);
+  std::uint32_t owner_of(const Options& options, const JobNames& names) {
+    if (names.user.empty() && names.account.empty() && names.qos.empty()) {
+      if (!options.owner_number) options.owner_number = builder_.owner_of(options.owner);
+      return *options.owner_number;
+    }
     owner_ = options.owner;
     if (!names.user.empty()) owner_.user = names.user;
     if (!names.account.empty()) owner_.account = names.account;
     if (!names.qos.empty()) owner_.qos = names.qos;
+    return builder_.owner_of(owner_);
+  }
+
+  Result<void> add_job(const Timing& timing, const Options& options, const JobNames& names, int line) {
+    for (const std::string& warning : options.warnings) builder_.warn(warning, line);
     const auto submit = static_cast<SimTime>(timing.at);
     return builder_.add({.line = line,
                          .name = names.job.empty() ? std::string_view(options.name) : names.job,
@@ -147,7 +158,7 @@ class JobsFileFormat : public LineFormat {
                                  .runs = seconds_or_never(timing.runs),
                                  .cancel = seconds_or_never(timing.cancel),
                                  .kind = options.kind,
-                                 .owner = builder_.owner_of(owner_)},
+                                 .owner = owner_of(options, names)},
                          .array = options.array ? &*options.array : nullptr,
                          .dependencies = options.dependencies});
   }

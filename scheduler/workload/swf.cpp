@@ -44,8 +44,13 @@ Result<SwfFields> swf_fields(std::string_view line) {
   if (count != texts.size()) return fail(fmt::format("the record has {}, not 18", counted(count, "field")));
   SwfFields fields{};
   for (std::size_t at = 0; at < fields.size(); ++at) {
-    double value = 0;
     const std::string_view text = texts[at];
+    // Half of a log is this.
+    if (text == "-1") {
+      fields[at] = -1;
+      continue;
+    }
+    double value = 0;
     const auto [rest, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (problem != std::errc() || rest != text.data() + text.size() || !(value >= -1 && value < 1e12))
       return fail(fmt::format("field {} is '{}', which is neither an amount nor -1", at + 1, text));

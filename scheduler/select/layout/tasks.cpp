@@ -74,9 +74,10 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   if (!demand.listed_tasks.empty()) return deal_as_listed(demand, picks);
   const Count plane = order.nodes == Distribution::Pattern::plane ? std::max(order.plane_size, 1U) : 0;
   const bool counts_gres = std::ranges::any_of(demand.gres, &GresNeed::per_task);
+  // A wide job would divide several times for each node.
+  const auto tasks_in = [each = demand.cpus_per_task](Count cpus) { return each > 1 ? cpus / each : cpus; };
   const auto room_on = [&](const Offer& offer) {
-    return std::min({offer.cpus / demand.cpus_per_task,
-                     plane != 0 ? boundless : or_else(demand.tasks_per_node, boundless),
+    return std::min({tasks_in(offer.cpus), plane != 0 ? boundless : or_else(demand.tasks_per_node, boundless),
                      tasks_that_gres_allows(demand, offer)});
   };
 
@@ -87,8 +88,7 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   hands.reserve(picks.size());
   for (const Pick& pick : picks) {
     const Count threads = prospect.site.hardware.shape_of(pick.node).cpus_per_core;
-    Hand hand{pick.offer.cpus, or_else(plane, std::max<Count>(threads / demand.cpus_per_task, 1)),
-              room_on(pick.offer), 1};
+    Hand hand{pick.offer.cpus, or_else(plane, std::max<Count>(tasks_in(threads), 1)), room_on(pick.offer), 1};
     if (policy.gres_bounds_tasks && !demand.gres.empty() && !counts_gres) {
       hand.most_tasks = std::min(hand.most_tasks, pick.offer.most_tasks);
     }
@@ -101,7 +101,8 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
   if (!demand.asked->overcommit || counts_gres ||
       (policy.task_count_is_exact && demand.asked->cpus_per_task)) {
     left = deal_rounds(hands, left);
-    for (std::size_t at = 0; at < hands.size(); ++at) hands[at].most_tasks = room_on(picks[at].offer);
+    for (std::size_t at = 0; left > 0 && at < hands.size(); ++at)
+      hands[at].most_tasks = room_on(picks[at].offer);
     left = deal_rounds(hands, left);
     if (left > 0 && policy.task_count_is_exact) return std::nullopt;
     for (Hand& hand : hands) hand.most_tasks = boundless;
