@@ -67,7 +67,7 @@ void prefer_huge_pages(std::size_t bytes) {
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
   }
-  if (bytes < 16 * huge_page) return;
+  if (bytes < 4 * huge_page) return;
   bytes -= bytes % huge_page;
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);

@@ -8,8 +8,8 @@ namespace confc::cli {
 // Nothing is unwound, since that needs memory too. A rollout's hosts then recover as from a lost connection.
 void exit_when_memory_runs_out();
 
-// Asks Linux to back so much of what this thread allocates next with huge pages. A million jobs lie all over
-// memory, and with small pages a tenth of the time goes to finding them.
+// Asks Linux to back so much of what this thread allocates next with huge pages. Many jobs lie all over
+// memory, and with small pages a tenth of the time goes to mapping and finding them.
 void prefer_huge_pages(std::size_t bytes);
 
 }  // namespace confc::cli

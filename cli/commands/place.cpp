@@ -10,6 +10,7 @@
 #include "cli/jobs/remarks.h"
 #include "cli/live/source.h"
 #include "cli/live/wait_view.h"
+#include "cli/memory.h"
 #include "cli/render/table.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/text.h"
@@ -194,6 +195,8 @@ Result<Exit> run_place(const Arguments& given, Console& console) {
   auto jobs = JobList::read(arguments, console);
   if (!jobs) return fail(jobs.error());
   jobs->allow_plugin_options(*input);
+  constexpr std::size_t bytes_for_a_job = 1400;
+  prefer_huge_pages(jobs->size() * bytes_for_a_job);
   const bool is_as_it_runs = !arguments.has("CONFIG") && !arguments.has("--against");
   const auto kept = std::make_shared<Preview>(
       input->cluster, *jobs, snapshot,
