@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include <absl/numeric/int128.h>
@@ -20,7 +21,8 @@ class LaneMerge {
     const PartitionCandidate* candidate = nullptr;
     std::uint64_t cursor = 0;
 
-    // In the order of QueueEntry.
+    // In the order of QueueEntry. The bits of a positive double rise with it, and those of a negative one
+    // fall.
     static LaneTurn of(std::uint32_t rank, double priority, const QueueEntry& entry, std::uint64_t cursor) {
       const auto bits = std::bit_cast<std::int64_t>(priority + 0.0);
       const std::uint64_t falling =

@@ -34,8 +34,8 @@ struct QueueEntry {
   }
 };
 
-using LaneJobs =
-    absl::btree_set<QueueEntry, std::less<>>;  // without the points of their owner, or that time adds
+// Without the points of their owner, or that time adds. Any change moves them, and ends every iterator.
+using LaneJobs = absl::btree_set<QueueEntry, std::less<>>;
 
 // Where a lane belongs in the queue.
 struct LaneHome {

@@ -81,7 +81,7 @@ class RunningJobs {
   std::size_t count() const { return slots_.size() - vacant_.size(); }  // with those
   // These two, one after the other, fetch what find() leads to.
   void prefetch_index(JobIndex job) const {
-    if (job < by_job_.size()) __builtin_prefetch(&by_job_[job]);
+    if (job < by_job_.size()) __builtin_prefetch(static_cast<const void*>(&by_job_[job]));
   }
   void prefetch_job(JobIndex job) const {
     if (const RunningJob* running = find(job)) {
