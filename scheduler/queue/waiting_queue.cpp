@@ -13,6 +13,7 @@ template <typename Condition>
 struct FirstWithout {
   Condition holds;
   friend bool operator<(const QueueEntry& entry, const FirstWithout& bound) { return bound.holds(entry); }
+  friend bool operator<(const FirstWithout& bound, const QueueEntry& entry) { return !bound.holds(entry); }
 };
 
 bool has_set_priority(const JobRecord& record) { return record.admitted && record.admitted->priority; }
