@@ -120,14 +120,12 @@ Rows noted_placement_rows(Preview& preview, std::size_t job) {
   return rows;
 }
 
-// Only a job that waits makes the scheduler think, and the first that runs. The others take any core.
+// Only a job that waits makes the scheduler think. The others take any core.
 std::vector<Rows> noted_placement_rows(Preview& preview) {
   constexpr std::size_t piece = 2048;
   std::vector<Rows> rows(preview.jobs().size());
-  bool has_asked = false;
   for (std::size_t job = 0; job < rows.size(); ++job) {
-    if (!preview.runs_whole(job) || !std::exchange(has_asked, true))
-      rows[job] = noted_placement_rows(preview, job);
+    if (!preview.runs_whole(job)) rows[job] = noted_placement_rows(preview, job);
   }
   for_each_in_parallel((rows.size() + piece - 1) / piece, [&](std::size_t at) {
     for (std::size_t job = at * piece; job < std::min((at + 1) * piece, rows.size()); ++job) {

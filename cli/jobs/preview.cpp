@@ -36,7 +36,8 @@ void advise(JobAdviser& adviser, const JobBatch& batch) {
 }
 
 PlacedAs placed_as(const JobRequest& request, const Placement& placement) {
-  return {placement.state == PlacementState::pending || placement.time_limit < request.time_limit.value_or(0),
+  const bool waits = placement.state == PlacementState::pending;
+  return {waits, waits || placement.time_limit < request.time_limit.value_or(0),
           placement.allocation.nodes.size() > 1};
 }
 
@@ -75,6 +76,18 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   }
   advise(adviser, other);
   notes_ = adviser.notes();
+  placer_.engine().refresh_reasons();
+  // With a snapshot, the expected start allows for these.
+  if (!snapshot) doubt_shortcuts();
+}
+
+void Preview::doubt_shortcuts() {
+  if (placer_.engine().queue_length() == 0) return;
+  ShortcutFinder shortcuts(placer_);
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    if (const auto shortcut = shortcuts.of(job))
+      jobs_[job].doubts = &doubts_.with(*jobs_[job].doubts, *shortcut);
+  }
 }
 
 void Preview::submit(const GivenJob& given) {
@@ -89,9 +102,9 @@ void Preview::submit(const GivenJob& given) {
     job.name = request.name;
     if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
-    const bool fate_matters = request.time_min || request.leader().tasks_per_gpu;
-    job.doubts = &doubts_.of(
-        *given.submission, fate_matters ? placed_as(request, placer_.placements(number).back()) : PlacedAs());
+    job.doubts = &doubts_.of(*given.submission, fate_raises_doubts(request)
+                                                    ? placed_as(request, placer_.placements(number).back())
+                                                    : PlacedAs());
   } else {
     job.refusal = std::make_unique<const Error>(given.submission.error());
     placer_.skip();

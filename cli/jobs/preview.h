@@ -53,6 +53,7 @@ class Preview {
 
  private:
   void submit(const GivenJob& given);
+  void doubt_shortcuts();
 
   const JobList& list_;
   const live::Snapshot* snapshot_;

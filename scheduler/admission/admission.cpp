@@ -61,7 +61,7 @@ Result<void> meet_partitions(const SiteRules& site, const Limit& limits, const R
         std::min(min_nodes, site.policy.waived_min_nodes_adds_none ? rules->min_nodes : own.min_nodes);
     std::optional<Breach> breach = limits.check_size(*rules, size);
     if (!breach) continue;
-    if (is_refused(*breach, site.cluster.flags.part_limits, asked, rules == partitions.front()))
+    if (is_refused(*breach, site.cluster.flags.part_limits, asked))
       return refuse(breach->message, breach->detail);
     breaches.push_back(std::move(*breach));
   }
@@ -100,8 +100,8 @@ bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t 
              : enforcement == EnforcePartLimits::any && broken == partitions;
 }
 
-bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked, bool is_first) {
-  const bool may_go_elsewhere = asked.partitions.size() > 1 && (!is_first || asked.max_nodes);
+bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked) {
+  const bool may_go_elsewhere = asked.partitions.size() > 1;
   return breach.refuses && !(breach.reason == PendingReason::partition_config && may_go_elsewhere &&
                              enforcement == EnforcePartLimits::no);
 }
@@ -185,11 +185,6 @@ Result<Demand> Admission::common_demand(const Resources& asked, const PartitionL
   auto needs = gres_needs_of(site_, asked, size);
   if (!needs) return fail(needs.error());
   demand.gres = std::move(*needs);
-  if (site_.policy.needs_task_per_node && size.tasks != 0 && size.tasks < size.min_nodes) {
-    return refuse(
-        "Task count specification invalid",
-        fmt::format("{} cannot use {}", counted(size.tasks, "task"), counted(size.min_nodes, "node")));
-  }
   demand.features = feature_rule(asked.constraint);
   return demand;
 }
@@ -267,6 +262,10 @@ Applications Admission::apply(const KnownResources& known, const SizeTerms& term
     applications.push_back(apply_to(*demand, terms, preferred));
   }
   return applications;
+}
+
+Count Admission::nodes_on_idle(const Demand& demand, const Bits& nodes) const {
+  return count_chosen(site_, occupancy_, demand, nodes & *demand.eligible);
 }
 
 void Admission::vary(PartitionCandidate& job, Demand demand) {

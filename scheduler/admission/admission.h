@@ -51,8 +51,8 @@ struct KnownResources {
 bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions);
 
 // Whether this one breach does. Unless they are enforced, RootOnly and its like let a job with several
-// partitions pass; but one without -N that its first partition refuses is left with no valid size.
-bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked, bool is_first);
+// partitions pass.
+bool is_refused(const Breach& breach, EnforcePartLimits enforcement, const Resources& asked);
 
 // What follows from a job's resources, worked out once for each distinct set of them.
 class Admission {
@@ -71,6 +71,8 @@ class Admission {
   std::optional<Breach> breach_of(const Application& application, const JobRequest& request) const {
     return breach_of(application, request, request.time_min ? request.time_min : request.time_limit);
   }
+  // How many of these nodes the job would get with none busy; 0 if they would not do.
+  Count nodes_on_idle(const Demand& demand, const Bits& nodes) const;
   // Gives a candidate a changed copy of its demand.
   void vary(PartitionCandidate& job, Demand demand);
 

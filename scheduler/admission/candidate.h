@@ -66,6 +66,12 @@ struct AdmittedJob {
   std::vector<PartitionCandidate> candidates;  // never empty; in the order that Slurm tries them
   std::optional<std::uint32_t> priority{};     // set outright, by an operator
   bool names_unknown_reservation = false;
+  // Without -N, a job that its first partition shuts out is taken to need more nodes than any other has.
+  bool lacks_size = false;
+
+  // The reason with which each pass begins: the last bar among its candidates. A later one that is open lifts
+  // it only if it is about the partition's size, time or state.
+  PendingReason shown_bar() const;
 
   auto operator<=>(const AdmittedJob&) const = default;
 };

@@ -37,6 +37,10 @@ std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool
          rules.tier;
 }
 
+PendingReason bar_of_state(const PartitionRules& rules) {
+  return rules.starts_jobs ? PendingReason::none : PendingReason::partition_down;
+}
+
 std::optional<Breach> foreign_node_breach(const Demand& demand) {
   if (!demand.names_foreign_node()) return std::nullopt;
   return Breach{PendingReason::bad_constraints, "Requested nodes not in this partition",
@@ -52,11 +56,16 @@ void queue_where_nodes_lie_outside(AdmittedJob& job) {
   if (std::ranges::none_of(job.candidates, has_nodes)) return;
   for (PartitionCandidate& candidate : job.candidates) {
     if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
-      candidate.barred = PendingReason::none;
+      candidate.barred = bar_of_state(*candidate.demand->rules);
   }
 }
 
 }  // namespace
+
+std::string lack_of_size(std::string_view first_partition) {
+  return fmt::format("as `{}` comes first and is closed to it, Slurm finds no size for it unless it has -N",
+                     first_partition);
+}
 
 Result<JobIntake::Reservations> JobIntake::reservations_named(const JobRequest& request) const {
   Reservations all;
@@ -114,7 +123,9 @@ Result<void> JobIntake::add_option(const JobRequest& request, KnownResources& kn
   const Applications& all = admission_.applications(known, terms);
   if (!all) return fail(all.error());
   option.application = &(*all)[at];
-  if (!option.is_attracted || option.application->can_choose) options_.push_back(option);
+  // A reservation attracts even a job whose -w names other nodes, which that attempt then keeps from it.
+  if (!option.is_attracted || option.application->can_choose || option.application->demand->goal.required)
+    options_.push_back(option);
   return {};
 }
 
@@ -167,7 +178,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
   const auto partitions = static_cast<std::uint32_t>(policy_.site.partitions.size());
   return {.demand_id = option.application->demand_id,
           .partition = demand.partition,
-          .barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down,
+          .barred = bar_of_state(*demand.rules),
           .demand = &demand,
           .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
           .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus),
@@ -201,8 +212,13 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
     }
     if (!breach && enforcement != EnforcePartLimits::no && !option.is_attracted)
       breach = foreign_node_breach(*option.application->demand);
-    if (breach && is_refused(*breach, enforcement, request.leader(), job.candidates.empty()))
+    if (breach && is_refused(*breach, enforcement, request.leader()))
       return turn_away(breach->message, breach->detail);
+    if (job.candidates.empty()) {
+      job.lacks_size = breach && breach->refuses && !request.leader().max_nodes;
+    } else if (job.lacks_size && !(breach && breach->refuses)) {
+      breach = Breach{PendingReason::partition_node_limit};
+    }
 
     PartitionCandidate& candidate = job.candidates.emplace_back(candidate_of(option));
     const std::uint64_t minutes = time.source == JobTime::Source::partition
@@ -255,6 +271,17 @@ Result<AdmittedJob> JobIntake::meet_policy(const JobRequest& request, const Arri
       fmt::format("without --time it takes the longest that its limits allow, so it {}", job.error().remedy));
 }
 
+// Under EnforcePartLimits this comes before the limits of associations and QOS, and otherwise after them.
+Result<void> JobIntake::check_tasks(bool lacks_size) const {
+  const Demand& demand = *options_.front().application->demand;
+  if (!policy_.site.policy.needs_task_per_node || demand.tasks == 0) return {};
+  if (!lacks_size && demand.tasks >= demand.min_nodes) return {};
+  return turn_away("Task count specification invalid",
+                   lacks_size ? lack_of_size(demand.rules->partition->name)
+                              : fmt::format("{} cannot use {}", counted(demand.tasks, "task"),
+                                            counted(demand.min_nodes, "node")));
+}
+
 Result<void> JobIntake::check_reservations() const {
   for (const JobOption& option : options_) {
     const ReservationRules* reservation = option.reservation;
@@ -272,6 +299,33 @@ bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
          policy_.reservations.opens_at(job, policy_.now) != policy_.now;
 }
 
+// Whether the reservations in the way of the job's own leave it some nodes, but not those that it needs.
+bool JobIntake::is_crowded_out(const PartitionCandidate& job) const {
+  if (!job.reservation) return false;
+  const Bits room = policy_.reservations.room_for(job, policy_.now).nodes;
+  if (job.demand->goal.required && !room.contains(*job.demand->goal.required)) return true;
+  return !room.contains(*job.demand->eligible) && !policy_.reservations.is_covered(job, policy_.now) &&
+         admission_.nodes_on_idle(*job.demand, room) == 0;
+}
+
+// A MAGNETIC reservation takes a job only if it has as many nodes as the job would get outside it.
+void JobIntake::drop_small_magnets(AdmittedJob& job) const {
+  if (!job.candidates.back().is_attracted) return;
+  const std::vector<PartitionCandidate> all = job.candidates;
+  std::erase_if(job.candidates, [&](const PartitionCandidate& attracted) {
+    const ReservationRules* magnet = attracted.is_attracted ? attracted.reservation : nullptr;
+    if (!magnet || magnet->is_flexible || magnet->nodes.none()) return false;
+    const PartitionCandidate& plain =
+        *std::ranges::find(all, attracted.partition, &PartitionCandidate::partition);
+    const Demand& demand = *plain.demand;
+    const Count nodes =
+        admission_.nodes_on_idle(demand, policy_.reservations.room_for(plain, policy_.now).nodes);
+    return !magnet->nodes.has_in_common(
+        policy_.site.partitions[plain.partition].nodes,
+        std::max<Count>(nodes != 0 ? nodes : admission_.nodes_on_idle(demand, *demand.eligible), 1));
+  });
+}
+
 // A job that no nodes suit is rejected, unless slurmctld stops before it finds that out.
 Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job) const {
   const SiteRules& site = policy_.site;
@@ -280,6 +334,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
   const JobOption* hopeless = nullptr;
   bool has_hope = false;
   bool ends_in_down_partition = false;
+  bool is_all_skipped = true;
   for (std::size_t at = 0; at < options_.size() && !options_[at].is_attracted; ++at) {
     PartitionCandidate& candidate = job.candidates[at];
     const bool has_breach =
@@ -288,13 +343,16 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
     ends_in_down_partition = candidate.barred == PendingReason::partition_down;
     if (!can_choose && candidate.barred == PendingReason::none)
       candidate.barred = PendingReason::bad_constraints;
-    if (has_breach && (skips_barred || !is_tested_despite(site.policy, candidate.barred, options_.size())))
-      continue;
+    if (skips_barred && (has_breach || ends_in_down_partition)) continue;
+    is_all_skipped = false;
+    if (has_breach && !is_tested_despite(site.policy, candidate.barred, options_.size())) continue;
     // A partition that is not tried for the job's size or account only overrules those before it.
     const Goal& goal = candidate.demand->goal;
     const bool is_untried =
         (can_choose && goal.min_nodes > goal.max_nodes) || (candidate.charge && candidate.charge->forbidden);
-    if ((can_choose && !is_untried) || is_stopped_before_nodes(candidate)) {
+    const bool suits = can_choose ? !is_crowded_out(candidate)
+                                  : policy_.reservations.is_covered(candidate, policy_.now) && !goal.required;
+    if ((suits && !is_untried) || is_stopped_before_nodes(candidate)) {
       has_hope = true;
     } else if (is_untried) {
       hopeless = nullptr;
@@ -304,6 +362,11 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
   }
   if (ends_in_down_partition && (options_.size() > 1 || site.policy.queues_anything_while_down))
     has_hope = true;
+  if (is_all_skipped && !has_hope) {
+    return turn_away(
+        "Requested partition configuration not available now",
+        "under EnforcePartLimits=ANY, each of its partitions is down or has a limit that it breaks");
+  }
   if (!hopeless || has_hope) {
     queue_where_nodes_lie_outside(job);
     return {};
@@ -314,7 +377,9 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
   std::string detail;
   if (plain && std::ranges::all_of(*plain, &Application::can_choose)) {
     const JobCharge* charge = hopeless->charge;
-    if (hopeless->reservation && hopeless->reservation->confines_jobs()) {
+    if (hopeless->application->can_choose) {
+      detail = "other reservations take nodes that it needs before it would end";
+    } else if (hopeless->reservation && hopeless->reservation->confines_jobs()) {
       detail =
           fmt::format("it does not fit on the nodes that reservation `{}` has in `{}`",
                       hopeless->reservation->name(), hopeless->application->demand->rules->partition->name);
@@ -340,11 +405,16 @@ Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& a
   if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in)
     return turn_away("Invalid --nice value", "only an operator may raise a job's priority");
 
+  if (policy_.site.cluster.flags.part_limits != EnforcePartLimits::no) {
+    if (auto enough = check_tasks(false); !enough) return fail(enough.error());
+  }
   Result<AdmittedJob> job = meet_policy(request, arrival);
   if (!job) return job;
+  if (auto enough = check_tasks(job->lacks_size); !enough) return fail(enough.error());
   if (!reservations) return fail(reservations.error());
   if (auto allowed = check_reservations(); !allowed) return fail(allowed.error());
   if (auto suited = check_nodes(request, *job); !suited) return fail(suited.error());
+  drop_small_magnets(*job);
   if (is_operator && request.priority != 0U) job->priority = request.priority;
   job->names_unknown_reservation = !request.reservation.empty() && reservations->empty();
   return job;

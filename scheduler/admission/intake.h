@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "scheduler/accounting/charge_book.h"
@@ -9,6 +11,9 @@
 #include "scheduler/admission/admission.h"
 
 namespace confc::scheduling {
+
+// In words, see AdmittedJob::lacks_size.
+std::string lack_of_size(std::string_view first_partition);
 
 // Judges each job as slurmctld does on submission: whose it is, where it may go, and what the limits say.
 class JobIntake {
@@ -39,9 +44,12 @@ class JobIntake {
   Result<AdmittedJob> meet_partitions(const JobRequest& request, JobTime time);
   Result<JobTime> meet_limits(JobTime time, Count tasks) const;
   Result<AdmittedJob> meet_policy(const JobRequest& request, const Arrival& arrival);
+  Result<void> check_tasks(bool lacks_size) const;
   Result<void> check_reservations() const;
   Result<void> check_nodes(const JobRequest& request, AdmittedJob& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;
+  bool is_crowded_out(const PartitionCandidate& job) const;
+  void drop_small_magnets(AdmittedJob& job) const;
 
   Admission& admission_;
   const ClusterPolicy& policy_;

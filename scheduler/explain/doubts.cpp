@@ -7,7 +7,6 @@
 #include "compiler/model/topology.h"
 #include "compiler/source/text.h"
 #include "scheduler/select/topology.h"
-#include "scheduler/state/policy.h"
 
 namespace confc {
 namespace {
@@ -55,10 +54,8 @@ DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
   keeps_labels_apart_ = has_labels_ && icontains(when, "select") && !icontains(when, "noselect") &&
                         !icontains(when, "ondemandselect");
   changes_features_ = !config.value("NodeFeaturesPlugins").empty();
-  const scheduling::Policy policy = scheduling::policy_of(cluster.release());
   std::vector<bool> restricts_cores(cluster.nodes.size());
   for (const NodeGroup& group : cluster.groups) {
-    strands_tasks_ |= group.threads_per_core > 1 && policy.may_strand_gpu_tasks;
     if (group.settings.number("RestrictedCoresPerGPU").value_or(0) == 0) continue;
     for (const NodeId node : group.nodes) restricts_cores[node] = true;
   }
@@ -80,13 +77,15 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (keeps_labels_apart_ || (has_labels_ && has_label)) add_doubt(doubts, "MCS labels are not modelled");
   if (changes_features_ && (!asked.constraint.empty() || !asked.prefer.empty()))
     add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
-  const bool ties_gpus_to_tasks =
-      std::ranges::count(asked.gres, GresRequest::Per::task, &GresRequest::per) > 0;
-  if (asked.threads_per_core == 1U && ties_gpus_to_tasks && asked.cpus_per_task > 1U && strands_tasks_)
-    add_doubt(doubts,
-              "with one thread a core, --gpus-per-task and -c, Slurm may leave it waiting on an idle node");
+  if (asked.spread && std::ranges::count(asked.gres, GresRequest::Per::job, &GresRequest::per) > 0)
+    add_doubt(doubts, "with --spread-job and --gpus, Slurm may share out the tasks otherwise");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
+}
+
+bool fate_raises_doubts(const JobRequest& request) {
+  return request.time_min || request.leader().tasks_per_gpu || !request.leader().licenses.empty() ||
+         request.owner.qos.find(',') != std::string::npos;
 }
 
 const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
@@ -97,12 +96,24 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
     doubts.push_back(fmt::format("backfill may start it with less time, down to --time-min={}",
                                  format_minutes(*request.time_min)));
   }
+  if (placed.waits && request.owner.qos.find(',') != std::string::npos &&
+      request.leader().partitions.size() < 2 && cluster_.plugins.priority == PriorityPlugin::multifactor)
+    add_doubt(doubts, "while it waits, Slurm ranks it by the lowest of its QOS, and may let later jobs pass");
+  if (placed.waits && !request.leader().licenses.empty() && cluster_.flags.enforce.limits &&
+      cluster_.release() < Release::v23_02)
+    add_doubt(doubts, "if it lacks licenses and is over a limit too, squeue may show either");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
   for (const Resources& component : request.components) add_for_component(component, doubts);
   if (doubts.empty()) return of_every_job_;
   doubts.insert(doubts.begin(), of_every_job_.begin(), of_every_job_.end());
+  return *known_.insert(std::move(doubts)).first;
+}
+
+const Doubts& DoubtFinder::with(Doubts doubts, Shortcut shortcut) {
+  doubts.emplace_back(shortcut == Shortcut::backfill ? "backfill may start it, as there is room"
+                                                     : "it may preempt running jobs");
   return *known_.insert(std::move(doubts)).first;
 }
 

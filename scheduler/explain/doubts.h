@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/model/cluster.h"
+#include "scheduler/explain/shortcuts.h"
 #include "scheduler/job/sbatch/sbatch.h"
 
 namespace confc {
@@ -12,9 +13,13 @@ namespace confc {
 using Doubts = std::vector<std::string>;
 
 struct PlacedAs {
+  bool waits = false;
   bool lacks_its_time = false;  // it waits, or runs with less than its --time
   bool spans_nodes = false;
 };
+
+// False when PlacedAs makes no difference to the job's doubts.
+bool fate_raises_doubts(const JobRequest& request);
 
 // Finds what could make Slurm's answer for a job differ from ours: the job's own options that are not
 // modelled, and those of the cluster's settings that bear on this job.
@@ -24,6 +29,7 @@ class DoubtFinder {
 
   // Each is a sentence without a capital or a full stop. The list lives as long as the finder.
   const Doubts& of(const Submission& submission, PlacedAs placed = {});
+  const Doubts& with(Doubts doubts, Shortcut shortcut);
 
  private:
   void add_for_component(const Resources& asked, Doubts& doubts) const;
@@ -32,7 +38,6 @@ class DoubtFinder {
   bool has_labels_ = false;
   bool keeps_labels_apart_ = false;  // also those of jobs that do not ask for it
   bool changes_features_ = false;
-  bool strands_tasks_ = false;
   Doubts of_every_job_;
   std::vector<Doubts> by_partition_;
   std::set<Doubts> known_;

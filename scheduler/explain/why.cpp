@@ -72,6 +72,8 @@ Sentences obstacles(Scheduler& scheduler, const JobRequest& request, const Resul
       add_shortage(state, *demand.preferred, idle, sentences);
     }
   }
+  if (admitted && admitted->lacks_size)
+    sentences.push_back(scheduling::lack_of_size(applications->front().demand->rules->partition->name));
   return sentences;
 }
 

@@ -5,36 +5,46 @@
 #include <utility>
 
 #include "scheduler/accounting/cluster_policy.h"
+#include "scheduler/accounting/limit_checks.h"
 #include "scheduler/admission/demand.h"
 
 namespace confc::scheduling {
 namespace {
 
 // Whether Slurm finds the cause only as it selects nodes for the job.
-bool is_found_in_selection(const Scheduler& scheduler, const PartitionCandidate& job,
-                           const WaitCause& cause) {
+bool is_found_in_selection(const Scheduler& scheduler, const PartitionCandidate& job, const WaitCause& cause,
+                           const Unclaimed& left) {
   if (cause.limit) return cause.limit->limit->order.after_selection != 0;
   if (cause.reason == PendingReason::licenses) return scheduler.policy().site.policy.limits_outrank_licenses;
-  if (cause.reason == PendingReason::required_node_unavailable) return job.demand->names_foreign_node();
+  if (cause.reason == PendingReason::required_node_unavailable)
+    return job.demand->names_foreign_node() ||
+           (job.demand->goal.required && !scheduler.names_node_outside(job, left.nodes()));
   return cause.reason == PendingReason::resources || (job.charge && job.charge->forbidden);
 }
 
-}  // namespace
+// A job keeps all the nodes of its reservation from the jobs behind it when other reservations leave it too
+// few of them, or when that is a magnetic one which has not begun.
+bool claims_its_reservation(Scheduler& scheduler, const PartitionCandidate& job, const WaitCause& cause) {
+  if (cause.reason == PendingReason::required_node_unavailable)
+    return !job.demand->goal.required && scheduler.is_kept_out(job);
+  const ClusterPolicy& policy = scheduler.policy();
+  return cause.reason == PendingReason::reservation && job.is_attracted && !job.charge->forbidden &&
+         policy.reservations.opens_at(job, policy.now) != never && !scheduler.checks().before_selection(job);
+}
 
-std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
-                                  const QueueEntry& entry, const WaitCause& cause) {
+bool names_all_its_nodes(const PartitionCandidate& job) {
+  return job.demand->goal.required && job.demand->goal.required->count() >= job.least_nodes;
+}
+
+std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSettings& settings,
+                                     const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   const PartitionCandidate& job = *entry.candidate;
-  // A job that a magnetic reservation would take once it begins keeps those nodes from the jobs behind it.
-  if (cause.reason == PendingReason::reservation && job.is_attracted) {
-    const ClusterPolicy& policy = scheduler.policy();
-    if (policy.reservations.opens_at(job, policy.now) == never) return std::nullopt;
-    return NodeClaim{entry, cause.reason, false};
-  }
+  if (job.reservation && claims_its_reservation(scheduler, job, cause))
+    return NodeClaim{entry, PendingReason::reservation, false};
   if (cause.reason == PendingReason::nodes_unavailable) return NodeClaim{entry, cause.reason};
-  if (!is_found_in_selection(scheduler, job, cause)) return std::nullopt;
+  if (!is_found_in_selection(scheduler, job, cause, left)) return std::nullopt;
   // With -N2 -w n[1-2] a job keeps those two alone, even if a limit holds it.
-  const Bits* required = job.demand->goal.required;
-  if (required && required->count() >= job.least_nodes) return NodeClaim{entry, cause.reason, false};
+  if (names_all_its_nodes(job)) return NodeClaim{entry, cause.reason, false};
   if (cause.reason != PendingReason::resources && !(settings.stops_at_limits && cause.limit))
     return std::nullopt;
 
@@ -42,6 +52,16 @@ std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSett
   if (job.reservation)
     return NodeClaim{entry, cause.reason, !job.reservation->confines_jobs() && !is_too_low, true};
   return is_too_low ? std::nullopt : std::optional(NodeClaim{entry, cause.reason});
+}
+
+}  // namespace
+
+std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
+                                  const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
+  std::optional<NodeClaim> claim = plain_claim(scheduler, settings, entry, cause, left);
+  if (claim && claim->closes_partition && left.closed_lines().test(entry.candidate->partition))
+    claim->ends_pass = scheduler.policy().site.policy.second_closing_ends_pass;
+  return claim;
 }
 
 Unclaimed::Unclaimed(const Scheduler& scheduler) : scheduler_(&scheduler), closed_(scheduler.line_count()) {}
@@ -59,6 +79,7 @@ void Unclaimed::subtract(const NodeClaim& claim) {
   is_everything_ = false;
   if (claim.closes_reservation) closed_.set(job.line);
   if (claim.closes_partition) closed_.set(job.partition);
+  if (claim.ends_pass) closed_.set_range(0, closed_.size());
   unapplied_.push_back(claim);
   fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.line;
 }
@@ -74,8 +95,8 @@ const Bits& Unclaimed::nodes() const {
     } else if (claim.closes_partition) {
       nodes_ -= scheduler_->partition_nodes(job.partition);
     } else if (!claim.closes_reservation) {
-      nodes_ -= claim.reason == PendingReason::reservation ? job.reservation->nodes
-                                                           : scheduler_->required_nodes(job);
+      if (claim.reason == PendingReason::reservation) nodes_ -= job.reservation->nodes;
+      if (names_all_its_nodes(job)) nodes_ -= scheduler_->required_nodes(job);
     }
   }
   unapplied_.clear();
@@ -96,6 +117,9 @@ void ClaimList::add(const NodeClaim& claim) {
   if (claim.closes_partition && !left_.closed_lines().test(job.partition))
     closed_by_[job.partition] = claims_.size();
   if (claim.closes_reservation) closed_by_[job.line] = claims_.size();
+  for (std::uint32_t line = 0; claim.ends_pass && line < closed_by_.size(); ++line) {
+    if (!left_.closed_lines().test(line)) closed_by_[line] = claims_.size();
+  }
   claims_.push_back(claim);
   left_.subtract(claim);
 }

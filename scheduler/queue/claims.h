@@ -16,14 +16,11 @@ namespace confc::scheduling {
 struct NodeClaim {
   QueueEntry entry;
   PendingReason reason = PendingReason::resources;
-  // With neither, it claims only the nodes that its -w names, or those of a reservation to come.
+  // With neither, it claims only the nodes that its -w names, or those of its reservation.
   bool closes_partition = true;
   bool closes_reservation = false;
+  bool ends_pass = false;  // which closes every line
 };
-
-// Empty when a job that waits for this reason is simply passed over.
-std::optional<NodeClaim> claim_of(const Scheduler& scheduler, const ScheduleSettings& settings,
-                                  const QueueEntry& entry, const WaitCause& cause);
 
 // What some claims leave to the jobs behind them.
 class Unclaimed {
@@ -49,6 +46,10 @@ class Unclaimed {
   std::uint64_t fingerprint_ = 0;
 };
 
+// Empty when a job that waits for this reason is simply passed over.
+std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
+                                  const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
+
 // The claims of one walk of the queue, in its order.
 class ClaimList {
  public:
@@ -64,6 +65,9 @@ class ClaimList {
   const Unclaimed& left_for(const QueueEntry& entry) const;
   // Whether a job ahead of the entry has closed its line.
   bool shuts_out(const QueueEntry& entry) const;
+  bool ends_before(const QueueEntry& entry) const {
+    return !claims_.empty() && claims_.back().ends_pass && claims_.back().entry < entry;
+  }
 
  private:
   std::size_t count_ahead_of(const QueueEntry& entry) const;

@@ -65,8 +65,9 @@ class QueueEngine {
     return ledger_.outcome().reasons[outcome_of(job).reason];
   }
   const RunningJob* running(JobIndex job) const { return running_jobs_.find(job); }  // null without nodes
-  PendingReason reason_of(JobIndex job) const;                                       // of a pending job
-  std::string reason_text_of(JobIndex job) const;  // the same as squeue prints it
+  bool is_queued(JobIndex job) const { return queue_.contains(job); }  // neither running nor held back
+  PendingReason reason_of(JobIndex job) const;                         // of a pending job
+  std::string reason_text_of(JobIndex job) const;                      // the same as squeue prints it
   // Call it between submit() and asking for reasons: a submission renews only those that it must.
   void refresh_reasons();
   PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate,

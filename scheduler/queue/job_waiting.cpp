@@ -92,8 +92,13 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   if (waits_for_reservation(job)) return;
   const std::vector<PartitionCandidate>& candidates = record.admitted->candidates;
   const auto open = std::ranges::find(candidates, PendingReason::none, &PartitionCandidate::barred);
-  const PendingReason last_bar = candidates.back().barred;
   if (open == candidates.end()) {
+    // Each pass tries it where no node suits it, and so that has the last word.
+    const bool suits_no_node = std::ranges::any_of(candidates, [&](const PartitionCandidate& candidate) {
+      return candidate.barred == PendingReason::bad_constraints &&
+             scheduler_.eligible_nodes(candidate).none();
+    });
+    const PendingReason last_bar = suits_no_node ? PendingReason::bad_constraints : candidates.back().barred;
     // Slurm does not find out that no nodes suit a job for as long as something else stops it first.
     const WaitCause cause = last_bar == PendingReason::bad_constraints && candidates.back().charge
                                 ? first_cause(record, candidates.back())
@@ -102,7 +107,7 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   }
 
   // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
-  WaitCause cause{last_bar == PendingReason::bad_constraints ? PendingReason::none : last_bar};
+  WaitCause cause{record.admitted->shown_bar()};
   if (const WaitCause first = first_cause(record, *open); first && (!cause || !open->charge)) cause = first;
   note_cause(job, cause);
   ledger_[job].reason = 0;

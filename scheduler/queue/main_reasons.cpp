@@ -86,12 +86,16 @@ void MainScheduler::refresh_rest_of_walk(JobIndex but) {
 // of their own such as Licenses; of a job's partitions, the last has the last word.
 PendingReason MainScheduler::reason_of(JobIndex job) const {
   const PendingReason reason = jobs_[job].reason;
-  const PendingReason bar = jobs_[job].admitted->candidates.back().barred;
-  const bool has_bar = bar != PendingReason::none && bar != PendingReason::bad_constraints;
+  const PendingReason bar = jobs_[job].admitted->shown_bar();
+  const bool has_bar = bar != PendingReason::none;
   const bool yields = reason == PendingReason::none || holds_back_queue(reason);
   if (!yields && !has_bar) return reason;
   std::vector<QueueEntry> entries;
   queue_.entries_of(job, entries);
+  // Beyond the end of a pass it keeps what it had.
+  std::erase_if(entries, [&](const QueueEntry& entry) { return claims_.ends_before(entry); });
+  if (entries.empty())
+    return has_bar ? bar : reason == PendingReason::none ? PendingReason::priority : reason;
   const auto is_shut_out = [&](const QueueEntry& entry) { return claims_.shuts_out(entry); };
   // With -p a,b each pass begins by giving it the limit that it breaks in b.
   if (has_bar && std::ranges::all_of(entries, is_shut_out)) return bar;
@@ -118,7 +122,7 @@ void MainScheduler::review_reasons(Ledger& ledger) {
     const WaitCause cause = probe(*entry, claims_.left());
     if (!cause) continue;
     give(entry->job, cause);
-    if (const auto claim = claim_of(scheduler_, settings_, *entry, cause)) take_claim(*claim);
+    if (const auto claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left())) take_claim(*claim);
   }
 }
 

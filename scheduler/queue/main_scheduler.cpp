@@ -38,7 +38,7 @@ bool MainScheduler::walk(std::size_t depth) {
     const LimitInForce* held_before = jobs_[entry->job].limit;
     const WaitCause cause = start_tasks(*entry, claims_.left());
     if (!cause) continue;
-    const std::optional<NodeClaim> claim = claim_of(scheduler_, settings_, *entry, cause);
+    const std::optional<NodeClaim> claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left());
     if (!claim && cause.limit == held_before) skip_those_held_alike(cause.limit);
     if (claim) take_claim(*claim);
     const bool closes = claim && (claim->closes_partition || claim->closes_reservation);
@@ -79,6 +79,8 @@ void MainScheduler::take_claim(const NodeClaim& claim) {
   claims_.add(claim);
   if (claim.closes_partition) queue_.skip_line(claim.entry.candidate->partition);
   if (claim.closes_reservation) queue_.skip_line(claim.entry.candidate->line);
+  for (std::uint32_t line = 0; claim.ends_pass && line < scheduler_.line_count(); ++line)
+    queue_.skip_line(line);
 }
 
 // A job no longer waits for its claim once it has started in another partition, or a limit holds it.
@@ -86,9 +88,9 @@ bool MainScheduler::claims_still_stand() const {
   return std::ranges::all_of(claims_.all(), [&](const NodeClaim& claim) {
     const QueueEntry& entry = claim.entry;
     if (!queue_.contains(entry.job)) return false;
-    if (claim.reason == PendingReason::accounting_policy || claim.reason == PendingReason::licenses)
+    if (claim.reason == PendingReason::nodes_unavailable) return true;
+    if (claim.reason != PendingReason::resources)
       return !scheduler_.checks().before_selection(*entry.candidate);
-    if (claim.reason != PendingReason::resources) return true;
     // A heterogeneous job is tried anew, as the limits may now hold another of its components.
     return limits_.check_start(*jobs_[entry.job].owner, *entry.candidate) == PendingReason::none &&
            !late_cause(entry, tl::unexpected(claim.reason)).limit &&
@@ -119,7 +121,8 @@ void MainScheduler::run_for(JobIndex job) {
     if (less && less->closed_lines().test(entry.candidate->line)) continue;
     const WaitCause cause = start_tasks(entry, less ? *less : left);
     if (!cause) break;
-    if (const auto claim = claim_of(scheduler_, settings_, entry, cause)) own.push_back(*claim);
+    if (const auto claim = claim_of(scheduler_, settings_, entry, cause, less ? *less : left))
+      own.push_back(*claim);
   }
   if (own.empty() || !queue_.contains(job)) {
     is_settled_ =
@@ -149,7 +152,7 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
     // Selecting nodes again for a job that the same limit holds on any of them would cost much and say
     // little.
     if (record.reason == PendingReason::accounting_policy && record.limit &&
-        checks.on_any_nodes(job).limit == record.limit)
+        checks.on_any_nodes(job).limit == record.limit && !has_no_nodes_to_try(scheduler_, job))
       return wait_for(entry, after_counting_nodes(job, {record.reason, record.limit}, left), left);
 
     Selection selection = find_room(entry, left);
@@ -199,7 +202,8 @@ WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& l
 
 WaitCause MainScheduler::late_cause(const QueueEntry& entry, const Selection& selection) const {
   const auto refused = selection ? refused_cpus_.end() : refused_cpus_.find(entry.job);
-  if (refused == refused_cpus_.end()) return cause_after_selection(scheduler_, *entry.candidate, selection);
+  if (refused == refused_cpus_.end() || has_no_nodes_to_try(scheduler_, *entry.candidate))
+    return cause_after_selection(scheduler_, *entry.candidate, selection);
   const BrokenLimit broken = scheduler_.checks().with_cpus(*entry.candidate, refused->second);
   return {broken ? PendingReason::accounting_policy : selection.error(), broken.limit};
 }

@@ -14,9 +14,16 @@ WaitCause cause_before_selection(Scheduler& scheduler, const JobOwner& owner, co
   return {reason};
 }
 
+bool has_no_nodes_to_try(const Scheduler& scheduler, const PartitionCandidate& job) {
+  const ClusterPolicy& policy = scheduler.policy();
+  return job.demand->names_foreign_node() ||
+         (job.reservation && policy.reservations.is_covered(job, policy.now));
+}
+
 WaitCause cause_after_selection(Scheduler& scheduler, const PartitionCandidate& job,
                                 const Selection& selection) {
   if (job.charge) {
+    if (!selection && has_no_nodes_to_try(scheduler, job)) return {PendingReason::required_node_unavailable};
     if (const BrokenLimit broken = scheduler.checks().after_selection(job, selection ? &*selection : nullptr))
       return {PendingReason::accounting_policy, broken.limit};
   }

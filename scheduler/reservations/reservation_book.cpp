@@ -123,6 +123,13 @@ ReservedRoom ReservationBook::room_for(const PartitionCandidate& job, SimTime no
   return room;
 }
 
+bool ReservationBook::is_covered(const PartitionCandidate& job, SimTime now) const {
+  if (!job.reservation) return false;
+  Bits nodes = job.reservation->confines_jobs() ? job.reservation->nodes : Bits(site_.node_count(), true);
+  if (site_.policy.covers_by_partition) nodes &= site_.partitions[job.partition].nodes;
+  return nodes.any() && !nodes.intersects(room_for(job, now).nodes);
+}
+
 Count ReservationBook::licenses_kept_from(const PartitionCandidate& job, std::uint32_t license,
                                           SimTime now) const {
   Count count = 0;

@@ -30,6 +30,8 @@ class ReservationBook {
   // Whether a reservation that is not the job's own keeps it from what that one has.
   bool stands_in_the_way(const ReservationRules& other, const PartitionCandidate& job, SimTime now) const;
   ReservedRoom room_for(const PartitionCandidate& job, SimTime now) const;
+  // Whether other reservations take every node that the job's own would leave it.
+  bool is_covered(const PartitionCandidate& job, SimTime now) const;
   Count licenses_kept_from(const PartitionCandidate& job, std::uint32_t license, SimTime now) const;
 
   // When one next begins or ends. Those that recur count only up to `horizon`.

@@ -95,7 +95,9 @@ Bits first_nodes(const SiteRules& site, const Bits& pool, Count nodes, Count cor
 Bits first_cores(const SiteRules& site, NodeId node, Count count) {
   const NodeShape& shape = site.hardware.shape_of(node);
   Bits cores = shape.usable_cores();
-  if (!site.policy.reserves_cores_across_sockets) {
+  const auto& select = site.cluster.flags.select;
+  const bool packs = select.resources.unit == ConsumableUnit::cpu || select.block_by_default;
+  if (!site.policy.reserves_cores_across_sockets || packs) {
     cores.keep_first(static_cast<std::uint32_t>(count), 0, cores.size());
     return cores;
   }

@@ -223,6 +223,12 @@ bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Deman
   return AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool).has_value();
 }
 
+Count count_chosen(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,
+                   const Bits& pool) {
+  const Found found = AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool);
+  return found ? std::ssize(found->nodes) : 0;
+}
+
 Obstacle obstacle_on_idle(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,
                           const Bits& pool) {
   if (!demand.topology) return Obstacle::none;

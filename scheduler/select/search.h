@@ -20,6 +20,8 @@ Found find_allocation(const SiteRules& site, const Occupancy& occupancy, const D
 // Slurm's test on submission: whether nodes could be chosen with none of them busy. It does not lay the job
 // out.
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool);
+// How many it chose; 0 if it failed.
+Count count_chosen(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool);
 // What the topology had against the job in that test.
 Obstacle obstacle_on_idle(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,
                           const Bits& pool);

@@ -16,7 +16,9 @@ Policy policy_of(Release release) {
       .reserves_gres_by_line = release < v25_05,
       .reservations_refuse_other_types = release >= v25_05,
       .magnets_mind_end = release >= v25_11,
+      .covers_by_partition = release >= v24_11,
       .flex_minds_reserved_cores = release >= v25_11,
+      .second_closing_ends_pass = release >= v24_11,
 
       .one_node_by_default = release >= v23_02,
       .counts_tasks_from_nodes = release >= v23_02,
@@ -64,7 +66,8 @@ Policy policy_of(Release release) {
       .devices_follow_cores = release >= v24_05,
       .binds_to_fewest_sockets = release < v25_05,
       .per_socket_is_exact = release >= v25_11,
-      .may_strand_gpu_tasks = release >= v23_02 && release < v26_05,
+      .strands_gpu_tasks = release >= v24_11 && release < v25_11,
+      .ranks_by_stranded_gpus = release >= v25_11,
       .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,

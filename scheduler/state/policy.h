@@ -32,8 +32,13 @@ struct Policy {
   bool reservations_refuse_other_types = false;
   // A MAGNETIC reservation takes no job that would outlast it.
   bool magnets_mind_end = false;
+  // A job is queued, not rejected, when other reservations cover all that its own has in its partition.
+  // Earlier releases ask that of the whole of its reservation.
+  bool covers_by_partition = false;
   // The job of a FLEX reservation keeps off the cores of other reservations.
   bool flex_minds_reserved_cores = false;
+  // A pass of the main scheduler ends when a job in a reservation finds its partition closed and too small.
+  bool second_closing_ends_pass = false;
 
   // Admission.
   // A job without -N asks for one node, not for the partition's MinNodes.
@@ -88,7 +93,8 @@ struct Policy {
   bool shuns_from_afar = false;
   // While a partition runs no job, its MaxCPUsPerNode counts the CPUs of other partitions' jobs.
   bool cpu_limit_counts_others = false;
-  // --spread-job gives each node the same number of CPUs, as near as may be.
+  // --spread-job takes the first nodes that have room for a task each, and further ones only if those are too
+  // small between them.
   bool spreads_evenly = false;
   // select/linear reads topology.conf.
   bool linear_follows_tree = false;
@@ -132,9 +138,12 @@ struct Policy {
   // A job with --gpus-per-socket waits when its cores span more sockets than there are GPUs for. Earlier
   // releases start it with fewer.
   bool per_socket_is_exact = false;
-  // -n2 -c3 --gpus-per-task=1 --hint=nomultithread can wait on an idle node. That is only marked, not
-  // modelled.
-  bool may_strand_gpu_tasks = false;
+  // With --gpus-per-task and --hint=nomultithread a task is taken to need a core for each thread of its own
+  // cores, so -n4 waits on an idle node of two sockets.
+  bool strands_gpu_tasks = false;
+  // With enforce-binding, GPUs on a socket without free cores count toward a node's rank if an earlier GPU of
+  // the node is within reach.
+  bool ranks_by_stranded_gpus = false;
   // scontrol shows shard:3(3/8,0/8), not shard:3(IDX:0).
   bool shows_slices_by_device = false;
 

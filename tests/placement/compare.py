@@ -83,6 +83,16 @@ def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
         yield "ids", job, held(want, "cpu_ids", "gres"), held(got, "cpu_ids", "gres")
 
 
+def report_first_miss(name: str, checks: list[Check], placed: list[Json]) -> None:
+    """One miss changes what later jobs get, so only the first says something."""
+    for measure, job, want, got in [check for check in checks if check[2] != check[3]][:1]:
+        # The oracle's controller neither backfills nor preempts, so those doubts excuse nothing.
+        doubts = {doubt for answer in placed for doubt in answer.get("uncertain", [])
+                  if not re.search("backfill|preempt", doubt)}
+        marks = "".join(f"\n  marked: {doubt}" for doubt in sorted(doubts))
+        print(f"{name}: {measure} of `{job}`: Slurm {want}, confc {got}{marks}", flush=True)
+
+
 def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Check] | None:
     """None if the oracle has no answer."""
     files = (policies.generate(family, seed, args.jobs, args.release) if family in policies.FAMILIES
@@ -101,8 +111,11 @@ def check_scenario(args: argparse.Namespace, family: str, seed: int) -> list[Che
         if slurm["verdict"] != "accepted":
             print(f"{family}-{seed}: left out, as Slurm {args.release} refuses it: {slurm['errors'][-1]}")
             return []
-        pairs = zip(slurm["jobs"], ask_confc(args, folder), strict=True)
-        return [check for want, got in pairs for check in check_job(want, got, has_priorities)]
+        placed = ask_confc(args, folder)
+    checks = [check for want, got in zip(slurm["jobs"], placed, strict=True)
+              for check in check_job(want, got, has_priorities)]
+    report_first_miss(f"{family}-{seed}", checks, placed)
+    return checks
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -130,15 +143,12 @@ def main() -> int:
     tally: dict[str, list[bool]] = defaultdict(list)
     unanswered = False
     with ThreadPoolExecutor(args.parallel) as pool:
-        for (family, seed), checks in zip(names, pool.map(lambda name: check_scenario(args, *name), names)):
+        for checks in pool.map(lambda name: check_scenario(args, *name), names):
             if checks is None:
                 unanswered = True
                 continue
             for measure, _, want, got in checks:
                 tally[measure].append(want == got)
-            # One miss changes what later jobs get, so only the first says something.
-            for measure, job, want, got in [c for c in checks if c[2] != c[3]][:1]:
-                print(f"{family}-{seed}: {measure} of `{job}`: Slurm {want}, confc {got}")
     print(", ".join(f"{measure} {sum(hits)}/{len(hits)} ({100 * sum(hits) / len(hits):.1f}%)"
                     for measure, hits in tally.items()))
     agrees = all(100 * sum(hits) >= args.min * len(hits) for hits in tally.values())

@@ -244,8 +244,11 @@ Result<std::vector<OptionWord>> options_from_pbs(std::span<const OptionWord> wor
 
 Result<std::vector<OptionWord>> options_from_bsub(std::span<const OptionWord> words) {
   std::vector<OptionWord> plain(words.begin(), words.end());
-  for (OptionWord& word : plain) {
-    if (word.text == "-cwd") word.text = "-c";
+  for (std::size_t at = 0; at < plain.size(); ++at) {
+    if (plain[at].text != "-cwd") continue;
+    if (at % 2 != 0)
+      return fail(foreign_error("#BSUB", "sbatch misreads -cwd after -x, so give it first", plain[at].line));
+    plain[at].text = "-c";
   }
   auto uses = read_foreign(plain, bsub_options, "#BSUB");
   if (!uses) return fail(uses.error());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace confc::scheduling {
@@ -85,6 +86,30 @@ class Shelf {
     for (auto at = held.begin(); at != held.end() && got > count; ++at, --got)
       free_[*at] += std::exchange(taken_[*at], 0);
     return got;
+  }
+
+  // Like take(), but in the order of gres.conf whatever the links.
+  Count take_first(const GresNeed& need, int socket, Count count) {
+    Count left = count;
+    for (std::size_t at = 0; at < free_.size(); ++at)
+      left -= is_on_offer(need, socket, at) ? hand_over(at, left) : 0;
+    return count - left;
+  }
+
+  // Takes from any socket those with the most links to what the job has so far.
+  Count take_best_linked(const GresNeed& need, Count count, bool near_first) {
+    std::vector<std::tuple<bool, Count, int, std::size_t>> order;
+    for (std::size_t at = 0; at < free_.size(); ++at) {
+      const int socket = shape_.devices[at].socket;
+      if (!is_on_offer(need, socket, at)) continue;
+      Count links = 0;
+      for (std::size_t held = 0; held < taken_.size(); ++held) links += taken_[held] > 0 ? link(held, at) : 0;
+      order.emplace_back(near_first && socket != any_socket && cores_[socket] == 0, -links, socket, at);
+    }
+    std::ranges::sort(order);
+    Count left = count;
+    for (const auto& [is_far, links, socket, at] : order) left -= hand_over(at, left);
+    return count - left;
   }
 
   Count free_on(const GresNeed& need, int socket) const {
@@ -234,14 +259,14 @@ bool take_slices(const Prospect& prospect, const GresNeed& need, Count tasks, Sh
 
 bool take_per_node(const Policy& policy, const GresNeed& need, Shelf& shelf) {
   Count left = need.per_node;
-  if (policy.devices_follow_cores) {
-    left -= shelf.take_in_proportion(need, left);
-  } else {
+  if (!policy.devices_follow_cores) {
     for (int socket = any_socket; socket < shelf.sockets(); ++socket) {
       if (socket == any_socket || shelf.cores_on(socket) > 0)
-        left -= shelf.take(need, socket, std::min<Count>(left, 1));
+        left -= shelf.take_first(need, socket, std::min<Count>(left, 1));
     }
+    return left == shelf.take_best_linked(need, left, true);
   }
+  left -= shelf.take_in_proportion(need, left);
   left -= shelf.take_near(need, left);
   return left == shelf.take_from_sockets(need, false, left);
 }
@@ -279,23 +304,29 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
   const Count threads = std::min(shelf.cpus_per_core(),
                                  follows_cores ? or_else(demand.threads_per_core, boundless) : boundless);
   const Count tasks_per_core = or_else(demand.tasks_per_core, threads / task_cpus);
-  const Count cores_per_task = std::max<Count>(task_cpus / shelf.cpus_per_core(), 1);
+  const bool may_strand = prospect.site.policy.strands_gpu_tasks && threads < shelf.cpus_per_core();
+  const Count cores_per_task = std::max<Count>(task_cpus / (may_strand ? threads : shelf.cpus_per_core()), 1);
   Count left = tasks * need.per_task;
   Count owed = 0;
+  Count seats = 0;
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
     const Count cores = shelf.cores_on(socket);
     Count room = tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task);
+    seats += room;
     if (!follows_cores) {
       room = std::min(room, tasks);
       tasks -= room;
     }
     owed = (follows_cores ? 0 : owed) +
            std::min(room, or_else(demand.tasks_per_socket, boundless)) * need.per_task;
-    const Count got = room > 0 ? shelf.take(need, socket, std::min(owed, left)) : 0;
+    const Count wanted = room > 0 ? std::min(owed, left) : 0;
+    const Count got =
+        follows_cores ? shelf.take(need, socket, wanted) : shelf.take_first(need, socket, wanted);
     owed -= got;
     left -= got;
   }
-  return left == shelf.take_any(need, left);
+  if (may_strand && seats < tasks && demand.tasks != 0 && !demand.asked->overcommit) return false;
+  return left == (follows_cores ? shelf.take_any(need, left) : shelf.take_best_linked(need, left, false));
 }
 
 // Each node gives what is near its cores and leaves one for every later node. The rest comes from anywhere.

@@ -82,6 +82,11 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
       share.cores = before.cores;
       continue;
     }
+    // A node that is left without a task keeps every core that it offered, and counts none.
+    if (cpus == 0 && !demand.takes_whole_nodes) {
+      allocation.nodes.push_back({.node = picks[at].node, .cores = picks[at].offer.cores});
+      continue;
+    }
     std::optional<Bits> cores = demand.takes_whole_nodes
                                     ? (demand.reserves_cores ? picks[at].offer.cores : shape.usable_cores())
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
@@ -96,7 +101,9 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
   for (std::size_t at = 0; at < allocation.nodes.size() && demand.rules->counts_memory; ++at) {
     NodeShare& share = allocation.nodes[at];
     share.memory = memory_of(prospect, share, picks[at].offer);
-    if (bounded(share.memory) > prospect.free_memory(share.node)) return std::nullopt;
+    // Memory that follows GPUs is not checked again, though a node may give more of them than it offered.
+    if (!demand.memory_follows_gpus && bounded(share.memory) > prospect.free_memory(share.node))
+      return std::nullopt;
   }
   if (demand.rules->layers > 1 && prospect.view.kind != View::Taken::idle) {
     allocation.layer = lowest_free_layer(prospect.occupancy, allocation);

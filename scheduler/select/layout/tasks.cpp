@@ -81,19 +81,21 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
                      tasks_that_gres_allows(demand, offer)});
   };
 
-  // Every node gets a task, and then as many as fill its first core.
+  // Every node gets a task, and then as many as fill its first core. Planes can leave the last without any.
   const Count tasks = tasks_to_deal(prospect, goal, picks);
-  Count left = tasks - std::ssize(picks);
+  const Count first = plane != 0 && demand.gres.empty() && !demand.asked->overcommit ? 0 : 1;
+  Count left = tasks - first * std::ssize(picks);
   std::vector<Hand> hands;
   hands.reserve(picks.size());
   for (const Pick& pick : picks) {
     const Count threads = prospect.site.hardware.shape_of(pick.node).cpus_per_core;
-    Hand hand{pick.offer.cpus, or_else(plane, std::max<Count>(tasks_in(threads), 1)), room_on(pick.offer), 1};
+    Hand hand{pick.offer.cpus, or_else(plane, std::max<Count>(tasks_in(threads), 1)), room_on(pick.offer),
+              first};
     if (policy.gres_bounds_tasks && !demand.gres.empty() && !counts_gres) {
       hand.most_tasks = std::min(hand.most_tasks, pick.offer.most_tasks);
     }
-    const Count beside_first = plane != 0 ? plane - 1 : demand.cpus_per_task == 1 && threads > 1 ? 1 : 0;
-    const Count dealt = std::max<Count>(std::min({beside_first, hand.most_tasks - 1, left}), 0);
+    const Count beside_first = plane != 0 ? plane - first : demand.cpus_per_task == 1 && threads > 1 ? 1 : 0;
+    const Count dealt = std::max<Count>(std::min({beside_first, hand.most_tasks - first, left}), 0);
     hand.tasks += dealt;
     left -= dealt;
     hands.push_back(hand);

@@ -113,12 +113,22 @@ Failure attempt_in_blocks(Picker& picker, const std::vector<NodeRun>& runs) {
   return setback.obstacle == Obstacle::none ? Failure() : std::move(setback);
 }
 
+bool spreads_evenly(const Prospect& prospect) {
+  return prospect.demand.asked->spread && prospect.site.policy.spreads_evenly &&
+         prospect.site.plugin != SelectPlugin::linear;
+}
+
 // `runs` is what `pool` offered, if it came to that.
 Failure attempt_on(Picker& picker, const Bits& pool, std::vector<NodeRun>& runs) {
   const NodeTopology* topology = picker.prospect().demand.topology;
   if (topology && topology->ruled_nodes()) {
     runs = picker.survey(pool);
     if (is_ruled(picker, runs)) return attempt_in_blocks(picker, runs);
+  }
+  if (spreads_evenly(picker.prospect())) {
+    runs = picker.survey(pool);
+    pick_evenly(picker, runs);
+    return picker.is_acceptable() ? Failure() : Setback{};
   }
   if (!take_required(picker)) return Setback{};
   if (!picker.has_ended()) runs = picker.survey(pool);

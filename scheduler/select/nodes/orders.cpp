@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "scheduler/select/nodes/strategies.h"
 
@@ -35,6 +36,56 @@ Lightest least_loaded_of(std::span<Slack> tier, Count last_unused) {
   return found;
 }
 
+// A node's room for tasks.
+struct Seats {
+  NodeId node = 0;
+  Count all = 0;
+  Count taken = 1;
+};
+
+// The required nodes and as many more as the job wants. Beyond those, one at a time while CPUs are short.
+std::vector<Seats> nodes_to_spread_over(Picker& picker, std::vector<NodeRun> runs) {
+  const Demand& demand = picker.prospect().demand;
+  const bool wants_all = std::ranges::any_of(demand.gres, &GresNeed::per_job);
+  const Bits* required = picker.goal().required;
+  sort_by_rank(runs);
+  std::vector<Seats> nodes;
+  Count cpus = 0;
+  const auto add = [&](NodeId node, const NodeRun& run) {
+    nodes.push_back({node, divide_up(run.cpus, demand.cpus_per_task)});
+    cpus += nodes.back().all * demand.cpus_per_task;
+  };
+  const auto wants_more = [&] {
+    return std::ssize(nodes) < picker.nodes_allowed() &&
+           (wants_all || std::ssize(nodes) < picker.nodes_wanted() || cpus < picker.cpus_missing());
+  };
+  for (const NodeId node : required ? required->members() : std::vector<NodeId>()) {
+    const NodeRun run = picker.run_at(*required, node);
+    if (run.cpus == 0) return {};
+    add(node, run);
+  }
+  for (const NodeRun& run : runs) {
+    for (NodeId node = run.first; node < run.end && run.cpus > 0 && wants_more(); ++node) add(node, run);
+  }
+  std::ranges::sort(nodes, {}, &Seats::node);
+  return nodes;
+}
+
+// Gives the nodes as nearly the same number of tasks as they have room for, and the odd ones to the first.
+void level(std::vector<Seats>& nodes, Count tasks) {
+  for (tasks -= std::ssize(nodes); tasks > 0;) {
+    const Count open =
+        std::ranges::count_if(nodes, [](const Seats& seats) { return seats.taken < seats.all; });
+    if (open == 0) return;
+    const Count each = std::max<Count>(tasks / open, 1);
+    for (Seats& seats : nodes) {
+      const Count more = std::min({each, seats.all - seats.taken, tasks});
+      seats.taken += more;
+      tasks -= more;
+    }
+  }
+}
+
 }  // namespace
 
 void pick_least_loaded(Picker& picker, std::vector<NodeRun> runs) {
@@ -65,17 +116,20 @@ void pick_least_loaded(Picker& picker, std::vector<NodeRun> runs) {
 
 void pick_from_start(Picker& picker, std::vector<NodeRun> runs) {
   sort_by_rank(runs);
-  const Count task_cpus = picker.prospect().demand.cpus_per_task;
-  Count nodes_left = 0;
-  for (const NodeRun& run : runs) nodes_left += run.size();
   for (const NodeRun& run : runs) {
-    for (NodeId node = run.first; node < run.end && !picker.has_ended(); ++node, --nodes_left) {
-      const Count sharers = std::clamp<Count>(picker.nodes_wanted(), 1, nodes_left);
-      const Count even_share = divide_up(picker.cpus_missing(), sharers * task_cpus) * task_cpus;
+    for (NodeId node = run.first; node < run.end && !picker.has_ended(); ++node) {
       picker.review();
-      picker.take(node, picker.prospect().site.policy.spreads_evenly ? even_share : boundless);
+      picker.take(node);
     }
   }
+}
+
+void pick_evenly(Picker& picker, std::vector<NodeRun> runs) {
+  const Demand& demand = picker.prospect().demand;
+  std::vector<Seats> nodes = nodes_to_spread_over(picker, std::move(runs));
+  level(nodes, divide_up(picker.cpus_missing(), demand.cpus_per_task));
+  for (const Seats& seats : nodes)
+    picker.take_as(seats.node, std::max(times(seats.taken, demand.cpus_per_task), demand.cpus_per_node));
 }
 
 void pick_from_end(Picker& picker, std::vector<NodeRun> runs) {

@@ -13,6 +13,8 @@ void pick_neighbours(Picker& picker, const std::vector<NodeRun>& runs);
 // Whether it prefers a group to the best so far, of the same rank. As in Slurm, one with too few nodes but
 // more CPUs displaces one that is enough.
 bool is_better_group(const Picker& picker, const Supply& run, const Supply& best);
+// --spread-job under Policy::spreads_evenly. Unlike the others, it takes the required nodes itself.
+void pick_evenly(Picker& picker, std::vector<NodeRun> runs);
 
 void pick_least_loaded(Picker& picker, std::vector<NodeRun> runs);  // CR_LLN
 void pick_from_start(Picker& picker, std::vector<NodeRun> runs);    // --spread-job

@@ -42,6 +42,25 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
   return gres;
 }
 
+// See Policy::ranks_by_stranded_gpus.
+Count stranded_after_first(const Prospect& prospect, NodeId node, const GresNeed& need,
+                           const std::vector<Count>& cores) {
+  if (!prospect.site.policy.ranks_by_stranded_gpus || !prospect.demand.asked->enforce_binding) return 0;
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  Count stranded = 0;
+  bool has_first = false;
+  for (std::size_t at = 0; at < shape.devices.size(); ++at) {
+    const NodeDevice& device = shape.devices[at];
+    const Count free = need.matches(device) ? prospect.free_of_device(node, at) : 0;
+    if (device.socket == any_socket || cores[device.socket] > 0) {
+      has_first |= free > 0;
+    } else if (has_first) {
+      stranded += free;
+    }
+  }
+  return stranded;
+}
+
 // The sockets that a node's tasks need, where that is plain: one for a single CPU.
 Count sockets_for_tasks(const Demand& demand) {
   const Count nodes = std::max<Count>(demand.min_nodes, 1);
@@ -325,7 +344,7 @@ void offer_gres(const Prospect& prospect, NodeId node, Offer& offer) {
   const std::vector<Count> cores = prospect.site.hardware.shape_of(node).count_by_socket(offer.cores);
   for (const GresNeed& need : demand.gres) {
     GresOffer gres = count_free(prospect, node, need, cores);
-    Count near = gres.total;
+    Count near = gres.total + stranded_after_first(prospect, node, need, cores);
     for (std::size_t socket = 0; socket < cores.size(); ++socket) {
       if (cores[socket] == 0) near -= gres.by_socket[socket];
     }

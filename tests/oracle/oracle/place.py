@@ -42,16 +42,19 @@ def pending(controller: Controller, reasons: str, *job_id: str) -> bool:
     )
 
 
+def await_second() -> None:
+    """Passes begin on the second, and to ask before then only costs CPU time."""
+    time.sleep(1.05 - time.time() % 1)
+
+
 def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
     """Wait until the main scheduler has considered a job. The first pass counted may predate it."""
     before = cycles(controller)[0]
-    wait_until(
-        lambda: not pending(controller, ".*", job_id)
-        or (passes := passes_since(controller, before)) > 1
-        or passes
-        and not pending(controller, "None", job_id),
-        pause=0.1,
-    )
+    while pending(controller, ".*", job_id):
+        await_second()
+        wait_until(lambda: passes_since(controller, before), pause=0.2)
+        if not pending(controller, "None", job_id) or passes_since(controller, before) > 1:
+            break
     wait_until(
         lambda: not wake_nodes
         or not any(re.match("(ALLOCATED|MIXED).*POWERED_DOWN", n["State"]) for n in controller.show("node")),
@@ -60,14 +63,14 @@ def settle(controller: Controller, job_id: str, wake_nodes: bool) -> None:
 
 
 def await_pass(controller: Controller) -> None:
-    """Wait for a pass that begins after now and starts no job. They begin on the second."""
+    """Wait for a pass that begins after now and starts no job."""
     def waiting() -> list[str]:
         return [job["JobId"] for job in controller.show("job") if job["JobState"] == "PENDING"]
 
     last: list[str] = []
     while (now := waiting()) and now != last:
         last, before = now, cycles(controller)[0]
-        time.sleep(1.05 - time.time() % 1)
+        await_second()
         wait_until(lambda: passes_since(controller, before), pause=0.2)
 
 

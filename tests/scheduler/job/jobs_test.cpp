@@ -131,15 +131,15 @@ TEST_F(GivenJobs, PbsAndBsubLinesCountAsInSbatch) {
   same("#SBATCH --gres=scratch:1\n#PBS -l accelerator=True", "--gres=scratch:1,gpu:1");
   same("#SBATCH -C big\n#PBS -l proc=fast,mem=2gb,walltime=10", "-C big,fast -t 10");
   same("#PBS -l nodes=1:ib", "-N 1 -w ib");
-  same("#BSUB -n 4,8 -q a -W 30 -x\n#BSUB -M 2048 -m 'n1 n2' -cwd /tmp",
+  same("#BSUB -n 4,8 -q a -W 30 -cwd /tmp\n#BSUB -M 2048 -m 'n1 n2' -x",
        "-n 8 -p a -t 30 --exclusive --mem-per-cpu=2 -w n1,n2");
   same("#PBS -l nodes=3\n#SBATCH -N 2", "-N 3");
   same("hostname\n#PBS -l nodes=3", "-N 3");
   same("#PBS -l nodes=3\n#BSUB -n 2", "-n 2");
   same("#SBATCH --ignore-pbs\n#PBS -l nodes=3 -Z", "-J x");
-  for (const char* line :
-       {"#PBS -Z", "#PBS nodes=2", "#BSUB -R span[hosts=1]", "#PBS -l mem=lots", "#PBS -q", "#PBS -m x",
-        "#PBS -l naccelerators=0", "#PBS -l select=1:ncpus=2+1:ncpus=4", "#SBATCH -n x -n 2"}) {
+  for (const char* line : {"#PBS -Z", "#PBS nodes=2", "#BSUB -R span[hosts=1]", "#PBS -l mem=lots", "#PBS -q",
+                           "#PBS -m x", "#BSUB -x -cwd /tmp", "#PBS -l naccelerators=0",
+                           "#PBS -l select=1:ncpus=2+1:ncpus=4", "#SBATCH -n x -n 2"}) {
     const GivenJob job = reader.from_script("s", std::string("#!/bin/sh\n") + line + "\n");
     ASSERT_FALSE(job.submission) << line;
     EXPECT_THAT(to_string(job.submission.error()), testing::StartsWith("s:2:"));

@@ -50,6 +50,29 @@ TEST(SeveralPartitions, OneThatIsDownQueuesAJobThatNoNodesSuit) {
   EXPECT_EQ(Desk(three_partitions, Release::v22_05).submit("-N9 -p down"), refusal);
 }
 
+TEST(SeveralPartitions, ThoseThatAreDownCountForNothingUnderAny) {
+  Desk desk("EnforcePartLimits=ANY\n" + three_partitions +
+                "PartitionName=narrow Nodes=b[1-2] MaxNodes=1\n"
+                "PartitionName=off Nodes=a[1-2] State=DOWN\n",
+            Release::v24_11);
+  EXPECT_EQ(desk.submit("-N2 -p off,narrow"), "Requested partition configuration not available now");
+  EXPECT_EQ(desk.submit("-N2 -p narrow,off"), "PartitionDown");
+  EXPECT_EQ(desk.submit("-p off,b -w b1"), "b1:0");
+  EXPECT_EQ(desk.submit("-p b,off -c3"), "BadConstraints");
+}
+
+TEST(SeveralPartitions, OneThatDeniesTheQosGivesTheReasonEvenIfItComesFirst) {
+  const Campus campus{.settings = "EnforcePartLimits=ANY", .cpu = "DenyQos=normal"};
+  const std::string whole = "--uid=ann --exclusive -p ";
+  EXPECT_THAT(campus.place({whole + "gpu", whole + "gpu", whole + "cpu,gpu"}),
+              ElementsAre("g1", "Resources", "PartitionConfig"));
+}
+
+TEST(SeveralPartitions, OneThatLacksANamedNodeAsksNoLimit) {
+  const Campus campus{.science = "MaxTRESPerNode=cpu=2"};
+  EXPECT_THAT(campus.place({"--uid=ann -p cpu,gpu -n4 -w n1"}), ElementsAre("None"));
+}
+
 TEST(SeveralPartitions, OfThoseThatCannotRunAJobTheLastDecidesItsFate) {
   const std::string narrow = three_partitions + "PartitionName=narrow Nodes=b[1-2] MaxNodes=1\n";
   Desk desk(narrow, Release::v24_11);

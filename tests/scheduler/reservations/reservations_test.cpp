@@ -125,6 +125,69 @@ TEST(Reservations, AreNotRequiredOfAJobThatHasAnotherPartition) {
               ElementsAre("g1", "g1"));
 }
 
+TEST(Reservations, RequiredByTheFirstPartitionLeaveAJobWithoutASize) {
+  const Campus campus{.cpu = "ReqResv=YES"};
+  const std::vector<std::string> jobs{"--uid=ann -p cpu,gpu", "--uid=ann -p cpu,gpu -n1"};
+  EXPECT_THAT(campus.place(jobs, Release::v24_11), ElementsAre("PartitionNodeLimit", "PartitionNodeLimit"));
+  EXPECT_THAT(campus.place(jobs, Release::v26_05),
+              ElementsAre("PartitionNodeLimit", "rejected: Task count specification invalid"));
+  EXPECT_THAT(test::Desk(campus.files()).why(jobs[0]),
+              testing::Contains(testing::HasSubstr("unless it has -N")));
+}
+
+Campus before_maintenance(const std::string& fields, const std::string& maintained = "ALL") {
+  Campus campus = with("Users=ann " + fields, "StartTime=now Duration=600");
+  campus.reservations +=
+      "\nReservationName=m StartTime=now+80minutes Duration=60 Users=root Flags=MAINT Nodes=" + maintained;
+  return campus;
+}
+
+TEST(Reservations, ThatOthersCoverAreKeptByAJobThatWouldReachThose) {
+  EXPECT_THAT(
+      before_maintenance("Nodes=n[3-4]")
+          .place({"--uid=ann --reservation=r -t 90", "--uid=ann --reservation=r -t 30", "--uid=bob -t 30"}),
+      ElementsAre("ReqNodeNotAvail", "ReqNodeNotAvail", "n1"));
+}
+
+TEST(Reservations, ThatOthersLeaveTooFewNodesRejectAJob) {
+  EXPECT_THAT(before_maintenance("Nodes=n[3-4]", "n4")
+                  .place({"--uid=ann --reservation=r -N2 -t 90", "--uid=ann --reservation=r -N2 -t 30"}),
+              ElementsAre("rejected: Requested node configuration is not available", "n[3-4]"));
+}
+
+TEST(Reservations, AttractOnlyJobsThatWouldGetNoMoreNodesOutside) {
+  const Campus campus = with("Users=ann Nodes=n4 Flags=MAGNETIC");
+  EXPECT_THAT(campus.place({"--uid=ann -N1-2 -t 5"}), ElementsAre("n[1-2]"));
+  EXPECT_THAT(campus.place({"--uid=ann -N1 -t 5"}), ElementsAre("n4"));
+}
+
+TEST(Reservations, ThatAttractAJobKeepItFromOtherNodesThatItNames) {
+  EXPECT_THAT(
+      with("Users=ann Nodes=n4 Flags=MAGNETIC").place({"--uid=ann -w n1 -t 5", "--uid=bob -w n2 -t 5"}),
+      ElementsAre("ReqNodeNotAvail", "n2"));
+}
+
+TEST(Reservations, WhoseJobsTwiceFindAPartitionTooSmallEndThePass) {
+  const std::string wide = "--uid=ann --reservation=r -N3 -t 30";
+  const std::vector<std::string> jobs{"--uid=ann --reservation=r -t 90", wide, wide,
+                                      "--uid=bob -p gpu -t 30"};
+  const Campus campus = before_maintenance("Nodes=n[2-4]");
+  EXPECT_EQ(campus.place(jobs, Release::v22_05).back(), "g1");
+  EXPECT_NE(campus.place(jobs, Release::v24_11).back(), "g1");
+}
+
+TEST(Reservations, TakeTheirCoresAsAJobWould) {
+  const auto first_free = [](const std::string& unit) {
+    test::Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=" + unit +
+        "\nNodeName=n1 Sockets=2 CoresPerSocket=4\nPartitionName=a Nodes=n1 Default=YES\n"
+        "--- reservations.cfg\nReservationName=r StartTime=now Duration=9 Users=ann Nodes=n1 CoreCnt=4\n");
+    return desk.submit("--uid=bob -n2");
+  };
+  EXPECT_EQ(first_free("CR_Core"), "n1:2,6");
+  EXPECT_EQ(first_free("CR_CPU"), "n1:4-5");
+}
+
 TEST(Reservations, EndTheirJobsAndRecur) {
   const Simulated run(with("Users=ann Nodes=n1 Flags=DAILY", "StartTime=now Duration=10").files(),
                       "--uid=ann --reservation=r -t 60\nat=700 runs=5 --uid=ann --reservation=r\n");

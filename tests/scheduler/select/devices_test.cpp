@@ -24,6 +24,49 @@ std::string small_nodes(const std::string& layout) {
          layout + "\nPartitionName=a Nodes=ALL Default=YES\n";
 }
 
+std::string gpu_nodes(const std::string& layout, const std::string& gres) {
+  return "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=1\nGresTypes=gpu\n"
+         "NodeName=n[1-3] Gres=gpu:4 RealMemory=12000 " +
+         layout + "\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n" + gres;
+}
+
+const std::string gpus_by_socket =
+    "Name=gpu File=/dev/nvidia[0-1] Cores=0-3\nName=gpu File=/dev/nvidia[2-3] Cores=4-7\n";
+
+TEST(Gpus, ForEachTaskWithOneThreadACoreCanWaitOnAnIdleNode) {
+  const std::string files = gpu_nodes("Sockets=2 CoresPerSocket=4 ThreadsPerCore=2", gpus_by_socket);
+  const std::string options = " --gpus-per-task=1 --hint=nomultithread";
+  EXPECT_EQ(Desk(files, Release::v24_11).submit("-n4" + options), "Resources");
+  EXPECT_EQ(Desk(files, Release::v24_11).submit("-n1" + options), "n1:0-1:1:gpu:1(IDX:0)");
+  EXPECT_EQ(Desk(files, Release::v26_05).submit("-n4" + options), "n1:0-3,8-11:4:gpu:4(IDX:0-3)");
+}
+
+TEST(Gpus, CanBringMoreMemoryThanTheNodeHas) {
+  Desk desk(gpu_nodes("CPUs=4", "Name=gpu File=/dev/nvidia[0-3]\n"), Release::v26_05);
+  EXPECT_EQ(desk.submit("-n1 --gpus=4 --mem-per-gpu=4000"), "n2:3:16000:gpu:4(IDX:0-3)");
+}
+
+TEST(Gpus, BeyondReachRaiseTheRankOfANodeInNewReleases) {
+  const auto nodes_in = [](Release release) {
+    Desk desk(gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket), release);
+    desk.submit("-w n2 --gres=gpu:1");
+    desk.submit("-w n2 --gres=gpu:1 -c4 --gres-flags=enforce-binding");
+    return desk.cluster.fold(
+        desk.placement("-N2 --gpus=2 --gres-flags=enforce-binding").allocation.node_ids());
+  };
+  EXPECT_EQ(nodes_in(Release::v24_11), "n[1,3]");
+  EXPECT_EQ(nodes_in(Release::v26_05), "n[1-2]");
+}
+
+TEST(Gpus, FollowTheirLinksAcrossSocketsInOldReleases) {
+  const std::string files = gpu_nodes("Sockets=4 CoresPerSocket=2",
+                                      "Name=gpu File=/dev/nvidia0 Links=-1,0,2,0 Cores=0-1\nName=gpu "
+                                      "File=/dev/nvidia1 Links=0,-1,0,2 Cores=2-3\n"
+                                      "Name=gpu File=/dev/nvidia2 Links=2,0,-1,0 Cores=4-5\nName=gpu "
+                                      "File=/dev/nvidia3 Links=0,2,0,-1 Cores=6-7\n");
+  EXPECT_EQ(Desk(files, Release::v22_05).submit("--gres=gpu:2"), "n1:0:1:gpu:2(IDX:0,2)");
+}
+
 TEST(Shards, ComeFromOneGpu) {
   Desk desk(sliced_gpus(), Release::v26_05);
   EXPECT_EQ(desk.submit("--gres=shard:3"), "g1:0:shard:3(3/4,0/4)");

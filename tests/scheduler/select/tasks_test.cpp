@@ -14,6 +14,25 @@ TEST(DealingTasks, NodesBeyondTheLastTaskAreLeftOut) {
   EXPECT_EQ(desk.submit("-n1"), "n1:0:1000");
 }
 
+const std::string threaded_nodes =
+    "SelectType=select/cons_tres\nSelectTypeParameters=CR_CPU\nNodeName=n[1-4] CoresPerSocket=8 "
+    "ThreadsPerCore=2\n"
+    "PartitionName=a Nodes=ALL Default=YES\n";
+
+TEST(DealingTasks, SpreadJobsTakeTheFirstNodesAndFillCoreByCore) {
+  EXPECT_EQ(Desk(threaded_nodes, Release::v26_05).submit("-N1-2 -n14 --spread-job"), "n1:0-7 n2:0-5");
+  Desk desk(threaded_nodes, Release::v26_05);
+  EXPECT_EQ(desk.submit("-N2 -n9 -w n1 --spread-job"), "n1:0-5 n2:0-3");
+  desk.submit("-w n3 -n14");
+  EXPECT_EQ(desk.submit("-N3 -n12 --spread-job"), "n1:6-11 n2:4-7 n3:14-15");
+}
+
+TEST(DealingTasks, ANodeThatPlanesLeaveWithoutOneKeepsItsFreeCores) {
+  Desk desk(threaded_nodes, Release::v24_11);
+  desk.submit("-w n1 -n14");
+  EXPECT_EQ(desk.submit("-N1-3 -n3 -m plane=2 -x n4"), "n1:14-15 n2:0-1 n3:0-15");
+}
+
 const std::string two_gpu_nodes =
     "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
     "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"

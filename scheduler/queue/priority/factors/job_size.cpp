@@ -2,6 +2,7 @@
 
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
+#include "scheduler/admission/demand.h"
 #include "scheduler/queue/priority/factor.h"
 
 namespace confc::scheduling {
@@ -20,7 +21,8 @@ class JobSizeFactor : public PriorityFactor {
   }
 
   double of_job(const JobOwner& /*owner*/, const PartitionCandidate& job) const override {
-    const double nodes = job.least_nodes / std::max(nodes_, 1.0);
+    const double nodes =
+        static_cast<double>(job.first_demand ? job.first_demand->min_nodes : 1) / std::max(nodes_, 1.0);
     const double cpus = static_cast<double>(job.least_cpus) / std::max(cpus_, 1.0);
     const double minutes = std::max(static_cast<double>(job.time_limit), 1.0);
     const double size =

@@ -1,0 +1,53 @@
+#include "scheduler/explain/shortcuts.h"
+
+#include <algorithm>
+
+#include "scheduler/queue/engine.h"
+#include "scheduler/queue/wait_cause.h"
+
+namespace confc {
+
+ShortcutFinder::ShortcutFinder(Placer& placer)
+    : engine_(placer.engine()),
+      settings_(scheduling::schedule_settings(engine_.scheduler().cluster())),
+      preemption_(engine_.scheduler(), settings_) {
+  if (!preemption_.any()) return;
+  nodes_by_class_.assign(preemption_.size(), Bits(engine_.scheduler().cluster().nodes.size()));
+  for (const scheduling::RunningJob* running : engine_.running_jobs().all()) {
+    if (preemption_.exempt_time(*running->candidate) > 0) continue;
+    for (const NodeShare& share : running->allocation.nodes)
+      nodes_by_class_[preemption_.class_of(*running->candidate)].set(share.node);
+  }
+}
+
+bool ShortcutFinder::has_victims(const PartitionCandidate& job) const {
+  return preemption_.any() &&
+         std::ranges::any_of(preemption_[preemption_.class_of(job)].victims, [&](std::uint32_t victims) {
+           return nodes_by_class_[victims].intersects(engine_.scheduler().eligible_nodes(job));
+         });
+}
+
+std::optional<Shortcut> ShortcutFinder::find(const JobOwner& owner, const PartitionCandidate& job) {
+  Scheduler& scheduler = engine_.scheduler();
+  if (job.barred != PendingReason::none || scheduling::cause_before_selection(scheduler, owner, job))
+    return std::nullopt;
+  std::optional<Allocation> room = scheduler.try_select(job, nullptr);
+  const Selection selection = room ? Selection(std::move(*room)) : tl::unexpected(PendingReason::resources);
+  if (scheduling::cause_after_selection(scheduler, job, selection).limit) return std::nullopt;
+  if (selection) return settings_.backfill.enabled ? std::optional(Shortcut::backfill) : std::nullopt;
+  return has_victims(job) ? std::optional(Shortcut::preemption) : std::nullopt;
+}
+
+std::optional<Shortcut> ShortcutFinder::of(std::size_t job) {
+  const JobIndex index = engine_.jobs().records_of(static_cast<scheduling::SubmissionId>(job)).first;
+  const scheduling::JobRecord& record = engine_.jobs()[index];
+  if (!engine_.is_queued(index) || record.is_component) return std::nullopt;
+  for (const PartitionCandidate& candidate : record.admitted->candidates) {
+    const auto [known, is_new] = known_.try_emplace(&candidate);
+    if (is_new) known->second = find(*record.owner, candidate);
+    if (known->second) return known->second;
+  }
+  return std::nullopt;
+}
+
+}  // namespace confc
