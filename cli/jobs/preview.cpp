@@ -9,6 +9,7 @@
 #include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
 #include "scheduler/explain/adviser.h"
+#include "scheduler/explain/queue_doubts.h"
 #include "scheduler/explain/why.h"
 #include "scheduler/job/array.h"
 
@@ -78,15 +79,15 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   notes_ = adviser.notes();
   placer_.engine().refresh_reasons();
   // With a snapshot, the expected start allows for these.
-  if (!snapshot) doubt_shortcuts();
+  if (!snapshot) doubt_waiting_jobs();
 }
 
-void Preview::doubt_shortcuts() {
+void Preview::doubt_waiting_jobs() {
   if (placer_.engine().queue_length() == 0) return;
-  ShortcutFinder shortcuts(placer_);
+  QueueDoubts of_queue(placer_);
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
-    if (const auto shortcut = shortcuts.of(job))
-      jobs_[job].doubts = &doubts_.with(*jobs_[job].doubts, *shortcut);
+    if (const std::string_view doubt = of_queue.of(job); !doubt.empty())
+      jobs_[job].doubts = &doubts_.with(*jobs_[job].doubts, doubt);
   }
 }
 

@@ -53,7 +53,7 @@ class Preview {
 
  private:
   void submit(const GivenJob& given);
-  void doubt_shortcuts();
+  void doubt_waiting_jobs();
 
   const JobList& list_;
   const live::Snapshot* snapshot_;

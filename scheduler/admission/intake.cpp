@@ -50,8 +50,7 @@ std::optional<Breach> foreign_node_breach(const Demand& demand) {
 // With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
 void queue_where_nodes_lie_outside(AdmittedJob& job) {
   const auto has_nodes = [](const PartitionCandidate& candidate) {
-    return candidate.barred == PendingReason::none || candidate.barred == PendingReason::partition_down ||
-           candidate.barred == PendingReason::partition_time_limit;
+    return !candidate.demand->names_foreign_node();
   };
   if (std::ranges::none_of(job.candidates, has_nodes)) return;
   for (PartitionCandidate& candidate : job.candidates) {

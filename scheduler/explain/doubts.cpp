@@ -79,13 +79,16 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
     add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
   if (asked.spread && std::ranges::count(asked.gres, GresRequest::Per::job, &GresRequest::per) > 0)
     add_doubt(doubts, "with --spread-job and --gpus, Slurm may share out the tasks otherwise");
+  if (asked.cpus_per_gpu && asked.gres.size() > 1 && cluster_.release() >= Release::v24_05 &&
+      cluster_.release() < Release::v26_05)
+    add_doubt(doubts, "with --cpus-per-gpu and a second GRES, Slurm may take its CPUs from more nodes");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
 }
 
 bool fate_raises_doubts(const JobRequest& request) {
-  return request.time_min || request.leader().tasks_per_gpu || !request.leader().licenses.empty() ||
-         request.owner.qos.find(',') != std::string::npos;
+  return request.time_min || request.leader().min_cpus_per_node || request.leader().tasks_per_gpu ||
+         !request.leader().licenses.empty() || request.owner.qos.find(',') != std::string::npos;
 }
 
 const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
@@ -102,6 +105,9 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
   if (placed.waits && !request.leader().licenses.empty() && cluster_.flags.enforce.limits &&
       cluster_.release() < Release::v23_02)
     add_doubt(doubts, "if it lacks licenses and is over a limit too, squeue may show either");
+  if (placed.waits && request.leader().min_cpus_per_node && !request.leader().gres.empty() &&
+      cluster_.release() >= Release::v26_05)
+    add_doubt(doubts, "if --mincpus is more than the CPUs of its GPUs, Slurm may hold it or give it fewer");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
@@ -111,9 +117,8 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
   return *known_.insert(std::move(doubts)).first;
 }
 
-const Doubts& DoubtFinder::with(Doubts doubts, Shortcut shortcut) {
-  doubts.emplace_back(shortcut == Shortcut::backfill ? "backfill may start it, as there is room"
-                                                     : "it may preempt running jobs");
+const Doubts& DoubtFinder::with(Doubts doubts, std::string_view more) {
+  doubts.emplace_back(more);
   return *known_.insert(std::move(doubts)).first;
 }
 

@@ -2,10 +2,10 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/model/cluster.h"
-#include "scheduler/explain/shortcuts.h"
 #include "scheduler/job/sbatch/sbatch.h"
 
 namespace confc {
@@ -29,7 +29,7 @@ class DoubtFinder {
 
   // Each is a sentence without a capital or a full stop. The list lives as long as the finder.
   const Doubts& of(const Submission& submission, PlacedAs placed = {});
-  const Doubts& with(Doubts doubts, Shortcut shortcut);
+  const Doubts& with(Doubts doubts, std::string_view more);
 
  private:
   void add_for_component(const Resources& asked, Doubts& doubts) const;

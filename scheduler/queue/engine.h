@@ -74,6 +74,7 @@ class QueueEngine {
                             std::optional<SimTime> age = std::nullopt) const;
   std::vector<QueueEntry> queue_order(std::size_t most);
   std::uint32_t rank_of(const PartitionCandidate& job) const { return queue_.rank_of(job); }
+  bool has_loose_order() const { return queue_.precedence().is_loose(); }
   std::size_t queue_length() const { return queue_.size(); }
   std::uint64_t backfill_work() const { return backfill_ ? backfill_->work() : 0; }
   // The one copy of it that limits and priority factors are shown.

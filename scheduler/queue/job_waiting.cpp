@@ -108,7 +108,12 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
 
   // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
   WaitCause cause{record.admitted->shown_bar()};
-  if (const WaitCause first = first_cause(record, *open); first && (!cause || !open->charge)) cause = first;
+  const auto tested = std::find_if(open, candidates.end(), [](const PartitionCandidate& candidate) {
+    return candidate.barred == PendingReason::none && !shuts_out_account(candidate);
+  });
+  if (const WaitCause first = first_cause(record, tested == candidates.end() ? *open : *tested);
+      first && (!cause || !open->charge))
+    cause = first;
   note_cause(job, cause);
   ledger_[job].reason = 0;
   record.begin = since;

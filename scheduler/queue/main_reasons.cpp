@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "scheduler/accounting/charge.h"
 #include "scheduler/admission/demand.h"
 #include "scheduler/queue/main_scheduler.h"
 
@@ -11,9 +10,7 @@ namespace {
 
 // A pass that tries the job in a partition that shuts out its account, or lacks a node of -w, sets no reason.
 bool gets_no_reason(const PartitionCandidate& job) {
-  return job.demand->names_foreign_node() ||
-         (job.charge && job.charge->forbidden &&
-          job.charge->forbidden->reason == PendingReason::partition_config);
+  return job.demand->names_foreign_node() || shuts_out_account(job);
 }
 
 }  // namespace

@@ -35,6 +35,25 @@ void QosPrecedence::count_waiting(std::uint32_t of_class, int jobs) {
   is_stale_ |= !own.victims.empty() && (was_absent || own.waiting == 0);
 }
 
+bool QosPrecedence::is_loose() const {
+  const auto outranks = [&](std::uint32_t one, std::uint32_t other) {
+    return one == other || std::ranges::count(classes_[one].victims, other) > 0;
+  };
+  std::vector<std::uint32_t> waiting;
+  for (std::uint32_t each = 0; each < class_count(); ++each) {
+    if (classes_[each].waiting > 0) waiting.push_back(each);
+  }
+  for (const std::uint32_t high : waiting) {
+    for (const std::uint32_t low : classes_[high].victims) {
+      const auto is_apart = [&](std::uint32_t third) {
+        return !outranks(high, third) && !outranks(third, low);
+      };
+      if (classes_[low].waiting > 0 && std::ranges::any_of(waiting, is_apart)) return true;
+    }
+  }
+  return false;
+}
+
 bool QosPrecedence::rank_again() {
   is_stale_ = false;
   std::vector<std::uint32_t> ranks(classes_.size(), highest_preemption_rank);

@@ -27,6 +27,9 @@ class QosPrecedence {
     constexpr unsigned shift = PartitionCandidate::preemption_rank_shift;
     return classes_[of_class].rank << shift | (fixed & ((1U << shift) - 1));
   }
+  // Whether a job waits that is neither above the victim of another nor below that other. Slurm compares it
+  // with both by priority, so its sort can end in any order.
+  bool is_loose() const;
 
  private:
   struct QosClass {

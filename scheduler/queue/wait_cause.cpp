@@ -14,6 +14,11 @@ WaitCause cause_before_selection(Scheduler& scheduler, const JobOwner& owner, co
   return {reason};
 }
 
+bool shuts_out_account(const PartitionCandidate& job) {
+  return job.charge && job.charge->forbidden &&
+         job.charge->forbidden->reason == PendingReason::partition_config;
+}
+
 bool has_no_nodes_to_try(const Scheduler& scheduler, const PartitionCandidate& job) {
   const ClusterPolicy& policy = scheduler.policy();
   return job.demand->names_foreign_node() ||

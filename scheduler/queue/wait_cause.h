@@ -17,6 +17,8 @@ struct WaitCause {
 };
 
 WaitCause cause_before_selection(Scheduler& scheduler, const JobOwner& owner, const PartitionCandidate& job);
+// By the partition's AllowAccounts or DenyAccounts, in the releases that have no reason of their own for it.
+bool shuts_out_account(const PartitionCandidate& job);
 // Whether Slurm gives up on the job before it selects nodes, and so never asks the limits that count them.
 bool has_no_nodes_to_try(const Scheduler& scheduler, const PartitionCandidate& job);
 // A limit is named even when no nodes were found, so that the job keeps none from others.

@@ -57,6 +57,7 @@ class WaitingQueue {
   void rank_owners_again();
   // Whether jobs have changed places since the last walk began, because preemptors have come or gone.
   bool has_new_precedence() { return precedence_.refresh(); }
+  const QosPrecedence& precedence() const { return precedence_; }
   std::uint32_t rank_of(const PartitionCandidate& job) const {
     return precedence_.rank(precedence_.class_of(job), job.rank);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/source/text.h"
+#include "scheduler/reservations/reserved_devices.h"
 
 namespace confc::scheduling {
 namespace {
@@ -30,17 +31,6 @@ SimTime end_if_started(const PartitionCandidate& job, SimTime now) {
 bool begins_before_end(const ReservationRules& reservation, const PartitionCandidate& job, SimTime now) {
   const bool is_early = reservation.times.is_from_now && reservation.times.recurrence != Recurrence::floating;
   return reservation.times.at(now).begin - (is_early ? 1 : 0) < end_if_started(job, now);
-}
-
-// To Slurm, a reservation of gres/gpu has nothing to do with --gres=gpu:a100.
-bool spells_gres_alike(const Policy& policy, const ReservationRules& reservation,
-                       const PartitionCandidate& job) {
-  const auto are_alike = [&](const GresRequest& reserved, const GresRequest& asked) {
-    return reserved.name == asked.name && (iequals(reserved.type, asked.type) ||
-                                           (asked.type.empty() && policy.reservations_refuse_other_types));
-  };
-  return std::ranges::find_first_of(reservation.gres, job.demand->asked->gres, are_alike) !=
-         reservation.gres.end();
 }
 
 }  // namespace
@@ -110,12 +100,13 @@ ReservedRoom ReservationBook::room_for(const PartitionCandidate& job, SimTime no
       room.nodes -= other.nodes;
     } else if (!own || (own->is_flexible && site_.policy.flex_minds_reserved_cores)) {
       room.closed_cores.push_back(&other.own.cores);
-      if (spells_gres_alike(site_.policy, other, job)) room.closed_devices.push_back(&other.own.devices);
+      if (spells_gres_alike(site_.policy, other, job.demand->asked->gres))
+        room.closed_devices.push_back(&other.own.devices);
     }
   }
   if (!own || own->is_flexible || own->has_whole_nodes()) return room;
   room.closed_cores.push_back(&own->rest.cores);
-  if (spells_gres_alike(site_.policy, *own, job)) {
+  if (spells_gres_alike(site_.policy, *own, job.demand->asked->gres)) {
     room.closed_devices.push_back(&own->rest.devices);
   } else if (site_.policy.reservations_refuse_other_types) {
     room.closed_devices.insert(room.closed_devices.end(), {&own->own.devices, &own->rest.devices});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/model/gres.h"
+#include "compiler/source/text.h"
 #include "scheduler/admission/gres_needs.h"
 #include "scheduler/select/search.h"
 
@@ -81,6 +82,15 @@ bool reserves_devices(const SiteRules& site, const accounting::Reservation& sour
          !reserved_gres(source).empty();
 }
 
+bool spells_gres_alike(const Policy& policy, const ReservationRules& reservation,
+                       const std::vector<GresRequest>& gres) {
+  const auto are_alike = [&](const GresRequest& reserved, const GresRequest& asked) {
+    return reserved.name == asked.name && (iequals(reserved.type, asked.type) ||
+                                           (asked.type.empty() && policy.reservations_refuse_other_types));
+  };
+  return std::ranges::find_first_of(reservation.gres, gres, are_alike) != reservation.gres.end();
+}
+
 bool give_devices(const SiteRules& site, const ReservedSize& size,
                   std::span<const ReservationRules* const> rivals, ReservationRules& rules) {
   rules.gres = reserved_gres(*rules.source);
@@ -88,6 +98,7 @@ bool give_devices(const SiteRules& site, const ReservedSize& size,
   for (const ReservationRules* rival : rivals) {
     occupancy.hold_cores(rival->own.cores, true);
     occupancy.hold_rest(rival->own.cores, true);
+    if (!spells_gres_alike(site.policy, *rival, rules.gres)) continue;
     for (const DeviceAmount& amount : rival->own.devices) occupancy.hold_device(amount);
   }
   const Found found = place_as_job(site, occupancy, size, rules);

@@ -9,6 +9,10 @@ namespace confc::scheduling {
 // Whether its TRES or TRESPerNode names a GRES.
 bool reserves_devices(const SiteRules& site, const accounting::Reservation& source);
 
+// To Slurm, a reservation of gres/gpu has nothing to do with a job or a reservation that asks for gpu:a100.
+bool spells_gres_alike(const Policy& policy, const ReservationRules& reservation,
+                       const std::vector<GresRequest>& gres);
+
 // What such a reservation asks for beside the GRES. A count of 0 was not given.
 struct ReservedSize {
   Bits pool;

@@ -37,6 +37,7 @@ Policy policy_of(Release release) {
       .offers_only_task_cpus = release != v22_05,
       .one_node_first_fit = release >= v26_05,
       .retries_by_cause = release >= v25_11,
+      .drops_singly = release >= v24_11,
       .sleeping_keeps_weight = release >= v23_02,
       .booting_ranks_apart = release >= v25_05,
       .merges_equal_weights = release < v23_11,

@@ -78,6 +78,8 @@ struct Policy {
   // A choice that fails is repeated without one node, the weakest of those that the topology blames. Earlier
   // releases leave out all the nodes that are weakest by what the choice has left them, but none of the best.
   bool retries_by_cause = false;
+  // Of equally weak nodes, each repeat leaves out only the first.
+  bool drops_singly = false;
   // Weight also orders the nodes that are powered down.
   bool sleeping_keeps_weight = false;
   // Nodes that are booting come after those that are up.

@@ -156,7 +156,7 @@ bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Co
   const auto strength = [&](const NodeRun& run) { return strength_of(policy, run); };
   const Count weakest = strength(*std::ranges::min_element(suspects, {}, strength));
   if (weakest >= kept) return false;
-  Count quota = policy.retries_by_cause && spare <= most_single_drops ? 1 : spare;
+  Count quota = policy.drops_singly && spare <= most_single_drops ? 1 : spare;
   for (const NodeRun& run : suspects) {
     const Count dropped = strength(run) == weakest ? std::min(quota, run.size()) : 0;
     pool.set_range(run.first, run.first + static_cast<NodeId>(dropped), false);

@@ -2,7 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/scheduler/desk.h"
+#include "scheduler/explain/queue_doubts.h"
+#include "tests/scheduler/policy_desk.h"
 
 namespace confc {
 namespace {
@@ -33,12 +34,12 @@ TEST(Doubts, AJobThatWaitsWithSeveralQosMayBePassed) {
   EXPECT_THAT(doubts.of(job, {.waits = true}), ElementsAre(HasSubstr("the lowest of its QOS")));
 }
 
-std::vector<std::optional<Shortcut>> shortcuts_of(const std::string& files,
-                                                  const std::vector<std::string>& jobs) {
+std::vector<std::string_view> doubts_in_queue(const std::string& files,
+                                              const std::vector<std::string>& jobs) {
   Desk desk(files);
   for (const std::string& job : jobs) desk.submit(job);
-  ShortcutFinder finder(desk.placer);
-  std::vector<std::optional<Shortcut>> found;
+  QueueDoubts finder(desk.placer);
+  std::vector<std::string_view> found;
   for (std::size_t job = 0; job < jobs.size(); ++job) found.push_back(finder.of(job));
   return found;
 }
@@ -47,18 +48,42 @@ const std::string four_cores =
     "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n1 CPUs=4\n"
     "PartitionName=low Nodes=n1 Default=YES\n";
 
-TEST(Shortcuts, BackfillMayStartAJobThatHasRoomBehindOneThatHasNone) {
-  constexpr std::nullopt_t none = std::nullopt;
+TEST(QueueDoubts, BackfillMayStartAJobThatHasRoomBehindOneThatHasNone) {
+  const std::string_view none;
   const std::vector<std::string> jobs{"-n3", "-n2", "-n1", "-n2", "-n1 --hold"};
-  EXPECT_THAT(shortcuts_of(four_cores, jobs), ElementsAre(none, none, Shortcut::backfill, none, none));
-  EXPECT_THAT(shortcuts_of("SchedulerType=sched/builtin\n" + four_cores, jobs), testing::Each(none));
+  EXPECT_THAT(doubts_in_queue(four_cores, jobs),
+              ElementsAre(none, none, "backfill may start it, as there is room", none, none));
+  EXPECT_THAT(doubts_in_queue("SchedulerType=sched/builtin\n" + four_cores, jobs), testing::Each(none));
 }
 
-TEST(Shortcuts, AJobMayPreemptOnlyWhereAVictimRuns) {
+TEST(QueueDoubts, AJobMayPreemptOnlyWhereAVictimRuns) {
   const std::string files = "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n" + four_cores +
                             "PartitionName=high Nodes=n1 PriorityTier=2\n";
-  EXPECT_EQ(shortcuts_of(files, {"-n4", "-p high"}).back(), Shortcut::preemption);
-  EXPECT_EQ(shortcuts_of(files, {"-p high -n4", "-p high"}).back(), std::nullopt);
+  EXPECT_EQ(doubts_in_queue(files, {"-n4", "-p high"}).back(), "it may preempt running jobs");
+  EXPECT_EQ(doubts_in_queue(files, {"-p high -n4", "-p high"}).back(), "");
+}
+
+TEST(QueueDoubts, AQosThatStandsApartLeavesTheOrderOpen) {
+  const test::Campus campus{.settings = "PreemptType=preempt/qos\nPreemptMode=CANCEL\nPreemptExemptTime=60",
+                            .enforce = "limits",
+                            .high = "Preempt=normal"};
+  const std::string all = "--uid=ann -N4 --exclusive -q ";
+  EXPECT_EQ(doubts_in_queue(campus.files(), {all + "normal", all + "normal", all + "high"}).back(), "");
+  EXPECT_THAT(
+      doubts_in_queue(campus.files(), {all + "normal", all + "normal", all + "high", all + "part"}).back(),
+      HasSubstr("no fixed order"));
+}
+
+TEST(Doubts, SomeRequestsForGpusAreMarkedInTheReleasesThatTreatThemOddly) {
+  const auto count_in = [](Release release, std::string_view options) {
+    const Desk desk(threaded_node, release);
+    return DoubtFinder(desk.cluster).of(parse_sbatch(options, release).value(), {.waits = true}).size();
+  };
+  EXPECT_EQ(count_in(Release::v24_11, "--gres=gpu:1,scratch:3 --cpus-per-gpu=2"), 1U);
+  EXPECT_EQ(count_in(Release::v26_05, "--gres=gpu:1,scratch:3 --cpus-per-gpu=2"), 0U);
+  EXPECT_EQ(count_in(Release::v24_11, "-N1 --gres=gpu:1 --mincpus=3"), 0U);
+  EXPECT_EQ(count_in(Release::v26_05, "-N1 --gres=gpu:1 --mincpus=3"), 1U);
+  EXPECT_EQ(count_in(Release::v26_05, "--gpus=2 --spread-job"), 1U);
 }
 
 TEST(Doubts, BackfillMayShortenAJobThatWaits) {

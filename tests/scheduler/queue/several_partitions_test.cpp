@@ -31,6 +31,9 @@ TEST(SeveralPartitions, OneThatLacksANamedNodeClearsTheTimeLimitOfAnother) {
   Desk desk(three_partitions + "PartitionName=short Nodes=b[1-2] MaxTime=10\n");
   EXPECT_EQ(desk.submit("-p short,a -w b1 -t 20"), "None");
   EXPECT_EQ(desk.submit("-p a,short -w b1 -t 20"), "PartitionTimeLimit");
+  EXPECT_EQ(Desk(three_partitions + "PartitionName=narrow Nodes=b[1-2] MaxNodes=1\n", Release::v24_11)
+                .submit("-p narrow,a -N1-2 -w b1"),
+            "None");
 }
 
 TEST(SeveralPartitions, OneThatIsDownAndLastGivesTheReasonOnceNoPassReachesTheJob) {

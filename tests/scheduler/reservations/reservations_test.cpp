@@ -53,6 +53,13 @@ TEST(Reservations, OfGpusBindOnlyJobsThatSpellThemAlike) {
   EXPECT_THAT(campus.place({typed + "4"}), ElementsAre("g1"));
 }
 
+TEST(Reservations, OfGpusMindOnlyOthersThatSpellThemAlike) {
+  Campus campus = with_gpus("gres/gpu:a100=2,cpu=6");
+  campus.reservations +=
+      "\nReservationName=s StartTime=now Duration=100 Users=ann Nodes=g1 TRES=gres/gpu=2";
+  EXPECT_THAT(campus.place({"--uid=bob -p gpu"}, Release::v24_11), ElementsAre("Resources"));
+}
+
 TEST(Reservations, OfOneGpuCloseItsWholeLineOfGresConfInOlderReleases) {
   const Campus campus = with_gpus("gres/gpu=1,cpu=2");
   EXPECT_THAT(campus.place({one_gpu}, Release::v24_11), ElementsAre("Resources"));

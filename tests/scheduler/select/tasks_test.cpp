@@ -33,6 +33,15 @@ TEST(DealingTasks, ANodeThatPlanesLeaveWithoutOneKeepsItsFreeCores) {
   EXPECT_EQ(desk.submit("-N1-3 -n3 -m plane=2 -x n4"), "n1:14-15 n2:0-1 n3:0-15");
 }
 
+TEST(Retries, LeaveOutEquallyWeakNodesOneByOneInNewReleases) {
+  const std::string files =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a[1-9] CPUs=8\nNodeName=m1 "
+      "CPUs=1\n"
+      "NodeName=n[1-2] CPUs=2\nNodeName=x[1-9] CPUs=4\nPartitionName=a Nodes=ALL Default=YES\n";
+  EXPECT_EQ(Desk(files, Release::v24_11).submit("-N3 -n14 -x m1"), "a1:0-7 n2:0-1 x1:0-3");
+  EXPECT_EQ(Desk(files, Release::v22_05).submit("-N3 -n14 -x m1"), "a1:0-5 x1:0-3 x2:0-3");
+}
+
 const std::string two_gpu_nodes =
     "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
     "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"

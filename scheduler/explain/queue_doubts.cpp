@@ -1,4 +1,4 @@
-#include "scheduler/explain/shortcuts.h"
+#include "scheduler/explain/queue_doubts.h"
 
 #include <algorithm>
 
@@ -7,10 +7,11 @@
 
 namespace confc {
 
-ShortcutFinder::ShortcutFinder(Placer& placer)
+QueueDoubts::QueueDoubts(Placer& placer)
     : engine_(placer.engine()),
       settings_(scheduling::schedule_settings(engine_.scheduler().cluster())),
-      preemption_(engine_.scheduler(), settings_) {
+      preemption_(engine_.scheduler(), settings_),
+      has_loose_order_(engine_.has_loose_order()) {
   if (!preemption_.any()) return;
   nodes_by_class_.assign(preemption_.size(), Bits(engine_.scheduler().cluster().nodes.size()));
   for (const scheduling::RunningJob* running : engine_.running_jobs().all()) {
@@ -20,34 +21,35 @@ ShortcutFinder::ShortcutFinder(Placer& placer)
   }
 }
 
-bool ShortcutFinder::has_victims(const PartitionCandidate& job) const {
+bool QueueDoubts::has_victims(const PartitionCandidate& job) const {
   return preemption_.any() &&
          std::ranges::any_of(preemption_[preemption_.class_of(job)].victims, [&](std::uint32_t victims) {
            return nodes_by_class_[victims].intersects(engine_.scheduler().eligible_nodes(job));
          });
 }
 
-std::optional<Shortcut> ShortcutFinder::find(const JobOwner& owner, const PartitionCandidate& job) {
+std::string_view QueueDoubts::find(const JobOwner& owner, const PartitionCandidate& job) {
   Scheduler& scheduler = engine_.scheduler();
   if (job.barred != PendingReason::none || scheduling::cause_before_selection(scheduler, owner, job))
-    return std::nullopt;
+    return {};
   std::optional<Allocation> room = scheduler.try_select(job, nullptr);
   const Selection selection = room ? Selection(std::move(*room)) : tl::unexpected(PendingReason::resources);
-  if (scheduling::cause_after_selection(scheduler, job, selection).limit) return std::nullopt;
-  if (selection) return settings_.backfill.enabled ? std::optional(Shortcut::backfill) : std::nullopt;
-  return has_victims(job) ? std::optional(Shortcut::preemption) : std::nullopt;
+  if (scheduling::cause_after_selection(scheduler, job, selection).limit) return {};
+  if (selection) return settings_.backfill.enabled ? "backfill may start it, as there is room" : "";
+  return has_victims(job) ? "it may preempt running jobs" : "";
 }
 
-std::optional<Shortcut> ShortcutFinder::of(std::size_t job) {
+std::string_view QueueDoubts::of(std::size_t job) {
   const JobIndex index = engine_.jobs().records_of(static_cast<scheduling::SubmissionId>(job)).first;
   const scheduling::JobRecord& record = engine_.jobs()[index];
-  if (!engine_.is_queued(index) || record.is_component) return std::nullopt;
+  if (!engine_.is_queued(index) || record.is_component) return {};
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     const auto [known, is_new] = known_.try_emplace(&candidate);
     if (is_new) known->second = find(*record.owner, candidate);
-    if (known->second) return known->second;
+    if (!known->second.empty()) return known->second;
   }
-  return std::nullopt;
+  return has_loose_order_ ? "Slurm has no fixed order for jobs whose QOS outrank only some of the others"
+                          : "";
 }
 
 }  // namespace confc

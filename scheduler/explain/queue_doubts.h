@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/queue/preemption_rules.h"
+#include "scheduler/simulate/place.h"
+
+namespace confc {
+
+// Finds what could make a job that waits in a Placer fare otherwise in Slurm, which also backfills and
+// preempts. Make it after the last submission.
+class QueueDoubts {
+ public:
+  explicit QueueDoubts(Placer& placer);
+
+  // A sentence without a capital or a full stop; mostly empty.
+  std::string_view of(std::size_t job);
+
+ private:
+  std::string_view find(const JobOwner& owner, const PartitionCandidate& job);
+  bool has_victims(const PartitionCandidate& job) const;
+
+  scheduling::QueueEngine& engine_;
+  scheduling::ScheduleSettings settings_;
+  scheduling::PreemptionRules preemption_;
+  bool has_loose_order_;
+  std::vector<Bits> nodes_by_class_;  // on which jobs of each class of preemption run
+  std::unordered_map<const PartitionCandidate*, std::string_view> known_;
+};
+
+}  // namespace confc
