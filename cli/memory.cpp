@@ -7,6 +7,7 @@
 #include <new>
 #include <string_view>
 #include <system_error>
+#include <thread>
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -17,6 +18,8 @@
 
 namespace confc::cli {
 namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 std::terminate_handler usual_termination = nullptr;
 
@@ -52,6 +55,13 @@ std::terminate_handler usual_termination = nullptr;
   std::abort();
 }
 
+// It changes no byte. A page at a time, as other threads cannot grow their memory during a call.
+void map_pages(char* first, std::size_t bytes) {
+  constexpr int populate_write =
+      23;  // MADV_POPULATE_WRITE, which older headers lack and older kernels refuse
+  for (std::size_t at = 0; at < bytes; at += huge_page) madvise(first + at, huge_page, populate_write);
+}
+
 }  // namespace
 
 void exit_when_memory_runs_out() {
@@ -60,8 +70,7 @@ void exit_when_memory_runs_out() {
 }
 
 // glibc has no call for it. So the heap is made to grow by that much, untouched, and to keep it.
-void prefer_huge_pages(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+void prefer_huge_pages(std::size_t bytes, Mapping mapping) {
   constexpr int usual_mappings = 65536;
   // Under such a limit, even what is never touched would be missed elsewhere.
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
@@ -73,6 +82,8 @@ void prefer_huge_pages(std::size_t bytes) {
   mallopt(M_TRIM_THRESHOLD, -1);
   const std::unique_ptr<void, decltype(&std::free)> room(std::aligned_alloc(huge_page, bytes), std::free);
   if (room) madvise(room.get(), bytes, MADV_HUGEPAGE);
+  if (room && mapping == Mapping::ahead)
+    std::thread(map_pages, static_cast<char*>(room.get()), bytes).detach();
   mallopt(M_MMAP_MAX, usual_mappings);
 }
 

@@ -61,7 +61,9 @@ Exit show_placements(Preview& preview, const Arguments& arguments, Console& cons
       printer.add(job_with_start(preview, job, arguments.has("--why")));
     printer.finish(preview_facts(preview));
   } else {
-    print_table(console.out, placement_table(preview));
+    const auto table = std::make_shared<Rows>(placement_table(preview));
+    console.keepsakes.push_back(table);
+    print_table(console.out, *table);
     print_expected_starts(preview, console);
     if (arguments.has("--map")) print_node_map(console.out << '\n', preview);
     print_reasons(preview, arguments.has("--why"), console);
@@ -196,7 +198,7 @@ Result<Exit> run_place(const Arguments& given, Console& console) {
   if (!jobs) return fail(jobs.error());
   jobs->allow_plugin_options(*input);
   constexpr std::size_t bytes_for_a_job = 1400;
-  prefer_huge_pages(jobs->size() * bytes_for_a_job);
+  prefer_huge_pages(jobs->size() * bytes_for_a_job, Mapping::ahead);
   const bool is_as_it_runs = !arguments.has("CONFIG") && !arguments.has("--against");
   const auto kept = std::make_shared<Preview>(
       input->cluster, *jobs, snapshot,

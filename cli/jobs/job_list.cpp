@@ -1,5 +1,8 @@
 #include "cli/jobs/job_list.h"
 
+#include <string_view>
+#include <unordered_map>
+
 #include "cli/disk.h"
 #include "cli/jobs/stream.h"
 #include "scheduler/job/lines.h"
@@ -67,6 +70,23 @@ GivenJob JobList::job(std::size_t index, Release release) const {
   if (index == entries_.size()) return reader.from_words(words_);
   const auto& [file, line, text] = entries_[index];
   return line == 0 ? reader.from_script(files_[file], text) : reader.from_line(files_[file], line, text);
+}
+
+std::vector<GivenJob> JobList::jobs(std::size_t first, std::size_t end, Release release) const {
+  std::vector<GivenJob> all;
+  all.reserve(end - first);
+  std::unordered_map<std::string_view, std::size_t> seen;
+  for (std::size_t index = first; index < end; ++index) {
+    const bool is_line = index < entries_.size() && entries_[index].line != 0;
+    const std::size_t twin = is_line ? seen.try_emplace(entries_[index].text, index).first->second : index;
+    // An error names its own line.
+    if (twin == index || entries_[twin].file != entries_[index].file || !all[twin - first].submission) {
+      all.push_back(job(index, release));
+    } else {
+      all.emplace_back(all[twin - first]).origin.line = entries_[index].line;
+    }
+  }
+  return all;
 }
 
 }  // namespace confc::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ class JobList {
 
   std::size_t size() const { return entries_.size() + (words_.empty() ? 0 : 1); }
   GivenJob job(std::size_t index, Release release) const;
+  // Lines that repeat are read once, and so are the scripts that they name.
+  std::vector<GivenJob> jobs(std::size_t first, std::size_t end, Release release) const;
 
  private:
   struct JobText {
@@ -30,7 +33,7 @@ class JobList {
   Result<void> add_file(const std::string& path, bool is_script, Console& console);
 
   std::vector<std::string> files_;
-  std::vector<JobText> entries_;
+  std::deque<JobText> entries_;
   std::vector<std::string> words_;
   bool has_plugins_ = false;
 };

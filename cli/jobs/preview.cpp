@@ -8,33 +8,12 @@
 #include "cli/live/clock.h"
 #include "compiler/source/parallel.h"
 #include "compiler/source/text.h"
-#include "scheduler/explain/adviser.h"
 #include "scheduler/explain/queue_doubts.h"
 #include "scheduler/explain/why.h"
 #include "scheduler/job/array.h"
 
 namespace confc::cli {
 namespace {
-
-struct JobBatch {
-  std::vector<GivenJob> jobs;
-  std::vector<const Allocation*> allocations;  // once they are placed
-};
-
-JobBatch read_batch(const JobList& list, std::size_t first, Release release) {
-  constexpr std::size_t batch_size = 512;
-  JobBatch batch;
-  const std::size_t end = std::min(first + batch_size, list.size());
-  batch.jobs.reserve(end - first);
-  for (std::size_t index = first; index < end; ++index) batch.jobs.push_back(list.job(index, release));
-  return batch;
-}
-
-void advise(JobAdviser& adviser, const JobBatch& batch) {
-  for (std::size_t at = 0; at < batch.jobs.size(); ++at) {
-    if (batch.jobs[at].submission) adviser.add(batch.jobs[at], *batch.allocations[at]);
-  }
-}
 
 PlacedAs placed_as(const JobRequest& request, const Placement& placement) {
   const bool waits = placement.state == PlacementState::pending;
@@ -57,25 +36,18 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   JobAdviser adviser(cluster);
   jobs_.reserve(list.size());
   placer_.reserve(list.size());
-  // While one batch is placed, the one before it gets its advice and the one after it is read.
-  JobBatch batch = read_batch(list, 0, cluster.release());
+  // While one batch is placed, the one before it is noted and the one after it is read.
+  JobBatch batch = read_batch(0);
   JobBatch other;
-  while (!batch.jobs.empty()) {
-    const std::size_t end = jobs_.size() + batch.jobs.size();
+  for (std::size_t end = 0; !batch.jobs.empty(); std::swap(batch, other)) {
+    end += batch.jobs.size();
     for_each_in_parallel(end < list.size() || !other.jobs.empty() ? 2 : 1, [&](std::size_t task) {
-      if (task == 1) {
-        advise(adviser, other);
-        other = read_batch(list, end, cluster.release());
-        return;
-      }
-      for (const GivenJob& given : batch.jobs) {
-        submit(given);
-        batch.allocations.push_back(&placer_.first_allocation(first_ + jobs_.size() - 1));
-      }
+      if (task == 0) return submit(batch);
+      note(other, adviser);
+      other = read_batch(end);
     });
-    std::swap(batch, other);
   }
-  advise(adviser, other);
+  note(other, adviser);
   notes_ = adviser.notes();
   placer_.engine().refresh_reasons();
   // With a snapshot, the expected start allows for these.
@@ -91,27 +63,47 @@ void Preview::doubt_waiting_jobs() {
   }
 }
 
-void Preview::submit(const GivenJob& given) {
-  const bool is_script = given.script && given.script->path == given.origin.file;
-  PreviewJob job{.file = given.origin.file,
-                 .line = given.origin.line,
-                 .text = is_script ? given.origin.file : std::string(trim(given.origin.text))};
-  if (given.submission) {
+Preview::JobBatch Preview::read_batch(std::size_t first) const {
+  constexpr std::size_t batch_size = 512;
+  return {.jobs = list_.jobs(first, std::min(first + batch_size, list_.size()), cluster().release())};
+}
+
+void Preview::submit(JobBatch& batch) {
+  batch.fates.reserve(batch.jobs.size());
+  for (const GivenJob& given : batch.jobs) {
+    JobBatch::Fate& fate = batch.fates.emplace_back();
+    if (!given.submission) {
+      placer_.skip();
+      if (snapshot_) requests_.emplace_back();
+      continue;
+    }
     const JobRequest& request = given.submission->request;
     if (snapshot_) renumber_dependencies(*requests_.emplace_back(request), *snapshot_, adopted_, first_);
     const std::size_t number = placer_.submit(snapshot_ ? *requests_.back() : request);
+    fate.allocation = &placer_.first_allocation(number);
+    if (fate_raises_doubts(request)) fate.placed = placed_as(request, placer_.placements(number).back());
+  }
+}
+
+void Preview::note(const JobBatch& batch, JobAdviser& adviser) {
+  for (std::size_t at = 0; at < batch.jobs.size(); ++at) {
+    const GivenJob& given = batch.jobs[at];
+    const bool is_script = given.script && given.script->path == given.origin.file;
+    PreviewJob& job = jobs_.emplace_back(
+        PreviewJob{.file = given.origin.file,
+                   .line = given.origin.line,
+                   .text = is_script ? given.origin.file : std::string(trim(given.origin.text))});
+    if (!given.submission) {
+      job.refusal = std::make_unique<const Error>(given.submission.error());
+      continue;
+    }
+    const JobRequest& request = given.submission->request;
     job.name = request.name;
     if (request.array) job.array = std::make_unique<const JobArray>(*request.array);
     job.warnings = given.submission->warnings;
-    job.doubts = &doubts_.of(*given.submission, fate_raises_doubts(request)
-                                                    ? placed_as(request, placer_.placements(number).back())
-                                                    : PlacedAs());
-  } else {
-    job.refusal = std::make_unique<const Error>(given.submission.error());
-    placer_.skip();
-    if (snapshot_) requests_.emplace_back();
+    job.doubts = &doubts_.of(*given.submission, batch.fates[at].placed);
+    adviser.add(given, *batch.fates[at].allocation);
   }
-  jobs_.push_back(std::move(job));
 }
 
 std::vector<Placement> Preview::placements(std::size_t job) const {

@@ -7,6 +7,7 @@
 
 #include "cli/jobs/job_list.h"
 #include "compiler/source/diagnostic.h"
+#include "scheduler/explain/adviser.h"
 #include "scheduler/explain/doubts.h"
 #include "scheduler/simulate/place.h"
 #include "scheduler/simulate/place_from.h"
@@ -52,7 +53,19 @@ class Preview {
   std::optional<scheduling::StartEstimate> expected_start(std::size_t job);
 
  private:
-  void submit(const GivenJob& given);
+  struct JobBatch {
+    struct Fate {
+      const Allocation* allocation = nullptr;
+      PlacedAs placed;
+    };
+    std::vector<GivenJob> jobs;
+    std::vector<Fate> fates{};  // once they are submitted
+  };
+
+  JobBatch read_batch(std::size_t first) const;
+  // These two run at the same time, on different batches.
+  void submit(JobBatch& batch);
+  void note(const JobBatch& batch, JobAdviser& adviser);
   void doubt_waiting_jobs();
 
   const JobList& list_;

@@ -10,40 +10,44 @@ namespace confc::cli {
 
 namespace {
 
-struct ShownCell {
-  std::string_view text;
-  std::size_t width = 0;
-};
-
-// Most cells are plain ASCII, and need no copy.
-ShownCell shown_cell(const std::string& cell, std::string& escaped) {
-  if (std::ranges::all_of(cell, [](char c) { return c >= ' ' && c <= '~'; })) return {cell, cell.size()};
-  escaped = printable(cell);
-  return {escaped, count_characters(escaped)};
+bool is_plain(const std::string& cell) {
+  return std::ranges::all_of(cell, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 }  // namespace
 
 void print_table(std::ostream& out, const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t piece = 65536;
   std::vector<std::size_t> widths;
-  std::string escaped;
+  bool is_all_plain = true;  // as most tables are, and then bytes are characters
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], shown_cell(row[i], escaped).width);
+      is_all_plain = is_all_plain && is_plain(row[i]);
+      widths[i] = std::max(widths[i], is_all_plain ? row[i].size() : count_characters(printable(row[i])));
     }
   }
-  std::string line;
+  std::string text;
   for (const auto& row : rows) {
-    line.clear();
+    std::size_t column = text.size();  // where the next cell begins
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const ShownCell cell = shown_cell(row[i], escaped);
-      line += cell.text;
-      if (i + 1 < row.size()) line.append(widths[i] + 2 - cell.width, ' ');
+      text.resize(column, ' ');
+      if (is_all_plain) {
+        text += row[i];
+      } else {
+        const std::string shown = printable(row[i]);
+        text += shown;
+        column += shown.size() - count_characters(shown);
+      }
+      column += widths[i] + 2;
     }
-    line.erase(line.find_last_not_of(' ') + 1);
-    out << (line += '\n');
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+    if (text.size() < piece) continue;
+    out << text;
+    text.clear();
   }
+  out << text;
 }
 
 }  // namespace confc::cli

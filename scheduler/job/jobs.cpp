@@ -137,6 +137,7 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
   const Program program = first == "srun" || first == "salloc" ? Program::srun : Program::sbatch;
   const bool names_program = program == Program::srun || first == "sbatch";
   std::vector<OptionWord> words;
+  words.reserve(texts.size());
   for (std::size_t at = names_program ? 1 : 0; at < texts.size(); ++at)
     words.push_back({std::move(texts[at])});
   std::vector<GivenOptions> components;
@@ -165,7 +166,8 @@ Result<Submission> JobReader::submit(std::vector<std::string> texts, const std::
     if (!names_program) return fail(fmt::format("'{}' is neither an option nor a script", operand));
     warning = fmt::format("there is no script {} here, so only the options count", operand);
   }
-  auto submission = join_components(components, components, release_);
+  auto submission = components.size() == 1 ? build_submission(components.front(), release_)
+                                           : join_components(components, components, release_);
   if (submission && !warning.empty()) submission->warnings.push_back(std::move(warning));
   return submission;
 }
