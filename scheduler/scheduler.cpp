@@ -74,6 +74,11 @@ Selection select_now(Scheduler::State& state, const PartitionCandidate& job, con
                      bool needs_reason) {
   if (!job.charge || job.barred != PendingReason::none)
     return select_at(state.site, state.occupancy, job, within, scheduling::Moment::now, needs_reason);
+  if (job.fits_nowhere) {
+    const bool is_covered = state.policy.reservations.is_covered(job, state.policy.now);
+    return tl::unexpected(is_covered ? PendingReason::required_node_unavailable
+                                     : PendingReason::bad_constraints);
+  }
   const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
   return select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now, needs_reason);
 }

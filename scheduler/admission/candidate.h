@@ -58,6 +58,7 @@ struct PartitionCandidate {
   static constexpr unsigned preemption_rank_shift = 17;
   JobTime::Source time_source = JobTime::Source::asked;
   bool is_attracted = false;  // to a MAGNETIC reservation that it does not name
+  bool fits_nowhere = false;  // in its reservation, which Slurm overlooks while others cover that
 
   auto operator<=>(const PartitionCandidate&) const = default;
 };
@@ -72,6 +73,7 @@ struct AdmittedJob {
   // The reason with which each pass begins: the last bar among its candidates. A later one that is open lifts
   // it only if it is about the partition's size, time or state.
   PendingReason shown_bar() const;
+  bool has_bar() const;  // even if it is lifted
 
   auto operator<=>(const AdmittedJob&) const = default;
 };

@@ -88,8 +88,8 @@ Result<void> JobIntake::find_charges(const JobRequest& request,
   for (const std::uint32_t partition : partitions) {
     const ChargeBook::Charges& charges = charges_.find(request.owner, partition);
     if (!charges && found_charges_.empty()) return fail(charges.error());
-    if (!charges ||
-        (!found_charges_.empty() && charges->front()->association != found_charges_[0]->association)) {
+    if (!charges || (!found_charges_.empty() && found_charges_[0]->association &&
+                     charges->front()->association != found_charges_[0]->association)) {
       return turn_away(
           "Multiple partition job request not supported when a partition is set in the association",
           fmt::format("user `{}` has an association of its own for one of these partitions",
@@ -340,7 +340,10 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
         candidate.barred != PendingReason::none && candidate.barred != PendingReason::partition_down;
     const bool can_choose = options_[at].application->can_choose;
     ends_in_down_partition = candidate.barred == PendingReason::partition_down;
-    if (!can_choose && candidate.barred == PendingReason::none)
+    const bool is_covered =
+        policy_.reservations.is_covered(candidate, policy_.now) && !candidate.demand->goal.required;
+    candidate.fits_nowhere = !can_choose && is_covered;
+    if (!can_choose && !is_covered && candidate.barred == PendingReason::none)
       candidate.barred = PendingReason::bad_constraints;
     if (skips_barred && (has_breach || ends_in_down_partition)) continue;
     is_all_skipped = false;
@@ -349,8 +352,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
     const Goal& goal = candidate.demand->goal;
     const bool is_untried =
         (can_choose && goal.min_nodes > goal.max_nodes) || (candidate.charge && candidate.charge->forbidden);
-    const bool suits = can_choose ? !is_crowded_out(candidate)
-                                  : policy_.reservations.is_covered(candidate, policy_.now) && !goal.required;
+    const bool suits = can_choose ? !is_crowded_out(candidate) : is_covered;
     if ((suits && !is_untried) || is_stopped_before_nodes(candidate)) {
       has_hope = true;
     } else if (is_untried) {

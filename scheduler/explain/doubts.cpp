@@ -15,6 +15,10 @@ void add_doubt(Doubts& doubts, std::string doubt) {
   if (std::ranges::find(doubts, doubt) == doubts.end()) doubts.push_back(std::move(doubt));
 }
 
+bool has_gres_and_mincpus(const Resources& asked) {
+  return !asked.gres.empty() && asked.min_cpus_per_node > asked.cpus_per_task;
+}
+
 Doubts doubts_in(const Cluster& cluster, const Partition& partition,
                  const std::vector<bool>& restricts_cores) {
   Doubts doubts;
@@ -87,7 +91,7 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
 }
 
 bool fate_raises_doubts(const JobRequest& request) {
-  return request.time_min || request.leader().min_cpus_per_node || request.leader().tasks_per_gpu ||
+  return request.time_min || has_gres_and_mincpus(request.leader()) || request.leader().tasks_per_gpu ||
          !request.leader().licenses.empty() || request.owner.qos.find(',') != std::string::npos;
 }
 
@@ -105,8 +109,7 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
   if (placed.waits && !request.leader().licenses.empty() && cluster_.flags.enforce.limits &&
       cluster_.release() < Release::v23_02)
     add_doubt(doubts, "if it lacks licenses and is over a limit too, squeue may show either");
-  if (placed.waits && request.leader().min_cpus_per_node && !request.leader().gres.empty() &&
-      cluster_.release() >= Release::v26_05)
+  if (placed.waits && has_gres_and_mincpus(request.leader()) && cluster_.release() >= Release::v26_05)
     add_doubt(doubts, "if --mincpus is more than the CPUs of its GPUs, Slurm may hold it or give it fewer");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");

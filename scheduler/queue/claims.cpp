@@ -32,10 +32,6 @@ bool claims_its_reservation(Scheduler& scheduler, const PartitionCandidate& job,
          policy.reservations.opens_at(job, policy.now) != never && !scheduler.checks().before_selection(job);
 }
 
-bool names_all_its_nodes(const PartitionCandidate& job) {
-  return job.demand->goal.required && job.demand->goal.required->count() >= job.least_nodes;
-}
-
 std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSettings& settings,
                                      const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   const PartitionCandidate& job = *entry.candidate;
@@ -55,6 +51,10 @@ std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSetting
 }
 
 }  // namespace
+
+bool names_all_its_nodes(const PartitionCandidate& job) {
+  return job.demand->goal.required && job.demand->goal.required->count() >= job.least_nodes;
+}
 
 std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
                                   const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {

@@ -22,6 +22,9 @@ struct NodeClaim {
   bool ends_pass = false;  // which closes every line
 };
 
+// As -N2 -w n[1-2] does.
+bool names_all_its_nodes(const PartitionCandidate& job);
+
 // What some claims leave to the jobs behind them.
 class Unclaimed {
  public:

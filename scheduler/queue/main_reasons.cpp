@@ -23,10 +23,11 @@ WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& caus
     if (record.reason == PendingReason::accounting_policy) record.reason = PendingReason::none;
     return cause;
   }
-  // squeue goes on showing ReqNodeNotAvail for as long as a node of -w is out of reach.
-  if (record.reason != PendingReason::required_node_unavailable ||
-      !scheduler_.names_node_outside(*entry.candidate, left.nodes()) || has_reason_from_earlier(entry))
-    life_.note_cause(entry.job, cause);
+  // Once it shows ReqNodeNotAvail, it is passed over for as long as a node of -w is out of reach.
+  if (record.reason == PendingReason::required_node_unavailable &&
+      scheduler_.names_node_outside(*entry.candidate, left.nodes()) && !has_reason_from_earlier(entry))
+    return cause.reason == PendingReason::nodes_unavailable ? WaitCause{record.reason} : cause;
+  life_.note_cause(entry.job, cause);
   return cause;
 }
 
@@ -82,11 +83,12 @@ void MainScheduler::refresh_rest_of_walk(JobIndex but) {
 // A pass does not visit the jobs of a closed partition. Slurm gives them Priority, unless they have a reason
 // of their own such as Licenses; of a job's partitions, the last has the last word.
 PendingReason MainScheduler::reason_of(JobIndex job) const {
+  const AdmittedJob& admitted = *jobs_[job].admitted;
   const PendingReason reason = jobs_[job].reason;
-  const PendingReason bar = jobs_[job].admitted->shown_bar();
+  const PendingReason bar = admitted.shown_bar();
   const bool has_bar = bar != PendingReason::none;
   const bool yields = reason == PendingReason::none || holds_back_queue(reason);
-  if (!yields && !has_bar) return reason;
+  if (!yields && !admitted.has_bar()) return reason;
   std::vector<QueueEntry> entries;
   queue_.entries_of(job, entries);
   // Beyond the end of a pass it keeps what it had.
@@ -94,11 +96,24 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   if (entries.empty())
     return has_bar ? bar : reason == PendingReason::none ? PendingReason::priority : reason;
   const auto is_shut_out = [&](const QueueEntry& entry) { return claims_.shuts_out(entry); };
-  // With -p a,b each pass begins by giving it the limit that it breaks in b.
-  if (has_bar && std::ranges::all_of(entries, is_shut_out)) return bar;
+  // With -p a,b each pass begins by giving it the limit that it breaks in b. One in a is set and cleared.
+  if (admitted.has_bar() && std::ranges::all_of(entries, is_shut_out))
+    return has_bar ? bar : PendingReason::priority;
   while (entries.size() > 1 && !is_shut_out(entries.back()) && gets_no_reason(*entries.back().candidate))
     entries.pop_back();
-  return yields && is_shut_out(entries.back()) ? PendingReason::priority : reason;
+  if (yields && is_shut_out(entries.back())) return PendingReason::priority;
+  return entries.back().candidate->demand->preferred ? after_preferred(entries.back(), reason) : reason;
+}
+
+// With --prefer a job is tried twice, and its first try can close the partition or claim the nodes of its -w.
+PendingReason MainScheduler::after_preferred(const QueueEntry& entry, PendingReason reason) const {
+  if (reason == PendingReason::nodes_unavailable) return PendingReason::priority;
+  if (reason != PendingReason::resources) return reason;
+  if (names_all_its_nodes(*entry.candidate)) return PendingReason::required_node_unavailable;
+  const bool waits_for_them =
+      scheduler_.policy().site.policy.waits_for_preferred &&
+      claims_.left_for(entry).nodes().intersects(*entry.candidate->demand->preferred->eligible);
+  return waits_for_them ? PendingReason::priority : reason;
 }
 
 void MainScheduler::review_reasons(Ledger& ledger) {

@@ -244,6 +244,12 @@ Selection MainScheduler::make_room(const QueueEntry& entry, const Bits& nodes, P
 }
 
 Selection MainScheduler::select_among(const PartitionCandidate& job, const Unclaimed& left) {
+  if (job.demand->preferred && scheduler_.policy().site.policy.waits_for_preferred) {
+    PartitionCandidate choosy = job;
+    choosy.demand = job.demand->preferred;
+    Selection selection = select_among(choosy, left);
+    if (selection || selection.error() == PendingReason::resources) return selection;
+  }
   if (running_jobs_.suspended().empty())
     return scheduler_.select(job, left.is_everything() ? nullptr : &left.nodes());
   narrowed_ = left.nodes();

@@ -96,7 +96,8 @@ bool give_devices(const SiteRules& site, const ReservedSize& size,
   rules.gres = reserved_gres(*rules.source);
   Occupancy occupancy(site);
   for (const ReservationRules* rival : rivals) {
-    occupancy.hold_cores(rival->own.cores, true);
+    // One that asks for no cores is not kept off those of others.
+    if (size.cores > 0) occupancy.hold_cores(rival->own.cores, true);
     occupancy.hold_rest(rival->own.cores, true);
     if (!spells_gres_alike(site.policy, *rival, rules.gres)) continue;
     for (const DeviceAmount& amount : rival->own.devices) occupancy.hold_device(amount);

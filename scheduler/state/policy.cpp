@@ -35,6 +35,7 @@ Policy policy_of(Release release) {
       .node_list_may_be_longer = release >= v23_02,
 
       .offers_only_task_cpus = release != v22_05,
+      .waits_for_preferred = release < v25_11,
       .one_node_first_fit = release >= v26_05,
       .retries_by_cause = release >= v25_11,
       .drops_singly = release >= v24_11,
@@ -67,11 +68,13 @@ Policy policy_of(Release release) {
       .devices_follow_cores = release >= v24_05,
       .binds_to_fewest_sockets = release < v25_05,
       .per_socket_is_exact = release >= v25_11,
+      .per_task_is_exact = release >= v25_11,
       .strands_gpu_tasks = release >= v24_11 && release < v25_11,
       .ranks_by_stranded_gpus = release >= v25_11,
       .shows_slices_by_device = release >= v23_11,
 
       .task_count_is_exact = release >= v24_11,
+      .tasks_outrank_per_node = release >= v24_11 && release < v25_11,
 
       .stretches_time_min = release >= v25_05,
   };

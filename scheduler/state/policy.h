@@ -73,6 +73,8 @@ struct Policy {
   // Choosing nodes.
   // A node with eight free CPUs offers -c3 six of them, not all.
   bool offers_only_task_cpus = false;
+  // The main scheduler lets a job wait while the nodes of its --prefer are busy. Only backfill takes others.
+  bool waits_for_preferred = false;
   // A one-node job takes the first node that fits, not the tightest.
   bool one_node_first_fit = false;
   // A choice that fails is repeated without one node, the weakest of those that the topology blames. Earlier
@@ -140,6 +142,9 @@ struct Policy {
   // A job with --gpus-per-socket waits when its cores span more sockets than there are GPUs for. Earlier
   // releases start it with fewer.
   bool per_socket_is_exact = false;
+  // With --gpus-per-task, any socket of the job may give GPUs for as many tasks as its cores could hold, and
+  // the job waits if they fall short. Earlier releases fill the sockets in order, and start it with fewer.
+  bool per_task_is_exact = false;
   // With --gpus-per-task and --hint=nomultithread a task is taken to need a core for each thread of its own
   // cores, so -n4 waits on an idle node of two sockets.
   bool strands_gpu_tasks = false;
@@ -152,6 +157,8 @@ struct Policy {
   // Tasks.
   // The job has the tasks of -n, which must all fit. Earlier releases derive their number from its CPUs.
   bool task_count_is_exact = false;
+  // -n3 --ntasks-per-node=2 gets the CPUs of three tasks, not of four.
+  bool tasks_outrank_per_node = false;
 
   // Backfill
   bool stretches_time_min = false;  // a job that it starts gets more than --time-min where there is room

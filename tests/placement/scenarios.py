@@ -56,6 +56,26 @@ def features(s: Scenario) -> None:
         "-C '[amd|intel]'", "-C 'ib*1'", "-C '[amd*1&intel*1]'", "-C '(amd|intel)&ib'", "--prefer=eth"))
 
 
+def preferences(s: Scenario) -> None:
+    """--prefer on a cluster so small that the preferred nodes fill up."""
+    for index, group in enumerate(s.groups):
+        group.count = s.random.randint(2, 5)
+        group.node_keys.append(f"Features={'fast' if index == 0 else 'slow'},{s.pick('ib', 'eth')}")
+    s.options += [lambda _: s.sometimes(0.5, "--prefer=fast", "--prefer=slow", "--prefer=ib", "-C fast"),
+                  lambda _: s.sometimes(0.25, "--exclusive")]
+
+
+def counts(s: Scenario) -> None:
+    """Counts of nodes, tasks and CPUs in any combination, which need not agree."""
+    s.settings["SelectTypeParameters"] = s.pick("CR_Core_Memory", "CR_Core_Memory", "CR_CPU_Memory")
+    number = s.random.randint
+    s.options = [lambda _: s.sometimes(0.55, "-N 1", "-N 2", "-N 2", "-N 3", "-N 1-3", "-N 2-4"),
+                 lambda _: s.sometimes(0.6, f"-n {number(1, 4)}", f"-n {number(2, 12)}"),
+                 lambda _: s.sometimes(0.5, f"--ntasks-per-node={number(1, 4)}"),
+                 lambda _: s.sometimes(0.4, f"-c {number(1, 3)}"),
+                 lambda _: s.sometimes(0.3, f"--mincpus={number(2, 4)}", "--mem=2G", "--mem-per-cpu=1500")]
+
+
 def gpus(s: Scenario) -> None:
     add_gpus(s)
     s.options += [lambda g: s.sometimes(
@@ -150,7 +170,7 @@ def plugins(s: Scenario) -> None:
 
 FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gpus, bindings, limits, packing,
                                     topology, layouts, queue, partitions, states, plugins, scripts,
-                                    *hardware.FAMILIES)}
+                                    preferences, counts, *hardware.FAMILIES)}
 
 
 def generate(family: str, seed: int, jobs: int = JOBS) -> dict[str, str]:

@@ -304,6 +304,7 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
   const Count threads = std::min(shelf.cpus_per_core(),
                                  follows_cores ? or_else(demand.threads_per_core, boundless) : boundless);
   const Count tasks_per_core = or_else(demand.tasks_per_core, threads / task_cpus);
+  const bool is_exact = prospect.site.policy.per_task_is_exact;
   const bool may_strand = prospect.site.policy.strands_gpu_tasks && threads < shelf.cpus_per_core();
   const Count cores_per_task = std::max<Count>(task_cpus / (may_strand ? threads : shelf.cpus_per_core()), 1);
   Count left = tasks * need.per_task;
@@ -312,13 +313,10 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
     const Count cores = shelf.cores_on(socket);
     Count room = tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task);
+    room = std::min(room, or_else(demand.tasks_per_socket, boundless));
+    if (!is_exact) room = std::min(room, tasks - seats);
     seats += room;
-    if (!follows_cores) {
-      room = std::min(room, tasks);
-      tasks -= room;
-    }
-    owed = (follows_cores ? 0 : owed) +
-           std::min(room, or_else(demand.tasks_per_socket, boundless)) * need.per_task;
+    owed = (follows_cores ? 0 : owed) + room * need.per_task;
     const Count wanted = room > 0 ? std::min(owed, left) : 0;
     const Count got =
         follows_cores ? shelf.take(need, socket, wanted) : shelf.take_first(need, socket, wanted);
@@ -326,7 +324,9 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
     left -= got;
   }
   if (may_strand && seats < tasks && demand.tasks != 0 && !demand.asked->overcommit) return false;
-  return left == (follows_cores ? shelf.take_any(need, left) : shelf.take_best_linked(need, left, false));
+  if (!follows_cores) return left == shelf.take_best_linked(need, left, false);
+  if (!demand.asked->enforce_binding) return left == shelf.take_any(need, left);
+  return left == shelf.take(need, any_socket, left) || !is_exact;
 }
 
 // Each node gives what is near its cores and leaves one for every later node. The rest comes from anywhere.

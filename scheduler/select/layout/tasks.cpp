@@ -17,6 +17,7 @@ Count tasks_to_deal(const Prospect& prospect, const Goal& goal, const std::vecto
   const Demand& demand = prospect.demand;
   const auto nodes = static_cast<Count>(picks.size());
   const Count by_node = times(nodes, demand.tasks_per_node);
+  if (prospect.site.policy.tasks_outrank_per_node && demand.asked->tasks) return demand.tasks;
   if (prospect.site.policy.task_count_is_exact && (by_node != 0 || demand.tasks != 0)) {
     return or_else(by_node, demand.tasks);
   }

@@ -76,6 +76,26 @@ TEST(SeveralPartitions, OneThatLacksANamedNodeAsksNoLimit) {
   EXPECT_THAT(campus.place({"--uid=ann -p cpu,gpu -n4 -w n1"}), ElementsAre("None"));
 }
 
+TEST(Prefer, MakesAJobWaitForThoseNodesInOldReleases) {
+  const auto fate_in = [](Release release) {
+    Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n1 CPUs=4 Features=a\n"
+        "NodeName=m1 CPUs=4\nPartitionName=p Nodes=ALL Default=YES\n",
+        release);
+    desk.submit("--exclusive -C a");
+    return desk.submit("--prefer=a");
+  };
+  EXPECT_EQ(fate_in(Release::v24_11), "Priority");
+  EXPECT_EQ(fate_in(Release::v26_05), "m1:0");
+}
+
+TEST(SeveralPartitions, ABrokenLimitInTheFirstWipesTheReasonOfEachPass) {
+  Campus campus{.reservations = "ReservationName=r StartTime=now+1hours Duration=9 Users=root Nodes=g1"};
+  const std::string brief = "--uid=ann -p gpu --exclusive -t 5";
+  EXPECT_THAT(campus.place({brief, brief, "--uid=ann -p gpu -t 700", "--uid=ann -p cpu,gpu -t 700"}),
+              ElementsAre("g1", "Resources", "ReqNodeNotAvail", "Priority"));
+}
+
 TEST(SeveralPartitions, OfThoseThatCannotRunAJobTheLastDecidesItsFate) {
   const std::string narrow = three_partitions + "PartitionName=narrow Nodes=b[1-2] MaxNodes=1\n";
   Desk desk(narrow, Release::v24_11);

@@ -55,8 +55,7 @@ TEST(Reservations, OfGpusBindOnlyJobsThatSpellThemAlike) {
 
 TEST(Reservations, OfGpusMindOnlyOthersThatSpellThemAlike) {
   Campus campus = with_gpus("gres/gpu:a100=2,cpu=6");
-  campus.reservations +=
-      "\nReservationName=s StartTime=now Duration=100 Users=ann Nodes=g1 TRES=gres/gpu=2";
+  campus.reservations += "\nReservationName=s StartTime=now Duration=100 Users=ann Nodes=g1 TRES=gres/gpu=2";
   EXPECT_THAT(campus.place({"--uid=bob -p gpu"}, Release::v24_11), ElementsAre("Resources"));
 }
 
@@ -154,6 +153,11 @@ TEST(Reservations, ThatOthersCoverAreKeptByAJobThatWouldReachThose) {
       before_maintenance("Nodes=n[3-4]")
           .place({"--uid=ann --reservation=r -t 90", "--uid=ann --reservation=r -t 30", "--uid=bob -t 30"}),
       ElementsAre("ReqNodeNotAvail", "ReqNodeNotAvail", "n1"));
+}
+
+TEST(Reservations, ThatOthersCoverQueueAJobThatIsTooLargeForThem) {
+  EXPECT_THAT(before_maintenance("Nodes=n4").place({"--uid=ann --reservation=r -N2 -t 90"}),
+              ElementsAre("ReqNodeNotAvail"));
 }
 
 TEST(Reservations, ThatOthersLeaveTooFewNodesRejectAJob) {

@@ -41,6 +41,16 @@ TEST(Gpus, ForEachTaskWithOneThreadACoreCanWaitOnAnIdleNode) {
   EXPECT_EQ(Desk(files, Release::v26_05).submit("-n4" + options), "n1:0-3,8-11:4:gpu:4(IDX:0-3)");
 }
 
+TEST(Gpus, ForEachTaskCanFallShortWhenBound) {
+  Desk desk(
+      gpu_nodes("Sockets=2 CoresPerSocket=12",
+                "Name=gpu File=/dev/nvidia[0-1] Cores=0-11\nName=gpu File=/dev/nvidia[2-3] Cores=12-23\n"),
+      Release::v24_11);
+  desk.submit("-c4 --gres=gpu:1");
+  EXPECT_THAT(desk.submit("-w n1 -n3 -c4 --gpus-per-task=1 --gres-flags=enforce-binding"),
+              testing::EndsWith("gpu:2(IDX:1-2)"));
+}
+
 TEST(Gpus, CanBringMoreMemoryThanTheNodeHas) {
   Desk desk(gpu_nodes("CPUs=4", "Name=gpu File=/dev/nvidia[0-3]\n"), Release::v26_05);
   EXPECT_EQ(desk.submit("-n1 --gpus=4 --mem-per-gpu=4000"), "n2:3:16000:gpu:4(IDX:0-3)");

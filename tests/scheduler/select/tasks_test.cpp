@@ -33,6 +33,16 @@ TEST(DealingTasks, ANodeThatPlanesLeaveWithoutOneKeepsItsFreeCores) {
   EXPECT_EQ(desk.submit("-N1-3 -n3 -m plane=2 -x n4"), "n1:14-15 n2:0-1 n3:0-15");
 }
 
+TEST(DealingTasks, TheirNumberOutranksThatForEachNodeInSomeReleases) {
+  const std::string files =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-9] CPUs=16\n"
+      "PartitionName=a Nodes=ALL Default=YES\n";
+  Desk desk(files, Release::v24_11);
+  EXPECT_EQ(desk.submit("-n3 --ntasks-per-node=2"), "n1:0-1 n2:0");
+  EXPECT_EQ(desk.submit("-N1 -n1 --ntasks-per-node=2 -c2"), "n1:2-3");
+  EXPECT_EQ(Desk(files, Release::v26_05).submit("-n3 --ntasks-per-node=2"), "n1:0-1 n2:0-1");
+}
+
 TEST(Retries, LeaveOutEquallyWeakNodesOneByOneInNewReleases) {
   const std::string files =
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a[1-9] CPUs=8\nNodeName=m1 "
