@@ -129,9 +129,6 @@ void bind_limits(const SiteRules& site, const AccountRules& rules, UsageBook& us
   std::optional<double> limit_factor;
   const auto add = [&](LimitInForce limit, std::uint32_t level, const AssociationRules& where) {
     if (!binds(charge, limit.limit->scope)) return;
-    if (limit.limit->is_scaled && limit_factor > 0)
-      limit.value =
-          static_cast<Count>(std::min<double>(static_cast<double>(limit.value) * *limit_factor, boundless));
     if (limit.limit->counts_others) {
       UsageCounts& counts = usage.counts_for(limit, *charge.association, where);
       limit.usage = &counts;
@@ -159,10 +156,18 @@ void bind_limits(const SiteRules& site, const AccountRules& rules, UsageBook& us
   kept.reserve(all.size());
   std::ranges::copy_if(all, std::back_inserter(kept),
                        [&](const PlacedLimit& placed) { return !is_overridden(all, placed); });
+  // Only the LimitFactor of the first QOS bears on how many nodes are sought.
+  const bool scales_cap = !limit_factor || both[0]->limit_factor;
+  if (!scales_cap) charge.node_cap = lowest_node_limit(in_order(kept, &LimitOrder::after_selection));
+  for (auto& [limit, level] : kept) {
+    if (limit.limit->is_scaled && limit_factor > 0)
+      limit.value =
+          static_cast<Count>(std::min<double>(static_cast<double>(limit.value) * *limit_factor, boundless));
+  }
   charge.before_selection = in_order(kept, &LimitOrder::before_selection);
   share_time_cut(charge.before_selection);
   charge.after_selection = in_order(kept, &LimitOrder::after_selection);
-  charge.node_cap = lowest_node_limit(charge.after_selection);
+  if (scales_cap) charge.node_cap = lowest_node_limit(charge.after_selection);
   std::erase_if(
       kept, [&](const PlacedLimit& placed) { return is_skipped_on_submission(site.policy, all, placed); });
   charge.on_submission = in_order(kept, &LimitOrder::on_submission);

@@ -16,8 +16,13 @@ constexpr Count most_single_drops = 128;
 
 bool needs_largest_nodes(const Picker& picker, const std::vector<NodeRun>& runs) {
   if (runs.empty()) return false;
-  const auto [small, large] = std::ranges::minmax(runs, {}, &NodeRun::cpus);
-  return small.cpus != large.cpus && picker.cpus_missing() > small.cpus * picker.nodes_wanted();
+  Count least = std::ranges::min(runs, {}, &NodeRun::cpus).cpus;
+  Count most = std::ranges::max(runs, {}, &NodeRun::cpus).cpus;
+  for (const Pick& required : picker.taken()) {
+    least = std::min(least, required.offer.usable_cpus);
+    most = std::max(most, required.offer.usable_cpus);
+  }
+  return least != most && picker.cpus_missing() > least * picker.nodes_wanted();
 }
 
 tl::unexpected<Obstacle> no_choice(Obstacle obstacle = Obstacle::none) { return tl::unexpected(obstacle); }

@@ -192,5 +192,13 @@ TEST(AccountingLimits, FreeUpAsTimePasses) {
       ElementsAre(0, 0, 50));
 }
 
+TEST(LimitFactor, OfTheSecondQosLeavesAJobTheNodesThatAreCountedAlready) {
+  Campus campus{.high = "LimitFactor=0.5", .science = "GrpTRES=node=1"};
+  const std::vector<std::string> jobs{"--uid=ann", "--uid=ann -q high"};
+  EXPECT_THAT(campus.place(jobs), ElementsAre("n1", "AssocGrpNodeLimit"));
+  campus.of_partition = "MaxJobsPU=9";
+  EXPECT_THAT(campus.place(jobs), ElementsAre("n1", "n1"));
+}
+
 }  // namespace
 }  // namespace confc::scheduling

@@ -43,6 +43,15 @@ TEST(DealingTasks, TheirNumberOutranksThatForEachNodeInSomeReleases) {
   EXPECT_EQ(Desk(files, Release::v26_05).submit("-n3 --ntasks-per-node=2"), "n1:0-1 n2:0-1");
 }
 
+TEST(Linear, CountsANamedNodeWhenItAsksWhetherNodesDiffer) {
+  Desk desk(
+      "SelectType=select/linear\nNodeName=c[1-4] CPUs=16\nNodeName=a[1-2] CPUs=24\nPartitionName=p Nodes=ALL "
+      "Default=YES\n",
+      Release::v24_11);
+  desk.submit("-w c1");
+  EXPECT_EQ(desk.submit("-n33 -w a2 -x a1"), "a2:0-23 c4:0-15");
+}
+
 TEST(Retries, LeaveOutEquallyWeakNodesOneByOneInNewReleases) {
   const std::string files =
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a[1-9] CPUs=8\nNodeName=m1 "
