@@ -159,7 +159,8 @@ void bind_limits(const SiteRules& site, const AccountRules& rules, UsageBook& us
   // Only the LimitFactor of the first QOS bears on how many nodes are sought.
   const bool scales_cap = !limit_factor || both[0]->limit_factor;
   if (!scales_cap) charge.node_cap = lowest_node_limit(in_order(kept, &LimitOrder::after_selection));
-  for (auto& [limit, level] : kept) {
+  for (PlacedLimit& placed : kept) {
+    LimitInForce& limit = placed.limit;
     if (limit.limit->is_scaled && limit_factor > 0)
       limit.value =
           static_cast<Count>(std::min<double>(static_cast<double>(limit.value) * *limit_factor, boundless));

@@ -26,6 +26,13 @@ Doubts doubts_in(const Cluster& cluster, const Partition& partition,
     doubts.push_back(topology + " is not modelled");
   if (std::ranges::any_of(partition.nodes, [&](NodeId node) { return restricts_cores[node]; }))
     doubts.emplace_back("RestrictedCoresPerGPU is not modelled");
+  const auto reserves_cores = [&](NodeId node) {
+    const auto& settings = cluster.group_of(node).settings;
+    return settings.number("CoreSpecCount").value_or(0) > 0 || settings.find("CpuSpecList") != nullptr;
+  };
+  if (partition.resources.unit == ConsumableUnit::socket &&
+      std::ranges::any_of(partition.nodes, reserves_cores))
+    doubts.emplace_back("under CR_Socket, Slurm may also give out a socket that has reserved cores");
   return doubts;
 }
 

@@ -84,7 +84,7 @@ class Scenario:
         index = self.random.randrange(len(self.groups))
         options = [f"-p p{index}" if self.chance(0.7) else ""]
         options += [option(self.groups[index]) for option in self.options]
-        return " ".join(filter(None, options))
+        return " ".join(filter(None, options)) or "-n 1"
 
     def render(self, jobs: int) -> dict[str, str]:
         lines = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value]

@@ -141,29 +141,40 @@ Failure attempt_on(Picker& picker, const Bits& pool, std::vector<NodeRun>& runs)
   return attempt_with(picker, runs);
 }
 
-Count strength_of(const Policy& policy, const NodeRun& run) {
-  return policy.retries_by_cause ? run.all_cpus * or_else(run.gres, 1) : run.all_cpus + run.gres;
+Count strength_of(const Prospect& prospect, const NodeRun& run) {
+  if (!prospect.site.policy.retries_by_cause) return run.all_cpus + run.gres;
+  // All its free GPUs of the kinds that the job asks for count, however few the job needs.
+  const std::vector<GresNeed>& needs = prospect.demand.gres;
+  Count gpus = 0;
+  if (std::ranges::any_of(needs, &GresNeed::gpu)) {
+    const Offer offer = offer_of(prospect, run.first);
+    for (std::size_t at = 0; at < offer.gres.size(); ++at) gpus += needs[at].gpu ? offer.gres[at].total : 0;
+  }
+  return run.all_cpus * or_else(gpus, 1);
 }
 
 // The strength from which nodes are never left out.
-Count kept_strength(const Policy& policy, const std::vector<NodeRun>& runs) {
-  if (policy.retries_by_cause) return boundless;
+Count kept_strength(const Prospect& prospect, const std::vector<NodeRun>& runs) {
+  if (prospect.site.policy.retries_by_cause) return boundless;
   Count most = 0;
-  for (const NodeRun& run : runs) most = std::max(most, strength_of(policy, run));
+  for (const NodeRun& run : runs) most = std::max(most, strength_of(prospect, run));
   return most;
 }
 
 // Takes the weakest of `suspects` out of the pool, but leaves it `spare` nodes fewer at most. False when
 // there is none weaker than `kept`.
-bool drop_weakest(const Policy& policy, const std::vector<NodeRun>& suspects, Count spare, Count kept,
+bool drop_weakest(const Prospect& prospect, const std::vector<NodeRun>& suspects, Count spare, Count kept,
                   Bits& pool) {
   if (suspects.empty()) return false;
-  const auto strength = [&](const NodeRun& run) { return strength_of(policy, run); };
-  const Count weakest = strength(*std::ranges::min_element(suspects, {}, strength));
+  std::vector<Count> strengths;
+  strengths.reserve(suspects.size());
+  for (const NodeRun& run : suspects) strengths.push_back(strength_of(prospect, run));
+  const Count weakest = std::ranges::min(strengths);
   if (weakest >= kept) return false;
-  Count quota = policy.drops_singly && spare <= most_single_drops ? 1 : spare;
-  for (const NodeRun& run : suspects) {
-    const Count dropped = strength(run) == weakest ? std::min(quota, run.size()) : 0;
+  Count quota = prospect.site.policy.drops_singly && spare <= most_single_drops ? 1 : spare;
+  for (std::size_t at = 0; at < suspects.size(); ++at) {
+    const NodeRun& run = suspects[at];
+    const Count dropped = strengths[at] == weakest ? std::min(quota, run.size()) : 0;
     pool.set_range(run.first, run.first + static_cast<NodeId>(dropped), false);
     quota -= dropped;
   }
@@ -190,7 +201,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
   if (spare <= 0) return false;
   if (!policy.retries_by_cause || setback.retry == without_weakest)
-    return drop_weakest(policy, runs, spare, kept, pool);
+    return drop_weakest(start.prospect(), runs, spare, kept, pool);
   if (setback.retry == without_these) {
     const bool had_some = pool.intersects(setback.these);
     pool -= setback.these;
@@ -198,7 +209,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
   }
   Bits taken(pool.size());
   for (const Pick& pick : failed.taken()) taken.set(pick.node);
-  return drop_weakest(policy, taken.any() ? start.survey(taken & pool) : runs, spare, kept, pool);
+  return drop_weakest(start.prospect(), taken.any() ? start.survey(taken & pool) : runs, spare, kept, pool);
 }
 
 // A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs. It
@@ -213,7 +224,7 @@ NodeChoice choose_again(const Picker& first, const Setback& setback, const Goal&
   if (!is_within_reach(probe, runs)) return no_choice(setback.obstacle);
 
   Bits pool = offered_by;
-  const Count kept = kept_strength(first.prospect().site.policy, runs);
+  const Count kept = kept_strength(first.prospect(), runs);
   start.remember_cuts(first);
   for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, kept, pool); goes_on;) {
     Picker picker = start;

@@ -86,6 +86,17 @@ TEST(Doubts, SomeRequestsForGpusAreMarkedInTheReleasesThatTreatThemOddly) {
   EXPECT_EQ(count_in(Release::v26_05, "--gpus=2 --spread-job"), 1U);
 }
 
+TEST(Doubts, ReservedCoresAreDoubtedOnlyUnderCrSocket) {
+  const auto doubts_under = [](const std::string& unit) {
+    const Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=" + unit +
+        "\nNodeName=n1 Sockets=2 CoresPerSocket=4 CoreSpecCount=1\nPartitionName=a Nodes=n1 Default=YES\n");
+    return DoubtFinder(desk.cluster).of(parse_sbatch("-n1", newest_release).value());
+  };
+  EXPECT_THAT(doubts_under("CR_Socket"), ElementsAre(HasSubstr("reserved cores")));
+  EXPECT_THAT(doubts_under("CR_Core"), IsEmpty());
+}
+
 TEST(Doubts, BackfillMayShortenAJobThatWaits) {
   const Desk desk(threaded_node);
   DoubtFinder doubts(desk.cluster);

@@ -51,6 +51,15 @@ TEST(Gpus, ForEachTaskCanFallShortWhenBound) {
               testing::EndsWith("gpu:2(IDX:1-2)"));
 }
 
+TEST(Gpus, ThatAreFreeMakeANodeStrongerThoughTheJobNeedsOne) {
+  Desk desk(gpu_nodes("CPUs=8", "Name=gpu File=/dev/nvidia[0-3]\n"), Release::v26_05);
+  desk.submit("-w n1 -c5");
+  desk.submit("-w n2 -c3 --gres=gpu:3");
+  desk.submit("-w n3 -c2");
+  // Only n2 and n3 would do, but n2 is left out before n1.
+  EXPECT_EQ(desk.submit("-N2 -n11 --gres=gpu:1"), "Resources");
+}
+
 TEST(Gpus, CanBringMoreMemoryThanTheNodeHas) {
   Desk desk(gpu_nodes("CPUs=4", "Name=gpu File=/dev/nvidia[0-3]\n"), Release::v26_05);
   EXPECT_EQ(desk.submit("-n1 --gpus=4 --mem-per-gpu=4000"), "n2:3:16000:gpu:4(IDX:0-3)");
