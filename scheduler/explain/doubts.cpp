@@ -19,6 +19,12 @@ bool has_gres_and_mincpus(const Resources& asked) {
   return !asked.gres.empty() && asked.min_cpus_per_node > asked.cpus_per_task;
 }
 
+bool has_several_sizes(const Cluster& cluster, const Partition& partition) {
+  return std::ranges::any_of(partition.nodes, [&](NodeId node) {
+    return cluster.group_of(node).cpus != cluster.group_of(*partition.nodes.begin()).cpus;
+  });
+}
+
 Doubts doubts_in(const Cluster& cluster, const Partition& partition,
                  const std::vector<bool>& restricts_cores) {
   Doubts doubts;
@@ -70,16 +76,20 @@ DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
     if (group.settings.number("RestrictedCoresPerGPU").value_or(0) == 0) continue;
     for (const NodeId node : group.nodes) restricts_cores[node] = true;
   }
-  for (const Partition& partition : cluster.partitions)
+  for (const Partition& partition : cluster.partitions) {
     by_partition_.push_back(doubts_in(cluster, partition, restricts_cores));
+    miscounts_cpus_.push_back(partition.least_loaded && cluster.release() >= Release::v25_11 &&
+                              has_several_sizes(cluster, partition));
+  }
 }
 
 void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) const {
   const auto add_partition = [&](const Partition* partition) {
     if (!partition) return;
-    for (const std::string& doubt :
-         by_partition_[static_cast<std::size_t>(partition - cluster_.partitions.data())])
-      add_doubt(doubts, doubt);
+    const auto at = static_cast<std::size_t>(partition - cluster_.partitions.data());
+    for (const std::string& doubt : by_partition_[at]) add_doubt(doubts, doubt);
+    if (miscounts_cpus_[at] && asked.tasks > 1U && asked.max_nodes != 1U)
+      add_doubt(doubts, "under LLN on nodes of several sizes, Slurm may miscount its CPUs and hold it");
   };
   if (asked.partitions.empty()) add_partition(cluster_.default_partition());
   for (const std::string& name : asked.partitions) add_partition(cluster_.find_partition(name));

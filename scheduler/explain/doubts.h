@@ -40,6 +40,7 @@ class DoubtFinder {
   bool changes_features_ = false;
   Doubts of_every_job_;
   std::vector<Doubts> by_partition_;
+  std::vector<bool> miscounts_cpus_;  // by partition
   std::set<Doubts> known_;
 };
 

@@ -195,7 +195,8 @@ WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& l
   const WaitCause cause = cause_before_selection(scheduler_, *record.owner, *entry.candidate);
   // Slurm passes over these before it counts nodes; for a limit, only if one held the job last time too.
   const bool is_passed_over =
-      cause.reason == PendingReason::reservation || cause.reason == PendingReason::usage_threshold ||
+      (cause.reason == PendingReason::reservation && !entry.candidate->is_attracted) ||
+      cause.reason == PendingReason::usage_threshold ||
       (cause.limit && cause.limit->limit->order.before_selection != 0 && record.reason == cause.reason);
   return !cause || is_passed_over ? cause : after_counting_nodes(*entry.candidate, cause, left);
 }

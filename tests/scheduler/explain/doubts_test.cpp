@@ -97,6 +97,17 @@ TEST(Doubts, ReservedCoresAreDoubtedOnlyUnderCrSocket) {
   EXPECT_THAT(doubts_under("CR_Core"), IsEmpty());
 }
 
+TEST(Doubts, LeastLoadedNodesOfSeveralSizesMayHoldAWideJob) {
+  const auto count_in = [](Release release, std::string_view options) {
+    const Desk desk(
+        "NodeName=a1 CPUs=8\nNodeName=b1 CPUs=32\nPartitionName=p Nodes=ALL LLN=YES Default=YES\n", release);
+    return DoubtFinder(desk.cluster).of(parse_sbatch(options, release).value()).size();
+  };
+  EXPECT_EQ(count_in(Release::v26_05, "-N1-2 -n13"), 1U);
+  EXPECT_EQ(count_in(Release::v26_05, "-N1 -n13"), 0U);
+  EXPECT_EQ(count_in(Release::v24_11, "-N1-2 -n13"), 0U);
+}
+
 TEST(Doubts, BackfillMayShortenAJobThatWaits) {
   const Desk desk(threaded_node);
   DoubtFinder doubts(desk.cluster);

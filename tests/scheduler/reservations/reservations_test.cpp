@@ -187,6 +187,14 @@ TEST(Reservations, WhoseJobsTwiceFindAPartitionTooSmallEndThePass) {
   EXPECT_NE(campus.place(jobs, Release::v24_11).back(), "g1");
 }
 
+TEST(Reservations, ThatWillAttractJobsLeaveThoseBehindTheFirstNoNodes) {
+  const std::string job = "--uid=ann -p gpu -t 5";
+  const std::string no_nodes = "Nodes required for job";
+  EXPECT_THAT(with("Users=ann Nodes=g1 Flags=MAGNETIC", "StartTime=now+1hours Duration=30")
+                  .place({job, job, job}, Release::v24_11),
+              ElementsAre("Reservation", testing::StartsWith(no_nodes), testing::StartsWith(no_nodes)));
+}
+
 TEST(Reservations, TakeTheirCoresAsAJobWould) {
   const auto first_free = [](const std::string& unit) {
     test::Desk desk(
