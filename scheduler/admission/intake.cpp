@@ -325,8 +325,9 @@ void JobIntake::drop_small_magnets(AdmittedJob& job) const {
   });
 }
 
-// A job that no nodes suit is rejected, unless slurmctld stops before it finds that out.
-Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job) const {
+// A job that no nodes suit is rejected, unless slurmctld stops before it finds that out. One that it has
+// accepted already outlasts reservations in its way and partitions that are down.
+Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const {
   const SiteRules& site = policy_.site;
   if (request.hold) return {};
   const bool skips_barred = site.cluster.flags.part_limits == EnforcePartLimits::any && options_.size() > 1;
@@ -352,7 +353,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
     const Goal& goal = candidate.demand->goal;
     const bool is_untried =
         (can_choose && goal.min_nodes > goal.max_nodes) || (candidate.charge && candidate.charge->forbidden);
-    const bool suits = can_choose ? !is_crowded_out(candidate) : is_covered;
+    const bool suits = can_choose ? is_accepted || !is_crowded_out(candidate) : is_covered;
     if ((suits && !is_untried) || is_stopped_before_nodes(candidate)) {
       has_hope = true;
     } else if (is_untried) {
@@ -363,7 +364,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, AdmittedJob& job)
   }
   if (ends_in_down_partition && (options_.size() > 1 || site.policy.queues_anything_while_down))
     has_hope = true;
-  if (is_all_skipped && !has_hope) {
+  if (is_all_skipped && !has_hope && !is_accepted) {
     return turn_away(
         "Requested partition configuration not available now",
         "under EnforcePartLimits=ANY, each of its partitions is down or has a limit that it breaks");
@@ -414,7 +415,7 @@ Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& a
   if (auto enough = check_tasks(job->lacks_size); !enough) return fail(enough.error());
   if (!reservations) return fail(reservations.error());
   if (auto allowed = check_reservations(); !allowed) return fail(allowed.error());
-  if (auto suited = check_nodes(request, *job); !suited) return fail(suited.error());
+  if (auto suited = check_nodes(request, arrival.is_accepted, *job); !suited) return fail(suited.error());
   drop_small_magnets(*job);
   if (is_operator && request.priority != 0U) job->priority = request.priority;
   job->names_unknown_reservation = !request.reservation.empty() && reservations->empty();

@@ -46,7 +46,7 @@ class JobIntake {
   Result<AdmittedJob> meet_policy(const JobRequest& request, const Arrival& arrival);
   Result<void> check_tasks(bool lacks_size) const;
   Result<void> check_reservations() const;
-  Result<void> check_nodes(const JobRequest& request, AdmittedJob& job) const;
+  Result<void> check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;
   bool is_crowded_out(const PartitionCandidate& job) const;
   void drop_small_magnets(AdmittedJob& job) const;

@@ -166,6 +166,12 @@ TEST(Reservations, ThatOthersLeaveTooFewNodesRejectAJob) {
               ElementsAre("rejected: Requested node configuration is not available", "n[3-4]"));
 }
 
+TEST(Reservations, ThatOthersLeaveTooFewNodesKeepAJobThatIsQueuedAlready) {
+  test::Desk desk(before_maintenance("Nodes=n[3-4]", "n4").files());
+  EXPECT_TRUE(
+      desk.scheduler.admit(desk.request("--uid=ann --reservation=r -N2 -t 90"), {.is_accepted = true}));
+}
+
 TEST(Reservations, AttractOnlyJobsThatWouldGetNoMoreNodesOutside) {
   const Campus campus = with("Users=ann Nodes=n4 Flags=MAGNETIC");
   EXPECT_THAT(campus.place({"--uid=ann -N1-2 -t 5"}), ElementsAre("n[1-2]"));
