@@ -36,14 +36,20 @@ bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy&
                          occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
 }
 
+// Whether jobs close some of the nodes to this one. Where preemption is on, Slurm does not ask.
+bool meets_closed_nodes(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                        const Demand& demand, const Bits& pool) {
+  return site.cluster.plugins.preempt == PreemptPlugin::none &&
+         pool.intersects(demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed);
+}
+
 // Whether a job that does not fit waits for other jobs to end, or for nodes that it may not have.
 PendingReason reason_for_waiting(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
                                  const Demand& demand, const Bits& pool) {
   if (demand.goal.required && !pool.contains(*demand.goal.required))
     return PendingReason::required_node_unavailable;
-  const bool has_busy =
-      pool.intersects(demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed);
-  return has_busy || pool == *demand.eligible || could_choose(site, occupancy, demand, pool)
+  return meets_closed_nodes(site, occupancy, demand, pool) || pool == *demand.eligible ||
+                 could_choose(site, occupancy, demand, pool)
              ? PendingReason::resources
              : PendingReason::required_node_unavailable;
 }
@@ -80,7 +86,16 @@ Selection select_now(Scheduler::State& state, const PartitionCandidate& job, con
                                      : PendingReason::bad_constraints);
   }
   const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
-  return select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now, needs_reason);
+  Selection selection =
+      select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now, needs_reason);
+  const bool may_be_crowded_out = !selection && needs_reason && job.reservation &&
+                                  !job.demand->goal.required && selection.error() != PendingReason::licenses;
+  if (may_be_crowded_out &&
+      state.admission.is_too_little(*job.demand,
+                                    state.policy.reservations.room_for(job, state.policy.now).nodes) &&
+      !state.policy.reservations.is_covered(job, state.policy.now))
+    return tl::unexpected(PendingReason::reservation);
+  return selection;
 }
 
 }  // namespace
@@ -157,10 +172,15 @@ std::uint32_t Scheduler::user_id(const std::string& name) { return state_->varia
 
 bool Scheduler::is_kept_out(const PartitionCandidate& job) const {
   const scheduling::ClusterPolicy& policy = state_->policy;
-  if (policy.reservations.all().empty()) return false;
+  return !policy.reservations.all().empty() &&
+         state_->admission.is_too_little(*job.demand, policy.reservations.room_for(job, policy.now).nodes);
+}
+
+bool Scheduler::finds_nodes_closed(const PartitionCandidate& job) const {
+  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes;
   const Demand& demand = *job.demand;
-  const Bits pool = policy.reservations.room_for(job, policy.now).nodes & *demand.eligible;
-  return pool != *demand.eligible && !could_choose(state_->site, state_->occupancy, demand, pool);
+  return !names_node_outside(job, room) &&
+         meets_closed_nodes(state_->site, state_->occupancy, demand, room & *demand.eligible);
 }
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {

@@ -16,10 +16,6 @@
 namespace confc::scheduling {
 namespace {
 
-tl::unexpected<Error> refuse(std::string message, std::string detail = "") {
-  return fail(Error{.cause = std::move(message), .remedy = std::move(detail)});
-}
-
 Result<Bits> named_nodes(const SiteRules& site, const std::string& list) {
   Bits nodes(site.node_count());
   if (list.empty()) return nodes;

@@ -47,6 +47,11 @@ struct KnownResources {
   std::map<SizeTerms, Applications> applications;
 };
 
+// slurmctld's message, and what confc can add to it.
+inline tl::unexpected<Error> refuse(std::string message, std::string detail = "") {
+  return fail(Error{.cause = std::move(message), .remedy = std::move(detail)});
+}
+
 // Whether EnforcePartLimits turns a job away when `broken` of its partitions object.
 bool is_enforced(EnforcePartLimits enforcement, std::size_t broken, std::size_t partitions);
 
@@ -73,6 +78,10 @@ class Admission {
   }
   // How many of these nodes the job would get with none busy; 0 if they would not do.
   Count nodes_on_idle(const Demand& demand, const Bits& nodes) const;
+  // Whether `room` leaves out nodes that the job cannot do without, even with none busy.
+  bool is_too_little(const Demand& demand, const Bits& room) const {
+    return !room.contains(*demand.eligible) && nodes_on_idle(demand, room) == 0;
+  }
   // Gives a candidate a changed copy of its demand.
   void vary(PartitionCandidate& job, Demand demand);
 

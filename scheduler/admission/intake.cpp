@@ -14,17 +14,6 @@ namespace {
 
 using accounting::QosFlag;
 
-tl::unexpected<Error> turn_away(std::string message, std::string detail = "") {
-  return fail(Error{.cause = std::move(message), .remedy = std::move(detail)});
-}
-
-// Whether a job that breaks a limit must still have nodes that suit it in order to be queued.
-bool is_tested_despite(const Policy& policy, PendingReason reason, std::size_t partitions) {
-  if (reason == PendingReason::partition_config && policy.excuses_cpu_count) return false;
-  if (reason == PendingReason::partition_node_limit && policy.excuses_node_count) return false;
-  return policy.tests_over_any_limit || partitions > 1;
-}
-
 // A job without --time takes the DefaultTime of its first partition.
 JobTime time_asked(const JobRequest& request, const Partition& first) {
   const std::optional<std::uint64_t> minutes = request.time_limit ? request.time_limit : first.default_time;
@@ -37,26 +26,10 @@ std::uint32_t rank_of(const PartitionRules& rules, const JobCharge* charge, bool
          rules.tier;
 }
 
-PendingReason bar_of_state(const PartitionRules& rules) {
-  return rules.starts_jobs ? PendingReason::none : PendingReason::partition_down;
-}
-
 std::optional<Breach> foreign_node_breach(const Demand& demand) {
   if (!demand.names_foreign_node()) return std::nullopt;
   return Breach{PendingReason::bad_constraints, "Requested nodes not in this partition",
                 fmt::format("-w names a node that `{}` does not have", demand.rules->partition->name)};
-}
-
-// With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
-void queue_where_nodes_lie_outside(AdmittedJob& job) {
-  const auto has_nodes = [](const PartitionCandidate& candidate) {
-    return !candidate.demand->names_foreign_node();
-  };
-  if (std::ranges::none_of(job.candidates, has_nodes)) return;
-  for (PartitionCandidate& candidate : job.candidates) {
-    if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
-      candidate.barred = bar_of_state(*candidate.demand->rules);
-  }
 }
 
 }  // namespace
@@ -73,9 +46,9 @@ Result<JobIntake::Reservations> JobIntake::reservations_named(const JobRequest& 
     all.push_back(policy_.reservations.find(name));
     if (all.back()) continue;
     const bool is_listed = policy_.site.cluster.reservations->find(name) != nullptr;
-    return turn_away("Requested reservation is invalid",
-                     is_listed ? fmt::format("reservation `{}` is over", name)
-                               : fmt::format("there is no reservation `{}`", name));
+    return refuse("Requested reservation is invalid",
+                  is_listed ? fmt::format("reservation `{}` is over", name)
+                            : fmt::format("there is no reservation `{}`", name));
   }
   std::ranges::stable_sort(all, {},
                            [&](const ReservationRules* one) { return one->times.at(policy_.now).begin; });
@@ -90,18 +63,17 @@ Result<void> JobIntake::find_charges(const JobRequest& request,
     if (!charges && found_charges_.empty()) return fail(charges.error());
     if (!charges || (!found_charges_.empty() && found_charges_[0]->association &&
                      charges->front()->association != found_charges_[0]->association)) {
-      return turn_away(
-          "Multiple partition job request not supported when a partition is set in the association",
-          fmt::format("user `{}` has an association of its own for one of these partitions",
-                      request.owner.user));
+      return refuse("Multiple partition job request not supported when a partition is set in the association",
+                    fmt::format("user `{}` has an association of its own for one of these partitions",
+                                request.owner.user));
     }
     found_charges_.insert(found_charges_.end(), charges->begin(), charges->end());
   }
   for (const JobCharge* charge : found_charges_) {
     if (charge->has(QosFlag::requires_reservation) && request.reservation.empty()) {
-      return turn_away("Invalid qos specification",
-                       fmt::format("QOS `{}` has RequiresReservation, so the job must name a --reservation",
-                                   charge->qos->name()));
+      return refuse("Invalid qos specification",
+                    fmt::format("QOS `{}` has RequiresReservation, so the job must name a --reservation",
+                                charge->qos->name()));
     }
   }
   return {};
@@ -177,7 +149,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
   const auto partitions = static_cast<std::uint32_t>(policy_.site.partitions.size());
   return {.demand_id = option.application->demand_id,
           .partition = demand.partition,
-          .barred = bar_of_state(*demand.rules),
+          .barred = demand.rules->starts_jobs ? PendingReason::none : PendingReason::partition_down,
           .demand = &demand,
           .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
           .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus),
@@ -212,7 +184,7 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
     if (!breach && enforcement != EnforcePartLimits::no && !option.is_attracted)
       breach = foreign_node_breach(*option.application->demand);
     if (breach && is_refused(*breach, enforcement, request.leader()))
-      return turn_away(breach->message, breach->detail);
+      return refuse(breach->message, breach->detail);
     if (job.candidates.empty()) {
       job.lacks_size = breach && breach->refuses && !request.leader().max_nodes;
     } else if (job.lacks_size && !(breach && breach->refuses)) {
@@ -230,7 +202,7 @@ Result<AdmittedJob> JobIntake::meet_partitions(const JobRequest& request, JobTim
     ++named;
     if (breach && broken++ == 0) first_breach = std::move(breach);
   }
-  if (is_enforced(enforcement, broken, named)) return turn_away(first_breach->message, first_breach->detail);
+  if (is_enforced(enforcement, broken, named)) return refuse(first_breach->message, first_breach->detail);
   return job;
 }
 
@@ -244,7 +216,7 @@ Result<JobTime> JobIntake::meet_limits(JobTime time, Count tasks) const {
     candidate.partition = option.charge->partition;
     if (const BrokenLimit broken = checks_.on_submission(candidate, tasks, time)) {
       LimitText text = describe_limit(policy_, *candidate.charge, broken);
-      return turn_away(
+      return refuse(
           text.reason +
               ": Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)",
           std::move(text.sentence));
@@ -265,7 +237,7 @@ Result<AdmittedJob> JobIntake::meet_policy(const JobRequest& request, const Arri
   if (!job || *time == asked) return job;
   job = meet_partitions(request, *time);
   if (job) return job;
-  return turn_away(
+  return refuse(
       "Requested partition configuration not available now",
       fmt::format("without --time it takes the longest that its limits allow, so it {}", job.error().remedy));
 }
@@ -275,123 +247,20 @@ Result<void> JobIntake::check_tasks(bool lacks_size) const {
   const Demand& demand = *options_.front().application->demand;
   if (!policy_.site.policy.needs_task_per_node || demand.tasks == 0) return {};
   if (!lacks_size && demand.tasks >= demand.min_nodes) return {};
-  return turn_away("Task count specification invalid",
-                   lacks_size ? lack_of_size(demand.rules->partition->name)
-                              : fmt::format("{} cannot use {}", counted(demand.tasks, "task"),
-                                            counted(demand.min_nodes, "node")));
+  return refuse("Task count specification invalid",
+                lacks_size ? lack_of_size(demand.rules->partition->name)
+                           : fmt::format("{} cannot use {}", counted(demand.tasks, "task"),
+                                         counted(demand.min_nodes, "node")));
 }
 
 Result<void> JobIntake::check_reservations() const {
   for (const JobOption& option : options_) {
     const ReservationRules* reservation = option.reservation;
     if (!reservation || policy_.reservations.admits(*reservation, *option.charge, false)) continue;
-    return turn_away("Access denied to requested reservation",
-                     fmt::format("reservation `{}` is {}", reservation->name(), who_may_use(*reservation)));
+    return refuse("Access denied to requested reservation",
+                  fmt::format("reservation `{}` is {}", reservation->name(), who_may_use(*reservation)));
   }
   return {};
-}
-
-bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
-  if (!job.charge) return false;
-  const BrokenLimit broken = checks_.before_selection(job);
-  return (broken && broken.limit->limit->order.before_selection != 0) ||
-         policy_.reservations.opens_at(job, policy_.now) != policy_.now;
-}
-
-// Whether the reservations in the way of the job's own leave it some nodes, but not those that it needs.
-bool JobIntake::is_crowded_out(const PartitionCandidate& job) const {
-  if (!job.reservation) return false;
-  const Bits room = policy_.reservations.room_for(job, policy_.now).nodes;
-  if (job.demand->goal.required && !room.contains(*job.demand->goal.required)) return true;
-  return !room.contains(*job.demand->eligible) && !policy_.reservations.is_covered(job, policy_.now) &&
-         admission_.nodes_on_idle(*job.demand, room) == 0;
-}
-
-// A MAGNETIC reservation takes a job only if it has as many nodes as the job would get outside it.
-void JobIntake::drop_small_magnets(AdmittedJob& job) const {
-  if (!job.candidates.back().is_attracted) return;
-  const std::vector<PartitionCandidate> all = job.candidates;
-  std::erase_if(job.candidates, [&](const PartitionCandidate& attracted) {
-    const ReservationRules* magnet = attracted.is_attracted ? attracted.reservation : nullptr;
-    if (!magnet || magnet->is_flexible || magnet->nodes.none()) return false;
-    const PartitionCandidate& plain =
-        *std::ranges::find(all, attracted.partition, &PartitionCandidate::partition);
-    const Demand& demand = *plain.demand;
-    const Count nodes =
-        admission_.nodes_on_idle(demand, policy_.reservations.room_for(plain, policy_.now).nodes);
-    return !magnet->nodes.has_in_common(
-        policy_.site.partitions[plain.partition].nodes,
-        std::max<Count>(nodes != 0 ? nodes : admission_.nodes_on_idle(demand, *demand.eligible), 1));
-  });
-}
-
-// A job that no nodes suit is rejected, unless slurmctld stops before it finds that out. One that it has
-// accepted already outlasts reservations in its way and partitions that are down.
-Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const {
-  const SiteRules& site = policy_.site;
-  if (request.hold) return {};
-  const bool skips_barred = site.cluster.flags.part_limits == EnforcePartLimits::any && options_.size() > 1;
-  const JobOption* hopeless = nullptr;
-  bool has_hope = false;
-  bool ends_in_down_partition = false;
-  bool is_all_skipped = true;
-  for (std::size_t at = 0; at < options_.size() && !options_[at].is_attracted; ++at) {
-    PartitionCandidate& candidate = job.candidates[at];
-    const bool has_breach =
-        candidate.barred != PendingReason::none && candidate.barred != PendingReason::partition_down;
-    const bool can_choose = options_[at].application->can_choose;
-    ends_in_down_partition = candidate.barred == PendingReason::partition_down;
-    const bool is_covered =
-        policy_.reservations.is_covered(candidate, policy_.now) && !candidate.demand->goal.required;
-    candidate.fits_nowhere = !can_choose && is_covered;
-    if (!can_choose && !is_covered && candidate.barred == PendingReason::none)
-      candidate.barred = PendingReason::bad_constraints;
-    if (skips_barred && (has_breach || ends_in_down_partition)) continue;
-    is_all_skipped = false;
-    if (has_breach && !is_tested_despite(site.policy, candidate.barred, options_.size())) continue;
-    // A partition that is not tried for the job's size or account only overrules those before it.
-    const Goal& goal = candidate.demand->goal;
-    const bool is_untried =
-        (can_choose && goal.min_nodes > goal.max_nodes) || (candidate.charge && candidate.charge->forbidden);
-    const bool suits = can_choose ? is_accepted || !is_crowded_out(candidate) : is_covered;
-    if ((suits && !is_untried) || is_stopped_before_nodes(candidate)) {
-      has_hope = true;
-    } else if (is_untried) {
-      hopeless = nullptr;
-    } else {
-      hopeless = &options_[at];
-    }
-  }
-  if (ends_in_down_partition && (options_.size() > 1 || site.policy.queues_anything_while_down))
-    has_hope = true;
-  if (is_all_skipped && !has_hope && !is_accepted) {
-    return turn_away(
-        "Requested partition configuration not available now",
-        "under EnforcePartLimits=ANY, each of its partitions is down or has a limit that it breaks");
-  }
-  if (!hopeless || has_hope) {
-    queue_where_nodes_lie_outside(job);
-    return {};
-  }
-
-  // Where the job's terms are to blame, nothing that looks at its resources alone could say so.
-  const Applications& plain = admission_.applications(*hopeless->application->demand->asked);
-  std::string detail;
-  if (plain && std::ranges::all_of(*plain, &Application::can_choose)) {
-    const JobCharge* charge = hopeless->charge;
-    if (hopeless->application->can_choose) {
-      detail = "other reservations take nodes that it needs before it would end";
-    } else if (hopeless->reservation && hopeless->reservation->confines_jobs()) {
-      detail =
-          fmt::format("it does not fit on the nodes that reservation `{}` has in `{}`",
-                      hopeless->reservation->name(), hopeless->application->demand->rules->partition->name);
-    } else if (charge && charge->node_cap) {
-      const LimitText text = describe_limit(policy_, *charge, {&*charge->node_cap, {}});
-      detail = fmt::format("it does not fit on {}, and {} has {}", counted(charge->node_cap->value, "node"),
-                           text.holder, text.setting);
-    }
-  }
-  return turn_away(std::string(rejection_text(hopeless->application->obstacle)), detail);
 }
 
 Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& arrival) {
@@ -405,7 +274,7 @@ Result<AdmittedJob> JobIntake::admit(const JobRequest& request, const Arrival& a
   const bool is_operator =
       arrival.is_accepted || request.owner.user == "root" || (charge && charge->is_operator);
   if (request.nice < 0 && !is_operator && policy_.accounts.is_known() && !charge->stands_in)
-    return turn_away("Invalid --nice value", "only an operator may raise a job's priority");
+    return refuse("Invalid --nice value", "only an operator may raise a job's priority");
 
   if (policy_.site.cluster.flags.part_limits != EnforcePartLimits::no) {
     if (auto enough = check_tasks(false); !enough) return fail(enough.error());

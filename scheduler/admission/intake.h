@@ -32,6 +32,14 @@ class JobIntake {
     const ReservationRules* reservation = nullptr;
     bool is_attracted = false;
   };
+  // What slurmctld makes of one option when it tests the nodes on submission.
+  enum class Outlook : std::uint8_t {
+    skipped,  // under EnforcePartLimits=ANY
+    excused,  // from the test, by a limit that it breaks
+    untried,  // for the job's size or account, which overrules the options before it
+    hopeful,
+    hopeless,
+  };
   using Reservations = std::vector<const ReservationRules*>;
 
   Result<Reservations> reservations_named(const JobRequest& request) const;
@@ -47,6 +55,9 @@ class JobIntake {
   Result<void> check_tasks(bool lacks_size) const;
   Result<void> check_reservations() const;
   Result<void> check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const;
+  Outlook outlook_of(const JobOption& option, const PartitionCandidate& job, bool is_accepted) const;
+  std::string blame_terms(const JobOption& hopeless) const;
+  bool is_covered(const PartitionCandidate& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;
   bool is_crowded_out(const PartitionCandidate& job) const;
   void drop_small_magnets(AdmittedJob& job) const;

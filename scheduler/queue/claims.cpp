@@ -25,9 +25,11 @@ bool is_found_in_selection(const Scheduler& scheduler, const PartitionCandidate&
 // A job keeps all the nodes of its reservation from the jobs behind it when other reservations leave it too
 // few of them, or when that is a magnetic one which has not begun.
 bool claims_its_reservation(Scheduler& scheduler, const PartitionCandidate& job, const WaitCause& cause) {
-  if (cause.reason == PendingReason::required_node_unavailable)
-    return !job.demand->goal.required && scheduler.is_kept_out(job);
   const ClusterPolicy& policy = scheduler.policy();
+  if (cause.reason == PendingReason::required_node_unavailable ||
+      (cause.reason == PendingReason::reservation &&
+       policy.reservations.opens_at(job, policy.now) == policy.now))
+    return !job.demand->goal.required && scheduler.is_kept_out(job);
   return cause.reason == PendingReason::reservation && job.is_attracted && !job.charge->forbidden &&
          policy.reservations.opens_at(job, policy.now) != never && !scheduler.checks().before_selection(job);
 }
@@ -37,7 +39,8 @@ std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSetting
   const PartitionCandidate& job = *entry.candidate;
   if (job.reservation && claims_its_reservation(scheduler, job, cause))
     return NodeClaim{entry, PendingReason::reservation, false};
-  if (cause.reason == PendingReason::nodes_unavailable) return NodeClaim{entry, cause.reason};
+  if (cause.reason == PendingReason::nodes_unavailable || cause.reason == PendingReason::priority)
+    return NodeClaim{entry, cause.reason};
   if (!is_found_in_selection(scheduler, job, cause, left)) return std::nullopt;
   // With -N2 -w n[1-2] a job keeps those two alone, even if a limit holds it.
   if (names_all_its_nodes(job)) return NodeClaim{entry, cause.reason, false};
@@ -45,8 +48,13 @@ std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSetting
     return std::nullopt;
 
   const bool is_too_low = job.charge && is_below_threshold(scheduler.cluster(), *job.charge, entry.priority);
-  if (job.reservation)
-    return NodeClaim{entry, cause.reason, !job.reservation->confines_jobs() && !is_too_low, true};
+  if (job.reservation) {
+    return NodeClaim{.entry = entry,
+                     .reason = cause.reason,
+                     .closes_partition = false,
+                     .closes_reservation = true,
+                     .blocks_partition = !job.reservation->confines_jobs() && !is_too_low};
+  }
   return is_too_low ? std::nullopt : std::optional(NodeClaim{entry, cause.reason});
 }
 
@@ -59,18 +67,21 @@ bool names_all_its_nodes(const PartitionCandidate& job) {
 std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
                                   const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   std::optional<NodeClaim> claim = plain_claim(scheduler, settings, entry, cause, left);
-  if (claim && claim->closes_partition && left.closed_lines().test(entry.candidate->partition))
+  if (claim && (claim->closes_partition || claim->blocks_partition) &&
+      cause.reason != PendingReason::priority && left.is_blocked(entry.candidate->partition))
     claim->ends_pass = scheduler.policy().site.policy.second_closing_ends_pass;
   return claim;
 }
 
-Unclaimed::Unclaimed(const Scheduler& scheduler) : scheduler_(&scheduler), closed_(scheduler.line_count()) {}
+Unclaimed::Unclaimed(const Scheduler& scheduler)
+    : scheduler_(&scheduler), closed_(scheduler.line_count()), blocked_(closed_) {}
 
 void Unclaimed::reset() {
   if (std::exchange(is_everything_, true)) return;
   has_nodes_ = false;
   unapplied_.clear();
   closed_.clear();
+  blocked_.clear();
   fingerprint_ = 0;
 }
 
@@ -79,6 +90,7 @@ void Unclaimed::subtract(const NodeClaim& claim) {
   is_everything_ = false;
   if (claim.closes_reservation) closed_.set(job.line);
   if (claim.closes_partition) closed_.set(job.partition);
+  if (claim.blocks_partition) blocked_.set(job.partition);
   if (claim.ends_pass) closed_.set_range(0, closed_.size());
   unapplied_.push_back(claim);
   fingerprint_ = (fingerprint_ * 1'000'003 + claim.entry.job + 1) * 1'000'003 + job.line;
@@ -89,8 +101,7 @@ const Bits& Unclaimed::nodes() const {
   if (!std::exchange(has_nodes_, true)) nodes_ = scheduler_->usable_nodes();
   for (const NodeClaim& claim : unapplied_) {
     const PartitionCandidate& job = *claim.entry.candidate;
-    if (claim.closes_partition && claim.closes_reservation) {
-      // A job that may leave its reservation leaves the reserved nodes to the jobs of other reservations.
+    if (claim.blocks_partition) {
       nodes_ -= scheduler_->unreserved_nodes(job.partition);
     } else if (claim.closes_partition) {
       nodes_ -= scheduler_->partition_nodes(job.partition);

@@ -19,6 +19,9 @@ struct NodeClaim {
   // With neither, it claims only the nodes that its -w names, or those of its reservation.
   bool closes_partition = true;
   bool closes_reservation = false;
+  // A job that may leave its reservation claims the partition's unreserved nodes. The next job that has no
+  // reservation there is turned back, and closes the partition.
+  bool blocks_partition = false;
   bool ends_pass = false;  // which closes every line
 };
 
@@ -36,6 +39,12 @@ class Unclaimed {
   bool is_everything() const { return is_everything_; }
   const Bits& nodes() const;
   const Bits& closed_lines() const { return closed_; }
+  bool is_blocked(std::uint32_t partition) const {
+    return closed_.test(partition) || blocked_.test(partition);
+  }
+  bool turns_back(const PartitionCandidate& job) const {
+    return !job.reservation && blocked_.test(job.partition);
+  }
   std::uint64_t fingerprint() const { return fingerprint_; }  // of the claims and their order
 
  private:
@@ -46,6 +55,7 @@ class Unclaimed {
   mutable bool has_nodes_ = false;
   mutable std::vector<NodeClaim> unapplied_;
   Bits closed_;
+  Bits blocked_;
   std::uint64_t fingerprint_ = 0;
 };
 
@@ -68,6 +78,9 @@ class ClaimList {
   const Unclaimed& left_for(const QueueEntry& entry) const;
   // Whether a job ahead of the entry has closed its line.
   bool shuts_out(const QueueEntry& entry) const;
+  bool turns_back(const QueueEntry& entry) const {
+    return left_.turns_back(*entry.candidate) && left_for(entry).turns_back(*entry.candidate);
+  }
   bool ends_before(const QueueEntry& entry) const {
     return !claims_.empty() && claims_.back().ends_pass && claims_.back().entry < entry;
   }

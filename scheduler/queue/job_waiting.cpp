@@ -62,7 +62,8 @@ WaitCause JobLife::first_cause(const JobRecord& record, const PartitionCandidate
     const bool is_found_by_test = cause.limit ? cause.limit == scheduler_.checks().before_selection(job).limit
                                               : cause.reason != PendingReason::licenses;
     if (cause && is_found_by_test) return cause;
-    if (job.barred == PendingReason::none && scheduler_.is_kept_out(job))
+    if (job.barred == PendingReason::none && scheduler_.is_kept_out(job) &&
+        !scheduler_.finds_nodes_closed(job))
       return {PendingReason::required_node_unavailable};
   }
   return {scheduler_.names_node_outside(job, scheduler_.usable_nodes())

@@ -17,6 +17,7 @@ bool gets_no_reason(const PartitionCandidate& job) {
 
 WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   JobRecord& record = jobs_[entry.job];
+  if (cause.reason == PendingReason::priority) return cause;
   if (gets_no_reason(*entry.candidate) && (cause.reason == PendingReason::partition_config ||
                                            cause.reason == PendingReason::required_node_unavailable)) {
     // It does clear that of a limit.
@@ -54,6 +55,7 @@ WaitCause MainScheduler::after_counting_nodes(const PartitionCandidate& job, con
 
 // What a pass would find, without starting or preempting a job.
 WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
+  if (left.turns_back(*entry.candidate)) return {PendingReason::priority};
   if (const WaitCause cause = early_cause(entry, left)) return cause;
   const PartitionCandidate& job = *entry.candidate;
   const WaitCause cause = late_cause(entry, select_among(job, left));
@@ -94,8 +96,10 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   // Beyond the end of a pass it keeps what it had.
   std::erase_if(entries, [&](const QueueEntry& entry) { return claims_.ends_before(entry); });
   if (entries.empty())
-    return has_bar ? bar : reason == PendingReason::none ? PendingReason::priority : reason;
-  const auto is_shut_out = [&](const QueueEntry& entry) { return claims_.shuts_out(entry); };
+    return has_bar ? bar : reason == PendingReason::none ? reason_on_arrival(admitted) : reason;
+  const auto is_shut_out = [&](const QueueEntry& entry) {
+    return claims_.shuts_out(entry) || claims_.turns_back(entry);
+  };
   // With -p a,b each pass begins by giving it the limit that it breaks in b. One in a is set and cleared.
   if (admitted.has_bar() && std::ranges::all_of(entries, is_shut_out))
     return has_bar ? bar : PendingReason::priority;
@@ -103,6 +107,17 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
     entries.pop_back();
   if (yields && is_shut_out(entries.back())) return PendingReason::priority;
   return entries.back().candidate->demand->preferred ? after_preferred(entries.back(), reason) : reason;
+}
+
+// A new job is given Priority only if one ahead of it waits for some of the same nodes.
+PendingReason MainScheduler::reason_on_arrival(const AdmittedJob& job) const {
+  const bool has_rival = std::ranges::any_of(claims_.all(), [&](const NodeClaim& claim) {
+    return std::ranges::any_of(job.candidates, [&](const PartitionCandidate& own) {
+      return scheduler_.partition_nodes(own.partition)
+          .intersects(scheduler_.partition_nodes(claim.entry.candidate->partition));
+    });
+  });
+  return has_rival ? PendingReason::priority : PendingReason::none;
 }
 
 // With --prefer a job is tried twice, and its first try can close the partition or claim the nodes of its -w.
@@ -133,7 +148,7 @@ void MainScheduler::review_reasons(Ledger& ledger) {
   while (const QueueEntry* entry = queue_.next()) {
     const WaitCause cause = probe(*entry, claims_.left());
     if (!cause) continue;
-    give(entry->job, cause);
+    if (cause.reason != PendingReason::priority) give(entry->job, cause);
     if (const auto claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left())) take_claim(*claim);
   }
 }

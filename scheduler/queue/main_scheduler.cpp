@@ -88,7 +88,8 @@ bool MainScheduler::claims_still_stand() const {
   return std::ranges::all_of(claims_.all(), [&](const NodeClaim& claim) {
     const QueueEntry& entry = claim.entry;
     if (!queue_.contains(entry.job)) return false;
-    if (claim.reason == PendingReason::nodes_unavailable) return true;
+    if (claim.reason == PendingReason::nodes_unavailable || claim.reason == PendingReason::priority)
+      return true;
     if (claim.reason != PendingReason::resources)
       return !scheduler_.checks().before_selection(*entry.candidate);
     // A heterogeneous job is tried anew, as the limits may now hold another of its components.
@@ -144,6 +145,7 @@ void MainScheduler::run_for(JobIndex job) {
 // Starts the job, or as many tasks of an array's record as fit. There is no cause when none is left to wait.
 WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& left) {
   const JobRecord& record = jobs_[entry.job];
+  if (left.turns_back(*entry.candidate)) return {PendingReason::priority};
   if (record.is_component) return start_components(entry, left);
   const PartitionCandidate& job = *entry.candidate;
   const LimitChecks& checks = scheduler_.checks();

@@ -62,6 +62,7 @@ class MainScheduler {
   WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
   WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
   bool has_reason_from_earlier(const QueueEntry& entry) const;
+  PendingReason reason_on_arrival(const AdmittedJob& job) const;
   PendingReason after_preferred(const QueueEntry& entry, PendingReason reason) const;
   WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
   WaitCause probe(const QueueEntry& entry, const Unclaimed& left);

@@ -220,7 +220,7 @@ Found find_allocation(const SiteRules& site, const Occupancy& occupancy, const D
 }
 
 bool could_choose(const SiteRules& site, const Occupancy& occupancy, const Demand& demand, const Bits& pool) {
-  return AllocationSearch(site, occupancy, demand, Moment::when_idle, false).run(pool).has_value();
+  return count_chosen(site, occupancy, demand, pool) > 0;
 }
 
 Count count_chosen(const SiteRules& site, const Occupancy& occupancy, const Demand& demand,

@@ -42,6 +42,7 @@ Policy policy_of(Release release) {
       .sleeping_keeps_weight = release >= v23_02,
       .booting_ranks_apart = release >= v25_05,
       .merges_equal_weights = release < v23_11,
+      .joins_equal_lines = release >= v23_02,
 
       .lln_caps_at_first_share = release < v25_11,
       .shuns_only_willing_jobs = release >= v23_11,

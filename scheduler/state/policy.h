@@ -88,6 +88,8 @@ struct Policy {
   bool booting_ranks_apart = false;
   // select/linear and cons_res may try NodeName lines of equal Weight together, not one after another.
   bool merges_equal_weights = false;
+  // They take NodeName lines that describe the same hardware for one line.
+  bool joins_equal_lines = false;
   // Under LLN, no node gives a job more CPUs than it could have given as the job's first node.
   bool lln_caps_at_first_share = false;
   // A job that shares no cores avoids nodes that run jobs of another partition with OverSubscribe=YES or

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <fmt/format.h>
+
 #include "compiler/model/topology.h"
 #include "compiler/schema/value.h"
 #include "compiler/source/text.h"
@@ -81,6 +83,34 @@ void attach_topologies(SiteRules& site) {
   }
 }
 
+std::string hardware_text(const NodeGroup& line) {
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {}", line.cpus, line.boards, line.sockets, line.cores_per_socket,
+                  line.threads_per_core, line.real_memory, line.weight, join(line.features, ","));
+  for (const std::string_view key :
+       {"Gres", "TmpDisk", "CoreSpecCount", "CpuSpecList", "MemSpecLimit", "CpuBind"})
+    (text += ' ') += line.settings.text(key);
+  return text;
+}
+
+// The nodes of each NodeName line, the lowest Weight first.
+std::vector<std::vector<NodeId>> nodes_by_line(const SiteRules& site) {
+  std::vector<const NodeGroup*> groups;
+  for (const NodeGroup& group : site.cluster.groups) groups.push_back(&group);
+  std::ranges::stable_sort(groups, {}, &NodeGroup::weight);
+  std::vector<std::vector<NodeId>> lines;
+  std::map<std::string, std::size_t> first_with;
+  for (const NodeGroup* group : groups) {
+    const std::size_t at = site.policy.joins_equal_lines
+                               ? first_with.try_emplace(hardware_text(*group), lines.size()).first->second
+                               : lines.size();
+    if (at == lines.size()) lines.emplace_back();
+    lines[at].insert(lines[at].end(), group->nodes.begin(), group->nodes.end());
+  }
+  for (std::vector<NodeId>& nodes : lines) std::ranges::sort(nodes);
+  return lines;
+}
+
 void order_by_weight(SiteRules& site) {
   std::map<Count, std::vector<NodeId>> weights;
   for (NodeId node = 0; node < site.node_count(); ++node)
@@ -88,10 +118,7 @@ void order_by_weight(SiteRules& site) {
   for (const auto& [weight, nodes] : weights) site.by_weight.add(nodes);
 
   if (site.plugin == SelectPlugin::cons_tres) return;
-  std::vector<const NodeGroup*> lines;
-  for (const NodeGroup& group : site.cluster.groups) lines.push_back(&group);
-  std::ranges::stable_sort(lines, {}, &NodeGroup::weight);
-  for (const NodeGroup* line : lines) site.by_line.add(line->nodes);
+  for (const std::vector<NodeId>& nodes : nodes_by_line(site)) site.by_line.add(nodes);
 }
 
 }  // namespace

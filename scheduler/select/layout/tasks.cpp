@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
+#include "scheduler/select/dealing.h"
+
 namespace confc::scheduling {
 namespace {
-
-// A node to which tasks are dealt, a few in each round.
-struct Hand {
-  Count cpus = 0;        // on offer
-  Count per_round = 1;   // tasks
-  Count most_tasks = 0;  // that it may be dealt
-  Count tasks = 0;
-};
 
 Count tasks_to_deal(const Prospect& prospect, const Goal& goal, const std::vector<Pick>& picks) {
   const Demand& demand = prospect.demand;
@@ -26,23 +20,6 @@ Count tasks_to_deal(const Prospect& prospect, const Goal& goal, const std::vecto
                 demand.asked->tasks_per_gpu ? demand.tasks : 0});
   if (demand.asked->overcommit) return or_else(demand.tasks, cpus / demand.cpus_per_task);
   return demand.cpus_per_task == 1 ? cpus : or_else(by_node, cpus / demand.cpus_per_task);
-}
-
-// Round after round, until the tasks or the room run out. It gives the tasks that are left.
-Count deal_rounds(std::vector<Hand>& hands, Count tasks) {
-  while (tasks > 0) {
-    Count per_round = 0;
-    for (const Hand& hand : hands) per_round += hand.tasks < hand.most_tasks ? hand.per_round : 0;
-    if (per_round == 0) break;
-    const Count rounds = std::max<Count>(tasks / per_round, 1);
-    for (Hand& hand : hands) {
-      const Count dealt =
-          std::clamp<Count>(hand.most_tasks - hand.tasks, 0, std::min(tasks, rounds * hand.per_round));
-      hand.tasks += dealt;
-      tasks -= dealt;
-    }
-  }
-  return tasks;
 }
 
 Count tasks_that_gres_allows(const Demand& demand, const Offer& offer) {

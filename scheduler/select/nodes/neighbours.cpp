@@ -143,6 +143,7 @@ void pick_neighbours(Picker& picker, const std::vector<NodeRun>& runs) {
   std::vector<Neighbours> groups = neighbours_of(picker, runs);
   if (groups.size() > 8 && !picker.goal().required && !picker.prospect().demand.asked->contiguous)
     take_largest_groups(picker, groups);
+  // With a range of nodes, even --contiguous goes on to other groups that would do for what is left.
   while (!picker.has_ended()) {
     Neighbours* group = best_group(picker, groups);
     if (!group) return;
@@ -151,7 +152,6 @@ void pick_neighbours(Picker& picker, const std::vector<NodeRun>& runs) {
     } else {
       take_within(picker, *group);
     }
-    if (picker.prospect().demand.asked->contiguous) return;
     group->supply = {};
   }
 }

@@ -2,6 +2,7 @@
 #include <span>
 #include <utility>
 
+#include "scheduler/select/dealing.h"
 #include "scheduler/select/nodes/strategies.h"
 
 namespace confc::scheduling {
@@ -40,7 +41,6 @@ Lightest least_loaded_of(std::span<Slack> tier, Count last_unused) {
 struct Seats {
   NodeId node = 0;
   Count all = 0;
-  Count taken = 1;
 };
 
 // The required nodes and as many more as the job wants. Beyond those, one at a time while CPUs are short.
@@ -69,21 +69,6 @@ std::vector<Seats> nodes_to_spread_over(Picker& picker, std::vector<NodeRun> run
   }
   std::ranges::sort(nodes, {}, &Seats::node);
   return nodes;
-}
-
-// Gives the nodes as nearly the same number of tasks as they have room for, and the odd ones to the first.
-void level(std::vector<Seats>& nodes, Count tasks) {
-  for (tasks -= std::ssize(nodes); tasks > 0;) {
-    const Count open =
-        std::ranges::count_if(nodes, [](const Seats& seats) { return seats.taken < seats.all; });
-    if (open == 0) return;
-    const Count each = std::max<Count>(tasks / open, 1);
-    for (Seats& seats : nodes) {
-      const Count more = std::min({each, seats.all - seats.taken, tasks});
-      seats.taken += more;
-      tasks -= more;
-    }
-  }
 }
 
 }  // namespace
@@ -126,10 +111,14 @@ void pick_from_start(Picker& picker, std::vector<NodeRun> runs) {
 
 void pick_evenly(Picker& picker, std::vector<NodeRun> runs) {
   const Demand& demand = picker.prospect().demand;
-  std::vector<Seats> nodes = nodes_to_spread_over(picker, std::move(runs));
-  level(nodes, divide_up(picker.cpus_missing(), demand.cpus_per_task));
-  for (const Seats& seats : nodes)
-    picker.take_as(seats.node, std::max(times(seats.taken, demand.cpus_per_task), demand.cpus_per_node));
+  const std::vector<Seats> nodes = nodes_to_spread_over(picker, std::move(runs));
+  std::vector<Hand> hands;
+  hands.reserve(nodes.size());
+  for (const Seats& seats : nodes) hands.push_back({.most_tasks = seats.all, .tasks = 1});
+  deal_rounds(hands, divide_up(picker.cpus_missing(), demand.cpus_per_task) - std::ssize(hands));
+  for (std::size_t at = 0; at < nodes.size(); ++at)
+    picker.take_as(nodes[at].node,
+                   std::max(times(hands[at].tasks, demand.cpus_per_task), demand.cpus_per_node));
 }
 
 void pick_from_end(Picker& picker, std::vector<NodeRun> runs) {

@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "compiler/source/text.h"
+#include "scheduler/accounting/limit_text.h"
+#include "scheduler/admission/intake.h"
+
+// JobIntake: whether any nodes could suit a job.
+namespace confc::scheduling {
+namespace {
+
+// Whether a job that breaks a limit must still have nodes that suit it in order to be queued.
+bool is_tested_despite(const Policy& policy, PendingReason reason, std::size_t partitions) {
+  if (reason == PendingReason::partition_config && policy.excuses_cpu_count) return false;
+  if (reason == PendingReason::partition_node_limit && policy.excuses_node_count) return false;
+  return policy.tests_over_any_limit || partitions > 1;
+}
+
+// With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
+void queue_where_nodes_lie_outside(AdmittedJob& job) {
+  const auto has_nodes = [](const PartitionCandidate& candidate) {
+    return !candidate.demand->names_foreign_node();
+  };
+  if (std::ranges::none_of(job.candidates, has_nodes)) return;
+  for (PartitionCandidate& candidate : job.candidates) {
+    if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
+      candidate.barred =
+          candidate.demand->rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
+  }
+}
+
+}  // namespace
+
+bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
+  if (!job.charge) return false;
+  const BrokenLimit broken = checks_.before_selection(job);
+  return (broken && broken.limit->limit->order.before_selection != 0) ||
+         policy_.reservations.opens_at(job, policy_.now) != policy_.now;
+}
+
+// Whether the reservations in the way of the job's own leave it some nodes, but not those that it needs.
+bool JobIntake::is_crowded_out(const PartitionCandidate& job) const {
+  if (!job.reservation) return false;
+  const Bits room = policy_.reservations.room_for(job, policy_.now).nodes;
+  if (job.demand->goal.required && !room.contains(*job.demand->goal.required)) return true;
+  return admission_.is_too_little(*job.demand, room) && !policy_.reservations.is_covered(job, policy_.now);
+}
+
+// Slurm does not look at the nodes while other reservations cover all of the job's own.
+bool JobIntake::is_covered(const PartitionCandidate& job) const {
+  return policy_.reservations.is_covered(job, policy_.now) && !job.demand->goal.required;
+}
+
+// A MAGNETIC reservation takes a job only if it has as many nodes as the job would get outside it.
+void JobIntake::drop_small_magnets(AdmittedJob& job) const {
+  if (!job.candidates.back().is_attracted) return;
+  const std::vector<PartitionCandidate> all = job.candidates;
+  std::erase_if(job.candidates, [&](const PartitionCandidate& attracted) {
+    const ReservationRules* magnet = attracted.is_attracted ? attracted.reservation : nullptr;
+    if (!magnet || magnet->is_flexible || magnet->nodes.none()) return false;
+    const PartitionCandidate& plain =
+        *std::ranges::find(all, attracted.partition, &PartitionCandidate::partition);
+    const Demand& demand = *plain.demand;
+    const Count nodes =
+        admission_.nodes_on_idle(demand, policy_.reservations.room_for(plain, policy_.now).nodes);
+    return !magnet->nodes.has_in_common(
+        policy_.site.partitions[plain.partition].nodes,
+        std::max<Count>(nodes != 0 ? nodes : admission_.nodes_on_idle(demand, *demand.eligible), 1));
+  });
+}
+
+// A job that slurmctld has accepted already outlasts reservations in its way.
+JobIntake::Outlook JobIntake::outlook_of(const JobOption& option, const PartitionCandidate& job,
+                                         bool is_accepted) const {
+  const SiteRules& site = policy_.site;
+  const bool is_barred = job.barred != PendingReason::none;
+  if (is_barred && site.cluster.flags.part_limits == EnforcePartLimits::any && options_.size() > 1)
+    return Outlook::skipped;
+  if (is_barred && job.barred != PendingReason::partition_down &&
+      !is_tested_despite(site.policy, job.barred, options_.size()))
+    return Outlook::excused;
+  const bool can_choose = option.application->can_choose;
+  const Goal& goal = job.demand->goal;
+  const bool is_untried =
+      (can_choose && goal.min_nodes > goal.max_nodes) || (job.charge && job.charge->forbidden);
+  const bool suits = can_choose ? is_accepted || !is_crowded_out(job) : is_covered(job);
+  if ((suits && !is_untried) || is_stopped_before_nodes(job)) return Outlook::hopeful;
+  return is_untried ? Outlook::untried : Outlook::hopeless;
+}
+
+// Empty unless the job's terms are to blame, which nothing that looks at its resources alone could say.
+std::string JobIntake::blame_terms(const JobOption& hopeless) const {
+  const Demand& demand = *hopeless.application->demand;
+  const Applications& plain = admission_.applications(*demand.asked);
+  if (!plain || !std::ranges::all_of(*plain, &Application::can_choose)) return {};
+  if (hopeless.application->can_choose)
+    return "other reservations take nodes that it needs before it would end";
+  if (hopeless.reservation && hopeless.reservation->confines_jobs()) {
+    return fmt::format("it does not fit on the nodes that reservation `{}` has in `{}`",
+                       hopeless.reservation->name(), demand.rules->partition->name);
+  }
+  const JobCharge* charge = hopeless.charge;
+  if (!charge || !charge->node_cap) return {};
+  const LimitText text = describe_limit(policy_, *charge, {&*charge->node_cap, {}});
+  return fmt::format("it does not fit on {}, and {} has {}", counted(charge->node_cap->value, "node"),
+                     text.holder, text.setting);
+}
+
+// A job that no nodes suit is rejected, unless slurmctld stops before it finds that out.
+Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const {
+  if (request.hold) return {};
+  const JobOption* hopeless = nullptr;
+  bool has_hope = false;
+  bool is_all_skipped = true;
+  std::size_t at = 0;
+  for (; at < options_.size() && !options_[at].is_attracted; ++at) {
+    PartitionCandidate& candidate = job.candidates[at];
+    const Outlook outlook = outlook_of(options_[at], candidate, is_accepted);
+    is_all_skipped &= outlook == Outlook::skipped;
+    has_hope |= outlook == Outlook::hopeful;
+    if (outlook == Outlook::untried) hopeless = nullptr;
+    if (outlook == Outlook::hopeless) hopeless = &options_[at];
+    if (options_[at].application->can_choose) continue;
+    candidate.fits_nowhere = is_covered(candidate);
+    if (!candidate.fits_nowhere && candidate.barred == PendingReason::none)
+      candidate.barred = PendingReason::bad_constraints;
+  }
+  has_hope |= job.candidates[at - 1].barred == PendingReason::partition_down &&
+              (options_.size() > 1 || policy_.site.policy.queues_anything_while_down);
+  if (is_all_skipped && !has_hope && !is_accepted) {
+    return refuse(
+        "Requested partition configuration not available now",
+        "under EnforcePartLimits=ANY, each of its partitions is down or has a limit that it breaks");
+  }
+  if (hopeless && !has_hope)
+    return refuse(std::string(rejection_text(hopeless->application->obstacle)), blame_terms(*hopeless));
+  queue_where_nodes_lie_outside(job);
+  return {};
+}
+
+}  // namespace confc::scheduling
