@@ -36,11 +36,14 @@ bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy&
                          occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
 }
 
+const Bits& closed_to(const scheduling::Occupancy& occupancy, const Demand& demand) {
+  return demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
+}
+
 // Whether jobs close some of the nodes to this one. Where preemption is on, Slurm does not ask.
 bool meets_closed_nodes(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
                         const Demand& demand, const Bits& pool) {
-  return site.cluster.plugins.preempt == PreemptPlugin::none &&
-         pool.intersects(demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed);
+  return site.cluster.plugins.preempt == PreemptPlugin::none && pool.intersects(closed_to(occupancy, demand));
 }
 
 // Whether a job that does not fit waits for other jobs to end, or for nodes that it may not have.
@@ -149,7 +152,8 @@ Selection Scheduler::select_on_idle(const PartitionCandidate& job, const Bits* w
 
 std::string_view Scheduler::topology_reason(const PartitionCandidate& job, const Bits* within) const {
   const scheduling::Prospect prospect{state_->site, state_->occupancy, *job.demand, {}};
-  if (!prospect.demand.topology || !prospect.site.policy.explains_topology_waits) return {};
+  if (!prospect.demand.topology || !prospect.site.policy.explains_topology_waits || job.is_tried_in_vain)
+    return {};
   // With -w, only a job that shares no node is told, and only while those nodes are idle.
   const Bits* required = prospect.demand.goal.required;
   if (required &&
@@ -176,11 +180,12 @@ bool Scheduler::is_kept_out(const PartitionCandidate& job) const {
          state_->admission.is_too_little(*job.demand, policy.reservations.room_for(job, policy.now).nodes);
 }
 
-bool Scheduler::finds_nodes_closed(const PartitionCandidate& job) const {
-  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes;
+bool Scheduler::lacks_open_nodes(const PartitionCandidate& job) const {
   const Demand& demand = *job.demand;
+  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes & *demand.eligible;
   return !names_node_outside(job, room) &&
-         meets_closed_nodes(state_->site, state_->occupancy, demand, room & *demand.eligible);
+         meets_closed_nodes(state_->site, state_->occupancy, demand, room) &&
+         state_->admission.is_too_little(demand, room - closed_to(state_->occupancy, demand));
 }
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {

@@ -74,18 +74,7 @@ bool passes_node_test(const SiteRules& site, const Occupancy& occupancy, const D
   if (nodes.none() || (demand.goal.required && !nodes.contains(*demand.goal.required))) return false;
   // With -N5 under MaxNodes=3 there is no size to try. That is a breach of a limit, and no fault of the
   // nodes.
-  if (demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes))
-    return true;
-  const bool lacks_tasks =
-      demand.tasks != 0 && demand.tasks < demand.goal.max_nodes && demand.tasks_per_node == 0;
-  const auto is_untied = [](const GresNeed& need) {
-    return need.per_job != 0 && need.per_task == 0 && need.tasks_each == 0;
-  };
-  if (!site.policy.tests_beyond_tasks || !lacks_tasks || std::ranges::none_of(demand.gres, is_untied))
-    return false;
-  Demand spread = demand;
-  spread.tasks = 0;
-  return could_choose(site, occupancy, spread, nodes);
+  return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes);
 }
 
 }  // namespace

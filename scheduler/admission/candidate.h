@@ -59,7 +59,10 @@ struct PartitionCandidate {
   JobTime::Source time_source = JobTime::Source::asked;
   bool is_attracted = false;  // to a MAGNETIC reservation that it does not name
   bool fits_nowhere = false;  // in its reservation, which Slurm overlooks while others cover that
+  // No nodes of this partition suit it, but it has others, so every pass tries it here too.
+  bool is_tried_in_vain = false;
 
+  bool is_queued() const { return barred == PendingReason::none || is_tried_in_vain; }
   auto operator<=>(const PartitionCandidate&) const = default;
 };
 

@@ -17,6 +17,12 @@ bool is_tested_despite(const Policy& policy, PendingReason reason, std::size_t p
   return policy.tests_over_any_limit || partitions > 1;
 }
 
+// A pass leaves out a partition that has too few of the reservation's nodes.
+bool is_outside_reservation(const PartitionCandidate& job) {
+  const ReservationRules* own = job.reservation;
+  return own && own->confines_jobs() && !own->nodes.has_in_common(job.demand->rules->nodes, job.least_nodes);
+}
+
 // With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
 void queue_where_nodes_lie_outside(AdmittedJob& job) {
   const auto has_nodes = [](const PartitionCandidate& candidate) {
@@ -118,13 +124,18 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted,
     PartitionCandidate& candidate = job.candidates[at];
     const Outlook outlook = outlook_of(options_[at], candidate, is_accepted);
     is_all_skipped &= outlook == Outlook::skipped;
-    has_hope |= outlook == Outlook::hopeful;
+    has_hope |= outlook == Outlook::hopeful ||
+                (candidate.barred == PendingReason::partition_down && options_.size() > 1 &&
+                 policy_.site.cluster.flags.part_limits == EnforcePartLimits::all);
     if (outlook == Outlook::untried) hopeless = nullptr;
     if (outlook == Outlook::hopeless) hopeless = &options_[at];
     if (options_[at].application->can_choose) continue;
     candidate.fits_nowhere = is_covered(candidate);
-    if (!candidate.fits_nowhere && candidate.barred == PendingReason::none)
-      candidate.barred = PendingReason::bad_constraints;
+    if (candidate.fits_nowhere || candidate.barred != PendingReason::none) continue;
+    candidate.barred = PendingReason::bad_constraints;
+    candidate.is_tried_in_vain = request.leader().partitions.size() > 1 &&
+                                 !candidate.demand->names_foreign_node() &&
+                                 !is_outside_reservation(candidate);
   }
   has_hope |= job.candidates[at - 1].barred == PendingReason::partition_down &&
               (options_.size() > 1 || policy_.site.policy.queues_anything_while_down);

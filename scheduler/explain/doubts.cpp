@@ -98,7 +98,10 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (keeps_labels_apart_ || (has_labels_ && has_label)) add_doubt(doubts, "MCS labels are not modelled");
   if (changes_features_ && (!asked.constraint.empty() || !asked.prefer.empty()))
     add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
-  if (asked.spread && std::ranges::count(asked.gres, GresRequest::Per::job, &GresRequest::per) > 0)
+  const bool has_total = std::ranges::count(asked.gres, GresRequest::Per::job, &GresRequest::per) > 0;
+  if (has_total && asked.segment != 0 && asked.segment < asked.min_nodes)
+    add_doubt(doubts, "with --segment, Slurm wants all of --gpus in the first segment, and may hold it back");
+  if (asked.spread && has_total)
     add_doubt(doubts, "with --spread-job and --gpus, Slurm may share out the tasks otherwise");
   if (asked.cpus_per_gpu && asked.gres.size() > 1 && cluster_.release() >= Release::v24_05 &&
       cluster_.release() < Release::v26_05)

@@ -238,8 +238,9 @@ PriorityParts QueueEngine::priority_of(JobIndex job, const PartitionCandidate& c
 std::vector<QueueEntry> QueueEngine::queue_order(std::size_t most) {
   std::vector<QueueEntry> order;
   queue_.begin_walk();
-  for (const QueueEntry* entry = nullptr; order.size() < most && (entry = queue_.next());)
-    order.push_back(*entry);
+  for (const QueueEntry* entry = nullptr; order.size() < most && (entry = queue_.next());) {
+    if (!entry->candidate->is_tried_in_vain) order.push_back(*entry);
+  }
   return order;
 }
 

@@ -112,6 +112,8 @@ class JobLife {
   Result<void> submit_components(SubmissionId id, const JobRequest& request, const JobCourse& course);
   void keep_out(JobIndex job, const WaitCause& cause);
   void keep_out(JobIndex job, PendingReason reason) { keep_out(job, WaitCause{reason}); }
+  WaitCause cause_without_partition(const JobRecord& record) const;
+  WaitCause cause_on_arrival(const JobRecord& record) const;
   WaitCause first_cause(const JobRecord& record, const PartitionCandidate& job) const;
   bool waits_for_reservation(JobIndex job);
   bool drop_switch_limit(JobIndex job);

@@ -62,13 +62,41 @@ WaitCause JobLife::first_cause(const JobRecord& record, const PartitionCandidate
     const bool is_found_by_test = cause.limit ? cause.limit == scheduler_.checks().before_selection(job).limit
                                               : cause.reason != PendingReason::licenses;
     if (cause && is_found_by_test) return cause;
-    if (job.barred == PendingReason::none && scheduler_.is_kept_out(job) &&
-        !scheduler_.finds_nodes_closed(job))
+    if (job.barred == PendingReason::none && scheduler_.is_kept_out(job) && !scheduler_.lacks_open_nodes(job))
       return {PendingReason::required_node_unavailable};
   }
   return {scheduler_.names_node_outside(job, scheduler_.usable_nodes())
               ? PendingReason::required_node_unavailable
               : PendingReason::none};
+}
+
+// For a job that is queued in none of its partitions. Slurm does not find out that no nodes suit a job for as
+// long as something else stops it first.
+WaitCause JobLife::cause_without_partition(const JobRecord& record) const {
+  const PartitionCandidate& last = record.admitted->candidates.back();
+  const WaitCause cause =
+      last.barred == PendingReason::bad_constraints && last.charge ? first_cause(record, last) : WaitCause{};
+  return cause ? cause : WaitCause{last.barred};
+}
+
+// With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
+WaitCause JobLife::cause_on_arrival(const JobRecord& record) const {
+  const std::vector<PartitionCandidate>& candidates = record.admitted->candidates;
+  const auto open = std::ranges::find(candidates, PendingReason::none, &PartitionCandidate::barred);
+  if (open == candidates.end()) return {record.admitted->shown_bar()};
+  auto tested = std::find_if(open, candidates.end(), [](const PartitionCandidate& candidate) {
+    return candidate.barred == PendingReason::none && !shuts_out_account(candidate);
+  });
+  if (tested == candidates.end()) tested = open;
+  const WaitCause bar{record.admitted->shown_bar()};
+  if (const WaitCause first = first_cause(record, *tested); first && (!bar || !open->charge)) return first;
+  const bool has_failed_before =
+      std::any_of(candidates.begin(), tested, [](const PartitionCandidate& candidate) {
+        return candidate.is_tried_in_vain && candidate.demand->eligible->none();
+      });
+  return !bar && has_failed_before && !scheduler_.lacks_open_nodes(*tested)
+             ? WaitCause{PendingReason::bad_constraints}
+             : bar;
 }
 
 // A job is not in the queue, and does not age, until its reservation begins.
@@ -92,30 +120,9 @@ void JobLife::enqueue(JobIndex job, SimTime since) {
   }
   if (waits_for_reservation(job)) return;
   const std::vector<PartitionCandidate>& candidates = record.admitted->candidates;
-  const auto open = std::ranges::find(candidates, PendingReason::none, &PartitionCandidate::barred);
-  if (open == candidates.end()) {
-    // Each pass tries it where no node suits it, and so that has the last word.
-    const bool suits_no_node = std::ranges::any_of(candidates, [&](const PartitionCandidate& candidate) {
-      return candidate.barred == PendingReason::bad_constraints &&
-             scheduler_.eligible_nodes(candidate).none();
-    });
-    const PendingReason last_bar = suits_no_node ? PendingReason::bad_constraints : candidates.back().barred;
-    // Slurm does not find out that no nodes suit a job for as long as something else stops it first.
-    const WaitCause cause = last_bar == PendingReason::bad_constraints && candidates.back().charge
-                                ? first_cause(record, candidates.back())
-                                : WaitCause{};
-    return keep_out(job, cause ? cause : WaitCause{last_bar});
-  }
-
-  // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.
-  WaitCause cause{record.admitted->shown_bar()};
-  const auto tested = std::find_if(open, candidates.end(), [](const PartitionCandidate& candidate) {
-    return candidate.barred == PendingReason::none && !shuts_out_account(candidate);
-  });
-  if (const WaitCause first = first_cause(record, tested == candidates.end() ? *open : *tested);
-      first && (!cause || !open->charge))
-    cause = first;
-  note_cause(job, cause);
+  const auto open = std::ranges::find_if(candidates, &PartitionCandidate::is_queued);
+  if (open == candidates.end()) return keep_out(job, cause_without_partition(record));
+  note_cause(job, cause_on_arrival(record));
   ledger_[job].reason = 0;
   record.begin = since;
   const bool accrues_always = scheduler_.cluster().flags.priority.accrue_always;

@@ -28,7 +28,7 @@ WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& caus
   if (record.reason == PendingReason::required_node_unavailable &&
       scheduler_.names_node_outside(*entry.candidate, left.nodes()) && !has_reason_from_earlier(entry))
     return cause.reason == PendingReason::nodes_unavailable ? WaitCause{record.reason} : cause;
-  life_.note_cause(entry.job, cause);
+  life_.note_cause(entry.job, as_shown(*entry.candidate, cause));
   return cause;
 }
 
@@ -90,7 +90,7 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   const PendingReason bar = admitted.shown_bar();
   const bool has_bar = bar != PendingReason::none;
   const bool yields = reason == PendingReason::none || holds_back_queue(reason);
-  if (!yields && !admitted.has_bar()) return reason;
+  if (!yields && !admitted.has_bar() && !admitted.candidates.back().reservation) return reason;
   std::vector<QueueEntry> entries;
   queue_.entries_of(job, entries);
   // Beyond the end of a pass it keeps what it had.
@@ -100,6 +100,11 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   const auto is_shut_out = [&](const QueueEntry& entry) {
     return claims_.shuts_out(entry) || claims_.turns_back(entry);
   };
+  // A closed reservation overrules any reason.
+  for (auto entry = entries.rbegin(); entry != entries.rend() && is_shut_out(*entry); ++entry) {
+    if (entry->candidate->reservation) return PendingReason::priority;
+  }
+  if (!yields && !admitted.has_bar()) return reason;
   // With -p a,b each pass begins by giving it the limit that it breaks in b. One in a is set and cleared.
   if (admitted.has_bar() && std::ranges::all_of(entries, is_shut_out))
     return has_bar ? bar : PendingReason::priority;
@@ -148,7 +153,7 @@ void MainScheduler::review_reasons(Ledger& ledger) {
   while (const QueueEntry* entry = queue_.next()) {
     const WaitCause cause = probe(*entry, claims_.left());
     if (!cause) continue;
-    if (cause.reason != PendingReason::priority) give(entry->job, cause);
+    if (cause.reason != PendingReason::priority) give(entry->job, as_shown(*entry->candidate, cause));
     if (const auto claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left())) take_claim(*claim);
   }
 }

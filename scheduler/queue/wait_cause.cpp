@@ -19,16 +19,25 @@ bool shuts_out_account(const PartitionCandidate& job) {
          job.charge->forbidden->reason == PendingReason::partition_config;
 }
 
+WaitCause as_shown(const PartitionCandidate& job, const WaitCause& cause) {
+  const bool has_nodes_to_count = job.is_tried_in_vain && job.demand->eligible->any();
+  return has_nodes_to_count && cause.reason == PendingReason::bad_constraints
+             ? WaitCause{PendingReason::resources}
+             : cause;
+}
+
 bool has_no_nodes_to_try(const Scheduler& scheduler, const PartitionCandidate& job) {
   const ClusterPolicy& policy = scheduler.policy();
-  return job.demand->names_foreign_node() ||
+  return job.demand->names_foreign_node() || (job.is_tried_in_vain && job.demand->eligible->none()) ||
          (job.reservation && policy.reservations.is_covered(job, policy.now));
 }
 
 WaitCause cause_after_selection(Scheduler& scheduler, const PartitionCandidate& job,
                                 const Selection& selection) {
   if (job.charge) {
-    if (!selection && has_no_nodes_to_try(scheduler, job)) return {PendingReason::required_node_unavailable};
+    if (!selection && has_no_nodes_to_try(scheduler, job))
+      return {job.is_tried_in_vain ? PendingReason::bad_constraints
+                                   : PendingReason::required_node_unavailable};
     if (const BrokenLimit broken = scheduler.checks().after_selection(job, selection ? &*selection : nullptr))
       return {PendingReason::accounting_policy, broken.limit};
   }

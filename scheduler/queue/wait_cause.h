@@ -29,4 +29,8 @@ WaitCause cause_after_selection(Scheduler& scheduler, const PartitionCandidate& 
 // (...)".
 std::string reason_text(const WaitCause& cause, const AdmittedJob& job);
 
+// Where a job is tried in vain, squeue says BadConstraints only if no single node would do, and else
+// Resources.
+WaitCause as_shown(const PartitionCandidate& job, const WaitCause& cause);
+
 }  // namespace confc::scheduling

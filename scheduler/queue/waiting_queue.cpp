@@ -81,7 +81,7 @@ void WaitingQueue::entries_of(JobIndex job, std::vector<QueueEntry>& entries) co
   const Membership& member = members_[job];
   entries.clear();
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
-    if (candidate.barred != PendingReason::none) continue;
+    if (!candidate.is_queued()) continue;
     QueueEntry& entry = entries.emplace_back(lane_entry(record, candidate, member));
     entry.priority =
         full_priority(entry.priority, owner_points(record, candidate), member.phase == AgePhase::growing);
@@ -99,7 +99,7 @@ void WaitingQueue::file(JobIndex job, bool in) {
   const std::uint32_t of_class = class_of(job);
   const JobOwner* owner = priorities_.ranks_owners() && !has_set_priority(record) ? record.owner : nullptr;
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
-    if (candidate.barred != PendingReason::none) continue;
+    if (!candidate.is_queued()) continue;
     QueueEntry entry = lane_entry(record, candidate, member);
     entry.job = job;
     const void* key = lane_kind_ == LaneKind::owner ? record.owner : nullptr;

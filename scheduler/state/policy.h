@@ -56,8 +56,6 @@ struct Policy {
   bool queues_anything_while_down = false;
   // -n9 without -N counts as -N1-9, and so breaks MaxNodes=3.
   bool tasks_bound_nodes = false;
-  // -n1 --gpus=6 is accepted if several nodes have those GPUs between them, and then waits for ever.
-  bool tests_beyond_tasks = false;
   // A job with fewer tasks than nodes is rejected.
   bool needs_task_per_node = false;
   // --mem=8G under MaxMemPerCPU=2048 raises --cpus-per-task too, not only the CPUs for each node.
@@ -80,6 +78,9 @@ struct Policy {
   // A choice that fails is repeated without one node, the weakest of those that the topology blames. Earlier
   // releases leave out all the nodes that are weakest by what the choice has left them, but none of the best.
   bool retries_by_cause = false;
+  // A repeat may take more nodes than the job has tasks, which fails later. So -n1 --gpus=6 is accepted if
+  // several nodes have those GPUs between them, and then waits for ever.
+  bool retries_beyond_tasks = false;
   // Of equally weak nodes, each repeat leaves out only the first.
   bool drops_singly = false;
   // Weight also orders the nodes that are powered down.

@@ -78,7 +78,7 @@ bool Backfill::run(SimTime now) {
 
 // Slurm reserves no nodes for a job that waits for a license or another limit, and does not count it.
 inline bool Backfill::is_tested(const QueueEntry& entry) {
-  if (has_limits_ && main_.is_held_early(entry)) return false;
+  if (entry.candidate->is_tried_in_vain || (has_limits_ && main_.is_held_early(entry))) return false;
   if (entry.is_task && !quotas_.admits_task(jobs_[entry.job].submission)) return false;
   return quotas_.take(entry, queue_);
 }

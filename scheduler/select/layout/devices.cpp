@@ -387,7 +387,11 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
   for (std::size_t at = 0; at < demand.gres.size(); ++at) {
     const GresNeed& need = demand.gres[at];
     if (need.per_node == 0 && need.per_socket == 0 && (need.per_task == 0 || takes_all)) {
-      if (!take_per_job(prospect, at, picks, shelves)) return false;
+      // Slurm does not count them again for whole nodes, unless they have a type.
+      const auto has_type = [](const GresName& pool) { return !pool.type.empty(); };
+      if (!take_per_job(prospect, at, picks, shelves) &&
+          (!takes_all || std::ranges::any_of(prospect.site.hardware.pools, has_type)))
+        return false;
       continue;
     }
     for (std::size_t node = 0; node < shelves.size(); ++node) {

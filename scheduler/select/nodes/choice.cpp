@@ -311,6 +311,7 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
     NodeChoice choice = choose_first_fit(prospect, goal, pool, true);
     return choice || demand.gres.empty() ? std::move(choice) : choose_first_fit(prospect, goal, pool, false);
   }
+  const Count most_nodes = goal.max_nodes;
   if (!is_linear && demand.tasks != 0) {
     if (demand.tasks_per_node != 0)
       goal.min_nodes = std::max(goal.min_nodes, divide_up(demand.tasks, demand.tasks_per_node));
@@ -324,6 +325,8 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   std::vector<NodeRun> runs;
   const Failure failure = attempt_on(picker, others, runs);
   if (!failure) return std::move(picker).picks();
+  if (prospect.site.policy.retries_beyond_tasks && std::ranges::any_of(demand.gres, &GresNeed::per_job))
+    goal.max_nodes = most_nodes;
   return is_linear ? no_choice() : choose_again(picker, *failure, goal, std::move(runs), others);
 }
 

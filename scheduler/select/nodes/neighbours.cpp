@@ -17,7 +17,7 @@ struct Neighbours {
   std::optional<NodeId> required;  // the first such node in or beside it
 };
 
-std::vector<Neighbours> neighbours_of(const Picker& picker, const std::vector<NodeRun>& runs) {
+std::vector<Neighbours> neighbours_of(Picker& picker, const std::vector<NodeRun>& runs) {
   const bool is_contiguous = picker.prospect().demand.asked->contiguous;
   const Bits* required = picker.goal().required;
   // Where the required nodes that begin at `node` end.
@@ -26,10 +26,11 @@ std::vector<Neighbours> neighbours_of(const Picker& picker, const std::vector<No
   std::vector<Neighbours> groups;
   groups.reserve(runs.size());
   NodeId reach = 0;
+  bool is_cut_off = false;  // the last group, by a required node of another rank
   for (const NodeRun& run : runs) {
     if (run.cpus == 0) continue;
     const bool touches = !groups.empty() && reach == run.first;
-    if (touches && (is_contiguous || run.rank == groups.back().rank)) {
+    if (touches && (is_contiguous || (!is_cut_off && run.rank == groups.back().rank))) {
       groups.back().runs = {groups.back().runs.data(), &run + 1};
     } else {
       groups.emplace_back().runs = {&run, 1};
@@ -41,8 +42,12 @@ std::vector<Neighbours> neighbours_of(const Picker& picker, const std::vector<No
     group.rank = run.rank;
     group.supply.add(run);
     reach = past_required(run.end);
-    if (reach > run.end && !group.required && picker.rank_of(run.end, 0) >> 8 == group.rank >> 8) {
-      group.required = run.end;
+    is_cut_off = false;
+    for (NodeId node = run.end; node < reach && !is_cut_off;) {
+      const NodeRun named = picker.run_at(*required, node);
+      is_cut_off = !is_contiguous && named.rank != group.rank;
+      if (!is_cut_off && !group.required) group.required = node;
+      node = named.end;
     }
   }
   if (is_contiguous && required)

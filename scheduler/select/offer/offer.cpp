@@ -12,6 +12,7 @@ namespace {
 struct FreeCores {
   Count cores = 0;
   Count task_slots = boundless;  // under --ntasks-per-socket
+  Count surplus = 0;             // the cores beyond those slots, which are not in `cores`
   Count partition_cpus = 0;      // what the job's partition holds there already
 };
 
@@ -54,13 +55,13 @@ Count partition_cpus_of(const Prospect& prospect, const NodeShape& shape, NodeId
   return (cores - free_cores_of(prospect, shape, node)).count() * shape.cpus_per_core;
 }
 
-// Drops the cores that the job's rules for sockets forbid, and gives the number of tasks that the rest hold.
-Count obey_socket_rules(const Demand& demand, const NodeShape& shape, Bits& cores) {
+// Drops the cores that the job's rules for sockets forbid, and notes how many tasks the rest hold.
+void obey_socket_rules(const Demand& demand, const NodeShape& shape, Bits& cores, FreeCores& room) {
   const Count per_core = demand.cpus_per_core(shape);
   const Count limit = demand.rules->max_cpus_per_socket;
   std::vector<Count> counts = shape.count_by_socket(cores);
   Count sockets = 0;
-  Count slots = 0;
+  room.task_slots = 0;
   for (Count& count : counts) {
     const Count used = shape.cores_per_socket - count;
     if ((demand.rules->unit == ConsumableUnit::socket && used > 0) || used * shape.cpus_per_core >= limit)
@@ -68,16 +69,17 @@ Count obey_socket_rules(const Demand& demand, const NodeShape& shape, Bits& core
     count = std::min(count, limit / shape.cpus_per_core);
     if (count < demand.cores_per_socket) count = 0;
     if (count > 0) ++sockets;
-    slots += std::min(count * per_core, or_else(demand.tasks_per_socket, boundless));
+    room.task_slots += std::min(count * per_core, or_else(demand.tasks_per_socket, boundless));
     if (demand.tasks_per_socket != 0) {
-      count = std::min(count, divide_up(times(demand.tasks_per_socket, demand.cpus_per_task), per_core));
+      const Count most = divide_up(times(demand.tasks_per_socket, demand.cpus_per_task), per_core);
+      room.surplus += std::max<Count>(count - most, 0);
+      count = std::min(count, most);
     }
   }
   shape.keep_by_socket(cores, counts);
   const bool is_possible = sockets >= demand.sockets_per_node &&
                            demand.tasks_per_socket <= shape.cores_per_socket * shape.cpus_per_core;
   if (!is_possible) cores.clear();
-  return slots;
 }
 
 // The CPUs of the free cores that are put forward, before limits and memory.
@@ -94,8 +96,8 @@ Count cpus_put_forward(const Prospect& prospect, const CoreUse& use, const FreeC
   }
   Count usable = tasks;
   if (demand.cpus_per_task > 1) {
-    usable = times(std::min(use.ragged_task != 0 ? boundless : tasks, cpus / demand.cpus_per_task),
-                   demand.cpus_per_task);
+    const Count whole_tasks = use.cpus_in(room.cores + room.surplus) / demand.cpus_per_task;
+    usable = times(std::min(use.ragged_task != 0 ? boundless : tasks, whole_tasks), demand.cpus_per_task);
   }
   if (demand.cpus_follow_memory) usable = std::max(usable, demand.cpus_per_node);
   cpus = std::min(cpus, usable);
@@ -253,7 +255,7 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
     if (demand.reserves_cores) offer.cores = demand.usable_cores(prospect.site, shape);
     if (demand.asked->enforce_binding) keep_bound_sockets(prospect, node, offer.cores);
     FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node)};
-    if (demand.minds_sockets) room.task_slots = obey_socket_rules(demand, shape, offer.cores);
+    if (demand.minds_sockets) obey_socket_rules(demand, shape, offer.cores, room);
     room.cores = offer.cores.count();
     const CoreUse use(demand, shape);
     const Count cpus = cpus_put_forward(prospect, use, room);
