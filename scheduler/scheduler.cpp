@@ -41,8 +41,8 @@ const Bits& closed_to(const scheduling::Occupancy& occupancy, const Demand& dema
 }
 
 // Whether jobs close some of the nodes to this one. Where preemption is on, Slurm does not ask.
-bool meets_closed_nodes(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
-                        const Demand& demand, const Bits& pool) {
+bool has_closed_nodes(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                      const Demand& demand, const Bits& pool) {
   return site.cluster.plugins.preempt == PreemptPlugin::none && pool.intersects(closed_to(occupancy, demand));
 }
 
@@ -51,7 +51,7 @@ PendingReason reason_for_waiting(const scheduling::SiteRules& site, const schedu
                                  const Demand& demand, const Bits& pool) {
   if (demand.goal.required && !pool.contains(*demand.goal.required))
     return PendingReason::required_node_unavailable;
-  return meets_closed_nodes(site, occupancy, demand, pool) || pool == *demand.eligible ||
+  return has_closed_nodes(site, occupancy, demand, pool) || pool == *demand.eligible ||
                  could_choose(site, occupancy, demand, pool)
              ? PendingReason::resources
              : PendingReason::required_node_unavailable;
@@ -180,11 +180,17 @@ bool Scheduler::is_kept_out(const PartitionCandidate& job) const {
          state_->admission.is_too_little(*job.demand, policy.reservations.room_for(job, policy.now).nodes);
 }
 
+bool Scheduler::meets_closed_nodes(const PartitionCandidate& job, const Bits& within) const {
+  const Demand& demand = *job.demand;
+  if (job.barred != PendingReason::none || job.fits_nowhere) return false;
+  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes & *demand.eligible;
+  return has_closed_nodes(state_->site, state_->occupancy, demand, room & within);
+}
+
 bool Scheduler::lacks_open_nodes(const PartitionCandidate& job) const {
   const Demand& demand = *job.demand;
   const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes & *demand.eligible;
-  return !names_node_outside(job, room) &&
-         meets_closed_nodes(state_->site, state_->occupancy, demand, room) &&
+  return !names_node_outside(job, room) && has_closed_nodes(state_->site, state_->occupancy, demand, room) &&
          state_->admission.is_too_little(demand, room - closed_to(state_->occupancy, demand));
 }
 

@@ -80,7 +80,9 @@ class Scheduler {
   std::uint32_t user_id(const std::string& name);
   // Whether reservations leave it too few nodes for now, even once all are idle.
   bool is_kept_out(const PartitionCandidate& job) const;
-  // Whether running jobs close nodes to it, and the others would not do even if idle.
+  // Whether running jobs close some of those nodes to it.
+  bool meets_closed_nodes(const PartitionCandidate& job, const Bits& within) const;
+  // Whether they do, and the others would not do even if idle.
   bool lacks_open_nodes(const PartitionCandidate& job) const;
   // False only when select() is sure to fail. It takes constant time.
   bool may_fit(const PartitionCandidate& job) const;

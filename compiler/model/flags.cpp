@@ -30,6 +30,8 @@ SelectParameters select_parameters_of(const Config& config, SelectPlugin plugin)
           .least_loaded = has_any_word(value, {"CR_LLN"}),
           .one_task_per_core = has_any_word(value, {"CR_ONE_TASK_PER_CORE"}),
           .block_by_default = has_any_word(value, {"CR_CORE_DEFAULT_DIST_BLOCK"}),
+          .binds_gres = has_any_word(value, {"ENFORCE_BINDING_GRES"}),
+          .one_task_per_sharing = has_any_word(value, {"ONE_TASK_PER_SHARING_GRES"}),
           .pack_nodes = has_any_word(value, {"CR_Pack_Nodes"})};
 }
 

@@ -24,10 +24,12 @@ std::optional<ConsumableResources> parse_consumable_resources(std::string_view p
 
 struct SelectParameters {
   ConsumableResources resources;
-  bool least_loaded = false;       // CR_LLN
-  bool one_task_per_core = false;  // CR_ONE_TASK_PER_CORE
-  bool block_by_default = false;   // CR_CORE_DEFAULT_DIST_BLOCK
-  bool pack_nodes = false;         // CR_Pack_Nodes
+  bool least_loaded = false;          // CR_LLN
+  bool one_task_per_core = false;     // CR_ONE_TASK_PER_CORE
+  bool block_by_default = false;      // CR_CORE_DEFAULT_DIST_BLOCK
+  bool binds_gres = false;            // ENFORCE_BINDING_GRES
+  bool one_task_per_sharing = false;  // ONE_TASK_PER_SHARING_GRES
+  bool pack_nodes = false;            // CR_Pack_Nodes
 };
 
 // What happens to a job that is preempted.

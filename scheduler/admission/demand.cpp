@@ -228,6 +228,8 @@ void fit_to_partition(const SiteRules& site, Demand& demand) {
   if (asked.tasks_per_core == any_tasks_per_core) demand.tasks_per_core = 0;
   demand.threads_per_core = asked.threads_per_core.value_or(0);
   demand.cores_per_socket = asked.cores_per_socket.value_or(0);
+  demand.binds_gres =
+      asked.enforce_binding || (site.cluster.flags.select.binds_gres && !asked.disable_binding);
   settle_sharing(site, demand);
 
   demand.memory = memory_asked(asked, *demand.rules);

@@ -90,6 +90,7 @@ struct Demand : Size {
   std::vector<GresNeed> gres;
   Count gres_cpus_per_node = 0;
   bool fills_cores = false;  // with --cpus-per-gpu, every thread is used despite CR_ONE_TASK_PER_CORE
+  bool binds_gres = false;   // by enforce-binding, or by the cluster's default
   std::vector<LicenseShare> licenses;
 
   NodeSharing sharing = NodeSharing::own_cores;

@@ -93,6 +93,8 @@ Result<void> tie_tasks_to_gpus(const SiteRules& site, Count tasks_each, std::vec
   const std::optional<std::uint32_t> name = site.hardware.find_gres("gpu");
   if (gpus != 0) {
     size.tasks = times(gpus, tasks_each);
+  } else if (size.tasks != 0 && size.tasks < tasks_each) {
+    return {};
   } else if (name && size.tasks != 0 && size.tasks % tasks_each == 0) {
     needs.push_back({.name = *name, .gpu = true, .per_job = size.tasks / tasks_each});
   } else {
@@ -116,6 +118,8 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
 
   const Count tasks_each = asked.tasks_per_gpu.value_or(0);
   const bool counts_tasks = tasks_each != 0 || std::ranges::any_of(*needs, &GresNeed::per_task);
+  // Only sbatch's own count of tasks serves a count per task, and it takes none from a range of nodes.
+  if (counts_tasks && tasks_each == 0 && !asked.tasks) size.tasks = 0;
   const bool has_size =
       size.min_nodes == size.max_nodes || (tasks_each != 0 && site.policy.counts_tasks_from_nodes);
   if (counts_tasks && size.tasks == 0 && has_size) {
@@ -130,6 +134,8 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
   if (asked.memory_per_gpu && std::ranges::none_of(*needs, &GresNeed::gpu)) {
     return bad_gres("--mem-per-gpu needs a request for GPUs");
   }
+  if (asked.cpus_per_gpu && site.policy.gpu_cpus_need_gpus && std::ranges::none_of(*needs, &GresNeed::gpu))
+    return bad_gres("--cpus-per-gpu needs a request for GPUs");
   if (asked.cpus_per_gpu && asked.cpus_per_task) return bad_gres("--cpus-per-gpu excludes --cpus-per-task");
 
   for (GresNeed& need : *needs) {
@@ -139,6 +145,7 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
       need.tasks_each = tasks_each;
     }
     if (auto agreed = reconcile(need, size); !agreed) return fail(agreed.error());
+    if (need.per_task != 0 && !asked.overcommit) size.min_cpus = std::max(size.min_cpus, size.tasks);
     if (site.policy.gpu_cpus_are_minimum && (tasks_each == 0 || need.cpus_each != 0)) {
       const Count total = total_of(need, or_else(size.min_nodes, 1), size.sockets_per_node, size.tasks);
       size.min_cpus =

@@ -65,6 +65,12 @@ DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
                                     {"CliFilterPlugins", !cluster.plugins.cli_filter.empty()}}) {
     if (is_set) of_every_job_.push_back(fmt::format("{}={} may change or reject it", key, config.value(key)));
   }
+  for (const auto& [key, item] : {std::pair{"SchedulerParameters", "extra_constraints"},
+                                  {"SlurmctldParameters", "max_powered_nodes"}}) {
+    if (config.option(key, item)) of_every_job_.push_back(fmt::format("{} is not modelled", item));
+  }
+  skips_constraint_test_ = config.option("SchedulerParameters", "ignore_constraint_validation").has_value();
+  allows_unknown_licenses_ = config.option("SchedulerParameters", "allow_zero_lic").has_value();
   const std::string_view labels = config.value("MCSPlugin");
   has_labels_ = !labels.empty() && !labels.ends_with("none");
   const std::string_view when = config.value("MCSParameters");
@@ -98,6 +104,10 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (keeps_labels_apart_ || (has_labels_ && has_label)) add_doubt(doubts, "MCS labels are not modelled");
   if (changes_features_ && (!asked.constraint.empty() || !asked.prefer.empty()))
     add_doubt(doubts, "NodeFeaturesPlugins may reboot nodes into other features");
+  if (skips_constraint_test_ && !asked.constraint.empty())
+    add_doubt(doubts, "ignore_constraint_validation is not modelled");
+  if (allows_unknown_licenses_ && !asked.licenses.empty())
+    add_doubt(doubts, "allow_zero_lic is not modelled");
   const bool has_total = std::ranges::count(asked.gres, GresRequest::Per::job, &GresRequest::per) > 0;
   if (has_total && asked.segment != 0 && asked.segment < asked.min_nodes)
     add_doubt(doubts, "with --segment, Slurm wants all of --gpus in the first segment, and may hold it back");

@@ -38,6 +38,8 @@ class DoubtFinder {
   bool has_labels_ = false;
   bool keeps_labels_apart_ = false;  // also those of jobs that do not ask for it
   bool changes_features_ = false;
+  bool skips_constraint_test_ = false;
+  bool allows_unknown_licenses_ = false;
   Doubts of_every_job_;
   std::vector<Doubts> by_partition_;
   std::vector<bool> miscounts_cpus_;  // by partition

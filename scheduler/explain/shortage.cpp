@@ -199,7 +199,7 @@ class ShortageReport {
     if (!demand_.node_counts.empty() && !demand_.topology)
       return "on one of the numbers of nodes that -N lists";
     if (demand_.asked->contiguous) return "side by side, as --contiguous asks";
-    if (demand_.asked->enforce_binding) return "on the sockets of the GPUs, as enforce-binding asks";
+    if (demand_.binds_gres) return "on the sockets of the GPUs, as enforce-binding asks";
     if (demand_.topology && demand_.goal.max_nodes > 1) return demand_.topology->obstacle(demand_);
     return "once its CPUs are rounded up to whole cores or sockets";
   }

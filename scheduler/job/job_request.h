@@ -72,7 +72,7 @@ struct Resources {
   std::optional<std::uint32_t> cpus_per_gpu;
   bool enforce_binding = false;  // --gres-flags
   bool disable_binding = false;
-  bool one_task_per_sharing = false;
+  std::optional<bool> one_task_per_sharing{};
 
   std::uint32_t segment = 0;  // nodes that must share a block; 0 for all of them
   bool spread_segments = false;

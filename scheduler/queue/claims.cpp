@@ -35,8 +35,11 @@ bool claims_its_reservation(Scheduler& scheduler, const PartitionCandidate& job,
 }
 
 std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSettings& settings,
-                                     const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
+                                     const QueueEntry& entry, SimTime since, const WaitCause& cause,
+                                     const Unclaimed& left) {
   const PartitionCandidate& job = *entry.candidate;
+  if (cause.reason == PendingReason::licenses && settings.licenses_end_pass)
+    return NodeClaim{.entry = entry, .reason = cause.reason, .closes_partition = false, .ends_pass = true};
   if (job.reservation && claims_its_reservation(scheduler, job, cause))
     return NodeClaim{entry, PendingReason::reservation, false};
   if (cause.reason == PendingReason::nodes_unavailable || cause.reason == PendingReason::priority)
@@ -47,7 +50,8 @@ std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSetting
   if (cause.reason != PendingReason::resources && !(settings.stops_at_limits && cause.limit))
     return std::nullopt;
 
-  const bool is_too_low = job.charge && is_below_threshold(scheduler.cluster(), *job.charge, entry.priority);
+  const bool is_too_low =
+      !may_hold_back_others(scheduler.cluster(), settings.backfill, entry, scheduler.policy().now - since);
   if (job.reservation) {
     return NodeClaim{.entry = entry,
                      .reason = cause.reason,
@@ -60,13 +64,23 @@ std::optional<NodeClaim> plain_claim(Scheduler& scheduler, const ScheduleSetting
 
 }  // namespace
 
+bool may_hold_back_others(const Cluster& cluster, const BackfillSettings& settings, const QueueEntry& entry,
+                          SimTime age) {
+  if (settings.least_age_to_reserve > 0 && age < settings.least_age_to_reserve) return false;
+  const JobCharge* charge = entry.candidate->charge;
+  if (charge && charge->min_priority) return !is_below_threshold(cluster, *charge, entry.priority);
+  return settings.least_priority_to_reserve == 0 ||
+         entry.priority >= static_cast<double>(settings.least_priority_to_reserve);
+}
+
 bool names_all_its_nodes(const PartitionCandidate& job) {
   return job.demand->goal.required && job.demand->goal.required->count() >= job.least_nodes;
 }
 
 std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
-                                  const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
-  std::optional<NodeClaim> claim = plain_claim(scheduler, settings, entry, cause, left);
+                                  const QueueEntry& entry, SimTime since, const WaitCause& cause,
+                                  const Unclaimed& left) {
+  std::optional<NodeClaim> claim = plain_claim(scheduler, settings, entry, since, cause, left);
   if (claim && (claim->closes_partition || claim->blocks_partition) &&
       cause.reason != PendingReason::priority && left.is_blocked(entry.candidate->partition))
     claim->ends_pass = scheduler.policy().site.policy.second_closing_ends_pass;

@@ -25,6 +25,10 @@ struct NodeClaim {
   bool ends_pass = false;  // which closes every line
 };
 
+// Not below bf_min_age_reserve, or below MinPrioThresh or else bf_min_prio_reserve. Both schedulers ask.
+bool may_hold_back_others(const Cluster& cluster, const BackfillSettings& settings, const QueueEntry& entry,
+                          SimTime age);
+
 // As -N2 -w n[1-2] does.
 bool names_all_its_nodes(const PartitionCandidate& job);
 
@@ -59,9 +63,10 @@ class Unclaimed {
   std::uint64_t fingerprint_ = 0;
 };
 
-// Empty when a job that waits for this reason is simply passed over.
+// Empty when a job that waits for this reason is simply passed over. It has been eligible `since`.
 std::optional<NodeClaim> claim_of(Scheduler& scheduler, const ScheduleSettings& settings,
-                                  const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
+                                  const QueueEntry& entry, SimTime since, const WaitCause& cause,
+                                  const Unclaimed& left);
 
 // The claims of one walk of the queue, in its order.
 class ClaimList {

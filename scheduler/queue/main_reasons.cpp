@@ -154,7 +154,9 @@ void MainScheduler::review_reasons(Ledger& ledger) {
     const WaitCause cause = probe(*entry, claims_.left());
     if (!cause) continue;
     if (cause.reason != PendingReason::priority) give(entry->job, as_shown(*entry->candidate, cause));
-    if (const auto claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left())) take_claim(*claim);
+    if (const auto claim =
+            claim_of(scheduler_, settings_, *entry, jobs_[entry->job].begin, cause, claims_.left()))
+      take_claim(*claim);
   }
 }
 

@@ -26,6 +26,7 @@ MainScheduler::MainScheduler(Scheduler& scheduler, const ScheduleSettings& setti
 bool MainScheduler::run(std::size_t depth) {
   claims_.clear();
   held_for_nodes_.clear();
+  short_of_nodes_.clear();
   queue_.begin_walk();
   const std::uint64_t changes = changes_;
   const bool is_whole = walk(depth);
@@ -38,7 +39,8 @@ bool MainScheduler::walk(std::size_t depth) {
     const LimitInForce* held_before = jobs_[entry->job].limit;
     const WaitCause cause = start_tasks(*entry, claims_.left());
     if (!cause) continue;
-    const std::optional<NodeClaim> claim = claim_of(scheduler_, settings_, *entry, cause, claims_.left());
+    const std::optional<NodeClaim> claim =
+        claim_of(scheduler_, settings_, *entry, jobs_[entry->job].begin, cause, claims_.left());
     if (!claim && cause.limit == held_before) skip_those_held_alike(cause.limit);
     if (claim) take_claim(*claim);
     const bool closes = claim && (claim->closes_partition || claim->closes_reservation);
@@ -99,13 +101,21 @@ bool MainScheduler::claims_still_stand() const {
   });
 }
 
-bool MainScheduler::holds_still_stand() {
-  return std::ranges::all_of(held_for_nodes_, [&](const auto& held) {
-    const QueueEntry& entry = held.second;
-    if (!queue_.contains(entry.job)) return false;
-    return claims_.shuts_out(entry) ||
-           probe(entry, claims_.left_for(entry)).reason == PendingReason::accounting_policy;
+bool MainScheduler::shortages_still_stand() const {
+  return std::ranges::none_of(short_of_nodes_, [&](const auto& waiting) {
+    const QueueEntry& entry = waiting.second;
+    return queue_.contains(entry.job) && !claims_.shuts_out(entry) &&
+           scheduler_.meets_closed_nodes(*entry.candidate, claims_.left_for(entry).nodes());
   });
+}
+
+bool MainScheduler::holds_still_stand() {
+  return shortages_still_stand() && std::ranges::all_of(held_for_nodes_, [&](const auto& held) {
+           const QueueEntry& entry = held.second;
+           if (!queue_.contains(entry.job)) return false;
+           return claims_.shuts_out(entry) ||
+                  probe(entry, claims_.left_for(entry)).reason == PendingReason::accounting_policy;
+         });
 }
 
 void MainScheduler::run_for(JobIndex job) {
@@ -122,12 +132,13 @@ void MainScheduler::run_for(JobIndex job) {
     if (less && less->closed_lines().test(entry.candidate->line)) continue;
     const WaitCause cause = start_tasks(entry, less ? *less : left);
     if (!cause) break;
-    if (const auto claim = claim_of(scheduler_, settings_, entry, cause, less ? *less : left))
+    if (const auto claim =
+            claim_of(scheduler_, settings_, entry, jobs_[job].begin, cause, less ? *less : left))
       own.push_back(*claim);
   }
   if (own.empty() || !queue_.contains(job)) {
-    is_settled_ =
-        changes == changes_ || !limits_.delays_jobs() || (claims_still_stand() && holds_still_stand());
+    is_settled_ = changes == changes_ || (limits_.delays_jobs() ? claims_still_stand() && holds_still_stand()
+                                                                : shortages_still_stand());
     return;
   }
   // The jobs behind the new claim keep the reasons that they have at this moment.
@@ -164,6 +175,8 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
         if (selection && refused_cpus_.insert_or_assign(entry.job, bounded(selection->cpus())).second)
           ++changes_;
       }
+      if (cause.reason == PendingReason::required_node_unavailable && !job.demand->goal.required)
+        short_of_nodes_.try_emplace(job.demand, entry);
       return wait_for(entry, after_counting_nodes(job, cause, left), left);
     }
     refused_cpus_.erase(entry.job);
@@ -222,7 +235,8 @@ Selection MainScheduler::find_room(const QueueEntry& entry, const Unclaimed& lef
   Selection selection = select_among(job, left);
   if (!selection && holds_back_queue(selection.error()) && running_jobs_.has_victims_for(job))
     selection = make_room(entry, nodes_for(job, left), selection.error());
-  if (!selection) last = {entry.job, &job, island.epoch, left.fingerprint(), selection.error()};
+  if (!selection && selection.error() != PendingReason::required_node_unavailable)
+    last = {entry.job, &job, island.epoch, left.fingerprint(), selection.error()};
   return selection;
 }
 

@@ -75,6 +75,7 @@ class MainScheduler {
   WaitCause after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
                                  const Unclaimed& left) const;
   bool claims_still_stand() const;
+  bool shortages_still_stand() const;
   bool holds_still_stand();
 
   Scheduler& scheduler_;
@@ -90,6 +91,9 @@ class MainScheduler {
   // One of each kind of job that a limit holds only for the nodes that it would get, as MaxTRESPerNode does.
   // Another job's start can change those.
   std::map<const PartitionCandidate*, QueueEntry> held_for_nodes_;
+  // One of each kind of job that waits for nodes which it may not have. It turns to waiting for Resources,
+  // and so closes its partition, as soon as another job closes one of the nodes that are left to it.
+  std::map<const Demand*, QueueEntry> short_of_nodes_;
   // The CPUs of a job's last selection, which a limit refused. Until backfill has tried the job, Slurm counts
   // these when it finds no nodes, so a job with --exclusive goes on keeping none from others.
   std::unordered_map<JobIndex, Count> refused_cpus_;

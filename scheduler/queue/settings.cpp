@@ -74,6 +74,8 @@ ScheduleSettings schedule_settings(const Cluster& cluster) {
       .preempt_youngest_first =
           has("SchedulerParameters", "preempt_youngest_first") || has("PreemptParameters", "youngest_first"),
       .stops_at_limits = has("SchedulerParameters", "assoc_limit_stop"),
+      .licenses_end_pass =
+          has("SchedulerParameters", "bf_licenses") && cluster.plugins.scheduler == SchedulerPlugin::backfill,
       .reservation_over_run = limit_seconds(
           config.number("ResvOverRun") >= UINT16_MAX ? unlimited : config.number("ResvOverRun")),
       .cancel_on_failed_dependency = has("SchedulerParameters", "kill_invalid_depend") ||

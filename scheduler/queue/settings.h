@@ -53,6 +53,7 @@ struct ScheduleSettings {
   bool preempts = true;  // as far as the configuration allows
   bool preempt_youngest_first = false;
   bool stops_at_limits = false;      // assoc_limit_stop: a job that a limit holds closes its partition
+  bool licenses_end_pass = false;    // bf_licenses
   SimTime reservation_over_run = 0;  // ResvOverRun
   bool cancel_on_failed_dependency = false;
   bool has_singletons = true;              // some job may have --dependency=singleton

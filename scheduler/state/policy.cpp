@@ -29,6 +29,7 @@ Policy policy_of(Release release) {
       .tasks_bound_nodes = release >= v26_05,
       .needs_task_per_node = release >= v26_05,
       .memory_limit_widens_tasks = release >= v24_11,
+      .gpu_cpus_need_gpus = release >= v23_02,
       .gpu_cpus_are_minimum = release >= v24_05,
       .gpu_tasks_always_add_cpus = release >= v25_11,
       .node_list_may_be_longer = release >= v23_02,

@@ -60,6 +60,8 @@ struct Policy {
   bool needs_task_per_node = false;
   // --mem=8G under MaxMemPerCPU=2048 raises --cpus-per-task too, not only the CPUs for each node.
   bool memory_limit_widens_tasks = false;
+  // --cpus-per-gpu without a GPU is rejected.
+  bool gpu_cpus_need_gpus = false;
   // --gpus=2 --cpus-per-gpu=4 asks for at least eight CPUs.
   bool gpu_cpus_are_minimum = false;
   // --gpus=2 --ntasks-per-gpu=1 -c2 asks for four CPUs. Earlier releases multiply only when there are more

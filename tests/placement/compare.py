@@ -53,7 +53,9 @@ def minutes(limit: str) -> int | None:
 
 def check_job(want: Json, got: Json, has_priorities: bool) -> Iterator[Check]:
     def held(job: Json, *fields: str) -> Json:
-        return {node["name"]: [node.get(f) for f in fields] for node in job.get("nodes", [])}
+        # scontrol prints (null) for a node without GRES in a job that has some elsewhere.
+        return {node["name"]: [None if node.get(f) == "(null)" else node.get(f) for f in fields]
+                for node in job.get("nodes", [])}
 
     def reason(job: Json) -> str:
         text = re.sub("^Nodes.required.for.job.*", "Resources", str(job.get("reason"))).replace(" ", "_")

@@ -198,6 +198,27 @@ def everyday(s: Scenario) -> None:
                  s.node_lists]
 
 
+def medley(s: Scenario) -> None:
+    """The same, with one rarer option on most jobs."""
+    everyday(s)
+    s.options.append(lambda g: s.sometimes(
+        0.8, "--ntasks-per-socket=2", "--ntasks-per-core=1", "--threads-per-core=1", "--mincpus=4", "--contiguous",
+        "-m block:block", "-m cyclic", "--use-min-nodes", "--oversubscribe", "--exclusive=user", "--switches=1",
+        "--sockets-per-node=1", "-C 'ib|eth'", "--mem=0",
+        *["--cpus-per-gpu=2", "--mem-per-gpu=4G", "--gres-flags=enforce-binding", "--ntasks-per-gpu=2"] * 2 * bool(g.gpus)))
+
+
+def tuning(s: Scenario) -> None:
+    """Settings that change how the queue is walked, or how GPUs are bound. Releases before 23.11 refuse some."""
+    add_gpus(s, most_nodes=4)
+    s.settings |= {"Licenses": "solver:3", "PriorityType": "priority/multifactor", "PriorityWeightPartition": "1000",
+                   "SchedulerParameters": s.pick("", "bf_min_age_reserve=600", "bf_min_prio_reserve=600", "bf_licenses")}
+    s.settings["SelectTypeParameters"] += s.pick("", ",ENFORCE_BINDING_GRES")
+    s.groups[0].partition_keys.append("PriorityJobFactor=4")
+    s.options.append(lambda _: s.sometimes(0.8, "--exclusive", "--exclusive", "-L solver:2", "--gres=gpu:1", "--gpus=2",
+                                           "--gres=gpu:2", "--gres=gpu:1 --gres-flags=disable-binding"))
+
+
 def states(s: Scenario) -> None:
     s.settings |= {"SuspendTime": "600", "SuspendProgram": "/bin/true", "ResumeProgram": "/bin/true"}
     s.groups[s.pick(0, 1)].node_keys.append("State=CLOUD")
@@ -219,7 +240,7 @@ def plugins(s: Scenario) -> None:
 
 FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gpus, bindings, limits, packing,
                                     topology, layouts, queue, partitions, states, plugins, scripts,
-                                    preferences, counts, unequal, gpu_totals, everyday,
+                                    preferences, counts, unequal, gpu_totals, everyday, medley, tuning,
                                     *hardware.FAMILIES)}
 
 

@@ -57,6 +57,7 @@ SbatchPolicy sbatch_policy(Release release) {
           .gpu_options_clash = release >= v26_05,
           .arbitrary_refuses_nodes = release >= v23_11,
           .threads_limit_tasks = release >= v23_02,
+          .layout_outranks_hint = release >= v25_11,
           .takes_node_sizes = release >= v23_02,
           .takes_exclusive_topo = release >= v24_05,
           .segments_divide_nodes = release >= v26_05,

@@ -17,6 +17,7 @@ struct SbatchPolicy {
   bool gpu_options_clash;        // --gres=gpu with --gpus-per-node is refused
   bool arbitrary_refuses_nodes;  // -m arbitrary with -N is refused
   bool threads_limit_tasks;      // --ntasks-per-core above --threads-per-core is refused
+  bool layout_outranks_hint;     // --sockets-per-node and --cores-per-socket set --hint aside too
   bool takes_node_sizes;         // -N 2,4,8
   bool takes_exclusive_topo;
   bool segments_divide_nodes;      // -N5 --segment=2 is refused before slurmctld sees it

@@ -337,6 +337,10 @@ class SubmissionBuilder {
           "sbatch ignores --hint beside --ntasks-per-core, --threads-per-core or -B");
       return {};
     }
+    if (policy_.layout_outranks_hint && (has("sockets-per-node") || has("cores-per-socket"))) {
+      result_.warnings.emplace_back("sbatch ignores --hint beside --sockets-per-node or --cores-per-socket");
+      return {};
+    }
     for (const std::string_view hint : split(value)) {
       job_.threads_per_core = 1;
       if (iequals(hint, "multithread")) {

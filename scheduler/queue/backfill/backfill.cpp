@@ -182,14 +182,8 @@ bool Backfill::start_by_preempting(IslandPass& pass, const QueueEntry& entry) {
 bool Backfill::may_reserve(const QueueEntry& entry) const {
   const PartitionCandidate& job = *entry.candidate;
   if (!queue_.contains(entry.job) || !quotas_.may_reserve(job.partition)) return false;
-  if (settings_.least_age_to_reserve > 0 && now_ - jobs_[entry.job].begin < settings_.least_age_to_reserve)
+  if (!may_hold_back_others(scheduler_.cluster(), settings_, entry, now_ - jobs_[entry.job].begin))
     return false;
-  if (job.charge && job.charge->min_priority) {
-    if (is_below_threshold(scheduler_.cluster(), *job.charge, entry.priority)) return false;
-  } else if (settings_.least_priority_to_reserve > 0 &&
-             entry.priority < static_cast<double>(settings_.least_priority_to_reserve)) {
-    return false;
-  }
   return !job.charge || !(job.charge->has(accounting::QosFlag::no_reserve) ||
                           scheduler_.checks().after_selection(job, nullptr));
 }

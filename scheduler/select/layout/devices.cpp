@@ -54,7 +54,7 @@ class Shelf {
       });
     }
     Count left = count;
-    for (const int socket : sockets_by_nearness(prospect.demand.asked->enforce_binding)) {
+    for (const int socket : sockets_by_nearness(prospect.demand.binds_gres)) {
       for (const std::size_t at : order_) {
         if (left == 0 || !is_on_offer(need, socket, at)) continue;
         if (rule != SliceRule::any_gpus && free_[at] < left) continue;
@@ -247,8 +247,10 @@ class Shelf {
 bool take_slices(const Prospect& prospect, const GresNeed& need, Count tasks, Shelf& shelf) {
   const bool may_span = prospect.site.slices_span_gpus;
   if (need.per_node == 0 && may_span) {
-    const SliceRule rule =
-        prospect.demand.asked->one_task_per_sharing ? SliceRule::one_new_gpu : SliceRule::one_gpu;
+    const SliceRule rule = prospect.demand.asked->one_task_per_sharing.value_or(
+                               prospect.site.cluster.flags.select.one_task_per_sharing)
+                               ? SliceRule::one_new_gpu
+                               : SliceRule::one_gpu;
     while (tasks > 0 && shelf.take_slices(prospect, need, need.per_task, rule) > 0) --tasks;
     return tasks == 0;
   }
@@ -292,7 +294,7 @@ bool take_per_socket(const Prospect& prospect, const GresNeed& need, Shelf& shel
   Count left = wanted;
   for (const int socket : sockets) left -= shelf.take(need, socket, need.per_socket);
   left -= shelf.take_near(need, left);
-  if (!demand.asked->enforce_binding) left -= shelf.take_from_sockets(need, false, left);
+  if (!demand.binds_gres) left -= shelf.take_from_sockets(need, false, left);
   return prospect.site.policy.per_socket_is_exact ? left == 0 : left < wanted;
 }
 
@@ -325,7 +327,7 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
   }
   if (may_strand && seats < tasks && demand.tasks != 0 && !demand.asked->overcommit) return false;
   if (!follows_cores) return left == shelf.take_best_linked(need, left, false);
-  if (!demand.asked->enforce_binding) return left == shelf.take_any(need, left);
+  if (!demand.binds_gres) return left == shelf.take_any(need, left);
   return left == shelf.take(need, any_socket, left) || !is_exact;
 }
 

@@ -34,6 +34,7 @@ void Picker::remember_cuts(const Picker& failed) {
   for (const Pick& pick : failed.picks_) {
     if (pick.cut_to != 0) cuts_[pick.node] = pick.cut_to;
   }
+  for (const NodeId node : failed.refused_) cuts_[node] = 0;
 }
 
 void Picker::start_counting(bool wants_fewest) {
@@ -200,6 +201,7 @@ bool Picker::add(NodeId node, const Offer& given, Count most_cpus) {
   }
   if (per_job_ && !count_gres(offer, cpus)) {
     picks_.pop_back();
+    refused_.push_back(node);
     return false;
   }
   pick.cut_to = offer.cpus < given.cpus ? offer.cpus : 0;

@@ -83,7 +83,8 @@ class Picker {
   void drop_nodes();
   // Keeps the nodes taken, and goes on to a further part of the job, with the fewest nodes of that goal.
   void aim_at_part(const Goal& part, bool spares_cpus);
-  // As in Slurm, a node that a failed attempt took only some CPUs of offers no more to later attempts.
+  // As in Slurm, a node that a failed attempt took only some CPUs of, or none, offers no more to later
+  // attempts.
   void remember_cuts(const Picker& failed);
 
   bool is_done() const;        // with every node that it wants
@@ -125,6 +126,7 @@ class Picker {
   std::vector<Count> found_;
   GresProgress reviewed_;
   std::vector<Pick> picks_;
+  std::vector<NodeId> refused_;  // as they could not run the tasks of their GRES
   std::map<NodeId, Count> cuts_;
 
   NodeRun plain_;  // those of its nodes that are idle all make `idle_offer_`, with one rank

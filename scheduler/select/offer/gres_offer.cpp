@@ -28,7 +28,7 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
     if (device.slice) largest_slice = std::max(largest_slice, free);
     if (device.socket == any_socket) {
       gres.anywhere += free;
-    } else if (cores[device.socket] > 0 || !prospect.demand.asked->enforce_binding) {
+    } else if (cores[device.socket] > 0 || !prospect.demand.binds_gres) {
       gres.by_socket[device.socket] += free;
     }
   }
@@ -45,7 +45,7 @@ GresOffer count_free(const Prospect& prospect, NodeId node, const GresNeed& need
 // See Policy::ranks_by_stranded_gpus.
 Count stranded_after_first(const Prospect& prospect, NodeId node, const GresNeed& need,
                            const std::vector<Count>& cores) {
-  if (!prospect.site.policy.ranks_by_stranded_gpus || !prospect.demand.asked->enforce_binding) return 0;
+  if (!prospect.site.policy.ranks_by_stranded_gpus || !prospect.demand.binds_gres) return 0;
   const NodeShape& shape = prospect.site.hardware.shape_of(node);
   Count stranded = 0;
   bool has_first = false;
@@ -134,7 +134,7 @@ class Narrowing {
       : demand_(prospect.demand),
         policy_(prospect.site.policy),
         progress_(progress),
-        stays_near_(progress.near_only || demand_.asked->enforce_binding),
+        stays_near_(progress.near_only || demand_.binds_gres),
         threads_(std::min(shape.cpus_per_core, or_else(demand_.threads_per_core, boundless))),
         per_core_(policy_.gres_bounds_tasks ? threads_ : shape.cpus_per_core),
         anchors_(shape.sockets),
@@ -149,14 +149,14 @@ class Narrowing {
     const std::optional<Count> wanted = wanted_here(need, found, gres);
     if (!wanted) return false;
 
+    if (policy_.gres_leaves_rest && demand_.binds_gres && stated == 0) forget_narrow_sockets(need, gres);
     Count reach = anchor_sockets(need, gres, *wanted, each);
     if (each != 0) reach = std::min({reach, cpus / each, *wanted});
     if (policy_.gres_leaves_rest) reach = std::min({reach, *wanted, or_else(need.per_node, boundless)});
     if (reach < std::max({Count{1}, need.per_node, need.per_task}) || !bound_tasks(need, each, reach))
       return false;
     for (std::size_t socket = 0; stays_near_ && socket < cores.size(); ++socket) {
-      const bool stays =
-          policy_.keeps_least_cores && !demand_.asked->enforce_binding && gres.by_socket[socket] == 0;
+      const bool stays = policy_.keeps_least_cores && !demand_.binds_gres && gres.by_socket[socket] == 0;
       if (!anchors_[socket] && !stays) drop(socket, cores[socket]);
     }
     if (tasks != boundless && !keep_enough_cores(need, each, reach)) return false;
@@ -185,6 +185,14 @@ class Narrowing {
     if (std::max(need.per_node, times(need.per_socket, demand_.sockets_per_node)) > wanted)
       return std::nullopt;
     return wanted;
+  }
+
+  // Under enforce-binding, a socket too small for one device's share of the tasks stays out in every attempt.
+  void forget_narrow_sockets(const GresNeed& need, GresOffer& gres) const {
+    const Count each = need.slice ? 0 : implied_cpus_each(demand_, need);
+    for (std::size_t socket = 0; socket < cores.size() && gres.anywhere == 0; ++socket) {
+      if (cores[socket] * per_core_ < each) gres.total -= std::exchange(gres.by_socket[socket], 0);
+    }
   }
 
   // Marks the sockets whose devices will be used, those with the most free cores first. It gives the number
@@ -252,7 +260,7 @@ class Narrowing {
       if (policy_.gres_bounds_tasks) tasks = std::min(tasks, times(devices, each));
       needed = std::max(needed, divide_up(times(devices, each), per_core_));
     }
-    const bool is_bound = demand_.asked->enforce_binding;
+    const bool is_bound = demand_.binds_gres;
     if (is_bound) needed = std::max(needed, anchor_count);
     if (tasks == 0 || needed > have || (is_bound && needed * threads_ > cpus)) return false;
 

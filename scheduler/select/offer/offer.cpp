@@ -253,7 +253,7 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
     if (demand.takes_whole_nodes && offer.cores.count() < shape.usable_core_count())
       return {.refused_by = NodeFilter::sharing};
     if (demand.reserves_cores) offer.cores = demand.usable_cores(prospect.site, shape);
-    if (demand.asked->enforce_binding) keep_bound_sockets(prospect, node, offer.cores);
+    if (demand.binds_gres) keep_bound_sockets(prospect, node, offer.cores);
     FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node)};
     if (demand.minds_sockets) obey_socket_rules(demand, shape, offer.cores, room);
     room.cores = offer.cores.count();
