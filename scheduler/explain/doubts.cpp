@@ -143,6 +143,8 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
     add_doubt(doubts, "if --mincpus is more than the CPUs of its GPUs, Slurm may hold it or give it fewer");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
+  if (request.array && !request.time_limit && request.leader().partitions.size() > 1)
+    add_doubt(doubts, "its later tasks get the time limit of the partition in which the first starts");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");
   for (const Resources& component : request.components) add_for_component(component, doubts);
   if (doubts.empty()) return of_every_job_;

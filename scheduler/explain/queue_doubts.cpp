@@ -43,6 +43,8 @@ std::string_view QueueDoubts::of(std::size_t job) {
   const JobIndex index = engine_.jobs().records_of(static_cast<scheduling::SubmissionId>(job)).first;
   const scheduling::JobRecord& record = engine_.jobs()[index];
   if (!engine_.is_queued(index) || record.is_component) return {};
+  if (engine_.is_beyond_passes(index))
+    return "no pass reaches it, so squeue may show None, Priority or Resources";
   for (const PartitionCandidate& candidate : record.admitted->candidates) {
     const auto [known, is_new] = known_.try_emplace(&candidate);
     if (is_new) known->second = find(*record.owner, candidate);

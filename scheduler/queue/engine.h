@@ -66,8 +66,9 @@ class QueueEngine {
   }
   const RunningJob* running(JobIndex job) const { return running_jobs_.find(job); }  // null without nodes
   bool is_queued(JobIndex job) const { return queue_.contains(job); }  // neither running nor held back
-  PendingReason reason_of(JobIndex job) const;                         // of a pending job
-  std::string reason_text_of(JobIndex job) const;                      // the same as squeue prints it
+  bool is_beyond_passes(JobIndex job) const { return main_.is_beyond_passes(job); }
+  PendingReason reason_of(JobIndex job) const;     // of a pending job
+  std::string reason_text_of(JobIndex job) const;  // the same as squeue prints it
   // Call it between submit() and asking for reasons: a submission renews only those that it must.
   void refresh_reasons();
   PriorityParts priority_of(JobIndex job, const PartitionCandidate& candidate,

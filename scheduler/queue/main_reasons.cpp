@@ -96,7 +96,7 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   // Beyond the end of a pass it keeps what it had.
   std::erase_if(entries, [&](const QueueEntry& entry) { return claims_.ends_before(entry); });
   if (entries.empty())
-    return has_bar ? bar : reason == PendingReason::none ? reason_on_arrival(admitted) : reason;
+    return has_bar ? bar : reason == PendingReason::none ? PendingReason::priority : reason;
   const auto is_shut_out = [&](const QueueEntry& entry) {
     return claims_.shuts_out(entry) || claims_.turns_back(entry);
   };
@@ -114,15 +114,11 @@ PendingReason MainScheduler::reason_of(JobIndex job) const {
   return entries.back().candidate->demand->preferred ? after_preferred(entries.back(), reason) : reason;
 }
 
-// A new job is given Priority only if one ahead of it waits for some of the same nodes.
-PendingReason MainScheduler::reason_on_arrival(const AdmittedJob& job) const {
-  const bool has_rival = std::ranges::any_of(claims_.all(), [&](const NodeClaim& claim) {
-    return std::ranges::any_of(job.candidates, [&](const PartitionCandidate& own) {
-      return scheduler_.partition_nodes(own.partition)
-          .intersects(scheduler_.partition_nodes(claim.entry.candidate->partition));
-    });
-  });
-  return has_rival ? PendingReason::priority : PendingReason::none;
+bool MainScheduler::is_beyond_passes(JobIndex job) const {
+  if (claims_.all().empty() || !claims_.all().back().ends_pass) return false;
+  std::vector<QueueEntry> entries;
+  queue_.entries_of(job, entries);
+  return claims_.ends_before(entries.back());
 }
 
 // With --prefer a job is tried twice, and its first try can close the partition or claim the nodes of its -w.

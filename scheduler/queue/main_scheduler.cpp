@@ -126,6 +126,8 @@ void MainScheduler::run_for(JobIndex job) {
   queue_.entries_of(job, entries_);
   for (const QueueEntry& entry : entries_) {
     if (claims_.shuts_out(entry)) continue;
+    // The claim may make a job that lies between close this partition, which takes a walk to find out.
+    if (!own.empty() && (own.front().entry.candidate->is_attracted || !short_of_nodes_.empty())) break;
     const Unclaimed& left = claims_.left_for(entry);
     std::optional<Unclaimed> less;
     for (const NodeClaim& claim : own) (less ? *less : less.emplace(left)).subtract(claim);

@@ -29,6 +29,8 @@ class MainScheduler {
 
   // For a job in the queue, as of the last pass.
   PendingReason reason_of(JobIndex job) const;
+  // Whether a job ahead of it ends each pass, so that it keeps some earlier reason.
+  bool is_beyond_passes(JobIndex job) const;
   // run_for() leaves a job alone that is sure to go on waiting, although by now another limit may be the
   // first to hold it. This brings those reasons up to date.
   void refresh_reasons();
@@ -62,7 +64,6 @@ class MainScheduler {
   WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
   WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
   bool has_reason_from_earlier(const QueueEntry& entry) const;
-  PendingReason reason_on_arrival(const AdmittedJob& job) const;
   PendingReason after_preferred(const QueueEntry& entry, PendingReason reason) const;
   WaitCause early_cause(const QueueEntry& entry, const Unclaimed& left) const;
   WaitCause probe(const QueueEntry& entry, const Unclaimed& left);

@@ -67,6 +67,8 @@ class Site:
         self.extras = [""]  # Options that any job may get.
         self.qos_share = 0.3
         self.gpus = ["[0-3]"]  # The ends of the lines of gres.conf.
+        self.threads = ""  # The end of each NodeName line.
+        self.shapes: list[str] = []  # In place of the usual sizes.
         self.gpu_share = 0.0  # Of jobs that go to the GPU partition beyond the usual few.
 
     def pick(self, *choices):
@@ -96,6 +98,9 @@ class Site:
         elif partition == "gpu":
             size = self.pick("-n 1", "-c 4", "-N 2")
             size += self.pick(" --gres=gpu:1", " --gres=gpu:a100:2", " -G 3")
+        if self.shapes:
+            size = self.pick(*self.shapes)
+            partition = "gpu" if "gpu" in size else partition
         account = self.sometimes(0.5, *[member.account] * 9, self.pick("ghost", *PARENTS))
         return " ".join(filter(None, [
             f"--uid={self.sometimes(0.03, 'stranger') or member.user}",
@@ -138,8 +143,8 @@ class Site:
             self.accounts["root"].pop(key, None)
         conf = HEADER + [f"{key}={value}" for key, value in self.settings.items() if value] + [
             f"NodeName=c[1-{self.nodes}] Sockets=2 CoresPerSocket={self.cores} "
-            f"RealMemory={8000 * self.cores}",
-            "NodeName=g[1-2] Sockets=2 CoresPerSocket=8 RealMemory=128000 Gres=gpu:a100:4"]
+            f"RealMemory={8000 * self.cores}{self.threads}",
+            f"NodeName=g[1-2] Sockets=2 CoresPerSocket=8 RealMemory=128000 Gres=gpu:a100:4{self.threads}"]
         conf += [f"PartitionName={name} " + " ".join(f"{k}={v}" for k, v in keys.items() if v)
                  for name, keys in self.partitions.items()]
         files = {"slurm.conf": conf,
@@ -316,9 +321,22 @@ def campus(s: Site) -> None:
         family(s)
 
 
+def amounts(s: Site) -> None:
+    """Limits and priorities where threads, defaults and MaxMemPerCPU change what a job takes."""
+    s.pick(associations, qos, qos, partition_qos, priority)(s)
+    s.threads = s.sometimes(0.6, " ThreadsPerCore=2")
+    s.settings["DefMemPerCPU"] = s.pick("2000", "1000", "")
+    s.partitions["gpu"] |= s.pick({}, {"DefCpuPerGPU": "4"}, {"DefMemPerGPU": "8000"})
+    s.partitions["cpu"] |= s.pick({}, {"MaxMemPerCPU": "3000"}, {"OverSubscribe": "EXCLUSIVE"})
+    s.shapes = ["-n 1", "-n 3", "-c 3 --mem=8G", "-n 2 --mem-per-cpu=6G", "-N 1 --mem=0", "-n 4 --hint=nomultithread",
+                "--ntasks-per-node=3", "-N 2 -c 2 --mem=10G", "--gres=gpu:1", "-n 2 --gpus-per-task=1",
+                "--gpus=2 --cpus-per-gpu=3", "--gres=gpu:2 --mem-per-gpu=10G", "--gres=gpu:1 --exclusive",
+                "-N 2 --gpus-per-node=a100:1", "--gpus=1 --mem=20G"]
+
+
 FAMILIES = {f.__name__.replace("_", "-"): f
             for f in (associations, qos, partition_qos, access, priority, reservations, reserved_gpus,
-                      corners, campus)}
+                      corners, campus, amounts)}
 
 
 def generate(family: str, seed: int, jobs: int, release: str) -> dict[str, str]:

@@ -116,5 +116,27 @@ TEST(Doubts, BackfillMayShortenAJobThatWaits) {
   EXPECT_THAT(doubts.of(job, {.lacks_its_time = true}), ElementsAre(HasSubstr("down to --time-min=30:00")));
 }
 
+TEST(Doubts, NameWhatBearsOnTheJob) {
+  const auto doubts_of = [](const std::string& settings, std::string_view options) {
+    const Desk desk(settings + "\n" + std::string(threaded_node));
+    return DoubtFinder(desk.cluster).of(parse_sbatch(options, newest_release).value());
+  };
+  EXPECT_THAT(doubts_of("", "-N4 --segment=2 --gpus=8"), ElementsAre(HasSubstr("first segment")));
+  EXPECT_THAT(doubts_of("", "-N4 --segment=2 --gpus-per-node=2"), IsEmpty());
+  EXPECT_THAT(doubts_of("", "-p a,b --array=1-2"), ElementsAre(HasSubstr("later tasks")));
+  EXPECT_THAT(doubts_of("", "-p a,b --array=1-2 -t 5"), IsEmpty());
+  EXPECT_THAT(doubts_of("SchedulerParameters=allow_zero_lic", "-L x"),
+              ElementsAre(HasSubstr("allow_zero_lic")));
+  EXPECT_THAT(doubts_of("SchedulerParameters=allow_zero_lic,ignore_constraint_validation", "-n1"), IsEmpty());
+  EXPECT_THAT(doubts_of("SlurmctldParameters=max_powered_nodes=1", "-n1"),
+              ElementsAre(HasSubstr("max_powered_nodes")));
+}
+
+TEST(Doubts, AJobBeyondTheEndOfAPassHasNoSureReason) {
+  EXPECT_THAT(doubts_in_queue("SchedulerParameters=bf_licenses\nLicenses=x:1\n" + four_cores,
+                              {"-L x", "-L x", "-n1"}),
+              ElementsAre("", "", HasSubstr("no pass reaches it")));
+}
+
 }  // namespace
 }  // namespace confc

@@ -131,5 +131,53 @@ TEST(SeveralLimits, WhyBeginsWithTheOneThatTheReasonNames) {
   EXPECT_EQ(desk.text(desk.placer.placements(1).back()), "AssocMaxJobsLimit");
 }
 
+std::string unequal_partitions(const std::string& of_large = "") {
+  return "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a[1-2] CPUs=8\nNodeName=b[1-2] "
+         "CPUs=2\n"
+         "PartitionName=a Nodes=a[1-2] Default=YES " +
+         of_large + "\nPartitionName=b Nodes=b[1-2]\n";
+}
+
+TEST(SeveralPartitions, OneWhoseNodesCannotSuitTheJobGivesAReasonAndStaysOpen) {
+  Desk desk(unequal_partitions());
+  desk.submit("-N2 -n16");
+  EXPECT_EQ(desk.submit("-p a,b -c4"), "BadConstraints");
+  EXPECT_EQ(desk.submit("-p a,b -N1 -n4"), "Resources");
+  EXPECT_EQ(desk.submit("-p b,a -N1 -n4"), "Priority");
+  EXPECT_EQ(desk.submit("-p b"), "b1:0");
+}
+
+TEST(SeveralPartitions, AnyThatIsDownQueuesAJobUnderAll) {
+  EXPECT_EQ(Desk("EnforcePartLimits=ALL\n" + unequal_partitions("State=DOWN")).submit("-p a,b -N1 -n4"),
+            "Resources");
+}
+
+TEST(HoldingBack, TakesTheAgeOfBfMinAgeReserve) {
+  Desk desk("SchedulerParameters=bf_min_age_reserve=600\n" + unequal_partitions());
+  desk.submit("-n12");
+  EXPECT_EQ(desk.submit("-n8"), "Resources");
+  EXPECT_EQ(desk.submit("-n1"), "a2:4");
+}
+
+TEST(HoldingBack, ALicenseStopsEveryJobUnderBfLicenses) {
+  Desk desk("SchedulerParameters=bf_licenses\nLicenses=x:1\n" + unequal_partitions());
+  desk.submit("-L x");
+  EXPECT_EQ(desk.submit("-L x"), "Licenses");
+  EXPECT_EQ(desk.submit("-n1"), "Priority");
+}
+
+TEST(HoldingBack, BeginsWhenAJobClosesANodeThatIsLeftToOneWithTooFew) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\nNodeName=g1 CPUs=2 "
+      "Gres=gpu:1\nNodeName=n[1-2] CPUs=2\n"
+      "PartitionName=all Nodes=ALL Default=YES\nPartitionName=g Nodes=g1\n--- gres.conf\nNodeName=g1 "
+      "Name=gpu File=/dev/nvidia0\n");
+  desk.submit("-p g");
+  desk.submit("-p g --exclusive");
+  EXPECT_EQ(desk.submit("--gres=gpu:1"), "ReqNodeNotAvail");
+  EXPECT_EQ(desk.submit("--exclusive"), "n1:0-1");
+  EXPECT_EQ(desk.submit("-n1"), "Priority");
+}
+
 }  // namespace
 }  // namespace confc

@@ -201,6 +201,48 @@ TEST(Reservations, ThatWillAttractJobsLeaveThoseBehindTheFirstNoNodes) {
               ElementsAre("Reservation", testing::StartsWith(no_nodes), testing::StartsWith(no_nodes)));
 }
 
+// `cpu` ends with the line of another partition.
+Campus with_two_nodes(Campus campus) {
+  campus.cpu = "\nPartitionName=two Nodes=n[1-2]";
+  return campus;
+}
+
+TEST(Reservations, InTheWayAreOverlookedWhileAJobClosesTheOtherNodes) {
+  EXPECT_THAT(with_two_nodes(before_maintenance("Nodes=n4", "n1"))
+                  .place({"--uid=bob -w n2 --exclusive -t 5", "--uid=bob -p two -N2 -t 5",
+                          "--uid=bob -p two -n12 -t 90"},
+                         Release::v24_11),
+              ElementsAre("n2", "Resources", "Priority"));
+}
+
+TEST(Reservations, ThatOthersPartlyCoverAreTheReason) {
+  EXPECT_THAT(with_two_nodes(before_maintenance("Nodes=n[2-3]", "n[1-2]"))
+                  .place({"--uid=ann --reservation=r -p two,cpu -N2 -t 90"}),
+              ElementsAre("Reservation"));
+}
+
+TEST(Reservations, ThatAreFlexibleCloseAPartitionOnlyOnceAnotherOfItsJobsComes) {
+  const Campus campus = with_two_nodes(with("Users=ann Nodes=n1 Flags=FLEX", "StartTime=now Duration=600"));
+  const std::string own = "--uid=ann --reservation=r --exclusive ";
+  EXPECT_EQ(campus.place({own + "-N3", own + "-N4", "--uid=bob -p two"}).back(), "ReqNodeNotAvail");
+  EXPECT_THAT(campus.place({own + "-N3", own + "-N4", "--uid=bob -p cpu", "--uid=bob -p two"}),
+              ElementsAre("n[1-3]", "Resources", "Priority", testing::StartsWith("Nodes required for job")));
+}
+
+TEST(Reservations, ThatAreClosedOverruleTheReasonOfALimit) {
+  Campus campus = with("Users=ann,bob Nodes=n1");
+  campus.ann = "MaxJobs=1";
+  const std::string whole = " --reservation=r --exclusive -t 5";
+  EXPECT_THAT(campus.place({"--uid=ann" + whole, "--uid=bob" + whole, "--uid=ann" + whole}),
+              ElementsAre("n1", "Resources", "Priority"));
+}
+
+TEST(Reservations, ThatWillAttractAJobCanMakeAnEarlierOneHoldItBack) {
+  EXPECT_THAT(with_two_nodes(with("Users=ann Nodes=n1 Flags=MAGNETIC", "StartTime=now+1hours Duration=600"))
+                  .place({"--uid=bob -p two -N2 -t 90", "--uid=ann -p two -t 30"}, Release::v24_11),
+              ElementsAre(testing::StartsWith("Nodes required for job"), "Reservation"));
+}
+
 TEST(Reservations, TakeTheirCoresAsAJobWould) {
   const auto first_free = [](const std::string& unit) {
     test::Desk desk(

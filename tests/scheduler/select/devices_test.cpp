@@ -179,5 +179,55 @@ TEST(SpecializedCores, OnlyWholeTasksBringMemory) {
   EXPECT_EQ(desk.submit("-c5 --core-spec=2"), "c1:0-13,16-27:2500");
 }
 
+const std::string loose_gpus = "Name=gpu File=/dev/nvidia[0-3]\n";
+const std::string no_nodes_suit = "Requested node configuration is not available";
+
+TEST(Gpus, ForEachTaskNeedTasksThatSbatchCanCount) {
+  const std::string files = gpu_nodes("CPUs=8", loose_gpus);
+  const std::string job = "--ntasks-per-node=2 --gpus-per-task=1";
+  EXPECT_EQ(Desk(files, Release::v22_05).submit(job), "n1:6-7:2:gpu:2(IDX:0-1)");
+  Desk desk(files);
+  EXPECT_EQ(desk.submit(job), "Invalid generic resource (gres) specification");
+  EXPECT_EQ(desk.submit("-N1 " + job), "n1:6-7:2:gpu:2(IDX:0-1)");
+  EXPECT_EQ(desk.submit("--cpus-per-gpu=2"), "Invalid generic resource (gres) specification");
+  EXPECT_EQ(desk.submit("-n1 --ntasks-per-gpu=2"), "n1:0:1");
+  EXPECT_EQ(desk.submit("-G4 " + job), "n2:6-7:2:gpu:2(IDX:0-1) n3:6-7:2:gpu:2(IDX:0-1)");
+}
+
+TEST(Gpus, OnALighterNodeCanKeepOneTaskFromANodeWithEnough) {
+  const auto second_job = [](Release release) {
+    Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\nNodeName=n1 CPUs=8 "
+        "Gres=gpu:4 Weight=1\n"
+        "NodeName=n[2-3] CPUs=8 Gres=gpu:4 Weight=5\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n" +
+            loose_gpus,
+        release);
+    desk.submit("--gres=gpu:2");
+    return desk.submit("-n1 -G3");
+  };
+  EXPECT_EQ(second_job(Release::v24_11), "Resources");
+  EXPECT_EQ(second_job(Release::v26_05), "n2:7:gpu:3(IDX:0-2)");
+}
+
+TEST(Gpus, WhoseSocketsAreTooSmallForTheTasksStayOutOfLaterAttempts) {
+  const std::string one_each =
+      "Name=gpu File=/dev/nvidia0 Cores=0-3\nName=gpu File=/dev/nvidia1 Cores=4-7\n"
+      "Name=gpu File=/dev/nvidia2 Cores=8-11\nName=gpu File=/dev/nvidia3 Cores=12-15\n";
+  EXPECT_EQ(
+      Desk(gpu_nodes("Sockets=4 CoresPerSocket=4", one_each)).submit("--ntasks-per-node=3 -c4 --gpus=2"),
+      no_nodes_suit);
+  EXPECT_EQ(Desk(gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket))
+                .submit("-n3 -c2 --gpus=1 --gres-flags=enforce-binding"),
+            no_nodes_suit);
+}
+
+TEST(Gpus, AreBoundForEveryJobUnderEnforceBindingGres) {
+  std::string files = gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket);
+  files.insert(files.find("CR_Core_Memory"), "ENFORCE_BINDING_GRES,");
+  Desk desk(files);
+  EXPECT_EQ(desk.submit("-c6 --gres=gpu:1"), no_nodes_suit);
+  EXPECT_EQ(desk.submit("-c6 --gres=gpu:1 --gres-flags=disable-binding"), "n1:0-5:6:gpu:1(IDX:0)");
+}
+
 }  // namespace
 }  // namespace confc

@@ -66,10 +66,18 @@ const std::string two_gpu_nodes =
     "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"
     "PartitionName=a Nodes=ALL DefCpuPerGPU=2 Default=YES\n--- gres.conf\nName=gpu File=/dev/nvidia[0-3]\n";
 
-TEST(DealingTasks, OneCannotHaveTheGpusOfTwoNodes) {
+TEST(DealingTasks, OneHasTheGpusOfTwoNodesOnlyIfThoseBringCpus) {
   EXPECT_EQ(Desk(two_gpu_nodes, Release::v22_05).submit("-n1 --gpus=6"),
             "Requested node configuration is not available");
-  Desk desk(two_gpu_nodes, Release::v24_11);
+  const auto with = [](const std::string& keys) {
+    return "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\nNodeName=n[1-3] CPUs=8 "
+           "Gres=gpu:4\n"
+           "PartitionName=a Nodes=ALL Default=YES " +
+           keys + "\n--- gres.conf\nName=gpu File=/dev/nvidia[0-3]\n";
+  };
+  EXPECT_EQ(Desk(with("DefCpuPerGPU=2"), Release::v24_11).submit("-n1 --gpus=6"),
+            "n1:0-7:gpu:4(IDX:0-3) n2:0-7:gpu:2(IDX:0-1)");
+  Desk desk(with(""), Release::v24_11);
   EXPECT_THAT(desk.why("-n1 --gpus=6"), testing::Contains(testing::HasSubstr("6 gpu on at most 1 node")));
   EXPECT_EQ(desk.text(desk.placer.placements(0).back()), "Resources");
 }
@@ -81,6 +89,44 @@ TEST(DealingTasks, ThoseOfEachGpuSetDefCpuPerGpuAside) {
   ASSERT_EQ(allocation.nodes.size(), 2U);
   EXPECT_EQ(allocation.nodes[0].cpus, 12U);
   EXPECT_EQ(allocation.nodes[1].cpus, 3U);
+}
+
+std::string by_cores(const std::string& nodes) {
+  return "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=" + nodes +
+         "\nPartitionName=a Nodes=ALL Default=YES\n";
+}
+
+TEST(ChoosingNodes, ContiguousWithARangeGoesOnToOtherNeighbours) {
+  Desk desk(by_cores("n[1-5] CPUs=4"));
+  desk.submit("-w n2 -n4");
+  desk.submit("-w n1");
+  EXPECT_EQ(desk.submit("-N1-3 -n3 --contiguous"), "n1:1 n3:0 n4:0");
+}
+
+TEST(ChoosingNodes, LinearTakesEqualLinesForOneFrom2302) {
+  const auto second_job = [](Release release) {
+    Desk desk(
+        "SelectType=select/linear\nNodeName=a[1-3] CPUs=2\nNodeName=b[1-3] CPUs=2\nPartitionName=a Nodes=ALL "
+        "Default=YES\n",
+        release);
+    desk.submit("-w b1");
+    return desk.submit("-n1");
+  };
+  EXPECT_EQ(second_job(Release::v22_05), "a1:0-1");
+  EXPECT_EQ(second_job(Release::v26_05), "b2:0-1");
+}
+
+TEST(DealingTasks, SomeForEachSocketLeaveTheCoresOfAnIncompleteTaskOnOffer) {
+  Desk desk(by_cores("n1 Sockets=2 CoresPerSocket=12"));
+  for (const char* job : {"-n1", "-n1", "-n6"}) desk.submit(job);
+  EXPECT_EQ(desk.submit("-n3 -c4 --ntasks-per-socket=2"), "n1:5-10,15-20");
+}
+
+TEST(DealingTasks, SocketsPerNodeSetsAHintAsideFrom2511) {
+  const std::string files = by_cores("n1 CoresPerSocket=4 ThreadsPerCore=2");
+  const std::string job = "-c2 --hint=nomultithread --sockets-per-node=1";
+  EXPECT_EQ(Desk(files, Release::v24_11).submit(job), "n1:0-3");
+  EXPECT_EQ(Desk(files, Release::v26_05).submit(job), "n1:0-1");
 }
 
 }  // namespace
