@@ -78,7 +78,9 @@ JobAmounts LimitChecks::amounts_of(const PartitionCandidate& job, const TresCoun
 BrokenLimit LimitChecks::on_submission(const PartitionCandidate& job, Count tasks, JobTime& time) const {
   const JobCharge& charge = *job.charge;
   if (charge.on_submission.empty()) return {};
-  LimitTrial trial{.job = {.tres = requested(job), .time = time, .tasks = tasks},
+  TresCounts& submitted = estimate(job).submitted;
+  if (submitted.empty()) policy_.tres.count_submission(*job.demand, submitted);
+  LimitTrial trial{.job = {.tres = submitted, .time = time, .tasks = tasks},
                    .is_strict = charge.denies_on_limit,
                    .partition_max_time = policy_.site.cluster.partitions[job.partition].max_time};
   for (const LimitInForce& limit : charge.on_submission) {

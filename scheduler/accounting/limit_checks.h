@@ -48,6 +48,7 @@ class LimitChecks {
 
  private:
   struct TresEstimate {
+    TresCounts submitted;
     TresCounts requested;
     TresCounts on_idle;      // empty until it is needed
     Count cpus_on_idle = 0;  // that it really gets there

@@ -110,6 +110,17 @@ void TresCatalog::count_request(const Demand& demand, Count nodes, TresCounts& c
   finish(demand.licenses, demand.partition, counts);
 }
 
+void TresCatalog::count_submission(const Demand& demand, TresCounts& counts) const {
+  count_request(demand, demand.min_nodes, counts);
+  if (demand.submitted_cpus == demand.min_cpus &&
+      demand.submitted_memory.megabytes == demand.memory.megabytes)
+    return;
+  counts[cpu_tres] = demand.submitted_cpus;
+  if (demand.memory.per_cpu)
+    counts[memory_tres] = times(demand.submitted_memory.megabytes, demand.submitted_cpus);
+  counts[billing_tres] = billing(counts, demand.partition);
+}
+
 void TresCatalog::count_allocation(const Allocation& allocation, TresCounts& counts) const {
   counts.assign(size(), 0);
   counts[node_tres] = std::ssize(allocation.nodes);

@@ -36,6 +36,7 @@ class TresCatalog {
 
   // The counts are written to `counts`, which spares an allocation for each job.
   void count_request(const Demand& demand, Count nodes, TresCounts& counts) const;
+  void count_submission(const Demand& demand, TresCounts& counts) const;
   void count_allocation(const Allocation& allocation, TresCounts& counts) const;
   // All that these nodes have, with the cluster's licenses, billed as in that partition.
   TresCounts capacity(const Bits& nodes, std::optional<std::uint32_t> partition) const;

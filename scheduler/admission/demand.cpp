@@ -232,7 +232,8 @@ void fit_to_partition(const SiteRules& site, Demand& demand) {
       asked.enforce_binding || (site.cluster.flags.select.binds_gres && !asked.disable_binding);
   settle_sharing(site, demand);
 
-  demand.memory = memory_asked(asked, *demand.rules);
+  demand.submitted_memory = demand.memory = memory_asked(asked, *demand.rules);
+  demand.submitted_cpus = demand.min_cpus;
   demand.exceeds_max_memory = !obey_memory_limit(site, demand);
   demand.least_memory = times(
       demand.memory.megabytes,

@@ -84,6 +84,9 @@ struct Demand : Size {
 
   MemorySize memory;
   bool memory_follows_gpus = false;
+  // Before MaxMemPerCPU changed them. Limits on submission and priorities go by these.
+  Count submitted_cpus = 1;
+  MemorySize submitted_memory;
   bool exceeds_max_memory = false;
   Count least_memory = 0;  // on any one node; 0 for all of it
 

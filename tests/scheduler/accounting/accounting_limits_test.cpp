@@ -200,5 +200,11 @@ TEST(LimitFactor, OfTheSecondQosLeavesAJobTheNodesThatAreCountedAlready) {
   EXPECT_THAT(campus.place(jobs), ElementsAre("n1", "n1"));
 }
 
+TEST(AccountingLimits, OnSubmissionCountTheCpusBeforeMaxMemPerCpuAddsMore) {
+  const test::Campus campus{.cpu = "MaxMemPerCPU=2000", .normal = "MaxTRESPerJob=cpu=2:Flags=DenyOnLimit"};
+  EXPECT_THAT(campus.place({"--uid=ann -n1 --mem=8000", "--uid=ann -n2 --mem-per-cpu=4000"}),
+              testing::Each("QOSMaxCpuPerJobLimit"));
+}
+
 }  // namespace
 }  // namespace confc::scheduling

@@ -21,7 +21,7 @@ class TresFactor : public PriorityFactor {
 
   double of_job(const JobOwner& /*owner*/, const PartitionCandidate& job) const override {
     if (!job.first_demand) return 0;
-    tres_.count_request(*job.first_demand, job.first_demand->min_nodes, asked_);
+    tres_.count_submission(*job.first_demand, asked_);
     const TresCounts& capacity = capacities_[job.partition];
     double points = 0;
     for (std::size_t tres = 0; tres < weights_.size(); ++tres) {
