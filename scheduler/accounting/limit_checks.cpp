@@ -21,7 +21,8 @@ bool is_settled_by_request(const LimitInForce& limit, const Demand& demand) {
     return limit.kind == TresKind::gres && demand.gres.empty() && !demand.takes_whole_nodes;
   if (limit.kind == TresKind::node) return limit.limit->order.caps_nodes == 0 || !limit.limit->counts_others;
   const bool knows_memory =
-      demand.rules->counts_memory && (demand.memory.megabytes != 0 || demand.memory_follows_gpus);
+      demand.rules->counts_memory &&
+      (demand.memory_follows_gpus ? !demand.takes_whole_nodes : demand.memory.megabytes != 0);
   return knows_memory || (limit.kind != TresKind::memory && limit.kind != TresKind::billing);
 }
 

@@ -21,18 +21,26 @@ double weight_of_one(std::string_view text, bool is_memory) {
   return weight / std::pow(1024.0, std::max(static_cast<double>(power) + (is_memory ? -1 : 1), 0.0));
 }
 
-Count memory_requested(const SiteRules& site, const Demand& demand, Count nodes) {
-  if (demand.memory_follows_gpus) {
-    Count memory = 0;
-    for (const GresNeed& need : demand.gres)
-      memory += times(need.memory_each, total_of(need, nodes, demand.sockets_per_node, demand.tasks));
-    return memory;
-  }
-  if (demand.memory.per_cpu) return times(demand.memory.megabytes, demand.min_cpus);
-  // --mem=0 counts as the memory of the partition's first node.
+// --mem=0 counts as the memory of the partition's first node.
+Count memory_in_all(const SiteRules& site, const Demand& demand, MemorySize size, Count cpus, Count nodes) {
+  if (size.per_cpu) return times(size.megabytes, cpus);
   const Bits& members = demand.rules->nodes;
   const Count all = members.none() ? 0 : site.hardware.shape_of(members.next(0)).memory;
-  return times(or_else(demand.memory.megabytes, all), nodes);
+  return times(or_else(size.megabytes, all), nodes);
+}
+
+Count memory_of_gpus(const Demand& demand, Count nodes) {
+  Count memory = 0;
+  for (const GresNeed& need : demand.gres)
+    memory += times(need.memory_each, total_of(need, nodes, demand.sockets_per_node, demand.tasks));
+  return memory;
+}
+
+// Slurm overlooks the memory for each GPU once it has given a job all the GRES of its nodes.
+Count memory_requested(const SiteRules& site, const Demand& demand, Count nodes) {
+  if (demand.memory_follows_gpus && !demand.takes_whole_nodes) return memory_of_gpus(demand, nodes);
+  return memory_in_all(site, demand, demand.memory_follows_gpus ? demand.submitted_memory : demand.memory,
+                       demand.min_cpus, nodes);
 }
 
 }  // namespace
@@ -112,12 +120,10 @@ void TresCatalog::count_request(const Demand& demand, Count nodes, TresCounts& c
 
 void TresCatalog::count_submission(const Demand& demand, TresCounts& counts) const {
   count_request(demand, demand.min_nodes, counts);
-  if (demand.submitted_cpus == demand.min_cpus &&
-      demand.submitted_memory.megabytes == demand.memory.megabytes)
-    return;
   counts[cpu_tres] = demand.submitted_cpus;
-  if (demand.memory.per_cpu)
-    counts[memory_tres] = times(demand.submitted_memory.megabytes, demand.submitted_cpus);
+  counts[memory_tres] = demand.asked->memory_per_gpu ? memory_of_gpus(demand, demand.min_nodes)
+                                                     : memory_in_all(site_, demand, demand.submitted_memory,
+                                                                     demand.submitted_cpus, demand.min_nodes);
   counts[billing_tres] = billing(counts, demand.partition);
 }
 

@@ -84,7 +84,7 @@ struct Demand : Size {
 
   MemorySize memory;
   bool memory_follows_gpus = false;
-  // Before MaxMemPerCPU changed them. Limits on submission and priorities go by these.
+  // Before MaxMemPerCPU or DefMemPerGPU changed them. Limits on submission and priorities go by these.
   Count submitted_cpus = 1;
   MemorySize submitted_memory;
   bool exceeds_max_memory = false;

@@ -120,9 +120,7 @@ Result<std::vector<GresNeed>> gres_needs_of(const SiteRules& site, const Resourc
   const bool counts_tasks = tasks_each != 0 || std::ranges::any_of(*needs, &GresNeed::per_task);
   // Only sbatch's own count of tasks serves a count per task, and it takes none from a range of nodes.
   if (counts_tasks && tasks_each == 0 && !asked.tasks) size.tasks = 0;
-  const bool has_size =
-      size.min_nodes == size.max_nodes || (tasks_each != 0 && site.policy.counts_tasks_from_nodes);
-  if (counts_tasks && size.tasks == 0 && has_size) {
+  if (counts_tasks && size.tasks == 0 && size.min_nodes == size.max_nodes) {
     const Count each = or_else(tasks_each, or_else(size.tasks_per_node, size.cpus_per_task == 0 ? 1 : 0));
     size.tasks = times(size.min_nodes, each);
   }

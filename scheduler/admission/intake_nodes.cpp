@@ -17,23 +17,9 @@ bool is_tested_despite(const Policy& policy, PendingReason reason, std::size_t p
   return policy.tests_over_any_limit || partitions > 1;
 }
 
-// A pass leaves out a partition that has too few of the reservation's nodes.
 bool is_outside_reservation(const PartitionCandidate& job) {
   const ReservationRules* own = job.reservation;
   return own && own->confines_jobs() && !own->nodes.has_in_common(job.demand->rules->nodes, job.least_nodes);
-}
-
-// With -p a,b -w n1, Slurm tries the job in `a` even if only `b` has n1, and that keeps n1 from it in `b`.
-void queue_where_nodes_lie_outside(AdmittedJob& job) {
-  const auto has_nodes = [](const PartitionCandidate& candidate) {
-    return !candidate.demand->names_foreign_node();
-  };
-  if (std::ranges::none_of(job.candidates, has_nodes)) return;
-  for (PartitionCandidate& candidate : job.candidates) {
-    if (candidate.barred == PendingReason::bad_constraints && candidate.demand->names_foreign_node())
-      candidate.barred =
-          candidate.demand->rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
-  }
 }
 
 }  // namespace
@@ -113,6 +99,28 @@ std::string JobIntake::blame_terms(const JobOption& hopeless) const {
                      text.holder, text.setting);
 }
 
+// Every pass tries a job in each of its partitions. Only once Slurm has found nodes for it in one does it
+// leave out those with too few nodes of its reservation.
+void JobIntake::queue_where_no_nodes_suit(AdmittedJob& job) const {
+  const auto has_named_nodes = [](const PartitionCandidate& candidate) {
+    return !candidate.demand->names_foreign_node();
+  };
+  const bool has_them_somewhere = std::ranges::any_of(job.candidates, has_named_nodes);
+  const bool has_found_nodes = std::ranges::any_of(job.candidates, [&](const PartitionCandidate& candidate) {
+    return candidate.barred != PendingReason::bad_constraints && !is_covered(candidate);
+  });
+  for (PartitionCandidate& candidate : job.candidates) {
+    if (candidate.barred != PendingReason::bad_constraints) continue;
+    if (has_named_nodes(candidate)) {
+      candidate.is_tried_in_vain = !has_found_nodes || !is_outside_reservation(candidate);
+    } else if (has_them_somewhere) {
+      // With -p a,b -w n1 the try in `a`, which lacks n1, keeps n1 from it in `b`.
+      candidate.barred =
+          candidate.demand->rules->starts_jobs ? PendingReason::none : PendingReason::partition_down;
+    }
+  }
+}
+
 // A job that no nodes suit is rejected, unless slurmctld stops before it finds that out.
 Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted, AdmittedJob& job) const {
   if (request.hold) return {};
@@ -133,9 +141,6 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted,
     candidate.fits_nowhere = is_covered(candidate);
     if (candidate.fits_nowhere || candidate.barred != PendingReason::none) continue;
     candidate.barred = PendingReason::bad_constraints;
-    candidate.is_tried_in_vain = request.leader().partitions.size() > 1 &&
-                                 !candidate.demand->names_foreign_node() &&
-                                 !is_outside_reservation(candidate);
   }
   has_hope |= job.candidates[at - 1].barred == PendingReason::partition_down &&
               (options_.size() > 1 || policy_.site.policy.queues_anything_while_down);
@@ -146,7 +151,7 @@ Result<void> JobIntake::check_nodes(const JobRequest& request, bool is_accepted,
   }
   if (hopeless && !has_hope)
     return refuse(std::string(rejection_text(hopeless->application->obstacle)), blame_terms(*hopeless));
-  queue_where_nodes_lie_outside(job);
+  if (request.leader().partitions.size() > 1) queue_where_no_nodes_suit(job);
   return {};
 }
 

@@ -76,7 +76,9 @@ WaitCause JobLife::cause_without_partition(const JobRecord& record) const {
   const PartitionCandidate& last = record.admitted->candidates.back();
   const WaitCause cause =
       last.barred == PendingReason::bad_constraints && last.charge ? first_cause(record, last) : WaitCause{};
-  return cause ? cause : WaitCause{last.barred};
+  const bool is_left_out =
+      last.barred == PendingReason::bad_constraints && last.reservation && record.admitted->has_bar();
+  return cause ? cause : WaitCause{is_left_out ? record.admitted->shown_bar() : last.barred};
 }
 
 // With -p a,b squeue shows a limit that the job breaks in b, until the scheduler has tried it in a.

@@ -18,6 +18,7 @@ bool gets_no_reason(const PartitionCandidate& job) {
 WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
   JobRecord& record = jobs_[entry.job];
   if (cause.reason == PendingReason::priority) return cause;
+  widest_waiting_ = std::max(widest_waiting_, entry.candidate->least_nodes);
   if (gets_no_reason(*entry.candidate) && (cause.reason == PendingReason::partition_config ||
                                            cause.reason == PendingReason::required_node_unavailable)) {
     // It does clear that of a limit.

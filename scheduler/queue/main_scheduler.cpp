@@ -27,6 +27,7 @@ bool MainScheduler::run(std::size_t depth) {
   claims_.clear();
   held_for_nodes_.clear();
   short_of_nodes_.clear();
+  widest_waiting_ = 0;
   queue_.begin_walk();
   const std::uint64_t changes = changes_;
   const bool is_whole = walk(depth);
@@ -126,12 +127,14 @@ void MainScheduler::run_for(JobIndex job) {
   queue_.entries_of(job, entries_);
   for (const QueueEntry& entry : entries_) {
     if (claims_.shuts_out(entry)) continue;
-    // The claim may make a job that lies between close this partition, which takes a walk to find out.
-    if (!own.empty() && (own.front().entry.candidate->is_attracted || !short_of_nodes_.empty())) break;
     const Unclaimed& left = claims_.left_for(entry);
     std::optional<Unclaimed> less;
     for (const NodeClaim& claim : own) (less ? *less : less.emplace(left)).subtract(claim);
     if (less && less->closed_lines().test(entry.candidate->line)) continue;
+    // A job that lies between may now find too few nodes and close this partition, which takes a walk to see.
+    if (less &&
+        !less->nodes().has_in_common(scheduler_.partition_nodes(entry.candidate->partition), widest_waiting_))
+      break;
     const WaitCause cause = start_tasks(entry, less ? *less : left);
     if (!cause) break;
     if (const auto claim =
@@ -172,13 +175,7 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
 
     Selection selection = find_room(entry, left);
     if (const WaitCause cause = late_cause(entry, selection)) {
-      if (cause.limit && !checks.on_any_nodes(job)) {
-        held_for_nodes_.try_emplace(&job, entry);
-        if (selection && refused_cpus_.insert_or_assign(entry.job, bounded(selection->cpus())).second)
-          ++changes_;
-      }
-      if (cause.reason == PendingReason::required_node_unavailable && !job.demand->goal.required)
-        short_of_nodes_.try_emplace(job.demand, entry);
+      remember_failure(entry, selection, cause);
       return wait_for(entry, after_counting_nodes(job, cause, left), left);
     }
     refused_cpus_.erase(entry.job);
@@ -186,6 +183,20 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
     ++changes_;
   }
   return {};
+}
+
+// What the starts of other jobs may change about this one.
+void MainScheduler::remember_failure(const QueueEntry& entry, const Selection& selection,
+                                     const WaitCause& cause) {
+  const PartitionCandidate& job = *entry.candidate;
+  if (cause.reason == PendingReason::required_node_unavailable && !job.demand->goal.required)
+    short_of_nodes_.try_emplace(job.demand, entry);
+  if (!cause.limit) return;
+  const bool is_for_its_nodes = !scheduler_.checks().on_any_nodes(job);
+  if (is_for_its_nodes) held_for_nodes_.try_emplace(&job, entry);
+  if (!selection || (!is_for_its_nodes && selection->cpus() == job.least_cpus)) return;
+  const bool is_new = refused_cpus_.insert_or_assign(entry.job, bounded(selection->cpus())).second;
+  if (is_new && is_for_its_nodes) ++changes_;
 }
 
 WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaimed& left) {

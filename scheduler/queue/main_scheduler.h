@@ -61,6 +61,7 @@ class MainScheduler {
   bool walk(std::size_t depth);
   void take_claim(const NodeClaim& claim);
   WaitCause start_tasks(const QueueEntry& entry, const Unclaimed& left);
+  void remember_failure(const QueueEntry& entry, const Selection& selection, const WaitCause& cause);
   WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
   WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
   bool has_reason_from_earlier(const QueueEntry& entry) const;
@@ -98,6 +99,7 @@ class MainScheduler {
   // The CPUs of a job's last selection, which a limit refused. Until backfill has tried the job, Slurm counts
   // these when it finds no nodes, so a job with --exclusive goes on keeping none from others.
   std::unordered_map<JobIndex, Count> refused_cpus_;
+  std::uint32_t widest_waiting_ = 0;  // in nodes, of the jobs that were tried since the last pass began
   bool is_settled_ = false;
   std::uint64_t changes_ = 0;        // after which a claim may no longer stand
   std::vector<QueueEntry> entries_;  // these two are kept only for their memory

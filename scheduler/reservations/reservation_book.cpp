@@ -100,7 +100,7 @@ ReservedRoom ReservationBook::room_for(const PartitionCandidate& job, SimTime no
       room.nodes -= other.nodes;
     } else if (!own || (own->is_flexible && site_.policy.flex_minds_reserved_cores)) {
       room.closed_cores.push_back(&other.own.cores);
-      if (spells_gres_alike(site_.policy, other, job.demand->asked->gres))
+      if (!own && spells_gres_alike(site_.policy, other, job.demand->asked->gres))
         room.closed_devices.push_back(&other.own.devices);
     }
   }

@@ -221,6 +221,12 @@ TEST(Reservations, ThatOthersPartlyCoverAreTheReason) {
               ElementsAre("Reservation"));
 }
 
+TEST(Reservations, ThatOthersCoverLeaveTheReasonToAPartitionOutsideThem) {
+  EXPECT_THAT(
+      before_maintenance("Nodes=n4").place({"--uid=ann --reservation=r -p cpu,gpu -t 90"}, Release::v24_11),
+      ElementsAre("BadConstraints"));
+}
+
 TEST(Reservations, ThatAreFlexibleCloseAPartitionOnlyOnceAnotherOfItsJobsComes) {
   const Campus campus = with_two_nodes(with("Users=ann Nodes=n1 Flags=FLEX", "StartTime=now Duration=600"));
   const std::string own = "--uid=ann --reservation=r --exclusive ";
