@@ -16,13 +16,12 @@ BrokenLimit first_broken(const std::vector<LimitInForce>& limits, const JobAmoun
 }
 
 // Whether a job that breaks the limit with what it asks for does so on any nodes.
-bool is_settled_by_request(const LimitInForce& limit, const Demand& demand) {
+bool is_settled_by_request(const SiteRules& site, const LimitInForce& limit, const Demand& demand) {
   if (!limit.limit->only_grows)
     return limit.kind == TresKind::gres && demand.gres.empty() && !demand.takes_whole_nodes;
   if (limit.kind == TresKind::node) return limit.limit->order.caps_nodes == 0 || !limit.limit->counts_others;
   const bool knows_memory =
-      demand.rules->counts_memory &&
-      (demand.memory_follows_gpus ? !demand.takes_whole_nodes : demand.memory.megabytes != 0);
+      demand.rules->counts_memory && (counts_memory_of_gpus(site, demand) || demand.memory.megabytes != 0);
   return knows_memory || (limit.kind != TresKind::memory && limit.kind != TresKind::billing);
 }
 
@@ -132,7 +131,8 @@ BrokenLimit LimitChecks::on_any_nodes(const PartitionCandidate& job) const {
   const JobAmounts amounts = amounts_of(job, requested(job));
   for (const LimitInForce& limit : job.charge->after_selection) {
     const LimitReading reading = limit.read(amounts);
-    if (reading.is_broken && is_settled_by_request(limit, *job.demand)) return {&limit, reading};
+    if (reading.is_broken && is_settled_by_request(policy_.site, limit, *job.demand))
+      return {&limit, reading};
   }
   return {};
 }

@@ -36,14 +36,19 @@ Count memory_of_gpus(const Demand& demand, Count nodes) {
   return memory;
 }
 
-// Slurm overlooks the memory for each GPU once it has given a job all the GRES of its nodes.
 Count memory_requested(const SiteRules& site, const Demand& demand, Count nodes) {
-  if (demand.memory_follows_gpus && !demand.takes_whole_nodes) return memory_of_gpus(demand, nodes);
+  if (counts_memory_of_gpus(site, demand)) return memory_of_gpus(demand, nodes);
   return memory_in_all(site, demand, demand.memory_follows_gpus ? demand.submitted_memory : demand.memory,
                        demand.min_cpus, nodes);
 }
 
 }  // namespace
+
+// Earlier releases also overlook --mem-per-gpu once they have given a job all the GRES of its nodes.
+bool counts_memory_of_gpus(const SiteRules& site, const Demand& demand) {
+  return demand.memory_follows_gpus && (site.policy.counts_default_gpu_memory ||
+                                        (demand.asked->memory_per_gpu && !demand.takes_whole_nodes));
+}
 
 TresCatalog::TresCatalog(const SiteRules& site) : site_(site), names_{"cpu", "mem", "node", "billing"} {
   for (const std::string_view item : split(site.cluster.config->value("AccountingStorageTRES"))) {
@@ -121,9 +126,10 @@ void TresCatalog::count_request(const Demand& demand, Count nodes, TresCounts& c
 void TresCatalog::count_submission(const Demand& demand, TresCounts& counts) const {
   count_request(demand, demand.min_nodes, counts);
   counts[cpu_tres] = demand.submitted_cpus;
-  counts[memory_tres] = demand.asked->memory_per_gpu ? memory_of_gpus(demand, demand.min_nodes)
-                                                     : memory_in_all(site_, demand, demand.submitted_memory,
-                                                                     demand.submitted_cpus, demand.min_nodes);
+  counts[memory_tres] =
+      demand.asked->memory_per_gpu || counts_memory_of_gpus(site_, demand)
+          ? memory_of_gpus(demand, demand.min_nodes)
+          : memory_in_all(site_, demand, demand.submitted_memory, demand.submitted_cpus, demand.min_nodes);
   counts[billing_tres] = billing(counts, demand.partition);
 }
 

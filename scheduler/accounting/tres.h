@@ -57,4 +57,7 @@ class TresCatalog {
   std::vector<TresWeights> billing_weights_;  // by partition; empty where it bills CPUs
 };
 
+// Whether the memory that a job counts as asking for is that of its GPUs.
+bool counts_memory_of_gpus(const SiteRules& site, const Demand& demand);
+
 }  // namespace confc::scheduling

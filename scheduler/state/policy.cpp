@@ -11,6 +11,7 @@ Policy policy_of(Release release) {
       .takes_qos_lists = release >= v24_11,
       .pairs_group_and_user_tres = release < v25_11,
       .waived_min_nodes_adds_none = release >= v26_05,
+      .counts_default_gpu_memory = release >= v25_05,
       .reserves_cores_across_sockets = release >= v23_11,
       .reserves_gres = release >= v23_11,
       .reserves_gres_by_line = release < v25_05,

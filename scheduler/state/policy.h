@@ -20,6 +20,8 @@ struct Policy {
   bool pairs_group_and_user_tres = false;
   // Under the flag PartitionMinNodes, -n1 gets one node and not MinNodes.
   bool waived_min_nodes_adds_none = false;
+  // DefMemPerGPU counts in what a job asks for. Earlier releases count DefMemPerCPU until it has nodes.
+  bool counts_default_gpu_memory = false;
   // CoreCnt=4 takes two cores of each of two sockets, as -n4 would, and not the first four.
   bool reserves_cores_across_sockets = false;
   // TRES=gres/gpu=2,cpu=4 reserves those GPUs and cores, and not whole nodes.
