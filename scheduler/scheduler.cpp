@@ -36,14 +36,15 @@ bool may_fit_now(const scheduling::SiteRules& site, const scheduling::Occupancy&
                          occupancy.by_cores.count_at_least(demand.least_cores) >= goal.min_nodes);
 }
 
-const Bits& closed_to(const scheduling::Occupancy& occupancy, const Demand& demand) {
-  return demand.sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
+const Bits& closed_to(const scheduling::Occupancy& occupancy, NodeSharing sharing) {
+  return sharing == NodeSharing::whole_node ? occupancy.running : occupancy.closed;
 }
 
-// Whether jobs close some of the nodes to this one. Where preemption is on, Slurm does not ask.
-bool has_closed_nodes(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
-                      const Demand& demand, const Bits& pool) {
-  return site.cluster.plugins.preempt == PreemptPlugin::none && pool.intersects(closed_to(occupancy, demand));
+// Where preemption is on, Slurm does not ask.
+bool has_closed(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                NodeSharing sharing, const Bits& nodes) {
+  return site.cluster.plugins.preempt == PreemptPlugin::none &&
+         nodes.intersects(closed_to(occupancy, sharing));
 }
 
 // Whether a job that does not fit waits for other jobs to end, or for nodes that it may not have.
@@ -51,7 +52,7 @@ PendingReason reason_for_waiting(const scheduling::SiteRules& site, const schedu
                                  const Demand& demand, const Bits& pool) {
   if (demand.goal.required && !pool.contains(*demand.goal.required))
     return PendingReason::required_node_unavailable;
-  return has_closed_nodes(site, occupancy, demand, pool) || pool == *demand.eligible ||
+  return has_closed(site, occupancy, demand.sharing, pool) || pool == *demand.eligible ||
                  could_choose(site, occupancy, demand, pool)
              ? PendingReason::resources
              : PendingReason::required_node_unavailable;
@@ -79,6 +80,10 @@ Selection select_at(const scheduling::SiteRules& site, const scheduling::Occupan
       reason_for_waiting(site, occupancy, demand, usable_pool({site, occupancy, demand, {}}, within)));
 }
 
+bool is_crowded_out(const Scheduler::State& state, const PartitionCandidate& job) {
+  return job.reservation && !job.demand->goal.required && state.intake.is_crowded_out(job);
+}
+
 Selection select_now(Scheduler::State& state, const PartitionCandidate& job, const Bits* within,
                      bool needs_reason) {
   if (!job.charge || job.barred != PendingReason::none)
@@ -91,12 +96,8 @@ Selection select_now(Scheduler::State& state, const PartitionCandidate& job, con
   const scheduling::SelectionScope scope(state.policy, state.checks, state.occupancy, job, within);
   Selection selection =
       select_at(state.site, state.occupancy, job, scope.nodes(), scheduling::Moment::now, needs_reason);
-  const bool may_be_crowded_out = !selection && needs_reason && job.reservation &&
-                                  !job.demand->goal.required && selection.error() != PendingReason::licenses;
-  if (may_be_crowded_out &&
-      state.admission.is_too_little(*job.demand,
-                                    state.policy.reservations.room_for(job, state.policy.now).nodes) &&
-      !state.policy.reservations.is_covered(job, state.policy.now))
+  if (!selection && needs_reason && selection.error() != PendingReason::licenses &&
+      is_crowded_out(state, job))
     return tl::unexpected(PendingReason::reservation);
   return selection;
 }
@@ -164,6 +165,14 @@ std::string_view Scheduler::topology_reason(const PartitionCandidate& job, const
   return found ? "" : waiting_text(found.error());
 }
 
+bool Scheduler::fails_in_layout(const PartitionCandidate& job) const {
+  const scheduling::Prospect prospect{state_->site, state_->occupancy, *job.demand, {}};
+  const Bits room = nodes_left_to(job);
+  const auto found = find_allocation(prospect.site, prospect.occupancy, prospect.demand,
+                                     usable_pool(prospect, &room), scheduling::Moment::now);
+  return !found && found.error() == scheduling::Obstacle::layout;
+}
+
 std::uint64_t Scheduler::switch_patience(const PartitionCandidate& job) const {
   return job.demand->most_leaves == 0 ? 0 : static_cast<std::uint64_t>(job.demand->leaf_patience);
 }
@@ -180,18 +189,19 @@ bool Scheduler::is_kept_out(const PartitionCandidate& job) const {
          state_->admission.is_too_little(*job.demand, policy.reservations.room_for(job, policy.now).nodes);
 }
 
-bool Scheduler::meets_closed_nodes(const PartitionCandidate& job, const Bits& within) const {
-  const Demand& demand = *job.demand;
-  if (job.barred != PendingReason::none || job.fits_nowhere) return false;
-  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes & *demand.eligible;
-  return has_closed_nodes(state_->site, state_->occupancy, demand, room & within);
+Bits Scheduler::nodes_left_to(const PartitionCandidate& job) const {
+  return state_->policy.reservations.room_for(job, state_->policy.now).nodes & *job.demand->eligible;
+}
+
+bool Scheduler::has_closed_nodes(NodeSharing sharing, const Bits& nodes) const {
+  return has_closed(state_->site, state_->occupancy, sharing, nodes);
 }
 
 bool Scheduler::lacks_open_nodes(const PartitionCandidate& job) const {
   const Demand& demand = *job.demand;
-  const Bits room = state_->policy.reservations.room_for(job, state_->policy.now).nodes & *demand.eligible;
-  return !names_node_outside(job, room) && has_closed_nodes(state_->site, state_->occupancy, demand, room) &&
-         state_->admission.is_too_little(demand, room - closed_to(state_->occupancy, demand));
+  const Bits room = nodes_left_to(job);
+  return !names_node_outside(job, room) && has_closed_nodes(demand.sharing, room) &&
+         state_->admission.is_too_little(demand, room - closed_to(state_->occupancy, demand.sharing));
 }
 
 bool Scheduler::may_fit(const PartitionCandidate& job) const {

@@ -80,10 +80,14 @@ class Scheduler {
   std::uint32_t user_id(const std::string& name);
   // Whether reservations leave it too few nodes for now, even once all are idle.
   bool is_kept_out(const PartitionCandidate& job) const;
-  // Whether running jobs close some of those nodes to it.
-  bool meets_closed_nodes(const PartitionCandidate& job, const Bits& within) const;
-  // Whether they do, and the others would not do even if idle.
+  // Its eligible nodes, less those of the reservations in its way.
+  Bits nodes_left_to(const PartitionCandidate& job) const;
+  // Whether running jobs close any of these nodes to a job that shares in this way.
+  bool has_closed_nodes(NodeSharing sharing, const Bits& nodes) const;
+  // Whether they close some to it, and the others would not do even if idle.
   bool lacks_open_nodes(const PartitionCandidate& job) const;
+  // Whether nodes would be chosen for it now, on which it then does not fit.
+  bool fails_in_layout(const PartitionCandidate& job) const;
   // False only when select() is sure to fail. It takes constant time.
   bool may_fit(const PartitionCandidate& job) const;
   // The nodes that have the hardware and the features for some part of the job, and those that -w names.

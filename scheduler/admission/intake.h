@@ -23,6 +23,8 @@ class JobIntake {
 
   Result<AdmittedJob> admit(const JobRequest& request, const Arrival& arrival);
   PartitionCandidate running_candidate(const JobRequest& request, std::uint32_t partition);
+  // Whether the reservations in the way of the job's own leave it some nodes, but not those that it needs.
+  bool is_crowded_out(const PartitionCandidate& job) const;
 
  private:
   // One way for the job to run: in one partition, under one QOS, and in one reservation or none.
@@ -59,7 +61,6 @@ class JobIntake {
   std::string blame_terms(const JobOption& hopeless) const;
   bool is_covered(const PartitionCandidate& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;
-  bool is_crowded_out(const PartitionCandidate& job) const;
   void queue_where_no_nodes_suit(AdmittedJob& job) const;
   void drop_small_magnets(AdmittedJob& job) const;
 

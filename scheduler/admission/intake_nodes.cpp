@@ -31,7 +31,6 @@ bool JobIntake::is_stopped_before_nodes(const PartitionCandidate& job) const {
          policy_.reservations.opens_at(job, policy_.now) != policy_.now;
 }
 
-// Whether the reservations in the way of the job's own leave it some nodes, but not those that it needs.
 bool JobIntake::is_crowded_out(const PartitionCandidate& job) const {
   if (!job.reservation) return false;
   const Bits room = policy_.reservations.room_for(job, policy_.now).nodes;

@@ -83,8 +83,10 @@ class ClaimList {
   const Unclaimed& left_for(const QueueEntry& entry) const;
   // Whether a job ahead of the entry has closed its line.
   bool shuts_out(const QueueEntry& entry) const;
-  bool turns_back(const QueueEntry& entry) const {
-    return left_.turns_back(*entry.candidate) && left_for(entry).turns_back(*entry.candidate);
+  // That, or it is the entry which is turned back and closes the line.
+  bool passes_over(const QueueEntry& entry) const {
+    return shuts_out(entry) ||
+           (left_.turns_back(*entry.candidate) && left_for(entry).turns_back(*entry.candidate));
   }
   bool ends_before(const QueueEntry& entry) const {
     return !claims_.empty() && claims_.back().ends_pass && claims_.back().entry < entry;

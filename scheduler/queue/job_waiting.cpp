@@ -92,11 +92,13 @@ WaitCause JobLife::cause_on_arrival(const JobRecord& record) const {
   if (tested == candidates.end()) tested = open;
   const WaitCause bar{record.admitted->shown_bar()};
   if (const WaitCause first = first_cause(record, *tested); first && (!bar || !open->charge)) return first;
-  const bool has_failed_before =
-      std::any_of(candidates.begin(), tested, [](const PartitionCandidate& candidate) {
+  // Slurm tests no partition after that one, unless all must suit the job.
+  const bool tests_all = scheduler_.cluster().flags.part_limits == EnforcePartLimits::all;
+  const bool has_failed = std::any_of(
+      candidates.begin(), tests_all ? candidates.end() : tested, [](const PartitionCandidate& candidate) {
         return candidate.is_tried_in_vain && candidate.demand->eligible->none();
       });
-  return !bar && has_failed_before && !scheduler_.lacks_open_nodes(*tested)
+  return !bar && has_failed && !scheduler_.lacks_open_nodes(*tested)
              ? WaitCause{PendingReason::bad_constraints}
              : bar;
 }

@@ -13,6 +13,17 @@ bool gets_no_reason(const PartitionCandidate& job) {
   return job.demand->names_foreign_node() || shuts_out_account(job);
 }
 
+// Other reasons, such as Licenses, stay in a closed partition.
+bool yields_to_priority(PendingReason reason) {
+  return reason == PendingReason::none || holds_back_queue(reason);
+}
+
+// With -p a,b each pass begins by giving a job the limit that it breaks in b. One in a is set and cleared.
+PendingReason bar_or(const AdmittedJob& job, PendingReason reason) {
+  const PendingReason bar = job.shown_bar();
+  return bar == PendingReason::none ? reason : bar;
+}
+
 }  // namespace
 
 WaitCause MainScheduler::wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left) {
@@ -64,7 +75,7 @@ WaitCause MainScheduler::probe(const QueueEntry& entry, const Unclaimed& left) {
 }
 
 void MainScheduler::refresh_reasons() {
-  if (scheduler_.policy().is_empty()) return;
+  if (scheduler_.policy().is_empty() && !settings_.backfill.has_thresholds()) return;
   queue_.begin_walk();
   refresh_rest_of_walk(no_index);
 }
@@ -76,42 +87,39 @@ void MainScheduler::refresh_rest_of_walk(JobIndex but) {
       queue_.skip_line(entry->candidate->line);
       continue;
     }
-    const bool has_claim = holds_back_queue(record.reason) && record.admitted->candidates.size() == 1;
+    const bool has_claim = holds_back_queue(record.reason) && record.admitted->candidates.size() == 1 &&
+                           may_hold_back_others(scheduler_.cluster(), settings_.backfill, *entry,
+                                                scheduler_.policy().now - record.begin);
     if (entry->job == but || has_claim || record.is_component) continue;
     const Unclaimed& left = claims_.left_for(*entry);
     if (const WaitCause cause = probe(*entry, left)) wait_for(*entry, cause, left);
   }
 }
 
-// A pass does not visit the jobs of a closed partition. Slurm gives them Priority, unless they have a reason
-// of their own such as Licenses; of a job's partitions, the last has the last word.
+// A pass does not visit the jobs of a closed partition, so their records lag. Of a job's partitions, the last
+// has the last word.
 PendingReason MainScheduler::reason_of(JobIndex job) const {
   const AdmittedJob& admitted = *jobs_[job].admitted;
   const PendingReason reason = jobs_[job].reason;
-  const PendingReason bar = admitted.shown_bar();
-  const bool has_bar = bar != PendingReason::none;
-  const bool yields = reason == PendingReason::none || holds_back_queue(reason);
-  if (!yields && !admitted.has_bar() && !admitted.candidates.back().reservation) return reason;
+  const bool is_its_own = !yields_to_priority(reason) && !admitted.has_bar();
+  if (is_its_own && !admitted.candidates.back().reservation) return reason;
   std::vector<QueueEntry> entries;
   queue_.entries_of(job, entries);
-  // Beyond the end of a pass it keeps what it had.
   std::erase_if(entries, [&](const QueueEntry& entry) { return claims_.ends_before(entry); });
   if (entries.empty())
-    return has_bar ? bar : reason == PendingReason::none ? PendingReason::priority : reason;
-  const auto is_shut_out = [&](const QueueEntry& entry) {
-    return claims_.shuts_out(entry) || claims_.turns_back(entry);
-  };
+    return bar_or(admitted, reason == PendingReason::none ? PendingReason::priority : reason);
+
   // A closed reservation overrules any reason.
-  for (auto entry = entries.rbegin(); entry != entries.rend() && is_shut_out(*entry); ++entry) {
-    if (entry->candidate->reservation) return PendingReason::priority;
-  }
-  if (!yields && !admitted.has_bar()) return reason;
-  // With -p a,b each pass begins by giving it the limit that it breaks in b. One in a is set and cleared.
-  if (admitted.has_bar() && std::ranges::all_of(entries, is_shut_out))
-    return has_bar ? bar : PendingReason::priority;
-  while (entries.size() > 1 && !is_shut_out(entries.back()) && gets_no_reason(*entries.back().candidate))
+  const auto is_passed_over = [&](const QueueEntry& entry) { return claims_.passes_over(entry); };
+  const auto last_tried = std::find_if_not(entries.rbegin(), entries.rend(), is_passed_over);
+  if (std::any_of(entries.rbegin(), last_tried,
+                  [](const QueueEntry& entry) { return entry.candidate->reservation; }))
+    return PendingReason::priority;
+  if (is_its_own) return reason;
+  if (admitted.has_bar() && last_tried == entries.rend()) return bar_or(admitted, PendingReason::priority);
+  while (entries.size() > 1 && !is_passed_over(entries.back()) && gets_no_reason(*entries.back().candidate))
     entries.pop_back();
-  if (yields && is_shut_out(entries.back())) return PendingReason::priority;
+  if (yields_to_priority(reason) && is_passed_over(entries.back())) return PendingReason::priority;
   return entries.back().candidate->demand->preferred ? after_preferred(entries.back(), reason) : reason;
 }
 

@@ -21,17 +21,18 @@ MainScheduler::MainScheduler(Scheduler& scheduler, const ScheduleSettings& setti
       life_(life),
       preemptor_(scheduler, running_jobs, settings),
       claims_(scheduler),
+      shortages_(scheduler),
       no_room_(scheduler.line_count()) {}
 
 bool MainScheduler::run(std::size_t depth) {
   claims_.clear();
   held_for_nodes_.clear();
-  short_of_nodes_.clear();
+  shortages_.clear();
   widest_waiting_ = 0;
   queue_.begin_walk();
   const std::uint64_t changes = changes_;
   const bool is_whole = walk(depth);
-  is_settled_ = is_whole && (changes == changes_ || (claims_still_stand() && holds_still_stand()));
+  is_settled_ = is_whole && is_unmoved_since(changes);
   return is_whole;
 }
 
@@ -102,21 +103,18 @@ bool MainScheduler::claims_still_stand() const {
   });
 }
 
-bool MainScheduler::shortages_still_stand() const {
-  return std::ranges::none_of(short_of_nodes_, [&](const auto& waiting) {
-    const QueueEntry& entry = waiting.second;
-    return queue_.contains(entry.job) && !claims_.shuts_out(entry) &&
-           scheduler_.meets_closed_nodes(*entry.candidate, claims_.left_for(entry).nodes());
+bool MainScheduler::holds_still_stand() {
+  return std::ranges::all_of(held_for_nodes_, [&](const auto& held) {
+    const QueueEntry& entry = held.second;
+    if (!queue_.contains(entry.job)) return false;
+    return claims_.shuts_out(entry) ||
+           probe(entry, claims_.left_for(entry)).reason == PendingReason::accounting_policy;
   });
 }
 
-bool MainScheduler::holds_still_stand() {
-  return shortages_still_stand() && std::ranges::all_of(held_for_nodes_, [&](const auto& held) {
-           const QueueEntry& entry = held.second;
-           if (!queue_.contains(entry.job)) return false;
-           return claims_.shuts_out(entry) ||
-                  probe(entry, claims_.left_for(entry)).reason == PendingReason::accounting_policy;
-         });
+// Whether the jobs that have started since `changes` leave every waiting job's case as it was.
+bool MainScheduler::is_unmoved_since(std::uint64_t changes) {
+  return changes == changes_ || (!shortages_.has_turned() && claims_still_stand() && holds_still_stand());
 }
 
 void MainScheduler::run_for(JobIndex job) {
@@ -142,8 +140,7 @@ void MainScheduler::run_for(JobIndex job) {
       own.push_back(*claim);
   }
   if (own.empty() || !queue_.contains(job)) {
-    is_settled_ = changes == changes_ || (limits_.delays_jobs() ? claims_still_stand() && holds_still_stand()
-                                                                : shortages_still_stand());
+    is_settled_ = limits_.delays_jobs() ? is_unmoved_since(changes) : !shortages_.has_turned();
     return;
   }
   // The jobs behind the new claim keep the reasons that they have at this moment.
@@ -155,7 +152,7 @@ void MainScheduler::run_for(JobIndex job) {
   queue_.begin_walk_at(own.front().entry);
   for (const std::uint32_t line : claims_.left().closed_lines()) queue_.skip_line(line);
   walk(whole_queue);
-  is_settled_ = changes == changes_ || (claims_still_stand() && holds_still_stand());
+  is_settled_ = is_unmoved_since(changes);
 }
 
 // Starts the job, or as many tasks of an array's record as fit. There is no cause when none is left to wait.
@@ -175,7 +172,7 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
 
     Selection selection = find_room(entry, left);
     if (const WaitCause cause = late_cause(entry, selection)) {
-      remember_failure(entry, selection, cause);
+      remember_failure(entry, selection, cause, left);
       return wait_for(entry, after_counting_nodes(job, cause, left), left);
     }
     refused_cpus_.erase(entry.job);
@@ -187,10 +184,10 @@ WaitCause MainScheduler::start_tasks(const QueueEntry& entry, const Unclaimed& l
 
 // What the starts of other jobs may change about this one.
 void MainScheduler::remember_failure(const QueueEntry& entry, const Selection& selection,
-                                     const WaitCause& cause) {
+                                     const WaitCause& cause, const Unclaimed& left) {
   const PartitionCandidate& job = *entry.candidate;
   if (cause.reason == PendingReason::required_node_unavailable && !job.demand->goal.required)
-    short_of_nodes_.try_emplace(job.demand, entry);
+    shortages_.add(job, left.nodes());
   if (!cause.limit) return;
   const bool is_for_its_nodes = !scheduler_.checks().on_any_nodes(job);
   if (is_for_its_nodes) held_for_nodes_.try_emplace(&job, entry);

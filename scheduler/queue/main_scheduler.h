@@ -9,6 +9,7 @@
 #include "scheduler/queue/claims.h"
 #include "scheduler/queue/job_life.h"
 #include "scheduler/queue/preemption.h"
+#include "scheduler/queue/shortage_watch.h"
 
 namespace confc::scheduling {
 
@@ -61,7 +62,8 @@ class MainScheduler {
   bool walk(std::size_t depth);
   void take_claim(const NodeClaim& claim);
   WaitCause start_tasks(const QueueEntry& entry, const Unclaimed& left);
-  void remember_failure(const QueueEntry& entry, const Selection& selection, const WaitCause& cause);
+  void remember_failure(const QueueEntry& entry, const Selection& selection, const WaitCause& cause,
+                        const Unclaimed& left);
   WaitCause start_components(const QueueEntry& entry, const Unclaimed& left);
   WaitCause wait_for(const QueueEntry& entry, const WaitCause& cause, const Unclaimed& left);
   bool has_reason_from_earlier(const QueueEntry& entry) const;
@@ -77,8 +79,8 @@ class MainScheduler {
   WaitCause after_counting_nodes(const PartitionCandidate& job, const WaitCause& cause,
                                  const Unclaimed& left) const;
   bool claims_still_stand() const;
-  bool shortages_still_stand() const;
   bool holds_still_stand();
+  bool is_unmoved_since(std::uint64_t changes);
 
   Scheduler& scheduler_;
   const LimitSet& limits_;
@@ -89,13 +91,11 @@ class MainScheduler {
   JobLife& life_;
   Preemptor preemptor_;
   ClaimList claims_;
+  ShortageWatch shortages_;
   std::vector<NoRoom> no_room_;  // by line
   // One of each kind of job that a limit holds only for the nodes that it would get, as MaxTRESPerNode does.
   // Another job's start can change those.
   std::map<const PartitionCandidate*, QueueEntry> held_for_nodes_;
-  // One of each kind of job that waits for nodes which it may not have. It turns to waiting for Resources,
-  // and so closes its partition, as soon as another job closes one of the nodes that are left to it.
-  std::map<const Demand*, QueueEntry> short_of_nodes_;
   // The CPUs of a job's last selection, which a limit refused. Until backfill has tried the job, Slurm counts
   // these when it finds no nodes, so a job with --exclusive goes on keeping none from others.
   std::unordered_map<JobIndex, Count> refused_cpus_;

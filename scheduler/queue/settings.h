@@ -27,6 +27,7 @@ struct BackfillSettings {
   SimTime least_age_to_reserve = 0;
   std::uint64_t least_priority_to_reserve = 0;
 
+  bool has_thresholds() const { return least_age_to_reserve > 0 || least_priority_to_reserve > 0; }
   bool limits_owners() const {
     return max_tested_of_user + max_tested_of_user_in_partition + max_tested_of_association > 0;
   }

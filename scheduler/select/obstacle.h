@@ -5,7 +5,7 @@
 
 namespace confc::scheduling {
 
-// Why a topology found no nodes for a job, although there were enough with room.
+// Why a job got no nodes, although there were enough with room.
 enum class Obstacle : std::uint8_t {
   none,
   impossible,   // whatever runs, as with -N5 --segment=2
@@ -17,6 +17,7 @@ enum class Obstacle : std::uint8_t {
   too_little_in_unit,
   weights,
   node_limit,
+  layout,  // they were found, but its tasks, cores or devices did not fit on them
 };
 
 // What squeue shows in the place of Resources, from 26.05; empty where it shows Resources.

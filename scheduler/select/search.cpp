@@ -190,7 +190,7 @@ class AllocationSearch {
     if (!choice) return tl::unexpected(choice.error());
     if (lays_out_) {
       std::optional<Allocation> allocation = lay_out(prospect, goal, *choice);
-      return allocation ? Found(std::move(*allocation)) : not_found();
+      return allocation ? Found(std::move(*allocation)) : tl::unexpected(Obstacle::layout);
     }
     Allocation outline;
     for (const Pick& pick : *choice) outline.nodes.push_back({.node = pick.node});

@@ -298,24 +298,41 @@ bool take_per_socket(const Prospect& prospect, const GresNeed& need, Shelf& shel
   return prospect.site.policy.per_socket_is_exact ? left == 0 : left < wanted;
 }
 
+// How many tasks Slurm takes the cores of one socket to hold.
+struct Seating {
+  Seating(const Prospect& prospect, Count tasks, Count cpus, Count cpus_per_core) {
+    const Demand& demand = prospect.demand;
+    const bool follows_cores = prospect.site.policy.devices_follow_cores;
+    const Count task_cpus = follows_cores ? std::max<Count>(cpus / tasks, 1) : 1;
+    const Count threads =
+        std::min(cpus_per_core, follows_cores ? or_else(demand.threads_per_core, boundless) : boundless);
+    may_strand = prospect.site.policy.strands_gpu_tasks && threads < cpus_per_core;
+    tasks_per_core = or_else(demand.tasks_per_core, threads / task_cpus);
+    cores_per_task = std::max<Count>(task_cpus / (may_strand ? threads : cpus_per_core), 1);
+    most = or_else(demand.tasks_per_socket, boundless);
+  }
+
+  Count on(Count cores) const {
+    return std::min(tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task), most);
+  }
+
+  bool may_strand = false;
+  Count tasks_per_core = 0;
+  Count cores_per_task = 1;
+  Count most = boundless;
+};
+
 // Tasks fill the job's cores socket by socket, and each takes devices from its own socket if it can.
 bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, Count cpus, Shelf& shelf) {
   const Demand& demand = prospect.demand;
   const bool follows_cores = prospect.site.policy.devices_follow_cores;
-  const Count task_cpus = follows_cores ? std::max<Count>(cpus / tasks, 1) : 1;
-  const Count threads = std::min(shelf.cpus_per_core(),
-                                 follows_cores ? or_else(demand.threads_per_core, boundless) : boundless);
-  const Count tasks_per_core = or_else(demand.tasks_per_core, threads / task_cpus);
   const bool is_exact = prospect.site.policy.per_task_is_exact;
-  const bool may_strand = prospect.site.policy.strands_gpu_tasks && threads < shelf.cpus_per_core();
-  const Count cores_per_task = std::max<Count>(task_cpus / (may_strand ? threads : shelf.cpus_per_core()), 1);
+  const Seating seating(prospect, tasks, cpus, shelf.cpus_per_core());
   Count left = tasks * need.per_task;
   Count owed = 0;
   Count seats = 0;
   for (int socket = 0; socket < shelf.sockets(); ++socket) {
-    const Count cores = shelf.cores_on(socket);
-    Count room = tasks_per_core > 0 ? cores * tasks_per_core : divide_up(cores, cores_per_task);
-    room = std::min(room, or_else(demand.tasks_per_socket, boundless));
+    Count room = seating.on(shelf.cores_on(socket));
     if (!is_exact) room = std::min(room, tasks - seats);
     seats += room;
     owed = (follows_cores ? 0 : owed) + room * need.per_task;
@@ -325,7 +342,7 @@ bool take_per_task(const Prospect& prospect, const GresNeed& need, Count tasks, 
     owed -= got;
     left -= got;
   }
-  if (may_strand && seats < tasks && demand.tasks != 0 && !demand.asked->overcommit) return false;
+  if (seating.may_strand && seats < tasks && demand.tasks != 0 && !demand.asked->overcommit) return false;
   if (!follows_cores) return left == shelf.take_best_linked(need, left, false);
   if (!demand.binds_gres) return left == shelf.take_any(need, left);
   return left == shelf.take(need, any_socket, left) || !is_exact;

@@ -65,7 +65,8 @@ Count stranded_after_first(const Prospect& prospect, NodeId node, const GresNeed
 Count sockets_for_tasks(const Demand& demand) {
   const Count nodes = std::max<Count>(demand.min_nodes, 1);
   const Count cpus = std::max(demand.min_cpus, times(demand.tasks, demand.cpus_per_task));
-  if (cpus / nodes <= 1 && demand.gres_cpus(nodes, demand.tasks) / nodes <= 1) return 1;
+  const Count tied = demand.asked->cpus_per_gpu ? demand.gres_cpus(nodes, demand.tasks) : 0;
+  if (cpus / nodes <= 1 && tied / nodes <= 1) return 1;
   return demand.tasks_per_socket != 0 ? divide_up(demand.tasks / nodes, demand.tasks_per_socket) : boundless;
 }
 

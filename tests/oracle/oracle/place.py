@@ -138,6 +138,8 @@ def place(controller: Controller, jobs: list[str], people: People, reservations:
                 await_pass(controller)
             else:
                 settle(controller, job_id[0], wake_nodes)
+    if not has_policy and not wake_nodes:
+        await_pass(controller)  # The last job's start can change why others wait too.
     if backfill and controller.settings["SchedulerType"] == "sched/backfill":
         run_backfill(controller)
     for result in (r for r in results if "id" in r):

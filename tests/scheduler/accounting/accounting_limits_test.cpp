@@ -206,5 +206,13 @@ TEST(AccountingLimits, OnSubmissionCountTheCpusBeforeMaxMemPerCpuAddsMore) {
               testing::Each("QOSMaxCpuPerJobLimit"));
 }
 
+TEST(AccountingLimits, OnSubmissionCountDefMemPerGpuOnlyFrom2505) {
+  const test::Campus campus{.settings = "DefMemPerGPU=4000",
+                            .normal = "MaxTRESPerJob=mem=3000:Flags=DenyOnLimit"};
+  const std::vector<std::string> job{"--uid=ann -p gpu --gres=gpu:1"};
+  EXPECT_THAT(campus.place(job, Release::v24_11), testing::ElementsAre("QOSMaxMemoryPerJob"));
+  EXPECT_THAT(campus.place(job, Release::v26_05), testing::ElementsAre("rejected: QOSMaxMemoryPerJob"));
+}
+
 }  // namespace
 }  // namespace confc::scheduling

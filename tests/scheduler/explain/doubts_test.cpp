@@ -138,5 +138,16 @@ TEST(Doubts, AJobBeyondTheEndOfAPassHasNoSureReason) {
               ElementsAre("", "", HasSubstr("no pass reaches it")));
 }
 
+TEST(Doubts, AJobThatDoesNotFitOnItsNodesMayBeHeld) {
+  const std::string files =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
+      "NodeName=n[1-2] Sockets=2 CoresPerSocket=6 ThreadsPerCore=2 Gres=gpu:4\nPartitionName=a Nodes=ALL "
+      "Default=YES\n"
+      "--- gres.conf\nName=gpu File=/dev/nvidia[0-1] Cores=0-5\nName=gpu File=/dev/nvidia[2-3] Cores=6-11\n";
+  Desk desk(files, Release::v24_11);
+  desk.submit("--ntasks-per-node=4 -c2 --gpus-per-node=2 --threads-per-core=1");
+  EXPECT_THAT(QueueDoubts(desk.placer).of(0), HasSubstr("may hold it"));
+}
+
 }  // namespace
 }  // namespace confc

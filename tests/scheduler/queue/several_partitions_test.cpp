@@ -179,5 +179,29 @@ TEST(HoldingBack, BeginsWhenAJobClosesANodeThatIsLeftToOneWithTooFew) {
   EXPECT_EQ(desk.submit("-n1"), "Priority");
 }
 
+TEST(SeveralPartitions, AClaimInOneLetsAJobBetweenCloseTheNext) {
+  const Campus campus{.cpu = "\nPartitionName=two Nodes=n[1-2] PriorityTier=2",
+                      .high = "MaxTRESPerJob=cpu=2"};
+  EXPECT_THAT(campus.place({"--uid=ann -N2 -w n[1-2]", "--uid=ann --qos=high -N3",
+                            "--uid=ann -p two,cpu --exclusive"}),
+              ElementsAre("n[1-2]", testing::StartsWith("Nodes required for job"), "Priority"));
+}
+
+TEST(SeveralPartitions, AreAllTestedOnSubmissionUnderAll) {
+  const auto last_job = [](const std::string& settings) {
+    Desk desk(settings + unequal_partitions());
+    for (const char* job : {"-N2 -n16", "-p b -N2 -n4", "-p a", "-p b"}) desk.submit(job);
+    return desk.submit("-p a,b -c4");
+  };
+  EXPECT_EQ(last_job(""), "Priority");
+  EXPECT_EQ(last_job("EnforcePartLimits=ALL\n"), "BadConstraints");
+}
+
+TEST(HoldingBack, AJobTooYoungForItCanLoseItsLicenses) {
+  Desk desk("SchedulerParameters=bf_min_age_reserve=600\nLicenses=x:1\n" + unequal_partitions());
+  for (const char* job : {"-n12", "-n8 -L x", "-L x"}) desk.submit(job);
+  EXPECT_EQ(desk.text(desk.placer.placements(1).back()), "Licenses");
+}
+
 }  // namespace
 }  // namespace confc

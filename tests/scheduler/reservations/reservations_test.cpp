@@ -227,6 +227,12 @@ TEST(Reservations, ThatOthersCoverLeaveTheReasonToAPartitionOutsideThem) {
       ElementsAre("BadConstraints"));
 }
 
+TEST(Reservations, LeaveNoReasonWhereOnePartitionBarsTheJobAndTheNextLiesOutside) {
+  EXPECT_THAT(with("Users=ann Nodes=n4", "StartTime=now Duration=600")
+                  .place({"--uid=ann --reservation=r -p cpu,gpu -t 1200"}, Release::v24_11),
+              ElementsAre("None"));
+}
+
 TEST(Reservations, ThatAreFlexibleCloseAPartitionOnlyOnceAnotherOfItsJobsComes) {
   const Campus campus = with_two_nodes(with("Users=ann Nodes=n1 Flags=FLEX", "StartTime=now Duration=600"));
   const std::string own = "--uid=ann --reservation=r --exclusive ";

@@ -190,6 +190,7 @@ TEST(Gpus, ForEachTaskNeedTasksThatSbatchCanCount) {
   EXPECT_EQ(desk.submit(job), "Invalid generic resource (gres) specification");
   EXPECT_EQ(desk.submit("-N1 " + job), "n1:6-7:2:gpu:2(IDX:0-1)");
   EXPECT_EQ(desk.submit("--cpus-per-gpu=2"), "Invalid generic resource (gres) specification");
+  EXPECT_EQ(desk.submit("--ntasks-per-gpu=2"), "Invalid generic resource (gres) specification");
   EXPECT_EQ(desk.submit("-n1 --ntasks-per-gpu=2"), "n1:0:1");
   EXPECT_EQ(desk.submit("-G4 " + job), "n2:6-7:2:gpu:2(IDX:0-1) n3:6-7:2:gpu:2(IDX:0-1)");
 }
@@ -227,6 +228,12 @@ TEST(Gpus, AreBoundForEveryJobUnderEnforceBindingGres) {
   Desk desk(files);
   EXPECT_EQ(desk.submit("-c6 --gres=gpu:1"), no_nodes_suit);
   EXPECT_EQ(desk.submit("-c6 --gres=gpu:1 --gres-flags=disable-binding"), "n1:0-5:6:gpu:1(IDX:0)");
+}
+
+TEST(Gpus, BoundForOneCpuComeFromOneSocketWhateverDefCpuPerGpu) {
+  Desk desk("DefCpuPerGPU=2\n" + gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket), Release::v24_11);
+  EXPECT_EQ(desk.submit("--gpus=3 --gres-flags=enforce-binding"),
+            "n1:4-7:4:gpu:2(IDX:2-3) n2:4-7:4:gpu:1(IDX:2)");
 }
 
 }  // namespace
