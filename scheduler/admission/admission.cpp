@@ -69,12 +69,24 @@ Result<void> meet_partitions(const SiteRules& site, const Limit& limits, const R
   return {};
 }
 
+// The first fit can fail for the GPUs that it has seen on smaller nodes. Slurm's test then begins with the
+// largest.
+bool fits_on_a_larger_node(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {
+  if (!site.policy.one_node_first_fit || demand.goal.max_nodes != 1 ||
+      std::ranges::none_of(demand.gres, &GresNeed::per_job))
+    return false;
+  return std::ranges::any_of(site.hardware.models, [&](const NodeModel& model) {
+    return could_choose(site, occupancy, demand, *demand.eligible & model.nodes);
+  });
+}
+
 bool passes_node_test(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {
   const Bits& nodes = *demand.eligible;
   if (nodes.none() || (demand.goal.required && !nodes.contains(*demand.goal.required))) return false;
   // With -N5 under MaxNodes=3 there is no size to try. That is a breach of a limit, and no fault of the
   // nodes.
-  return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes);
+  return demand.goal.min_nodes > demand.goal.max_nodes || could_choose(site, occupancy, demand, nodes) ||
+         fits_on_a_larger_node(site, occupancy, demand);
 }
 
 }  // namespace

@@ -236,5 +236,15 @@ TEST(Gpus, BoundForOneCpuComeFromOneSocketWhateverDefCpuPerGpu) {
             "n1:4-7:4:gpu:2(IDX:2-3) n2:4-7:4:gpu:1(IDX:2)");
 }
 
+TEST(Gpus, OfSmallerNodesCanKeepAnAcceptedJobFromALargerOne) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\nNodeName=a[1-2] CPUs=8 "
+      "Gres=gpu:4\n"
+      "NodeName=x1 CPUs=16 Gres=gpu:8\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n"
+      "NodeName=a[1-2] Name=gpu File=/dev/nvidia[0-3]\nNodeName=x1 Name=gpu File=/dev/nvidia[0-7]\n",
+      Release::v26_05);
+  EXPECT_EQ(desk.submit("--gpus=5 -n1 --cpus-per-gpu=2"), "Resources");
+}
+
 }  // namespace
 }  // namespace confc
