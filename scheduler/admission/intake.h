@@ -62,6 +62,7 @@ class JobIntake {
   bool is_covered(const PartitionCandidate& job) const;
   bool is_stopped_before_nodes(const PartitionCandidate& job) const;
   void queue_where_no_nodes_suit(AdmittedJob& job) const;
+  Count likely_nodes(const AdmittedJob& job) const;
   void drop_small_magnets(AdmittedJob& job) const;
 
   Admission& admission_;

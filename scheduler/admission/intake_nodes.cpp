@@ -43,21 +43,30 @@ bool JobIntake::is_covered(const PartitionCandidate& job) const {
   return policy_.reservations.is_covered(job, policy_.now) && !job.demand->goal.required;
 }
 
+// The nodes that the job would get, with none busy, in the first of its partitions that has them.
+// Reservations count only if they leave it enough in some partition.
+Count JobIntake::likely_nodes(const AdmittedJob& job) const {
+  for (const bool minds_reservations : {true, false}) {
+    for (const PartitionCandidate& plain : job.candidates) {
+      if (plain.is_attracted) break;
+      const Demand& demand = *plain.demand;
+      const Count nodes = admission_.nodes_on_idle(
+          demand,
+          minds_reservations ? policy_.reservations.room_for(plain, policy_.now).nodes : *demand.eligible);
+      if (nodes != 0) return nodes;
+    }
+  }
+  return 1;
+}
+
 // A MAGNETIC reservation takes a job only if it has as many nodes as the job would get outside it.
 void JobIntake::drop_small_magnets(AdmittedJob& job) const {
   if (!job.candidates.back().is_attracted) return;
-  const std::vector<PartitionCandidate> all = job.candidates;
+  const Count nodes = likely_nodes(job);
   std::erase_if(job.candidates, [&](const PartitionCandidate& attracted) {
     const ReservationRules* magnet = attracted.is_attracted ? attracted.reservation : nullptr;
     if (!magnet || magnet->is_flexible || magnet->nodes.none()) return false;
-    const PartitionCandidate& plain =
-        *std::ranges::find(all, attracted.partition, &PartitionCandidate::partition);
-    const Demand& demand = *plain.demand;
-    const Count nodes =
-        admission_.nodes_on_idle(demand, policy_.reservations.room_for(plain, policy_.now).nodes);
-    return !magnet->nodes.has_in_common(
-        policy_.site.partitions[plain.partition].nodes,
-        std::max<Count>(nodes != 0 ? nodes : admission_.nodes_on_idle(demand, *demand.eligible), 1));
+    return !magnet->nodes.has_in_common(policy_.site.partitions[attracted.partition].nodes, nodes);
   });
 }
 

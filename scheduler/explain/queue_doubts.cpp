@@ -37,7 +37,7 @@ std::string_view QueueDoubts::find(const JobOwner& owner, const PartitionCandida
   if (scheduling::cause_after_selection(scheduler, job, selection).limit) return {};
   if (selection) return settings_.backfill.enabled ? "backfill may start it, as there is room" : "";
   if (scheduler.may_fit(job) && scheduler.fails_in_layout(job))
-    return "it does not fit on the nodes that Slurm picks, for which Slurm may hold it";
+    return "it does not fit on the nodes that Slurm picks, so Slurm may hold it or start it with less";
   return has_victims(job) ? "it may preempt running jobs" : "";
 }
 

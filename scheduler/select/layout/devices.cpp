@@ -377,6 +377,14 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
   return left <= 0;
 }
 
+// The first fit can pick a node with too few, which Slurm notices only if it tells the devices apart.
+bool may_fall_short(const Prospect& prospect, const GresNeed& need, NodeId node) {
+  return prospect.site.policy.one_node_first_fit &&
+         std::ranges::none_of(prospect.site.hardware.shape_of(node).devices, [&](const NodeDevice& device) {
+           return need.matches(device) && device.is_tracked;
+         });
+}
+
 // What the job names is listed in its own order.
 void order_as_asked(const NodeHardware& hardware, const Demand& demand, std::vector<GresShare>& shares) {
   const auto place_of = [&](const GresShare& share) {
@@ -406,10 +414,7 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
   for (std::size_t at = 0; at < demand.gres.size(); ++at) {
     const GresNeed& need = demand.gres[at];
     if (need.per_node == 0 && need.per_socket == 0 && (need.per_task == 0 || takes_all)) {
-      // Slurm does not count them again for whole nodes, unless they have a type.
-      const auto has_type = [](const GresName& pool) { return !pool.type.empty(); };
-      if (!take_per_job(prospect, at, picks, shelves) &&
-          (!takes_all || std::ranges::any_of(prospect.site.hardware.pools, has_type)))
+      if (!take_per_job(prospect, at, picks, shelves) && !may_fall_short(prospect, need, picks.front().node))
         return false;
       continue;
     }

@@ -233,6 +233,12 @@ TEST(Reservations, LeaveNoReasonWhereOnePartitionBarsTheJobAndTheNextLiesOutside
               ElementsAre("None"));
 }
 
+TEST(Reservations, AttractNoJobThatGetsMoreNodesInItsFirstPartition) {
+  EXPECT_THAT(with("Users=ann Nodes=g1 Flags=MAGNETIC", "StartTime=now Duration=600")
+                  .place({"--uid=ann -p cpu,gpu -N1-3 -t 5"}),
+              ElementsAre("n[1-3]"));
+}
+
 TEST(Reservations, ThatAreFlexibleCloseAPartitionOnlyOnceAnotherOfItsJobsComes) {
   const Campus campus = with_two_nodes(with("Users=ann Nodes=n1 Flags=FLEX", "StartTime=now Duration=600"));
   const std::string own = "--uid=ann --reservation=r --exclusive ";

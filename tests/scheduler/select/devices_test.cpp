@@ -246,5 +246,13 @@ TEST(Gpus, OfSmallerNodesCanKeepAnAcceptedJobFromALargerOne) {
   EXPECT_EQ(desk.submit("--gpus=5 -n1 --cpus-per-gpu=2"), "Resources");
 }
 
+TEST(Gpus, ThatSlurmDoesNotTellApartCanFallShortOnOneNode) {
+  EXPECT_EQ(Desk(gpu_nodes("CPUs=8", loose_gpus), Release::v26_05).submit("--gpus=5 -n1"),
+            "n2:7:1:gpu:4(IDX:0-3)");
+  EXPECT_EQ(
+      Desk(gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket), Release::v26_05).submit("--gpus=5 -n1"),
+      "Resources");
+}
+
 }  // namespace
 }  // namespace confc
