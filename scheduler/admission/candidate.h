@@ -47,6 +47,7 @@ struct PartitionCandidate {
   const scheduling::Demand* demand = nullptr;
   std::uint32_t least_nodes = 1;
   std::uint64_t least_cpus = 1;
+  std::uint64_t ranked_cpus = 1;                              // that count toward its priority
   std::uint32_t user = 0;                                     // as Scheduler::user_id numbers them
   const scheduling::JobCharge* charge = nullptr;              // null on a cluster without policy
   const scheduling::ReservationRules* reservation = nullptr;  // that it would run in

@@ -153,6 +153,7 @@ PartitionCandidate JobIntake::candidate_of(const JobOption& option) const {
           .demand = &demand,
           .least_nodes = static_cast<std::uint32_t>(demand.goal.min_nodes),
           .least_cpus = static_cast<std::uint64_t>(demand.goal.cpus),
+          .ranked_cpus = static_cast<std::uint64_t>(demand.submitted_cpus),
           .charge = option.charge,
           .reservation = option.reservation,
           .first_demand = options_.front().application->demand,

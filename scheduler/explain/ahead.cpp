@@ -38,7 +38,7 @@ LivePriority own_row(QueueEngine& engine, const AdoptedJob& job, JobIndex record
   if (!shown || shown->job_size == as_asked.job_size) return as_asked;
   const Selection granted = engine.scheduler().select_on_idle(candidate);
   if (!granted) return as_asked;
-  candidate.least_cpus = granted->cpus();
+  candidate.ranked_cpus = granted->cpus();
   return computed_row(engine, job, record, candidate);
 }
 

@@ -328,10 +328,10 @@ def amounts(s: Site) -> None:
     s.settings["DefMemPerCPU"] = s.pick("2000", "1000", "")
     s.partitions["gpu"] |= s.pick({}, {"DefCpuPerGPU": "4"}, {"DefMemPerGPU": "8000"})
     s.partitions["cpu"] |= s.pick({}, {"MaxMemPerCPU": "3000"}, {"OverSubscribe": "EXCLUSIVE"})
-    s.shapes = ["-n 1", "-n 3", "-c 3 --mem=8G", "-n 2 --mem-per-cpu=6G", "-N 1 --mem=0", "-n 4 --hint=nomultithread",
-                "--ntasks-per-node=3", "-N 2 -c 2 --mem=10G", "--gres=gpu:1", "-n 2 --gpus-per-task=1",
-                "--gpus=2 --cpus-per-gpu=3", "--gres=gpu:2 --mem-per-gpu=10G", "--gres=gpu:1 --exclusive",
-                "-N 2 --gpus-per-node=a100:1", "--gpus=1 --mem=20G"]
+    s.shapes = ["-n 1", "-n 3", "-c 3 --mem=8G", "-n 2 --mem-per-cpu=6G", "-N 1 --mem=0",
+                "-n 4 --hint=nomultithread", "--ntasks-per-node=3", "-N 2 -c 2 --mem=10G", "--gres=gpu:1",
+                "-n 2 --gpus-per-task=1", "--gpus=2 --cpus-per-gpu=3", "--gres=gpu:2 --mem-per-gpu=10G",
+                "--gres=gpu:1 --exclusive", "-N 2 --gpus-per-node=a100:1", "--gpus=1 --mem=20G"]
 
 
 FAMILIES = {f.__name__.replace("_", "-"): f

@@ -23,8 +23,7 @@ class JobSizeFactor : public PriorityFactor {
   double of_job(const JobOwner& /*owner*/, const PartitionCandidate& job) const override {
     const double nodes =
         static_cast<double>(job.first_demand ? job.first_demand->min_nodes : 1) / std::max(nodes_, 1.0);
-    const double cpus =
-        static_cast<double>(job.demand ? job.demand->submitted_cpus : 1) / std::max(cpus_, 1.0);
+    const double cpus = static_cast<double>(job.ranked_cpus) / std::max(cpus_, 1.0);
     const double minutes = std::max(static_cast<double>(job.time_limit), 1.0);
     const double size =
         std::min(divides_by_time_ ? std::max(nodes, cpus) / minutes : (nodes + cpus) / 2, 1.0);
