@@ -121,7 +121,8 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
 }
 
 bool fate_raises_doubts(const JobRequest& request) {
-  return request.time_min || has_gres_and_mincpus(request.leader()) || request.leader().tasks_per_gpu ||
+  return request.time_min || request.leader().partitions.size() > 1 ||
+         has_gres_and_mincpus(request.leader()) || request.leader().tasks_per_gpu ||
          !request.leader().licenses.empty() || request.owner.qos.find(',') != std::string::npos;
 }
 
@@ -143,6 +144,9 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
     add_doubt(doubts, "if --mincpus is more than the CPUs of its GPUs, Slurm may hold it or give it fewer");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
+  if (placed.waits && request.leader().partitions.size() > 1 &&
+      cluster_.config->option("SchedulerParameters", "assoc_limit_stop"))
+    add_doubt(doubts, "under assoc_limit_stop, it may hold back later jobs whichever limit holds it");
   if (request.array && !request.time_limit && request.leader().partitions.size() > 1)
     add_doubt(doubts, "its later tasks get the time limit of the partition in which the first starts");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");

@@ -55,9 +55,11 @@ std::vector<Seats> nodes_to_spread_over(Picker& picker, std::vector<NodeRun> run
     nodes.push_back({node, divide_up(run.cpus, demand.cpus_per_task)});
     cpus += nodes.back().all * demand.cpus_per_task;
   };
+  // Slurm takes one node beside the required ones before it asks whether it has enough.
+  const Count fewest = std::max<Count>(picker.nodes_wanted(), required ? required->count() + 1 : 0);
   const auto wants_more = [&] {
     return std::ssize(nodes) < picker.nodes_allowed() &&
-           (wants_all || std::ssize(nodes) < picker.nodes_wanted() || cpus < picker.cpus_missing());
+           (wants_all || std::ssize(nodes) < fewest || cpus < picker.cpus_missing());
   };
   for (const NodeId node : required ? required->members() : std::vector<NodeId>()) {
     const NodeRun run = picker.run_at(*required, node);

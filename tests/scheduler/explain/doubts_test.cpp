@@ -132,6 +132,14 @@ TEST(Doubts, NameWhatBearsOnTheJob) {
               ElementsAre(HasSubstr("max_powered_nodes")));
 }
 
+TEST(Doubts, AJobThatWaitsInSeveralPartitionsMayStopOthersAtAnyLimit) {
+  const Desk desk("SchedulerParameters=assoc_limit_stop\n" + std::string(threaded_node));
+  DoubtFinder doubts(desk.cluster);
+  const Submission job = parse_sbatch("-p a,b", newest_release).value();
+  EXPECT_THAT(doubts.of(job), IsEmpty());
+  EXPECT_THAT(doubts.of(job, {.waits = true}), ElementsAre(HasSubstr("assoc_limit_stop")));
+}
+
 TEST(Doubts, AJobBeyondTheEndOfAPassHasNoSureReason) {
   EXPECT_THAT(doubts_in_queue("SchedulerParameters=bf_licenses\nLicenses=x:1\n" + four_cores,
                               {"-L x", "-L x", "-n1"}),

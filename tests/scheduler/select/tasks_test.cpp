@@ -27,6 +27,10 @@ TEST(DealingTasks, SpreadJobsTakeTheFirstNodesAndFillCoreByCore) {
   EXPECT_EQ(desk.submit("-N3 -n12 --spread-job"), "n1:6-11 n2:4-7 n3:14-15");
 }
 
+TEST(DealingTasks, ASpreadJobWithoutACountGetsANodeBesideThoseThatItNames) {
+  EXPECT_EQ(Desk(threaded_nodes, Release::v26_05).submit("-c2 -w n3 --spread-job"), "n1:0-1 n3:0-1");
+}
+
 TEST(DealingTasks, ANodeThatPlanesLeaveWithoutOneKeepsItsFreeCores) {
   Desk desk(threaded_nodes, Release::v24_11);
   desk.submit("-w n1 -n14");
