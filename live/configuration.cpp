@@ -257,7 +257,7 @@ Result<Cluster> running_cluster(const Snapshot& snapshot) {
   if (cluster && lay_over_files(snapshot, *cluster, files)) cluster = load();
   if (!cluster) return cluster;
   lay_over_nodes(snapshot, *cluster);
-  return put_in_place_of(snapshot, *cluster).map([&] { return std::move(*cluster); });
+  return put_in_place_of(snapshot, *cluster).map([&] { return in_controller_order(std::move(*cluster)); });
 }
 
 Cluster in_place_of(const Snapshot& snapshot, Cluster cluster) {

@@ -32,6 +32,7 @@ Preview::Preview(const Cluster& cluster, const JobList& list, const live::Snapsh
   if (snapshot) {
     adopted_ = start_from(*snapshot, placer_.engine(), ranking);
     first_ = next_submission(placer_.engine());
+    jobs_known_ = snapshot->jobs.size();
   }
   JobAdviser adviser(cluster);
   jobs_.reserve(list.size());
@@ -79,9 +80,14 @@ void Preview::submit(JobBatch& batch) {
     }
     const JobRequest& request = given.submission->request;
     if (snapshot_) renumber_dependencies(*requests_.emplace_back(request), *snapshot_, adopted_, first_);
+    const std::size_t waiting = placer_.engine().queue_length();
     const std::size_t number = placer_.submit(snapshot_ ? *requests_.back() : request);
     fate.allocation = &placer_.first_allocation(number);
     if (fate_raises_doubts(request)) fate.placed = placed_as(request, placer_.placements(number).back());
+    if (placer_.is_rejected(number)) continue;
+    jobs_known_ += request.array ? array_indices(*request.array).size() : request.components.size();
+    fate.placed.jobs_known = jobs_known_;
+    fate.placed.jobs_waiting = waiting;
   }
 }
 

@@ -78,6 +78,7 @@ class Preview {
   scheduling::SubmissionId first_ = 0;               // the placer's number for the first of the list
   std::vector<std::optional<JobRequest>> requests_;  // this and the next only with a snapshot
   std::vector<scheduling::StartEstimate> estimates_;
+  std::size_t jobs_known_ = 0;  // toward MaxJobCount
   std::vector<PreviewJob> jobs_;
   std::vector<Diagnostic> notes_;
 };

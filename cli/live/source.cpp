@@ -107,7 +107,11 @@ Result<std::shared_ptr<const live::Snapshot>> snapshot_if_given(const Arguments&
 
 Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& path,
                             const Arguments& arguments) {
-  if (!snapshot) return read_whole_input(path, arguments);
+  const auto in_order = [](Input input) {
+    input.cluster = in_controller_order(std::move(input.cluster));
+    return input;
+  };
+  if (!snapshot) return read_whole_input(path, arguments).map(in_order);
   if (path == arguments.value("--from")) {
     if (!arguments.has("CONFIG") && (arguments.has("--slurm-version") || arguments.has("--config-dir")))
       return fail("--slurm-version and --config-dir need a CONFIG, since a snapshot has its own");
@@ -119,10 +123,9 @@ Result<Input> read_input_on(const live::Snapshot* snapshot, const std::string& p
     return input;
   }
   // As in a rollout, the release that runs outranks the one that the project names.
-
   Arguments with_release = arguments;
   with_release.given.try_emplace("--slurm-version", 1, std::string(to_string(live::release_of(*snapshot))));
-  auto input = read_whole_input(path, with_release);
+  auto input = read_whole_input(path, with_release).map(in_order);
   if (!input) return input;
   if (const auto put = live::put_in_place_of(*snapshot, input->cluster); !put) return fail(put.error());
   return input;

@@ -68,6 +68,27 @@ void Cluster::forget_gres_lines() {
   }
 }
 
+void Cluster::renumber(const std::vector<NodeId>& order) {
+  lazy_ = std::make_shared<LazyParts>();
+  std::vector<Node> old = std::exchange(nodes, {});
+  std::vector<NodeId> id_of(old.size());
+  for (NodeGroup& group : groups) group.nodes.clear();
+  for (const NodeId was : order) {
+    id_of[was] = node_ids[old[was].name] = static_cast<NodeId>(nodes.size());
+    groups[old[was].group].nodes.push_back(id_of[was]);
+    nodes.push_back(std::move(old[was]));
+  }
+  series_ends =
+      confc::series_ends(nodes.size(), [&](std::size_t id) -> std::string_view { return nodes[id].name; });
+  const auto move_all = [&](NodeRanges& members) {
+    std::vector<NodeId> ids = members.ids();
+    for (NodeId& id : ids) id = id_of[id];
+    members = NodeRanges::of(ids);
+  };
+  for (NodeSet& set : node_sets) move_all(set.nodes);
+  for (Partition& partition : partitions) move_all(partition.nodes);
+}
+
 std::optional<NodeId> Cluster::find_node(std::string_view name) const {
   const auto found = node_ids.find(std::string(name));
   return found == node_ids.end() ? std::nullopt : std::optional(found->second);
@@ -93,9 +114,14 @@ std::string Cluster::fold(const std::vector<NodeId>& ids) const {
 
 std::string Cluster::fold(const NodeRanges& ids) const {
   HostFolder folder;
+  std::string_view last;
   for (const auto& [first, end] : ids.ranges()) {
-    for (NodeId id = first; id < end; id = series_ends[id])
-      folder.add(nodes[id].name, std::min(series_ends[id], end) - id);
+    for (NodeId id = first; id < end; id = series_ends[id]) {
+      if (!last.empty() && host_less(nodes[id].name, last)) return fold(ids.ids());
+      const NodeId stop = std::min(series_ends[id], end);
+      folder.add(nodes[id].name, stop - id);
+      last = nodes[stop - 1].name;
+    }
   }
   return std::move(folder).list();
 }

@@ -109,7 +109,7 @@ class Cluster {
   ClusterFlags flags;
   std::vector<Controller> controllers;  // the primary first
   std::vector<NodeGroup> groups;        // in the file's order
-  std::vector<Node> nodes;              // in slurmctld's order, which placement follows
+  std::vector<Node> nodes;              // by name, until in_controller_order()
   std::vector<NodeSet> node_sets;
   std::vector<Partition> partitions;  // in the file's order
   std::unordered_map<std::string, NodeId> node_ids;
@@ -133,6 +133,8 @@ class Cluster {
   // Frees the lines of gres.conf, but for those with a mistake, and goes on as if the file lacked them. It
   // does nothing while a copy shares the configuration.
   void forget_gres_lines();
+  // Gives each node the id of its place in `order`, which lists them all.
+  void renumber(const std::vector<NodeId>& order);
 
  private:
   struct LazyParts;
@@ -141,5 +143,9 @@ class Cluster {
 
 // Never fails: what cannot be resolved is left out, and lint reports it.
 Cluster resolve(Config config);
+
+// Numbers the nodes as slurmctld does, for placement to follow. That is by name, except under
+// SwitchAsNodeRank or BlockAsNodeRank, and with blocks before 25.05, when the order of slurm.conf counts.
+Cluster in_controller_order(Cluster cluster);
 
 }  // namespace confc

@@ -193,7 +193,12 @@ const PartitionRules& Admission::rules_under(std::uint32_t partition, const Size
                          terms.waives_max_nodes};
   if (easing == SizeTerms()) return rules;
   PartitionRules& eased = eased_rules_.try_emplace({partition, easing}, rules).first->second;
-  if (terms.is_root) eased.needs_root = false;
+  if (terms.is_root) {
+    const Setting* own = rules.partition->settings.find("DisableRootJobs");
+    eased.bars_owner =
+        parse_boolean(own ? own->value : site_.cluster.config->value("DisableRootJobs")).value_or(false);
+    eased.needs_root = false;
+  }
   if (terms.names_reservation) eased.needs_reservation = false;
   if (terms.waives_min_nodes) eased.min_nodes = 0;
   if (terms.waives_max_nodes) eased.max_nodes = boundless;

@@ -230,6 +230,8 @@ void fit_to_partition(const SiteRules& site, Demand& demand) {
   demand.cores_per_socket = asked.cores_per_socket.value_or(0);
   demand.binds_gres =
       asked.enforce_binding || (site.cluster.flags.select.binds_gres && !asked.disable_binding);
+  demand.parts_sliced_gpus =
+      asked.one_task_per_sharing.value_or(site.cluster.flags.select.one_task_per_sharing);
   settle_sharing(site, demand);
 
   demand.submitted_memory = demand.memory = memory_asked(asked, *demand.rules);

@@ -92,8 +92,9 @@ struct Demand : Size {
 
   std::vector<GresNeed> gres;
   Count gres_cpus_per_node = 0;
-  bool fills_cores = false;  // with --cpus-per-gpu, every thread is used despite CR_ONE_TASK_PER_CORE
-  bool binds_gres = false;   // by enforce-binding, or by the cluster's default
+  bool fills_cores = false;        // with --cpus-per-gpu, every thread is used despite CR_ONE_TASK_PER_CORE
+  bool binds_gres = false;         // by enforce-binding, or by the cluster's default
+  bool parts_sliced_gpus = false;  // no two of its tasks have slices of one GPU
   std::vector<LicenseShare> licenses;
 
   NodeSharing sharing = NodeSharing::own_cores;

@@ -32,13 +32,21 @@ Doubts doubts_in(const Cluster& cluster, const Partition& partition,
     doubts.push_back(topology + " is not modelled");
   if (std::ranges::any_of(partition.nodes, [&](NodeId node) { return restricts_cores[node]; }))
     doubts.emplace_back("RestrictedCoresPerGPU is not modelled");
+  if (const std::string_view hosts = partition.settings.text("AllocNodes");
+      !hosts.empty() && !iequals(hosts, "ALL"))
+    doubts.push_back(fmt::format("it is rejected unless it is submitted on {}, as AllocNodes says", hosts));
   const auto reserves_cores = [&](NodeId node) {
     const auto& settings = cluster.group_of(node).settings;
     return settings.number("CoreSpecCount").value_or(0) > 0 || settings.find("CpuSpecList") != nullptr;
   };
-  if (partition.resources.unit == ConsumableUnit::socket &&
-      std::ranges::any_of(partition.nodes, reserves_cores))
+  const auto splits_sockets = [&](const Partition& other) {
+    return other.resources.unit != ConsumableUnit::socket && other.nodes.intersects(partition.nodes);
+  };
+  if (partition.resources.unit != ConsumableUnit::socket) return doubts;
+  if (std::ranges::any_of(partition.nodes, reserves_cores))
     doubts.emplace_back("under CR_Socket, Slurm may also give out a socket that has reserved cores");
+  if (std::ranges::any_of(cluster.partitions, splits_sockets))
+    doubts.emplace_back("under CR_Socket, Slurm may also give it cores that a job of another partition has");
   return doubts;
 }
 
@@ -71,6 +79,10 @@ DoubtFinder::DoubtFinder(const Cluster& cluster) : cluster_(cluster) {
   }
   skips_constraint_test_ = config.option("SchedulerParameters", "ignore_constraint_validation").has_value();
   allows_unknown_licenses_ = config.option("SchedulerParameters", "allow_zero_lic").has_value();
+  stops_at_limits_ = config.option("SchedulerParameters", "assoc_limit_stop").has_value();
+  partition_depth_ =
+      parse_decimal(config.option("SchedulerParameters", "partition_job_depth").value_or("")).value_or(0);
+  most_jobs_ = config.number("MaxJobCount");
   const std::string_view labels = config.value("MCSPlugin");
   has_labels_ = !labels.empty() && !labels.ends_with("none");
   const std::string_view when = config.value("MCSParameters");
@@ -144,9 +156,12 @@ const Doubts& DoubtFinder::of(const Submission& submission, PlacedAs placed) {
     add_doubt(doubts, "if --mincpus is more than the CPUs of its GPUs, Slurm may hold it or give it fewer");
   if (placed.spans_nodes && request.leader().tasks_per_gpu && cluster_.release() < Release::v23_02)
     add_doubt(doubts, "with --ntasks-per-gpu, Slurm may share out the CPUs otherwise, or reject it");
-  if (placed.waits && request.leader().partitions.size() > 1 &&
-      cluster_.config->option("SchedulerParameters", "assoc_limit_stop"))
+  if (placed.waits && request.leader().partitions.size() > 1 && stops_at_limits_)
     add_doubt(doubts, "under assoc_limit_stop, it may hold back later jobs whichever limit holds it");
+  if (partition_depth_ != 0 && placed.jobs_waiting >= partition_depth_)
+    add_doubt(doubts, "beyond partition_job_depth waiting jobs, only backfill may start it");
+  if (placed.jobs_known > most_jobs_)
+    add_doubt(doubts, "beyond MaxJobCount, sbatch waits for jobs to end and then gives up");
   if (request.array && !request.time_limit && request.leader().partitions.size() > 1)
     add_doubt(doubts, "its later tasks get the time limit of the partition in which the first starts");
   for (const std::string& option : submission.unmodelled) add_doubt(doubts, option + " is not modelled");

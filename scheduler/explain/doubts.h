@@ -16,9 +16,11 @@ struct PlacedAs {
   bool waits = false;
   bool lacks_its_time = false;  // it waits, or runs with less than its --time
   bool spans_nodes = false;
+  std::size_t jobs_waiting = 0;  // when it came
+  std::size_t jobs_known = 0;    // with it and all its tasks; 0 if it is rejected
 };
 
-// False when PlacedAs makes no difference to the job's doubts.
+// False when the flags of PlacedAs make no difference to the job's doubts.
 bool fate_raises_doubts(const JobRequest& request);
 
 // Finds what could make Slurm's answer for a job differ from ours: the job's own options that are not
@@ -40,6 +42,9 @@ class DoubtFinder {
   bool changes_features_ = false;
   bool skips_constraint_test_ = false;
   bool allows_unknown_licenses_ = false;
+  bool stops_at_limits_ = false;
+  std::uint64_t partition_depth_ = 0;  // 0 for any
+  std::uint64_t most_jobs_ = 0;
   Doubts of_every_job_;
   std::vector<Doubts> by_partition_;
   std::vector<bool> miscounts_cpus_;  // by partition

@@ -130,7 +130,7 @@ QueueEffect queue_effect(const Cluster& before, const Cluster& after, const live
   QueueEffect effect;
   std::array<ForecastStarts, 2> runs;
   for_each_in_parallel(runs.size(), [&](std::size_t at) {
-    const Cluster cluster = live::in_place_of(snapshot, at == 0 ? before : after);
+    const Cluster cluster = in_controller_order(live::in_place_of(snapshot, at == 0 ? before : after));
     runs[at] = forecast_starts(cluster, snapshot);
     if (at == 1) effect.unmodelled = unmodelled_settings(cluster);
   });

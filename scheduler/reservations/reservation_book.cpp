@@ -28,9 +28,13 @@ SimTime end_if_started(const PartitionCandidate& job, SimTime now) {
   return now + (limit_seconds(minutes) == never ? SimTime{365} * 86400 : limit_seconds(minutes));
 }
 
+// By how much its times lie before what its line says, since it is made before any job comes.
+SimTime lead_of(const ReservationRules& reservation) {
+  return reservation.times.is_from_now && reservation.times.recurrence != Recurrence::floating ? 1 : 0;
+}
+
 bool begins_before_end(const ReservationRules& reservation, const PartitionCandidate& job, SimTime now) {
-  const bool is_early = reservation.times.is_from_now && reservation.times.recurrence != Recurrence::floating;
-  return reservation.times.at(now).begin - (is_early ? 1 : 0) < end_if_started(job, now);
+  return reservation.times.at(now).begin - lead_of(reservation) < end_if_started(job, now);
 }
 
 }  // namespace
@@ -79,7 +83,8 @@ SimTime ReservationBook::opens_at(const PartitionCandidate& job, SimTime now) co
   if (!own || own->is_flexible) return now;
   if (own->nodes.none() && !own->is_nodeless) return never;
   const TimeWindow window = own->times.at(now);
-  if (job.is_attracted && site_.policy.magnets_mind_end && end_if_started(job, now) > window.end)
+  if (job.is_attracted && site_.policy.magnets_mind_end &&
+      end_if_started(job, now) > window.end - lead_of(*own))
     return never;
   return std::max(window.begin, now);
 }

@@ -114,7 +114,7 @@ Result<void> apply_alteration(AlteredCluster& altered, const Alteration& alterat
                     ? with_node_count(old, target->name, alteration.value)
                     : with_setting(old, *target, alteration);
   if (!config) return fail(config.error());
-  Cluster cluster = resolve(std::move(*config));
+  Cluster cluster = in_controller_order(resolve(std::move(*config)));
   cluster.accounting = old.accounting;
   cluster.reservations = old.reservations;
   for (std::size_t at = 0; at < cluster.partitions.size(); ++at) {

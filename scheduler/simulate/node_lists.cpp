@@ -9,7 +9,10 @@
 
 namespace confc::scheduling {
 
-NodeLists::NodeLists(const Cluster& cluster) : cluster_(cluster), spellings_(cluster.nodes.size()) {
+NodeLists::NodeLists(const Cluster& cluster)
+    : cluster_(cluster),
+      spellings_(cluster.nodes.size()),
+      is_by_name_(std::ranges::is_sorted(cluster.nodes, host_less, &Node::name)) {
   // How a pair of names folds shows the stem, and whether the second follows on.
   const auto brackets = [&](NodeId first, NodeId second) {
     const std::string list = fold_hosts(std::array{cluster.nodes[first].name, cluster.nodes[second].name});
@@ -34,7 +37,7 @@ void NodeLists::append(std::string& text, std::span<const HeldNodes> runs) const
            (spellings_[last].stem == spellings_[next.first].stem &&
             parse_decimal(digits(next.first)) == parse_decimal(digits(last)).value_or(0) + 1);
   };
-  if (std::ranges::adjacent_find(runs, are_tangled) != runs.end()) {
+  if (!is_by_name_ || std::ranges::adjacent_find(runs, are_tangled) != runs.end()) {
     std::vector<NodeId> nodes;
     for (const HeldNodes& run : runs) {
       for (NodeId step = 0; step < run.count; ++step) nodes.push_back(run.first + step);

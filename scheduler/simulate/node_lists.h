@@ -24,6 +24,7 @@ class NodeLists {
 
   const Cluster& cluster_;
   std::vector<Spelling> spellings_;
+  bool is_by_name_;  // the ids follow the order of the names
 };
 
 }  // namespace confc::scheduling

@@ -75,6 +75,9 @@ void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResour
   const bool is_tracked = std::ranges::any_of(resource.devices, [](const GresDevice& device) {
     return !device.cores.empty() || !device.type.empty();
   });
+  const bool is_explicit = std::ranges::any_of(resource.devices, [&](const GresDevice& device) {
+    return device.line && gres.lines[*device.line].has_flag("explicit");
+  });
   for (const GresDevice& device : resource.devices) {
     shape.devices.push_back(
         {.name = *name,
@@ -87,6 +90,7 @@ void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResour
          .gpu = resource.name == "gpu",
          .links = is_tracked ? device.links : std::vector<int>(),
          .one_at_a_time = is_sliced_one_at_a_time(gres, resource, device),
+         .is_explicit = is_explicit,
          .is_tracked = is_tracked,
          .listed_pool = pool_for(resource.name, type_in_slurm_conf(kind, resource, device), hardware)});
   }
@@ -193,6 +197,11 @@ NodeHardware survey_hardware(const Cluster& cluster) {
   const ClusterGres& gres = cluster.gres();
   NodeHardware hardware;
   hardware.gres_names = gres.types;
+  hardware.explicit_gres = Bits(static_cast<std::uint32_t>(gres.types.size()));
+  for (const GresLine& line : gres.lines) {
+    const auto name = line.has_flag("explicit") ? hardware.find_gres(line.name) : std::nullopt;
+    if (name) hardware.explicit_gres.set(*name);
+  }
 
   std::map<NodeShape, std::uint32_t> known;
   std::vector<std::uint32_t> shape_by_kind;

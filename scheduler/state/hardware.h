@@ -31,6 +31,7 @@ struct NodeDevice {
   bool gpu = false;
   std::vector<int> links;
   bool one_at_a_time = false;  // of slices: all that are in use on a node come from one GPU
+  bool is_explicit = false;    // a job that takes the whole node gets it only by asking
   bool is_tracked = false;     // slurmctld tells single devices apart only if some have Cores or a Type
   // That of a job's share. It has no type for slices that have none in slurm.conf, although a job may ask for
   // them by the type of their GPU.
@@ -89,6 +90,7 @@ struct NodeHardware {
   std::vector<Segment> segments;
   std::vector<std::uint32_t> segment_of;  // by NodeId
   std::vector<std::string> gres_names;    // GresTypes
+  Bits explicit_gres;                     // of those, the ones with Flags=Explicit on any node
   std::vector<GresName> pools;
   AmountsByNode real_memory;
   AmountsByNode memory;

@@ -50,6 +50,7 @@ Policy policy_of(Release release) {
       .shuns_only_willing_jobs = release >= v23_11,
       .shuns_from_afar = release >= v23_11 && release < v25_11,
       .cpu_limit_counts_others = release == v24_11,
+      .socket_limit_counts_others = release < v25_05,
       .spreads_evenly = release >= v25_05,
       .linear_follows_tree = release < v24_05,
       .switch_fit_counts_cpus = release >= v23_02,

@@ -102,8 +102,10 @@ struct Policy {
   bool shuns_only_willing_jobs = false;
   // It avoids such a node even when the partition with OverSubscribe runs its jobs on other nodes.
   bool shuns_from_afar = false;
-  // While a partition runs no job, its MaxCPUsPerNode counts the CPUs of other partitions' jobs.
+  // While a partition runs no job, its MaxCPUsPerNode counts reserved CPUs and those of other partitions'
+  // jobs.
   bool cpu_limit_counts_others = false;
+  bool socket_limit_counts_others = false;  // and so does MaxCPUsPerSocket
   // --spread-job takes the first nodes that have room for a task each, and further ones only if those are too
   // small between them.
   bool spreads_evenly = false;

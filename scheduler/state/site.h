@@ -44,9 +44,12 @@ struct PartitionRules {
   Count cpus_per_gpu = 0;
   Count memory_per_gpu = 0;
   bool needs_root = false;
+  bool bars_owner = false;  // DisableRootJobs, in the rules for root's jobs
   bool needs_reservation = false;
   bool accepts_jobs = true;
   bool starts_jobs = true;
+
+  bool limits_cpus() const { return max_cpus_per_node != boundless || max_cpus_per_socket != boundless; }
 };
 
 struct License {

@@ -1,5 +1,6 @@
 """Seeded clusters and job lists. A name such as gpus-7 always gives the same files."""
 import hardware
+import keys
 import mixtures
 from scenario import Scenario, add_gpus, add_tree
 from scripts import scripts
@@ -171,7 +172,8 @@ def plugins(s: Scenario) -> None:
 
 FAMILIES = {f.__name__: f for f in (cores, memory, sharing, linear, features, gpus, bindings, limits, packing,
                                     topology, layouts, queue, partitions, states, plugins, scripts,
-                                    preferences, counts, *mixtures.FAMILIES, *hardware.FAMILIES)}
+                                    preferences, counts, *mixtures.FAMILIES, *hardware.FAMILIES,
+                                    *keys.FAMILIES)}
 
 
 def generate(family: str, seed: int, jobs: int = JOBS) -> dict[str, str]:

@@ -18,7 +18,7 @@ namespace confc::test {
 struct Desk {
   explicit Desk(std::string_view config, Release release = newest_release,
                 scheduling::LimitKinds limits = scheduling::all_limits())
-      : cluster(cluster_of(config, release)), scheduler(cluster, limits) {}
+      : cluster(in_controller_order(cluster_of(config, release))), scheduler(cluster, limits) {}
 
   JobRequest request(std::string_view options) const {
     const MemoryFileSystem no_files({});

@@ -6,9 +6,15 @@
 namespace confc::scheduling {
 namespace {
 
-// RootOnly=YES. A job is root's only with --uid=root.
+// RootOnly and DisableRootJobs. A job is root's only with --uid=root.
 class RootOnlyLimit : public Limit {
   std::optional<Breach> check_size(const PartitionRules& rules, const Size& /*size*/) const override {
+    if (rules.bars_owner) {
+      return Breach{.reason = PendingReason::partition_config,
+                    .message = "Invalid user id",
+                    .detail = fmt::format("DisableRootJobs keeps root out of `{}`", rules.partition->name),
+                    .refuses = true};
+    }
     if (!rules.needs_root) return std::nullopt;
     return Breach{.reason = PendingReason::partition_config,
                   .message = "Access/permission denied",

@@ -159,9 +159,15 @@ class Shelf {
   }
 
   // A job that takes a whole GPU does not also get its shards or MPS.
-  void take_everything(bool slices) {
+  // A GRES that is explicit on any node comes only as asked for, if the job asks for it.
+  void take_everything(const Prospect& prospect) {
+    const std::vector<GresNeed>& needs = prospect.demand.gres;
+    const bool slices = std::ranges::any_of(needs, &GresNeed::slice);
     for (std::size_t at = 0; at < free_.size(); ++at) {
       const NodeDevice& device = shape_.devices[at];
+      if (device.is_explicit || (prospect.site.hardware.explicit_gres.test(device.name) &&
+                                 std::ranges::count(needs, device.name, &GresNeed::name) > 0))
+        continue;
       if (slices ? !device.gpu : !device.slice) taken_[at] += std::exchange(free_[at], 0);
     }
   }
@@ -247,10 +253,7 @@ class Shelf {
 bool take_slices(const Prospect& prospect, const GresNeed& need, Count tasks, Shelf& shelf) {
   const bool may_span = prospect.site.slices_span_gpus;
   if (need.per_node == 0 && may_span) {
-    const SliceRule rule = prospect.demand.asked->one_task_per_sharing.value_or(
-                               prospect.site.cluster.flags.select.one_task_per_sharing)
-                               ? SliceRule::one_new_gpu
-                               : SliceRule::one_gpu;
+    const SliceRule rule = prospect.demand.parts_sliced_gpus ? SliceRule::one_new_gpu : SliceRule::one_gpu;
     while (tasks > 0 && shelf.take_slices(prospect, need, need.per_task, rule) > 0) --tasks;
     return tasks == 0;
   }
@@ -379,7 +382,7 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
 
 // The first fit can pick a node with too few, which Slurm notices only if it tells the devices apart.
 bool may_fall_short(const Prospect& prospect, const GresNeed& need, NodeId node) {
-  return prospect.site.policy.one_node_first_fit &&
+  return prospect.site.policy.one_node_first_fit && prospect.demand.goal.max_nodes == 1 &&
          std::ranges::none_of(prospect.site.hardware.shape_of(node).devices, [&](const NodeDevice& device) {
            return need.matches(device) && device.is_tracked;
          });
@@ -430,7 +433,7 @@ bool pick_devices(const Prospect& prospect, const std::vector<Pick>& picks,
     }
   }
   for (std::size_t node = 0; node < shelves.size(); ++node) {
-    if (takes_all) shelves[node].take_everything(std::ranges::any_of(demand.gres, &GresNeed::slice));
+    if (takes_all) shelves[node].take_everything(prospect);
     shares[node].gres = shelves[node].shares();
     if (!takes_all) order_as_asked(prospect.site.hardware, demand, shares[node].gres);
     for (GresShare& share : shares[node].gres) {

@@ -13,6 +13,11 @@ bool charges_whole_cores(const Demand& demand) {
   return demand.rules->unit == ConsumableUnit::core || demand.rules->unit == ConsumableUnit::socket;
 }
 
+// Whether a socket that the job takes whole may have cores of another partition's job.
+bool may_share_sockets(const Prospect& prospect, NodeId node) {
+  return prospect.demand.rules->unit == ConsumableUnit::socket && !prospect.sees_idle(node);
+}
+
 Count memory_for_gres(const Prospect& prospect, const NodeShare& share) {
   const NodeHardware& hardware = prospect.site.hardware;
   const GresNeed& gpus = *std::ranges::find_if(prospect.demand.gres, &GresNeed::memory_each);
@@ -74,7 +79,8 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
     // Most nodes of a large job are laid out like the one before.
     if (at > 0 && cpus == (*portions)[at - 1].cpus && picks[at].offer.cores == picks[at - 1].offer.cores &&
         picks[at].offer.cpus == picks[at - 1].offer.cpus &&
-        &shape == &prospect.site.hardware.shape_of(picks[at - 1].node)) {
+        &shape == &prospect.site.hardware.shape_of(picks[at - 1].node) &&
+        !may_share_sockets(prospect, picks[at].node) && !may_share_sockets(prospect, picks[at - 1].node)) {
       const NodeShare& before = allocation.nodes.back();
       NodeShare& share = allocation.nodes.emplace_back();
       share.node = picks[at].node;
@@ -91,6 +97,7 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
                                     ? (demand.reserves_cores ? picks[at].offer.cores : shape.usable_cores())
                                     : pick_cores(prospect.site, demand, shape, picks[at].offer.cores, cpus);
     if (!cores || cores->none()) return std::nullopt;
+    if (may_share_sockets(prospect, picks[at].node)) *cores &= free_cores_of(prospect, shape, picks[at].node);
     if (demand.takes_whole_nodes || charges_whole_cores(demand)) cpus = cores->count() * shape.cpus_per_core;
     if (demand.reserves_cores && demand.asked->specialized_threads != 0)
       cpus = std::min(cpus, picks[at].offer.cpus);

@@ -11,8 +11,9 @@
 namespace confc::scheduling {
 namespace {
 
-// Above this many nodes, a failed choice drops several at a time, so that repeats stay few.
-constexpr Count most_single_drops = 128;
+// Once its attempts have weighed this many runs of nodes, a choice drops several at a time, so that its cost
+// stays bounded.
+constexpr std::size_t most_runs_for_single_drops = std::size_t{128} * 128;
 
 bool needs_largest_nodes(const Picker& picker, const std::vector<NodeRun>& runs) {
   if (runs.empty()) return false;
@@ -161,22 +162,37 @@ Count kept_strength(const Prospect& prospect, const std::vector<NodeRun>& runs) 
   return most;
 }
 
+// Which nodes count as weak. Before 25.11 the bar never falls, although attempts weaken the nodes that they
+// cut.
+struct WeaknessBar {
+  Count level = 0;
+  Count kept = 0;  // which it stays below
+  std::size_t runs_weighed = 0;
+};
+
 // Takes the weakest of `suspects` out of the pool, but leaves it `spare` nodes fewer at most. False when
-// there is none weaker than `kept`.
-bool drop_weakest(const Prospect& prospect, const std::vector<NodeRun>& suspects, Count spare, Count kept,
-                  Bits& pool) {
+// there is none to take.
+bool drop_weakest(const Prospect& prospect, const std::vector<NodeRun>& suspects, Count spare,
+                  WeaknessBar& bar, Bits& pool) {
   if (suspects.empty()) return false;
   std::vector<Count> strengths;
   strengths.reserve(suspects.size());
   for (const NodeRun& run : suspects) strengths.push_back(strength_of(prospect, run));
-  const Count weakest = std::ranges::min(strengths);
-  if (weakest >= kept) return false;
-  Count quota = prospect.site.policy.drops_singly && spare <= most_single_drops ? 1 : spare;
+  const Policy& policy = prospect.site.policy;
+  const Count least = policy.retries_by_cause ? 0 : bar.level + (policy.drops_singly ? 0 : 1);
+  bar.level = std::max(least, std::ranges::min(strengths));
+  if (bar.level >= bar.kept) return false;
+  // Singly, a node at the bar goes only if it is the first to go.
+  bar.runs_weighed += suspects.size();
+  const bool is_singly = policy.drops_singly && bar.runs_weighed <= most_runs_for_single_drops;
+  Count left = spare;
   for (std::size_t at = 0; at < suspects.size(); ++at) {
+    if (strengths[at] > bar.level) continue;
     const NodeRun& run = suspects[at];
-    const Count dropped = strengths[at] == weakest ? std::min(quota, run.size()) : 0;
+    const Count most = is_singly && strengths[at] == bar.level ? Count{left == spare} : left;
+    const Count dropped = std::min(most, run.size());
     pool.set_range(run.first, run.first + static_cast<NodeId>(dropped), false);
-    quota -= dropped;
+    left -= dropped;
   }
   return true;
 }
@@ -188,7 +204,7 @@ bool kept_offers(const Picker& failed) {
 
 // Leaves out of the pool what the failure blames. False when there is no point in going on.
 bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, std::vector<NodeRun> runs,
-                 Count kept, Bits& pool) {
+                 WeaknessBar& bar, Bits& pool) {
   using enum Setback::Retry;
   const Policy& policy = start.prospect().site.policy;
   const Goal& goal = start.goal();
@@ -201,7 +217,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
       nodes_in(runs) - std::max<Count>(goal.min_nodes - (goal.required ? goal.required->count() : 0), 1);
   if (spare <= 0) return false;
   if (!policy.retries_by_cause || setback.retry == without_weakest)
-    return drop_weakest(start.prospect(), runs, spare, kept, pool);
+    return drop_weakest(start.prospect(), runs, spare, bar, pool);
   if (setback.retry == without_these) {
     const bool had_some = pool.intersects(setback.these);
     pool -= setback.these;
@@ -209,7 +225,7 @@ bool narrow_pool(Picker& start, const Picker& failed, const Setback& setback, st
   }
   Bits taken(pool.size());
   for (const Pick& pick : failed.taken()) taken.set(pick.node);
-  return drop_weakest(start.prospect(), taken.any() ? start.survey(taken & pool) : runs, spare, kept, pool);
+  return drop_weakest(start.prospect(), taken.any() ? start.survey(taken & pool) : runs, spare, bar, pool);
 }
 
 // A strategy can run out of nodes by taking small ones first, or by insisting on cores beside the GPUs. It
@@ -224,15 +240,15 @@ NodeChoice choose_again(const Picker& first, const Setback& setback, const Goal&
   if (!is_within_reach(probe, runs)) return no_choice(setback.obstacle);
 
   Bits pool = offered_by;
-  const Count kept = kept_strength(first.prospect(), runs);
+  WeaknessBar bar{.kept = kept_strength(first.prospect(), runs)};
   start.remember_cuts(first);
-  for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, kept, pool); goes_on;) {
+  for (bool goes_on = !kept_offers(first) || narrow_pool(start, first, setback, runs, bar, pool); goes_on;) {
     Picker picker = start;
     runs.clear();
     const Failure failure = attempt_on(picker, pool, runs);
     if (!failure) return std::move(picker).picks();
     start.remember_cuts(picker);
-    goes_on = narrow_pool(start, picker, *failure, runs, kept, pool);
+    goes_on = narrow_pool(start, picker, *failure, runs, bar, pool);
   }
   return no_choice(setback.obstacle);
 }

@@ -200,8 +200,9 @@ OfferingNeighbours tightest_span(Picker& picker, const Bits& pool, std::size_t t
   SpanSearch search(picker, pool);
   if (memo && memo->long_searches >= searches_worth_a_memo) return search.over_districts(memo->by_tier[tier]);
   const OfferingNeighbours best = search.over_all_nodes();
-  // Under MaxCPUsPerNode, what a node offers can depend on the jobs of others.
-  if (search.steps() >= long_search_steps && demand.rules->max_cpus_per_node == boundless) {
+  // Under CR_Socket or a limit on CPUs, what a node offers can depend on the jobs of other nodes.
+  if (search.steps() >= long_search_steps && !demand.rules->limits_cpus() &&
+      demand.rules->unit != ConsumableUnit::socket) {
     if (!memo) memo = std::make_shared<SpanMemo>(SpanMemo{.demand = &demand, .goal = goal});
     ++memo->long_searches;
   }

@@ -34,39 +34,61 @@ bool counts_as_taken(const Prospect& prospect, const Tenancy& tenancy) {
   }
 }
 
-Bits free_cores_of(const Prospect& prospect, const NodeShape& shape, NodeId node) {
-  if (prospect.view.kind == View::Taken::every_job) return prospect.occupancy.load(node).free_cores;
-  Bits cores = shape.usable_cores();
-  if (prospect.view.kind == View::Taken::idle) return cores;
+// Of the cores that are not on offer, those that count against the partition's limits on CPUs.
+Bits charged_cores(const Prospect& prospect, NodeId node, const Bits& offered, bool counts_others) {
+  const std::uint32_t partition = prospect.demand.partition;
+  if (prospect.view.kind == View::Taken::idle || !prospect.occupancy.runs_jobs(partition))
+    return Bits(offered.size(), counts_others) - offered;
+  Bits cores(offered.size());
   for (const Tenancy& tenancy : prospect.occupancy.load(node).tenancies) {
-    if (counts_as_taken(prospect, tenancy)) cores -= tenancy.cores;
+    if (tenancy.partition == partition) cores |= tenancy.cores;
   }
-  return cores;
+  return cores - offered;
 }
 
-Count partition_cpus_of(const Prospect& prospect, const NodeShape& shape, NodeId node) {
-  if (prospect.demand.rules->max_cpus_per_node == boundless || prospect.sees_idle(node)) return 0;
-  const bool counts_all = prospect.site.policy.cpu_limit_counts_others &&
-                          !prospect.occupancy.runs_jobs(prospect.demand.partition);
-  Bits cores(shape.cores());
-  for (const Tenancy& tenancy : prospect.occupancy.load(node).tenancies) {
-    if (counts_all || tenancy.partition == prospect.demand.partition) cores |= tenancy.cores;
+Count partition_cpus_of(const Prospect& prospect, const NodeShape& shape, NodeId node, const Bits& offered) {
+  if (prospect.demand.rules->max_cpus_per_node == boundless) return 0;
+  return charged_cores(prospect, node, offered, prospect.site.policy.cpu_limit_counts_others).count() *
+         shape.cpus_per_core;
+}
+
+// Once a partition runs jobs, what other partitions use of a socket no longer closes it.
+void close_used_sockets(const Prospect& prospect, NodeId node, const Bits& offered,
+                        std::vector<Count>& counts) {
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  const Bits reserved = Bits(offered.size(), true) - shape.usable_cores() - offered;
+  const std::vector<Count> used =
+      shape.count_by_socket(charged_cores(prospect, node, offered, true) | reserved);
+  for (std::size_t socket = 0; socket < counts.size(); ++socket) {
+    if (used[socket] > 0) counts[socket] = 0;
   }
-  return (cores - free_cores_of(prospect, shape, node)).count() * shape.cpus_per_core;
+}
+
+// A socket on which the partition has MaxCPUsPerSocket offers nothing. Any other offers that many again.
+void obey_socket_limit(const Prospect& prospect, NodeId node, const Bits& offered,
+                       std::vector<Count>& counts) {
+  const Count limit = prospect.demand.rules->max_cpus_per_socket;
+  if (limit == boundless) return;
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
+  const std::vector<Count> charged = shape.count_by_socket(
+      charged_cores(prospect, node, offered, prospect.site.policy.socket_limit_counts_others));
+  for (std::size_t socket = 0; socket < counts.size(); ++socket) {
+    const bool is_full = charged[socket] * shape.cpus_per_core >= limit;
+    counts[socket] = is_full ? 0 : std::min(counts[socket], limit / shape.cpus_per_core);
+  }
 }
 
 // Drops the cores that the job's rules for sockets forbid, and notes how many tasks the rest hold.
-void obey_socket_rules(const Demand& demand, const NodeShape& shape, Bits& cores, FreeCores& room) {
+void obey_socket_rules(const Prospect& prospect, NodeId node, Bits& cores, FreeCores& room) {
+  const Demand& demand = prospect.demand;
+  const NodeShape& shape = prospect.site.hardware.shape_of(node);
   const Count per_core = demand.cpus_per_core(shape);
-  const Count limit = demand.rules->max_cpus_per_socket;
   std::vector<Count> counts = shape.count_by_socket(cores);
+  if (demand.rules->unit == ConsumableUnit::socket) close_used_sockets(prospect, node, cores, counts);
+  obey_socket_limit(prospect, node, cores, counts);
   Count sockets = 0;
   room.task_slots = 0;
   for (Count& count : counts) {
-    const Count used = shape.cores_per_socket - count;
-    if ((demand.rules->unit == ConsumableUnit::socket && used > 0) || used * shape.cpus_per_core >= limit)
-      count = 0;
-    count = std::min(count, limit / shape.cpus_per_core);
     if (count < demand.cores_per_socket) count = 0;
     if (count > 0) ++sockets;
     room.task_slots += std::min(count * per_core, or_else(demand.tasks_per_socket, boundless));
@@ -235,6 +257,16 @@ Count Prospect::free_of_device(NodeId node, std::size_t at) const {
   return device.count - in_use[at];
 }
 
+Bits free_cores_of(const Prospect& prospect, const NodeShape& shape, NodeId node) {
+  if (prospect.view.kind == View::Taken::every_job) return prospect.occupancy.load(node).free_cores;
+  Bits cores = shape.usable_cores();
+  if (prospect.view.kind == View::Taken::idle) return cores;
+  for (const Tenancy& tenancy : prospect.occupancy.load(node).tenancies) {
+    if (counts_as_taken(prospect, tenancy)) cores -= tenancy.cores;
+  }
+  return cores;
+}
+
 Offer offer_of(const Prospect& prospect, NodeId node) {
   const Demand& demand = prospect.demand;
   const NodeShape& shape = prospect.site.hardware.shape_of(node);
@@ -254,8 +286,8 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
       return {.refused_by = NodeFilter::sharing};
     if (demand.reserves_cores) offer.cores = demand.usable_cores(prospect.site, shape);
     if (demand.binds_gres) keep_bound_sockets(prospect, node, offer.cores);
-    FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node)};
-    if (demand.minds_sockets) obey_socket_rules(demand, shape, offer.cores, room);
+    FreeCores room{.partition_cpus = partition_cpus_of(prospect, shape, node, offer.cores)};
+    if (demand.minds_sockets) obey_socket_rules(prospect, node, offer.cores, room);
     room.cores = offer.cores.count();
     const CoreUse use(demand, shape);
     const Count cpus = cpus_put_forward(prospect, use, room);
@@ -275,12 +307,11 @@ Offer offer_of(const Prospect& prospect, NodeId node) {
 Count cpus_offered(const Prospect& prospect, NodeId node) {
   const Demand& demand = prospect.demand;
   if (prospect.view.kind != View::Taken::every_job || demand.minds_sockets || demand.takes_whole_nodes ||
-      !demand.gres.empty()) {
+      !demand.gres.empty() || demand.rules->limits_cpus()) {
     return offer_of(prospect, node).cpus;
   }
   const NodeShape& shape = prospect.site.hardware.shape_of(node);
-  const FreeCores room{.cores = prospect.occupancy.spare(node).cores,
-                       .partition_cpus = partition_cpus_of(prospect, shape, node)};
+  const FreeCores room{.cores = prospect.occupancy.spare(node).cores};
   return finish_offer(prospect, shape, node, room, cpus_put_forward(prospect, CoreUse(demand, shape), room))
       .cpus;
 }

@@ -64,7 +64,8 @@ Offer offer_of(const Prospect& prospect, NodeId node);
 Count cpus_offered(const Prospect& prospect, NodeId node);
 // Idle nodes of this one's model make the same offer as it does while their memory lies in this band.
 AmountBand memory_alike(const Demand& demand, const NodeShape& shape);
-// The CPUs that are free in the prospect's view, whether or not the job can use them.
+// The cores and CPUs that are free in the prospect's view, whether or not the job can use them.
+Bits free_cores_of(const Prospect& prospect, const NodeShape& shape, NodeId node);
 Count unused_cpus(const Prospect& prospect, NodeId node);
 
 // How a job's CPUs map to cores. With one task a core, a task's last core may be only partly used.

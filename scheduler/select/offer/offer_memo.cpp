@@ -5,7 +5,7 @@ namespace confc::scheduling {
 OfferMemo::OfferMemo(const Prospect& prospect) : prospect_(prospect) {
   const Demand& demand = prospect.demand;
   applies_ = prospect.view.kind == View::Taken::every_job && !demand.minds_sockets &&
-             !demand.takes_whole_nodes && demand.gres.empty() && demand.rules->max_cpus_per_node == boundless;
+             !demand.takes_whole_nodes && demand.gres.empty() && !demand.rules->limits_cpus();
   cpu_memory_ = demand.rules->counts_memory && demand.memory.per_cpu ? demand.memory.megabytes : 0;
 }
 

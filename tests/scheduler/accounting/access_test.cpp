@@ -87,6 +87,15 @@ TEST(Access, AQosMayWaiveThePartitionsSize) {
               ElementsAre("rejected: Access/permission denied", "n1"));
 }
 
+TEST(Access, RootIsKeptOutUnlessThePartitionSaysOtherwise) {
+  test::Desk desk(
+      "SelectType=select/cons_tres\nDisableRootJobs=YES\nNodeName=n[1-2]\n"
+      "PartitionName=a Nodes=ALL Default=YES\nPartitionName=b Nodes=ALL DisableRootJobs=NO\n");
+  EXPECT_EQ(desk.submit("--uid=root"), "Invalid user id");
+  EXPECT_EQ(desk.submit("--uid=root -p b"), "n1:0:1");
+  EXPECT_EQ(desk.submit("-n1"), "n2:0:1");
+}
+
 TEST(Access, NoPersonalLimitBindsAJobWithoutAUser) {
   const Campus campus{.cpu = "AllowAccounts=science",
                       .normal = "MaxJobsPU=0:MaxTRESPerJob=cpu=4",

@@ -97,6 +97,28 @@ TEST(Doubts, ReservedCoresAreDoubtedOnlyUnderCrSocket) {
   EXPECT_THAT(doubts_under("CR_Core"), IsEmpty());
 }
 
+TEST(Doubts, APartitionMayNameItsSubmitHostsOrShareItsSockets) {
+  const Desk desk("SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n" + std::string(threaded_node) +
+                  "PartitionName=b Nodes=n1 AllocNodes=login1\nPartitionName=c Nodes=n1 AllocNodes=ALL\n"
+                  "PartitionName=d Nodes=n1 SelectTypeParameters=CR_Socket\n");
+  DoubtFinder doubts(desk.cluster);
+  const auto in = [&](const std::string& name) {
+    return doubts.of(parse_sbatch("-p " + name, newest_release).value());
+  };
+  EXPECT_THAT(in("b"), ElementsAre(HasSubstr("submitted on login1")));
+  EXPECT_THAT(in("c"), IsEmpty());
+  EXPECT_THAT(in("d"), ElementsAre(HasSubstr("another partition")));
+}
+
+TEST(Doubts, ALongQueueMayStopAJob) {
+  const Desk desk("MaxJobCount=5\nSchedulerParameters=partition_job_depth=2\n" + std::string(threaded_node));
+  DoubtFinder doubts(desk.cluster);
+  const Submission job = parse_sbatch("-n1", newest_release).value();
+  EXPECT_THAT(doubts.of(job, {.jobs_waiting = 1, .jobs_known = 5}), IsEmpty());
+  EXPECT_THAT(doubts.of(job, {.jobs_waiting = 2}), ElementsAre(HasSubstr("partition_job_depth")));
+  EXPECT_THAT(doubts.of(job, {.jobs_known = 6}), ElementsAre(HasSubstr("MaxJobCount")));
+}
+
 TEST(Doubts, LeastLoadedNodesOfSeveralSizesMayHoldAWideJob) {
   const auto count_in = [](Release release, std::string_view options) {
     const Desk desk(

@@ -178,6 +178,12 @@ TEST(Reservations, AttractOnlyJobsThatWouldGetNoMoreNodesOutside) {
   EXPECT_THAT(campus.place({"--uid=ann -N1 -t 5"}), ElementsAre("n4"));
 }
 
+TEST(Reservations, AttractNoJobThatIsAsLongAsTheyAre) {
+  EXPECT_THAT(with("Users=ann Nodes=n4 Flags=MAGNETIC")
+                  .place({"--uid=ann -t 100", "--uid=ann -t 99"}, Release::v26_05),
+              ElementsAre("n1", "n4"));
+}
+
 TEST(Reservations, ThatAttractAJobKeepItFromOtherNodesThatItNames) {
   EXPECT_THAT(
       with("Users=ann Nodes=n4 Flags=MAGNETIC").place({"--uid=ann -w n1 -t 5", "--uid=bob -w n2 -t 5"}),

@@ -106,6 +106,25 @@ TEST(Shards, SpanGpusAndSpreadWhereTheSiteSaysSo) {
   EXPECT_EQ(desk.submit("--gres=shard:6"), "g1:2:shard:6(3/4,3/4)");
 }
 
+TEST(Shards, OfEachTaskComeFromAGpuOfItsOwnWhereTheSiteSaysSo) {
+  Desk desk(sliced_gpus(",MULTIPLE_SHARING_GRES_PJ,ONE_TASK_PER_SHARING_GRES"));
+  const std::string job = "-n2 --tres-per-task=gres/shard:1";
+  EXPECT_EQ(desk.submit(job), "g1:0,8:shard:2(1/4,1/4)");
+  EXPECT_EQ(desk.submit(job + " --gres-flags=multiple-tasks-per-sharing"), "g1:1,9:shard:2(2/4,0/4)");
+}
+
+TEST(ExplicitGres, ComeWithAWholeNodeOnlyAsAskedFor) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=scratch\n"
+      "NodeName=n[1-4] Gres=scratch:100\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n"
+      "NodeName=n[1-2] Name=scratch Count=100 Flags=CountOnly,Explicit\n"
+      "NodeName=n[3-4] Name=scratch Count=100 Flags=CountOnly\n");
+  EXPECT_EQ(desk.submit("--exclusive"), "n1:0");
+  EXPECT_EQ(desk.submit("--exclusive --gres=scratch:30"), "n2:0:scratch(CNT:30)");
+  EXPECT_EQ(desk.submit("--exclusive"), "n3:0:scratch(CNT:100)");
+  EXPECT_EQ(desk.submit("--exclusive --gres=scratch:30"), "n4:0:scratch(CNT:30)");
+}
+
 TEST(MigTypes, AreListedAsScontrolDoes) {
   Desk desk(sliced_gpus());
   EXPECT_EQ(desk.submit("-p m --gres=gpu:1"), "m1:0:gpu:1g:1(IDX:0),gpu:3g:0(IDX:)");

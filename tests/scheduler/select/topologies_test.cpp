@@ -52,6 +52,36 @@ TEST(Blocks, AJobTakesTheTightestGroupAndThenTheLast) {
   }
 }
 
+TEST(Blocks, OfALargeClusterLeaveOutFullNodesOneByOne) {
+  Desk desk(
+      by_core +
+          "TopologyPlugin=topology/block\nNodeName=n[1-200] CPUs=8\nPartitionName=a Nodes=ALL Default=YES\n"
+          "--- topology.conf\nBlockName=b1 Nodes=n[1-190]\nBlockName=b2 Nodes=n[191-200]\nBlockSizes=10\n",
+      Release::v24_11);
+  EXPECT_EQ(nodes_for(desk, "-N4 --ntasks-per-node=7"), "n[191-194]");
+  EXPECT_EQ(nodes_for(desk, "-N3 -n17"), "n[194-196]");
+}
+
+TEST(NodeOrder, IsThatOfSlurmConfWithBlocksInOldReleases) {
+  const std::string files = by_core +
+                            "TopologyPlugin=topology/block\nNodeName=n[3-4]\nNodeName=n[1-2]\n"
+                            "PartitionName=a Nodes=ALL Default=YES\n"
+                            "--- topology.conf\nBlockName=b Nodes=n[1-4]\nBlockSizes=4\n";
+  EXPECT_EQ(Desk(files, Release::v24_11).submit("-N2"), "n3:0 n4:0");
+  EXPECT_EQ(Desk(files, Release::v26_05).submit("-N2"), "n1:0 n2:0");
+}
+
+TEST(NodeOrder, FollowsTheLeavesUnderSwitchAsNodeRank) {
+  Desk desk(by_core +
+            "TopologyPlugin=topology/tree\nTopologyParam=SwitchAsNodeRank,TopoOptional\nNodeName=n[1-4]\n"
+            "PartitionName=a Nodes=ALL Default=YES\n--- topology.conf\nSwitchName=s1 Nodes=n[2,4]\n"
+            "SwitchName=s2 Nodes=n[1,3]\nSwitchName=top Switches=s[1-2]\n");
+  const Placement placement = desk.placement("-N3");
+  EXPECT_EQ(desk.text(placement), "n2:0 n4:0 n1:0");
+  EXPECT_EQ(desk.cluster.fold(placement.allocation.node_ids()), "n[1-2,4]");
+  EXPECT_EQ(desk.cluster.fold(desk.cluster.partitions.front().nodes), "n[1-4]");
+}
+
 TEST(Blocks, AJobWaitsRatherThanSpanMoreBlocksThanItNeeds) {
   for (const auto& [release, reason] :
        {std::pair(Release::v24_11, "Resources"), {Release::v26_05, "No suitable topology unit found"}}) {
