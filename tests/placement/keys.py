@@ -21,11 +21,12 @@ def partition_keys(s: Scenario) -> None:
     """Releases before 23.02 refuse MaxCPUsPerSocket."""
     s.settings |= {"DisableRootJobs": s.sometimes(0.3, "YES"),
                    "EnforcePartLimits": s.sometimes(0.3, "ANY", "ALL")}
-    for g in s.groups:
+    for index, g in enumerate(s.groups):
+        other = f"p{(index + 1) % len(s.groups)}"  # A loop that leaves out the job's partition hangs Slurm.
         g.partition_keys += s.random.sample(
             [f"MaxCPUsPerSocket={s.pick(2, 4, 6)}", f"MaxCPUsPerNode={s.pick(6, 8, 12)}",
              "SelectTypeParameters=" + s.pick("CR_Core", "CR_Socket", "CR_Socket_Memory"),
-             f"State={s.pick('DRAIN', 'INACTIVE')} Alternate={s.pick('all', 'p0', 'p1')}",
+             f"State={s.pick('DRAIN', 'INACTIVE')} Alternate={s.pick('all', other, other)}",
              f"DisableRootJobs={s.pick('YES', 'NO')}", s.pick("RootOnly=YES", "Hidden=YES", "Priority=3")], 2)
         g.node_keys.append(s.sometimes(0.2, "CoreSpecCount=1"))
     s.options += [lambda _: s.sometimes(0.3, "--uid=root"),

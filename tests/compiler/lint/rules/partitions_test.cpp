@@ -94,6 +94,25 @@ TEST(PartitionRules, Values) {
                   });
 }
 
+// With the first of these, slurmctld never answers an sbatch for `a`.
+TEST(PartitionRules, AlternatesThatLeadIntoALoop) {
+  const auto with = [](const std::string& a, const std::string& b, const std::string& c) {
+    return std::string(one_partition) + "PartitionName=a Nodes=n1 " + a + "\nPartitionName=b Nodes=n2 " + b +
+           "\nPartitionName=c Nodes=n3 " + c;
+  };
+  const auto message = [](const std::string& lines) { return finding_of("alternate-loop", lines).message; };
+  const std::string to_b = "State=DRAIN Alternate=b";
+  const std::string to_c = "State=INACTIVE Alternate=c";
+  EXPECT_EQ(message(with(to_b, to_b, "")),
+            "a job for `a` hangs slurmctld, as the alternates of `b` form a loop");
+  EXPECT_THAT(message(with(to_b, to_c, to_b)), HasSubstr("`a` hangs slurmctld, as"));
+  EXPECT_THAT(message(with(to_b, to_c, "State=DOWN Alternate=b")),
+              HasSubstr("once these partitions are drained"));
+  EXPECT_THAT(message(with("Alternate=b", to_b, "")), HasSubstr("once these partitions are drained"));
+  expect_verdicts("",
+                  {{with(to_b, "State=DRAIN Alternate=a", ""), ""}, {with(to_b, to_c, "State=DRAIN"), ""}});
+}
+
 TEST(PartitionRules, Limits) {
   expect_verdicts(open_partition, {
                                       {"MinNodes=2 MaxNodes=1", "partition-limits"},
