@@ -92,7 +92,7 @@ struct LimitInForce {
   std::uint32_t holder = 0;            // the QOS that sets it, or the association
   TresIndex tres = 0;
   TresKind kind = TresKind::cpu;
-  // Of the associations' limits on time, only the first cuts a time limit that a limit gave the job.
+  // Only the nearest association with limits on time cuts a time limit that a limit gave the job.
   std::optional<Count> cuts_time_to{};
 
   std::string_view reason() const { return limit->reasons[static_cast<std::size_t>(kind)]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -85,13 +86,18 @@ std::optional<LimitInForce> lowest_node_limit(const std::vector<LimitInForce>& l
 }
 
 void share_time_cut(std::vector<LimitInForce>& limits) {
-  std::optional<Count> first;
-  for (LimitInForce& limit : limits) {
-    const Attribute attribute = limit.limit->attribute;
-    if (limit.is_of_qos() || (attribute != Attribute::grp_wall && attribute != Attribute::max_wall)) continue;
-    if (!first) first = limit.value;
-    limit.cuts_time_to = first;
+  auto walls =
+      limits | std::views::filter([](const LimitInForce& limit) {
+        const Attribute attribute = limit.limit->attribute;
+        return !limit.is_of_qos() && (attribute == Attribute::grp_wall || attribute == Attribute::max_wall);
+      });
+  std::optional<Count> cut;
+  for (const LimitInForce& limit : walls) {
+    // Only the job's own association has a MaxWall here, and its GrpWall alone can come before that.
+    if (!cut || limit.limit->attribute == Attribute::max_wall)
+      cut = std::min(cut.value_or(boundless), limit.value);
   }
+  for (LimitInForce& limit : walls) limit.cuts_time_to = cut;
 }
 
 bool binds(const JobCharge& charge, LimitScope scope) {

@@ -186,11 +186,17 @@ Bits LimitChecks::nodes_to_avoid(const PartitionCandidate& job) const {
   return others - used;
 }
 
-// A job that waits counts in the QOS of each of its partitions, and once it starts only in that of one.
+// A job that waits counts in the QOS of each of its partitions, and once it starts only in that of one. Of
+// its own QOS it counts in the first, whichever it starts under.
 void LimitChecks::count_submitted(const AdmittedJob& job, const PartitionCandidate* but, Count tasks) {
   const JobCharge& first = *job.candidates.front().charge;
   seen_.clear();
-  if (but) seen_ = but->charge->counted_in;
+  if (but) {
+    const auto kept = std::ranges::find_if(job.candidates, [&](const PartitionCandidate& candidate) {
+      return candidate.charge->qos == first.qos && candidate.partition == but->partition;
+    });
+    seen_ = (kept == job.candidates.end() ? *but : *kept).charge->counted_in;
+  }
   for (const PartitionCandidate& candidate : job.candidates) {
     if (candidate.charge->qos != first.qos) continue;
     for (UsageCounts* counts : candidate.charge->counted_in) {

@@ -168,6 +168,14 @@ TEST(AccountingLimits, OnlyTheFirstCutsATimeThatALimitGave) {
   EXPECT_THAT((Campus{.enforce = "safe", .science = "MaxWall=500:GrpWall=100"}.place({"--uid=ann"})),
               ElementsAre("AssocGrpWallLimit"));
   EXPECT_THAT((Campus{.enforce = "safe", .science = "GrpWall=100"}.place({"--uid=ann"})), ElementsAre("n1"));
+  EXPECT_THAT((Campus{.normal = "Priority=1", .ann = "GrpWall=400:MaxWall=120"}.place({"--uid=ann"})),
+              ElementsAre("n1"));
+}
+
+TEST(AccountingLimits, CountAJobAsSubmittedToItsFirstQosWhicheverItStartsUnder) {
+  const Campus campus{.normal = "Priority=2:MaxWall=10:GrpSubmitJobs=1"};
+  EXPECT_THAT(campus.place({"--uid=ann --qos=normal,high -t 30", "--uid=ann -t 5"}),
+              ElementsAre("n1", "rejected: QOSGrpSubmitJobsLimit"));
 }
 
 TEST(AccountingLimits, FreeUpAsTimePasses) {

@@ -9,11 +9,11 @@ namespace {
 using test::Desk;
 using testing::ElementsAre;
 
-const std::string by_core = "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n";
+const std::string single_cores = "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n";
 
 TEST(PartitionCpus, OfASocketCountOtherPartitionsOnlyForTheFirstJobOfOldReleases) {
   const auto cores_in = [](Release release) {
-    Desk desk(by_core +
+    Desk desk(single_cores +
                   "NodeName=n1 Sockets=2 CoresPerSocket=8\nPartitionName=a Nodes=n1 Default=YES\n"
                   "PartitionName=b Nodes=n1 MaxCPUsPerSocket=3\n",
               release);
@@ -25,7 +25,7 @@ TEST(PartitionCpus, OfASocketCountOtherPartitionsOnlyForTheFirstJobOfOldReleases
 }
 
 TEST(PartitionCpus, OfANodeCountItsReservedCoresIn2411) {
-  const std::string files = by_core +
+  const std::string files = single_cores +
                             "NodeName=n1 Sockets=2 CoresPerSocket=4 CoreSpecCount=2\n"
                             "PartitionName=a Nodes=n1 Default=YES MaxCPUsPerNode=4\n";
   EXPECT_EQ(Desk(files, Release::v24_11).submit("-n3"), "Requested node configuration is not available");
@@ -33,7 +33,7 @@ TEST(PartitionCpus, OfANodeCountItsReservedCoresIn2411) {
 }
 
 TEST(PartitionCpus, BySocketTakeWhatAnotherPartitionLeavesOfOneFromTheSecondJob) {
-  Desk desk(by_core +
+  Desk desk(single_cores +
             "NodeName=n[1-2] Sockets=2 CoresPerSocket=4\nPartitionName=a Nodes=ALL Default=YES\n"
             "PartitionName=b Nodes=ALL SelectTypeParameters=CR_Socket\n");
   desk.submit("-n1");
