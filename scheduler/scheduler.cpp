@@ -47,13 +47,22 @@ bool has_closed(const scheduling::SiteRules& site, const scheduling::Occupancy& 
          nodes.intersects(closed_to(occupancy, sharing));
 }
 
+// Slurm stops at the first count of a constraint that fails, and so may never miss the nodes for a later one.
+bool stops_at_busy_count(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
+                         const Demand& demand, const Bits& pool) {
+  if (demand.features->quotas.size() < 2) return false;
+  const auto found = find_allocation(site, occupancy, demand, pool, scheduling::Moment::now);
+  return !found && found.error() == scheduling::Obstacle::count_busy;
+}
+
 // Whether a job that does not fit waits for other jobs to end, or for nodes that it may not have.
 PendingReason reason_for_waiting(const scheduling::SiteRules& site, const scheduling::Occupancy& occupancy,
                                  const Demand& demand, const Bits& pool) {
   if (demand.goal.required && !pool.contains(*demand.goal.required))
     return PendingReason::required_node_unavailable;
   return has_closed(site, occupancy, demand.sharing, pool) || pool == *demand.eligible ||
-                 could_choose(site, occupancy, demand, pool)
+                 could_choose(site, occupancy, demand, pool) ||
+                 stops_at_busy_count(site, occupancy, demand, pool)
              ? PendingReason::resources
              : PendingReason::required_node_unavailable;
 }

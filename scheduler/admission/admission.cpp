@@ -70,14 +70,20 @@ Result<void> meet_partitions(const SiteRules& site, const Limit& limits, const R
 }
 
 // The first fit can fail for the GPUs that it has seen on smaller nodes. Slurm's test then begins with the
-// largest.
+// largest of the lightest Weight.
 bool fits_on_a_larger_node(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {
   if (!site.policy.one_node_first_fit || demand.goal.max_nodes != 1 ||
       std::ranges::none_of(demand.gres, &GresNeed::per_job))
     return false;
-  return std::ranges::any_of(site.hardware.models, [&](const NodeModel& model) {
-    return could_choose(site, occupancy, demand, *demand.eligible & model.nodes);
-  });
+  const Bits& nodes = *demand.eligible;
+  for (const SparseBits& tier : site.by_weight.for_pool(nodes)) {
+    if (!tier.intersects(nodes)) continue;
+    const Bits lightest = nodes & tier;
+    return std::ranges::any_of(site.hardware.models, [&](const NodeModel& model) {
+      return could_choose(site, occupancy, demand, lightest & model.nodes);
+    });
+  }
+  return false;
 }
 
 bool passes_node_test(const SiteRules& site, const Occupancy& occupancy, const Demand& demand) {

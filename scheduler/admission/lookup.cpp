@@ -33,8 +33,9 @@ Error unknown_partition(const SiteRules& site, const std::string& name) {
 Result<std::vector<std::uint32_t>> partitions_for(const SiteRules& site, const Resources& asked) {
   std::vector<const Partition*> named;
   for (const std::string& name : asked.partitions) {
-    named.push_back(site.cluster.find_partition(name));
-    if (!named.back()) return fail(unknown_partition(site, name));
+    const Partition* partition = site.cluster.find_partition(name);
+    if (!partition) return fail(unknown_partition(site, name));
+    if (std::ranges::find(named, partition) == named.end()) named.push_back(partition);
   }
   if (named.empty()) named.push_back(site.cluster.default_partition());
   if (!named.front()) {
@@ -42,11 +43,10 @@ Result<std::vector<std::uint32_t>> partitions_for(const SiteRules& site, const R
                       .remedy = "no partition has Default=YES, so the job must name one with -p"});
   }
   std::vector<std::uint32_t> ids;
+  // Two partitions that lead to the same one have the job tried there twice.
   for (const Partition* partition : named) {
-    if (const Partition* open = accepting_partition(site, partition)) {
-      const auto id = static_cast<std::uint32_t>(open - site.cluster.partitions.data());
-      if (std::ranges::find(ids, id) == ids.end()) ids.push_back(id);
-    }
+    if (const Partition* open = accepting_partition(site, partition))
+      ids.push_back(static_cast<std::uint32_t>(open - site.cluster.partitions.data()));
   }
   if (ids.empty()) {
     return fail(Error{

@@ -17,7 +17,8 @@ enum class Obstacle : std::uint8_t {
   too_little_in_unit,
   weights,
   node_limit,
-  layout,  // they were found, but its tasks, cores or devices did not fit on them
+  count_busy,  // the nodes for a count in its constraint are there, but not to be had now
+  layout,      // they were found, but its tasks, cores or devices did not fit on them
 };
 
 // What squeue shows in the place of Resources, from 26.05; empty where it shows Resources.

@@ -53,7 +53,12 @@ class AllocationSearch {
       if (smaller.tasks_per_node != 0) smaller.tasks = times(quota.count, smaller.tasks_per_node);
       const Found found =
           AllocationSearch(site_, occupancy_, smaller, moment_, lays_out_).by_lines(part, nodes);
-      if (!found) return not_found();
+      if (!found) {
+        const bool is_busy =
+            moment_ == Moment::now &&
+            AllocationSearch(site_, occupancy_, smaller, Moment::when_idle, false).by_lines(part, nodes);
+        return is_busy ? tl::unexpected(Obstacle::count_busy) : not_found();
+      }
       for (const NodeShare& share : found->nodes) spoken_for.set(share.node);
     }
     required |= spoken_for;

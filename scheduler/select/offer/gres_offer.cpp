@@ -196,6 +196,12 @@ class Narrowing {
     }
   }
 
+  // A socket whose cores were too few for --gpus-per-socket in the first attempt stays out in later ones.
+  bool recalls_narrow_sockets(const GresNeed& need) const {
+    return need.per_socket != 0 && policy_.gres_leaves_rest &&
+           !(policy_.one_node_first_fit && demand_.goal.max_nodes == 1);
+  }
+
   // Marks the sockets whose devices will be used, those with the most free cores first. It gives the number
   // of devices within reach.
   Count anchor_sockets(const GresNeed& need, GresOffer& gres, Count wanted, Count each) {
@@ -208,7 +214,8 @@ class Narrowing {
     Count reach = gres.anywhere;
     for (const std::size_t socket : order) {
       Count near = gres.by_socket[socket];
-      if (stays_near_ && each != 0) near = std::min(near, cores[socket] * per_core_ / each);
+      if ((stays_near_ || recalls_narrow_sockets(need)) && each != 0)
+        near = std::min(near, cores[socket] * per_core_ / each);
       if (policy_.gres_leaves_rest && gres.anywhere + near < need.per_socket) {
         gres.total -= std::exchange(gres.by_socket[socket], 0);
       }

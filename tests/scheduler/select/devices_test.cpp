@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/scheduler/desk.h"
@@ -156,6 +157,20 @@ TEST(GpusPerSocket, AreNeededForEachSocketThatTheTasksAreSureToSpan) {
   }
 }
 
+TEST(GpusPerSocket, NeedTheirCpusOnTheirOwnSocket) {
+  std::string node =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
+      "NodeName=a1 Sockets=4 CoresPerSocket=16 Gres=gpu:a:4\n"
+      "PartitionName=a Nodes=a1 Default=YES DefCpuPerGPU=2\n--- gres.conf\n";
+  for (int at = 0; at < 4; ++at)
+    node += fmt::format("Name=gpu Type=a File=/dev/nvidia{} Cores={}-{}\n", at, at * 16, at * 16 + 15);
+  const std::string job = "--sockets-per-node=2 --gpus-per-socket=1 --ntasks-per-socket=1 -n 2";
+  const std::string refusal = "Requested node configuration is not available";
+  EXPECT_EQ(Desk(node, Release::v24_11).submit(job + " -N 1"), refusal);
+  EXPECT_EQ(Desk(node, Release::v26_05).submit(job), refusal);
+  EXPECT_EQ(Desk(node, Release::v26_05).submit(job + " -N 1"), "a1:0,16,32,48:gpu:a:4(IDX:0-3)");
+}
+
 TEST(SeveralGres, AreListedWithTheGpuOptionsFirst) {
   Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu,nic\n"
@@ -256,13 +271,17 @@ TEST(Gpus, BoundForOneCpuComeFromOneSocketWhateverDefCpuPerGpu) {
 }
 
 TEST(Gpus, OfSmallerNodesCanKeepAnAcceptedJobFromALargerOne) {
-  Desk desk(
-      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\nNodeName=a[1-2] CPUs=8 "
-      "Gres=gpu:4\n"
-      "NodeName=x1 CPUs=16 Gres=gpu:8\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n"
-      "NodeName=a[1-2] Name=gpu File=/dev/nvidia[0-3]\nNodeName=x1 Name=gpu File=/dev/nvidia[0-7]\n",
-      Release::v26_05);
-  EXPECT_EQ(desk.submit("--gpus=5 -n1 --cpus-per-gpu=2"), "Resources");
+  for (const auto& [weight, fate] :
+       {std::pair{1, "Resources"}, {5, "Requested node configuration is not available"}}) {
+    Desk desk(fmt::format("SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
+                          "NodeName=a[1-2] CPUs=8 Gres=gpu:4\nNodeName=x1 CPUs=16 Gres=gpu:8 Weight={}\n"
+                          "PartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n"
+                          "NodeName=a[1-2] Name=gpu File=/dev/nvidia[0-3]\n"
+                          "NodeName=x1 Name=gpu File=/dev/nvidia[0-7]\n",
+                          weight),
+              Release::v26_05);
+    EXPECT_EQ(desk.submit("--gpus=5 -n1 --cpus-per-gpu=2"), fate);
+  }
 }
 
 TEST(Gpus, ThatSlurmDoesNotTellApartCanFallShortOnOneNode) {

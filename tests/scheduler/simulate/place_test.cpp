@@ -103,6 +103,30 @@ TEST(Place, ReadsConstraints) {
   EXPECT_EQ(desk.submit("-N 2 -C '[amd*1&intel*1]'"), "a1:0 b3:0");
 }
 
+TEST(Place, TheFirstCountOfAConstraintThatFailsGivesTheReason) {
+  for (const auto& [job, reason] : {std::pair{"-N 2 -n 13 -C '[amd*1&intel*1]'", "Resources"},
+                                    {"-N 2 -C '[intel*1&amd*1]'", "ReqNodeNotAvail"}}) {
+    Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-2] CPUs=8 Features=intel\n"
+        "NodeName=a[1-3] CPUs=24 Weight=10 Features=amd\nPartitionName=p0 Nodes=n[1-2]\n"
+        "PartitionName=all Nodes=ALL Default=YES\n",
+        Release::v24_11);
+    desk.submit("-p p0 -n 3");
+    desk.submit("-p p0 -n 16");
+    EXPECT_EQ(desk.submit(job), reason);
+  }
+}
+
+TEST(Place, TriesAJobTwiceWhereAnAlternateLeadsToItsOtherPartition) {
+  for (const auto& [partitions, reason] : {std::pair{"-p a,b", "Priority"}, {"-p a,a", "Resources"}}) {
+    Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-2] CPUs=8\n"
+        "PartitionName=a Nodes=ALL Default=YES\nPartitionName=b Nodes=ALL State=DRAIN Alternate=a\n");
+    EXPECT_EQ(desk.submit(std::string(partitions) + " -n 12"), "n1:0-7 n2:0-3");
+    EXPECT_EQ(desk.submit(std::string(partitions) + " -n 8"), reason);
+  }
+}
+
 TEST(Place, PrefersNodesThatAreOnAndThenLightOnes) {
   Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a1 State=CLOUD\nNodeName=b1 "
