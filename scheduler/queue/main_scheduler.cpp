@@ -217,7 +217,10 @@ WaitCause MainScheduler::start_components(const QueueEntry& entry, const Unclaim
 WaitCause MainScheduler::early_cause(const QueueEntry& entry, const Unclaimed& left) const {
   if (!limits_.delays_jobs()) return {};
   const JobRecord& record = jobs_[entry.job];
-  const WaitCause cause = cause_before_selection(scheduler_, *record.owner, *entry.candidate);
+  WaitCause cause = cause_before_selection(scheduler_, *record.owner, *entry.candidate);
+  if (cause.reason == PendingReason::licenses && scheduler_.policy().site.policy.limits_outrank_licenses &&
+      scheduler_.names_node_outside(*entry.candidate, left.nodes()))
+    cause = {PendingReason::required_node_unavailable};
   // Slurm passes over these before it counts nodes; for a limit, only if one held the job last time too.
   const bool is_passed_over =
       (cause.reason == PendingReason::reservation && !entry.candidate->is_attracted) ||

@@ -12,7 +12,8 @@ struct Policy {
   bool account_lists_follow_tree = false;
   // A job whose user is in none of AllowGroups waits, unless EnforcePartLimits rejects it.
   bool queues_other_groups = false;
-  // A job that lacks licenses and breaks GrpTRES too has the limit as its reason.
+  // A job that lacks licenses and breaks GrpTRES too has the limit as its reason. So it is with a node of -w
+  // that is out of reach.
   bool limits_outrank_licenses = false;
   // --qos=high,low runs under whichever lets the job start first.
   bool takes_qos_lists = false;

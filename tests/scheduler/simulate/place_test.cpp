@@ -127,6 +127,20 @@ TEST(Place, TriesAJobTwiceWhereAnAlternateLeadsToItsOtherPartition) {
   }
 }
 
+TEST(Place, ANodeThatAnotherJobKeepsComesBeforeMissingLicenses) {
+  for (const auto& [release, reason] :
+       {std::pair{Release::v22_05, "Licenses"}, {Release::v24_11, "ReqNodeNotAvail"}}) {
+    Desk desk(
+        "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nLicenses=solver:3\nNodeName=n[1-3] "
+        "CPUs=8\n"
+        "PartitionName=a Nodes=ALL Default=YES\n",
+        release);
+    desk.submit("-n 8 -w n1 -L solver:2");
+    desk.submit("-w n1");
+    EXPECT_EQ(desk.submit("-w n1 -L solver:2"), reason);
+  }
+}
+
 TEST(Place, PrefersNodesThatAreOnAndThenLightOnes) {
   Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a1 State=CLOUD\nNodeName=b1 "
