@@ -143,27 +143,31 @@ Result<std::vector<const QosRules*>> identify(const ClusterPolicy& policy, JobCh
   if (!checked && !is_lenient) return fail(checked.error());
   auto all = qos_named(policy, charge);
   if (is_lenient) return all.value_or(std::vector<const QosRules*>{nullptr});
-  if (!all) return all;
-  for (const QosRules* qos : *all) {
-    if (qos && checked) checked = check_qos(policy, charge, *qos);
+  for (std::size_t at = 0; all && at < all->size(); ++at) {
+    if (const QosRules* qos = (*all)[at]) checked = check_qos(policy, charge, *qos);
+    if (!checked) all = fail(checked.error());
   }
-  if (checked) checked = check_wckey(policy, user, *charge.owner);
-  return checked ? std::move(all) : fail(checked.error());
+  if (!all && !loses_faulty_list(policy.site, *charge.owner)) return all;
+  if (checked = check_wckey(policy, user, *charge.owner); !checked) return fail(checked.error());
+  return all.value_or(std::vector<const QosRules*>{nullptr});
 }
 
 }  // namespace
 
-const ChargeBook::Charges& ChargeBook::look_up(const JobOwner& owner, std::uint32_t partition,
-                                               bool is_lenient) {
+bool loses_faulty_list(const SiteRules& site, const JobOwner& owner) {
+  return !site.cluster.flags.enforce.qos && owner.qos.find(',') != std::string::npos;
+}
+
+const ChargeBook::Charges& ChargeBook::look_up(const JobOwner& owner, std::uint32_t partition, Way way) {
   auto& [kept_owner, known] = *known_.try_emplace(owner).first;
   for (const KnownCharges& entry : known) {
-    if (entry.partition == partition && entry.is_lenient == is_lenient) return entry.charges;
+    if (entry.partition == partition && entry.way == way) return entry.charges;
   }
-  known.push_back({partition, is_lenient, resolve(kept_owner, partition, is_lenient)});
+  known.push_back({partition, way, resolve(kept_owner, partition, way)});
   return known.back().charges;
 }
 
-ChargeBook::Charges ChargeBook::resolve(const JobOwner& owner, std::uint32_t partition, bool is_lenient) {
+ChargeBook::Charges ChargeBook::resolve(const JobOwner& owner, std::uint32_t partition, Way way) {
   JobCharge common{.owner = &owner,
                    .partition = partition,
                    .partition_qos = policy_.accounts.partition_qos[partition],
@@ -171,8 +175,9 @@ ChargeBook::Charges ChargeBook::resolve(const JobOwner& owner, std::uint32_t par
                    .groups = groups_of(policy_.start, owner)};
   common.stands_in = is_anonymous(policy_.accounts, owner);
   common.is_operator = common.is_root();
-  const auto all = identify(policy_, common, is_lenient);
+  auto all = identify(policy_, common, way == Way::lenient);
   if (!all) return fail(all.error());
+  if (way == Way::without_qos) all->assign(1, nullptr);
   std::vector<const JobCharge*> charges;
   for (const QosRules* qos : *all) {
     JobCharge& charge = charges_.emplace_back(common);

@@ -70,11 +70,16 @@ Result<void> JobIntake::find_charges(const JobRequest& request,
     found_charges_.insert(found_charges_.end(), charges->begin(), charges->end());
   }
   for (const JobCharge* charge : found_charges_) {
-    if (charge->has(QosFlag::requires_reservation) && request.reservation.empty()) {
+    if (!charge->has(QosFlag::requires_reservation) || !request.reservation.empty()) continue;
+    if (!loses_faulty_list(policy_.site, request.owner)) {
       return refuse("Invalid qos specification",
                     fmt::format("QOS `{}` has RequiresReservation, so the job must name a --reservation",
                                 charge->qos->name()));
     }
+    found_charges_.clear();
+    for (const std::uint32_t partition : partitions)
+      found_charges_.push_back(charges_.find_without_qos(request.owner, partition)->front());
+    break;
   }
   return {};
 }

@@ -6,6 +6,12 @@
 #include "scheduler/queue/wait_cause.h"
 
 namespace confc {
+namespace {
+
+constexpr std::string_view loose_order =
+    "Slurm has no fixed order for jobs whose QOS outrank only some of the others";
+
+}  // namespace
 
 QueueDoubts::QueueDoubts(Placer& placer)
     : engine_(placer.engine()),
@@ -44,6 +50,7 @@ std::string_view QueueDoubts::find(const JobOwner& owner, const PartitionCandida
 std::string_view QueueDoubts::of(std::size_t job) {
   const JobIndex index = engine_.jobs().records_of(static_cast<scheduling::SubmissionId>(job)).first;
   const scheduling::JobRecord& record = engine_.jobs()[index];
+  if (record.began_in_loose_order) return loose_order;
   if (!engine_.is_queued(index) || record.is_component) return {};
   if (engine_.is_beyond_passes(index))
     return "no pass reaches it, so squeue may show None, Priority or Resources";
@@ -52,8 +59,7 @@ std::string_view QueueDoubts::of(std::size_t job) {
     if (is_new) known->second = find(*record.owner, candidate);
     if (!known->second.empty()) return known->second;
   }
-  return has_loose_order_ ? "Slurm has no fixed order for jobs whose QOS outrank only some of the others"
-                          : "";
+  return has_loose_order_ ? loose_order : "";
 }
 
 }  // namespace confc

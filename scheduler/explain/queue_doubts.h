@@ -10,8 +10,8 @@
 
 namespace confc {
 
-// Finds what could make a job that waits in a Placer fare otherwise in Slurm, which also backfills and
-// preempts. Make it after the last submission.
+// Finds what could make a job that waits or has waited in a Placer fare otherwise in Slurm, which also
+// backfills and preempts. Make it after the last submission.
 class QueueDoubts {
  public:
   explicit QueueDoubts(Placer& placer);

@@ -144,6 +144,7 @@ JobIndex JobLife::leave_queue(JobIndex job) {
 
 JobIndex JobLife::start(JobIndex job, const PartitionCandidate& candidate, Allocation allocation) {
   const SimTime age = queue_.age(job);
+  jobs_[job].began_in_loose_order = queue_.precedence().is_loose();
   job = leave_queue(job);
   occupy(job, candidate, candidate.time_limit, std::move(allocation), age);
   return job;

@@ -41,8 +41,9 @@ struct JobRecord {
   JobStatus ending = JobStatus::completed;     // at `due_end`
   bool may_requeue = false;
   bool has_begun = false;
-  bool is_component = false;  // of a heterogeneous job
-  bool is_task = false;       // of an array
+  bool began_in_loose_order = false;  // see QosPrecedence::is_loose()
+  bool is_component = false;          // of a heterogeneous job
+  bool is_task = false;               // of an array
 
   bool has_time_min() const { return time_min != ~0U; }
 };

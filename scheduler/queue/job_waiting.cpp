@@ -91,6 +91,8 @@ WaitCause JobLife::cause_on_arrival(const JobRecord& record) const {
   });
   if (tested == candidates.end()) tested = open;
   const WaitCause bar{record.admitted->shown_bar()};
+  // A pass clears the reason with the limit of an earlier partition, and this one gives no other.
+  if (!bar && record.admitted->has_bar() && shuts_out_account(*tested)) return {};
   if (const WaitCause first = first_cause(record, *tested); first && (!bar || !open->charge)) return first;
   // Slurm tests no partition after that one, unless all must suit the job.
   const bool tests_all = scheduler_.cluster().flags.part_limits == EnforcePartLimits::all;

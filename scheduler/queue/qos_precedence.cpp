@@ -32,10 +32,12 @@ void QosPrecedence::count_waiting(std::uint32_t of_class, int jobs) {
   QosClass& own = classes_[of_class];
   const bool was_absent = own.waiting == 0;
   own.waiting += jobs;
+  classes_waiting_ += (was_absent ? 1 : 0) - (own.waiting == 0 ? 1 : 0);
   is_stale_ |= !own.victims.empty() && (was_absent || own.waiting == 0);
 }
 
 bool QosPrecedence::is_loose() const {
+  if (classes_waiting_ < 3) return false;
   const auto outranks = [&](std::uint32_t one, std::uint32_t other) {
     return one == other || std::ranges::count(classes_[one].victims, other) > 0;
   };

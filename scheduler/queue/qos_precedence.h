@@ -42,6 +42,7 @@ class QosPrecedence {
 
   std::vector<QosClass> classes_{1};
   std::vector<std::uint32_t> class_of_qos_;
+  int classes_waiting_ = 0;
   bool is_stale_ = false;
 };
 

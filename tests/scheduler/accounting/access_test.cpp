@@ -44,6 +44,21 @@ TEST(Access, AnAssociationMayBeForOnePartition) {
       ElementsAre("g1", bad_account, StartsWith("rejected: Multiple partition job request not supported")));
 }
 
+TEST(Access, AFaultyListLeavesAJobWithoutQosUnlessThoseAreEnforced) {
+  Campus campus{.enforce = "limits", .normal = "MaxWall=10", .high = "Flags=RequiresReservation"};
+  for (const std::string list : {"normal,high", "normal,ghost", "normal,normal"}) {
+    campus.enforce = "limits";
+    EXPECT_THAT(campus.place({"--uid=ann -t 30 -q " + list}), ElementsAre("n1")) << list;
+    campus.enforce = "limits,qos";
+    EXPECT_THAT(campus.place({"--uid=ann -t 30 -q " + list}), ElementsAre(bad_qos)) << list;
+  }
+}
+
+TEST(Access, AJobOverALimitInOnePartitionAndShutOutOfTheLastShowsNoReason) {
+  const Campus campus{.settings = "PartitionName=short Nodes=n1 MaxTime=10", .cpu = "AllowAccounts=arts"};
+  EXPECT_THAT(campus.place({"--uid=ann -t 30 -p short,cpu"}, Release::v24_11), ElementsAre("None"));
+}
+
 TEST(Access, AllowAccountsCoversTheAccountsBelowFrom2302) {
   const Campus campus{.cpu = "AllowAccounts=science"};
   EXPECT_THAT(campus.place({"--uid=ann", "--uid=cy"}), ElementsAre("n1", "PartitionConfig"));

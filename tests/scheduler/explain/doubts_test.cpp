@@ -72,6 +72,10 @@ TEST(QueueDoubts, AQosThatStandsApartLeavesTheOrderOpen) {
   EXPECT_THAT(
       doubts_in_queue(campus.files(), {all + "normal", all + "normal", all + "high", all + "part"}).back(),
       HasSubstr("no fixed order"));
+  const std::string small = "--uid=ann -p gpu -q part";
+  EXPECT_EQ(doubts_in_queue(campus.files(), {all + "normal", all + "normal", small}).back(), "");
+  EXPECT_THAT(doubts_in_queue(campus.files(), {all + "normal", all + "normal", all + "high", small}).back(),
+              HasSubstr("no fixed order"));
 }
 
 TEST(Doubts, SomeRequestsForGpusAreMarkedInTheReleasesThatTreatThemOddly) {
