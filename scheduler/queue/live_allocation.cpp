@@ -137,7 +137,7 @@ std::optional<Allocation> exact_allocation(Scheduler& scheduler, const live::Liv
   allocation.nodes.erase(repeats.begin(), repeats.end());
   charge_as_slurm_does(job.cpus, allocation.nodes);
   set_sharing(site, request, allocation);
-  if (rules.layers > 1) allocation.layer = lowest_free_layer(scheduler.state().occupancy, allocation);
+  if (rules.layers > 1) allocation.layer = first_free_layer(scheduler.state().occupancy, allocation);
   if (!job.licenses.empty())
     allocation.licenses = licenses_for(site, request.leader()).value_or(allocation.licenses);
   return allocation;

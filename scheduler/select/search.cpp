@@ -1,7 +1,6 @@
 #include "scheduler/select/search.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "scheduler/select/filters.h"
 #include "scheduler/select/layout/layout.h"
@@ -18,10 +17,8 @@ constexpr std::size_t many_lines = 16;
 // The layers of the job's partition that are in use, the fullest first, and then a new one if it may have
 // more.
 std::vector<std::uint32_t> layers_to_try(const Occupancy& occupancy, const Demand& demand) {
-  const std::vector<Count>& cores = occupancy.layer_cores[demand.partition];
-  std::vector<std::uint32_t> layers(std::min<std::size_t>(cores.size(), demand.rules->layers));
-  std::iota(layers.begin(), layers.end(), 0);
-  std::ranges::stable_sort(layers, {}, [&](std::uint32_t layer) { return -cores[layer]; });
+  std::vector<std::uint32_t> layers = occupancy.layers_by_use(demand.partition);
+  std::erase_if(layers, [&](std::uint32_t layer) { return layer >= demand.rules->layers; });
   if (layers.size() < demand.rules->layers) layers.push_back(static_cast<std::uint32_t>(layers.size()));
   return layers;
 }

@@ -51,7 +51,9 @@ struct Allocation {
   std::uint32_t partition = 0;  // an index into Cluster::partitions
   std::uint32_t layer = 0;      // Slurm's row: OverSubscribe=FORCE:2 has two, and jobs in one share no core
   NodeSharing sharing = NodeSharing::own_cores;
-  bool is_willing = false;       // it has --oversubscribe, or is forced to share
+  bool sorts_layers =
+      false;                // its search went through the layers, and so left them in the order of their use
+  bool is_willing = false;  // it has --oversubscribe, or is forced to share
   std::vector<NodeShare> nodes;  // ascending
   std::vector<LicenseShare> licenses;
   std::uint32_t user = 0;         // as Scheduler::user_id numbers them

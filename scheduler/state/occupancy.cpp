@@ -48,6 +48,7 @@ Occupancy::Occupancy(const SiteRules& site)
       by_gpus(site.node_count()),
       free_cpus(site.partitions.size()),
       layer_cores(site.partitions.size()),
+      layer_order(site.partitions.size()),
       changes((site.node_count() + district_size - 1) / district_size),
       site_(site),
       load_of_(site.node_count()),
@@ -140,7 +141,10 @@ void Occupancy::move_rest(const NodeShare& share, bool held) {
 
 void Occupancy::note_cores(const Allocation& allocation, bool held) {
   std::vector<Count>& layers = layer_cores[allocation.partition];
-  if (layers.size() <= allocation.layer) layers.resize(allocation.layer + 1);
+  std::vector<std::uint32_t>& order = layer_order[allocation.partition];
+  if (held && allocation.sorts_layers) order = layers_by_use(allocation.partition);
+  for (; layers.size() <= allocation.layer; layers.push_back(0))
+    order.push_back(static_cast<std::uint32_t>(layers.size()));
   if (allocation.bars_other_users) owners += held ? 1 : -1;
   if (allocation.holds_blocks) fence_blocks(allocation, held);
   if (site_.plugin == SelectPlugin::linear && allocation.sharing == NodeSharing::shared_cores)
@@ -250,6 +254,12 @@ NodePower Occupancy::power(NodeId node) const {
 
 bool Occupancy::runs_jobs(std::uint32_t partition) const {
   return std::ranges::any_of(layer_cores[partition], [](Count cores) { return cores > 0; });
+}
+
+std::vector<std::uint32_t> Occupancy::layers_by_use(std::uint32_t partition) const {
+  std::vector<std::uint32_t> order = layer_order[partition];
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t layer) { return -layer_cores[partition][layer]; });
+  return order;
 }
 
 bool Occupancy::has_free(const std::vector<LicenseShare>& licenses) const {

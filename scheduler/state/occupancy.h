@@ -70,6 +70,7 @@ class Occupancy {
   NodePower power(NodeId node) const;
 
   bool runs_jobs(std::uint32_t partition) const;
+  std::vector<std::uint32_t> layers_by_use(std::uint32_t partition) const;  // the fullest first
   bool has_preferences() const { return heavier.size() > 0 || outlying.size() > 0; }
   bool has_free(const std::vector<LicenseShare>& licenses) const;
   const NodeLoad& load(NodeId node) const { return loads_[load_of_[node]]; }
@@ -94,9 +95,10 @@ class Occupancy {
   CapacityIndex by_cores;
   CapacityIndex by_memory;
   CapacityIndex by_gpus;
-  std::vector<Count> free_cpus;                 // by partition
-  std::vector<Count> vacant_nodes;              // by partition
-  std::vector<std::vector<Count>> layer_cores;  // by partition and layer
+  std::vector<Count> free_cpus;                         // by partition
+  std::vector<Count> vacant_nodes;                      // by partition
+  std::vector<std::vector<Count>> layer_cores;          // by partition and layer
+  std::vector<std::vector<std::uint32_t>> layer_order;  // by partition: a job joins the first that has room
   std::vector<Count> free_licenses;
   std::vector<std::uint64_t> changes;  // by district; it grows whenever a node is taken or freed there
 

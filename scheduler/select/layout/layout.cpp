@@ -47,7 +47,7 @@ Count memory_of(const Prospect& prospect, const NodeShare& share, const Offer& o
 
 }  // namespace
 
-std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& allocation) {
+std::uint32_t first_free_layer(const Occupancy& occupancy, const Allocation& allocation) {
   Bits taken(occupancy.layer_cores[allocation.partition].size());
   for (const NodeShare& share : allocation.nodes) {
     for (const Tenancy& tenancy : occupancy.load(share.node).tenancies) {
@@ -55,7 +55,11 @@ std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& al
         taken.set(tenancy.layer);
     }
   }
-  return taken.next_gap(0);
+  const std::vector<std::uint32_t> order = allocation.sorts_layers
+                                               ? occupancy.layers_by_use(allocation.partition)
+                                               : occupancy.layer_order[allocation.partition];
+  const auto free = std::ranges::find_if(order, [&](std::uint32_t layer) { return !taken.test(layer); });
+  return free == order.end() ? static_cast<std::uint32_t>(order.size()) : *free;
 }
 
 std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
@@ -113,7 +117,8 @@ std::optional<Allocation> lay_out(const Prospect& prospect, const Goal& goal,
       return std::nullopt;
   }
   if (demand.rules->layers > 1 && prospect.view.kind != View::Taken::idle) {
-    allocation.layer = lowest_free_layer(prospect.occupancy, allocation);
+    allocation.sorts_layers = prospect.view.kind == View::Taken::layer;
+    allocation.layer = first_free_layer(prospect.occupancy, allocation);
   }
   return allocation;
 }

@@ -8,8 +8,8 @@
 
 namespace confc::scheduling {
 
-// The lowest layer of the partition in which none of the cores is taken.
-std::uint32_t lowest_free_layer(const Occupancy& occupancy, const Allocation& allocation);
+// The first layer of the partition in which none of the cores is taken.
+std::uint32_t first_free_layer(const Occupancy& occupancy, const Allocation& allocation);
 
 // Settles the cores, devices and memory on the chosen nodes. Empty when rounding up to whole cores or
 // sockets leaves something short, in which case Slurm too lets the job wait.

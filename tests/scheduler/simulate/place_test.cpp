@@ -141,6 +141,14 @@ TEST(Place, ANodeThatAnotherJobKeepsComesBeforeMissingLicenses) {
   }
 }
 
+TEST(Place, AJobJoinsTheLayerThatWasFullestAtTheLastSearchThroughThem) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=g[1-4] CPUs=8\n"
+      "PartitionName=p Nodes=ALL OverSubscribe=FORCE Default=YES\n");
+  for (const char* job : {"-N 4", "--exclusive", "--exclusive", "-w g3"}) desk.submit(job);
+  EXPECT_EQ(desk.submit("--exclusive"), "g4:0-7");
+}
+
 TEST(Place, PrefersNodesThatAreOnAndThenLightOnes) {
   Desk desk(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=a1 State=CLOUD\nNodeName=b1 "
