@@ -237,7 +237,10 @@ Result<AdmittedJob> JobIntake::meet_policy(const JobRequest& request, const Arri
   const JobTime asked = time_asked(request, *first.application->demand->rules->partition);
   Result<AdmittedJob> job = meet_partitions(request, asked);
   // A size that Slurm derives, as nodes from -n, breaks a partition's limit only after the limits were asked.
-  if (!first.charge || arrival.is_accepted || (!job && !first.application->size_breach)) return job;
+  const auto fails_late = [](const JobOption& option) { return option.application->size_breach.has_value(); };
+  const bool one_will_do = policy_.site.cluster.flags.part_limits == EnforcePartLimits::any;
+  if (!first.charge || arrival.is_accepted) return job;
+  if (!job && !(one_will_do ? std::ranges::any_of(options_, fails_late) : fails_late(first))) return job;
   const Result<JobTime> time = meet_limits(asked, arrival.tasks);
   if (!time) return fail(time.error());
   if (!job || *time == asked) return job;

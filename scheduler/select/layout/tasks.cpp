@@ -89,11 +89,11 @@ std::optional<std::vector<Portion>> deal_tasks(const Prospect& prospect, const G
     deal_rounds(hands, left);
   }
 
-  // A node beyond the tasks has no CPU, unless its GPUs bring some.
+  // A node beyond the tasks has no CPU, unless its GPUs bring some or are bound to a core.
   const bool has_idle_node = policy.retries_beyond_tasks && demand.tasks != 0 && demand.tasks_per_node == 0 &&
                              !demand.gres.empty() &&
                              std::ssize(picks) > std::max(demand.tasks, goal.min_nodes);
-  if (has_idle_node && demand.gres_cpus_per_node == 0) return std::nullopt;
+  if (has_idle_node && demand.gres_cpus_per_node == 0 && !demand.binds_gres) return std::nullopt;
   if (!demand.asked->overcommit && demand.gres.empty())
     hands.resize(std::clamp<Count>(tasks, 1, std::ssize(hands)));
   std::vector<Portion> portions;

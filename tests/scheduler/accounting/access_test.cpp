@@ -59,6 +59,14 @@ TEST(Access, AJobOverALimitInOnePartitionAndShutOutOfTheLastShowsNoReason) {
   EXPECT_THAT(campus.place({"--uid=ann -t 30 -p short,cpu"}, Release::v24_11), ElementsAre("None"));
 }
 
+TEST(Access, LimitsAreAskedIfOnePartitionFailsOnlyForADerivedSize) {
+  const Campus campus{.settings = "EnforcePartLimits=ANY\nPartitionName=short Nodes=n1 MaxTime=10",
+                      .cpu = "MaxNodes=1",
+                      .normal = "MaxSubmitJobsPU=1"};
+  EXPECT_THAT(campus.place({"--uid=ann", "--uid=ann -p short,cpu -n 4 -t 30"}, Release::v26_05),
+              ElementsAre("n1", "rejected: QOSMaxSubmitJobPerUserLimit"));
+}
+
 TEST(Access, AllowAccountsCoversTheAccountsBelowFrom2302) {
   const Campus campus{.cpu = "AllowAccounts=science"};
   EXPECT_THAT(campus.place({"--uid=ann", "--uid=cy"}), ElementsAre("n1", "PartitionConfig"));

@@ -157,18 +157,30 @@ TEST(GpusPerSocket, AreNeededForEachSocketThatTheTasksAreSureToSpan) {
   }
 }
 
-TEST(GpusPerSocket, NeedTheirCpusOnTheirOwnSocket) {
-  std::string node =
+std::string gpu_on_each_socket(std::string_view nodes, std::string_view partition_keys = "") {
+  std::string files = fmt::format(
       "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu\n"
-      "NodeName=a1 Sockets=4 CoresPerSocket=16 Gres=gpu:a:4\n"
-      "PartitionName=a Nodes=a1 Default=YES DefCpuPerGPU=2\n--- gres.conf\n";
+      "NodeName={} Sockets=4 CoresPerSocket=16 Gres=gpu:a:4\n"
+      "PartitionName=a Nodes=ALL Default=YES {}\n--- gres.conf\n",
+      nodes, partition_keys);
   for (int at = 0; at < 4; ++at)
-    node += fmt::format("Name=gpu Type=a File=/dev/nvidia{} Cores={}-{}\n", at, at * 16, at * 16 + 15);
+    files += fmt::format("Name=gpu Type=a File=/dev/nvidia{} Cores={}-{}\n", at, at * 16, at * 16 + 15);
+  return files;
+}
+
+TEST(GpusPerSocket, NeedTheirCpusOnTheirOwnSocket) {
+  const std::string node = gpu_on_each_socket("a1", "DefCpuPerGPU=2");
   const std::string job = "--sockets-per-node=2 --gpus-per-socket=1 --ntasks-per-socket=1 -n 2";
   const std::string refusal = "Requested node configuration is not available";
   EXPECT_EQ(Desk(node, Release::v24_11).submit(job + " -N 1"), refusal);
   EXPECT_EQ(Desk(node, Release::v26_05).submit(job), refusal);
   EXPECT_EQ(Desk(node, Release::v26_05).submit(job + " -N 1"), "a1:0,16,32,48:gpu:a:4(IDX:0-3)");
+}
+
+TEST(Gpus, ThatAreBoundGiveOneTaskSeveralNodes) {
+  const std::string nodes = gpu_on_each_socket("c[1-2]");
+  EXPECT_EQ(Desk(nodes, Release::v24_11).submit("-n 1 --gpus=2 --gres-flags=enforce-binding"),
+            "c1:48:gpu:a:1(IDX:3) c2:48:gpu:a:1(IDX:3)");
 }
 
 TEST(SeveralGres, AreListedWithTheGpuOptionsFirst) {
