@@ -128,6 +128,12 @@ void DoubtFinder::add_for_component(const Resources& asked, Doubts& doubts) cons
   if (asked.cpus_per_gpu && asked.gres.size() > 1 && cluster_.release() >= Release::v24_05 &&
       cluster_.release() < Release::v26_05)
     add_doubt(doubts, "with --cpus-per-gpu and a second GRES, Slurm may take its CPUs from more nodes");
+  const auto has_type_per_task = [](const GresRequest& gres) {
+    return gres.per == GresRequest::Per::task && !gres.type.empty();
+  };
+  if (asked.cpus_per_gpu > 1U && cluster_.release() < Release::v23_02 &&
+      std::ranges::any_of(asked.gres, has_type_per_task))
+    add_doubt(doubts, "with --cpus-per-gpu and a type in --gpus-per-task, Slurm may give it more GPUs");
   if (asked.licenses.find_first_of("@|") != std::string::npos)
     add_doubt(doubts, "remote licenses and alternative ones are not modelled");
 }

@@ -135,7 +135,8 @@ struct Policy {
   // With --cpus-per-gpu=4, or -n8 --gpus=2 which implies it, a node with one free GPU takes four tasks at
   // most.
   bool gres_bounds_tasks = false;
-  // Cores on a socket without GPUs stay on offer as far as the node's tasks need them.
+  // Cores on a socket without GPUs stay on offer as far as the node's tasks need them, unless sockets with
+  // more free cores have all the GPUs.
   bool keeps_least_cores = false;
   // When an offer is cut to the sockets of the GPUs, it loses CPUs a whole core at a time.
   bool sheds_whole_cores = false;

@@ -241,5 +241,23 @@ def boards(s: Scenario) -> None:
                  lambda _: s.sometimes(0.5, "-m block:block")]
 
 
+def crowded_gpus(s: Scenario) -> None:
+    """Small jobs leave GPU nodes unlike, so that the first choice for a job of several nodes often fails."""
+    s.groups = s.groups[:1]
+    g = s.groups[0]
+    g.sockets, g.cores, g.threads, g.count = s.pick(1, 2), s.pick(4, 6), 1, 8
+    add_gpus(s)
+
+    def request(_) -> str:
+        if s.chance(0.6):
+            node = s.sometimes(0.7, f" -w {g.prefix}{s.random.randint(1, g.count)}")
+            return f"-N 1 -n {s.random.randint(1, g.cpus // 2)}{node}" + s.sometimes(
+                0.6, " --gres=gpu:1", " --gres=gpu:2")
+        nodes = s.pick(2, 2, 3)
+        gpus = s.pick("--gres=gpu:1", "--gres=gpu:2", f"--gpus={nodes}", f"--gpus={nodes + 2}")
+        return f"-N {nodes} -n {s.random.randint(nodes + 1, g.cpus * nodes * 3 // 4)} {gpus}"
+    s.options = [request]
+
+
 FAMILIES = (blocks, mixed_blocks, gpu_blocks, topologies, switches, shards, mig, gpu_tasks, links, users,
-            hetjobs, shapes, boards)
+            hetjobs, shapes, boards, crowded_gpus)

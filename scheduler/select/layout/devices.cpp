@@ -376,7 +376,10 @@ bool take_per_job(const Prospect& prospect, std::size_t at, const std::vector<Pi
     if (got == 0) shelf.list_as_none(need);
     left -= got;
   }
-  for (Shelf& shelf : shelves) left -= shelf.take_any(need, std::max<Count>(left, 0));
+  for (Shelf& shelf : shelves) {
+    const Count rest = std::max<Count>(left, 0);
+    left -= follows_cores ? shelf.take_any(need, rest) : shelf.take_best_linked(need, rest, false);
+  }
   return left <= 0;
 }
 

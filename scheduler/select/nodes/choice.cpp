@@ -143,7 +143,6 @@ Failure attempt_on(Picker& picker, const Bits& pool, std::vector<NodeRun>& runs)
 }
 
 Count strength_of(const Prospect& prospect, const NodeRun& run) {
-  if (!prospect.site.policy.retries_by_cause) return run.all_cpus + run.gres;
   // All its free GPUs of the kinds that the job asks for count, however few the job needs.
   const std::vector<GresNeed>& needs = prospect.demand.gres;
   Count gpus = 0;
@@ -151,7 +150,7 @@ Count strength_of(const Prospect& prospect, const NodeRun& run) {
     const Offer offer = offer_of(prospect, run.first);
     for (std::size_t at = 0; at < offer.gres.size(); ++at) gpus += needs[at].gpu ? offer.gres[at].total : 0;
   }
-  return run.all_cpus * or_else(gpus, 1);
+  return prospect.site.policy.retries_by_cause ? run.all_cpus * or_else(gpus, 1) : run.all_cpus + gpus;
 }
 
 // The strength from which nodes are never left out.

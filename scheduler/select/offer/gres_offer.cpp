@@ -157,8 +157,7 @@ class Narrowing {
     if (reach < std::max({Count{1}, need.per_node, need.per_task}) || !bound_tasks(need, each, reach))
       return false;
     for (std::size_t socket = 0; stays_near_ && socket < cores.size(); ++socket) {
-      const bool stays = policy_.keeps_least_cores && !demand_.binds_gres && gres.by_socket[socket] == 0;
-      if (!anchors_[socket] && !stays) drop(socket, cores[socket]);
+      if (!anchors_[socket]) drop(socket, cores[socket]);
     }
     if (tasks != boundless && !keep_enough_cores(need, each, reach)) return false;
 
@@ -223,7 +222,8 @@ class Narrowing {
         drop(socket, sum_of(cores) - core_floor());
       }
       if (stays_near_ && cores[socket] == 0) continue;
-      if (gres.anywhere > 0 || (near > 0 && reach < enough)) anchors_[socket] = true;
+      const bool counts = near > 0 || (policy_.keeps_least_cores && !demand_.binds_gres);
+      if (gres.anywhere > 0 || (counts && reach < enough)) anchors_[socket] = true;
       reach += near;
     }
     return reach;

@@ -88,6 +88,8 @@ TEST(Doubts, SomeRequestsForGpusAreMarkedInTheReleasesThatTreatThemOddly) {
   EXPECT_EQ(count_in(Release::v24_11, "-N1 --gres=gpu:1 --mincpus=3"), 0U);
   EXPECT_EQ(count_in(Release::v26_05, "-N1 --gres=gpu:1 --mincpus=3"), 1U);
   EXPECT_EQ(count_in(Release::v26_05, "--gpus=2 --spread-job"), 1U);
+  EXPECT_EQ(count_in(Release::v22_05, "-n2 --gpus-per-task=a:1 --cpus-per-gpu=2"), 1U);
+  EXPECT_EQ(count_in(Release::v22_05, "-n2 --gpus-per-task=1 --cpus-per-gpu=2"), 0U);
 }
 
 TEST(Doubts, ReservedCoresAreDoubtedOnlyUnderCrSocket) {

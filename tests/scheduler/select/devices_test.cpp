@@ -85,6 +85,25 @@ TEST(Gpus, FollowTheirLinksAcrossSocketsInOldReleases) {
                                       "Name=gpu File=/dev/nvidia2 Links=2,0,-1,0 Cores=4-5\nName=gpu "
                                       "File=/dev/nvidia3 Links=0,2,0,-1 Cores=6-7\n");
   EXPECT_EQ(Desk(files, Release::v22_05).submit("--gres=gpu:2"), "n1:0:1:gpu:2(IDX:0,2)");
+  EXPECT_EQ(Desk(files, Release::v22_05).submit("--gpus=2"), "n1:0:1:gpu:2(IDX:0,2)");
+}
+
+TEST(Gpus, ThatAreFreeKeepANodeWithFewCpusInEveryAttempt) {
+  const auto after = [](const std::string& on_first) {
+    Desk desk(gpu_nodes("Sockets=1 CoresPerSocket=4", "Name=gpu File=/dev/nvidia[0-3]\n"), Release::v24_11);
+    desk.submit("-w n1 -n3" + on_first);
+    desk.submit("-w n[2-3] --ntasks-per-node=2 --gres=gpu:1");
+    return desk.submit("-N2 -n4 --gres=gpu:1");
+  };
+  EXPECT_EQ(after(""), "Resources");
+  EXPECT_EQ(after(" --gres=gpu:1"), "n2:2-3:2:gpu:1(IDX:1) n3:2-3:2:gpu:1(IDX:1)");
+}
+
+TEST(Gpus, OnAnEarlierSocketLeaveLaterCoresOutInOldReleases) {
+  Desk desk(gpu_nodes("Sockets=2 CoresPerSocket=4", gpus_by_socket), Release::v22_05);
+  desk.submit("-w n1 -n2 --gres=gpu:1");
+  desk.submit("-w n1 -n2 --gres=gpu:2");
+  EXPECT_EQ(desk.submit("-N1 -n4 --gres=gpu:1"), "n2:0-3:4:gpu:1(IDX:0)");
 }
 
 TEST(Shards, ComeFromOneGpu) {
