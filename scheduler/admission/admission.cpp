@@ -160,9 +160,7 @@ Result<Demand> Admission::common_demand(const Resources& asked, const PartitionL
   size = size_asked(asked);
   demand.asked = &asked;
   if (site_.policy.one_node_by_default) size.min_nodes = or_else(size.min_nodes, 1);
-
-  if (site_.policy.counts_tasks_from_nodes)
-    size.tasks = or_else(size.tasks, times(size.min_nodes, size.tasks_per_node));
+  size.tasks = or_else(size.tasks, times(size.min_nodes, size.tasks_per_node));
 
   Result<Bits> required = named_nodes(site_, asked.required_nodes);
   if (!required) return fail(required.error());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -21,6 +22,7 @@ class QueueDoubts {
 
  private:
   std::string_view find(const JobOwner& owner, const PartitionCandidate& job);
+  std::string_view find_for_components(std::span<const JobIndex> components);
   bool has_victims(const PartitionCandidate& job) const;
 
   scheduling::QueueEngine& engine_;

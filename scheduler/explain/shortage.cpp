@@ -174,7 +174,7 @@ class ShortageReport {
                        last_obstacle());
   }
 
-  Count most_nodes() const { return most_nodes_for(demand_, demand_.goal); }
+  Count most_nodes() const { return most_nodes_for(prospect_.site.policy, demand_, demand_.goal); }
 
   // Over as many of the best nodes as the job may have.
   Count best_sum(const NodeMeasure& measure) const {

@@ -75,9 +75,10 @@ void add_devices(const ClusterGres& gres, const NodeGres& kind, const GresResour
   const bool is_tracked = std::ranges::any_of(resource.devices, [](const GresDevice& device) {
     return !device.cores.empty() || !device.type.empty();
   });
-  const bool is_explicit = std::ranges::any_of(resource.devices, [&](const GresDevice& device) {
-    return device.line && gres.lines[*device.line].has_flag("explicit");
-  });
+  const bool is_explicit = hardware.explicit_gres.test(*name) &&
+                           std::ranges::any_of(resource.devices, [&](const GresDevice& device) {
+                             return device.line && gres.lines[*device.line].has_flag("explicit");
+                           });
   for (const GresDevice& device : resource.devices) {
     shape.devices.push_back(
         {.name = *name,
@@ -200,7 +201,7 @@ NodeHardware survey_hardware(const Cluster& cluster) {
   hardware.explicit_gres = Bits(static_cast<std::uint32_t>(gres.types.size()));
   for (const GresLine& line : gres.lines) {
     const auto name = line.has_flag("explicit") ? hardware.find_gres(line.name) : std::nullopt;
-    if (name) hardware.explicit_gres.set(*name);
+    if (name && cluster.release() >= Release::v23_02) hardware.explicit_gres.set(*name);
   }
 
   std::map<NodeShape, std::uint32_t> known;

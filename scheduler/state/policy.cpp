@@ -22,7 +22,6 @@ Policy policy_of(Release release) {
       .second_closing_ends_pass = release >= v24_11,
 
       .one_node_by_default = release >= v23_02,
-      .counts_tasks_from_nodes = release >= v23_02,
       .tests_over_any_limit = release >= v24_11,
       .excuses_cpu_count = release >= v25_05,
       .excuses_node_count = release >= v25_11,
@@ -39,6 +38,7 @@ Policy policy_of(Release release) {
       .waits_for_preferred = release < v25_11,
       .one_node_first_fit = release >= v26_05,
       .retries_by_cause = release >= v25_11,
+      .nodes_may_add_tasks = release >= v23_02,
       .retries_beyond_tasks = release >= v24_05 && release < v26_05,
       .drops_singly = release >= v24_11,
       .sleeping_keeps_weight = release >= v23_02,

@@ -46,8 +46,6 @@ struct Policy {
   // Admission.
   // A job without -N asks for one node, not for the partition's MinNodes.
   bool one_node_by_default = false;
-  // -N2 --ntasks-per-node=4 counts as -n8.
-  bool counts_tasks_from_nodes = false;
   // A job that breaks a partition's limit is rejected, not queued, if no nodes there would suit it either.
   bool tests_over_any_limit = false;
   // Two exceptions to that: a job with more CPUs than the partition has, and one outside MinNodes to
@@ -83,6 +81,8 @@ struct Policy {
   // A choice that fails is repeated without one node, the weakest of those that the topology blames. Earlier
   // releases leave out all the nodes that are weakest by what the choice has left them, but none of the best.
   bool retries_by_cause = false;
+  // -N1-2 --ntasks-per-node=1 may get two nodes, though it counts as one task.
+  bool nodes_may_add_tasks = false;
   // A repeat may take more nodes than the job has tasks, which fails later. So -n1 --gpus=6 is accepted if
   // several nodes have those GPUs between them, and then waits for ever.
   bool retries_beyond_tasks = false;

@@ -34,7 +34,7 @@ def partition_keys(s: Scenario) -> None:
 
 
 def resources(s: Scenario) -> None:
-    """Generic resources beside GPUs. Releases before 23.02 refuse Flags=Explicit."""
+    """Generic resources beside GPUs."""
     add_gpus(s, most_nodes=4)
     s.settings["GresTypes"] += ",scratch,bandwidth,nic"
     lines = s.files["gres.conf"]

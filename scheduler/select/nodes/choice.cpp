@@ -312,8 +312,8 @@ NodeChoice choose_first_fit(const Prospect& prospect, const Goal& goal, const Bi
 
 }  // namespace
 
-Count most_nodes_for(const Demand& demand, const Goal& goal) {
-  if (demand.tasks == 0 || demand.tasks_per_node != 0) return goal.max_nodes;
+Count most_nodes_for(const Policy& policy, const Demand& demand, const Goal& goal) {
+  if (demand.tasks == 0 || (demand.tasks_per_node != 0 && policy.nodes_may_add_tasks)) return goal.max_nodes;
   return std::min(goal.max_nodes, std::max(demand.tasks, goal.min_nodes));
 }
 
@@ -330,7 +330,7 @@ NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool) {
   if (!is_linear && demand.tasks != 0) {
     if (demand.tasks_per_node != 0)
       goal.min_nodes = std::max(goal.min_nodes, divide_up(demand.tasks, demand.tasks_per_node));
-    goal.max_nodes = most_nodes_for(demand, goal);
+    goal.max_nodes = most_nodes_for(prospect.site.policy, demand, goal);
   }
   const Bits unrequired = goal.required ? pool - *goal.required : Bits();
   const Bits& others = goal.required ? unrequired : pool;

@@ -13,6 +13,6 @@ using NodeChoice = tl::expected<std::vector<Pick>, Obstacle>;
 NodeChoice choose_nodes(const Prospect& prospect, Goal goal, const Bits& pool);
 
 // As many as the goal allows, if each gets a task.
-Count most_nodes_for(const Demand& demand, const Goal& goal);
+Count most_nodes_for(const Policy& policy, const Demand& demand, const Goal& goal);
 
 }  // namespace confc::scheduling

@@ -56,6 +56,14 @@ TEST(QueueDoubts, BackfillMayStartAJobThatHasRoomBehindOneThatHasNone) {
   EXPECT_THAT(doubts_in_queue("SchedulerType=sched/builtin\n" + four_cores, jobs), testing::Each(none));
 }
 
+TEST(QueueDoubts, BackfillMayStartAHeterogeneousJobWhoseComponentsAllHaveRoom) {
+  const std::string files =
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nNodeName=n[1-2] CPUs=4\n"
+      "PartitionName=a Nodes=ALL Default=YES\n";
+  EXPECT_THAT(doubts_in_queue(files, {"-n2", "-n8", "-n2 : -n4", "-n3 : -n3"}),
+              ElementsAre("", "", "backfill may start it, as there is room", ""));
+}
+
 TEST(QueueDoubts, AJobMayPreemptOnlyWhereAVictimRuns) {
   const std::string files = "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n" + four_cores +
                             "PartitionName=high Nodes=n1 PriorityTier=2\n";

@@ -145,6 +145,22 @@ TEST(ExplicitGres, ComeWithAWholeNodeOnlyAsAskedFor) {
   EXPECT_EQ(desk.submit("--exclusive --gres=scratch:30"), "n4:0:scratch(CNT:30)");
 }
 
+TEST(ExplicitGres, AreUnknownToOldReleases) {
+  Desk desk(
+      "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=scratch\n"
+      "NodeName=n1 Gres=scratch:100\nPartitionName=a Nodes=ALL Default=YES\n--- gres.conf\n"
+      "Name=scratch Count=100 Flags=CountOnly,Explicit\n",
+      Release::v22_05);
+  EXPECT_EQ(desk.submit("--exclusive"), "n1:0:scratch(CNT:100)");
+}
+
+TEST(RangeOfNodes, HasNoMoreThanTheTasksOfTheLeastInOldReleases) {
+  const std::string files = small_nodes("CPUs=4");
+  EXPECT_EQ(Desk(files, Release::v22_05).submit("-N1-2 --ntasks-per-node=1"), "n1:0");
+  EXPECT_EQ(Desk(files, Release::v22_05).submit("-N1-2 --ntasks-per-node=3"), "n1:0-2 n2:0-2");
+  EXPECT_EQ(Desk(files, Release::v24_11).submit("-N1-2 --ntasks-per-node=1"), "n1:0 n2:0");
+}
+
 TEST(MigTypes, AreListedAsScontrolDoes) {
   Desk desk(sliced_gpus());
   EXPECT_EQ(desk.submit("-p m --gres=gpu:1"), "m1:0:gpu:1g:1(IDX:0),gpu:3g:0(IDX:)");
